@@ -1,0 +1,1 @@
+"""Facts that span instructions or functions. Knows nothing of messages or fixes."""

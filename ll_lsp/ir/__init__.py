@@ -1,0 +1,1 @@
+"""The meaning of statements: symbols, types, functions, control flow and dominators."""

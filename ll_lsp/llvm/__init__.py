@@ -1,0 +1,1 @@
+"""Facts about LLVM, by release. Knows nothing of text or of any module."""

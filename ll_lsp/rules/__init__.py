@@ -1,0 +1,1 @@
+"""One module per rule or close family: code, explanation, check and fixes."""
