@@ -1,0 +1,108 @@
+"""Keyword attributes: which releases read each, where it may stand and which types it suits."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from ll_lsp.llvm.releases import Releases
+from ll_lsp.llvm.tables import parse_releases, read_lines
+
+
+class Place(Enum):
+    FUNCTION = "function"
+    PARAMETER = "parameter"
+    RESULT = "result"
+
+
+class Argument(Enum):
+    """What follows an attribute's keyword. Each value is an example."""
+
+    NONE = ""
+    TYPE = "(i32)"
+    ALIGNMENT = " 8"
+    INTEGER = "(8)"
+    INTEGERS = "(1, 2)"
+    STRING = '("alloc,zeroed")'
+    KEYWORD = "(sync)"
+    MEMORY = "(argmem: read)"
+    CAPTURES = "(none)"
+    FLOAT_CLASSES = "(nan inf)"
+    RANGE = "(i32 0, 4)"
+    RANGES = "((0, 4))"
+
+
+class TypeClass(Enum):
+    """The kinds of type that attributes tell apart, in the order of the table's columns."""
+
+    INTEGER = "integers"
+    INTEGER_VECTOR = "integer vectors"
+    POINTER = "pointers"
+    POINTER_VECTOR = "pointer vectors"
+    FLOAT = "floats"
+    FLOAT_VECTOR = "float vectors"
+    FLOAT_ARRAY = "arrays of floats"
+    FLOAT_STRUCT = "structs of one float type"
+    OTHER = "other types"
+    VOID = "void"
+
+
+class AttributeInfo(NamedTuple):
+    name: str
+    argument: Argument
+    bare: Releases
+    """The releases that read it without an argument."""
+    with_argument: Releases
+    """The releases that read it with one."""
+    places: dict[Place, Releases]
+    """For each place, the releases that allow it there."""
+    types: dict[TypeClass, Releases]
+    """For each kind of type, the releases that allow it on a parameter or result of that kind."""
+
+    @property
+    def releases(self) -> Releases:
+        return self.bare | self.with_argument
+
+    def places_in(self, release: int) -> list[Place]:
+        return [place for place, releases in self.places.items() if release in releases]
+
+    def types_in(self, release: int) -> list[TypeClass]:
+        return [kind for kind, releases in self.types.items() if release in releases]
+
+
+_ARGUMENTS = {
+    "align": Argument.ALIGNMENT,
+    "alignstack": Argument.INTEGER,
+    "allockind": Argument.STRING,
+    "allocsize": Argument.INTEGERS,
+    "captures": Argument.CAPTURES,
+    "dereferenceable": Argument.INTEGER,
+    "dereferenceable_or_null": Argument.INTEGER,
+    "initializes": Argument.RANGES,
+    "memory": Argument.MEMORY,
+    "nofpclass": Argument.FLOAT_CLASSES,
+    "range": Argument.RANGE,
+    "uwtable": Argument.KEYWORD,
+    "vscale_range": Argument.INTEGERS,
+}
+
+
+def _load() -> dict[str, AttributeInfo]:
+    attributes = {}
+    places, kinds = list(Place), list(TypeClass)
+    for line in read_lines("attributes.tsv"):
+        name, takes_type, *cells = line.split("\t")
+        bare, with_argument, *columns = map(parse_releases, cells)
+        attributes[name] = AttributeInfo(
+            name,
+            Argument.TYPE if takes_type == "yes" else _ARGUMENTS.get(name, Argument.NONE),
+            bare,
+            with_argument,
+            dict(zip(places, columns[: len(places)], strict=True)),
+            dict(zip(kinds, columns[len(places) :], strict=True)),
+        )
+    return attributes
+
+
+ATTRIBUTES = _load()
+TYPE_ATTRIBUTES = frozenset(
+    name for name, info in ATTRIBUTES.items() if info.argument is Argument.TYPE
+)

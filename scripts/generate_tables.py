@@ -1,0 +1,38 @@
+"""Regenerates `ll_lsp/llvm/data/` from installed LLVM releases.
+
+Every supported release is needed, each with `bin/llvm-as`, `bin/llvm-tblgen` and its headers.
+Debian's `llvm-N-dev` packages are found unasked; name other installations with `--prefix`:
+
+    python scripts/generate_tables.py --prefix "$HOME/llvm/{}"
+"""
+
+import argparse
+from pathlib import Path
+
+from tables.attributes import attribute_table
+from tables.toolchain import find_toolchain
+
+from ll_lsp.llvm import releases
+
+DATA = Path(releases.__file__).parent / "data"
+DEBIAN_PREFIX = "/usr/lib/llvm-{}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Regenerate the attribute and intrinsic tables.")
+    parser.add_argument(
+        "--prefix",
+        action="append",
+        default=[],
+        help="where releases are installed, with {} for the release's number",
+    )
+    parser.add_argument("--only", choices=("attributes", "intrinsics"))
+    arguments = parser.parse_args()
+    patterns = [*arguments.prefix, DEBIAN_PREFIX]
+    toolchains = [find_toolchain(release, patterns) for release in sorted(releases.ALL)]
+    if arguments.only != "intrinsics":
+        (DATA / "attributes.tsv").write_text(attribute_table(toolchains))
+
+
+if __name__ == "__main__":
+    main()
