@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Set-up steps for the other scripts, which source this file from the project's root.
+# Each step does nothing when its work is already done, and reports on standard error.
+
+EDITORS_PREFIX=$PWD/.tools/editors
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+fail() {
+    say "error: $*"
+    exit 2
+}
+
+# install_debian_packages PACKAGE...
+install_debian_packages() {
+    command -v dpkg-query >/dev/null || {
+        say "This is not Debian, so these are yours to install: $*"
+        return
+    }
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    say "Installing from Debian: ${missing[*]}"
+    # A source that is out of reach need not be one that these packages come from.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+find_python() {
+    local python
+    for python in ${PYTHON:+"$PYTHON"} python3 python3.14 python3.13 python3.12 python3.11; do
+        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            printf '%s\n' "$python"
+            return
+        fi
+    done
+    fail "ll-lsp needs Python 3.11 or later. Install it, or name it in \$PYTHON."
+}
+
+# install_project [EXTRA]: makes .venv, with the project in it, and puts it first on PATH.
+install_project() {
+    local python stamp=.venv/installed-${1:-base}.toml
+    if [[ ! -x .venv/bin/pip ]]; then
+        python=$(find_python) || exit
+        "$python" -c 'import ensurepip' 2>/dev/null || install_debian_packages python3-venv
+        "$python" -m venv .venv
+    fi
+    if ! cmp -s pyproject.toml "$stamp"; then
+        say "Installing ll-lsp in .venv"
+        .venv/bin/pip install --quiet --disable-pip-version-check --editable ".${1:+[$1]}" >&2
+        cp pyproject.toml "$stamp"
+    fi
+    export PATH=$PWD/.venv/bin:$PATH
+}
+
+# The tests compare our verdicts with LLVM's, and check what real compilers write.
+install_judges() {
+    install_debian_packages llvm-22 llvm-14 clang-22 clang-19 clang-14 g++
+}
+
+# Debian's Neovim and Emacs are too old, and it has no VS Code.
+install_editors() {
+    local conda packages=(nvim=0.12 emacs=30 code-server=4) stamp=$EDITORS_PREFIX/installed.txt
+    install_debian_packages chromium fonts-dejavu-core
+    if [[ $(cat "$stamp" 2>/dev/null) != "${packages[*]}" ]]; then
+        conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+            fail "the editors come from conda-forge. Install micromamba, or pass --no-editors."
+        say "Installing from conda-forge: ${packages[*]}"
+        rm -rf "$EDITORS_PREFIX"
+        "$conda" create --yes --quiet --prefix "$EDITORS_PREFIX" \
+            --override-channels --channel conda-forge "${packages[@]}" >&2
+        printf '%s\n' "${packages[*]}" >"$stamp"
+    fi
+    # code-server brings a Node.js, which serves to build the extension where there is no other.
+    export PATH=$PATH:$EDITORS_PREFIX/bin
+}
