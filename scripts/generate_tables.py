@@ -10,6 +10,7 @@ import argparse
 from pathlib import Path
 
 from tables.attributes import attribute_table
+from tables.intrinsics import intrinsic_tables
 from tables.toolchain import find_toolchain
 
 from ll_lsp.llvm import releases
@@ -32,6 +33,10 @@ def main() -> None:
     toolchains = [find_toolchain(release, patterns) for release in sorted(releases.ALL)]
     if arguments.only != "intrinsics":
         (DATA / "attributes.tsv").write_text(attribute_table(toolchains))
+    if arguments.only != "attributes":
+        (DATA / "intrinsics").mkdir(exist_ok=True)
+        for target, table in intrinsic_tables(toolchains).items():
+            (DATA / "intrinsics" / f"{target}.tsv").write_text(table)
 
 
 if __name__ == "__main__":
