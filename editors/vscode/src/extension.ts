@@ -1,0 +1,34 @@
+import * as vscode from "vscode";
+
+import { Server } from "./server";
+import { PROGRAM_SECTION, SECTION } from "./settings";
+import { StatusItem } from "./status";
+
+let server: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("ll-lsp", { log: true });
+  const status = new StatusItem();
+  const current = (server = new Server(context.asAbsolutePath("server"), log, status));
+  context.subscriptions.push(
+    log,
+    status,
+    vscode.commands.registerCommand("ll-lsp.restart", () => current.restart()),
+    vscode.commands.registerCommand("ll-lsp.showLog", () => {
+      log.show();
+    }),
+    // Granting trust fires this too, for the settings that it unlocks.
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration(PROGRAM_SECTION)) {
+        await current.restart();
+      } else if (change.affectsConfiguration(SECTION)) {
+        await current.sendSettings();
+      }
+    }),
+  );
+  void current.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}

@@ -1,0 +1,127 @@
+/** The server's life: starting it, stopping it and keeping it told of the settings. */
+
+import * as vscode from "vscode";
+import {
+  CloseAction,
+  DidChangeConfigurationNotification,
+  ErrorAction,
+  type ErrorHandler,
+  LanguageClient,
+  type LanguageClientOptions,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
+
+import { COMMAND_SETTING, findServer, SetupError } from "./program";
+import { SECTION, serverSettings } from "./settings";
+import { type Status, type StatusItem } from "./status";
+
+export class Server {
+  private client: LanguageClient | undefined;
+  private queue = Promise.resolve();
+
+  constructor(
+    private readonly bundle: string,
+    private readonly log: vscode.LogOutputChannel,
+    private readonly status: StatusItem,
+  ) {}
+
+  restart(): Promise<void> {
+    return this.inTurn(async () => {
+      await this.stopClient();
+      await this.startClient();
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.stopClient());
+  }
+
+  sendSettings(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.client?.isRunning()) {
+        const settings = { [SECTION]: serverSettings() };
+        await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings });
+      }
+    });
+  }
+
+  /** Runs one step at a time, so that two restarts in a row leave one process. */
+  private inTurn(step: () => Promise<void>): Promise<void> {
+    this.queue = this.queue.then(step).catch((error: unknown) => {
+      this.log.error(String(error));
+    });
+    return this.queue;
+  }
+
+  private async startClient(): Promise<void> {
+    this.status.setState(State.Starting);
+    // A server that crashes is started again; one that never ran would only fail again.
+    let afterCrash: ErrorHandler | undefined;
+    try {
+      const server = await findServer(this.bundle, this.log);
+      this.log.info(`Starting ${JSON.stringify([server.command, ...(server.args ?? [])])}`);
+      const client = new LanguageClient(SECTION, "ll-lsp", server, {
+        ...this.clientOptions(),
+        errorHandler: {
+          error: (...fault) => afterCrash?.error(...fault) ?? { action: ErrorAction.Continue },
+          closed: () => afterCrash?.closed() ?? { action: CloseAction.DoNotRestart, handled: true },
+        },
+      });
+      this.client = client;
+      client.onDidChangeState(({ newState }) => {
+        if (this.client === client) {
+          this.status.setState(newState);
+        }
+      });
+      client.onNotification("ll-lsp/status", ({ uri, llvmVersion }: Status) => {
+        this.status.setRelease(client.protocol2CodeConverter.asUri(uri), llvmVersion);
+      });
+      await client.start();
+      afterCrash = client.createDefaultErrorHandler();
+    } catch (error) {
+      this.log.error(String(error));
+      this.status.setState(State.StartFailed);
+      void this.offerHelp(
+        error instanceof SetupError
+          ? error
+          : new SetupError("The ll-lsp server did not start.", COMMAND_SETTING),
+      );
+    }
+  }
+
+  private async stopClient(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    try {
+      await client?.dispose();
+    } catch (error) {
+      // It had failed already, or was too busy to answer and has been killed.
+      this.log.warn(String(error));
+    }
+  }
+
+  private clientOptions(): LanguageClientOptions {
+    return {
+      documentSelector: ["file", "untitled"].map((scheme) => ({ language: "llvm", scheme })),
+      outputChannel: this.log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationOptions: () => ({ ...serverSettings(), statusNotifications: true }),
+      middleware: {
+        workspace: {
+          configuration: ({ items }) =>
+            items.map(({ section }) => (section === SECTION ? serverSettings() : null)),
+        },
+      },
+    };
+  }
+
+  private async offerHelp({ message, setting }: SetupError): Promise<void> {
+    const choice = await vscode.window.showErrorMessage(message, "Open Settings", "Show Log");
+    if (choice === "Open Settings") {
+      await vscode.commands.executeCommand("workbench.action.openSettings", setting);
+    } else if (choice === "Show Log") {
+      this.log.show();
+    }
+  }
+}
