@@ -1,0 +1,270 @@
+;;; ll-lsp.el --- LLVM IR mode, with the ll-lsp language server  -*- lexical-binding: t -*-
+
+;; Version: 0.1.0
+;; Package-Requires: ((emacs "29.1"))
+;; Keywords: languages, tools
+;; SPDX-License-Identifier: Apache-2.0
+
+;;; Commentary:
+
+;; A major mode for LLVM IR, `ll-lsp-mode', and an Eglot client for the
+;; ll-lsp server, which serves both that mode and LLVM's own `llvm-mode'.
+;;
+;; Put `ll-lsp' on the PATH, or customize `ll-lsp-command', and open a .ll
+;; file.  The server's settings come from the nearest ll-lsp.toml, or from
+;; `eglot-workspace-configuration' under the key `:ll-lsp'.
+
+;;; Code:
+
+(defgroup ll-lsp nil
+  "Editing LLVM IR with the ll-lsp language server."
+  :group 'languages)
+
+(defcustom ll-lsp-command '("ll-lsp")
+  "The server's program, followed by its arguments."
+  :type '(repeat string))
+
+(defcustom ll-lsp-auto-start t
+  "Whether visiting a file of LLVM IR starts Eglot."
+  :type 'boolean)
+
+(defcustom ll-lsp-indent-offset 2
+  "How many columns an instruction is indented by."
+  :type 'natnum
+  :safe #'natnump)
+
+;;;; Words
+
+;; Start of what scripts/generate_editor_words.py writes.
+(defconst ll-lsp--types
+  '("bfloat" "double" "float" "fp128" "half" "label" "metadata" "ppc_fp128"
+    "ptr" "token" "void" "x86_amx" "x86_fp80" "x86_mmx")
+  "The types of LLVM IR.")
+
+(defconst ll-lsp--constants
+  '("false" "none" "null" "poison" "true" "undef" "zeroinitializer")
+  "The constants of LLVM IR.")
+
+(defconst ll-lsp--instructions
+  '("add" "addrspacecast" "alloca" "and" "ashr" "atomicrmw" "bitcast" "br"
+    "call" "callbr" "catchpad" "catchret" "catchswitch" "cleanuppad"
+    "cleanupret" "cmpxchg" "extractelement" "extractvalue" "fadd" "fcmp" "fdiv"
+    "fence" "fmul" "fneg" "fpext" "fptosi" "fptoui" "fptrunc" "freeze" "frem"
+    "fsub" "getelementptr" "icmp" "indirectbr" "insertelement" "insertvalue"
+    "inttoptr" "invoke" "landingpad" "load" "lshr" "mul" "musttail" "notail"
+    "or" "phi" "ptrtoaddr" "ptrtoint" "resume" "ret" "sdiv" "select" "sext"
+    "shl" "shufflevector" "sitofp" "srem" "store" "sub" "switch" "tail" "trunc"
+    "udiv" "uitofp" "unreachable" "urem" "va_arg" "xor" "zext")
+  "The instructions of LLVM IR.")
+
+(defconst ll-lsp--modifiers
+  '("aarch64_sme_preservemost_from_x0" "aarch64_sme_preservemost_from_x1"
+    "aarch64_sme_preservemost_from_x2" "aarch64_sve_vector_pcs"
+    "aarch64_vector_pcs" "address" "address_is_null" "afn" "align" "alignstack"
+    "all" "allocalign" "allockind" "allocptr" "allocsize" "alwaysinline"
+    "amdgpu_cs" "amdgpu_cs_chain" "amdgpu_cs_chain_preserve" "amdgpu_es"
+    "amdgpu_gfx" "amdgpu_gfx_whole_wave" "amdgpu_gs" "amdgpu_hs" "amdgpu_kernel"
+    "amdgpu_ls" "amdgpu_ps" "amdgpu_vs" "anyregcc" "appending" "arcp" "argmem"
+    "argmemonly" "arm_aapcs_vfpcc" "arm_aapcscc" "arm_apcscc" "async"
+    "available_externally" "avr_intrcc" "avr_signalcc" "builtin" "byref" "byval"
+    "captures" "ccc" "cfguard_checkcc" "cheriot_compartmentcallcc"
+    "cheriot_compartmentcalleecc" "cheriot_librarycallcc" "cold" "coldcc"
+    "common" "contract" "convergent" "coro_elide_safe"
+    "coro_only_destroy_when_complete" "cxx_fast_tlscc" "dead_on_return"
+    "dead_on_unwind" "default" "dereferenceable" "dereferenceable_or_null"
+    "disable_sanitizer_instrumentation" "disjoint" "dllexport" "dllimport"
+    "dso_local" "dso_preemptable" "elementtype" "errnomem" "exact" "extern_weak"
+    "external" "fast" "fastcc" "fn_ret_thunk_extern" "ghccc" "graalcc"
+    "hhvm_ccc" "hhvmcc" "hidden" "hot" "hybrid_patchable" "immarg"
+    "inaccessiblemem" "inaccessiblemem_or_argmemonly" "inaccessiblememonly"
+    "inalloca" "inbounds" "inf" "initializes" "inlinehint" "inreg"
+    "intel_ocl_bicc" "inteldialect" "internal" "jumptable" "linkonce"
+    "linkonce_odr" "local_unnamed_addr" "m68k_rtdcc" "memory" "minsize"
+    "msp430_intrcc" "mustprogress" "naked" "nan" "nest" "ninf" "nnan" "nneg"
+    "nnorm" "noalias" "nobuiltin" "nocallback" "nocapture" "nocf_check"
+    "nocreateundeforpoison" "nodivergencesource" "noduplicate" "noext"
+    "nofpclass" "nofree" "noimplicitfloat" "noinline" "nomerge" "nonlazybind"
+    "nonnull" "noprofile" "norecurse" "noredzone" "noreturn" "norm"
+    "nosanitize_bounds" "nosanitize_coverage" "nosync" "noundef" "nounwind"
+    "nsub" "nsw" "nsz" "null_pointer_is_valid" "nusw" "nuw" "nzero" "optdebug"
+    "optforfuzzing" "optnone" "optsize" "pinf" "pnorm" "preallocated"
+    "preserve_allcc" "preserve_mostcc" "preserve_nonecc" "presplitcoroutine"
+    "private" "protected" "provenance" "psub" "ptx_device" "ptx_kernel" "pzero"
+    "qnan" "range" "read" "read_provenance" "readnone" "readonly" "readwrite"
+    "reassoc" "returned" "returns_twice" "riscv_vector_cc" "riscv_vls_cc"
+    "safestack" "samesign" "sanitize_address" "sanitize_alloc_token"
+    "sanitize_hwaddress" "sanitize_memory" "sanitize_memtag"
+    "sanitize_numerical_stability" "sanitize_realtime"
+    "sanitize_realtime_blocking" "sanitize_thread" "sanitize_type"
+    "shadowcallstack" "sideeffect" "signext" "skipprofile" "snan" "speculatable"
+    "speculative_load_hardening" "spir_func" "spir_kernel" "sret" "ssp" "sspreq"
+    "sspstrong" "strictfp" "swiftasync" "swiftcc" "swifterror" "swiftself"
+    "swifttailcc" "sync" "tailcc" "unnamed_addr" "uwtable" "vscale_range" "weak"
+    "weak_odr" "webkit_jscc" "willreturn" "win64cc" "writable" "write"
+    "writeonly" "x86_64_sysvcc" "x86_fastcallcc" "x86_intrcc" "x86_regcallcc"
+    "x86_stdcallcc" "x86_thiscallcc" "x86_vectorcallcc" "zero" "zeroext")
+  "The modifiers of LLVM IR.")
+
+(defconst ll-lsp--keywords
+  '("acq_rel" "acquire" "addrspace" "alias" "any" "asm" "atomic" "attributes"
+    "blockaddress" "caller" "catch" "cc" "cleanup" "code_model" "comdat"
+    "constant" "datalayout" "declare" "define" "deplibs" "distinct"
+    "dso_local_equivalent" "eq" "exactmatch" "externally_initialized" "filter"
+    "fmax" "fmaximum" "fmin" "fminimum" "from" "gc" "global" "ifunc"
+    "initialexec" "inrange" "largest" "localdynamic" "localexec" "max" "min"
+    "module" "monotonic" "nand" "ne" "no_cfi" "no_sanitize_address"
+    "no_sanitize_hwaddress" "nodeduplicate" "noduplicates" "oeq" "oge" "ogt"
+    "ole" "olt" "one" "opaque" "ord" "partition" "personality" "prefix"
+    "prologue" "ptrauth" "release" "samesize" "sanitize_address_dyninit"
+    "section" "seq_cst" "sge" "sgt" "sle" "slt" "source_filename" "splat"
+    "syncscope" "target" "thread_local" "to" "triple" "type" "udec_wrap" "ueq"
+    "uge" "ugt" "uinc_wrap" "ule" "ult" "umax" "umin" "une" "uno" "unordered"
+    "unwind" "uselistorder" "uselistorder_bb" "usub_cond" "usub_sat" "volatile"
+    "vscale" "within" "x" "xchg")
+  "The keywords of LLVM IR.")
+;; End of what scripts/generate_editor_words.py writes.
+
+;;;; Syntax
+
+(defconst ll-lsp--name "\\(?:[-a-zA-Z$._0-9]+\\|\"[^\"\n]*\"\\)"
+  "Matches a name without its sigil.")
+
+(defconst ll-lsp--label (concat "[ \t]*\\(" ll-lsp--name "\\):")
+  "Matches a block's label from the start of its line.")
+
+(defvar ll-lsp-mode-syntax-table
+  (let ((table (make-syntax-table)))
+    (dolist (character (string-to-list "%@!#$^._-"))
+      (modify-syntax-entry character "_" table))
+    ;; A backslash escapes nothing: "\\" and "a\" are whole strings.
+    (dolist (character (string-to-list "\\=+|<>"))
+      (modify-syntax-entry character "." table))
+    (modify-syntax-entry ?\; "<" table)
+    (modify-syntax-entry ?\n ">" table)
+    (modify-syntax-entry ?/ ". 14b" table)
+    (modify-syntax-entry ?* ". 23b" table)
+    table)
+  "Syntax table for `ll-lsp-mode'.")
+
+(defun ll-lsp--syntactic-face (state)
+  "Return the face of the string or comment that the parser STATE is in."
+  (if (nth 3 state)
+      (pcase (char-before (nth 8 state))
+        (?@ 'font-lock-function-name-face)
+        (?% 'font-lock-variable-name-face)
+        (_ 'font-lock-string-face))
+    'font-lock-comment-face))
+
+(defvar ll-lsp-font-lock-keywords
+  `(("[(,][ \t]*\\([a-zA-Z_][a-zA-Z_0-9]*\\):" 1 'font-lock-property-name-face)
+    (,(concat "^" ll-lsp--label) 1 'font-lock-constant-face t)
+    ("\\_<label[ \t]+\\(%\\(?:\\sw\\|\\s_\\)+\\)" 1 'font-lock-constant-face)
+    ("^\\(%\\(?:\\sw\\|\\s_\\)+\\)[ \t]*=[ \t]*type\\_>" 1 'font-lock-type-face)
+    ("%\\(?:struct\\|class\\|union\\)\\.\\(?:\\sw\\|\\s_\\)+" . 'font-lock-type-face)
+    ("%\\(?:\\sw\\|\\s_\\)*" . 'font-lock-variable-name-face)
+    ("\\_<[@$]\\(?:\\sw\\|\\s_\\)*" . 'font-lock-function-name-face)
+    ("\\_<[!#^]\\(?:\\sw\\|\\s_\\)*" . 'font-lock-preprocessor-face)
+    ("\\_<i[0-9]+\\_>" . 'font-lock-type-face)
+    (,(regexp-opt ll-lsp--types 'symbols) . 'font-lock-type-face)
+    (,(regexp-opt ll-lsp--constants 'symbols) . 'font-lock-constant-face)
+    (,(regexp-opt ll-lsp--instructions 'symbols) . 'font-lock-keyword-face)
+    (,(regexp-opt ll-lsp--keywords 'symbols) . 'font-lock-keyword-face)
+    (,(regexp-opt ll-lsp--modifiers 'symbols) . 'font-lock-builtin-face)
+    ("\\_<\\(?:[usf]?0x[KLMHR]?[[:xdigit:]]+\\|-?[0-9]+\\(?:\\.[0-9]*\\(?:[eE][-+]?[0-9]+\\)?\\)?\\)\\_>"
+     . 'font-lock-number-face)
+    ("<badref>\\|<null operand!>" 0 'font-lock-warning-face t)
+    ("^[ \t]*;+[ \t]*\\([A-Z][-A-Z0-9_]+:\\)" 1 'font-lock-preprocessor-face t))
+  "Font Lock keywords for `ll-lsp-mode'.")
+
+(defconst ll-lsp--imenu
+  (let ((global (concat "\\(@" ll-lsp--name "\\)")))
+    `(("Types" ,(concat "^[ \t]*\\(%" ll-lsp--name "\\)[ \t]*=[ \t]*type\\_>") 1)
+      ("Globals" ,(concat "^[ \t]*" global "[ \t]*=") 1)
+      ("Declarations" ,(concat "^[ \t]*declare\\_>[^@\n]*" global) 1)
+      (nil ,(concat "^[ \t]*define\\_>[^@\n]*" global) 1)))
+  "The value of `imenu-generic-expression' in `ll-lsp-mode'.")
+
+;;;; Indentation
+
+(defconst ll-lsp--clause-offset 8
+  "How much further than its instruction LLVM indents a clause on its own line.")
+
+(defun ll-lsp--indentation ()
+  "Return the column for the current line as LLVM prints it, or nil to leave it."
+  (save-excursion
+    (back-to-indentation)
+    (let* ((state (syntax-ppss))
+           (depth (length (nth 9 state)))
+           (column (* depth ll-lsp-indent-offset)))
+      (cond ((nth 8 state) nil)
+            ((zerop depth) 0)
+            ((looking-at-p "[])}]") (- column ll-lsp-indent-offset))
+            ((> depth 1) column)
+            ((and (eq (char-after (nth 1 state)) ?\{) (looking-at-p ll-lsp--label)) 0)
+            ;; Comments at the margin are FileCheck's lines, or LLVM's labels.
+            ((and (bolp) (looking-at-p ";")) 0)
+            ((looking-at-p "\\(?:to\\|cleanup\\|catch\\|filter\\)\\_>")
+             (+ column ll-lsp--clause-offset))
+            ((looking-at-p "#dbg_") (+ column ll-lsp-indent-offset))
+            (t column)))))
+
+(defun ll-lsp-indent-line ()
+  "Indent the current line as LLVM prints it."
+  (interactive)
+  (let ((column (ll-lsp--indentation)))
+    (cond ((null column) 'noindent)
+          ((> (current-column) (current-indentation))
+           (save-excursion (indent-line-to column)))
+          (t (indent-line-to column)))))
+
+;;;; The mode
+
+;;;###autoload
+(define-derived-mode ll-lsp-mode prog-mode "LLVM IR"
+  "Major mode for editing LLVM IR."
+  (setq-local comment-start "; "
+              comment-start-skip "\\(?:;+\\|/\\*+\\)[ \t]*"
+              font-lock-defaults
+              '(ll-lsp-font-lock-keywords
+                nil nil nil
+                (font-lock-syntactic-face-function . ll-lsp--syntactic-face))
+              imenu-generic-expression ll-lsp--imenu
+              imenu-case-fold-search nil
+              defun-prompt-regexp "^define\\_>.*"
+              indent-line-function #'ll-lsp-indent-line
+              indent-tabs-mode nil
+              electric-indent-chars (append '(?: ?\} ?\]) electric-indent-chars)))
+
+;; Last in the list, so that `llvm-mode' keeps these files for those who have it.
+;;;###autoload
+(add-to-list 'auto-mode-alist '("\\.ll\\'" . ll-lsp-mode) t)
+
+;;;; Eglot
+
+(defvar eglot-server-programs)
+
+(defun ll-lsp--contact (&rest _)
+  "Return the command for Eglot to start."
+  ll-lsp-command)
+
+(with-eval-after-load 'eglot
+  (add-to-list 'eglot-server-programs
+               '(((ll-lsp-mode :language-id "llvm") (llvm-mode :language-id "llvm"))
+                 . ll-lsp--contact)))
+
+;;;###autoload
+(defun ll-lsp-ensure ()
+  "Start Eglot for this buffer's file, if `ll-lsp-auto-start' is non-nil."
+  (when (and ll-lsp-auto-start buffer-file-name)
+    (if (executable-find (car ll-lsp-command) t)
+        (eglot-ensure)
+      (message "Cannot find %s: install it, or customize `ll-lsp-command'"
+               (car ll-lsp-command)))))
+
+;;;###autoload
+(dolist (hook '(ll-lsp-mode-hook llvm-mode-hook))
+  (add-hook hook #'ll-lsp-ensure))
+
+(provide 'll-lsp)
+
+;;; ll-lsp.el ends here
