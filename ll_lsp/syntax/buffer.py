@@ -1,0 +1,97 @@
+"""A text as a list of chunks, with edits and line arithmetic."""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+from ll_lsp.syntax.chunks import Chunk, cut, line_of
+from ll_lsp.syntax.statement import Span
+
+LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Position(NamedTuple):
+    """Counted from 0; the column is in code points."""
+
+    line: int
+    column: int
+
+
+class Range(NamedTuple):
+    start: Position
+    end: Position
+
+
+class Buffer:
+    """Holds every kind of line end as `\\n`, which moves no position."""
+
+    def __init__(self, text: str) -> None:
+        self.chunks = [Chunk(piece) for piece in cut(_with_plain_line_ends(text))]
+        self._index()
+
+    def _index(self) -> None:
+        lines = list(accumulate([chunk.newlines for chunk in self.chunks], initial=0))
+        self.line_count = lines.pop() + 1
+        self._first_lines = lines
+        self._first_line_of = dict(zip(self.chunks, lines, strict=True))
+
+    @property
+    def text(self) -> str:
+        return "".join([chunk.text for chunk in self.chunks])
+
+    def replace(self, where: Range | None, text: str) -> None:
+        """Replaces a range, or everything. Chunks whose text stays the same stay the same."""
+        text = _with_plain_line_ends(text)
+        if where is None:
+            self._recut(0, len(self.chunks), text)
+            return
+        start, end = sorted(where)
+        first, head = self._locate(start)
+        last, tail = self._locate(end)
+        text = self.chunks[first].text[:head] + text + self.chunks[last].text[tail:]
+        # The edited line may no longer start an entity, so the chunk before is cut again too.
+        begin, stop = max(first - 1, 0), last + 1
+        nearby = [text, *(chunk.text for chunk in self.chunks[begin:stop])]
+        if any("/*" in piece or "*/" in piece for piece in nearby):
+            begin, stop = 0, len(self.chunks)  # A block comment can reach any distance.
+        around = self.chunks[begin:first], self.chunks[last + 1 : stop]
+        before, after = ("".join([chunk.text for chunk in side]) for side in around)
+        self._recut(begin, stop, before + text + after)
+
+    def _recut(self, begin: int, stop: int, text: str) -> None:
+        old = {chunk.text: chunk for chunk in self.chunks[begin:stop]}
+        self.chunks[begin:stop] = [old.pop(p) if p in old else Chunk(p) for p in cut(text)]
+        self._index()
+
+    def locate(self, position: Position) -> tuple[Chunk, int]:
+        """The chunk and offset of a position. One beyond its line or the text is moved back."""
+        index, offset = self._locate(position)
+        return self.chunks[index], offset
+
+    def _locate(self, position: Position) -> tuple[int, int]:
+        if position.line >= self.line_count:
+            return len(self.chunks) - 1, len(self.chunks[-1].text)
+        index = bisect_right(self._first_lines, position.line) - 1
+        chunk = self.chunks[index]
+        start = chunk.line_starts[position.line - self._first_lines[index]]
+        return index, min(start + position.column, chunk.line_end(start))
+
+    def first_line(self, chunk: Chunk) -> int:
+        return self._first_line_of[chunk]
+
+    def position(self, chunk: Chunk, offset: int) -> Position:
+        line = line_of(chunk, offset)
+        return Position(self._first_line_of[chunk] + line, offset - chunk.line_starts[line])
+
+    def range(self, span: Span) -> Range:
+        return Range(self.position(span.chunk, span.start), self.position(span.chunk, span.end))
+
+    def line(self, number: int) -> str:
+        """A line without its end; empty beyond the text."""
+        chunk, start = self.locate(Position(number, 0))
+        return chunk.text[start : chunk.line_end(start)]
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

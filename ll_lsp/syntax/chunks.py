@@ -1,0 +1,96 @@
+"""Cuts text into chunks: a function, or a run of other entities.
+
+Every cut falls before a line that can only start a top-level entity or a module, so no statement
+or function spans two chunks and no result depends on where the optional cuts fall.
+"""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+from ll_lsp.syntax import slots
+
+_TARGET_SIZE = 32 * 1024
+
+MODULE_MARKER = (
+    r";--- (?P<part>[^\n]+)|; __CLANG_OFFLOAD_BUNDLE____(?P<edge>START|END)__ (?P<bundle>[^\n]*)"
+)
+_NAME = r'(?:[-\w$.]+|"[^"\n]*")'
+_DEFINE = r"[ \t]*define[ \t]"
+_OTHER_ENTITY = rf"[ \t]*(?:[@!$^]{_NAME}[ \t]*=|declare[ \t]|attributes[ \t])"
+_REQUIRED_CUT = re.compile(rf"\n(?={_DEFINE}|{MODULE_MARKER})", re.ASCII)
+_AFTER_FUNCTION = re.compile(rf"\n(?={_OTHER_ENTITY})", re.ASCII)
+_OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{_NAME} = type )", re.ASCII)
+_STARTS_FUNCTION = re.compile(_DEFINE)
+_MARKER = re.compile(MODULE_MARKER)
+_NEWLINE = re.compile("\n")
+
+
+class Chunk:
+    """Whole lines of text that never change. An edit replaces the chunks that it touches."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.newlines = text.count("\n")
+        self.marker = _MARKER.match(text)
+        """The comment that starts a new module, if this chunk begins with one."""
+
+    @cached_property
+    def offsets(self) -> slots.OffsetMap:
+        return slots.OffsetMap(self.text)
+
+    @cached_property
+    def line_starts(self) -> "array[int]":
+        return array("q", [0, *(match.end() for match in _NEWLINE.finditer(self.text))])
+
+    def line_start(self, offset: int) -> int:
+        return self.text.rfind("\n", 0, offset) + 1
+
+    def line_end(self, offset: int) -> int:
+        """Where the line around `offset` ends, before its newline."""
+        end = self.text.find("\n", offset)
+        return len(self.text) if end < 0 else end
+
+
+def cut(text: str) -> list[str]:
+    """`text` in pieces that join to it."""
+    cuts = list(_cuts(text))
+    if "/*" in text:
+        cuts = _outside_block_comments(text, cuts)
+    return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+
+
+def _cuts(text: str) -> Iterator[int]:
+    required = [match.end() for match in _REQUIRED_CUT.finditer(text)]
+    for start, end in zip([0, *required], [*required, len(text)], strict=True):
+        if start:
+            yield start
+        if _STARTS_FUNCTION.match(text, start):
+            found = _AFTER_FUNCTION.search(text, start, end)
+        else:
+            found = _OPTIONAL_CUT.search(text, start + _TARGET_SIZE, end)
+        while found:
+            yield found.end()
+            found = _OPTIONAL_CUT.search(text, found.end() + _TARGET_SIZE, end)
+
+
+def _outside_block_comments(text: str, cuts: list[int]) -> list[int]:
+    kept: list[int] = []
+    comment_end = 0
+    for start, end in zip([0, *cuts], cuts, strict=False):
+        start = max(start, comment_end)
+        if text.find("/*", start, end) >= 0:
+            for slot in slots.SLOT.finditer(text, start):
+                if slot.start() >= end:
+                    break
+                comment_end = slot.end()
+        if comment_end <= end:
+            kept.append(end)
+    return kept
+
+
+def line_of(chunk: Chunk, offset: int) -> int:
+    """The line of `offset`, counted from the chunk's first."""
+    return bisect_right(chunk.line_starts, offset) - 1

@@ -1,0 +1,58 @@
+"""The spelling of names and strings.
+
+A name is held with its sigil and in one canonical spelling, so `@"f"` and `@f` are equal strings.
+"""
+
+import re
+
+_BARE = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
+_ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
+
+
+def string_bytes(quoted: str) -> bytes:
+    """The bytes that a quoted string stands for."""
+    raw = quoted[1:-1].encode("utf-8", "surrogateescape")
+    return _ESCAPE.sub(lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), raw)
+
+
+def unquote(quoted: str) -> str:
+    """The text that a quoted string stands for."""
+    if "\\" not in quoted:
+        return quoted[1:-1]
+    return string_bytes(quoted).decode("utf-8", "surrogateescape")
+
+
+def quote(text: str) -> str:
+    return '"' + _NEEDS_ESCAPE.sub(lambda m: f"\\{ord(m[0]) & 0xFF:02X}", text) + '"'
+
+
+def spell(sigil: str, text: str) -> str:
+    """The canonical name for `text`, quoted only if it must be."""
+    return sigil + (text if _BARE.fullmatch(text) else quote(text))
+
+
+def canonical(name: str) -> str:
+    """The canonical spelling of a name as written, sigil included."""
+    body = name[1:]
+    if body.startswith('"'):
+        return spell(name[0], unquote(body))
+    if body.isdigit():
+        return name[0] + (body.lstrip("0") or "0")
+    return name
+
+
+def label_name(written: str) -> str:
+    """The name that the label `written:` defines."""
+    if written.startswith('"') or written.isdigit():
+        return canonical("%" + written)
+    return spell("%", written)
+
+
+def bare(name: str) -> str:
+    """A canonical name without its sigil, quotes and escapes: what a linker would see."""
+    return unquote(name[1:]) if name[1:2] == '"' else name[1:]
+
+
+def is_numbered(name: str) -> bool:
+    return name[1:].isdigit()

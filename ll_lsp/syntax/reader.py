@@ -1,0 +1,112 @@
+"""Reads a chunk as statements, parsing each distinct shape only once.
+
+The chunk is split into *runs* before each line that looks like the start of a statement. A run is
+usually one statement whose shape is known already. Otherwise the parser decides where statements
+end: it may split a run, or join it with the next ones.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from operator import itemgetter
+
+from ll_lsp.llvm import keywords
+from ll_lsp.syntax import ast, names, slots
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.dialect import Dialect
+from ll_lsp.syntax.parser import Parsed
+from ll_lsp.syntax.run_parser import NAMED, RunParser
+from ll_lsp.syntax.statement import Form, Statement
+
+_MAX_SHAPES = 50_000
+_MAX_CACHED_LENGTH = 4_000
+
+_STARTERS = keywords.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS
+_RUN_BREAK = re.compile(
+    rf"\n(?=[ \t]*+(?:{NAMED}|store |br |call |\}}|#dbg_"
+    rf"|(?:[-\w$.]++|{slots.STRING}):|(?:{'|'.join(sorted(_STARTERS))})\b))",
+    re.ASCII,
+)
+_BLANK = f" \t\n{slots.COMMENT}"
+_LABEL = re.compile(r"([ \t]*)([-\w$.]+):", re.ASCII)
+
+
+class _Shape:
+    """The forms of one shape: one for each text of the slots that the builder read."""
+
+    __slots__ = ("forms", "key", "only", "slot_count")
+
+    def __init__(self, parsed: Parsed, slot_count: int) -> None:
+        self.slot_count = slot_count
+        self.only = None if parsed.fixed else parsed.form
+        self.key: Callable[[list[str]], object] = itemgetter(*parsed.fixed) if parsed.fixed else len
+        self.forms: dict[object, Form] = {}
+
+
+class _Cache:
+    def __init__(self) -> None:
+        self.shapes: dict[str, _Shape] = {}
+        self.size = 0
+
+    def add(self, text: str, parsed: Parsed, own: list[str]) -> None:
+        if len(text) > _MAX_CACHED_LENGTH:
+            return
+        self.size += 1
+        if self.size > _MAX_SHAPES:
+            self.shapes.clear()
+            self.size = 0
+        shape = self.shapes.setdefault(text, _Shape(parsed, len(own)))
+        if parsed.fixed:
+            shape.forms[shape.key(own)] = parsed.form
+
+
+@lru_cache(maxsize=8)
+def _cache(dialect: Dialect) -> _Cache:
+    return _Cache()
+
+
+@lru_cache(maxsize=1024)
+def _label_form(indent: int, length: int) -> Form:
+    name = ast.Name(0)
+    label = ast.Label(name)
+    name.start = label.start = indent
+    name.end, label.end = indent + length, indent + length + 1
+    return Form(label, [name, label], [])
+
+
+def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
+    shape, values = slots.split(chunk.text)
+    runs = _RUN_BREAK.split(shape)
+    cache = _cache(dialect)
+    known = cache.shapes.get
+    statements: list[Statement[ast.Node]] = []
+    at = first = skip_to = 0
+    for index, run in enumerate(runs):
+        if index < skip_to:
+            continue
+        text = run.rstrip(_BLANK)
+        found = known(text)
+        if found:
+            own = values[first : first + found.slot_count]
+            form = found.only or found.forms.get(found.key(own))
+            if form:
+                statements.append(Statement(chunk, at, form, own))
+                first += found.slot_count
+                if text is not run:
+                    first += run.count(slots.COMMENT, len(text))
+                at += len(run) + 1
+                continue
+        if label := _LABEL.fullmatch(text):
+            form = _label_form(len(label[1]), len(label[2]))
+            statements.append(Statement(chunk, at, form, [names.label_name(label[2])]))
+            end = at + len(run)
+        else:
+            parser = RunParser(chunk, shape, values, dialect, runs, index, at, first)
+            new = parser.statements()
+            if parser.whole:
+                cache.add(text, parser.whole, new[0].slots)
+            statements += new
+            end, skip_to = parser.end, parser.next_run
+        first += slots.count(shape, at, end)
+        at = end + 1
+    return statements

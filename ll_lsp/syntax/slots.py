@@ -1,0 +1,94 @@
+"""Splits text into a shape and slots.
+
+A *slot* is a name, a string, a comment or a metadata field's integer. The *shape* is the text with
+one mark in place of each. Statements that differ only in their slots share one parse.
+"""
+
+import re
+from array import array
+from bisect import bisect_left
+from itertools import accumulate
+
+from ll_lsp.syntax import names
+
+MARKS = "\x01\x02\x03\x04\x05\x06\x07\x08\x0e\x0f"
+LOCAL, GLOBAL, METADATA, GROUP, COMDAT, SUMMARY, STRING, COMMENT, NUMBER, STRAY = list(MARKS)
+
+_MARK_BY_FIRST_CHARACTER = dict.fromkeys(MARKS, STRAY) | {
+    "%": LOCAL,
+    "@": GLOBAL,
+    "!": METADATA,
+    "#": GROUP,
+    "$": COMDAT,
+    "^": SUMMARY,
+    '"': STRING,
+    ";": COMMENT,
+    "/": COMMENT,
+    ":": f": {NUMBER}",
+}
+
+_BARE = r"[-a-zA-Z$._][-a-zA-Z$._0-9]*+"
+_NAME = rf'(?:{_BARE}|[0-9]{{1,20}}+|"[^"\n]*+")'
+# A string may span lines, but not a line that is evidently IR: a missing quote stays local.
+_EVIDENTLY_IR = (
+    r'[ \t]*(?:[%@!$^](?:[-\w$.]+|"[^"\n]*")[ \t]*=|(?:define|declare|attributes)\b|;|\}[ \t]*\n)'
+)
+_STRING = rf'"[^"\n]*+(?:\n(?!{_EVIDENTLY_IR})[^"\n]*+){{0,200}}+"'
+# Every alternative starts with a literal, which lets the regex engine skip all other characters.
+SLOT = re.compile(
+    "("
+    + "|".join(
+        [
+            f"%{_NAME}",
+            r"![0-9]{1,20}+",
+            r": [0-9]{1,40}+(?![\w.:])",
+            f"@{_NAME}",
+            _STRING,
+            r"#[0-9]{1,20}+",
+            r";[^\n]*+",
+            rf'\$(?<![-\w$.!]\$)(?:{_BARE}|"[^"\n]*+")(?!:)',
+            r"\^[0-9]{1,20}+",
+            r"/\*(?s:.*?)(?:\*/|\Z)",
+            *MARKS,
+        ]
+    )
+    + ")",
+    re.ASCII,
+)
+_MARK = re.compile(f"[{MARKS}]")
+_ODD_SPELLING = re.compile(r'[%@$]"|[%@!#^]0[0-9]')
+
+
+def split(text: str) -> tuple[str, list[str]]:
+    """The shape of `text` and its slots, with names in canonical spelling."""
+    parts = SLOT.split(text)
+    slots = parts[1::2]
+    marks = _MARK_BY_FIRST_CHARACTER
+    parts[1::2] = [marks[slot[0]] for slot in slots]
+    if _ODD_SPELLING.search(text):
+        slots = [
+            names.canonical(slot) if slot[0] in "%@$!#^" and slot[1] in '"0' else slot
+            for slot in slots
+        ]
+    return "".join(parts), slots
+
+
+def count(shape: str, start: int, end: int) -> int:
+    """How many slots lie between two offsets of a shape."""
+    return len(_MARK.findall(shape, start, end))
+
+
+class OffsetMap:
+    """Turns an offset in a text's shape into the offset in the text."""
+
+    def __init__(self, text: str) -> None:
+        parts = SLOT.split(text)
+        lengths = list(map(len, parts))
+        real_ends = list(accumulate(lengths))[1::2]
+        lengths[1::2] = [len(_MARK_BY_FIRST_CHARACTER[slot[0]]) for slot in parts[1::2]]
+        shape_ends = list(accumulate(lengths))[1::2]
+        self._marks = array("q", [end - 1 for end in shape_ends])
+        self._growth = array("q", [0, *map(int.__sub__, real_ends, shape_ends)])
+
+    def real(self, offset: int) -> int:
+        return offset + self._growth[bisect_left(self._marks, offset)]

@@ -1,0 +1,145 @@
+"""Statements: a shared form plus this statement's own slots and place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, wraps
+from typing import Any, Generic, TypeVar
+
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.chunks import Chunk
+
+T = TypeVar("T")
+N = TypeVar("N", bound=ast.Node)
+N_co = TypeVar("N_co", bound=ast.Node, covariant=True)
+
+
+class Form:
+    """One parse, shared by all statements that differ only in names, strings and the like."""
+
+    def __init__(self, node: ast.Node, nodes: list[ast.Node], tokens: list[ast.Word]) -> None:
+        self.node = node
+        self.nodes = nodes
+        """Every node of the statement but its tokens, inner ones first."""
+        self.tokens = tokens
+        self.facts: dict[object, Any] = {}
+        """Where `per_form` keeps its results."""
+
+    def all(self, kind: type[N]) -> list[N]:
+        return [node for node in self.nodes if isinstance(node, kind)]
+
+    @cached_property
+    def local_uses(self) -> list[ast.LocalRef]:
+        """The uses of the enclosing function's values and blocks."""
+        return self.all(ast.LocalRef)
+
+    @cached_property
+    def symbol_uses(self) -> list[ast.Symbol]:
+        """The uses of the module's globals, types, metadata, attribute groups and comdats."""
+        return self.all(ast.Symbol)
+
+
+def per_form(compute: Callable[[Form], T]) -> Callable[[Form], T]:
+    """Remembers a fact that follows from a form alone, for as long as the form lives."""
+
+    @wraps(compute)
+    def fact(form: Form) -> T:
+        try:
+            known: T = form.facts[compute]
+        except KeyError:
+            known = form.facts[compute] = compute(form)
+        return known
+
+    return fact
+
+
+class Span:
+    """A stretch of text. It is held relative to a statement, so it follows one that moves."""
+
+    __slots__ = ("_end", "_start", "anchor")
+
+    def __init__(self, anchor: Statement[ast.Node] | Chunk, start: int, end: int) -> None:
+        """`start` and `end` count from the start of the anchor's chunk."""
+        self.anchor = anchor
+        origin = self._origin
+        self._start, self._end = start - origin, end - origin
+
+    @property
+    def _origin(self) -> int:
+        return 0 if isinstance(self.anchor, Chunk) else self.anchor.offset(0)
+
+    @property
+    def chunk(self) -> Chunk:
+        return self.anchor if isinstance(self.anchor, Chunk) else self.anchor.chunk
+
+    @property
+    def start(self) -> int:
+        return self._origin + self._start
+
+    @property
+    def end(self) -> int:
+        return self._origin + self._end
+
+    @property
+    def text(self) -> str:
+        return self.chunk.text[self.start : self.end]
+
+    @property
+    def before(self) -> Span:
+        """The empty span at the start, for insertions."""
+        return Span(self.anchor, self.start, self.start)
+
+    @property
+    def after(self) -> Span:
+        """The empty span at the end, for insertions."""
+        return Span(self.anchor, self.end, self.end)
+
+    def to(self, other: Span) -> Span:
+        """From the start of this span to the end of another in the same chunk."""
+        return Span(self.anchor, self.start, other.end)
+
+
+class Statement(Generic[N_co]):
+    """A top-level entity, a function's header or closing brace, a label or an instruction."""
+
+    __slots__ = ("at", "chunk", "form", "node", "slots")
+
+    def __init__(self, chunk: Chunk, at: int, form: Form, slots: list[str]) -> None:
+        self.chunk = chunk
+        self.at = at
+        """Where the form's offsets count from, in the chunk's shape."""
+        self.form = form
+        self.node: N_co = form.node  # type: ignore[assignment]
+        self.slots = slots
+
+    def __getitem__(self, node: ast.Slot) -> str:
+        """The name in a slot, canonical and with its sigil."""
+        return self.slots[node.slot]
+
+    def string(self, node: ast.Slot) -> str:
+        """The text of a string in a slot, without quotes and escapes."""
+        return names.unquote(self.slots[node.slot])
+
+    def number(self, node: ast.Number | ast.NumberSlot) -> int:
+        """The value of a metadata field's integer."""
+        return node.value if isinstance(node, ast.Number) else int(self.slots[node.slot][2:])
+
+    def offset(self, form_offset: int) -> int:
+        """The offset in the chunk of one of the form's offsets."""
+        return self.chunk.offsets.real(self.at + form_offset)
+
+    def span(self, node: ast.Node | None = None) -> Span:
+        """Where one of this statement's nodes is, or the whole statement."""
+        node = node or self.node
+        return Span(self, self.offset(node.start), self.offset(node.end))
+
+    def text(self, node: ast.Node | None = None) -> str:
+        """A node, or the whole statement, as written."""
+        node = node or self.node
+        return self.chunk.text[self.offset(node.start) : self.offset(node.end)]
+
+    def nodes_at(self, offset: int) -> Iterator[ast.Node]:
+        """The nodes that touch an offset of the chunk, inner ones first."""
+        for node in self.form.nodes:
+            if self.offset(node.start) <= offset <= self.offset(node.end):
+                yield node
