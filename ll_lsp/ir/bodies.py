@@ -1,0 +1,192 @@
+"""Builds functions from their statements, and finds them in a module."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local, Misnumbered
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.outline import Body, key_of
+from ll_lsp.ir.value_types import result_type
+from ll_lsp.llvm import keywords
+from ll_lsp.llvm.types import VOID, Type
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Form, Statement
+
+_FIRST_WITH_GAPS = 18
+"""From this release, numbers need only increase."""
+
+
+def functions_in(module: Module, chunk: Chunk) -> list[Function]:
+    """Only recently used functions are held, so the same one may come as different objects."""
+    if not module.bodies(chunk):
+        return []
+    return module.cache.get((Body, chunk), _build_all, module, chunk)
+
+
+def function_named(module: Module, name: str) -> Function | None:
+    header = module.lookup(name)
+    return function_of(module, header) if header else None
+
+
+def function_of(module: Module, header: Statement[ast.Node]) -> Function | None:
+    """The body that goes with a header; None for a declaration."""
+    node = header.node
+    if isinstance(node, ast.Global) and node.keyword.text != "define":
+        return None
+    return next((f for f in functions_in(module, header.chunk) if f.header is header), None)
+
+
+def all_functions(module: Module, mentioning: str | None = None) -> Iterator[Function]:
+    """With a name, passes over most of the functions that do not mention it, unread."""
+    for chunk in module.all_chunks():
+        if mentioning is None or may_mention(chunk, mentioning):
+            yield from functions_in(module, chunk)
+
+
+def may_mention(chunk: Chunk, name: str) -> bool:
+    text, sigil = chunk.text, name[0]
+    if name in text or (name[1:].isdigit() and sigil + "0" in text):
+        return True
+    return sigil + '"' in text and ("\\" in text or f'{sigil}"{name[1:]}"' in text or '"' in name)
+
+
+def _build_all(module: Module, chunk: Chunk) -> list[Function]:
+    entities = module.section(chunk).entities
+    return [_Builder(module, entities[b.header], b).function for b in module.bodies(chunk)]
+
+
+class _Role(NamedTuple):
+    """What the statements of one form are to their function."""
+
+    name_slot: int | None = None
+    type: Type | None = VOID
+    takes_number: bool = False
+    is_instruction: bool = True
+    terminates: bool = False
+
+
+class _Builder:
+    def __init__(self, module: Module, header: Statement[ast.Node], body: Body) -> None:
+        self._module = module
+        self.function = Function(header, key_of(header), body.end)
+        self._next = 0
+        self._counted = True
+        """False after a broken statement, which may or may not have taken a number."""
+        self._implicit: set[str] = set()
+        self._take_parameters()
+        self._take_statements(body.statements)
+        self._link()
+
+    def _take_parameters(self) -> None:
+        function = self.function
+        header = function.header
+        if function.node is None:
+            function.damaged, function.names_known, self._counted = True, False, False
+            return
+        for index, parameter in enumerate(function.node.parameters):
+            argument = Argument(header, index, parameter, "")
+            written = header[parameter.name] if parameter.name else None
+            argument.name = self._define(written, argument)
+            function.arguments.append(argument)
+
+    def _take_statements(self, statements: list[Statement[ast.Node]]) -> None:
+        function = self.function
+        roles = {form: self._role(form) for form in {statement.form for statement in statements}}
+        body, locals_ = function.statements, function.locals
+        block: Block | None = None
+        for statement in statements:
+            role = roles[statement.form]
+            if role is None:
+                block = self._open(cast("Statement[ast.Label]", statement))
+                continue
+            name_slot, type_, takes_number, is_instruction, terminates = role
+            if block is None or (block.terminated and self._starts_block(statement.node)):
+                block = self._open(None)
+            new: Instruction[ast.Node] = Instruction(
+                statement.chunk, statement.at, statement.form, statement.slots
+            )
+            new.block, new.index, new.type, new.name = block, len(body), type_, None
+            body.append(new)
+            if name_slot is not None:
+                name = new.name = statement.slots[name_slot]
+                if name[1] in "0123456789" or locals_.setdefault(name, new) is not new:
+                    self._define(name, new)
+            elif takes_number:
+                new.name = self._define(None, new)
+            elif type_ is None:
+                self._counted = False
+            if is_instruction and not block.terminated:
+                block.instructions.append(new)
+                block.terminated = terminates
+
+    def _starts_block(self, node: ast.Node) -> bool:
+        if isinstance(node, ast.Broken):
+            return node.opening in keywords.OPCODES or node.name is not None
+        return not isinstance(node, ast.UseListOrder)
+
+    def _role(self, form: Form) -> _Role | None:
+        node = form.node
+        if isinstance(node, ast.Label):
+            return None
+        if isinstance(node, ast.Instruction):
+            type_ = result_type(self._module, node)
+            slot = node.result.slot if node.result else None
+            return _Role(slot, type_, type_ is not VOID, True, node.is_terminator)
+        if not isinstance(node, ast.Broken):
+            return _Role(is_instruction=False)
+        function = self.function
+        function.damaged = True
+        recognised = node.opening in keywords.OPCODES | keywords.TAIL_MARKERS
+        terminates = node.opening in keywords.TERMINATORS
+        if node.name is None and (not recognised or form.tokens[0].text == "="):
+            function.names_known = False
+        if terminates or not (recognised or node.name):
+            function.edges_known = False
+        return _Role(node.name.slot if node.name else None, None, False, True, terminates)
+
+    def _open(self, label: Statement[ast.Label] | None) -> Block:
+        block = Block(self.function, "", label, len(self.function.blocks))
+        block.name = self._define(label.slots[0] if label else None, block)
+        self.function.blocks.append(block)
+        return block
+
+    def _define(self, name: str | None, local: Local) -> str:
+        function = self.function
+        if name is None or name == '%""':
+            name = f"%{self._next}"
+            self._next += 1
+            if function.locals.setdefault(name, local) is local:
+                self._implicit.add(name)
+            return name
+        if name in function.locals and name not in self._implicit:
+            function.redefinitions.append(local)
+            return name
+        # A written number wins over an implicit one: it is what the uses mean.
+        self._implicit.discard(name)
+        function.locals[name] = local
+        if name[1:].isdigit():
+            number = int(name[1:])
+            gap = number > self._next and self._module.release < _FIRST_WITH_GAPS
+            if self._counted and (gap or number < self._next):
+                function.misnumbered.append(Misnumbered(local, self._next))
+            self._next, self._counted = number + 1, True
+        return name
+
+    def _link(self) -> None:
+        function = self.function
+        locals_ = function.locals
+        if any(isinstance(local, Block) for local in function.redefinitions):
+            function.edges_known = False
+        for block in function.blocks:
+            last = block.terminator
+            if last is None or not isinstance(last.node, ast.Instruction):
+                function.edges_known = False
+                continue
+            for target in last.node.targets:
+                found = locals_.get(last[target]) if isinstance(target, ast.LocalRef) else None
+                if isinstance(found, Block):
+                    block.successors.append(found)
+                    found.predecessors.append(block)
+                else:
+                    function.edges_known = False

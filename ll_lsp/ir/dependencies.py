@@ -1,0 +1,84 @@
+"""A cache whose entries record what they read, and go when any of that changes."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+OUTLINE = "the list of entities"
+"""The place that is read by whatever goes through a module's entities."""
+EVERYTHING = "all of the text"
+"""The place that is read by whatever goes through a module's function bodies."""
+
+
+class _Entry(NamedTuple):
+    value: Any
+    names: tuple[str, ...]
+    places: tuple[Hashable, ...]
+
+
+class Dependencies:
+    """A read is of a *name* (a definition, or its absence) or a *place* (a chunk, or the above).
+
+    Places change on every edit, so they are indexed. Names seldom do, and are searched for.
+    """
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        """The names that the running computation has read."""
+        self.places: set[Hashable] = set()
+        self._entries: dict[Hashable, _Entry] = {}
+        self._readers: dict[Hashable, set[Hashable]] = {}
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._entries
+
+    def get(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
+        """The value for `key`. Its reads count as the caller's too."""
+        entry = self._entries.get(key) or self._compute(key, compute, arguments)
+        if entry.names:
+            self.names.update(entry.names)
+        if entry.places:
+            self.places.update(entry.places)
+        value: T = entry.value
+        return value
+
+    def result(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
+        """Like `get`, for a caller that is not itself cached."""
+        value: T = (self._entries.get(key) or self._compute(key, compute, arguments)).value
+        return value
+
+    def _compute(
+        self, key: Hashable, compute: Callable[..., object], arguments: tuple[object, ...]
+    ) -> _Entry:
+        outer = self.names, self.places
+        self.names, self.places = set(), set()
+        try:
+            entry = _Entry(compute(*arguments), tuple(self.names), tuple(self.places))
+        except Exception:
+            outer[0].update(self.names)
+            outer[1].update(self.places)
+            raise
+        finally:
+            self.names, self.places = outer
+        self._entries[key] = entry
+        for place in entry.places:
+            self._readers.setdefault(place, set()).add(key)
+        return entry
+
+    def invalidate(self, names: set[str], places: Iterable[Hashable]) -> None:
+        """Must not be called from within a computation."""
+        self.names.clear()
+        self.places.clear()
+        stale = [key for place in places for key in self._readers.pop(place, ())]
+        if names:
+            unaffected = names.isdisjoint
+            stale += [key for key, entry in self._entries.items() if not unaffected(entry.names)]
+        for key in stale:
+            self.forget(key)
+
+    def forget(self, key: Hashable) -> None:
+        entry = self._entries.pop(key, None)
+        for place in entry.places if entry else ():
+            if readers := self._readers.get(place):
+                readers.discard(key)

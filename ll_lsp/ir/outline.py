@@ -1,0 +1,101 @@
+"""Sorts a chunk's statements into top-level entities and function bodies."""
+
+from typing import NamedTuple
+
+from ll_lsp.ir.release import Evidence, evidence_of
+from ll_lsp.llvm import keywords
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.dialect import Dialect
+from ll_lsp.syntax.reader import read
+from ll_lsp.syntax.statement import Form, Statement, per_form
+
+NAMELESS = "?"
+"""The key of a broken entity that may have been meant to define any name."""
+
+_ENTITY, _HEADER, _BODY, _END, _EITHER = range(5)
+_ENTITY_WORDS = keywords.TOP_LEVEL | keywords.MODIFIERS | {"type", "global", "constant"}
+
+
+class Body(NamedTuple):
+    header: int
+    """The index of its header among the chunk's entities."""
+    statements: list[Statement[ast.Node]]
+    end: Statement[ast.Node] | None
+    """Its `}`, if it has one."""
+
+
+class Section:
+    """What a module keeps of one chunk."""
+
+    def __init__(self, chunk: Chunk, dialect: Dialect) -> None:
+        self.chunk = chunk
+        self.entities: list[Statement[ast.Node]] = []
+        self.strays: list[Statement[ast.Node]] = []
+        """The first of each run of statements that belong in a function but are in none."""
+        bodies: list[Body] = []
+        statements = read(chunk, dialect)
+        forms = {statement.form for statement in statements}
+        self.evidence = Evidence.combined(map(evidence_of, forms))
+        self._sort(statements, {form: _place(form) for form in forms}, bodies)
+        self.has_bodies = bool(bodies)
+        self.bodies: list[Body] | None = bodies
+        """None while they are not held in memory."""
+        self._kinds = {type(form.node) for form in forms}
+
+    def may_hold(self, kind: type[ast.Node]) -> bool:
+        return any(issubclass(held, kind) for held in self._kinds)
+
+    def _sort(
+        self, statements: list[Statement[ast.Node]], places: dict[Form, int], bodies: list[Body]
+    ) -> None:
+        body: list[Statement[ast.Node]] | None = None
+        straying = False
+        for statement in statements:
+            place = places[statement.form]
+            if body is not None and place in (_BODY, _EITHER):
+                body.append(statement)
+            elif body is not None and place == _END:
+                bodies[-1] = bodies[-1]._replace(end=statement)
+                body = None
+            elif place in (_BODY, _END) and not isinstance(statement.node, ast.UseListOrder):
+                if not straying:
+                    self.strays.append(statement)
+                straying = place != _END
+            else:
+                self.entities.append(statement)
+                straying = False
+                body = [] if place == _HEADER else None
+                if body is not None:
+                    bodies.append(Body(len(self.entities) - 1, body, None))
+
+
+@per_form
+def _place(form: Form) -> int:
+    node = form.node
+    if isinstance(node, ast.Entity):
+        is_header = isinstance(node, ast.FunctionHeader) and not node.is_declaration
+        return _HEADER if is_header else _ENTITY
+    if not isinstance(node, ast.Broken):
+        return _END if isinstance(node, ast.EndOfFunction) else _BODY
+    if node.opens_body:
+        return _HEADER
+    first = form.tokens[0].type
+    is_entity = first.endswith("_DEF") and first != "LOCAL_DEF"
+    return _ENTITY if is_entity or node.opening in _ENTITY_WORDS else _EITHER
+
+
+def key_of(entity: Statement[ast.Node]) -> str:
+    """The name that an entity defines; for a directive, its keyword."""
+    node = entity.node
+    if isinstance(node, ast.Definition):
+        return entity.slots[node.name.slot]
+    if isinstance(node, ast.NamedMetadata):
+        return node.name.text
+    if isinstance(node, ast.Directive | ast.UseListOrder):
+        return node.keyword.text
+    assert isinstance(node, ast.Broken)
+    if node.name:
+        return entity[node.name]
+    first = entity.form.tokens[0]
+    return first.text if first.type == "NAMED_METADATA_DEF" else NAMELESS

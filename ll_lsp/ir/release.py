@@ -1,0 +1,57 @@
+"""Which release a module is judged by: the pinned one, or the one that its syntax shows."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ll_lsp.ir.constructs import constructs
+from ll_lsp.llvm.releases import ALL, NEWEST, TYPED_POINTERS, Releases
+from ll_lsp.llvm.types import PointerType
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, per_form
+
+_LAST_TYPED_BY_DEFAULT = 14
+
+
+class Evidence(NamedTuple):
+    readers: Releases = ALL
+    """The releases that read all of the syntax."""
+    typed_pointers: bool = False
+    opaque_pointers: bool = False
+    symbolic_spaces: bool = False
+
+    @staticmethod
+    def combined(parts: Iterable["Evidence"]) -> "Evidence":
+        distinct = set(parts)
+        return Evidence(
+            ALL.intersection(*(part.readers for part in distinct)),
+            any(part.typed_pointers for part in distinct),
+            any(part.opaque_pointers for part in distinct),
+            any(part.symbolic_spaces for part in distinct),
+        )
+
+
+@per_form
+def evidence_of(form: Form) -> Evidence:
+    pointers = [ref for ref in form.all(ast.TypeRef) if isinstance(ref.type, PointerType)]
+    readable = [found.releases & ALL for found in constructs(form)]
+    return Evidence(
+        ALL.intersection(*filter(None, readable)),
+        any(ref.starred for ref in pointers),
+        any(token.text == "ptr" and token.type == "PTR" for token in form.tokens),
+        any(space.symbolic for space in form.all(ast.AddressSpace)),
+    )
+
+
+def apparent_release(evidence: Evidence) -> int:
+    """The newest release, unless the syntax shows that the file is older."""
+    typed = evidence.readers & TYPED_POINTERS
+    if typed and evidence.typed_pointers and not evidence.opaque_pointers:
+        return min(typed, key=lambda release: abs(release - _LAST_TYPED_BY_DEFAULT))
+    return max(evidence.readers, default=NEWEST)
+
+
+def has_typed_pointers(evidence: Evidence, release: int) -> bool:
+    """Whether `release` tells this module's pointers apart by their pointees."""
+    if evidence.opaque_pointers or release not in TYPED_POINTERS:
+        return False
+    return evidence.typed_pointers or release <= _LAST_TYPED_BY_DEFAULT
