@@ -1,0 +1,74 @@
+"""A finding as it is reported: judged by its module's release, with every place a span."""
+
+import logging
+from typing import NamedTuple
+
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.rules.finding import Finding, Fixes, Place, Severity
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span, Statement
+
+_log = logging.getLogger(__name__)
+
+
+class Note(NamedTuple):
+    span: Span
+    message: str
+
+
+class Replacement(NamedTuple):
+    span: Span
+    text: str
+
+
+class QuickFix(NamedTuple):
+    title: str
+    edits: tuple[Replacement, ...]
+    safe: bool
+
+
+class Diagnostic(NamedTuple):
+    code: str
+    severity: Severity
+    span: Span
+    message: str
+    related: tuple[Note, ...]
+    statement: Statement[ast.Node] | None
+    find_fixes: Fixes | None
+
+    def fixes(self) -> list[QuickFix]:
+        """Best first. They are for the present text, so ask before the next edit."""
+        found = []
+        try:
+            for fix in self.find_fixes() if self.find_fixes else ():
+                edits = [Replacement(_span(self.statement, e.place), e.text) for e in fix.edits]
+                found.append(QuickFix(fix.title, tuple(edits), fix.safe))
+        except Exception:
+            _log.exception("could not work out a fix for %s", self.code)
+        return found
+
+
+def judged(
+    module: Module, finding: Finding, statement: Statement[ast.Node] | None
+) -> Diagnostic | None:
+    if module.release not in finding.releases:
+        return None
+    severity, message = finding.severity, finding.message
+    if severity is Severity.ERROR and not module.pinned and NEWEST not in finding.releases:
+        severity = Severity.WARNING
+        message += f" (LLVM {module.release}, which this file seems to be for, rejects it)"
+    related = tuple(Note(_span(statement, note.place), note.message) for note in finding.related)
+    span = _span(statement, finding.place)
+    for anchor in (span.anchor, *(note.span.anchor for note in related)):
+        # Only top-level entities follow their text into a new chunk.
+        if not isinstance(anchor, Statement) or not isinstance(anchor.node, ast.Entity):
+            module.cache.places.add(anchor.chunk if isinstance(anchor, Statement) else anchor)
+    return Diagnostic(finding.rule.code, severity, span, message, related, statement, finding.fixes)
+
+
+def _span(statement: Statement[ast.Node] | None, place: Place) -> Span:
+    if isinstance(place, Span):
+        return place
+    assert statement is not None, "a function or module check must give spans"
+    return statement.span(place)

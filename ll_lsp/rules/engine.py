@@ -1,0 +1,151 @@
+"""Runs the checks over a document, one chunk at a time, and caches what they find."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import cast
+
+from ll_lsp.ir.bodies import functions_in
+from ll_lsp.ir.document import Document
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.rules import checks
+from ll_lsp.rules.diagnostic import Diagnostic, judged
+from ll_lsp.rules.finding import Finding, Rule, Severity
+from ll_lsp.rules.registry import all_rules
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Form, Span, Statement, per_form
+
+INTERNAL_ERROR = Rule(
+    "internal-error",
+    Severity.ERROR,
+    "Reports a fault in ll-lsp itself.",
+    why="One check could not finish here, so it may have missed something. The other checks, "
+    "functions and files are not affected. Please report it with the IR that causes it.",
+    bad="",
+    good="",
+)
+
+_log = logging.getLogger(__name__)
+
+
+def check(document: Document) -> list[Diagnostic]:
+    """Everything that is wrong with a document, in the order of its text."""
+    return in_order(document, [found for step in check_in_steps(document) for found in step])
+
+
+def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
+    """The same, one short step at a time. An edit to the document ends the iterator's use."""
+    all_rules()
+    for module in document.modules:
+        for chunk in module.chunks:
+            yield check_chunk(module, chunk)
+        for module_check in checks.MODULE_CHECKS:
+            yield module.cache.result(module_check, _check_module, module, module_check)
+
+
+def in_order(document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    first_line = document.buffer.first_line
+    return sorted(
+        diagnostics,
+        key=lambda d: (first_line(d.span.chunk), d.span.start, d.span.end, d.code, d.message),
+    )
+
+
+def check_chunk(module: Module, chunk: Chunk) -> list[Diagnostic]:
+    """What the shape, statement and function checks find in one chunk."""
+    all_rules()
+    return module.cache.result((check_chunk, chunk), _check_chunk, module, chunk)
+
+
+def _check_module(module: Module, module_check: checks.ModuleCheck) -> list[Diagnostic]:
+    findings = _run(module_check, Span(module.chunks[0], 0, 0), module)
+    return [found for finding in findings if (found := judged(module, finding, None))]
+
+
+def _check_chunk(module: Module, chunk: Chunk) -> list[Diagnostic]:
+    entities = module.section(chunk).entities
+    findings: list[tuple[Finding, Statement[ast.Node] | None]] = []
+    findings += _check_statements(module, entities)
+    for chunk_check in checks.CHUNK_CHECKS:
+        findings += [(f, None) for f in _run(chunk_check, Span(chunk, 0, 0), module, chunk)]
+    for function in functions_in(module, chunk):
+        findings += _check_statements(module, function.statements)
+        for function_check in checks.FUNCTION_CHECKS:
+            for finding in _run(function_check, function.header.node, module, function):
+                findings.append((finding, function.header))
+    return [
+        found for finding, statement in findings if (found := judged(module, finding, statement))
+    ]
+
+
+def _check_statements(
+    module: Module, statements: Sequence[Statement[ast.Node]]
+) -> Iterator[tuple[Finding, Statement[ast.Node]]]:
+    work = {}
+    for form in {statement.form for statement in statements}:
+        shared, plan = _check_form(module, form), _statement_plan(form)
+        if shared or plan:
+            work[form] = shared, plan
+    for statement in statements:
+        if statement.form not in work:
+            continue
+        shared, plan = work[statement.form]
+        for finding in shared:
+            yield finding, statement
+        for statement_check, node in plan:
+            try:
+                for finding in statement_check(module, statement, node):
+                    yield finding, statement
+            except Exception as error:
+                yield _internal_error(statement_check, node, error), statement
+
+
+@derived
+def _check_form(module: Module, form: Form) -> list[Finding]:
+    findings = []
+    for form_check in checks.FORM_CHECKS:
+        findings += _run(form_check, form.node, module, form)
+    for node in form.nodes:
+        for shape_check in _shape_checks(cast(type, type(node))):
+            findings += _run(shape_check, node, module, node)
+    return findings
+
+
+@cache
+def _shape_checks(kind: type) -> list[checks.ShapeCheck]:
+    return [check for kinds, check in checks.SHAPE_CHECKS if issubclass(kind, kinds)]
+
+
+@cache
+def _statement_checks(kind: type) -> list[tuple[checks.When, checks.StatementCheck]]:
+    return [
+        (when, check) for kinds, when, check in checks.STATEMENT_CHECKS if issubclass(kind, kinds)
+    ]
+
+
+@per_form
+def _statement_plan(form: Form) -> list[tuple[checks.StatementCheck, ast.Node]]:
+    return [
+        (check, node)
+        for node in form.nodes
+        for when, check in _statement_checks(cast(type, type(node)))
+        if when is None or when(node)
+    ]
+
+
+def _run(
+    check: Callable[..., Iterable[Finding]], place: Span | ast.Node, *arguments: object
+) -> list[Finding]:
+    try:
+        return list(check(*arguments))
+    except Exception as error:
+        return [_internal_error(check, place, error)]
+
+
+def _internal_error(
+    check: Callable[..., object], place: Span | ast.Node, error: Exception
+) -> Finding:
+    name = f"{check.__module__}.{check.__name__}"
+    _log.debug("%s failed", name, exc_info=error)
+    return INTERNAL_ERROR.at(place, f"ll-lsp failed in {name}: {error!r}")

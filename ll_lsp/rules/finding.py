@@ -1,0 +1,99 @@
+"""What a rule is made of: its description, its findings and their fixes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span
+
+Place = Span | ast.Node
+"""A node stands for its place in the statement that a shape or statement check was given."""
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    """LLVM rejects the file."""
+    WARNING = "warning"
+    """LLVM accepts it, but it is undefined, silently loses something or is almost surely a bug."""
+    INFO = "info"
+    HINT = "hint"
+    """Worth knowing."""
+
+
+class Edit(NamedTuple):
+    place: Place
+    text: str
+    """Its line ends are `\\n`, whatever the file's are."""
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: Iterable[Edit]
+    """They must not overlap. Insertions at one place go in in this order."""
+    safe: bool = False
+    """Whether it can neither change what a correct program does nor guess at intent."""
+
+
+class Related(NamedTuple):
+    place: Place
+    message: str
+
+
+Fixes = Callable[[], Iterable[Fix]]
+"""Best first. It is called only when someone asks, so it may take its time."""
+
+
+class Finding(NamedTuple):
+    rule: "Rule"
+    place: Place
+    message: str
+    severity: Severity
+    releases: Releases
+    related: tuple[Related, ...]
+    fixes: Fixes | None
+
+
+RULES: dict[str, "Rule"] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A diagnostic code and its page. Making one registers it."""
+
+    code: str
+    severity: Severity
+    summary: str
+    """One sentence that starts with "Reports"."""
+    why: str
+    bad: str
+    """A whole module with this finding and no other error or warning."""
+    good: str
+    """The same module, mended."""
+    fix: str = ""
+    """What its fixes do, and why they are safe or not."""
+    release: int | None = None
+    """The release to pin for the examples, if they need one."""
+
+    def __post_init__(self) -> None:
+        if RULES.setdefault(self.code, self) is not self:
+            raise ValueError(f"two rules have the code {self.code}")
+
+    def at(
+        self,
+        place: Place,
+        message: str,
+        *,
+        severity: Severity | None = None,
+        releases: Releases = ALL,
+        related: Iterable[Related] = (),
+        fixes: Fixes | None = None,
+    ) -> Finding:
+        """A finding that holds in `releases`; the engine drops it when judging by another.
+
+        The message must depend on nothing but what the check read: no line numbers.
+        """
+        severity = severity or self.severity
+        return Finding(self, place, message, severity, releases, tuple(related), fixes)

@@ -1,0 +1,82 @@
+"""Statements that do not parse, and statements in the wrong place."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.function import Function
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import keywords
+from ll_lsp.llvm.types import KEYWORD_TYPES
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, chunk_check, function_check, statement_check
+from ll_lsp.rules.finding import Edit, Fix, Related, Rule, Severity
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.dialect import Dialect
+from ll_lsp.syntax.reader import read
+from ll_lsp.syntax.statement import Span, Statement
+
+SYNTAX = Rule(
+    "syntax",
+    Severity.ERROR,
+    "Reports text that is not LLVM IR.",
+    why="LLVM stops reading at the first such place. ll-lsp goes on at the next statement, and "
+    "says nothing more about the name that the broken one defines.",
+    bad="@limit = global i32 10 align 4",
+    good="@limit = global i32 10, align 4",
+    fix="Corrects a misspelt keyword or adds a missing `}`. Unsafe: it guesses.",
+)
+
+_VOCABULARY = keywords.OPCODES | keywords.TOP_LEVEL | keywords.CONSTANTS | set(KEYWORD_TYPES)
+
+
+@statement_check(ast.Broken)
+def broken(module: Module, statement: Statement[ast.Broken], node: ast.Broken) -> Findings:
+    yield SYNTAX.at(node.culprit, node.message, fixes=lambda: _respellings(statement))
+
+
+def _respellings(statement: Statement[ast.Broken]) -> Iterator[Fix]:
+    node = statement.node
+    word = node.culprit
+    if not isinstance(word, ast.Word) or word.type != "WORD" or node.incomplete:
+        return
+    for keyword in edits.nearest(word.text, _VOCABULARY.union(node.expected)):
+        if _parses_with(statement, word, keyword):
+            yield Fix(f"Change to `{keyword}`", [Edit(word, keyword)])
+
+
+def _parses_with(statement: Statement[ast.Node], node: ast.Node, replacement: str) -> bool:
+    whole, part = statement.span(), statement.span(node)
+    text = whole.before.to(part.before).text + replacement + part.after.to(whole.after).text
+    return not any(isinstance(s.node, ast.Broken) for s in read(Chunk(text), Dialect()))
+
+
+@chunk_check
+def outside_functions(module: Module, chunk: Chunk) -> Findings:
+    for stray in module.section(chunk).strays:
+        if isinstance(stray.node, ast.EndOfFunction):
+            yield SYNTAX.at(stray.span(), "this `}` closes no function")
+        elif not isinstance(stray.node, ast.Broken):
+            what = "label" if isinstance(stray.node, ast.Label) else "instruction"
+            yield SYNTAX.at(stray.span(), f"this {what} is outside any function")
+
+
+@function_check
+def braces(module: Module, function: Function) -> Findings:
+    if function.node is None:
+        return
+    header = function.header
+    name = header.span(function.node.name)
+    if function.end is None and not function.damaged:
+        last = function.statements[-1] if function.statements else header
+        finished = bool(function.blocks) and function.blocks[-1].terminated
+        end = last.chunk.line_end(last.span().end)
+        close = Edit(Span(last, end, end), "\n}")
+        yield SYNTAX.at(
+            last.span() if function.statements else name,
+            f"expected `}}` after this, to end the body of `{function.name}`",
+            related=[Related(name, "the function starts here")],
+            fixes=(lambda: [Fix("Add the missing `}`", [close])]) if finished else None,
+        )
+    elif function.end and not function.blocks:
+        message = f"`{function.name}` has an empty body: it needs a block, or `declare`"
+        yield SYNTAX.at(name, message, related=[Related(function.end.span(), "the body ends here")])
