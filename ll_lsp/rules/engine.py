@@ -12,6 +12,7 @@ from ll_lsp.rules import checks
 from ll_lsp.rules.diagnostic import Diagnostic, judged
 from ll_lsp.rules.finding import Finding, Rule, Severity
 from ll_lsp.rules.registry import all_rules
+from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form
@@ -37,6 +38,9 @@ def check(document: Document) -> list[Diagnostic]:
 def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
     """The same, one short step at a time. An edit to the document ends the iterator's use."""
     all_rules()
+    if unreadable := why_unreadable(document.buffer):
+        yield [unreadable]
+        return
     for module in document.modules:
         for chunk in module.chunks:
             yield check_chunk(module, chunk)

@@ -7,10 +7,13 @@ or function spans two chunks and no result depends on where the optional cuts fa
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 from ll_lsp.syntax import slots
+
+T = TypeVar("T")
 
 _TARGET_SIZE = 32 * 1024
 
@@ -36,6 +39,8 @@ class Chunk:
         self.newlines = text.count("\n")
         self.marker = _MARKER.match(text)
         """The comment that starts a new module, if this chunk begins with one."""
+        self.facts: dict[object, Any] = {}
+        """Where `per_chunk` keeps its results."""
 
     @cached_property
     def offsets(self) -> slots.OffsetMap:
@@ -52,6 +57,19 @@ class Chunk:
         """Where the line around `offset` ends, before its newline."""
         end = self.text.find("\n", offset)
         return len(self.text) if end < 0 else end
+
+
+def per_chunk(compute: Callable[[Chunk], T]) -> Callable[[Chunk], T]:
+    """Remembers a fact that follows from a chunk's text alone, for as long as the chunk lives."""
+
+    @wraps(compute)
+    def fact(chunk: Chunk) -> T:
+        if compute not in chunk.facts:
+            chunk.facts[compute] = compute(chunk)
+        known: T = chunk.facts[compute]
+        return known
+
+    return fact
 
 
 def cut(text: str) -> list[str]:

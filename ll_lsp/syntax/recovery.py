@@ -29,8 +29,6 @@ _DEFINED = ("LOCAL_DEF", "GLOBAL_DEF", "METADATA_DEF", "COMDAT_DEF", "SUMMARY_DE
 _NAMES = ("LOCAL", "GLOBAL_NAME", "METADATA_NAME", "COMDAT_NAME")
 _CHARACTERS = {
     '"': "a string that is never closed",
-    "\ufeff": "a byte-order mark, which LLVM does not accept",
-    "\xa0": "a no-break space, which LLVM does not accept",
 }
 
 

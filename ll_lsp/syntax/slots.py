@@ -14,6 +14,11 @@ from ll_lsp.syntax import names
 MARKS = "\x01\x02\x03\x04\x05\x06\x07\x08\x0e\x0f"
 LOCAL, GLOBAL, METADATA, GROUP, COMDAT, SUMMARY, STRING, COMMENT, NUMBER, STRAY = list(MARKS)
 
+BYTE_ORDER_MARK = "\ufeff"
+NO_BREAK_SPACES = "\xa0\u2007\u202f"
+_INVISIBLE = re.compile(f"[{BYTE_ORDER_MARK}{NO_BREAK_SPACES}]")
+"""LLVM rejects these. A rule says so; to the parser they are spaces."""
+
 _MARK_BY_FIRST_CHARACTER = dict.fromkeys(MARKS, STRAY) | {
     "%": LOCAL,
     "@": GLOBAL,
@@ -70,7 +75,8 @@ def split(text: str) -> tuple[str, list[str]]:
             names.canonical(slot) if slot[0] in "%@$!#^" and slot[1] in '"0' else slot
             for slot in slots
         ]
-    return "".join(parts), slots
+    shape = "".join(parts)
+    return shape if shape.isascii() else _INVISIBLE.sub(" ", shape), slots
 
 
 def count(shape: str, start: int, end: int) -> int:

@@ -1,0 +1,56 @@
+"""Finds, reads and rewrites users' files."""
+
+import contextlib
+import errno
+import os
+import stat
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+STANDARD_INPUT = "-"
+
+
+def read_text(path: str) -> str:
+    """A file or standard input, such that `encoded` gives back the same bytes."""
+    data = sys.stdin.buffer.read() if path == STANDARD_INPUT else Path(path).read_bytes()
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def ir_files_under(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str]:
+    """The `.ll` files in a stable order. Hidden folders and links to folders are passed over."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (os.path.join(parent, name) for name in sorted(names) if name.endswith(".ll"))
+        yield from filter(os.path.isfile, paths)
+
+
+def rewrite(path: str, old: str, new: str) -> None:
+    """Replaces a file's text in one step, or raises `OSError` and leaves it as it was."""
+    target = os.path.realpath(path)
+    status = os.stat(target)
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "it is not a regular file")
+    if not status.st_mode & 0o222 or not os.access(target, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+    descriptor, temporary = tempfile.mkstemp(".tmp", ".ll-lsp-", os.path.dirname(target))
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(encoded(new))
+            stream.flush()
+            os.fsync(descriptor)
+        if sys.platform != "win32":
+            with contextlib.suppress(PermissionError):  # Only root can give a file away.
+                os.chown(temporary, status.st_uid, status.st_gid)
+        os.chmod(temporary, stat.S_IMODE(status.st_mode))
+        if read_text(target) != old:
+            raise OSError(errno.EBUSY, "it changed while it was being checked")
+        os.replace(temporary, target)
+    except BaseException:
+        Path(temporary).unlink(missing_ok=True)
+        raise

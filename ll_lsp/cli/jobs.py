@@ -1,0 +1,131 @@
+"""Checks and fixes files, several at a time."""
+
+import difflib
+import gc
+import os
+import re
+import signal
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from ll_lsp.cli import files
+from ll_lsp.cli.report import Entry, Place, entry_of
+from ll_lsp.config.settings import Settings
+from ll_lsp.ir.document import Document
+from ll_lsp.rules.engine import INTERNAL_ERROR
+from ll_lsp.rules.fixing import fix_all
+from ll_lsp.rules.registry import all_rules
+from ll_lsp.syntax.parser import shared_parser
+
+_MAX_BATCH = 16
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class Job(NamedTuple):
+    path: str
+    settings: Settings
+    action: Literal["check", "fix", "diff"]
+    unsafe_fixes: bool
+    lists_fixes: bool
+    text: str | None = None
+    """Standard input, which only the first process can read."""
+
+
+class Outcome(NamedTuple):
+    entries: Sequence[Entry] = ()
+    fixes: int = 0
+    """How many were applied, or are in the diff."""
+    output: str = ""
+    """The diff, or the fixed text of standard input."""
+    failure: str | None = None
+    """Why the file could not be read or written."""
+
+
+def run_all(jobs: Sequence[Job]) -> Iterator[Outcome]:
+    """In the order of the jobs."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if len(jobs) < 2:
+        return map(run, jobs)
+    return _in_processes(jobs, min(cores or 1, len(jobs)))
+
+
+def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
+    """If a process dies, runs the next job alone, to learn whether that one was the cause."""
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    # Forked workers share what is loaded now.
+    all_rules()
+    shared_parser()
+    gc.freeze()
+    done, alone = 0, False
+    while done < len(jobs):
+        waiting = jobs[done : done + 1] if alone else jobs[done:]
+        batch = max(1, min(_MAX_BATCH, len(waiting) // (8 * workers)))
+        pool = ProcessPoolExecutor(
+            workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
+        )
+        try:
+            for outcome in pool.map(run, waiting, chunksize=batch):
+                done += 1
+                yield outcome
+            alone = False
+        except BrokenProcessPool:
+            if alone:
+                done += 1
+                yield _crashed(waiting[0], "its process died, perhaps for lack of memory")
+            alone = not alone
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def run(job: Job) -> Outcome:
+    try:
+        text = files.read_text(job.path) if job.text is None else job.text
+    except OSError as error:
+        return Outcome(failure=f"cannot read {job.path}: {error.strerror}")
+    try:
+        return _check(job, text) if job.action == "check" else _fix(job, text)
+    except Exception as error:
+        # A filter must not swallow its input.
+        is_filter = job.action == "fix" and job.text is not None
+        return _crashed(job, repr(error))._replace(output=text if is_filter else "")
+
+
+def _crashed(job: Job, cause: str) -> Outcome:
+    message = f"ll-lsp failed on this file: {cause}"
+    return Outcome(
+        [Entry(job.path, Place(), INTERNAL_ERROR.severity, INTERNAL_ERROR.code, message)]
+    )
+
+
+def _check(job: Job, text: str) -> Outcome:
+    document = Document(text, job.settings.pinned)
+    found = job.settings.selection.check(document)
+    return Outcome([entry_of(job.path, document.buffer, d, job.lists_fixes) for d in found])
+
+
+def _fix(job: Job, text: str) -> Outcome:
+    fixed = fix_all(text, job.settings.pinned, job.unsafe_fixes, job.settings.selection.check)
+    entries = [
+        entry_of(job.path, fixed.document.buffer, d, job.lists_fixes) for d in fixed.remaining
+    ]
+    if job.action == "diff":
+        return Outcome(entries, fixed.applied, _diff(job.path, text, fixed.text))
+    if job.text is not None:
+        return Outcome(entries, fixed.applied, fixed.text)
+    if fixed.text != text:
+        try:
+            files.rewrite(job.path, text, fixed.text)
+        except OSError as error:
+            return _check(job, text)._replace(failure=f"cannot fix {job.path}: {error.strerror}")
+    return Outcome(entries, fixed.applied)
+
+
+def _diff(path: str, old: str, new: str) -> str:
+    if old == new:
+        return ""
+    name = path + "\t" * (" " in path)  # The tab tells `patch` where such a name ends.
+    lines = difflib.unified_diff(_LINE.findall(old), _LINE.findall(new), name, name)
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )

@@ -1,0 +1,71 @@
+"""The `ll-lsp` command."""
+
+import argparse
+import gc
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from ll_lsp import __version__
+from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
+
+_COMMANDS = {
+    "check": "report what is wrong with IR files, and fix it",
+    "explain": "show a rule's page, or list the rules",
+}
+"""Each is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`."""
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    # Reading a module makes millions of objects that all stay alive; collecting finds nothing.
+    gc.set_threshold(100_000, 20, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        arguments = _parser(argv).parse_args(argv)
+        status: int = arguments.run(arguments)
+        return status
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again at its last flush.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CANNOT_RUN
+    except (CannotRun, OSError) as error:
+        complain(str(error))
+        return CANNOT_RUN
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ll-lsp",
+        description="A language server and checker for LLVM IR. Without a command, the server.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"ll-lsp {__version__}")
+    parser.add_argument(
+        "--stdio", action="store_true", help="serve on standard input and output (the default)"
+    )
+    parser.set_defaults(run=_serve)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        own = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        if name in argv:  # No command pays for another's imports.
+            command = importlib.import_module(f"{__package__}.{name}")
+            command.add_arguments(own)
+            own.set_defaults(run=command.run)
+    return parser
+
+
+def _serve(arguments: argparse.Namespace) -> int:
+    from ll_lsp.server.main import serve  # Importing lsprotocol takes 0.4 s.
+
+    if sys.stdin.isatty():
+        complain("waiting for an editor on standard input; see `ll-lsp --help` for the commands")
+    return serve()

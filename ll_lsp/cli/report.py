@@ -1,0 +1,84 @@
+"""Findings as plain values, which outlive their document and can pass between processes."""
+
+from typing import NamedTuple
+
+from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.rules.finding import Severity
+from ll_lsp.syntax.buffer import Buffer
+from ll_lsp.syntax.statement import Span
+
+_CONTEXT = 100
+"""How many characters of a long line are kept on each side of a place's start."""
+
+
+class Excerpt(NamedTuple):
+    """The first line of a place, in three parts."""
+
+    before: str = ""
+    marked: str = ""
+    after: str = ""
+
+
+class Place(NamedTuple):
+    """Counted from 1, in code points. The end is just past the last character."""
+
+    line: int = 1
+    column: int = 1
+    end_line: int = 1
+    end_column: int = 1
+    excerpt: Excerpt = Excerpt()
+
+
+class Note(NamedTuple):
+    place: Place
+    message: str
+
+
+class Offer(NamedTuple):
+    title: str
+    safe: bool
+
+
+class Entry(NamedTuple):
+    path: str
+    place: Place
+    severity: Severity
+    code: str
+    message: str
+    related: tuple[Note, ...] = ()
+    fixes: tuple[Offer, ...] = ()
+
+    @property
+    def fails(self) -> bool:
+        return self.severity in (Severity.ERROR, Severity.WARNING)
+
+
+def entry_of(path: str, buffer: Buffer, diagnostic: Diagnostic, with_fixes: bool = True) -> Entry:
+    return Entry(
+        path,
+        place_of(buffer, diagnostic.span),
+        diagnostic.severity,
+        diagnostic.code,
+        _unicode(diagnostic.message),
+        tuple(Note(place_of(buffer, n.span), _unicode(n.message)) for n in diagnostic.related),
+        tuple(Offer(_unicode(f.title), f.safe) for f in (diagnostic.fixes() if with_fixes else ())),
+    )
+
+
+def place_of(buffer: Buffer, span: Span) -> Place:
+    start, end = buffer.range(span)
+    return Place(start.line + 1, start.column + 1, end.line + 1, end.column + 1, _excerpt(span))
+
+
+def _excerpt(span: Span) -> Excerpt:
+    text, start = span.chunk.text, span.start
+    before = text[max(start - _CONTEXT - 1, 0) : start].rpartition("\n")[2]
+    rest = text[start : start + _CONTEXT + 1].partition("\n")[0]
+    before = "..." + before[4:] if len(before) > _CONTEXT else before
+    rest = rest[:-4] + "..." if len(rest) > _CONTEXT else rest
+    return Excerpt(before, rest[: span.end - start], rest[span.end - start :])
+
+
+def _unicode(text: str) -> str:
+    """Without the escapes of bytes that are not UTF-8, which strict JSON readers refuse."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

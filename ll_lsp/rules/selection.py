@@ -1,0 +1,37 @@
+"""Which findings the user wants to see, and how severe each is to them."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ll_lsp.ir.document import Document
+from ll_lsp.rules import engine
+from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.rules.finding import Severity
+from ll_lsp.rules.ignore_comments import without_ignored
+from ll_lsp.rules.unreadable_file import UNREADABLE_FILE
+
+_ALWAYS_SELECTED = frozenset({engine.INTERNAL_ERROR.code, UNREADABLE_FILE.code})
+"""These say that the selected rules could not run, so silence would mislead."""
+
+
+class Selection(NamedTuple):
+    select: frozenset[str] | None
+    """None selects every rule."""
+    ignore: frozenset[str]
+    severity: Mapping[str, Severity]
+
+    def check(self, document: Document) -> list[Diagnostic]:
+        return self.apply(document, engine.check(document))
+
+    def apply(self, document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        """Drops what the settings or the document's comments ignore, and sets severities."""
+        wanted = [found for found in diagnostics if self.wants(found.code)]
+        severity = self.severity
+        return [
+            found._replace(severity=severity[found.code]) if found.code in severity else found
+            for found in without_ignored(document, wanted)
+        ]
+
+    def wants(self, code: str) -> bool:
+        selected = self.select is None or code in self.select or code in _ALWAYS_SELECTED
+        return selected and code not in self.ignore

@@ -1,0 +1,109 @@
+"""Files that are not IR of any supported release. Each gets one finding, and no other check."""
+
+import re
+from typing import NamedTuple
+
+from ll_lsp.llvm.releases import OLDEST
+from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.syntax.buffer import Buffer
+from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.statement import Span
+
+UNREADABLE_FILE = Rule(
+    "unreadable-file",
+    Severity.ERROR,
+    "Reports a file that is bitcode, UTF-16, a flex scanner or in the syntax of LLVM 3.",
+    why="Nearly every line of such a file would be an error, so this is its only finding. The "
+    "message says how to convert it. For a flex scanner, which shares the extension `.ll`, add "
+    "the file to the `exclude` setting.",
+    bad="define i32 @get(i32* %p) {\n  %v = load i32* %p\n  ret i32 %v\n}",
+    good="define i32 @get(ptr %p) {\n  %v = load i32, ptr %p\n  ret i32 %v\n}",
+)
+
+# A byte that is not UTF-8 comes escaped from the command line, and from an editor either replaced
+# or as Latin-1.
+_C0, _DE, _FE, _FF = (f"[{chr(b)}{chr(0xDC00 + b)}\ufffd]" for b in b"\xc0\xde\xfe\xff")
+_SIGNATURES = (
+    (
+        re.compile(f"BC{_C0}{_DE}|{_DE}{_C0}\x17\x0b"),
+        "this is LLVM bitcode, not text: run `llvm-dis FILE -o NEW.ll` and check the result",
+    ),
+    (
+        re.compile(f"{_FF}{_FE}|{_FE}{_FF}|\0?(?:[^\0]\0){{4}}"),
+        "this file is UTF-16, which LLVM does not read: save it as UTF-8",
+    ),
+    (
+        re.compile("\x7fELF|\x1f[\x8b\udc8b\ufffd]\x08|PK\x03\x04|!<arch>\n"),
+        "this is an object file or an archive, not LLVM IR",
+    ),
+)
+_FLEX_DIVIDER = re.compile(r"^%%[ \t]*$", re.MULTILINE)
+_EVIDENTLY_IR = re.compile(
+    r"^[ \t]*(?:(?:define|declare) [^@\n]*+@|target \w+ =|[@!][-\w$.]++ = |; RUN:)", re.MULTILINE
+)
+_ACCESS = re.compile(
+    r"""^[ \t]*+(?:
+        %[-\w$.]++\ =\ (?P<opcode>load|getelementptr)\ (?:
+            (?P<old>[^,;\n*]*+\*++\ [%@])
+          | [^,;\n{(<]*+,)
+      | ![0-9]++\ =\ (?P<metadata>metadata)\ !)""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+class _Dating(NamedTuple):
+    is_modern: bool
+    """Whether a `load` or `getelementptr` spells out its type, as they have since LLVM 3.7."""
+    old: tuple[int, int] | None = None
+    """The first keyword that is used as it was before."""
+
+
+def why_unreadable(buffer: Buffer) -> Diagnostic | None:
+    first = buffer.chunks[0]
+    for signature, message in _SIGNATURES:
+        if signature.match(first.text):
+            return _finding(Span(first, 0, 0), message)
+    if len(buffer.chunks) == 1 and (divider := _flex_divider(first)):
+        message = "this is a flex scanner, not LLVM IR: add it to the `exclude` setting"
+        return _finding(Span(first, *divider), message)
+    if span := _llvm_3_keyword(buffer):
+        message = (
+            f"this `{span.text}` is written as in LLVM 3.6 or earlier, and ll-lsp reads LLVM "
+            f"{OLDEST} and later: assemble the file with the `llvm-as` of its own release, then "
+            "run a newer `llvm-dis` on the bitcode"
+        )
+        return _finding(span, message)
+    return None
+
+
+def _finding(span: Span, message: str) -> Diagnostic:
+    return Diagnostic(UNREADABLE_FILE.code, UNREADABLE_FILE.severity, span, message, (), None, None)
+
+
+@per_chunk
+def _flex_divider(chunk: Chunk) -> tuple[int, int] | None:
+    divider = _FLEX_DIVIDER.search(chunk.text)
+    return divider.span() if divider and not _EVIDENTLY_IR.search(chunk.text) else None
+
+
+def _llvm_3_keyword(buffer: Buffer) -> Span | None:
+    """One old line among modern ones is a slip, and is left to the parser."""
+    first = None
+    for chunk in buffer.chunks:
+        dating = _dating(chunk)
+        if dating.is_modern:
+            return None
+        if dating.old and not first:
+            first = Span(chunk, *dating.old)
+    return first
+
+
+@per_chunk
+def _dating(chunk: Chunk) -> _Dating:
+    old = None
+    for found in _ACCESS.finditer(chunk.text):
+        if found["opcode"] and not found["old"]:
+            return _Dating(is_modern=True)
+        old = old or found.span("opcode" if found["opcode"] else "metadata")
+    return _Dating(False, old)
