@@ -1,6 +1,8 @@
 """Builds functions from their statements, and finds them in a module."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local, Misnumbered
@@ -24,6 +26,14 @@ def functions_in(module: Module, chunk: Chunk) -> list[Function]:
     return module.cache.get((Body, chunk), _build_all, module, chunk)
 
 
+def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
+    """A chunk's entities, then the statements of its bodies other than labels."""
+    statements = [*module.section(chunk).entities]
+    for function in functions_in(module, chunk):
+        statements += function.statements
+    return statements
+
+
 def function_named(module: Module, name: str) -> Function | None:
     header = module.lookup(name)
     return function_of(module, header) if header else None
@@ -45,10 +55,23 @@ def all_functions(module: Module, mentioning: str | None = None) -> Iterator[Fun
 
 
 def may_mention(chunk: Chunk, name: str) -> bool:
-    text, sigil = chunk.text, name[0]
-    if name in text or (name[1:].isdigit() and sigil + "0" in text):
-        return True
-    return sigil + '"' in text and ("\\" in text or f'{sigil}"{name[1:]}"' in text or '"' in name)
+    text = chunk.text
+    as_printed, otherwise = spellings(name)
+    return bool((name in text and as_printed.search(text)) or otherwise.search(text))
+
+
+@lru_cache(maxsize=256)
+def spellings(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for a name as LLVM prints it, and for whatever may be another spelling of it."""
+    sigil, body = re.escape(name[0]), re.escape(name[1:])
+    if name[1:].isdigit():
+        return re.compile(f"{sigil}{body}(?![0-9])"), re.compile(f"{sigil}00*{body}(?![0-9])")
+    escaped = rf'{sigil}"[^"\n\\]*+\\'
+    if name[1:2] == '"':
+        any_quoted = f'{sigil}"'  # What LLVM prints as an escape may be written as it is.
+        return re.compile(sigil + body), re.compile(any_quoted if "\\" in name else escaped)
+    quoted = rf'{sigil}"(?:{body}"|[^"\n\\]*+\\)'
+    return re.compile(rf"{sigil}{body}(?![-\w$.])", re.ASCII), re.compile(quoted)
 
 
 def _build_all(module: Module, chunk: Chunk) -> list[Function]:

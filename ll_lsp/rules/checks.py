@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 
 from ll_lsp.ir.function import Function
 from ll_lsp.ir.module import Module
-from ll_lsp.rules.finding import Finding
+from ll_lsp.rules.finding import Finding, Rule
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Span
 
 Findings = Iterable[Finding]
 ShapeCheck = Callable[[Module, Any], Findings]
@@ -15,6 +16,7 @@ StatementCheck = Callable[[Module, Any, Any], Findings]
 FunctionCheck = Callable[[Module, Function], Findings]
 ChunkCheck = Callable[[Module, Chunk], Findings]
 ModuleCheck = Callable[[Module], Findings]
+Summary = Callable[[Module, list[Span]], Finding | None]
 When = Callable[[Any], object] | None
 
 _Shape = TypeVar("_Shape", bound=ShapeCheck)
@@ -27,6 +29,7 @@ STATEMENT_CHECKS: list[tuple[_Kinds, When, StatementCheck]] = []
 FUNCTION_CHECKS: list[FunctionCheck] = []
 CHUNK_CHECKS: list[ChunkCheck] = []
 MODULE_CHECKS: list[ModuleCheck] = []
+SUMMARIES: dict[str, Summary] = {}
 
 
 def shape_check(*kinds: type[ast.Node]) -> Callable[[_Shape], _Shape]:
@@ -80,3 +83,13 @@ def module_check(check: ModuleCheck) -> ModuleCheck:
     """`check(module)` runs again whenever something that it read changes. Its places are spans."""
     MODULE_CHECKS.append(check)
     return check
+
+
+def summary(rule: Rule) -> Callable[[Summary], Summary]:
+    """`summarise(module, places)` may give one finding in place of all of a rule's in a module."""
+
+    def register(summarise: Summary) -> Summary:
+        SUMMARIES[rule.code] = summarise
+        return summarise
+
+    return register

@@ -49,11 +49,22 @@ def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
 
 
 def in_order(document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Sorts the findings of all steps, and puts one for many where a rule has a summary."""
     first_line = document.buffer.first_line
-    return sorted(
+    ordered = sorted(
         diagnostics,
         key=lambda d: (first_line(d.span.chunk), d.span.start, d.span.end, d.code, d.message),
     )
+    groups: dict[tuple[Module | None, str], list[int]] = {}
+    for index, found in enumerate(ordered):
+        if found.code in checks.SUMMARIES:
+            groups.setdefault((document.module_of(found.span.chunk), found.code), []).append(index)
+    replaced: dict[int, Diagnostic | None] = {}
+    for (module, code), indices in groups.items():
+        places = [ordered[index].span for index in indices]
+        if module and (finding := checks.SUMMARIES[code](module, places)):
+            replaced |= dict.fromkeys(indices) | {indices[0]: judged(module, finding, None)}
+    return [kept for index, found in enumerate(ordered) if (kept := replaced.get(index, found))]
 
 
 def check_chunk(module: Module, chunk: Chunk) -> list[Diagnostic]:

@@ -1,0 +1,212 @@
+"""How a call differs from the function that it calls."""
+
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ll_lsp.analysis.callees import Callee
+from ll_lsp.ir import attributes
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.ir.sizes import size_of
+from ll_lsp.llvm import conventions
+from ll_lsp.llvm.types import VOID, FunctionType, Type
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+RESULT = -1
+"""The position that stands for the result."""
+
+EXTENSIONS = ("zeroext", "signext")
+ABI_ATTRIBUTES = (
+    *EXTENSIONS,
+    *("byval", "byref", "sret", "inalloca", "preallocated", "inreg", "nest"),
+    *("swiftself", "swiftasync", "swifterror"),
+)
+"""The attributes that change how a value is passed."""
+
+_ARM_CONVENTIONS = {
+    conventions.CONVENTIONS[name].number
+    for name in ("ccc", "arm_apcscc", "arm_aapcscc", "arm_aapcs_vfpcc")
+}
+_NO_PROTOTYPE = FunctionType(VOID, (), False)
+
+
+class Kind(Enum):
+    CONVENTION = auto()
+    MISSING_ARGUMENT = auto()
+    """Its position is the parameter's."""
+    SURPLUS_ARGUMENT = auto()
+    ARGUMENT_TYPE = auto()
+    RESULT_TYPE = auto()
+    FUNCTION_TYPE = auto()
+    """The arguments fit, but the call is variadic where the callee is not, or the reverse."""
+    ATTRIBUTE = auto()
+
+
+class Mismatch(NamedTuple):
+    kind: Kind
+    position: int = RESULT
+    at_call: ast.Attribute | None = None
+    at_callee: ast.Attribute | None = None
+    harmless: bool = False
+    """Whether compilers write this themselves, and code generation gets it right."""
+
+
+def mismatches(module: Module, call: Statement[ast.Call], callee: Callee) -> list[Mismatch]:
+    header = callee.header.node
+    exact = needs_exact_type(module, call)
+    found = _compare(module, call.node, header, callee.direct, exact)
+    if not found:
+        return found
+    name = names.bare(callee.name)
+    if name.startswith("llvm."):
+        return [m for m in found if m.kind not in (Kind.CONVENTION, Kind.ATTRIBUTE)]
+    if not exact and is_consistent(call.node) and _takes_any_signature(module, call, callee, name):
+        return [m for m in found if m.kind is Kind.CONVENTION]
+    return found
+
+
+def needs_exact_type(module: Module, call: Statement[ast.Call]) -> bool:
+    """Whether the call's type is not its callee's, where typed pointers make LLVM compare them."""
+    target = call.node.callee
+    if not module.typed_pointers or not isinstance(target, ast.GlobalRef):
+        return False
+    named = module.find(call[target], ast.Global)
+    return named is not None and named.node.value_type is not call.node.signature
+
+
+def is_consistent(call: ast.Call) -> bool:
+    """Whether the arguments fit the call's own function type."""
+    given = tuple(argument.type_ref.type for argument in call.arguments)
+    wanted = call.signature.parameters
+    return wanted == (given[: len(wanted)] if call.signature.variadic else given)
+
+
+def convention_of(node: ast.Call | ast.FunctionHeader) -> int:
+    return node.convention.number if node.convention else conventions.C
+
+
+def surplus_positions(
+    longer: int, shorter: int, affinity: Callable[[int, int], float]
+) -> list[int]:
+    """Which items of a longer list to leave out so that the rest pair best with a shorter one.
+
+    `affinity(in_longer, in_shorter)` scores a pair. In a tie, the later items are left out.
+    """
+    spare = longer - shorter
+    best: list[tuple[float, tuple[int, ...]]] = [(0, tuple(range(n))) for n in range(spare + 1)]
+    for item in range(shorter):
+        for skipped in range(spare + 1):
+            score, left_out = best[skipped]
+            best[skipped] = score + affinity(item + skipped, item), left_out
+            if skipped and best[skipped - 1][0] >= best[skipped][0]:
+                score, left_out = best[skipped - 1]
+                best[skipped] = score, (*left_out, item + skipped)
+    return list(best[spare][1])
+
+
+def _takes_any_signature(
+    module: Module, call: Statement[ast.Call], callee: Callee, name: str
+) -> bool:
+    """Whether the callee's signature is a stand-in, which says nothing of how to call it."""
+    header = callee.header.node
+    if call.node.argument_list.ellipsis or name.startswith(("objc_msgSend", "objc_msg_lookup")):
+        return True
+    if '"thunk"' in attributes.function_attributes(module, callee.header):
+        return True
+    # C's `int f();`, and what clang writes for a C++ function whose types are still incomplete.
+    unprototyped = header.signature.variadic and not header.parameters
+    incomplete = header.signature is _NO_PROTOTYPE and name.startswith(("_Z", "?"))
+    return header.is_declaration and (unprototyped or (incomplete and not name.endswith("v")))
+
+
+@derived
+def _compare(
+    module: Module, call: ast.Call, header: ast.FunctionHeader, direct: bool, exact: bool
+) -> list[Mismatch]:
+    found = []
+    ours, theirs = convention_of(call), convention_of(header)
+    if ours != theirs:
+        # On ARM the C convention is one of the others; which one, the target decides.
+        same = conventions.C in (ours, theirs) and {ours, theirs} <= _ARM_CONVENTIONS
+        found.append(Mismatch(Kind.CONVENTION, harmless=same))
+    in_signature = list(_compare_signatures(call, header, exact or not is_consistent(call)))
+    found += in_signature
+    if not any(m.kind in (Kind.MISSING_ARGUMENT, Kind.SURPLUS_ARGUMENT) for m in in_signature):
+        mistyped = {m.position for m in in_signature if m.kind is not Kind.FUNCTION_TYPE}
+        found += [
+            m
+            for m in _compare_attributes(module, call, header, direct)
+            if m.position not in mistyped
+        ]
+    return found
+
+
+def _compare_signatures(
+    call: ast.Call, header: ast.FunctionHeader, exact: bool
+) -> Iterator[Mismatch]:
+    def same(one: Type, other: Type) -> bool:
+        return one is other if exact else one.erased is other.erased
+
+    given, wanted = [argument.type_ref.type for argument in call.arguments], header.signature
+    parameters = wanted.parameters
+    found = []
+    if len(given) < len(parameters):
+        left_out = surplus_positions(
+            len(parameters), len(given), lambda p, a: same(parameters[p], given[a])
+        )
+        found = [Mismatch(Kind.MISSING_ARGUMENT, index) for index in left_out]
+    elif len(given) > len(parameters) and not wanted.variadic:
+        left_out = surplus_positions(
+            len(given), len(parameters), lambda a, p: same(parameters[p], given[a])
+        )
+        found = [Mismatch(Kind.SURPLUS_ARGUMENT, index) for index in left_out]
+    else:
+        pairs = enumerate(zip(given, parameters, strict=False))
+        found = [Mismatch(Kind.ARGUMENT_TYPE, index) for index, pair in pairs if not same(*pair)]
+    if not same(call.signature.result, wanted.result):
+        found.append(Mismatch(Kind.RESULT_TYPE))
+    if not found and not same(call.signature, wanted):
+        # A call through C's `int f();` is marked variadic, but passes every argument as fixed.
+        unprototyped = call.signature.variadic and len(call.signature.parameters) == len(given)
+        found.append(Mismatch(Kind.FUNCTION_TYPE, harmless=unprototyped and not exact))
+    yield from found
+
+
+def _compare_attributes(
+    module: Module, call: ast.Call, header: ast.FunctionHeader, direct: bool
+) -> Iterator[Mismatch]:
+    pairs = [
+        (index, _abi(argument.attributes), _abi(parameter.attributes))
+        for index, (argument, parameter) in enumerate(
+            zip(call.arguments, header.parameters, strict=False)
+        )
+    ]
+    pairs.append((RESULT, _abi(call.result_attributes), _abi(header.result_attributes)))
+    bare = header.is_declaration and not any(theirs for _, _, theirs in pairs)
+    for index, ours, theirs in pairs:
+        only_ours = [a for name, a in ours.items() if not _agree(module, a, theirs.get(name))]
+        only_theirs = [a for name, a in theirs.items() if not _agree(module, a, ours.get(name))]
+        if only_ours and only_theirs:
+            yield Mismatch(Kind.ATTRIBUTE, index, only_ours.pop(0), only_theirs.pop(0))
+        for attribute in only_ours:
+            # An argument that is extended needlessly does no harm; a result that is not, does.
+            needless = attribute.name in EXTENSIONS and (index != RESULT or header.is_declaration)
+            yield Mismatch(Kind.ATTRIBUTE, index, attribute, None, needless or bare)
+        for attribute in only_theirs:
+            inherited = attribute.name in EXTENSIONS and (direct or index == RESULT)
+            yield Mismatch(Kind.ATTRIBUTE, index, None, attribute, inherited)
+
+
+def _abi(written: ast.Attributes) -> dict[str, ast.Attribute]:
+    return {a.name: a for a in written if isinstance(a, ast.Attribute) and a.name in ABI_ATTRIBUTES}
+
+
+def _agree(module: Module, one: ast.Attribute, other: ast.Attribute | None) -> bool:
+    """Linking renames types, so it is enough that they take the same room."""
+    if other is None:
+        return False
+    if one.type_ref is None or other.type_ref is None or one.type_ref.type is other.type_ref.type:
+        return True
+    sizes = size_of(module, one.type_ref.type), size_of(module, other.type_ref.type)
+    return sizes[0] is None or sizes[1] is None or sizes[0].allocated == sizes[1].allocated

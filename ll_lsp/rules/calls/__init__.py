@@ -1,0 +1,1 @@
+"""Rules that set a call against the function that it calls."""

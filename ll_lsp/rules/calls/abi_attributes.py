@@ -1,0 +1,118 @@
+"""A call and its callee that disagree on how a value is passed."""
+
+from collections.abc import Iterator
+
+from ll_lsp.analysis.call_mismatches import EXTENSIONS, RESULT, Kind, Mismatch
+from ll_lsp.rules import edits
+from ll_lsp.rules.calls.site import Site
+from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+ABI_MISMATCH = Rule(
+    "abi-mismatch",
+    Severity.WARNING,
+    "Reports `byval`, `sret`, `inreg`, `zeroext` or a like attribute that a call and its callee "
+    "disagree on.",
+    why="These attributes decide where and how a value is passed, so each side must have the same. "
+    "LLVM accepts a difference, and the callee may then read the wrong register, memory or bits. "
+    "What compilers themselves write is only a hint: `signext` or `zeroext` left off a direct "
+    "call, or an attribute on a call to a declaration that has none.",
+    bad="""
+        declare void @make(ptr sret(i128))
+        define void @use(ptr %p) {
+          call void @make(ptr %p)
+          ret void
+        }
+    """,
+    good="""
+        declare void @make(ptr sret(i128))
+        define void @use(ptr %p) {
+          call void @make(ptr sret(i128) %p)
+          ret void
+        }
+    """,
+    fix="Changes this call, all such calls, or the callee. Unsafe: either side may be the wrong "
+    "one.",
+)
+
+_NEED_MORE_THAN_A_WORD = ("swifterror", "inalloca", "preallocated")
+
+
+def report(site: Site, mismatch: Mismatch) -> Finding:
+    call, header, index = site.call, site.callee.header, mismatch.position
+    ours = f"`{call.text(mismatch.at_call)}`" if mismatch.at_call else None
+    theirs = f"`{header.text(mismatch.at_callee)}`" if mismatch.at_callee else None
+    subject = "the result" if index == RESULT else site.parameter(index)
+    if ours and theirs:
+        difference = f"{subject} of {site.name} is {theirs}, but this call has {ours}"
+    elif theirs:
+        difference = f"{subject} of {site.name} is {theirs}, but this call leaves that out"
+    else:
+        difference = f"this call has {ours}, but {subject} of {site.name} does not"
+    in_call = call.node.type_ref if index == RESULT else call.node.arguments[index]
+    in_callee = site.header.result if index == RESULT else site.header.parameters[index]
+    return ABI_MISMATCH.at(
+        mismatch.at_call or in_call,
+        f"{difference}; {_consequence(mismatch)}",
+        severity=Severity.HINT if mismatch.harmless else None,
+        related=[site.note(mismatch.at_callee or in_callee, f"{subject} of {site.name}")],
+        fixes=lambda: _fixes(site, mismatch),
+    )
+
+
+def _consequence(mismatch: Mismatch) -> str:
+    if mismatch.harmless:
+        return "code generation copes, but the two are meant to agree"
+    attribute = mismatch.at_callee or mismatch.at_call
+    if attribute and attribute.name in EXTENSIONS:
+        return "the upper bits of the register will not be what the reader expects"
+    if mismatch.at_call and mismatch.at_callee and mismatch.at_call.name == mismatch.at_callee.name:
+        return "the two sides disagree on the size of the object, which is undefined behaviour"
+    return "the two sides may look for the value in different places, which is undefined behaviour"
+
+
+def _fixes(site: Site, mismatch: Mismatch) -> Iterator[Fix]:
+    involved = [attribute for attribute in (mismatch.at_call, mismatch.at_callee) if attribute]
+    if site.is_musttail or any(a.name in _NEED_MORE_THAN_A_WORD for a in involved):
+        return
+    yield Fix(f"Match {site.name} in this call", [_change_call(site, mismatch)])
+    changes = [
+        _change_call(other, found)
+        for other, found in site.all_mismatches()
+        if found.kind is Kind.ATTRIBUTE
+        and found.position == mismatch.position
+        and not other.is_musttail
+        if found.at_callee is mismatch.at_callee and _name(found.at_call) == _name(mismatch.at_call)
+    ]
+    if len(changes) > 1:
+        yield Fix(f"Match {site.name} in all {len(changes)} such calls", changes)
+    ours = site.call.text(mismatch.at_call) if mismatch.at_call else None
+    edit = _change(site.callee.header, mismatch.position, mismatch.at_callee, ours)
+    yield Fix(f"Change {site.name} to match this call", [edit])
+
+
+def _name(attribute: ast.Attribute | None) -> str | None:
+    return attribute.name if attribute else None
+
+
+def _change_call(site: Site, mismatch: Mismatch) -> Edit:
+    theirs = site.callee.header.text(mismatch.at_callee) if mismatch.at_callee else None
+    return _change(site.call, mismatch.position, mismatch.at_call, theirs)
+
+
+def _change(
+    statement: Statement[ast.Call] | Statement[ast.FunctionHeader],
+    index: int,
+    old: ast.Attribute | None,
+    new: str | None,
+) -> Edit:
+    if old:
+        span = statement.span(old)
+        return Edit(span, new) if new else edits.remove_word(span)
+    node = statement.node
+    if index == RESULT:
+        following = (node.space or node.type_ref) if isinstance(node, ast.Call) else node.result
+        return Edit(statement.span(following).before, f"{new} ")
+    item = node.arguments[index] if isinstance(node, ast.Call) else node.parameters[index]
+    return Edit(statement.span(item.type_ref).after, f" {new}")

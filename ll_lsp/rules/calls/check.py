@@ -1,0 +1,25 @@
+"""Finds each call's callee once, and has every kind of mismatch reported."""
+
+from ll_lsp.analysis.call_mismatches import Kind, mismatches
+from ll_lsp.analysis.callees import callee_of
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.rules.calls import abi_attributes, convention, signature
+from ll_lsp.rules.calls.site import Site
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.syntax import ast
+
+
+@statement_check(ast.Call, when=lambda node: not isinstance(node.callee, ast.InlineAsm))
+def call_against_callee(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    callee = callee_of(module, call)
+    found = mismatches(module, call, callee) if callee else None
+    if not callee or not found:
+        return
+    site = Site(module, call, callee)
+    for mismatch in found:
+        if mismatch.kind is Kind.CONVENTION:
+            yield convention.report(site, mismatch)
+        elif mismatch.kind is Kind.ATTRIBUTE:
+            yield abi_attributes.report(site, mismatch)
+    yield from signature.report(site, found)

@@ -1,0 +1,103 @@
+"""A call whose calling convention is not its callee's."""
+
+from collections.abc import Iterator
+
+from ll_lsp.analysis.call_mismatches import Kind, Mismatch, convention_of
+from ll_lsp.llvm import conventions
+from ll_lsp.rules import edits
+from ll_lsp.rules.calls.site import Site
+from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+CONVENTION_MISMATCH = Rule(
+    "convention-mismatch",
+    Severity.WARNING,
+    "Reports a call whose calling convention is not its callee's.",
+    why="A call does not inherit its callee's convention, and LLVM accepts the difference without "
+    "a word. Running such a call is undefined behaviour, so the optimiser replaces it, and all "
+    "that only it leads to, with `unreachable`. A pass that rebuilds a call must copy the "
+    "convention with `setCallingConv`.",
+    bad="""
+        define fastcc void @step() {
+          ret void
+        }
+        define void @kernel() {
+          call void @step()
+          ret void
+        }
+    """,
+    good="""
+        define fastcc void @step() {
+          ret void
+        }
+        define void @kernel() {
+          call fastcc void @step()
+          ret void
+        }
+    """,
+    fix="Changes this call, all such calls, or the callee. Changing calls is safe when the callee "
+    "is defined in the module; a declaration may be the side that is wrong.",
+)
+
+_ENTRY_POINTS = {
+    conventions.CONVENTIONS[name].number
+    for name in (
+        *("amdgpu_kernel", "spir_kernel", "ptx_kernel", "amdgpu_gfx_whole_wave", "x86_intrcc"),
+        *("amdgpu_vs", "amdgpu_ls", "amdgpu_hs", "amdgpu_es", "amdgpu_gs", "amdgpu_ps"),
+        *("amdgpu_cs", "amdgpu_cs_chain", "amdgpu_cs_chain_preserve"),
+    )
+}
+"""Conventions that the hardware or a runtime calls by, so that no fix should write a call so."""
+
+
+def report(site: Site, mismatch: Mismatch) -> Finding:
+    call, header = site.call.node, site.header
+    ours, theirs = _describe(convention_of(call)), _describe(convention_of(header))
+    if mismatch.harmless:
+        consequence = "that is right only on a target where the two are the same"
+    elif header.is_declaration:
+        consequence = (
+            "this is undefined behaviour: the two sides look for values in different places"
+        )
+    else:
+        consequence = "this is undefined behaviour, and the optimiser will make it `unreachable`"
+    return CONVENTION_MISMATCH.at(
+        call.convention or call.callee,
+        f"this call uses {ours} but {site.name} uses {theirs}; {consequence}",
+        severity=Severity.HINT if mismatch.harmless else None,
+        related=[site.note(header.convention, f"{site.name} uses {theirs}")],
+        fixes=lambda: _fixes(site),
+    )
+
+
+def _describe(number: int) -> str:
+    return "the C convention" if number == conventions.C else f"`{conventions.spelling(number)}`"
+
+
+def _fixes(site: Site) -> Iterator[Fix]:
+    ours, theirs = convention_of(site.call.node), convention_of(site.header)
+    safe = not site.header.is_declaration
+    if theirs not in _ENTRY_POINTS and not site.is_musttail:
+        yield Fix(f"Call with {_describe(theirs)}", [set_convention(site.call, theirs)], safe)
+        others = [s for s, m in site.all_mismatches() if m.kind is Kind.CONVENTION]
+        changes = [set_convention(other.call, theirs) for other in others if not other.is_musttail]
+        if len(changes) > 1:
+            title = f"Make all {len(changes)} such calls to {site.name} use {_describe(theirs)}"
+            yield Fix(title, changes, safe)
+    if ours not in _ENTRY_POINTS and (ours == conventions.C or not site.header.signature.variadic):
+        title = f"Change {site.name} to use {_describe(ours)}"
+        yield Fix(title, [set_convention(site.callee.header, ours)])
+
+
+def set_convention(
+    statement: Statement[ast.Call] | Statement[ast.FunctionHeader], number: int
+) -> Edit:
+    node = statement.node
+    if node.convention and number == conventions.C:
+        return edits.remove_word(statement.span(node.convention))
+    if node.convention:
+        return Edit(statement.span(node.convention), conventions.spelling(number))
+    rest = (node.space or node.type_ref) if isinstance(node, ast.Call) else node.result
+    following = node.result_attributes[0] if node.result_attributes else rest
+    return Edit(statement.span(following).before, f"{conventions.spelling(number)} ")

@@ -1,0 +1,208 @@
+"""Phis that do not match their block's predecessors, or are not at its start."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ll_lsp.ir.availability import available_at_end
+from ll_lsp.ir.function import Block, Instruction, Local
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.value_types import constant_index
+from ll_lsp.llvm.types import IntType
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
+from ll_lsp.rules.mending import phis
+from ll_lsp.rules.renumbering import Renumbering, fresh_name
+from ll_lsp.syntax import ast, names
+
+_DIAMOND = """
+    define i32 @f(i1 %c) {{
+    entry:
+      br i1 %c, label %then, label %join
+    then:
+      br label %join
+    join:
+      {}
+      ret i32 %v
+    }}
+"""
+_PHI = "%v = phi i32 [ 1, %then ], [ 0, %entry ]"
+
+PHI_ENTRIES = Rule(
+    "phi-entries",
+    Severity.ERROR,
+    "Reports a phi whose entries are not one for each edge into its block.",
+    why="LLVM's verifier rejects it, with no line number. It usually follows a change to the "
+    "control flow: a split block, a removed branch, or a second `switch` case to the same block. "
+    "Entries for the same block must have the same value.",
+    bad=_DIAMOND.format("%v = phi i32 [ 1, %then ]"),
+    good=_DIAMOND.format(_PHI),
+    fix="Adds, removes or retargets the entry. Safe only where it repeats the entry for a second "
+    "edge from the same block.",
+)
+MISPLACED_PHI = Rule(
+    "misplaced-phi",
+    Severity.ERROR,
+    "Reports a phi that follows another kind of instruction in its block.",
+    why="A block's phis all take their values at once, on entry, so LLVM's verifier wants them "
+    "first.",
+    bad=_DIAMOND.format(f"%slot = alloca i32\n      {_PHI}"),
+    good=_DIAMOND.format(f"{_PHI}\n      %slot = alloca i32"),
+    fix="Moves the phi up. Unsafe: a label may be missing instead.",
+)
+
+Phi = Instruction[ast.Phi]
+
+
+@statement_check(ast.Phi)
+def check_phi(module: Module, phi: Phi, node: ast.Phi) -> Findings:
+    block = phi.block
+    function = block.function
+    if phi is not block.instructions[0]:
+        previous = function.statements[phi.index - 1]
+        if not isinstance(previous.node, ast.Phi | ast.Broken):
+            yield _misplaced(module, phi, previous)
+    if not function.edges_known:
+        return
+    sources = [function.block(phi, entry.block) for entry in node.entries]
+    listed = [source for source in sources if source]
+    if len(listed) < len(sources) or any(b in function.redefinitions for b in listed):
+        return
+    if listed != block.predecessors and Counter(listed) != Counter(block.predecessors):
+        yield from _mismatched(module, phi, listed)
+    elif len(set(listed)) < len(listed):
+        yield from _ambiguous(phi, listed)
+
+
+def _misplaced(module: Module, phi: Phi, previous: Instruction[ast.Node]) -> Finding:
+    def fixes() -> Iterator[Fix]:
+        function = phi.block.function
+        renamed: dict[Local, str] = {}
+        if names.is_numbered(phi.name or ""):
+            renamed = {phi: fresh_name(function, phi.name or "", "phi")}
+        renumbering = Renumbering(module, function, removed=[phi], renamed=renamed)
+        moved = edits.insert_at_start(phi.block, renumbering.text(phi))
+        yield Fix(
+            "Move it to the start of the block",
+            [moved, edits.remove_statement(phi), *renumbering.edits()],
+        )
+
+    message = "a phi must come before every other instruction of its block"
+    related = [Related(previous.span(), "this comes before it")]
+    return MISPLACED_PHI.at(phi.node.opcode, message, related=related, fixes=fixes)
+
+
+def _mismatched(module: Module, phi: Phi, listed: list[Block]) -> Findings:
+    block, missing = phi.block, phis.unlisted_predecessors(phi)
+    edges = Counter(block.predecessors)
+    stale = []
+    for entry, source in zip(phi.node.entries, listed, strict=True):
+        edges[source] -= 1
+        if edges[source] < 0:
+            stale.append((entry, source))
+    for entry, source in stale:
+        yield _stale(module, phi, entry, source, missing)
+    if len(missing) > len(stale):
+        shown = ", ".join(f"`{source.name}`" for source in list(dict.fromkeys(missing))[:5])
+        message = f"this phi has no entry for {shown}, from which control reaches `{block.name}`"
+        if all(source in listed for source in missing):
+            message = f"this phi needs one entry for each edge, and there are more from {shown}"
+        yield PHI_ENTRIES.at(
+            phi.node.opcode,
+            message,
+            related=_branches(missing),
+            fixes=lambda: _additions(module, phi, missing),
+        )
+
+
+def _branches(sources: list[Block]) -> list[Related]:
+    return [
+        Related(source.instructions[-1].span(), f"`{source.name}` branches here")
+        for source in list(dict.fromkeys(sources))[:5]
+    ]
+
+
+def _stale(
+    module: Module, phi: Phi, entry: ast.PhiEntry, source: Block, missing: list[Block]
+) -> Finding:
+    block = phi.block
+    if source in block.predecessors:
+        message = f"this phi has more entries for `{source.name}` than there are edges from it"
+    else:
+        message = (
+            f"`{source.name}` does not branch to `{block.name}`, so a phi there cannot name it"
+        )
+    if missing:
+        message += f"; `{missing[0].name}` has no entry"
+
+    def fixes() -> Iterator[Fix]:
+        tree = block.function.dominators
+        # A block that was split leaves its last part, which it dominates, as the predecessor.
+        for other in sorted(dict.fromkeys(missing), key=lambda b: not tree.dominates(source, b))[
+            :3
+        ]:
+            same = phis.value_from(phi, other) in (None, phi.text(entry.value))
+            if same and phis.can_come_from(phi, entry.value, other):
+                yield Fix(f"Change to `{other.name}`", [Edit(entry.block, other.name)])
+        yield Fix("Remove this entry", phis.remove_entries(module, phi, [entry]))
+
+    related = _branches(missing) or [
+        Related(source.instructions[-1].span(), f"`{source.name}` ends here")
+    ]
+    return PHI_ENTRIES.at(entry.block, message, related=related, fixes=fixes)
+
+
+def _additions(module: Module, phi: Phi, missing: list[Block]) -> Iterator[Fix]:
+    filler = edits.filler(module, phi.node.type_ref.type)
+    options: dict[Block, list[str]] = {}
+    for source in missing:
+        known = phis.value_from(phi, source)
+        options[source] = (
+            [known] if known else [*_likely_values(phi, source)[:1], *filter(None, [filler])]
+        )
+    safe = all(phis.value_from(phi, source) for source in missing)
+    if all(options.values()):
+        for choice in dict.fromkeys(tuple(options[s][i] for s in missing) for i in (0, -1)):
+            entries = list(zip(choice, missing, strict=True))
+            shown = ", ".join(f"`[ {value}, {source.name} ]`" for value, source in entries[:3])
+            yield Fix(
+                f"Add {shown}{', …' if entries[3:] else ''}", [phis.add_entries(phi, entries)], safe
+            )
+
+
+def _likely_values(phi: Phi, source: Block) -> list[str]:
+    """A value of the right type that nothing uses yet was probably made for this."""
+    uses = source.function.uses
+    unused = (v for v in available_at_end(source) if v.type is phi.type and v.name not in uses)
+    return [value.name or "" for value in unused if isinstance(value, Instruction)]
+
+
+def _ambiguous(phi: Phi, listed: list[Block]) -> Findings:
+    firsts: dict[Block, ast.PhiEntry] = {}
+    for entry, source in zip(phi.node.entries, listed, strict=True):
+        first = firsts.setdefault(source, entry)
+        identities = {_identity(phi, first.value), _identity(phi, entry.value)}
+        if len(identities) == 2 and None not in identities:
+            yield _differing(phi, first, entry, source)
+
+
+def _differing(phi: Phi, first: ast.PhiEntry, entry: ast.PhiEntry, source: Block) -> Finding:
+    value = phi.text(first.value)
+    return PHI_ENTRIES.at(
+        entry.value,
+        f"all entries for `{source.name}` must have the same value, and the first has `{value}`",
+        related=[Related(first.value, "the first entry")],
+        fixes=lambda: [Fix(f"Change to `{value}`", [Edit(entry.value, value)])],
+    )
+
+
+def _identity(phi: Phi, value: ast.Value) -> object:
+    """Equal for equal values; None for a constant that has several spellings."""
+    if isinstance(value, ast.LocalRef):
+        return phi[value] if phi[value] in phi.block.function.locals else None
+    if isinstance(value, ast.GlobalRef):
+        return phi[value]
+    if isinstance(phi.type, IntType) and (number := constant_index(value)) is not None:
+        return number % (1 << min(phi.type.bits, 4096))
+    is_word = isinstance(value, ast.Keyword) and value.text in ("undef", "poison")
+    return phi.text(value) if is_word else None

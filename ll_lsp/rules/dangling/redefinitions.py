@@ -1,0 +1,132 @@
+"""Names that are defined twice, and numbers out of sequence."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.function import Block, Function, Instruction, Local
+from ll_lsp.ir.module import Module
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, function_check, module_check
+from ll_lsp.rules.finding import Fix, Related, Rule, Severity
+from ll_lsp.rules.renumbering import Renumbering, fresh_name, locals_in_order
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+REDEFINITION = Rule(
+    "redefinition",
+    Severity.ERROR,
+    "Reports a name that is defined twice.",
+    why="LLVM refuses to read the module. A value is assigned once; values and blocks share their "
+    "function's names; and a function that is defined is not declared as well.",
+    bad="define i32 @f(i32 %x) {\n  %x = add i32 %x, 1\n  ret i32 %x\n}",
+    good="define i32 @f(i32 %x) {\n  %x.1 = add i32 %x, 1\n  ret i32 %x.1\n}",
+    fix="Renames or renumbers the later definition, with the uses below it (unsafe: it guesses "
+    "what each use means), or removes a repeated one (safe for a top-level line that is an exact "
+    "copy).",
+)
+NUMBERING = Rule(
+    "numbering",
+    Severity.ERROR,
+    "Reports a numbered value or block that is out of sequence.",
+    why="Unnamed parameters, blocks and results share one count from `%0`, and an entry block or a "
+    "result without a name takes a number too. LLVM refuses a number that is too low, and before "
+    "LLVM 18 one that is too high.",
+    bad="define i32 @f(i32 %0) {\n  %1 = add i32 %0, 1\n  ret i32 %1\n}",
+    good="define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  ret i32 %2\n}",
+    fix="Renumbers the function. Safe where no number is defined twice.",
+)
+
+_CANNOT_REPEAT = ("@", "%", "$", "!")
+
+
+@function_check
+def local_names(module: Module, function: Function) -> Findings:
+    for local in function.redefinitions:
+        yield from _redefined(module, function, local)
+    for local, expected in function.misnumbered:
+        too_low = int((local.name or "")[1:]) < expected
+        if not too_low and not module.pinned:
+            continue  # The newest release allows a gap.
+        message = f"`{local.name}` is out of sequence: the next number is `%{expected}`"
+        holder = _implicit_holder(function, local) if too_low else None
+        what = "block" if isinstance(holder, Block) else "value"
+        note = f"this unnamed {what} takes `{holder.name}`" if holder else ""
+        yield NUMBERING.at(
+            local.name_span,
+            message + (f", because an unnamed {what} takes `{holder.name}`" if holder else ""),
+            related=[Related(holder.name_span, note)] if holder else [],
+            fixes=lambda: _renumber(module, function),
+        )
+
+
+def _implicit_holder(function: Function, local: Local) -> Local | None:
+    if len(function.misnumbered) > 20:
+        return None
+    holders = (other for other in locals_in_order(function) if other.name == local.name)
+    return next((other for other in holders if not other.name_node), None)
+
+
+def _renumber(module: Module, function: Function) -> Iterator[Fix]:
+    if not function.damaged:
+        # A use of a number that nothing has could come to mean something.
+        safe = not function.redefinitions and function.uses.keys() <= function.locals.keys()
+        yield Fix("Renumber the function", Renumbering(module, function).edits(), safe)
+
+
+def _redefined(module: Module, function: Function, local: Local) -> Findings:
+    name = local.name or ""
+    first = function.locals[name]
+
+    def fixes() -> Iterator[Fix]:
+        if isinstance(local, Instruction) and _is_copy(local, first):
+            yield Fix("Remove the repeated instruction", [edits.remove_statement(local)])
+        if names.is_numbered(name):
+            yield from _renumber(module, function)
+        elif not function.damaged:
+            new = fresh_name(function, name, "")
+            yield Fix(
+                f"Rename it to `{new}`", Renumbering(module, function, renamed={local: new}).edits()
+            )
+
+    yield REDEFINITION.at(
+        local.name_span,
+        f"`{name}` is already defined in `{function.name}`",
+        related=[Related(first.name_span, "the first definition")],
+        fixes=fixes,
+    )
+
+
+def _is_copy(instruction: Instruction[ast.Node], first: Local) -> bool:
+    if not isinstance(first, Instruction) or instruction is instruction.block.terminator:
+        return False
+    return first.block is instruction.block and first.text() == instruction.text()
+
+
+@module_check
+def top_level_names(module: Module) -> Findings:
+    for name in module.repeated_names():
+        if name.startswith(_CANNOT_REPEAT) and name != '@""':
+            definitions = module.find_all(name, ast.Definition)
+            for other in definitions[1:]:
+                yield from _repeated(name, definitions[0], other)
+
+
+def _repeated(
+    name: str, first: Statement[ast.Definition], other: Statement[ast.Definition]
+) -> Findings:
+    def fixes() -> Iterator[Fix]:
+        has_body = isinstance(other.node, ast.FunctionHeader) and not other.node.is_declaration
+        if first.text() == other.text() and not has_body:
+            yield Fix("Remove the repeated line", [edits.remove_statement(other)], safe=True)
+            return
+        for spare in (other, first):
+            if isinstance(spare.node, ast.Global) and spare.node.is_declaration:
+                yield Fix("Remove the declaration", [edits.remove_statement(spare)])
+                return
+
+    declared = isinstance(first.node, ast.Global) and first.node.is_declaration
+    yield REDEFINITION.at(
+        other.span(other.node.name),
+        f"`{name}` is already {'declared' if declared else 'defined'} in this module",
+        related=[Related(first.span(first.node.name), "the first one")],
+        fixes=fixes,
+    )

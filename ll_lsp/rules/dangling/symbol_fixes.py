@@ -1,0 +1,115 @@
+"""Fixes for a use of something that the module does not define."""
+
+from collections.abc import Iterator
+
+from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.value_types import global_type
+from ll_lsp.llvm import conventions, intrinsics
+from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
+from ll_lsp.rules import edits
+from ll_lsp.rules.dangling import stripping
+from ll_lsp.rules.finding import Edit, Fix
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+
+def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> Iterator[Fix]:
+    name, span = statement[use], statement.span(use)
+    if isinstance(use, ast.GroupRef):
+        yield Fix(f"Remove `{name}`", [edits.remove_word(span)], safe=True)
+        return
+    if isinstance(use, ast.MetadataRef):
+        if dropped := stripping.drop_uses(statement, {name}):
+            yield Fix(f"Drop this use of `{name}`", dropped)
+        return
+    candidates = [] if names.is_numbered(name) else module.names(name[0])
+    similar = edits.nearest(name, candidates, limit=20)
+    if isinstance(use, ast.GlobalRef):
+        similar = [other for other in similar if _could_be_meant(module, statement, use, other)]
+    for other in similar[:3]:
+        yield Fix(f"Change to `{other}`", [Edit(span, other)])
+    if isinstance(use, ast.ComdatRef):
+        yield define_comdat(statement, name)
+    elif isinstance(use, ast.GlobalRef) and (declaration := _declaration(module, statement, use)):
+        yield Fix(f"Declare `{name}`", [edits.append_entity(module, declaration)])
+
+
+def define_comdat(user: Statement[ast.Node], name: str) -> Fix:
+    return Fix(f"Define `{name}`", [edits.insert_before(user, f"{name} = comdat any")])
+
+
+def _could_be_meant(
+    module: Module, user: Statement[ast.Node], use: ast.GlobalRef, name: str
+) -> bool:
+    found, node = module.find(name, ast.Global), user.node
+    if found is None or found is user:
+        return False
+    if isinstance(node, ast.Call) and node.callee is use:
+        return found.node.value_type is node.signature
+    if name.startswith("@llvm."):
+        return False
+    accessed = isinstance(node, ast.Load | ast.Store) and node.pointer is use
+    if accessed and isinstance(found.node, ast.FunctionHeader):
+        return False
+    return use.type is None or global_type(module, name) is use.type
+
+
+def _declaration(module: Module, user: Statement[ast.Node], use: ast.GlobalRef) -> str | None:
+    name, node = user[use], user.node
+    if names.is_numbered(name) or isinstance(node, ast.Alias):
+        return None
+    if isinstance(node, ast.Call) and node.callee is use:
+        return _as_called(module, user, node, name)
+    pointer = use.type
+    if not isinstance(pointer, PointerType) or name.startswith("@llvm."):
+        return None
+    space = f" addrspace({pointer.space})" if pointer.space else ""
+    held = pointer.pointee or _accessed_type(user, use)
+    if isinstance(node, ast.FunctionHeader) and not pointer.pointee:
+        return f"declare i32 {name}(...){space}"
+    if isinstance(held, FunctionType):
+        return _function(name, held) + space
+    return f"{name} = external{space} global {held}"
+
+
+def _accessed_type(user: Statement[ast.Node], use: ast.GlobalRef) -> Type:
+    for node in user.form.nodes:
+        if isinstance(node, ast.GetElementPtr) and node.pointer is use:
+            return node.source.type
+        if isinstance(node, ast.Load) and node.pointer is use:
+            return node.type_ref.type
+        if isinstance(node, ast.Store) and node.pointer is use and node.value.type:
+            return node.value.type
+    return I8
+
+
+def _as_called(module: Module, user: Statement[ast.Node], call: ast.Call, name: str) -> str | None:
+    bare = names.bare(name)
+    if bare.startswith(intrinsics.PREFIX):
+        true = intrinsics.signature_from_name(bare, module.release, module.typed_pointers)
+        if true is None and intrinsics.mangled_name(bare, call.signature, module.release):
+            true = call.signature
+        return _function(name, true) if true else None
+    signature = call.signature
+    parameters = [
+        " ".join([str(type_), *_abi(user, argument.attributes)])
+        for type_, argument in zip(signature.parameters, call.arguments, strict=False)
+    ]
+    words = ["declare"]
+    if call.convention:
+        words.append(conventions.spelling(call.convention.number))
+    words += [*_abi(user, call.result_attributes), str(signature.result)]
+    words.append(f"{name}({', '.join(parameters + ['...'] * signature.variadic)})")
+    return " ".join(words + ([user.text(call.space)] if call.space else []))
+
+
+def _abi(user: Statement[ast.Node], written: ast.Attributes) -> list[str]:
+    return [
+        user.text(a) for a in written if isinstance(a, ast.Attribute) and a.name in ABI_ATTRIBUTES
+    ]
+
+
+def _function(name: str, signature: FunctionType) -> str:
+    parameters = [*map(str, signature.parameters), *["..."] * signature.variadic]
+    return f"declare {signature.result} {name}({', '.join(parameters)})"

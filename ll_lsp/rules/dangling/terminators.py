@@ -1,0 +1,149 @@
+"""Blocks with no terminator or with two, and branches to the entry block."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.function import Block, Function, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.types import VOID
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, function_check
+from ll_lsp.rules.finding import Fix, Related, Rule, Severity
+from ll_lsp.rules.mending import phis
+from ll_lsp.rules.renumbering import Renumbering
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+MISSING_TERMINATOR = Rule(
+    "missing-terminator",
+    Severity.ERROR,
+    "Reports a block that does not end in `br`, `ret` or another terminator.",
+    why="Control never falls through to the next block. LLVM refuses to read the module, and says "
+    "only that it expected an instruction at the next label.",
+    bad="define void @f() {\nentry:\n  %x = alloca i32\nexit:\n  ret void\n}",
+    good="define void @f() {\nentry:\n  %x = alloca i32\n  br label %exit\nexit:\n  ret void\n}",
+    fix="Branches to the next block, returns, or adds `unreachable`. Unsafe: it guesses.",
+)
+HIDDEN_BLOCK = Rule(
+    "hidden-block",
+    Severity.WARNING,
+    "Reports instructions that follow a terminator with no label between.",
+    why="LLVM silently puts them in a new, nameless block that nothing reaches. They never run, "
+    "and the block takes a number, which shifts every later one. A front end that emits a branch "
+    "after a `ret`, or a pass that leaves the old terminator in place, causes this.",
+    bad="define void @f() {\n  ret void\n  unreachable\n}",
+    good="define void @f() {\n  ret void\n}",
+    fix="Removes the instructions that never run, or the terminator before them. Unsafe: either "
+    "may be the one that was meant.",
+)
+BRANCH_TO_ENTRY = Rule(
+    "branch-to-entry",
+    Severity.ERROR,
+    "Reports a branch to a function's first block.",
+    why="The entry block runs once, so LLVM's verifier allows it no predecessor. A loop needs a "
+    "block of its own.",
+    bad="define void @spin() {\nloop:\n  br label %loop\n}",
+    good="define void @spin() {\nentry:\n  br label %loop\nloop:\n  br label %loop\n}",
+)
+
+
+@function_check
+def block_ends(module: Module, function: Function) -> Findings:
+    for block in function.blocks:
+        if not block.terminated:
+            yield from _unterminated(module, block)
+        if block.label is None and block.index and not block.predecessors:
+            yield from _hidden(module, block)
+    for source in dict.fromkeys(function.blocks[0].predecessors) if function.blocks else ():
+        yield from _to_entry(source)
+
+
+def _unterminated(module: Module, block: Block) -> Findings:
+    function = block.function
+    last = block.instructions[-1] if block.instructions else None
+    is_last = block is function.blocks[-1]
+    if last and isinstance(last.node, ast.Broken):
+        return
+    if (is_last and function.end is None) or (not function.names_known and not last):
+        return
+    if not is_last and function.blocks[block.index + 1] in function.redefinitions:
+        return
+    if block in function.redefinitions:
+        return
+    place = block.name_span if last is None else last.span()
+    state = "ends without a terminator" if last else "is empty"
+    message = f"block `{block.name}` {state}; every block must end in `br`, `ret` or the like"
+    yield MISSING_TERMINATOR.at(place, message, fixes=lambda: _terminators(module, block))
+
+
+def _terminators(module: Module, block: Block) -> Iterator[Fix]:
+    function = block.function
+    own = [statement for statement in function.statements if statement.block is block]
+    last: Statement[ast.Node] = own[-1] if own else block.label or function.header
+    indent = "  " if not own and edits.indentation(last) is not None else ""
+
+    def ending(text: str) -> Fix:
+        return Fix(f"End it with `{text}`", [edits.insert_after(last, indent + text)])
+
+    expecting = [
+        other
+        for other in function.blocks[1:]
+        if any(phis.value_from(phi, block) for phi in other.phis[:1])
+    ]
+    for target in (expecting or function.blocks[block.index + 1 :])[:1]:
+        first = target.first_non_phi
+        if not first or not isinstance(
+            first.node, ast.LandingPad | ast.FuncletPad | ast.CatchSwitch
+        ):
+            fix = ending(f"br label {target.name}")
+            yield fix._replace(
+                edits=[*fix.edits, *phis.entries_for_new_edge(module, block, target)]
+            )
+    if function.node and function.node.signature.result is VOID:
+        yield ending("ret void")
+    yield ending("unreachable")
+
+
+def _hidden(module: Module, block: Block) -> Findings:
+    function = block.function
+    before = function.blocks[block.index - 1].terminator
+    if not block.instructions or before is None or not function.edges_known:
+        return
+    first = block.instructions[0]
+    # Before LLVM 9, a comment was all that showed where an unnamed block began.
+    if "; <label>:" in before.span().after.to(first.span()).text:
+        return
+    yield HIDDEN_BLOCK.at(
+        first.span(),
+        f"this follows a terminator, so it never runs: it starts a nameless block, `{block.name}`, "
+        "that nothing reaches",
+        related=[Related(before.span(), "the block already ends here")],
+        fixes=lambda: _unhide(module, block, before),
+    )
+
+
+def _unhide(module: Module, block: Block, before: Instruction[ast.Node]) -> Iterator[Fix]:
+    function = block.function
+    inside = [statement for statement in function.statements if statement.block is block]
+    defined = [block.name, *(statement.name for statement in inside if statement.name)]
+    uses = [use for name in defined for use in function.uses.get(name, [])]
+    if function.locals.get(block.name) is not block:
+        uses = [use for use in uses if use.user[use.ref] != block.name]
+    if all(use.user.block is block for use in uses):
+        renumbering = Renumbering(module, function, removed=[block, *inside])
+        changes = [*map(edits.remove_statement, inside), *renumbering.edits()]
+        yield Fix("Remove what never runs", changes)
+    targets = before.block.successors + block.successors
+    if before.name is None and not any(target.phis for target in [block, *targets]):
+        renumbering = Renumbering(module, function, removed=[block, before])
+        changes = [edits.remove_statement(before), *renumbering.edits()]
+        yield Fix("Remove the earlier terminator", changes)
+
+
+def _to_entry(source: Block) -> Findings:
+    last, entry = source.instructions[-1], source.function.blocks[0]
+    for ref in last.form.local_uses:
+        if source.function.block(last, ref) is entry:
+            message = f"`{entry.name}` is the entry block, which nothing may branch to"
+            yield BRANCH_TO_ENTRY.at(
+                last.span(ref), message, related=[Related(entry.name_span, "the entry block")]
+            )

@@ -1,0 +1,134 @@
+"""Uses that give a name another type than its definition does."""
+
+from collections.abc import Iterator
+
+from ll_lsp.analysis.callees import callee_of
+from ll_lsp.ir.function import Block, Function, Instruction, Local
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.value_types import callee_type, global_type
+from ll_lsp.llvm.releases import ALL, TYPED_POINTERS
+from ll_lsp.llvm.types import LABEL, VOID, NamedType, Type
+from ll_lsp.rules.checks import Findings, function_check, statement_check
+from ll_lsp.rules.finding import Edit, Fix, Related, Rule, Severity
+from ll_lsp.rules.mending import casts, values
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span, Statement
+
+TYPE_MISMATCH = Rule(
+    "type-mismatch",
+    Severity.ERROR,
+    "Reports a use whose type is not the one that its definition gives.",
+    why="LLVM converts nothing by itself, and refuses to read the module. A global's name stands "
+    "for its address, so its type is a pointer.",
+    bad="define i64 @f(i32 %x) {\n  ret i64 %x\n}",
+    good="define i64 @f(i32 %x) {\n  %x.zext = zext i32 %x to i64\n  ret i64 %x.zext\n}",
+    fix="Inserts a cast, or uses another value of the right type. Unsafe: the written type may be "
+    "the mistake.",
+)
+
+
+@function_check
+def local_types(module: Module, function: Function) -> Findings:
+    find = function.locals.get
+    for user in function.statements:
+        for ref in user.form.local_uses:
+            definition = find(user.slots[ref.slot])
+            if definition is not None and definition.type is not ref.type:
+                yield from _local(module, user, ref, definition)
+
+
+def _local(
+    module: Module, user: Instruction[ast.Node], ref: ast.LocalRef, definition: Local
+) -> Findings:
+    wanted = ref.type
+    if wanted is None and isinstance(user.node, ast.Call):
+        wanted = callee_type(module, user.node)
+    actual = definition.type
+    if actual is wanted or actual is VOID:
+        return
+    if any(other.name == definition.name for other in user.block.function.redefinitions):
+        return
+    if isinstance(definition, Block) and not definition.label and user.block.function.damaged:
+        return
+    yield from _compare(module, user, ref, wanted, actual, definition.name_span)
+
+
+@statement_check(ast.GlobalRef, when=lambda ref: ref.type is not None)
+def global_types(module: Module, user: Statement[ast.Node], ref: ast.GlobalRef) -> Findings:
+    actual = global_type(module, user[ref])
+    if actual is not ref.type:
+        yield from _global(module, user, ref, ref.type, actual)
+
+
+@statement_check(ast.Call, when=lambda call: isinstance(call.callee, ast.GlobalRef))
+def callee_types(module: Module, user: Statement[ast.Call], call: ast.Call) -> Findings:
+    assert isinstance(call.callee, ast.GlobalRef)
+    actual, wanted = global_type(module, user[call.callee]), callee_type(module, call)
+    if actual is wanted or actual is None:
+        return
+    callee = callee_of(module, user)
+    if callee and actual.space == wanted.space and actual.pointee is callee.header.node.signature:
+        return  # The rules for calls say what differs.
+    yield from _global(module, user, call.callee, wanted, actual)
+
+
+def _global(
+    module: Module,
+    user: Statement[ast.Node],
+    ref: ast.GlobalRef,
+    wanted: Type | None,
+    actual: Type | None,
+) -> Findings:
+    definitions = module.find_all(user[ref], ast.Global)
+    if len(definitions) == 1:
+        place = definitions[0].span(definitions[0].node.name)
+        yield from _compare(module, user, ref, wanted, actual, place)
+
+
+def _compare(
+    module: Module,
+    user: Statement[ast.Node],
+    ref: ast.LocalRef | ast.GlobalRef,
+    wanted: Type | None,
+    actual: Type | None,
+    definition: Span,
+) -> Findings:
+    if (
+        wanted is None
+        or actual is None
+        or _is_undefined(module, wanted)
+        or _is_undefined(module, actual)
+    ):
+        return
+    name = user[ref]
+    has = f"`{name}` is a block" if actual is LABEL else f"`{name}` has the type `{actual}`"
+    used = "a block" if wanted is LABEL else f"`{wanted}`"
+    yield TYPE_MISMATCH.at(
+        user.span(ref),
+        f"{has}, but it is used here as {used}",
+        releases=TYPED_POINTERS if wanted.erased is actual.erased else ALL,
+        related=[Related(definition, has)],
+        fixes=lambda: _fixes(user, ref, wanted, actual),
+    )
+
+
+def _is_undefined(module: Module, type_: Type) -> bool:
+    if isinstance(type_, NamedType):
+        return module.find(type_.name, ast.TypeDefinition) is None
+    return any(_is_undefined(module, part) for part in type_.parts)
+
+
+def _fixes(user: Statement[ast.Node], ref: ast.Value, wanted: Type, actual: Type) -> Iterator[Fix]:
+    if not isinstance(user, Instruction) or wanted is LABEL:
+        return
+    wrappers = (*user.form.all(ast.ConstantExpression), *user.form.all(ast.Aggregate))
+    if any(outer.start <= ref.start < outer.end for outer in wrappers):
+        return
+    place = user.span(ref)
+    if ref.type_ref and any(wrapper.value is ref for wrapper in user.form.all(ast.ValueMetadata)):
+        yield Fix(f"Write its type as `{actual}`", [Edit(user.span(ref.type_ref), str(actual))])
+        return
+    for opcode, name, cast in casts.converted_operands(user, ref, actual, wanted):
+        yield Fix(f"Convert it to `{wanted}` with `{opcode}`", [cast, Edit(place, name)])
+    for value in values.in_scope(user, ref, wanted)[:1]:
+        yield Fix(f"Use `{value.name}` instead", [Edit(place, value.name or "")])
