@@ -1,0 +1,19 @@
+"""Code actions that answer no diagnostic.
+
+Every module here is found by the server, and has
+`actions(document: Document, where: Range) -> Iterable[Action]`. That runs at each move of the
+cursor, so it decides cheaply and leaves the work to `Action.edits`.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ll_lsp.rules.diagnostic import Replacement
+
+
+class Action(NamedTuple):
+    title: str
+    kind: str
+    """As LSP spells them: `refactor.rewrite`, `refactor.extract`, `source.NAME`."""
+    edits: Callable[[], Iterable[Replacement] | str]
+    """Replacements that do not overlap, or the document's whole new text."""

@@ -1,0 +1,45 @@
+"""Turns a rewritten text into edits, so that an editor keeps its cursor, marks and folds."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from ll_lsp.rules.fixing import TextEdit
+from ll_lsp.syntax.buffer import Position, Range
+
+_MAX_COMPARED = 5_000
+"""Matching lines takes quadratic time, so a longer stretch is replaced as one."""
+
+
+def edits_between(old: str, new: str) -> list[TextEdit]:
+    """Replacements of whole lines. Both texts end their lines with `\\n`."""
+    before, after = _lines(old), _lines(new)
+    last = Position(len(before) - 1, len(before[-1]))
+    return [
+        TextEdit(
+            Range(min(Position(start, 0), last), min(Position(end, 0), last)),
+            "".join(after[new_start:new_end]),
+        )
+        for start, end, new_start, new_end in _changes(before, after)
+    ]
+
+
+def _lines(text: str) -> list[str]:
+    *ended, last = text.split("\n")
+    return [*(line + "\n" for line in ended), last]
+
+
+def _changes(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    head = _same_at_start(before, after)
+    tail = _same_at_start(before[head:][::-1], after[head:][::-1])
+    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
+    if max(len(old), len(new)) <= _MAX_COMPARED:
+        for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+            if tag != "equal":
+                yield head + start, head + end, head + new_start, head + new_end
+    else:
+        yield head, head + len(old), head, head + len(new)
+
+
+def _same_at_start(first: list[str], second: list[str]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))

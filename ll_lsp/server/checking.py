@@ -1,0 +1,104 @@
+"""Checks open files in the background, and drops a check that an edit has overtaken."""
+
+import asyncio
+import gc
+import logging
+from collections.abc import Callable
+
+from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.rules import engine
+from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.server import publishing
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.progress import progress
+from ll_lsp.server.server import Server
+from ll_lsp.server.slices import Slices
+from ll_lsp.syntax.statement import Span
+
+LARGE = 20_000
+"""A file of this many lines shows progress in its first check."""
+EVERYDAY_GC = (10_000, 10, 10)
+_BULK_GC = (100_000, 20, 100)
+
+_log = logging.getLogger(__name__)
+
+
+def recheck(server: Server, file: OpenFile) -> None:
+    """Call it at once after any change to a file's text or settings."""
+    abandon(server, file)
+    file.check = server.spawn(_check_and_report(server, file))
+
+
+def abandon(server: Server, file: OpenFile) -> None:
+    for task in (file.check, file.verification):
+        if task:
+            task.cancel()
+    file.check = file.verification = None
+    if file.external:
+        file.external = []
+        if publishing.is_pulled(server):
+            publishing.publish(server, file, [])
+
+
+async def current_diagnostics(file: OpenFile) -> list[Diagnostic]:
+    """Those of the text as it is when this returns. A closed file has none."""
+    while check := file.check:
+        await asyncio.wait([check])  # Unlike `await check`, this passes no cancellation on.
+        if check is file.check:
+            return check.result()
+    return []
+
+
+async def _check_and_report(server: Server, file: OpenFile) -> list[Diagnostic]:
+    await server.settings_known.wait()
+    await Slices().pause()  # Further edits may be on their way.
+    try:
+        diagnostics = [] if file.is_excluded else await _check(server, file)
+    except Exception as error:
+        _log.exception("could not check %s", file.uri)
+        diagnostics = [_internal_error(file, error)]
+    else:
+        _send_status(server, file)
+    if not publishing.is_pulled(server):
+        publishing.publish(server, file, diagnostics)
+    return diagnostics
+
+
+async def _check(server: Server, file: OpenFile) -> list[Diagnostic]:
+    if file.was_checked or file.document.buffer.line_count < LARGE:
+        return await _check_in_slices(file, lambda fraction: None)
+    async with progress(server, f"Checking {file.path.name if file.path else file.uri}") as report:
+        gc.set_threshold(*_BULK_GC)
+        try:
+            diagnostics = await _check_in_slices(file, report)
+        finally:
+            gc.set_threshold(*EVERYDAY_GC)
+    file.was_checked = True
+    return diagnostics
+
+
+async def _check_in_slices(file: OpenFile, report: Callable[[float], None]) -> list[Diagnostic]:
+    document, slices = file.document, Slices()
+    found: list[Diagnostic] = []
+    for done, step in enumerate(engine.check_in_steps(document)):
+        found += step
+        if slices.is_over():
+            report(done / len(document.buffer.chunks))
+            await slices.pause()
+    return file.settings.selection.apply(document, engine.in_order(document, found))
+
+
+def _internal_error(file: OpenFile, error: Exception) -> Diagnostic:
+    rule, start = engine.INTERNAL_ERROR, Span(file.document.buffer.chunks[0], 0, 0)
+    message = f"ll-lsp failed on this file: {error!r}"
+    return Diagnostic(rule.code, rule.severity, start, message, (), None, None)
+
+
+def _send_status(server: Server, file: OpenFile) -> None:
+    document = file.document
+    if not server.sends_status or file.is_excluded or why_unreadable(document.buffer):
+        return
+    apparent = min((module.release for module in document.modules), default=NEWEST)
+    release = str(document.pinned) if document.pinned else f"{apparent} (auto)"
+    server.protocol.notify("ll-lsp/status", {"uri": file.uri, "llvmVersion": release})

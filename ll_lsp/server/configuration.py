@@ -1,0 +1,51 @@
+"""Gives each open file its settings: the editor's over those of its `ll-lsp.toml`."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ll_lsp.config.project import Project, find_project
+from ll_lsp.config.settings import EDITOR_KEYS, parse
+from ll_lsp.server import checking, publishing
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.server import Server
+
+SECTION = "ll-lsp"
+
+
+def take_editor_settings(server: Server, values: Mapping[str, object]) -> None:
+    server.editor_settings, problems = parse(values, EDITOR_KEYS)
+    _show_new(server, SECTION, [f"ll-lsp settings: {problem}" for problem in problems])
+    reconfigure_all(server)
+
+
+def reconfigure_all(server: Server) -> None:
+    changed = [file for file in server.files.values() if configure(server, file)]
+    for file in changed:
+        checking.recheck(server, file)
+    can_refresh = server.capability("workspace.diagnostics.refresh_support")
+    if changed and can_refresh and publishing.is_pulled(server):
+        server.workspace_diagnostic_refresh(None)
+
+
+def configure(server: Server, file: OpenFile) -> bool:
+    """Whether the file's settings changed. An untitled buffer has those of the workspace."""
+    workspace = server.folder_of(file)
+    folder = file.path.parent if file.path else workspace
+    project = find_project(folder) if folder else Project()
+    _show_new(server, project.folder, project.problems)
+    editor = server.editor_settings
+    if file.path is None:
+        is_excluded = False
+    elif editor.exclude is None:
+        is_excluded = project.excludes(file.path)
+    else:
+        is_excluded = editor.excludes(file.path, workspace or Path(file.path.anchor))
+    return file.configure(editor.over(project.settings), is_excluded)
+
+
+def _show_new(server: Server, source: object, problems: Iterable[str]) -> None:
+    shown = server.problems_shown.get(source, set())
+    for problem in problems:
+        if problem not in shown:
+            server.warn(problem)
+    server.problems_shown[source] = set(problems)

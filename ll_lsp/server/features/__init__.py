@@ -1,0 +1,11 @@
+"""The handlers. Every module here is found at start-up, and has a `register(server)`:
+
+    def register(server: Server) -> None:
+        @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+        def definition(params: types.DefinitionParams) -> list[types.Location]:
+            file, position = server.at(params)
+            return [file.location(span) for span in find(file.document, position)]
+
+A plain handler sees one version of the text. An `async` one can be cancelled, but the text may
+change at each `await`; it then raises `ContentModified`.
+"""

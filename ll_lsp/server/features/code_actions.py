@@ -1,0 +1,169 @@
+"""Quick fixes, `source.fixAll`, and the actions of `ll_lsp.ide.actions`."""
+
+import importlib
+import logging
+import pkgutil
+from collections.abc import Iterator, Sequence
+from functools import cache
+from types import ModuleType
+
+from lsprotocol import types
+
+from ll_lsp.ide import actions as providers
+from ll_lsp.ide.actions import Action
+from ll_lsp.ide.differences import edits_between
+from ll_lsp.rules import fixing
+from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
+from ll_lsp.rules.finding import Severity
+from ll_lsp.rules.ignore_comments import ignoring_fixes
+from ll_lsp.server import checking, publishing
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.server import ContentModified, Server
+from ll_lsp.syntax.buffer import Position, Range
+
+_QUICK_FIX, _FIX_ALL = "quickfix", "source.fixAll"
+_OPTIONS = types.CodeActionOptions(
+    code_action_kinds=[_QUICK_FIX, "refactor", "source", _FIX_ALL], resolve_provider=True
+)
+_MAX_DIAGNOSTICS = 20
+"""How many of a selection's diagnostics get their fixes worked out."""
+
+_log = logging.getLogger(__name__)
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, _OPTIONS)
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        file = server.file(params.text_document.uri)
+        version, where, only = file.version, file.own_range(params.range), params.context.only
+        needs_check = _wants(only, _QUICK_FIX) or _wants(only, _FIX_ALL)
+        diagnostics = await checking.current_diagnostics(file) if needs_check else []
+        if file.is_closed or file.version != version:
+            raise ContentModified
+        near, touched = _nearby(file, diagnostics, where)
+        offered = (
+            list(_quick_fixes(server, file, near, touched)) if _wants(only, _QUICK_FIX) else []
+        )
+        others = list(_provided(file, where))
+        # Working out every fix in the file is too slow for each move of the cursor.
+        if _wants(only, _FIX_ALL) and any(map(_has_safe_fix, diagnostics if only else near)):
+            others.insert(0, _fix_all(file))
+        for action in others:
+            if _wants(only, action.kind) and (made := _offer(server, file, where, action)):
+                offered.append(made)
+        return offered
+
+    @server.feature(types.CODE_ACTION_RESOLVE)
+    def resolve(offer: types.CodeAction) -> types.CodeAction:
+        if offer.edit or not isinstance(offer.data, dict):
+            return offer
+        file = server.file(offer.data["uri"])
+        if file.version != offer.data["version"]:
+            raise ContentModified
+        where = Range(*(Position(*end) for end in offer.data["where"]))
+        for action in (_fix_all(file), *_provided(file, where)):
+            if (action.title, action.kind) == (offer.title, offer.kind):
+                offer.edit = _edit(server, file, action)
+                return offer
+        raise ContentModified
+
+
+def _wants(only: Sequence[str] | None, kind: str) -> bool:
+    return not only or any(
+        not asked or kind == asked or kind.startswith(asked + ".") for asked in only
+    )
+
+
+def _nearby(
+    file: OpenFile, diagnostics: list[Diagnostic], where: Range
+) -> tuple[list[Diagnostic], int]:
+    """The diagnostics on a range's lines, and how many at the start of that list touch it."""
+    buffer = file.document.buffer
+    first, last = (buffer.locate(end)[0] for end in sorted(where))
+    chunks = set(buffer.chunks[buffer.chunks.index(first) : buffer.chunks.index(last) + 1])
+    touching, others = [], []
+    for diagnostic in (*diagnostics, *file.external):
+        if diagnostic.span.chunk not in chunks:
+            continue
+        start, end = buffer.range(diagnostic.span)
+        if start <= where.end and where.start <= end:
+            touching.append(diagnostic)
+        elif start.line <= where.end.line and where.start.line <= end.line:
+            others.append(diagnostic)
+    return [*touching, *others][:_MAX_DIAGNOSTICS], len(touching)
+
+
+def _quick_fixes(
+    server: Server, file: OpenFile, diagnostics: list[Diagnostic], touched: int
+) -> Iterator[types.CodeAction]:
+    """Mends in their rank, then the comments that would ignore the findings."""
+    mends = [
+        (diagnostic, _marked(fix), rank == 0 and (index < touched or not touched))
+        for index, diagnostic in enumerate(diagnostics)
+        for rank, fix in enumerate(diagnostic.fixes())
+    ]
+    comments = [(d, fix, False) for d in diagnostics for fix in ignoring_fixes(file.document, d)]
+    seen = set()
+    for diagnostic, fix, is_preferred in mends + comments:
+        edits = fixing.text_edits(file.document, fix)
+        if (key := (fix.title, *edits)) not in seen:
+            seen.add(key)
+            yield types.CodeAction(
+                title=fix.title,
+                kind=types.CodeActionKind.QuickFix,
+                diagnostics=[publishing.converted(server, file, diagnostic)],
+                is_preferred=is_preferred,
+                edit=server.workspace_edit(file, edits),
+            )
+
+
+def _marked(fix: QuickFix) -> QuickFix:
+    return fix._replace(title=f"{fix.title} ({'safe' if fix.safe else 'unsafe'})")
+
+
+def _has_safe_fix(diagnostic: Diagnostic) -> bool:
+    fails = diagnostic.severity in (Severity.ERROR, Severity.WARNING)
+    return fails and any(fix.safe for fix in diagnostic.fixes()[:1])
+
+
+def _fix_all(file: OpenFile) -> Action:
+    def fixed_text() -> str:
+        text, settings = file.document.buffer.text, file.settings
+        return fixing.fix_all(text, settings.pinned, False, settings.selection.check).text
+
+    return Action("Apply all safe fixes", _FIX_ALL, fixed_text)
+
+
+def _provided(file: OpenFile, where: Range) -> Iterator[Action]:
+    for provider in _providers():
+        try:
+            yield from provider.actions(file.document, where)
+        except Exception:
+            _log.exception("%s failed", provider.__name__)
+
+
+@cache
+def _providers() -> list[ModuleType]:
+    found = pkgutil.iter_modules(providers.__path__, f"{providers.__name__}.")
+    return [importlib.import_module(module.name) for module in found]
+
+
+def _offer(server: Server, file: OpenFile, where: Range, action: Action) -> types.CodeAction | None:
+    offer = types.CodeAction(title=action.title, kind=action.kind)
+    resolvable = server.capability("text_document.code_action.resolve_support.properties") or ()
+    if "edit" in resolvable and server.capability("text_document.code_action.data_support"):
+        offer.data = {"uri": file.uri, "version": file.version, "where": [list(p) for p in where]}
+        return offer
+    try:
+        offer.edit = _edit(server, file, action)
+    except Exception:
+        _log.exception("could not work out %r", action.title)
+        return None
+    return offer
+
+
+def _edit(server: Server, file: OpenFile, action: Action) -> types.WorkspaceEdit:
+    edits = action.edits()
+    if isinstance(edits, str):
+        return server.workspace_edit(file, edits_between(file.document.buffer.text, edits))
+    return server.workspace_edit(file, edits)

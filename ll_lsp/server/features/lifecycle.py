@@ -1,0 +1,90 @@
+"""Start-up, settings and shutdown."""
+
+import asyncio
+import contextlib
+import os
+import sys
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from ll_lsp.server import configuration, publishing
+from ll_lsp.server.configuration import SECTION
+from ll_lsp.server.server import Server
+
+_PATIENCE_SECONDS = 2
+_POLL_SECONDS = 1
+
+
+def register(server: Server) -> None:
+    initial: dict[str, object] = {}
+
+    def take(section: object) -> None:
+        """The editor's section, where it has one, replaces the initialization options."""
+        configuration.take_editor_settings(
+            server, section if isinstance(section, dict) else initial
+        )
+
+    async def ask_for_settings() -> None:
+        asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, server.settings_known.set)
+        request = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
+        with contextlib.suppress(JsonRpcException):
+            take(next(iter(await server.workspace_configuration_async(request) or ()), None))
+        server.settings_known.set()
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        options = params.initialization_options
+        if isinstance(options, dict):
+            server.sends_status = options.get("statusNotifications") is True
+            initial.update(options[SECTION] if isinstance(options.get(SECTION), dict) else options)
+            initial.pop("statusNotifications", None)
+        take(None)
+        if not publishing.is_pulled(server):
+            del server.protocol.fm.features[types.TEXT_DOCUMENT_DIAGNOSTIC]
+        if not server.capability("workspace.configuration"):
+            server.settings_known.set()
+        server.spawn(_watch_projects(server))
+        if params.process_id and _is_running(params.process_id):
+            server.spawn(_watch_client(server, params.process_id))
+
+    @server.feature(types.INITIALIZED)
+    def initialized(params: types.InitializedParams) -> None:
+        if server.capability("workspace.configuration"):
+            server.spawn(ask_for_settings())
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def did_change_configuration(params: types.DidChangeConfigurationParams) -> None:
+        if isinstance(params.settings, dict) and SECTION in params.settings:
+            take(params.settings[SECTION])
+        elif server.capability("workspace.configuration"):
+            server.spawn(ask_for_settings())
+
+    @server.feature(types.SHUTDOWN)
+    def shutdown(params: None) -> None:
+        server.cancel_background_work()
+
+
+async def _watch_projects(server: Server) -> None:
+    """Not every editor can watch files, and none watches above its workspace."""
+    while True:
+        await asyncio.sleep(_POLL_SECONDS)
+        configuration.reconfigure_all(server)
+
+
+async def _watch_client(server: Server, process: int) -> None:
+    """A client's death closes our input too, unless a child of its own holds that open."""
+    while _is_running(process):
+        await asyncio.sleep(_POLL_SECONDS)
+    server.protocol.stop()
+
+
+def _is_running(process: int) -> bool:
+    """False also for one that cannot be seen from here, as from inside a container."""
+    if sys.platform == "win32":  # There, every signal ends the process.
+        return False
+    try:
+        os.kill(process, 0)
+    except OSError:
+        return False
+    return True

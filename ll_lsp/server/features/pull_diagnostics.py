@@ -1,0 +1,21 @@
+"""Diagnostics for clients that ask for them."""
+
+from lsprotocol import types
+
+from ll_lsp.server import checking, publishing
+from ll_lsp.server.server import Server
+
+_OPTIONS = types.DiagnosticOptions(
+    identifier="ll-lsp", inter_file_dependencies=False, workspace_diagnostics=False
+)
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, _OPTIONS)
+    async def diagnostic(
+        params: types.DocumentDiagnosticParams,
+    ) -> types.RelatedFullDocumentDiagnosticReport:
+        file = server.file(params.text_document.uri)
+        found = await checking.current_diagnostics(file)
+        items = publishing.for_client(server, file, found)
+        return types.RelatedFullDocumentDiagnosticReport(items=items)

@@ -1,0 +1,48 @@
+"""Keeps our copy of each open document."""
+
+import asyncio
+import gc
+
+from lsprotocol import types
+
+from ll_lsp.server import checking, configuration, publishing
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.positions import Mapper
+from ll_lsp.server.server import Server
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: types.DidOpenTextDocumentParams) -> None:
+        _forget(server, params.text_document.uri)
+        mapper = Mapper(server.workspace.position_encoding or types.PositionEncodingKind.Utf16)
+        file = server.files[params.text_document.uri] = OpenFile(params.text_document, mapper)
+        configuration.configure(server, file)
+        checking.recheck(server, file)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: types.DidChangeTextDocumentParams) -> None:
+        file = server.file(params.text_document.uri)
+        file.version = params.text_document.version
+        for change in params.content_changes:
+            file.edit(change)
+        configuration.configure(server, file)
+        checking.recheck(server, file)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: types.DidCloseTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        _forget(server, uri)
+        if not publishing.is_pulled(server):
+            # The client would go on showing the last ones.
+            server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+
+
+def _forget(server: Server, uri: str) -> None:
+    file = server.files.pop(uri, None)
+    if file is None:
+        return
+    file.is_closed = True
+    checking.abandon(server, file)
+    if file.document.buffer.line_count >= checking.LARGE:
+        asyncio.get_running_loop().call_later(1, gc.collect)  # A module is full of cycles.

@@ -1,0 +1,40 @@
+"""Runs the language server on standard input and output."""
+
+import asyncio
+import gc
+import importlib
+import logging
+import os
+import pkgutil
+import sys
+from typing import NoReturn
+
+from ll_lsp.server import features, transport
+from ll_lsp.server.checking import EVERYDAY_GC
+from ll_lsp.server.server import Server
+
+_log = logging.getLogger(__name__)
+
+
+def create_server() -> Server:
+    server = Server()
+    for found in pkgutil.iter_modules(features.__path__):
+        try:
+            importlib.import_module(f"{features.__name__}.{found.name}").register(server)
+        except Exception:
+            _log.exception("the feature %s could not start", found.name)
+    return server
+
+
+def serve(server: Server | None = None) -> NoReturn:
+    # The protocol gets a stream of its own; whatever else is printed goes to standard error.
+    incoming, outgoing = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    os.dup2(2, 1)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("pygls").setLevel(logging.ERROR)
+    server = server or create_server()
+    gc.freeze()
+    gc.set_threshold(*EVERYDAY_GC)
+    status = asyncio.run(transport.converse(server.protocol, incoming, outgoing))
+    sys.stderr.flush()
+    os._exit(status)  # Editors kill a server that spends seconds on freeing a large module.

@@ -1,0 +1,90 @@
+"""A document that the client has open, and conversions between its places and LSP's."""
+
+import asyncio
+from collections.abc import Iterable
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from ll_lsp.config.settings import Settings
+from ll_lsp.ir.document import Document
+from ll_lsp.rules.diagnostic import Diagnostic, Replacement
+from ll_lsp.rules.fixing import TextEdit
+from ll_lsp.server.positions import Mapper
+from ll_lsp.syntax.buffer import LINE_END, Position, Range
+from ll_lsp.syntax.statement import Span
+
+
+class OpenFile:
+    def __init__(self, item: types.TextDocumentItem, mapper: Mapper) -> None:
+        self.uri = item.uri
+        self.version = item.version
+        path = to_fs_path(item.uri) if item.uri.startswith("file:") else None
+        self.path = Path(path) if path else None
+        """None for an untitled buffer."""
+        self.document = Document(item.text)
+        """Replaced when the settings pin another release, so do not keep it across an `await`."""
+        self.mapper = mapper
+        self.settings = Settings()
+        self.is_excluded = False
+        self.is_closed = False
+        self.was_checked = False
+        """Whether `document` has been checked to the end once, so that most results are cached."""
+        self.check: asyncio.Task[list[Diagnostic]] | None = None
+        """The check of the present text and settings."""
+        self.verification: asyncio.Task[None] | None = None
+        """The run of the external verifier on the present text."""
+        self.external: list[Diagnostic] = []
+        """What that found."""
+        self._line_end = "\n"
+        self._note_line_end(item.text)
+
+    def edit(self, change: types.TextDocumentContentChangeEvent) -> None:
+        where = None
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            where = self.own_range(change.range)
+        if where is None or where.start.line == 0:
+            self._note_line_end(change.text)
+        self.document.edit(where, change.text)
+
+    def _note_line_end(self, text: str) -> None:
+        if first := LINE_END.search(text):
+            self._line_end = first[0]
+
+    def configure(self, settings: Settings, is_excluded: bool) -> bool:
+        """Whether that changed anything."""
+        if (settings, is_excluded) == (self.settings, self.is_excluded):
+            return False
+        self.settings, self.is_excluded = settings, is_excluded
+        if settings.pinned != self.document.pinned:
+            self.document = Document(self.document.buffer.text, settings.pinned)
+            self.was_checked = False
+        return True
+
+    # From the client
+
+    def position(self, position: types.Position) -> Position:
+        return self.mapper.position(self.document.buffer, position)
+
+    def own_range(self, where: types.Range) -> Range:
+        return self.mapper.range(self.document.buffer, where)
+
+    # To the client
+
+    def range(self, where: Span | Range) -> types.Range:
+        buffer = self.document.buffer
+        return self.mapper.client_range(
+            buffer, buffer.range(where) if isinstance(where, Span) else where
+        )
+
+    def location(self, where: Span | Range) -> types.Location:
+        return types.Location(self.uri, self.range(where))
+
+    def text_edits(self, edits: Iterable[Replacement | TextEdit]) -> list[types.TextEdit]:
+        """In the order of the text, with the document's own line ends."""
+        made = [
+            types.TextEdit(self.range(where), text.replace("\n", self._line_end))
+            for where, text in edits
+        ]
+        return sorted(made, key=lambda edit: (edit.range.start, edit.range.end))

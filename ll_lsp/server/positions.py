@@ -1,0 +1,45 @@
+"""The one place where a client's columns become code points, and back."""
+
+from lsprotocol import types
+
+from ll_lsp.syntax.buffer import Buffer, Position, Range
+
+_CODECS: dict[str, tuple[str, int]] = {
+    types.PositionEncodingKind.Utf8: ("utf-8", 1),
+    types.PositionEncodingKind.Utf16: ("utf-16-le", 2),
+    types.PositionEncodingKind.Utf32: ("utf-32-le", 4),
+}
+
+
+class Mapper:
+    def __init__(self, encoding: str) -> None:
+        self._codec, self._unit = _CODECS[encoding]
+
+    def length(self, text: str) -> int:
+        """In the client's units. A byte that was not UTF-8 is one."""
+        if text.isascii():
+            return len(text)
+        return len(text.encode(self._codec, "replace")) // self._unit
+
+    def position(self, buffer: Buffer, position: types.Position) -> Position:
+        """One that is beyond its line or the text, or inside a character, is moved back."""
+        chunk, offset = buffer.locate(Position(position.line, position.character))
+        if chunk.text.isascii() or position.line >= buffer.line_count:
+            return buffer.position(chunk, offset)
+        before = chunk.text[chunk.line_start(offset) : offset].encode(self._codec, "replace")
+        column = len(before[: position.character * self._unit].decode(self._codec, "ignore"))
+        return Position(position.line, column)
+
+    def range(self, buffer: Buffer, where: types.Range) -> Range:
+        return Range(self.position(buffer, where.start), self.position(buffer, where.end))
+
+    def client_position(self, buffer: Buffer, position: Position) -> types.Position:
+        chunk, offset = buffer.locate(position)
+        if chunk.text.isascii():
+            return types.Position(position.line, position.column)
+        before = chunk.text[chunk.line_start(offset) : offset]
+        return types.Position(position.line, self.length(before))
+
+    def client_range(self, buffer: Buffer, where: Range) -> types.Range:
+        start, end = where
+        return types.Range(self.client_position(buffer, start), self.client_position(buffer, end))

@@ -1,0 +1,49 @@
+"""Shows the user how far a long piece of work has come."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import AsyncIterator, Callable
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from ll_lsp.server.server import Server
+
+_PATIENCE_SECONDS = 1
+_STEP = 2
+
+
+@contextlib.asynccontextmanager
+async def progress(server: Server, title: str) -> AsyncIterator[Callable[[float], None]]:
+    """Gives a function to call with the fraction that is done."""
+    token = str(uuid.uuid4())
+    if not await _created(server, token):
+        yield lambda fraction: None
+        return
+    shown = 0
+
+    def report(fraction: float) -> None:
+        nonlocal shown
+        if (percentage := int(100 * min(fraction, 1))) >= shown + _STEP:
+            shown = percentage
+            server.work_done_progress.report(token, types.WorkDoneProgressReport(percentage=shown))
+
+    server.work_done_progress.begin(token, types.WorkDoneProgressBegin(title=title, percentage=0))
+    try:
+        yield report
+    finally:
+        server.work_done_progress.end(token, types.WorkDoneProgressEnd())
+
+
+async def _created(server: Server, token: str) -> bool:
+    if not server.capability("window.work_done_progress"):
+        return False
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await server.window_work_done_progress_create_async(
+                types.WorkDoneProgressCreateParams(token)
+            )
+    except (TimeoutError, JsonRpcException):
+        return False
+    return True

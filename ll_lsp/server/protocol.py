@@ -1,0 +1,95 @@
+"""pygls's protocol, changed so that every request gets a reply."""
+
+import json
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from cattrs import Converter
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+
+_log = logging.getLogger(__name__)
+
+_OURS = (
+    # pygls's documents split all of their text on each edit, and at characters that end no line.
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+)
+_WITHOUT_PARAMETERS: dict[str, object] = {types.SHUTDOWN: None, types.INITIALIZED: {}}
+
+
+class Protocol(LanguageServerProtocol):
+    def __init__(self, server: LanguageServer, converter: Converter) -> None:
+        super().__init__(server, converter)
+        self.stop: Callable[[], None] = lambda: None
+        """Ends the conversation."""
+        for method in _OURS:
+            del self.fm.builtin_features[method]
+
+    @property
+    def is_shut_down(self) -> bool:
+        return self._shutdown
+
+    def receive(self, body: bytes) -> None:
+        try:
+            data = json.loads(body.decode("utf-8", "surrogateescape"))
+        except (ValueError, RecursionError) as error:
+            self._refuse({"id": None}, types.ErrorCodes.ParseError, f"not JSON: {error}")
+            return
+        if not isinstance(data, dict) or data.get("jsonrpc") != self.VERSION:
+            id_ = data.get("id") if isinstance(data, dict) else None
+            self._refuse({"id": id_}, types.ErrorCodes.InvalidRequest, "not JSON-RPC 2.0")
+        elif "method" not in data:
+            self._receive_response(data)
+        elif data["method"] == types.EXIT:
+            self.stop()
+        elif self._shutdown:
+            self._refuse(data, types.ErrorCodes.InvalidRequest, "the server has shut down")
+        elif self._workspace is None and data["method"] != types.INITIALIZE:
+            self._refuse(data, types.ErrorCodes.ServerNotInitialized, "`initialize` comes first")
+        else:
+            self._receive_call(data)
+
+    def _receive_call(self, data: dict[str, Any]) -> None:
+        try:
+            data["params"] = _WITHOUT_PARAMETERS.get(data["method"], data.get("params"))
+            message = self.structure_message(data)
+        except (JsonRpcException, TypeError):
+            reason = f"malformed parameters for {data['method']}"
+            self._refuse(data, types.ErrorCodes.InvalidParams, reason)
+        else:
+            self.handle_message(message)
+
+    def _receive_response(self, data: dict[str, Any]) -> None:
+        try:
+            self.handle_message(self.structure_message(data))
+        except Exception:
+            _log.exception("dropped a malformed response")
+
+    def _refuse(self, data: dict[str, Any], code: types.ErrorCodes, reason: str) -> None:
+        if "id" in data:
+            error = {"code": code.value, "message": reason}
+            self._send_data({"jsonrpc": self.VERSION, "id": data["id"], "error": error})
+        else:
+            _log.warning("dropped a notification: %s", reason)
+
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        """A refusal is an answer, and no fault to log."""
+        error = None if future.cancelled() else future.exception()
+        if isinstance(error, JsonRpcException):
+            self._request_futures.pop(msg_id, None)
+            self._send_response(msg_id, error=error.to_response_error())
+        else:
+            super()._send_handler_result(future, msg_id=msg_id)
+
+    def _send_response(
+        self, msg_id: int | str, result: Any = None, error: types.ResponseError | None = None
+    ) -> None:
+        """Plain lists and dictionaries go straight to JSON, which long results need."""
+        outcome = {"result": result} if error is None else {"error": error}
+        self._send_data({"jsonrpc": self.VERSION, "id": msg_id, **outcome})

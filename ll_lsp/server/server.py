@@ -1,0 +1,109 @@
+"""The server's state, and what every handler needs of it."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine, Iterable
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import FeatureRequestError, JsonRpcException, JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from ll_lsp import __version__
+from ll_lsp.config.settings import Settings
+from ll_lsp.rules.diagnostic import Replacement
+from ll_lsp.rules.fixing import TextEdit
+from ll_lsp.server import protocol
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.syntax.buffer import Position
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+
+
+class AtPosition(Protocol):
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+
+
+class ContentModified(JsonRpcException):
+    """Answers a request whose document has changed since."""
+
+    CODE = types.LSPErrorCodes.ContentModified.value
+    MESSAGE = "the document has changed"
+
+
+class Server(LanguageServer):
+    protocol: protocol.Protocol
+
+    def __init__(self) -> None:
+        super().__init__("ll-lsp", __version__, protocol_cls=protocol.Protocol)
+        self.files: dict[str, OpenFile] = {}
+        self.editor_settings = Settings()
+        self.settings_known = asyncio.Event()
+        """Checks wait for it, so that nothing is shown under the defaults and then withdrawn."""
+        self.problems_shown: dict[object, set[str]] = {}
+        """The faults in each source of settings that the user has been told of."""
+        self.sends_status = False
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def file(self, uri: str) -> OpenFile:
+        """For one that is not open, the request gets an error reply."""
+        if uri not in self.files:
+            raise JsonRpcInvalidParams(f"{uri} is not open")
+        return self.files[uri]
+
+    def at(self, params: AtPosition) -> tuple[OpenFile, Position]:
+        file = self.file(params.text_document.uri)
+        return file, file.position(params.position)
+
+    def capability(self, path: str) -> Any:
+        """One of the client's, such as `text_document.hover.content_format`, or None."""
+        value: Any = self.client_capabilities
+        for name in path.split("."):
+            value = None if value is None else getattr(value, name)
+        return value
+
+    def workspace_edit(
+        self, file: OpenFile, edits: Iterable[Replacement | TextEdit]
+    ) -> types.WorkspaceEdit:
+        """Tied to the file's present version, for a client that can check that."""
+        changes = file.text_edits(edits)
+        if not self.capability("workspace.workspace_edit.document_changes"):
+            return types.WorkspaceEdit(changes={file.uri: changes})
+        target = types.OptionalVersionedTextDocumentIdentifier(file.uri, file.version)
+        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, changes)])
+
+    def folder_of(self, file: OpenFile) -> Path | None:
+        """The innermost workspace folder that holds a file; else the first one, if any."""
+        uris = [*self.workspace.folders, self.workspace.root_uri]
+        folders = [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
+        holding = [folder for folder in folders if file.path and file.path.is_relative_to(folder)]
+        return max(holding, default=folders[0] if folders else None)
+
+    def warn(self, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Runs in the background until it ends or the server shuts down. A failure is logged."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    def _reap(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            _log.error("background work failed", exc_info=task.exception())
+
+    def cancel_background_work(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """pygls would open a dialog for each. It has logged a failed request already."""
+        if source is not FeatureRequestError:
+            _log.error("a notification failed: %s", error, exc_info=True)
