@@ -1,0 +1,40 @@
+"""Hover: each section says what it knows of the cursor, or nothing."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.hover import calls, entities, layouts, locals_, uses
+from ll_lsp.ide.markup import Block
+from ll_lsp.syntax.statement import Span
+
+Section = Callable[[Cursor], Iterable[Block]]
+
+SECTIONS: tuple[Section, ...] = (
+    # What it is. Some editors show only the first line until they are asked for more.
+    calls.callee,
+    locals_.value,
+    locals_.block,
+    entities.definition,
+    layouts.type_layout,
+    # What else is known of it. A feature that has more to say adds its section here.
+    calls.arguments,
+    calls.receiving_parameter,
+    # Where it is used.
+    uses.uses,
+)
+
+
+class Hover(NamedTuple):
+    span: Span
+    blocks: list[Block]
+
+
+def hover(cursor: Cursor) -> Hover | None:
+    blocks = [block for section in SECTIONS for block in section(cursor)]
+    if not blocks:
+        return None
+    if cursor.named:
+        return Hover(cursor.named[1], blocks)
+    assert cursor.statement
+    return Hover(cursor.statement.span(cursor.token), blocks)

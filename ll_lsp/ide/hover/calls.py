@@ -1,0 +1,166 @@
+"""Hover on a call: what it calls, and each argument beside its parameter."""
+
+from collections.abc import Iterator
+
+from ll_lsp.analysis.call_mismatches import RESULT, Kind, Mismatch, convention_of, mismatches
+from ll_lsp.analysis.call_targets import targets_of
+from ll_lsp.analysis.callees import Callee, Header, callee_of
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.demangling import demangled
+from ll_lsp.ide.hover.excerpts import MAX_ITEMS, attribute_text, capped, one_line, signature
+from ll_lsp.ide.markup import Block, Code, Line, Listing, Place, Strong, clipped, paragraph
+from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import conventions
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_MAX_ROWS = 40
+_PROBLEMS = {
+    Kind.CONVENTION: "the conventions differ",
+    Kind.MISSING_ARGUMENT: "no argument is passed",
+    Kind.SURPLUS_ARGUMENT: "no parameter takes it",
+    Kind.ARGUMENT_TYPE: "the types differ",
+    Kind.RESULT_TYPE: "the types differ",
+    Kind.FUNCTION_TYPE: "the function types differ",
+}
+
+
+def is_on_call(cursor: Cursor) -> bool:
+    """On the opcode, the convention or the callee. Attributes and types have their own hover."""
+    parts = (ast.Attribute, ast.StringAttribute, ast.TypeRef)
+    is_flag = cursor.token is not None and cursor.token.type == "FLAG"
+    return is_on_call_head(cursor) and not is_flag and not any(map(cursor.enclosing, parts))
+
+
+def called_at(cursor: Cursor) -> list[Header]:
+    return callees_at(cursor) if is_on_call(cursor) else []
+
+
+def function_summary(module: Module, header: Header) -> Iterator[Block]:
+    yield Listing(signature(module, header))
+    if readable := demangled(header[header.node.name]):
+        yield paragraph(Code(clipped(readable, 1000)))
+
+
+def callee(cursor: Cursor) -> Iterator[Block]:
+    if not cursor.call or not is_on_call(cursor):
+        return
+    headers, complete = targets_of(cursor.module, cursor.call)
+    if len(headers) == 1 and complete:
+        yield from function_summary(cursor.module, headers[0])
+    elif headers:
+        lines = (_target(cursor.module, cursor.call, header) for header in headers)
+        title = "Calls one of:" if complete else "Calls, among others:"
+        yield paragraph(title, items=capped(lines, len(headers)))
+
+
+def _target(module: Module, call: Statement[ast.Call], header: Header) -> Line:
+    name = header[header.node.name]
+    link = Place(header.span(header.node.name), Code(clipped(demangled(name) or name, 80)))
+    found = mismatches(module, call, Callee(header, direct=False, replaceable=False))
+    return (link, ": ", Code(clipped(str(header.node.signature), 80)), *_marks(found))
+
+
+def arguments(cursor: Cursor) -> Iterator[Block]:
+    module, call, headers = cursor.module, cursor.call, called_at(cursor)
+    if call is None or not is_on_call(cursor):
+        return
+    if len(headers) == 1:
+        target = callee_of(module, call) or Callee(headers[0], direct=False, replaceable=False)
+        rows = list(_rows(call, target.header, mismatches(module, call, target)))
+        if rows:
+            more = [(f"and {len(rows) - _MAX_ROWS:,} more",)] if rows[_MAX_ROWS:] else []
+            yield paragraph("This call → the callee:", items=[*rows[:_MAX_ROWS], *more])
+    if call.node.attributes:
+        text = attribute_text(module, call, call.node.attributes)
+        yield paragraph("Attributes of this call: ", Code(text))
+
+
+def _rows(call: Statement[ast.Call], header: Header, found: list[Mismatch]) -> Iterator[Line]:
+    def of(*kinds: Kind, index: int = RESULT) -> list[Mismatch]:
+        return [m for m in found if m.kind in kinds and m.index == index]
+
+    if differences := of(Kind.CONVENTION):
+        ours, theirs = (conventions.spelling(convention_of(s.node)) for s in (call, header))
+        yield (Code(ours), " → ", Code(theirs), *_marks(differences))
+    if differences := of(Kind.FUNCTION_TYPE):
+        ours, theirs = str(call.node.signature), str(header.node.signature)
+        yield (Code(ours), " → ", Code(theirs), *_marks(differences))
+    for given, taken in _pairs(call.node, header.node, found):
+        if given is None:
+            assert taken is not None
+            differences = of(Kind.MISSING_ARGUMENT, index=taken)
+        else:
+            differences = of(Kind.SURPLUS_ARGUMENT, Kind.ARGUMENT_TYPE, Kind.ATTRIBUTE, index=given)
+        argument = "nothing" if given is None else _code(call, call.node.arguments[given])
+        yield (argument, " → ", _parameter(header, taken), *_marks(differences))
+    if differences := of(Kind.RESULT_TYPE, Kind.ATTRIBUTE):
+        yield ("result ", _result(call), " → ", _result(header), *_marks(differences))
+
+
+def _pairs(
+    call: ast.Call, header: ast.FunctionHeader, found: list[Mismatch]
+) -> Iterator[tuple[int | None, int | None]]:
+    """The positions of each argument and its parameter, with a gap where one is left out."""
+    missing = {m.index for m in found if m.kind is Kind.MISSING_ARGUMENT}
+    surplus = {m.index for m in found if m.kind is Kind.SURPLUS_ARGUMENT}
+    given = taken = 0
+    while given < len(call.arguments) or taken < len(header.parameters):
+        has_argument = given < len(call.arguments) and taken not in missing
+        has_parameter = given not in surplus
+        yield given if has_argument else None, taken if has_parameter else None
+        given, taken = given + has_argument, taken + has_parameter
+
+
+def _code(statement: Statement[ast.Node], node: ast.Node) -> Code:
+    return Code(clipped(one_line(statement, node), 70))
+
+
+def _parameter(header: Header, index: int | None) -> Place | str:
+    span = None if index is None else parameter_span(header, index)
+    if index is None or span is None:
+        return "nothing"
+    parameter = header.node.parameters[index : index + 1]
+    return Place(span, _code(header, parameter[0]) if parameter else Code("..."))
+
+
+def _result(statement: Statement[ast.Call] | Header) -> Code:
+    node = statement.node
+    written = [one_line(statement, attribute) for attribute in node.result_attributes]
+    return Code(" ".join([*written, str(node.signature.result)]))
+
+
+def _marks(found: list[Mismatch]) -> Iterator[str | Strong]:
+    for mismatch in found[:MAX_ITEMS]:
+        problem = _PROBLEMS.get(mismatch.kind) or _attribute_problem(mismatch)
+        yield " "
+        yield f"({problem}, which is harmless)" if mismatch.harmless else Strong(f"⚠ {problem}")
+
+
+def _attribute_problem(mismatch: Mismatch) -> str:
+    ours, theirs = mismatch.at_call, mismatch.at_callee
+    if ours and theirs:
+        same = ours.name == theirs.name
+        return f"the types of {ours.name} differ" if same else f"{ours.name} against {theirs.name}"
+    if ours:
+        return f"only the call has {ours.name}"
+    return f"only the callee has {theirs and theirs.name}"
+
+
+def receiving_parameter(cursor: Cursor) -> Iterator[Block]:
+    """On an argument's value."""
+    call, index = cursor.call, cursor.argument_index
+    if call is None or index is None or not cursor.is_on(call.node.arguments[index].value):
+        return
+    target = callee_of(cursor.module, call)
+    if target is None or not parameter_span(target.header, index):
+        return
+    differences = [
+        mismatch
+        for mismatch in mismatches(cursor.module, call, target)
+        if mismatch.index == index and mismatch.kind in (Kind.ARGUMENT_TYPE, Kind.ATTRIBUTE)
+    ]
+    parameter = _parameter(target.header, index)
+    function = Code(clipped(target.name, 60))
+    yield paragraph("Passed to ", function, " as ", parameter, *_marks(differences))

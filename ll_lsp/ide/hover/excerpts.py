@@ -1,0 +1,95 @@
+"""Pieces of IR, cut to a size that a hover can show."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from ll_lsp.ide.markup import Code, Line, Place, clipped
+from ll_lsp.ir import attributes
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.syntax import ast, slots
+from ll_lsp.syntax.statement import Statement
+
+WIDTH = 100
+MAX_ITEMS = 10
+_MAX_TEXT = 1200
+_MAX_ATTRIBUTE = 60
+_MAX_PARAMETERS = 40
+
+
+def one_line(statement: Statement[ast.Node], node: ast.Node | None = None) -> str:
+    """As written, without comments and line breaks."""
+    node = node or statement.node
+    start = statement.offset(node.start)
+    end = min(statement.offset(node.end), start + 4 * _MAX_TEXT)
+    pieces = slots.SLOT.split(statement.chunk.text[start:end])
+    pieces[1::2] = [" " if slot[0] in ";/" else slot for slot in pieces[1::2]]
+    lines = "".join(pieces).split("\n")
+    return clipped(" ".join(filter(None, map(str.strip, lines))), _MAX_TEXT)
+
+
+def brief(statement: Statement[ast.Node], limit: int = 80) -> str:
+    """One short line, without attachments."""
+    node = statement.node
+    end = node.end
+    if isinstance(node, ast.Instruction) and node.attachments:
+        end = node.attachments[0].start
+    return clipped(one_line(statement, ast.between(node.start, end)), limit)
+
+
+def wrapped(text: str) -> str:
+    lines = textwrap.wrap(
+        text, WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
+    # A string that was broken across lines would read as another string.
+    return text if any(line.count('"') % 2 for line in lines) else "\n".join(lines)
+
+
+def attribute_text(module: Module, owner: Statement[ast.Node], written: ast.Attributes) -> str:
+    """With the contents of each group in its place. A group that is not defined stays."""
+    words = []
+    for attribute in written:
+        found = list(attributes.resolved(module, owner, (attribute,)))
+        words += [_short(one_line(*located)) for located in found] or [owner.text(attribute)]
+    return " ".join(words)
+
+
+def _short(attribute: str) -> str:
+    is_long = len(attribute) > _MAX_ATTRIBUTE and attribute.endswith('"')
+    return clipped(attribute, _MAX_ATTRIBUTE) + '"' if is_long else attribute
+
+
+def signature(module: Module, header: Statement[ast.FunctionHeader]) -> str:
+    node = header.node
+    listed = node.parameter_list
+    head = one_line(header, ast.between(node.start, listed.start))
+    parameters = [one_line(header, item) for item in listed.items[:_MAX_PARAMETERS]]
+    parameters += ["…"] * (len(listed.items) > _MAX_PARAMETERS) + ["..."] * bool(listed.ellipsis)
+    text = f"{head}({', '.join(parameters)})"
+    if len(text) > WIDTH and parameters[1:]:
+        text = f"{head}(\n    " + ",\n    ".join(parameters) + ")"
+    late = [word for word in (*node.modifiers, node.space) if word and word.start > listed.start]
+    rest = [
+        *(one_line(header, word) for word in late),
+        attribute_text(module, header, node.attributes),
+        *(one_line(header, item) for item in node.properties),
+    ]
+    tail = " ".join(filter(None, rest))
+    if len(text) + len(tail) < WIDTH:
+        return f"{text} {tail}".rstrip()
+    return f"{text}\n{wrapped('    ' + tail)}".rstrip()
+
+
+def site(statement: Statement[ast.Node], node: ast.Node | None, with_function: bool) -> Line:
+    """A link to a statement, and what it says."""
+    where: Line = (Place(statement.span(node)),)
+    if with_function and isinstance(statement, Instruction):
+        where += (" in ", Code(clipped(statement.block.function.name, 40)))
+    return (*where, ": ", Code(brief(statement)))
+
+
+def capped(lines: Iterable[Line], total: int, about: str = "") -> Sequence[Line]:
+    """The first few of `total` lines, and a count of the rest."""
+    shown = [line for _, line in zip(range(MAX_ITEMS), lines, strict=False)]
+    rest = total - len(shown)
+    return [*shown, (f"and {about}{rest:,} more",)] if rest > 0 else shown

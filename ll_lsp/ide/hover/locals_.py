@@ -1,0 +1,79 @@
+"""Hover on a function's values and blocks."""
+
+from collections.abc import Iterable, Iterator
+
+from ll_lsp.ide import markup
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
+from ll_lsp.ide.markup import Code, Line, Listing, Place, counted, joined, paragraph
+from ll_lsp.ide.mentions import local_of
+from ll_lsp.ir.function import Argument, Block, Instruction, Local
+from ll_lsp.ir.outline import key_of
+from ll_lsp.syntax import ast
+
+
+def local_at(cursor: Cursor) -> Local | None:
+    return local_of(cursor.module, cursor.symbol) if cursor.symbol else None
+
+
+def value(cursor: Cursor) -> Iterator[markup.Block]:
+    local = local_at(cursor)
+    if local is None or isinstance(local, Block):
+        return
+    typed: Line = (Code(f"{local.type or ''} {local.name}".lstrip()),)
+    place = Place(local.name_span)
+    if isinstance(local, Argument):
+        function = Code(key_of(local.header))
+        yield paragraph(*typed, f", parameter {local.index + 1} of ", function, " on ", place)
+        if local.node and local.node.attributes:
+            yield Listing(wrapped(one_line(local.header, local.node)))
+        return
+    yield paragraph(*typed, ", defined in block ", link_to(local.block), " on ", place)
+    yield Listing(wrapped(_with_name(local)))
+
+
+def _with_name(instruction: Instruction[ast.Node]) -> str:
+    text = one_line(instruction)
+    return text if instruction.name_node else f"{instruction.name} = {text}"
+
+
+def block(cursor: Cursor) -> Iterator[markup.Block]:
+    found = local_at(cursor)
+    if not isinstance(found, Block):
+        return
+    function = found.function
+    facts: list[Line] = [
+        ("Predecessors: ", *_links(found.predecessors)),
+        ("Successors: ", *_links(found.successors)),
+    ]
+    if function.edges_known:
+        facts += _dominance(found)
+    if last := found.terminator:
+        facts.append(("Ends in ", Code(brief(last))))
+    kind = "entry block" if found.index == 0 else "block"
+    size = counted(len(found.instructions), "instruction")
+    place = Place(found.name_span)
+    yield paragraph(Code(f"label {found.name}"), f", {kind} of {size} on ", place, items=facts)
+
+
+def _dominance(found: Block) -> Iterator[Line]:
+    tree = found.function.dominators
+    if not tree.is_reachable(found):
+        yield ("Unreachable from the entry block",)
+        return
+    if parent := tree.parent(found):
+        yield ("Immediate dominator: ", link_to(parent))
+    latches = [b for b in found.predecessors if tree.is_reachable(b) and tree.dominates(found, b)]
+    if latches:
+        yield ("Heads a loop that comes back from ", *_links(latches))
+
+
+def link_to(target: Block) -> Place:
+    return Place(target.name_span, Code(target.name))
+
+
+def _links(blocks: Iterable[Block]) -> Line:
+    distinct = list(dict.fromkeys(blocks))
+    links = joined(map(link_to, distinct[:MAX_ITEMS])) or ("none",)
+    rest = len(distinct) - MAX_ITEMS
+    return (*links, f" and {rest:,} more") if rest > 0 else links

@@ -1,0 +1,85 @@
+"""Hover's list of a name's uses and a function's callers."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from ll_lsp.analysis.call_targets import calls_reaching, chunks_that_may_call
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.hover.calls import called_at
+from ll_lsp.ide.hover.excerpts import MAX_ITEMS, capped, site
+from ll_lsp.ide.markup import Block, counted, paragraph
+from ll_lsp.ide.mentions import Mention, Symbol, chunks_with, definitions, occurrences
+from ll_lsp.ir.bodies import spellings
+from ll_lsp.ir.module import Module
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+
+_MAX_TEXT = 400_000
+"""Past this much text, only the first uses are read, and the rest are counted by their spelling."""
+
+
+def uses(cursor: Cursor) -> Iterator[Block]:
+    module, symbol = cursor.module, cursor.symbol
+    if symbol is None and len(called := called_at(cursor)) == 1:
+        symbol = Symbol(called[0][called[0].node.name])
+    if symbol is None or not definitions(module, symbol):
+        return
+    if module.find(symbol.name, ast.NamedMetadata) or _is_declared_parameter(symbol):
+        return
+    chunks = chunks_with(module, symbol)
+    header = module.find(symbol.name, ast.FunctionHeader)
+    calling = chunks_that_may_call(module, symbol.name) if header else []
+    if not symbol.scope and sum(len(chunk.text) for chunk in {*chunks, *calling}) > _MAX_TEXT:
+        yield _sampled(module, symbol, chunks)
+        return
+    found = _uses_in(module, symbol, chunks)
+    if header is None:
+        yield _listed(found, "use") if found else paragraph("No uses.")
+        return
+    calls = list(calls_reaching(module, header, calling))
+    callees = {(call.chunk, call.at): call.node.callee for call in calls}
+    others = [use for use in found if not _is_within(use, callees)]
+    if calls:
+        callers = counted(len({call.block.function.header for call in calls}), "function")
+        lines = capped((site(call, call.node.callee, True) for call in calls), len(calls))
+        yield paragraph(f"{counted(len(calls), 'call')} from {callers}:", items=lines)
+    if others:
+        yield _listed(others, "other use" if calls else "use")
+    if not calls and not others:
+        yield paragraph("No calls or other uses in this module.")
+
+
+def _is_declared_parameter(symbol: Symbol) -> bool:
+    node = symbol.scope.node if symbol.scope else None
+    return isinstance(node, ast.FunctionHeader) and node.is_declaration
+
+
+def _is_within(use: Mention, callees: dict[tuple[Chunk, int], ast.Value]) -> bool:
+    callee = callees.get((use.statement.chunk, use.statement.at))
+    return callee is not None and callee.start <= use.node.start < callee.end
+
+
+def _uses_in(module: Module, symbol: Symbol, chunks: list[Chunk]) -> list[Mention]:
+    return [mention for mention in occurrences(module, symbol, chunks) if not mention.defines]
+
+
+def _listed(found: list[Mention], noun: str, unread: int = 0) -> Block:
+    total = len(found) + unread
+    lines = (site(use.statement, use.node, not use.symbol.scope) for use in found)
+    about = "about " if unread else ""
+    title = f"{about.capitalize()}{counted(total, noun)}{':' if found else '.'}"
+    return paragraph(title, items=capped(lines, total, about) if found else ())
+
+
+def _sampled(module: Module, symbol: Symbol, chunks: list[Chunk]) -> Block:
+    found: list[Mention] = []
+    read = 0
+    for text_read in accumulate(len(chunk.text) for chunk in chunks):
+        if len(found) >= MAX_ITEMS or (found and text_read > _MAX_TEXT):
+            break
+        found += _uses_in(module, symbol, [chunks[read]])
+        read += 1
+    unread = chunks[read:]
+    spelled = sum(len(spellings(symbol.name)[0].findall(chunk.text)) for chunk in unread)
+    defining = sum(mention.statement.chunk in unread for mention in definitions(module, symbol))
+    return _listed(found, "use", max(spelled - defining, 0))

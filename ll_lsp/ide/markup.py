@@ -1,0 +1,183 @@
+"""Text with a little structure, written out as Markdown or as plain text.
+
+No part is ever read as markup, so any of them may hold a user's text.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import quote, urljoin
+
+from ll_lsp.syntax.buffer import Buffer
+from ll_lsp.syntax.statement import Span
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#$!]|^[-+=]|(?<=:)/|(?<=www)\.|(?<=\d)[.)](?= )")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_BACKTICKS = re.compile("`+")
+_WINDOWS_ROOT = re.compile(r"[a-zA-Z]:[\\/]")
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Place:
+    """A link within the document. Without a label it reads `line 12`."""
+
+    span: Span
+    label: Code | None = None
+
+
+@dataclass(frozen=True)
+class SourcePlace:
+    """A link to a source file. A relative path starts at the document's folder."""
+
+    path: str
+    line: int
+    """Counted from 1, like the column; 0 if unknown."""
+    column: int = 0
+
+    @property
+    def label(self) -> str:
+        numbers = [self.line, self.column] if self.line else []
+        file = re.split(r"[\\/]", self.path)[-1]
+        return ":".join([file, *(str(number) for number in numbers if number)])
+
+    def uri(self, document_uri: str) -> str:
+        path = self.path
+        if _WINDOWS_ROOT.match(path):
+            path = "/" + path.replace("\\", "/")
+        # Quoting leaves no scheme, and one leading slash no host.
+        escaped = quote(re.sub("^/+", "/", path), errors="replace")
+        return urljoin(document_uri if document_uri.startswith("file:") else "file:///", escaped)
+
+
+@dataclass(frozen=True)
+class WebLink:
+    label: str
+    url: str
+
+
+Inline = str | Code | Strong | Place | SourcePlace | WebLink
+Line = tuple[Inline, ...]
+
+
+@dataclass(frozen=True)
+class Listing:
+    text: str
+    language: str = "llvm"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    line: Line
+    items: tuple[Line, ...] = ()
+    """A list below the line."""
+
+
+Block = Listing | Paragraph
+
+
+def paragraph(*parts: Inline, items: Iterable[Line] = ()) -> Paragraph:
+    return Paragraph(parts, tuple(items))
+
+
+def prose(text: str) -> Line:
+    """Our own words, with code between backticks."""
+    pieces = enumerate(text.split("`"))
+    return tuple(Code(piece) if index % 2 else piece for index, piece in pieces if piece)
+
+
+def joined(parts: Iterable[Inline], separator: str = ", ") -> Line:
+    return tuple(piece for part in parts for piece in (separator, part))[1:]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def markdown(blocks: Iterable[Block], buffer: Buffer, uri: str) -> str:
+    def inline(part: Inline) -> str:
+        match part:
+            case Code():
+                return _code_span(part.text)
+            case Strong():
+                return f"**{_escaped(part.text)}**"
+            case Place():
+                line, column = buffer.position(part.span.chunk, part.span.start)
+                label = inline(part.label) if part.label else f"line {line + 1}"
+                return _link(label, f"{uri}#L{line + 1},{column + 1}")
+            case SourcePlace():
+                fragment = f"#L{part.line},{part.column or 1}" if part.line else ""
+                return _link(_escaped(part.label), part.uri(uri) + fragment)
+            case WebLink():
+                return _link(_escaped(part.label), part.url)
+        return _escaped(part)
+
+    def block(item: Block) -> str:
+        if isinstance(item, Listing):
+            fence = _fence(item.text, 3)
+            return f"{fence}{item.language}\n{item.text}\n{fence}"
+        return _with_items(["".join(map(inline, line)) for line in (item.line, *item.items)], "- ")
+
+    return _printable("\n\n".join(map(block, blocks)))
+
+
+def plain_text(blocks: Iterable[Block], buffer: Buffer) -> str:
+    def inline(part: Inline) -> str:
+        match part:
+            case Code() | Strong():
+                return part.text
+            case Place() if part.label:
+                return part.label.text
+            case Place():
+                return f"line {buffer.position(part.span.chunk, part.span.start).line + 1}"
+            case SourcePlace():
+                return part.label
+            case WebLink():
+                return f"{part.label}: {part.url}"
+        return part
+
+    def block(item: Block) -> str:
+        if isinstance(item, Listing):
+            return item.text
+        return _with_items(["".join(map(inline, line)) for line in (item.line, *item.items)], "  ")
+
+    return _printable("\n\n".join(map(block, blocks)))
+
+
+def _with_items(lines: list[str], bullet: str) -> str:
+    return f"\n{bullet}".join(line.replace("\n", " ") for line in lines)
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+
+
+def _code_span(text: str) -> str:
+    fence = _fence(text, 1)
+    padding = " " if fence != "`" or not text or text != text.strip() else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def _link(label: str, target: str) -> str:
+    return f"[{label}]({quote(target, safe='%/:#,@?=&+~', errors='replace')})"
