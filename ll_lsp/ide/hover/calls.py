@@ -79,7 +79,7 @@ def arguments(cursor: Cursor) -> Iterator[Block]:
 
 def _rows(call: Statement[ast.Call], header: Header, found: list[Mismatch]) -> Iterator[Line]:
     def of(*kinds: Kind, index: int = RESULT) -> list[Mismatch]:
-        return [m for m in found if m.kind in kinds and m.index == index]
+        return [m for m in found if m.kind in kinds and m.position == index]
 
     if differences := of(Kind.CONVENTION):
         ours, theirs = (conventions.spelling(convention_of(s.node)) for s in (call, header))
@@ -103,8 +103,8 @@ def _pairs(
     call: ast.Call, header: ast.FunctionHeader, found: list[Mismatch]
 ) -> Iterator[tuple[int | None, int | None]]:
     """The positions of each argument and its parameter, with a gap where one is left out."""
-    missing = {m.index for m in found if m.kind is Kind.MISSING_ARGUMENT}
-    surplus = {m.index for m in found if m.kind is Kind.SURPLUS_ARGUMENT}
+    missing = {m.position for m in found if m.kind is Kind.MISSING_ARGUMENT}
+    surplus = {m.position for m in found if m.kind is Kind.SURPLUS_ARGUMENT}
     given = taken = 0
     while given < len(call.arguments) or taken < len(header.parameters):
         has_argument = given < len(call.arguments) and taken not in missing
@@ -159,7 +159,7 @@ def receiving_parameter(cursor: Cursor) -> Iterator[Block]:
     differences = [
         mismatch
         for mismatch in mismatches(cursor.module, call, target)
-        if mismatch.index == index and mismatch.kind in (Kind.ARGUMENT_TYPE, Kind.ATTRIBUTE)
+        if mismatch.position == index and mismatch.kind in (Kind.ARGUMENT_TYPE, Kind.ATTRIBUTE)
     ]
     parameter = _parameter(target.header, index)
     function = Code(clipped(target.name, 60))
