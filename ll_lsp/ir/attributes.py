@@ -31,7 +31,8 @@ def resolved(
         if not isinstance(attribute, ast.GroupRef):
             yield Located(owner, attribute)
             continue
-        for group in module.find_all(owner[attribute], ast.AttributeGroup):
+        # A group's last definition replaces the others.
+        for group in module.find_all(owner[attribute], ast.AttributeGroup)[-1:]:
             for inner in group.node.attributes:
                 if not isinstance(inner, ast.GroupRef):
                     yield Located(group, inner)
@@ -41,6 +42,11 @@ def function_attributes(
     module: Module, owner: Statement[ast.FunctionHeader] | Statement[ast.Call]
 ) -> dict[str, Located]:
     return {found.name: found for found in resolved(module, owner, owner.node.attributes)}
+
+
+def carriers(node: ast.FunctionHeader | ast.Call) -> tuple[ast.Parameter | ast.Argument, ...]:
+    """A function's parameters or a call's arguments."""
+    return node.arguments if isinstance(node, ast.Call) else node.parameters
 
 
 def find(attributes: ast.Attributes, name: str) -> ast.Attribute | None:
