@@ -68,6 +68,11 @@ class AttributeInfo(NamedTuple):
         return [kind for kind, releases in self.types.items() if release in releases]
 
 
+UPCOMING = frozenset(("denormal_fpenv", "flatten", "nooutline"))
+"""The attributes that the next release adds."""
+UPCOMING_ARGUMENTS = frozenset(("dead_on_return",))
+"""The attributes to which it adds an argument."""
+
 _ARGUMENTS = {
     "align": Argument.ALIGNMENT,
     "alignstack": Argument.INTEGER,

@@ -17,6 +17,8 @@ class Upgrade(NamedTuple):
     """The intrinsic that takes over, without a suffix; None if instructions do, or several."""
     new_name: str | None = None
     """The full modern name, when changing the name is the whole upgrade."""
+    dropped: int | None = None
+    """The position of a parameter, when losing it is the whole upgrade."""
 
 
 # Each old name, and the intrinsic that replaced it.
@@ -124,6 +126,13 @@ _OLD_ARITIES = {
     r"x86\.xop\.vfrcz\.s[sd]$": (2,),
 }
 
+# Of those, the ones that lost an alignment parameter, and its position.
+_DROPPED_ALIGNMENTS = {
+    **dict.fromkeys(("llvm.memcpy", "llvm.memmove", "llvm.memset"), 3),
+    **dict.fromkeys(("llvm.masked.load", "llvm.masked.gather"), 1),
+    **dict.fromkeys(("llvm.masked.store", "llvm.masked.scatter"), 2),
+}
+
 # Intrinsics that kept their name and are still read with the types that an earlier release had.
 _RETYPED = r"""
     arm\.mve\.vctp64$
@@ -160,7 +169,7 @@ def find_upgrade(name: str, signature: FunctionType, release: int) -> Upgrade | 
         return None
     arity = len(signature.parameters)
     if arity != len(current.parameters) and _has_old_arity(short, arity):
-        return Upgrade(current.name)
+        return Upgrade(current.name, dropped=_DROPPED_ALIGNMENTS.get(current.name))
     if _has_old_types(name, signature, release):
         return Upgrade(current.name)
     return None

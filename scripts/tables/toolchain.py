@@ -21,7 +21,7 @@ class Toolchain:
         """The records of a TableGen file in `llvm/IR`."""
         include = self.prefix / "include"
         tool = self.prefix / "bin" / "llvm-tblgen"
-        command = [tool, "--dump-json", "-I", include, include / "llvm" / "IR" / file]
+        command = [str(tool), "--dump-json", f"-I{include}", str(include / "llvm" / "IR" / file)]
         output = subprocess.run(command, capture_output=True, check=True).stdout
         records: dict[str, Any] = json.loads(output)
         return records

@@ -1,0 +1,192 @@
+"""Attributes that contradict each other, or that need another which is missing."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import TypeVar
+
+from ll_lsp.ir import attribute_arguments as arguments
+from ll_lsp.ir import attributes as written
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import callee_name
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.attributes import ATTRIBUTES, Place
+from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
+from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, remove, set_check
+from ll_lsp.rules.attributes.sites import Owner, is_verified_call, removal, signature_check, sites
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Span
+
+ATTRIBUTE_CONFLICT = Rule(
+    "attribute-conflict",
+    Severity.ERROR,
+    "Reports attributes that cannot go together, or one that needs another.",
+    why="LLVM rejects the module. The attributes of a function include those of its groups, and "
+    "a few attributes can be on only one parameter.",
+    bad="declare void @f() noinline alwaysinline",
+    good="declare void @f() noinline",
+    fix="Removes the later attribute, or adds the missing one. Unsafe: it guesses which is meant.",
+)
+
+N = TypeVar("N", bound=ast.Node)
+Conflicts = dict[frozenset[str], Releases]
+
+
+def _exclusive(names: str, releases: Releases = ALL) -> Conflicts:
+    return {frozenset(pair): releases for pair in combinations(names.split(), 2)}
+
+
+def _sme_states(storage: str, releases: Releases) -> Conflicts:
+    states = " ".join(
+        f'"aarch64_{s}_{storage}"' for s in ("new", "in", "out", "inout", "preserves")
+    )
+    agnostic = _exclusive(f'{states} "aarch64_za_state_agnostic"', since(20))
+    return agnostic | _exclusive(states, releases)
+
+
+_PARAMETER_CONFLICTS = {
+    **_exclusive("byval inalloca preallocated byref nest sret inreg"),
+    **_exclusive("sret inreg", NONE),
+    **_exclusive("inalloca readonly"),
+    **_exclusive("sret returned"),
+    **_exclusive("zeroext signext"),
+    **_exclusive("readnone readonly writeonly"),
+    **_exclusive("writable readnone"),
+    **_exclusive("writable readonly"),
+}
+_FUNCTION_CONFLICTS = {
+    **_exclusive("noinline alwaysinline"),
+    **_exclusive("optnone optdebug optsize"),
+    **_exclusive("optnone optdebug minsize"),
+    **_exclusive("sanitize_realtime sanitize_realtime_blocking"),
+    **_exclusive("readnone readonly writeonly", until(15)),
+    **_exclusive("readnone inaccessiblememonly", until(15)),
+    **_exclusive("readnone inaccessiblemem_or_argmemonly", until(15)),
+    **_exclusive('"aarch64_pstate_sm_enabled" "aarch64_pstate_sm_compatible"', since(16)),
+    **_sme_states("za", since(19)),
+    **_sme_states("zt0", since(18)),
+}
+_CONTESTED = frozenset(
+    name for pair in (*_PARAMETER_CONFLICTS, *_FUNCTION_CONFLICTS) for name in pair
+)
+_ONCE = ("nest", "returned", "sret", "swiftself", "swiftasync", "swifterror")
+_ONCE_AMONG_VARIADIC = ("nest", "returned")
+_NO_ARGUMENT_WRITES = ("readnone", "readonly", "inaccessiblememonly")
+
+
+def _clashes(
+    module: Module, present: Mapping[str, N], conflicts: Conflicts
+) -> Iterator[tuple[N, str, Releases]]:
+    """Each attribute that conflicts with an earlier one, with a message."""
+    names = [name for name in present if name in _CONTESTED]
+    for index, name in enumerate(names):
+        for earlier in names[:index]:
+            releases = conflicts.get(frozenset((earlier, name)), NONE)
+            if module.release in releases:
+                yield present[name], f"`{name}` cannot go with `{earlier}`", releases
+                break
+
+
+@signature_check
+def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
+    for site in sites(form):
+        if site.place is Place.FUNCTION:
+            continue
+        present = site.keywords()
+        for attribute, message, releases in _clashes(module, present, _PARAMETER_CONFLICTS):
+            fixes = removal(form, attribute)
+            yield ATTRIBUTE_CONFLICT.at(attribute, message, releases=releases, fixes=fixes)
+        for other in site.attributes if "immarg" in present else ():
+            name = other.name if isinstance(other, ast.Attribute) else None
+            if name != "immarg" and (name is None or name in ATTRIBUTES):
+                yield ATTRIBUTE_CONFLICT.at(
+                    other,
+                    "an `immarg` parameter can have no other attribute, but `range` from LLVM 21",
+                    releases=until(20) if name == "range" else ALL,
+                    fixes=removal(form, other),
+                )
+
+
+@signature_check
+def among_parameters(module: Module, form: Form, owner: Owner) -> Findings:
+    fixed = len(owner.signature.parameters)
+    count = len(owner.arguments) if isinstance(owner, ast.Call) else fixed
+    seen: set[str] = set()
+    for site in sites(form):
+        if site.place is not Place.PARAMETER:
+            continue
+        is_fixed = site.position < fixed
+        for name, attribute in site.keywords().items():
+            if name in seen and name in (_ONCE if is_fixed else _ONCE_AMONG_VARIADIC):
+                message = f"only one parameter can be `{name}`"
+            elif name == "sret" and is_fixed and site.position > 1:
+                message = "only the first or second parameter can be `sret`"
+            elif name == "inalloca" and site.position != (fixed if is_fixed else count) - 1:
+                message = "only the last parameter can be `inalloca`"
+            else:
+                seen.add(name)
+                continue
+            yield ATTRIBUTE_CONFLICT.at(attribute, message, fixes=removal(form, attribute))
+
+
+def _variadic_struct_returns(call: ast.Call) -> list[ast.Attribute]:
+    extra = call.arguments[len(call.signature.parameters) :] if call.signature.variadic else ()
+    found = (written.find(argument.attributes, "sret") for argument in extra)
+    return [attribute for attribute in found if attribute and is_verified_call(call)]
+
+
+@statement_check(ast.Call, when=_variadic_struct_returns)
+def variadic_struct_return(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    if (callee_name(call) or "").startswith("@llvm.experimental.gc.statepoint"):
+        return  # Its variable arguments are the fixed ones of the function that it wraps.
+    for attribute in _variadic_struct_returns(node):
+        message = "an argument in the variable part of a call cannot be `sret`"
+        yield ATTRIBUTE_CONFLICT.at(attribute, message, fixes=removal(call.form, attribute))
+
+
+@set_check
+def on_a_function(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    for attribute, message, releases in _clashes(module, attributes.by_name, _FUNCTION_CONFLICTS):
+        yield Fault(ATTRIBUTE_CONFLICT, attribute, message, releases, remove)
+
+
+@set_check
+def prerequisites(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    present, owner = attributes.by_name, attributes.owner
+    if not attributes.complete:
+        return
+    if "optnone" in present and "noinline" not in present:
+        mend = remove if "alwaysinline" in present else _add_noinline
+        message = "`optnone` needs `noinline` as well"
+        yield Fault(ATTRIBUTE_CONFLICT, present["optnone"], message, mend=mend)
+    key = attributes.string("sign-return-address-key")
+    if key and not attributes.string("sign-return-address"):
+        message = '`"sign-return-address-key"` needs `"sign-return-address"` as well'
+        yield Fault(ATTRIBUTE_CONFLICT, key, message, since(19), remove)
+    has_identity = isinstance(owner, ast.FunctionHeader) and not owner.has("unnamed_addr")
+    if "jumptable" in present and has_identity:
+        message = "a `jumptable` function must be `unnamed_addr`"
+        yield Fault(ATTRIBUTE_CONFLICT, present["jumptable"], message, mend=remove)
+
+
+def _add_noinline(optnone: Span) -> list[Fix]:
+    return [Fix("Add `noinline`", [Edit(optnone.before, "noinline ")]), *remove(optnone)]
+
+
+@set_check
+def writable_arguments(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    owner = attributes.owner
+    items = written.carriers(owner) if owner else ()
+    if not any(written.find(item.attributes, "writable") for item in items):
+        return
+    forbidding = [found for name in _NO_ARGUMENT_WRITES if (found := attributes.keyword(name))]
+    memory = attributes.keyword("memory")
+    accesses = memory and arguments.readable(arguments.memory, memory)
+    # An older spelling of the effects replaces `memory`.
+    replaced = any(name.endswith("only") for name in attributes.by_name)
+    if memory and accesses and not replaced and "write" not in accesses.get("argmem", accesses[""]):
+        forbidding.append(memory)
+    for attribute in forbidding[:1]:
+        message = "a parameter is `writable`, but this forbids writing through any argument"
+        yield Fault(ATTRIBUTE_CONFLICT, attribute, message)

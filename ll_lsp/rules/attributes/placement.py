@@ -1,0 +1,169 @@
+"""Attributes in places where they have no meaning."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir import attributes as written
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import (
+    INTRINSIC_PREFIX,
+    callee_name,
+    has_fixed_attributes,
+    intrinsic_call,
+)
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.attributes import ATTRIBUTES, Place
+from ll_lsp.llvm.releases import since
+from ll_lsp.rules.attributes.function_sets import (
+    AttributeSet,
+    Fault,
+    attribute_set,
+    remove,
+    set_check,
+)
+from ll_lsp.rules.attributes.sites import Site, is_verified_call, removal, sites
+from ll_lsp.rules.checks import Findings, form_check, statement_check
+from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Statement
+
+MISPLACED_ATTRIBUTE = Rule(
+    "misplaced-attribute",
+    Severity.ERROR,
+    "Reports an attribute in a place where it cannot stand.",
+    why="Each attribute is for functions, parameters or results, and a few are only for calls or "
+    "only for intrinsics. LLVM rejects the module.",
+    bad="declare void @f(ptr nounwind)",
+    good="declare void @f(ptr) nounwind",
+    fix="Removes the attribute. Unsafe: it may have been meant for another place.",
+)
+
+_CALLS_ONLY = {"builtin": since(7), '"aarch64_zt0_undef"': since(20)}
+
+
+@form_check
+def wrong_places(module: Module, form: Form) -> Findings:
+    for site in sites(form):
+        for attribute in site.attributes:
+            if problem := _problem(form, site, attribute):
+                yield MISPLACED_ATTRIBUTE.at(attribute, problem, fixes=removal(form, attribute))
+            elif isinstance(attribute, ast.Attribute) and attribute.name in ATTRIBUTES:
+                info = ATTRIBUTES[attribute.name]
+                allowed = info.places[site.place]
+                if module.release in info.releases - allowed:
+                    message = f"`{info.name}` on a {site.place.value} needs LLVM {min(allowed)}"
+                    yield MISPLACED_ATTRIBUTE.at(
+                        attribute, message, releases=info.releases - allowed
+                    )
+    if isinstance(form.node, ast.AttributeGroup) and not form.node.attributes:
+        yield MISPLACED_ATTRIBUTE.at(form.node.name, "an attribute group cannot be empty")
+
+
+def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
+    if isinstance(attribute, ast.GroupRef):
+        if isinstance(form.node, ast.AttributeGroup):
+            return "an attribute group cannot include another"
+        if site.place is not Place.FUNCTION:
+            return f"an attribute group is for functions and calls, not for a {site.place.value}"
+    elif isinstance(attribute, ast.Attribute) and attribute.name in ATTRIBUTES:
+        places = [
+            place for place, releases in ATTRIBUTES[attribute.name].places.items() if releases
+        ]
+        if site.place not in places:
+            right = " or ".join(f"a {place.value}" for place in places)
+            return f"`{attribute.name}` is for {right}, not for a {site.place.value}"
+    return None
+
+
+@set_check
+def calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    is_call = isinstance(attributes.owner, ast.Call)
+    if isinstance(attributes.owner, ast.FunctionHeader):
+        for name, releases in _CALLS_ONLY.items():
+            if found := attributes.by_name.get(name):
+                message = f"`{name}` is for calls, not for the function itself"
+                yield Fault(MISPLACED_ATTRIBUTE, found, message, releases, remove)
+    for name in ("align", "jumptable") if is_call else ():
+        if found := attributes.keyword(name):
+            message = f"`{name}` is for the function itself, not for a call"
+            yield Fault(MISPLACED_ATTRIBUTE, found, message, mend=remove)
+
+
+@statement_check(ast.Call, when=lambda call: call.attributes and is_verified_call(call))
+def promises_about_the_callee(module: Module, call: Instruction[ast.Call], _: ast.Node) -> Findings:
+    attributes = attribute_set(module, call).by_name
+    if "speculatable" in attributes and not _may_be_speculatable(module, call):
+        message = "a call can be `speculatable` only if the function that it names is"
+        yield from _at_attribute(call, attributes["speculatable"], message)
+    if "preallocated" in attributes and callee_name(call) != "@llvm.call.preallocated.arg":
+        message = "only a call of `@llvm.call.preallocated.arg` can itself be `preallocated`"
+        yield from _at_attribute(call, attributes["preallocated"], message)
+
+
+def _at_attribute(call: Instruction[ast.Call], attribute: ast.Node, message: str) -> Findings:
+    if attribute in call.node.attributes:
+        yield MISPLACED_ATTRIBUTE.at(attribute, message, fixes=removal(call.form, attribute))
+    else:
+        yield MISPLACED_ATTRIBUTE.at(call.node.callee, message)
+
+
+def _may_be_speculatable(module: Module, call: Instruction[ast.Call]) -> bool:
+    if known := intrinsic_call(module, call):
+        return "speculatable" in known.intrinsic.properties
+    name = callee_name(call)
+    if name is None:
+        origin = call.block.function.defining(call, call.node.callee, ast.Cast)
+        return origin is not None or isinstance(call.node.callee, ast.ConstantExpression)
+    header = module.find(name, ast.FunctionHeader)
+    if header is None:
+        return module.find(name, ast.Global) is None
+    attributes = attribute_set(module, header)
+    return "speculatable" in attributes.by_name or not attributes.complete
+
+
+def _has_intrinsic_attributes(node: ast.Call | ast.FunctionHeader) -> bool:
+    items = written.carriers(node)
+    return any(
+        written.find(item.attributes, name) for item in items for name in ("immarg", "elementtype")
+    )
+
+
+@statement_check(ast.FunctionHeader, when=_has_intrinsic_attributes)
+def on_parameters(module: Module, header: Statement[ast.FunctionHeader], _: ast.Node) -> Findings:
+    if has_fixed_attributes(module, header):
+        return
+    is_intrinsic = header[header.node.name].startswith(INTRINSIC_PREFIX)
+    for parameter in header.node.parameters:
+        if found := written.find(parameter.attributes, "elementtype"):
+            message = "`elementtype` is for the arguments of a call, not for parameters"
+        elif (found := written.find(parameter.attributes, "immarg")) and not is_intrinsic:
+            message = "only an intrinsic's parameters can be `immarg`"
+        else:
+            continue
+        yield MISPLACED_ATTRIBUTE.at(found, message, fixes=removal(header.form, found))
+
+
+@statement_check(ast.Call, when=lambda c: is_verified_call(c) and _has_intrinsic_attributes(c))
+def on_arguments(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    is_intrinsic = (callee_name(call) or "").startswith(INTRINSIC_PREFIX)
+    takes_types = is_intrinsic or isinstance(node.callee, ast.InlineAsm)
+    for position, argument in enumerate(node.arguments[: len(node.signature.parameters)]):
+        if (found := written.find(argument.attributes, "elementtype")) and not takes_types:
+            message = "`elementtype` is only for the arguments of intrinsics and inline assembly"
+        elif (found := written.find(argument.attributes, "immarg")) and not (
+            is_intrinsic and _is_immediate(module, call, position)
+        ):
+            message = "an argument can be `immarg` only if the intrinsic's parameter is"
+        else:
+            continue
+        yield MISPLACED_ATTRIBUTE.at(found, message, fixes=removal(call.form, found))
+
+
+def _is_immediate(module: Module, call: Instruction[ast.Call], position: int) -> bool:
+    """True also when we cannot tell."""
+    if known := intrinsic_call(module, call):
+        return known.is_upgraded or position in known.intrinsic.immediates
+    header = module.find(callee_name(call) or "", ast.FunctionHeader)
+    if header is None or has_fixed_attributes(module, header):
+        return True
+    parameters = header.node.parameters[position : position + 1]
+    return all(written.find(parameter.attributes, "immarg") for parameter in parameters)

@@ -1,0 +1,99 @@
+"""The places in a statement that carry attributes, and the check that goes through them."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ll_lsp.ir.attributes import carriers
+from ll_lsp.ir.intrinsic_calls import has_fixed_attributes
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.llvm.attributes import ATTRIBUTES, Place
+from ll_lsp.llvm.types import Type
+from ll_lsp.rules.checks import Findings, form_check, statement_check
+from ll_lsp.rules.finding import Edit, Finding, Fix, Fixes
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Statement, per_form
+
+Owner = ast.FunctionHeader | ast.Call
+
+
+class Site(NamedTuple):
+    place: Place
+    attributes: ast.Attributes
+    type: Type | None = None
+    position: int = -1
+    """Of a parameter or an argument."""
+
+    def keywords(self) -> dict[str, ast.Attribute]:
+        """The keyword attributes that can stand in such a place. Other rules report the rest."""
+        return {
+            attribute.name: attribute
+            for attribute in self.attributes
+            if isinstance(attribute, ast.Attribute)
+            and attribute.name in ATTRIBUTES
+            and ATTRIBUTES[attribute.name].places[self.place]
+        }
+
+
+@per_form
+def sites(form: Form) -> list[Site]:
+    """Those that have any attributes."""
+    return [site for site in _all_sites(form.node) if site.attributes]
+
+
+def _all_sites(node: ast.Node) -> Iterator[Site]:
+    if isinstance(node, Owner):
+        yield Site(Place.RESULT, node.result_attributes, node.signature.result)
+        for position, item in enumerate(carriers(node)):
+            yield Site(Place.PARAMETER, item.attributes, item.type_ref.type, position)
+    if isinstance(node, Owner | ast.Variable | ast.AttributeGroup):
+        yield Site(Place.FUNCTION, node.attributes)
+
+
+def removal(form: Form, attribute: ast.Node, safe: bool = False) -> Fixes:
+    """The fix that deletes an attribute and one space beside it."""
+
+    def fixes() -> Iterator[Fix]:
+        start, end = attribute.start, attribute.end
+        if any(token.end == start - 1 for token in form.tokens):
+            start -= 1
+        elif any(token.start == end + 1 for token in form.tokens):
+            end += 1
+        what = f"`{attribute.name}`" if isinstance(attribute, ast.Attribute) else "the attribute"
+        yield Fix(f"Remove {what}", [Edit(ast.between(start, end), "")], safe)
+
+    return fixes
+
+
+SignatureCheck = Callable[[Module, Form, Owner], Findings]
+_SIGNATURE_CHECKS: list[SignatureCheck] = []
+
+
+def signature_check(check: SignatureCheck) -> SignatureCheck:
+    """`check(module, form, owner)` judges the attributes of parameters and results.
+
+    It is spared what LLVM never verifies: `callbr`, and the declarations of known intrinsics.
+    """
+    _SIGNATURE_CHECKS.append(check)
+    return check
+
+
+def is_verified_call(node: ast.Node) -> bool:
+    return isinstance(node, ast.Call) and node.opcode.text != "callbr"
+
+
+@form_check
+def _calls(module: Module, form: Form) -> Findings:
+    return _findings(module, form) if is_verified_call(form.node) and sites(form) else ()
+
+
+@statement_check(ast.FunctionHeader)
+def _headers(module: Module, header: Statement[ast.FunctionHeader], _: ast.Node) -> Findings:
+    findings = _findings(module, header.form)
+    return () if findings and has_fixed_attributes(module, header) else findings
+
+
+@derived
+def _findings(module: Module, form: Form) -> list[Finding]:
+    owner = form.node
+    assert isinstance(owner, Owner)
+    return [finding for check in _SIGNATURE_CHECKS for finding in check(module, form, owner)]

@@ -1,0 +1,1 @@
+"""What LLVM demands of functions and calls because of how they pass their arguments."""

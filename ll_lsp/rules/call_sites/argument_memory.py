@@ -1,0 +1,125 @@
+"""Arguments that are built in place on the stack: `inalloca` and `preallocated`."""
+
+from ll_lsp.ir.attributes import function_attributes
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name, producing_call
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.operand_sources import argument_attribute, as_kind, source, uncast_source
+from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+ARGUMENT_MEMORY = Rule(
+    "argument-memory",
+    Severity.ERROR,
+    "Reports an `inalloca` or `preallocated` argument whose memory was not set up for the call.",
+    why="Such an argument is built where the callee will find it. `inalloca` needs an `alloca "
+    "inalloca`; `preallocated` needs one `llvm.call.preallocated.setup` that counts the call's "
+    "arguments rightly. LLVM rejects the module.",
+    bad="""
+        declare void @g(ptr inalloca(i32))
+        define void @f() {
+          %frame = alloca i32
+          call void @g(ptr inalloca(i32) %frame)
+          ret void
+        }""",
+    good="""
+        declare void @g(ptr inalloca(i32))
+        define void @f() {
+          %frame = alloca inalloca i32
+          call void @g(ptr inalloca(i32) %frame)
+          ret void
+        }""",
+    fix="Marks the `alloca` as `inalloca`. Unsafe: that changes when its memory is freed.",
+)
+
+_SETUP = "@llvm.call.preallocated.setup"
+_HELPERS = ("@llvm.call.preallocated.arg", "@llvm.call.preallocated.teardown")
+
+
+@marked_argument_check("inalloca")
+def in_alloca(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
+    alloca = as_kind(uncast_source(module, call, argument.value, in_bounds=True), ast.Alloca)
+    if alloca and not alloca.node.has("inalloca") and argument is call.node.arguments[-1]:
+        mark = Edit(alloca.span(alloca.node.opcode).after, " inalloca")
+        message = "this is passed as `inalloca`, so its `alloca` must be `inalloca` too"
+        yield ARGUMENT_MEMORY.at(
+            argument.value, message, fixes=lambda: [Fix("Mark the `alloca`", [mark])]
+        )
+
+
+@marked_argument_check("preallocated")
+def preallocated(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
+    node = call.node
+    has_bundle = any(bundle.tag.value == "preallocated" for bundle in node.bundles)
+    if has_bundle == (node.tail is not None and node.tail.text == "musttail"):
+        message = (
+            'a `preallocated` argument needs a `"preallocated"` bundle or `musttail`, not both'
+        )
+        yield ARGUMENT_MEMORY.at(argument, message)
+
+
+@intrinsic_check(r"call\.preallocated\.setup")
+def setup(call: IntrinsicCall) -> Findings:
+    count = call.integer(0)
+    if isinstance(call.value(0), ast.LocalRef) and not call.intrinsic.immediates:
+        yield ARGUMENT_MEMORY.at(call.value(0), "the number of arguments must be a literal")
+    served: Statement[ast.Call] | None = None
+    for use in call.function.uses.get(call.statement.name or "", ()):
+        user = as_kind(use.user, ast.Call)
+        if not isinstance(use.user.node, ast.Instruction) or (
+            user and callee_name(user) in _HELPERS
+        ):
+            continue
+        if user is None or not any(_is_bundled(b, use.ref) for b in user.node.bundles):
+            yield ARGUMENT_MEMORY.at(
+                use.span, 'this token belongs in a call\'s `"preallocated"` bundle'
+            )
+        elif served not in (None, user):
+            yield ARGUMENT_MEMORY.at(
+                use.span, "this memory was set up for one call, and is used by two"
+            )
+        elif count is not None and (passed := _preallocated_count(call.module, user)) != count:
+            message = f"{count} arguments were set up, but this call has {passed} `preallocated`"
+            yield ARGUMENT_MEMORY.at(use.span, message)
+        elif count == 0:
+            yield ARGUMENT_MEMORY.at(use.span, "this call has no `preallocated` argument")
+        served = user or served
+
+
+def _is_bundled(bundle: ast.Bundle, token: ast.Value) -> bool:
+    return bundle.tag.value == "preallocated" and token in bundle.operands
+
+
+def _preallocated_count(module: Module, call: Statement[ast.Call]) -> int:
+    positions = range(len(call.node.arguments))
+    return sum(bool(argument_attribute(module, call, at, "preallocated")) for at in positions)
+
+
+@intrinsic_check(r"call\.preallocated\.(arg|teardown)")
+def setup_token(call: IntrinsicCall) -> Findings:
+    found = source(call.module, call.statement, call.value(0))
+    maker = as_kind(found, ast.Call)
+    if found and not (maker and callee_name(maker) == _SETUP):
+        yield ARGUMENT_MEMORY.at(call.value(0), f"this must be the token of `{_SETUP}`")
+
+
+@intrinsic_check(r"call\.preallocated\.arg")
+def argument_slot(call: IntrinsicCall) -> Findings:
+    if "preallocated" not in function_attributes(call.module, call.statement):
+        message = "this call needs `preallocated(…)` after its arguments, with the argument's type"
+        yield ARGUMENT_MEMORY.at(call.node.callee, message)
+    maker = producing_call(call.module, call.statement, call.value(0))
+    count = maker.integer(0) if maker and maker.name == "call.preallocated.setup" else None
+    index = call.integer(1)
+    is_checked_elsewhere = index is None and call.intrinsic.immediates
+    if (
+        count is not None
+        and not (index is not None and 0 <= index < count)
+        and not is_checked_elsewhere
+    ):
+        message = f"this must be a literal below {count}, the number of arguments that were set up"
+        yield ARGUMENT_MEMORY.at(call.value(1), message)

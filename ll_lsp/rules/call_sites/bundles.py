@@ -1,0 +1,137 @@
+"""The operand bundles whose tags LLVM knows."""
+
+from ll_lsp.ir.attributes import function_attributes
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import callee_name, direct_callee, integer_constant
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.operand_sources import as_kind, source
+from ll_lsp.llvm import types
+from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.llvm.types import PointerType
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
+from ll_lsp.syntax import ast
+
+OPERAND_BUNDLE = Rule(
+    "operand-bundle",
+    Severity.ERROR,
+    "Reports an operand bundle that is repeated, or whose operands do not suit its tag.",
+    why="A tag of your own may carry anything, but LLVM checks the tags that it knows, and "
+    "rejects the module.",
+    bad="""
+        define void @f(ptr %target) {
+          call void %target() [ "kcfi"(i64 1234) ]
+          ret void
+        }""",
+    good="""
+        define void @f(ptr %target) {
+          call void %target() [ "kcfi"(i32 1234) ]
+          ret void
+        }""",
+    fix="Removes a repeated bundle. Unsafe: the other may be the wrong one.",
+)
+
+_KNOWN_SINCE = {
+    **dict.fromkeys(("deopt", "funclet", "gc-transition"), 7),
+    "cfguardtarget": 10,
+    "preallocated": 11,
+    "gc-live": 11,
+    "clang.arc.attachedcall": 13,
+    "ptrauth": 15,
+    "kcfi": 16,
+    "convergencectrl": 18,
+}
+_OPERAND_COUNTS = {
+    **dict.fromkeys(("funclet", "cfguardtarget", "preallocated", "kcfi", "convergencectrl"), 1),
+    "ptrauth": 2,
+}
+_ARC_FUNCTIONS = {"retain": ALL, "unsafeClaim": ALL, "claim": since(21) | until(13)}
+
+
+@statement_check(ast.Call, when=lambda call: call.bundles and call.opcode.text != "callbr")
+def bundles(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    seen = set()
+    for bundle in node.bundles:
+        tag = bundle.tag.value
+        if tag not in _KNOWN_SINCE:
+            continue
+        if tag in seen:
+            yield _repeated(call, bundle)
+        elif problem := _problem(module, call, bundle):
+            yield OPERAND_BUNDLE.at(
+                bundle, f'`"{tag}"` {problem}', releases=since(_KNOWN_SINCE[tag])
+            )
+        seen.add(tag)
+
+
+def _repeated(call: Instruction[ast.Call], bundle: ast.Bundle) -> Finding:
+    tag = bundle.tag.value
+    return OPERAND_BUNDLE.at(
+        bundle,
+        f'a call can have only one `"{tag}"` bundle',
+        releases=since(_KNOWN_SINCE[tag]),
+        fixes=lambda: [
+            Fix("Remove this bundle", edits.remove_items(call, call.node.bundles, [bundle]))
+        ],
+    )
+
+
+def _is_i32_literal(value: ast.Value) -> bool:
+    is_literal = integer_constant(value) is not None or isinstance(value, ast.ConstantExpression)
+    return is_literal and value.type is types.I32
+
+
+def _problem(module: Module, call: Instruction[ast.Call], bundle: ast.Bundle) -> str | None:
+    tag, operands = bundle.tag.value, bundle.operands
+    count = _OPERAND_COUNTS.get(tag, len(operands))
+    if len(operands) != count:
+        return "takes one operand" if count == 1 else f"takes {count} operands"
+    first = source(module, call, operands[0]) if operands else None
+    maker = as_kind(first, ast.Call)
+    match tag:
+        case "funclet" if first and not as_kind(first, ast.FuncletPad):
+            return "takes the token of a `catchpad` or a `cleanuppad`"
+        case "kcfi" if not _is_i32_literal(operands[0]):
+            return "takes an `i32` literal"
+        case "ptrauth" if not _is_i32_literal(operands[0]) or operands[1].type is not types.I64:
+            return "takes an `i32` literal, the key, and an `i64`, the discriminator"
+        case "ptrauth" if direct_callee(module, call):
+            return "authenticates a pointer, so it is not for a direct call"
+        case "preallocated" if first and not (
+            maker and callee_name(maker) == "@llvm.call.preallocated.setup"
+        ):
+            return "takes the token of `llvm.call.preallocated.setup`"
+        case "clang.arc.attachedcall":
+            return _attached_call_problem(module, call, bundle)
+    return None
+
+
+def _attached_call_problem(
+    module: Module, call: Instruction[ast.Call], bundle: ast.Bundle
+) -> str | None:
+    result = call.node.signature.result
+    if not isinstance(result, PointerType) and not (
+        result is types.VOID and _never_returns(module, call)
+    ):
+        return "is for a call that returns a pointer, or that is `void` and `noreturn`"
+    if module.release < 15:
+        return None  # Its operand was a number, or was optional.
+    target = bundle.operands[0] if len(bundle.operands) == 1 else None
+    allowed = [
+        f"{prefix}{verb}AutoreleasedReturnValue"
+        for verb, releases in _ARC_FUNCTIONS.items()
+        for prefix in ("@llvm.objc.", "@objc_")
+        if module.release in releases
+    ]
+    if isinstance(target, ast.GlobalRef) and (
+        call[target] in allowed or not module.lookup(call[target])
+    ):
+        return None
+    return f"takes one of the runtime's functions, such as `{allowed[0]}`"
+
+
+def _never_returns(module: Module, call: Instruction[ast.Call]) -> bool:
+    callee = direct_callee(module, call)
+    declared = function_attributes(module, callee) if callee else {}
+    return "noreturn" in declared or "noreturn" in function_attributes(module, call)

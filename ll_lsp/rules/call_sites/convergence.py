@@ -1,0 +1,190 @@
+"""The tokens that say which threads execute a convergent call together."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ll_lsp.ir.attributes import function_attributes
+from ll_lsp.ir.availability import reaches
+from ll_lsp.ir.function import Block, Function, Instruction
+from ll_lsp.ir.intrinsic_calls import (
+    callee_name,
+    direct_callee,
+    has_fixed_attributes,
+    intrinsic_call,
+)
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.operand_sources import as_kind, source
+from ll_lsp.llvm.releases import between, since
+from ll_lsp.rules.checks import Findings, function_check
+from ll_lsp.rules.finding import Finding, Rule, Severity
+from ll_lsp.syntax import ast
+
+CONVERGENCE_CONTROL = Rule(
+    "convergence-control",
+    Severity.ERROR,
+    "Reports a convergence control token that is made or used against the rules.",
+    why="Once a function uses these tokens, each of its convergent calls needs one. Their regions "
+    "must nest, and a token enters a cycle only through `llvm.experimental.convergence.loop` in "
+    "its header. LLVM rejects the module.",
+    bad="""
+        declare void @barrier() convergent
+        define void @f() convergent {
+          %all = call token @llvm.experimental.convergence.entry()
+          call void @barrier()
+          ret void
+        }""",
+    good="""
+        declare void @barrier() convergent
+        define void @f() convergent {
+          %all = call token @llvm.experimental.convergence.entry()
+          call void @barrier() [ "convergencectrl"(token %all) ]
+          ret void
+        }""",
+)
+
+_PREFIX = "@llvm.experimental.convergence."
+_FIRST_RELEASE = 17
+
+
+class _Operation(NamedTuple):
+    call: Instruction[ast.Call]
+    role: str | None
+    """`entry`, `anchor` or `loop`, for a call that makes a token."""
+    token: ast.Value | None
+    is_convergent: bool
+
+    def fault(self, message: str) -> Finding:
+        place = self.call.span(self.call.node.callee)
+        return CONVERGENCE_CONTROL.at(place, message, releases=since(_FIRST_RELEASE))
+
+
+@function_check
+def convergence(module: Module, function: Function) -> Findings:
+    if "convergence" not in function.header.chunk.text or function.damaged:
+        return
+    operations = [_operation(module, call) for call in function.all(ast.Call)]
+    if not any(operation.role or operation.token for operation in operations):
+        return
+    faults = list(_local_faults(module, function, operations))
+    yield from faults
+    if not faults and function.edges_known:
+        yield from _region_faults(function, operations)
+
+
+def _role(call: Instruction[ast.Call] | None) -> str | None:
+    name = (callee_name(call) if call else None) or ""
+    role = name.removeprefix(_PREFIX)
+    return role if role in ("entry", "anchor", "loop") else None
+
+
+def _operation(module: Module, call: Instruction[ast.Call]) -> _Operation:
+    bundles = (bundle for bundle in call.node.bundles if bundle.tag.value == "convergencectrl")
+    token = next((operand for bundle in bundles for operand in bundle.operands), None)
+    return _Operation(call, _role(call), token, _is_convergent(module, call))
+
+
+def _is_convergent(module: Module, call: Instruction[ast.Call]) -> bool:
+    if "convergent" in function_attributes(module, call):
+        return True
+    if known := intrinsic_call(module, call):
+        return "convergent" in known.intrinsic.properties
+    callee = direct_callee(module, call)
+    if callee is None or has_fixed_attributes(module, callee):
+        return False
+    return "convergent" in function_attributes(module, callee)
+
+
+def _local_faults(module: Module, function: Function, operations: list[_Operation]) -> Findings:
+    converged: set[Block] = set()
+    for operation in operations:
+        block = operation.call.block
+        if problem := _problem(module, function, operation, block in converged):
+            yield operation.fault(problem)
+        elif operation.token and not operation.is_convergent:
+            finding = operation.fault("only a `convergent` call can take a convergence token")
+            yield finding._replace(releases=between(_FIRST_RELEASE, 20))
+        if operation.is_convergent:
+            converged.add(block)
+
+
+def _problem(
+    module: Module, function: Function, operation: _Operation, is_preceded: bool
+) -> str | None:
+    call, role, token, is_convergent = operation
+    header = as_kind(function.header, ast.FunctionHeader)
+    if (
+        token
+        and source(module, call, token)
+        and not _role(function.defining(call, token, ast.Call))
+    ):
+        return "a convergence token must come from one of the convergence intrinsics"
+    if role == "entry" and header and "convergent" not in function_attributes(module, header):
+        return f"`{function.name}` must be `convergent` to have an entry token"
+    if role == "entry" and call.block.index:
+        return "the entry token must be made in the entry block"
+    if role in ("entry", "loop") and is_preceded:
+        return "no convergent call may come before this one in its block"
+    if role in ("entry", "anchor"):
+        return "this starts a new region, so it takes no token" if token else None
+    has_bundle = any(bundle.tag.value == "convergencectrl" for bundle in call.node.bundles)
+    if (role or is_convergent) and not has_bundle:
+        return 'this function controls convergence, so this call needs a `"convergencectrl"` bundle'
+    return None
+
+
+def _region_faults(function: Function, operations: list[_Operation]) -> Findings:
+    """Follows the stack of open regions. Using a token closes all that were opened after it."""
+    tree = function.dominators
+    by_block: dict[Block, list[_Operation]] = {}
+    for operation in operations:
+        by_block.setdefault(operation.call.block, []).append(operation)
+    entering: dict[Block, list[Instruction[ast.Call]]] = {}
+    for block in tree.order:
+        stack = list(entering.get(block, ()))
+        for operation in by_block.get(block, ()):
+            call = operation.call
+            maker = function.defining(call, operation.token, ast.Call) if operation.token else None
+            if maker and maker in stack:
+                del stack[stack.index(maker) + 1 :]
+                yield from _cycle_faults(operation, maker.block)
+            elif maker and reaches(maker, call):
+                yield operation.fault("this token's region was closed by a use of an earlier token")
+            if operation.role:
+                stack.append(call)
+        for successor in block.successors:
+            earlier = entering.get(successor, stack)
+            entering[successor] = [
+                maker
+                for maker in earlier
+                if maker in stack and tree.dominates(maker.block, successor)
+            ]
+
+
+def _cycle_faults(operation: _Operation, origin: Block) -> Findings:
+    block = operation.call.block
+    ahead = set() if block is origin else _reachable(block, origin, lambda each: each.successors)
+    if block not in ahead:
+        return
+    cycle = ahead & _reachable(block, origin, lambda each: each.predecessors)
+    tree = block.function.dominators
+    if operation.role != "loop":
+        yield operation.fault(
+            "a token from outside a cycle can be used in it only by the loop intrinsic"
+        )
+    elif not all(tree.dominates(block, member) for member in cycle):
+        yield operation.fault(
+            "this must be in the header of each cycle that its token is outside of"
+        )
+
+
+def _reachable(
+    start: Block, avoiding: Block, neighbours: Callable[[Block], list[Block]]
+) -> set[Block]:
+    """The blocks that are one or more edges away."""
+    seen: set[Block] = set()
+    pending = [start]
+    while pending:
+        fresh = set(neighbours(pending.pop())) - seen - {avoiding}
+        seen |= fresh
+        pending += fresh
+    return seen

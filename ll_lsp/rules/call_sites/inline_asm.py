@@ -1,0 +1,140 @@
+"""Inline assembly whose constraints do not fit its call, and the other targets of `callbr`."""
+
+from ll_lsp.ir import attributes
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import callee_name
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.operand_sources import as_kind
+from ll_lsp.llvm import types
+from ll_lsp.llvm.asm_constraints import BadConstraint, Constraint, Role, parse_constraints
+from ll_lsp.llvm.releases import since, until
+from ll_lsp.llvm.types import NamedType, PointerType, StructType
+from ll_lsp.rules.checks import Findings, shape_check, statement_check
+from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.syntax import ast
+
+INLINE_ASM = Rule(
+    "inline-asm",
+    Severity.ERROR,
+    "Reports inline assembly whose constraints are malformed or do not fit its call.",
+    why="The constraints list the outputs, then the inputs and labels, then the clobbers. The "
+    "result has a value for each direct output, and there is an argument for each input and "
+    "indirect output. LLVM rejects the module.",
+    bad="""
+        define i32 @f(i32 %x) {
+          %y = call i32 asm "bswap $0", "=r"(i32 %x)
+          ret i32 %y
+        }""",
+    good="""
+        define i32 @f(i32 %x) {
+          %y = call i32 asm "bswap $0", "=r,0"(i32 %x)
+          ret i32 %y
+        }""",
+    fix="Adds the `elementtype` that a typed pointer implies, which is safe.",
+)
+
+_FIRST_WITH_LABELS = 15
+_KILL = "@llvm.amdgcn.kill"
+
+
+@shape_check(ast.Call)
+def constraints_and_call(module: Module, call: ast.Call) -> Findings:
+    if not isinstance(call.callee, ast.InlineAsm):
+        return
+    text = call.callee.constraints
+    try:
+        constraints = parse_constraints(text.value)
+    except BadConstraint as error:
+        yield INLINE_ASM.at(text, f"malformed constraints: {error}")
+        return
+    yield from _result(module, call, sum(constraint.is_returned for constraint in constraints))
+    yield from _labels(call, text, sum(constraint.role is Role.LABEL for constraint in constraints))
+    operands = [constraint for constraint in constraints if constraint.takes_argument]
+    if call.signature.variadic:
+        yield INLINE_ASM.at(call.type_ref, "inline assembly cannot take variable arguments")
+    elif len(operands) != len(call.signature.parameters):
+        message = (
+            f"the constraints take {len(operands)} arguments, not {len(call.signature.parameters)}"
+        )
+        yield INLINE_ASM.at(call.argument_list, message)
+    else:
+        for constraint, argument in zip(operands, call.arguments, strict=False):
+            yield from _argument(constraint, argument)
+
+
+def _result(module: Module, call: ast.Call, outputs: int) -> Findings:
+    written = call.signature.result
+    result = module.resolve(written)
+    if isinstance(result, NamedType) and not module.find(result.name, ast.TypeDefinition):
+        return
+    if outputs == 0 and result is not types.VOID:
+        wanted = "no output, so the result must be `void`"
+    elif outputs == 1 and isinstance(result, StructType | NamedType):
+        wanted = "one output, so the result cannot be a struct"
+    elif outputs > 1 and not (isinstance(result, StructType) and len(result.fields) == outputs):
+        wanted = f"{outputs} outputs, so the result must be a struct of as many fields"
+    else:
+        return
+    yield INLINE_ASM.at(call.type_ref, f"the constraints have {wanted}")
+
+
+def _labels(call: ast.Call, text: ast.String, labels: int) -> Findings:
+    targets = len(call.destinations) - 1 if call.opcode.text == "callbr" else 0
+    if labels != targets:
+        message = (
+            f"there must be a label constraint (`!i`) for each indirect destination: {targets}"
+        )
+        yield INLINE_ASM.at(text, message, releases=since(_FIRST_WITH_LABELS))
+    if labels:
+        message = f"a label constraint needs LLVM {_FIRST_WITH_LABELS}"
+        yield INLINE_ASM.at(text, message, releases=until(_FIRST_WITH_LABELS - 1))
+
+
+def _argument(constraint: Constraint, argument: ast.Argument) -> Findings:
+    type_, element = argument.type_ref.type, attributes.find(argument.attributes, "elementtype")
+    if not constraint.indirect:
+        if element:
+            message = (
+                f"`elementtype` is for an indirect constraint, with `*`; `{constraint.text}` is not"
+            )
+            yield INLINE_ASM.at(element, message)
+    elif not isinstance(type_, PointerType):
+        yield INLINE_ASM.at(argument, f"`{constraint.text}` takes a pointer", releases=since(14))
+    elif not element:
+        text = f"elementtype({type_.pointee})"
+        fix = Fix(f"Add `{text}`", [Edit(argument.type_ref, f"{type_} {text}")], safe=True)
+        yield INLINE_ASM.at(
+            argument,
+            f"the pointer for `{constraint.text}` needs `elementtype(…)`, to say what it points to",
+            releases=since(14),
+            fixes=(lambda: [fix]) if type_.pointee else None,
+        )
+
+
+@statement_check(ast.Call, when=lambda call: call.opcode.text == "callbr")
+def branching_target(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    if isinstance(node.callee, ast.InlineAsm):
+        for option in node.callee.options:
+            if option.text == "unwind":
+                yield INLINE_ASM.at(option, "the assembly of a `callbr` cannot unwind")
+    elif callee_name(call) != _KILL:
+        yield INLINE_ASM.at(node.callee, f"`callbr` is only for inline assembly and `{_KILL}`")
+    elif module.release < 22:
+        yield INLINE_ASM.at(node.callee, "`callbr` of this needs LLVM 22", releases=until(21))
+    elif node.bundles:
+        yield INLINE_ASM.at(node.bundles[0], "a `callbr` of an intrinsic takes no operand bundles")
+    elif len(node.destinations) != 2 or not _is_dead_end(call, node.destinations[1]):
+        yield INLINE_ASM.at(
+            node.callee, "this needs one indirect destination, which is `unreachable`"
+        )
+
+
+def _is_dead_end(call: Instruction[ast.Call], destination: ast.Value) -> bool:
+    block = call.block.function.block(call, destination)
+    if block is None or not block.instructions:
+        return True
+    first = block.instructions[0]
+    marker = as_kind(first, ast.Call)
+    if marker:
+        return callee_name(marker) == "@llvm.amdgcn.unreachable"
+    return isinstance(first.node, ast.Unreachable | ast.Broken)

@@ -1,0 +1,149 @@
+"""Calls marked `musttail` that cannot be compiled as a jump."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, callee_name
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.operand_sources import is_keyword, source
+from ll_lsp.llvm import conventions
+from ll_lsp.llvm.types import PointerType, Type
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Edit, Fix, Place, Rule, Severity
+from ll_lsp.syntax import ast
+
+MUSTTAIL = Rule(
+    "musttail",
+    Severity.ERROR,
+    "Reports a `musttail` call that cannot reuse its caller's frame.",
+    why="Such a call must be followed by a `ret` of its result, and must pass its arguments just "
+    "as its caller received them: same convention, types and ABI attributes. LLVM rejects the "
+    "module.",
+    bad="""
+        declare void @g(i64)
+        define void @f(i32 %n) {
+          musttail call void @g(i64 0)
+          ret void
+        }""",
+    good="""
+        declare void @g(i32)
+        define void @f(i32 %n) {
+          musttail call void @g(i32 0)
+          ret void
+        }""",
+    fix="Weakens `musttail` to `tail`. Unsafe: the program may rely on its stack not growing.",
+)
+
+_ABI_ATTRIBUTES = (
+    *("sret", "byval", "byref", "inalloca", "preallocated", "inreg", "alignstack"),
+    *("swiftself", "swiftasync", "swifterror"),
+)
+_TAIL_CONVENTIONS = ("tailcc", "swifttailcc")
+_NOT_IN_TAIL_CONVENTIONS = ("inalloca", "inreg", "swifterror", "preallocated", "byref")
+_FIRST_WITH_TYPED_ATTRIBUTES = 12
+_FIRST_WITH_FREE_SIGNATURES = 13
+
+_Problem = tuple[Place, str]
+
+
+@statement_check(ast.Call, when=lambda call: call.tail and call.tail.text == "musttail")
+def musttail(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    caller, forwards = call.block.function.node, node.argument_list.ellipsis
+    if caller is None or node.tail is None or caller.signature.variadic != bool(forwards):
+        return  # A missing or surplus `...` is reported with the arguments.
+    weaken = Fix("Change `musttail` to `tail`", [Edit(node.tail, "tail")])
+    problems = (*_signature_problems(module, call, caller), *_return_problems(module, call))
+    for place, message in problems[:1]:
+        yield MUSTTAIL.at(place, message, fixes=None if forwards else lambda: [weaken])
+
+
+def _convention(node: ast.Call | ast.FunctionHeader) -> str:
+    return conventions.spelling(node.convention.number if node.convention else conventions.C)
+
+
+def _passed_alike(one: Type, other: Type) -> bool:
+    if isinstance(one, PointerType) and isinstance(other, PointerType):
+        return one.space == other.space
+    return one is other
+
+
+def _signature_problems(
+    module: Module, call: Instruction[ast.Call], caller: ast.FunctionHeader
+) -> Iterator[_Problem]:
+    node, convention = call.node, _convention(caller)
+    ours, theirs = caller.signature, node.signature
+    if isinstance(node.callee, ast.InlineAsm):
+        yield node.callee, "inline assembly cannot be the target of `musttail`"
+    if _convention(node) != convention:
+        yield (
+            node.convention or node.callee,
+            f"`musttail` needs the caller's convention, `{convention}`",
+        )
+    if ours.variadic != theirs.variadic:
+        yield node.callee, "with `musttail`, both functions take variable arguments or neither does"
+    if not _passed_alike(ours.result, theirs.result):
+        yield node.type_ref, f"`musttail` needs the caller's result type, `{ours.result}`"
+    if convention in _TAIL_CONVENTIONS and module.release >= _FIRST_WITH_FREE_SIGNATURES:
+        yield from _tail_convention_problems(call, caller, convention)
+        return
+    if not (callee_name(call) or "").startswith(INTRINSIC_PREFIX):
+        if len(ours.parameters) != len(theirs.parameters):
+            count = len(ours.parameters)
+            yield node.argument_list, f"`musttail` needs as many parameters as the caller's {count}"
+        for argument, type_ in zip(node.arguments, ours.parameters, strict=False):
+            if not _passed_alike(argument.type_ref.type, type_):
+                yield argument, f"`musttail` needs the type of the caller's parameter, `{type_}`"
+    for argument, parameter in zip(node.arguments, caller.parameters, strict=False):
+        passed, received = _abi(module, argument.attributes), _abi(module, parameter.attributes)
+        if differing := sorted({name for name, _ in passed.items() ^ received.items()}):
+            yield argument, f"`musttail` needs `{differing[0]}` to be as on the caller's parameter"
+
+
+def _tail_convention_problems(
+    call: Instruction[ast.Call], caller: ast.FunctionHeader, convention: str
+) -> Iterator[_Problem]:
+    if caller.signature.variadic:
+        yield call.node.callee, f"`musttail` with `{convention}` cannot pass variable arguments"
+    items: tuple[ast.Argument | ast.Parameter, ...] = (*call.node.arguments, *caller.parameters)
+    for item in items:
+        for attribute in item.attributes:
+            if isinstance(attribute, ast.Attribute) and attribute.name in _NOT_IN_TAIL_CONVENTIONS:
+                is_own = isinstance(item, ast.Argument)
+                yield (
+                    attribute if is_own else call.node.callee,
+                    f"`musttail` with `{convention}` allows `{attribute.name}` on neither side",
+                )
+
+
+def _abi(module: Module, attributes: ast.Attributes) -> dict[str, object]:
+    """The attributes that decide how an argument is passed, each with its own argument."""
+    written = {a.name: a for a in attributes if isinstance(a, ast.Attribute)}
+    in_memory = "byval" in written or "byref" in written
+    return {
+        name: (
+            attribute.type_ref.type
+            if attribute.type_ref and module.release >= _FIRST_WITH_TYPED_ATTRIBUTES
+            else None,
+            tuple(number.value for number in attribute.numbers),
+            tuple(word.text for word in attribute.arguments.inner) if attribute.arguments else (),
+        )
+        for name, attribute in written.items()
+        if name in _ABI_ATTRIBUTES or (name == "align" and in_memory)
+    }
+
+
+def _return_problems(module: Module, call: Instruction[ast.Call]) -> Iterator[_Problem]:
+    rest = [i for i in call.block.instructions if i.index > call.index][:2]
+    result: Instruction[ast.Node] = call
+    if rest and isinstance(cast := rest[0].node, ast.Cast) and cast.opcode.text == "bitcast":
+        if source(module, rest[0], cast.operand) not in (None, call):
+            yield rest[0].span(cast.operand), "a `bitcast` after `musttail` must be of its result"
+        result = rest.pop(0)
+    if not rest or isinstance(rest[0].node, ast.Broken):
+        return
+    if not isinstance(rest[0].node, ast.Ret):
+        yield call.node.tail or call.node, "a `musttail` call must be followed directly by `ret`"
+    elif value := rest[0].node.value:
+        returned = source(module, rest[0], value)
+        if returned not in (None, result) and not is_keyword(returned, "undef", "poison"):
+            yield rest[0].span(value), "after `musttail`, this must be the result of that call"

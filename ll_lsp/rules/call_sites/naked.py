@@ -1,0 +1,44 @@
+"""Uses of the parameters of a `naked` function."""
+
+from ll_lsp.ir.attributes import resolved
+from ll_lsp.ir.function import Function, Use
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.releases import since
+from ll_lsp.rules.checks import Findings, function_check
+from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.syntax import ast
+
+NAKED_PARAMETER = Rule(
+    "naked-parameter",
+    Severity.ERROR,
+    "Reports a use of a parameter in a `naked` function.",
+    why="Such a function has no prologue to receive its arguments; only its inline assembly can "
+    "read them, from wherever the convention puts them. LLVM rejects the module.",
+    bad="""
+        define void @f(i32 %n) naked {
+          call void asm sideeffect "ret", "r"(i32 %n)
+          unreachable
+        }""",
+    good="""
+        define void @f(i32 %n) naked {
+          call void asm sideeffect "ret", ""()
+          unreachable
+        }""",
+)
+
+
+@function_check
+def parameter_uses(module: Module, function: Function) -> Findings:
+    if function.node is None or not function.arguments:
+        return
+    written = resolved(module, function.header, function.node.attributes)
+    if not any(isinstance(node, ast.Attribute) and node.name == "naked" for _, node in written):
+        return
+    for argument in function.arguments:
+        for use in filter(_is_operand, function.uses.get(argument.name, ())):
+            message = f"a `naked` function has no prologue to receive `{argument.name}`"
+            yield NAKED_PARAMETER.at(use.span, message, releases=since(20))
+
+
+def _is_operand(use: Use) -> bool:
+    return all(node.value is not use.ref for node in use.user.form.all(ast.ValueMetadata))

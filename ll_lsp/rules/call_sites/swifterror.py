@@ -1,0 +1,96 @@
+"""Values marked `swifterror`, which stand for a register although they look like memory."""
+
+from ll_lsp.ir import attributes
+from ll_lsp.ir.function import Argument, Function, Instruction, Use
+from ll_lsp.ir.intrinsic_calls import integer_constant
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.operand_sources import argument_attribute, as_kind, source, uncast_source
+from ll_lsp.llvm.releases import since
+from ll_lsp.llvm.types import PointerType
+from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
+from ll_lsp.rules.checks import Findings, function_check, statement_check
+from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.syntax import ast
+
+SWIFTERROR = Rule(
+    "swifterror",
+    Severity.ERROR,
+    "Reports a `swifterror` value that is used as if it were ordinary memory.",
+    why="It lives in a register, so it can only be loaded from, stored to, or passed on as "
+    "`swifterror`; and only such a value can be passed that way. LLVM rejects the module.",
+    bad="""
+        declare void @g(ptr swifterror)
+        define void @f() {
+          %error = alloca ptr
+          call void @g(ptr swifterror %error)
+          ret void
+        }""",
+    good="""
+        declare void @g(ptr swifterror)
+        define void @f() {
+          %error = alloca swifterror ptr
+          call void @g(ptr swifterror %error)
+          ret void
+        }""",
+    fix="Marks the `alloca` as `swifterror`. Unsafe: its other uses may not allow that.",
+)
+
+
+@statement_check(ast.Alloca, when=lambda alloca: alloca.has("swifterror"))
+def slots(module: Module, alloca: Instruction[ast.Alloca], node: ast.Alloca) -> Findings:
+    if not isinstance(node.allocated.type, PointerType):
+        yield SWIFTERROR.at(
+            node.allocated, "a `swifterror` slot holds a pointer", releases=since(15)
+        )
+    elif node.count and integer_constant(node.count) != 1:
+        yield SWIFTERROR.at(node.count, "a `swifterror` slot holds one pointer", releases=since(15))
+    yield from _uses(module, alloca.block.function, alloca.name or "")
+
+
+@function_check
+def parameters(module: Module, function: Function) -> Findings:
+    for argument in function.arguments:
+        if _is_marked(argument):
+            yield from _uses(module, function, argument.name)
+
+
+def _is_marked(argument: Argument) -> bool:
+    return bool(argument.node and attributes.find(argument.node.attributes, "swifterror"))
+
+
+def _uses(module: Module, function: Function, name: str) -> Findings:
+    for use in function.uses.get(name, ()):
+        if not _is_allowed(module, use):
+            message = (
+                "a `swifterror` value can only be loaded from, stored to or passed as `swifterror`"
+            )
+            yield SWIFTERROR.at(use.span, message)
+
+
+def _is_allowed(module: Module, use: Use) -> bool:
+    node = use.user.node
+    if isinstance(node, ast.Store):
+        return use.ref is node.pointer
+    if call := as_kind(use.user, ast.Call):
+        return all(
+            argument.value is not use.ref
+            or argument_attribute(module, call, position, "swifterror")
+            for position, argument in enumerate(call.node.arguments)
+        )
+    return isinstance(node, ast.Load) or not isinstance(node, ast.Instruction)
+
+
+@marked_argument_check("swifterror")
+def passed(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
+    found = source(module, call, argument.value)
+    behind = uncast_source(module, call, argument.value, in_bounds=True)
+    if alloca := as_kind(behind, ast.Alloca):
+        if not alloca.node.has("swifterror"):
+            mark = Edit(alloca.span(alloca.node.allocated).before, "swifterror ")
+            message = "this is passed as `swifterror`, so its `alloca` must be `swifterror` too"
+            yield SWIFTERROR.at(
+                argument.value, message, fixes=lambda: [Fix("Mark the `alloca`", [mark])]
+            )
+    elif behind and not (isinstance(found, Argument) and _is_marked(found)):
+        message = "only a `swifterror` parameter or `alloca` can be passed as `swifterror`"
+        yield SWIFTERROR.at(argument.value, message)

@@ -1,0 +1,1 @@
+"""The rules on intrinsics, other than those for debug info."""

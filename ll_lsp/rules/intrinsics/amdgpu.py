@@ -1,0 +1,162 @@
+"""The further rules of AMDGPU's intrinsics."""
+
+from ll_lsp.ir import attributes
+from ll_lsp.ir.function import Argument
+from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name
+from ll_lsp.ir.operand_sources import Source, as_kind, source
+from ll_lsp.llvm import conventions, types
+from ll_lsp.llvm.releases import since, until
+from ll_lsp.llvm.types import PointerType, VectorType
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
+from ll_lsp.syntax import ast
+
+AMDGPU_INTRINSIC = Rule(
+    "amdgpu-intrinsic",
+    Severity.ERROR,
+    "Reports an AMDGPU intrinsic that is called against its rules.",
+    why="Some need a particular calling convention, address space, register class (`inreg` for "
+    "scalar registers) or operand size. LLVM rejects the module.",
+    bad="""
+        define amdgpu_cs void @f(i32 %lanes) {
+          call void @llvm.amdgcn.init.exec.from.input(i32 %lanes, i32 0)
+          ret void
+        }""",
+    good="""
+        define amdgpu_cs void @f(i32 inreg %lanes) {
+          call void @llvm.amdgcn.init.exec.from.input(i32 %lanes, i32 0)
+          ret void
+        }""",
+)
+
+_CHAINS = ("amdgpu_cs_chain", "amdgpu_cs_chain_preserve")
+_GRAPHICS_SHADERS = ("amdgpu_es", "amdgpu_gs", "amdgpu_hs", "amdgpu_ls", "amdgpu_vs")
+_FLAT, _GLOBAL, _CONSTANT, _LAST_RESERVED_SPACE = 0, 1, 4, 9
+_REGISTERS_BY_FORMAT = (8, 8, 6, 6, 4)
+"""For fp8, bf8, fp6, bf6 and fp4, in a wave of 64 lanes. A wave of 32 needs twice as many."""
+
+
+def _caller_convention(call: IntrinsicCall) -> str | None:
+    header = call.function.node
+    if header is None:
+        return None
+    return conventions.spelling(header.convention.number if header.convention else conventions.C)
+
+
+def _is_scalar_parameter(found: Source) -> bool:
+    parameter = found.node if isinstance(found, Argument) else None
+    return bool(parameter and attributes.find(parameter.attributes, "inreg"))
+
+
+@intrinsic_check(r"amdgcn\.cs\.chain")
+def chain(call: IntrinsicCall) -> Findings:
+    convention = _caller_convention(call)
+    if convention not in (None, "amdgpu_cs", *_CHAINS):
+        yield AMDGPU_INTRINSIC.at(
+            call.node.callee,
+            f"a function with the convention `{convention}` cannot chain to another",
+            releases=until(21) if convention in _GRAPHICS_SHADERS else since(17),
+        )
+    if not call.attribute(2, "inreg"):
+        message = "the scalar registers must be passed `inreg`"
+        yield AMDGPU_INTRINSIC.at(call.arguments[2], message, releases=since(18))
+    if call.attribute(3, "inreg"):
+        message = "the vector registers cannot be passed `inreg`"
+        yield AMDGPU_INTRINSIC.at(call.arguments[3], message, releases=since(18))
+    following = next(
+        (i for i in call.statement.block.instructions if i.index > call.statement.index), None
+    )
+    marker = as_kind(following, ast.Call)
+    if marker and callee_name(marker) == "@llvm.amdgcn.unreachable":
+        return
+    if following and not isinstance(following.node, ast.Unreachable | ast.Broken):
+        message = "this never returns, so `unreachable` must follow it"
+        yield AMDGPU_INTRINSIC.at(call.node.callee, message, releases=since(21))
+
+
+@intrinsic_check(r"amdgcn\.set\.inactive\.chain\.arg")
+def inactive_lanes(call: IntrinsicCall) -> Findings:
+    found = source(call.module, call.statement, call.value(1))
+    if _caller_convention(call) not in (None, *_CHAINS):
+        yield AMDGPU_INTRINSIC.at(call.node.callee, "only a function of a chain can call this")
+    elif found and (
+        not isinstance(found, Argument) or _is_scalar_parameter(found) or call.attribute(1, "inreg")
+    ):
+        message = "the inactive lanes' value must be a parameter, and not be `inreg`"
+        yield AMDGPU_INTRINSIC.at(call.arguments[1], message)
+
+
+@intrinsic_check(r"amdgcn\.init\.exec\.from\.input")
+def execution_mask(call: IntrinsicCall) -> Findings:
+    found = source(call.module, call.statement, call.value(0))
+    if found and not _is_scalar_parameter(found):
+        yield AMDGPU_INTRINSIC.at(
+            call.value(0), "this must be an `inreg` parameter", releases=since(21)
+        )
+
+
+@intrinsic_check(r"amdgcn\.(s\.prefetch\.data|cooperative\.atomic\..*)")
+def address_space(call: IntrinsicCall) -> Findings:
+    pointer = call.type(0)
+    if not isinstance(pointer, PointerType) or pointer.space in (_FLAT, _GLOBAL):
+        return
+    is_prefetch = "prefetch" in call.name
+    if not (is_prefetch and (pointer.space == _CONSTANT or pointer.space > _LAST_RESERVED_SPACE)):
+        memory = "flat, global or constant" if is_prefetch else "flat or global"
+        yield AMDGPU_INTRINSIC.at(call.arguments[0], f"this must point to {memory} memory")
+
+
+@intrinsic_check(r"amdgcn\.mfma\.scale\.f32\.(16x16x128|32x32x64)\.f8f6f4")
+def scaled_matrix_product(call: IntrinsicCall) -> Findings:
+    yield from _packed_matrix(call, 0, 3, 1)
+    yield from _packed_matrix(call, 1, 4, 1)
+
+
+@intrinsic_check(r"amdgcn\.wmma\.(scale(16)?\.)?f32\.16x16x128\.f8f6f4")
+def wave_matrix_product(call: IntrinsicCall) -> Findings:
+    yield from _packed_matrix(call, 1, 0, 2)
+    yield from _packed_matrix(call, 3, 2, 2)
+
+
+def _packed_matrix(call: IntrinsicCall, position: int, format_at: int, factor: int) -> Findings:
+    sizes = [registers * factor for registers in _REGISTERS_BY_FORMAT]
+    format_ = call.integer(format_at)
+    if format_ is None:
+        return
+    if not 0 <= format_ < len(sizes):
+        yield AMDGPU_INTRINSIC.at(call.value(format_at), f"a format is from 0 to {len(sizes) - 1}")
+        return
+    fitting = [VectorType(n, types.I32, False) for n in sorted(set(sizes)) if n >= sizes[format_]]
+    if call.type(position) not in fitting:
+        listed = " or ".join(f"`{type_}`" for type_ in fitting)
+        yield AMDGPU_INTRINSIC.at(call.arguments[position], f"format {format_} needs {listed}")
+
+
+@intrinsic_check(r"amdgcn\.call\.whole\.wave")
+def whole_wave_call(call: IntrinsicCall) -> Findings:
+    found = source(call.module, call.statement, call.value(0))
+    target = as_kind(found, ast.FunctionHeader)
+    convention = target.node.convention if target else None
+    if (
+        not target
+        or not convention
+        or conventions.spelling(convention.number) != "amdgpu_gfx_whole_wave"
+    ):
+        if found:
+            message = "this must name a function with the convention `amdgpu_gfx_whole_wave`"
+            yield AMDGPU_INTRINSIC.at(call.value(0), message)
+        return
+    # The target's first parameter is the mask of active lanes, which the intrinsic supplies.
+    parameters = target.node.parameters[1:]
+    if len(parameters) != len(call.arguments) - 1:
+        message = f"the target takes {len(parameters)} arguments besides its mask"
+        yield AMDGPU_INTRINSIC.at(call.node.argument_list, message)
+        return
+    for position, parameter in enumerate(parameters, 1):
+        in_register = attributes.find(parameter.attributes, "inreg") is not None
+        if call.type(position) is not parameter.type_ref.type or in_register != bool(
+            call.attribute(position, "inreg")
+        ):
+            wanted = f"{parameter.type_ref.type}{' inreg' * in_register}"
+            yield AMDGPU_INTRINSIC.at(call.arguments[position], f"the target takes `{wanted}` here")

@@ -1,0 +1,104 @@
+"""The operand bundles of `llvm.assume`, each of which states an attribute of a value."""
+
+from ll_lsp.ir.intrinsic_calls import IntrinsicCall, integer_constant
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, Place
+from ll_lsp.llvm.releases import between, since, until
+from ll_lsp.llvm.types import IntType, PointerType
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
+from ll_lsp.syntax import ast
+
+ASSUMPTION_BUNDLE = Rule(
+    "assumption-bundle",
+    Severity.ERROR,
+    "Reports an operand bundle of `llvm.assume` that does not state an attribute properly.",
+    why="Each tag must be an attribute, with the value that it describes and the attribute's own "
+    "argument as operands. LLVM rejects the module.",
+    bad="""
+        define void @f(ptr %p) {
+          call void @llvm.assume(i1 true) [ "align"(ptr %p) ]
+          ret void
+        }""",
+    good="""
+        define void @f(ptr %p) {
+          call void @llvm.assume(i1 true) [ "align"(ptr %p, i64 16) ]
+          ret void
+        }""",
+    fix="Corrects a misspelt tag. Unsafe: it guesses.",
+)
+
+_ASSUMPTION_OPERANDS: dict[str, tuple[str, list[tuple[type, ...]]]] = {
+    "align": (
+        "a pointer, an alignment and perhaps an offset",
+        [(PointerType, IntType), (PointerType, IntType, IntType)],
+    ),
+    "dereferenceable": ("a pointer and a number of bytes", [(PointerType, IntType)]),
+    "separate_storage": ("two pointers", [(PointerType, PointerType)]),
+}
+_REPLACED_ATTRIBUTES = {
+    **dict.fromkeys(
+        ("argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"), until(15)
+    ),
+    "nocapture": until(20),
+}
+_NOT_NUMERIC = (Argument.NONE, Argument.TYPE, Argument.RANGE, Argument.RANGES)
+
+
+@intrinsic_check("assume")
+def assumptions(assume: IntrinsicCall) -> Findings:
+    module, call = assume.module, assume.node
+    condition = assume.value(0)
+    if call.bundles and integer_constant(condition) != 1:
+        message = "an assumption in operand bundles must have the condition `true`"
+        yield ASSUMPTION_BUNDLE.at(condition, message, releases=since(22))
+    for bundle in call.bundles:
+        tag = bundle.tag.value
+        if finding := _assumption(module, bundle):
+            yield finding
+        # LLVM looks no further after these.
+        if (
+            tag == "ignore"
+            or "-" in tag
+            or (tag in ("align", "separate_storage") and module.release in between(12, 20))
+        ):
+            return
+
+
+def _assumption(module: Module, bundle: ast.Bundle) -> Finding | None:
+    tag, operands = bundle.tag.value, bundle.operands
+    known = [
+        name
+        for name, info in ATTRIBUTES.items()
+        if module.release in _REPLACED_ATTRIBUTES.get(name, info.releases)
+    ]
+    if tag not in known and tag not in ("ignore", "separate_storage"):
+        if "-" in tag:
+            return None  # A few string attributes count too.
+        fixes = [
+            Fix(f'Change to `"{g}"`', [Edit(bundle.tag, f'"{g}"')])
+            for g in edits.nearest(tag, known)
+        ]
+        message = f'`"{tag}"` is not an attribute, so it cannot be assumed'
+        return ASSUMPTION_BUNDLE.at(bundle.tag, message, releases=since(11), fixes=lambda: fixes)
+    wanted = _unmet_operands(module, tag, operands)
+    message = f'an assumption of `"{tag}"` takes {wanted}'
+    return ASSUMPTION_BUNDLE.at(bundle, message, releases=since(11)) if wanted else None
+
+
+def _unmet_operands(module: Module, tag: str, operands: tuple[ast.Value, ...]) -> str | None:
+    """What the operands should have been, if they are not."""
+    if tag in _ASSUMPTION_OPERANDS and (tag != "dereferenceable" or module.release >= 21):
+        description, shapes = _ASSUMPTION_OPERANDS[tag]
+        return None if tuple(type(operand.type) for operand in operands) in shapes else description
+    info = ATTRIBUTES.get(tag)
+    if info is None:
+        return "at most two operands" if len(operands) > 2 else None
+    if info.argument not in _NOT_NUMERIC and module.release in info.with_argument:
+        is_fit = len(operands) == 2 and integer_constant(operands[1]) is not None
+        return None if is_fit else "a value and a literal integer"
+    if module.release in info.places[Place.PARAMETER]:
+        return None if len(operands) == 1 else "one operand"
+    return "no operands" if operands else None

@@ -1,0 +1,205 @@
+"""Intrinsics that can be called only at certain places in certain functions."""
+
+import re
+from collections.abc import Iterator
+
+from ll_lsp.ir.bodies import function_of
+from ll_lsp.ir.function import Block, Function, Instruction
+from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name, integer_constant
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.operand_sources import Source, as_kind, is_null, source, uncast_source
+from ll_lsp.llvm import conventions, types
+from ll_lsp.llvm.releases import since
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+INTRINSIC_CONTEXT = Rule(
+    "intrinsic-context",
+    Severity.ERROR,
+    "Reports an intrinsic that is called where it cannot be.",
+    why="`llvm.va_start` needs a function with variable arguments, `llvm.localescape` the entry "
+    "block, `llvm.experimental.deoptimize` a `ret` right after it, and so on. LLVM rejects the "
+    "module.",
+    bad="""
+        declare void @llvm.va_start.p0(ptr)
+        define void @f(ptr %list) {
+          call void @llvm.va_start.p0(ptr %list)
+          ret void
+        }""",
+    good="""
+        declare void @llvm.va_start.p0(ptr)
+        define void @f(ptr %list, ...) {
+          call void @llvm.va_start.p0(ptr %list)
+          ret void
+        }""",
+    fix='Adds a missing, empty `"deopt"` bundle. Unsafe: it should hold the state to resume from.',
+)
+
+_DEOPTIMIZE = "@llvm.experimental.deoptimize"
+_FUNCLET_PERSONALITIES = re.compile(
+    r"@(__CxxFrameHandler3|_except_handler[34]|__C_specific_handler|ProcessCLRException"
+    r"|__gxx_wasm_personality_v0)"
+)
+_RUNTIME_CALLS = (
+    r"objc\.(autorelease(PoolPop|PoolPush|ReturnValue)?|(copy|destroy|init|load|move|store)Weak"
+    r"|loadWeakRetained|release|retain(Autorelease(ReturnValue)?|Block)?|storeStrong"
+    r"|(retain|claim|unsafeClaim)AutoreleasedReturnValue|(un)?retainedObject|unretainedPointer"
+    r"|retain\.autorelease|sync\.(enter|exit))"
+)
+
+
+@intrinsic_check("va_start")
+def variable_arguments(call: IntrinsicCall) -> Findings:
+    header = call.function.node
+    if header and not header.signature.variadic:
+        message = f"`{call.function.name}` takes no variable arguments, so there are none to start"
+        yield INTRINSIC_CONTEXT.at(call.node.callee, message, releases=since(19))
+
+
+@intrinsic_check("guard|deoptimize")
+def deoptimization_state(call: IntrinsicCall) -> Findings:
+    node = call.node
+    if call.bundles("deopt"):
+        return
+    end = max(part.end for part in (node.argument_list, *node.attributes))
+    fix = Fix('Add `[ "deopt"() ]`', [Edit(ast.between(end, end), ' [ "deopt"() ]')])
+    message = 'this call needs a `"deopt"` operand bundle'
+    yield INTRINSIC_CONTEXT.at(node.callee, message, fixes=None if node.bundles else lambda: [fix])
+
+
+@intrinsic_check("deoptimize")
+def deoptimization_result(call: IntrinsicCall) -> Findings:
+    header, statement = call.function.node, call.statement
+    following = next((i for i in statement.block.instructions if i.index > statement.index), None)
+    if header and call.result is not header.signature.result:
+        message = f"this must return what `{call.function.name}` does, `{header.signature.result}`"
+        yield INTRINSIC_CONTEXT.at(call.node.type_ref, message)
+    elif following is None or isinstance(following.node, ast.Broken):
+        return
+    elif not isinstance(following.node, ast.Ret):
+        yield INTRINSIC_CONTEXT.at(call.node.callee, "a `ret` must follow this call directly")
+    elif value := following.node.value:
+        returned = source(call.module, following, value)
+        if returned and returned is not statement:
+            yield INTRINSIC_CONTEXT.at(
+                following.span(value), "this must be the result of the call above"
+            )
+
+
+@statement_check(ast.FunctionHeader, when=lambda header: header.signature.variadic)
+def deoptimization_conventions(
+    module: Module, header: Statement[ast.FunctionHeader], node: ast.FunctionHeader
+) -> Findings:
+    if not header[node.name].startswith(_DEOPTIMIZE):
+        return
+    first = next(
+        h for h in module.entities(ast.FunctionHeader) if h[h.node.name].startswith(_DEOPTIMIZE)
+    )
+    number = _convention(first.node)
+    if _convention(node) != number:
+        spelling = conventions.spelling(number)
+        message = f"all overloads must have one convention, and the first has `{spelling}`"
+        yield INTRINSIC_CONTEXT.at(node.convention or node.name, message)
+
+
+def _convention(node: ast.FunctionHeader | ast.Call) -> int:
+    return node.convention.number if node.convention else conventions.C
+
+
+@intrinsic_check("localescape")
+def escaped_locals(call: IntrinsicCall) -> Findings:
+    if call.statement.block.index:
+        yield INTRINSIC_CONTEXT.at(call.node.callee, "this must be called in the entry block")
+    elif next(_escapes(call.function)) is not call.statement:
+        yield INTRINSIC_CONTEXT.at(call.node.callee, "a function can call this only once")
+    for argument in call.arguments:
+        found = uncast_source(call.module, call.statement, argument.value)
+        if found and not is_null(found) and not _is_static_alloca(found):
+            message = "only `null`, or an `alloca` of fixed size in the entry block, can escape"
+            yield INTRINSIC_CONTEXT.at(argument.value, message)
+
+
+def _escapes(function: Function) -> Iterator[Instruction[ast.Call]]:
+    return (call for call in function.all(ast.Call) if callee_name(call) == "@llvm.localescape")
+
+
+def _is_static_alloca(found: Source) -> bool:
+    if not isinstance(found, Instruction) or not isinstance(found.node, ast.Alloca):
+        return False
+    is_variable = isinstance(found.node.count, ast.LocalRef) or found.node.has("inalloca")
+    return found.block.index == 0 and not is_variable
+
+
+@intrinsic_check("localrecover")
+def recovered_local(call: IntrinsicCall) -> Findings:
+    found = uncast_source(call.module, call.statement, call.value(0))
+    header = as_kind(found, ast.FunctionHeader)
+    parent = function_of(call.module, header) if header else None
+    if parent is None:
+        if found:
+            yield INTRINSIC_CONTEXT.at(call.value(0), "this must be a function with a body")
+        return
+    count = max((len(escape.node.arguments) for escape in _escapes(parent)), default=0)
+    index = integer_constant(call.value(2))
+    if index is not None and index >= count and not parent.damaged:
+        message = f"`{parent.name}` passes {count} values to `llvm.localescape`, counted from 0"
+        yield INTRINSIC_CONTEXT.at(call.value(2), message)
+
+
+@intrinsic_check(r"callbr\.landingpad")
+def indirect_output(call: IntrinsicCall) -> Findings:
+    found = source(call.module, call.statement, call.value(0))
+    branch, block = as_kind(found, ast.Call), call.statement.block
+    if found is None or not call.function.edges_known:
+        return
+    if branch is None or branch.node.opcode.text != "callbr":
+        yield INTRINSIC_CONTEXT.at(call.value(0), "this must be the result of a `callbr`")
+        return
+    targets = [call.function.block(branch, target) for target in branch.node.destinations[1:]]
+    if block not in targets or len(set(block.predecessors)) > 1:
+        message = "this must be in an indirect destination that only its `callbr` reaches"
+        yield INTRINSIC_CONTEXT.at(call.node.callee, message)
+    elif block.instructions[0] is not call.statement:
+        yield INTRINSIC_CONTEXT.at(call.node.callee, "this must come first in its block")
+
+
+@intrinsic_check("patchpoint")
+def patchpoint_result(call: IntrinsicCall) -> Findings:
+    is_aggregate = isinstance(call.result, types.StructType | types.ArrayType | types.NamedType)
+    if is_aggregate and _convention(call.node) == conventions.CONVENTIONS["anyregcc"].number:
+        message = f"`anyregcc` returns in one register, which cannot hold `{call.result}`"
+        yield INTRINSIC_CONTEXT.at(call.node.type_ref, message)
+
+
+@intrinsic_check(_RUNTIME_CALLS)
+def funclet_token(call: IntrinsicCall) -> Findings:
+    header = call.function.node
+    personality = header.find("personality") if header else None
+    if personality is None or not isinstance(personality.value, ast.GlobalRef):
+        return
+    uses_funclets = _FUNCLET_PERSONALITIES.fullmatch(call.function.header[personality.value])
+    if uses_funclets and not call.bundles("funclet") and _is_in_funclet(call.statement.block):
+        message = (
+            'this becomes a call of the runtime, so in a funclet it needs a `"funclet"` bundle'
+        )
+        yield INTRINSIC_CONTEXT.at(call.node.callee, message, releases=since(17))
+
+
+def _is_in_funclet(block: Block) -> bool:
+    """Whether a pad reaches it, without leaving by `catchret` or entering another handler."""
+    seen, pending = {block}, [block]
+    while pending:
+        current = pending.pop()
+        first = current.first_non_phi
+        if first and isinstance(first.node, ast.FuncletPad):
+            return block.function.dominators.is_reachable(current)
+        if first and isinstance(first.node, ast.CatchSwitch | ast.LandingPad):
+            continue
+        for earlier in set(current.predecessors) - seen:
+            if earlier.terminator and not isinstance(earlier.terminator.node, ast.FuncletRet):
+                seen.add(earlier)
+                pending.append(earlier)
+    return False

@@ -1,0 +1,163 @@
+"""Arguments of intrinsics that must be literals, and the values that those may have."""
+
+from ll_lsp.ir import attributes
+from ll_lsp.ir.attribute_arguments import ALL_FLOAT_CLASSES
+from ll_lsp.ir.constants import is_plainly_not_integer
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import (
+    INTRINSIC_PREFIX,
+    IntrinsicCall,
+    direct_callee,
+    has_fixed_attributes,
+    integer_constant,
+)
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.releases import ALL, Releases, since
+from ll_lsp.llvm.types import FloatType, IntType
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.rules.intrinsics.dispatch import intrinsic_check, names_a_global
+from ll_lsp.syntax import ast
+
+IMMEDIATE_ARGUMENT = Rule(
+    "immediate-argument",
+    Severity.ERROR,
+    "Reports an intrinsic's argument that must be a literal, but is not, or is out of bounds.",
+    why="An `immarg` parameter selects what code is generated, so its value must be written in "
+    "the call, and be one that the intrinsic knows. LLVM rejects the module.",
+    bad="""
+        declare i32 @llvm.ctlz.i32(i32, i1)
+        define i32 @f(i32 %x, i1 %zero_is_poison) {
+          %n = call i32 @llvm.ctlz.i32(i32 %x, i1 %zero_is_poison)
+          ret i32 %n
+        }""",
+    good="""
+        declare i32 @llvm.ctlz.i32(i32, i1)
+        define i32 @f(i32 %x) {
+          %n = call i32 @llvm.ctlz.i32(i32 %x, i1 false)
+          ret i32 %n
+        }""",
+)
+
+_FLAG = range(2)
+_FLOAT_CLASSES = range(ALL_FLOAT_CLASSES + 1)
+_LIMITS: dict[str, dict[int, tuple[range, Releases]]] = {
+    "prefetch": {1: (_FLAG, ALL), 2: (range(4), ALL), 3: (_FLAG, since(16))},
+    "aarch64.prefetch": {1: (_FLAG, ALL), 2: (range(4), ALL), 3: (_FLAG, ALL), 4: (_FLAG, ALL)},
+    "aarch64.range.prefetch": {1: (_FLAG, ALL), 2: (_FLAG, ALL)},
+    "is.fpclass": {1: (_FLOAT_CLASSES, since(16))},
+    "vp.is.fpclass": {1: (_FLOAT_CLASSES, since(18))},
+    "invariant.start": {0: (range(-1, 1 << 63), since(12))},
+    "get.vector.length": {1: (range(1, 1 << 31), ALL)},
+    **{
+        f"nvvm.setmaxnreg.{change}.sync.aligned.u32": {0: (range(24, 257, 8), ALL)}
+        for change in ("inc", "dec")
+    },
+    **{
+        f"nvvm.fence.proxy.tensormap_generic.acquire.{scope}": {1: (range(128, 129), ALL)}
+        for scope in ("cta", "cluster", "gpu", "sys")
+    },
+}
+"""What the verifier demands beyond the ranges in the tables of intrinsics."""
+_RANGES_CHECKED = since(21)
+
+
+@intrinsic_check(".*")
+def known_intrinsics(call: IntrinsicCall) -> Findings:
+    intrinsic = call.intrinsic
+    for position in intrinsic.immediates:
+        argument = call.arguments[position]
+        limit = _LIMITS.get(call.name, {}).get(position)
+        if position in intrinsic.ranges and limit is None:
+            limit = intrinsic.ranges[position], _RANGES_CHECKED
+        yield from _literal(call.statement, argument)
+        yield from _within(argument, *limit) if limit else _promised(argument, argument.attributes)
+
+
+@statement_check(ast.Call, when=lambda call: names_a_global(call) and call.arguments)
+def other_intrinsics(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    """For a name that LLVM does not know, the declaration says which parameters are `immarg`."""
+    assert isinstance(node.callee, ast.GlobalRef)
+    if not call.slots[node.callee.slot].startswith(INTRINSIC_PREFIX):
+        return ()
+    header = direct_callee(module, call)
+    if header is None or has_fixed_attributes(module, header):
+        return ()
+    return [
+        finding
+        for parameter, argument in zip(header.node.parameters, node.arguments, strict=False)
+        if attributes.find(parameter.attributes, "immarg")
+        for finding in (*_literal(call, argument), *_promised(argument, parameter.attributes))
+    ]
+
+
+def _literal(call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
+    value, type_ = argument.value, argument.type_ref.type
+    if not isinstance(type_, IntType | FloatType):
+        yield IMMEDIATE_ARGUMENT.at(
+            value, f"this must be a literal number, so it cannot be `{type_}`"
+        )
+    elif _is_variable(call, value):
+        yield IMMEDIATE_ARGUMENT.at(value, "this argument must be a literal, written in the call")
+
+
+def _is_variable(call: Instruction[ast.Call], value: ast.Value) -> bool:
+    if isinstance(value, ast.LocalRef):
+        return call.block.function.definition(call, value) is not None
+    return is_plainly_not_integer(value)
+
+
+def _within(argument: ast.Argument, allowed: range, releases: Releases = ALL) -> Findings:
+    value = integer_constant(argument.value)
+    if value is None or value in allowed:
+        return
+    wanted = f"from {allowed[0]} to {allowed[-1]}" if allowed[1:] else f"{allowed[0]}"
+    step = f", in steps of {allowed.step}" if allowed.step > 1 else ""
+    yield IMMEDIATE_ARGUMENT.at(argument.value, f"this must be {wanted}{step}", releases=releases)
+
+
+def _promised(argument: ast.Argument, written: ast.Attributes) -> Findings:
+    """A written `range` binds an immediate argument."""
+    promise, type_ = attributes.find(written, "range"), argument.type_ref.type
+    value = integer_constant(argument.value)
+    if promise is None or len(promise.numbers) != 2 or value is None:
+        return
+    assert isinstance(type_, IntType)
+    low, high = (number.value for number in promise.numbers)
+    if (value - low) % (1 << type_.bits) >= (high - low) % (1 << type_.bits):
+        message = f"this is outside its `range`, from {low} up to but not including {high}"
+        yield IMMEDIATE_ARGUMENT.at(argument.value, message, releases=_RANGES_CHECKED)
+
+
+@intrinsic_check(r"[su](mul|div)\.fix(\.sat)?")
+def fixed_point_scale(call: IntrinsicCall) -> Findings:
+    element = call.result.scalar
+    assert isinstance(element, IntType)
+    sign_bits = 1 if call.name.startswith("s") else 0
+    return _within(call.arguments[2], range(element.bits - sign_bits + 1))
+
+
+@intrinsic_check(r"masked\.(load|store|gather|scatter)")
+def masked_alignment(call: IntrinsicCall) -> Findings:
+    written = call.node.arguments
+    if len(written) != 4:
+        return  # Since LLVM 22 the alignment is an attribute.
+    argument = written[1 if call.name in ("masked.load", "masked.gather") else 2]
+    if call.is_upgraded:
+        yield from _literal(call.statement, argument)
+    is_strided = call.name in ("masked.gather", "masked.scatter")
+    if not (is_strided and integer_constant(argument.value) == 0):
+        yield from _power_of_two(argument, "an alignment", since(11) if is_strided else ALL)
+
+
+@intrinsic_check(r"mem(cpy|move|set)\.element\.unordered\.atomic")
+def atomic_element_size(call: IntrinsicCall) -> Findings:
+    return _power_of_two(call.arguments[3], "the size of an element", ALL)
+
+
+def _power_of_two(argument: ast.Argument, what: str, releases: Releases) -> Findings:
+    value = integer_constant(argument.value)
+    if value is not None and (value % (1 << 32)).bit_count() != 1:
+        yield IMMEDIATE_ARGUMENT.at(
+            argument.value, f"{what} must be a power of two", releases=releases
+        )

@@ -1,0 +1,158 @@
+"""Intrinsics that are declared or called with types that LLVM does not give them."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.bodies import all_functions
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, Identity, callee_name, identify
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
+from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
+from ll_lsp.llvm.types import FunctionType
+from ll_lsp.llvm.upgrades import find_upgrade
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
+from ll_lsp.rules.intrinsics.dispatch import names_a_global
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+INTRINSIC_SIGNATURE = Rule(
+    "intrinsic-signature",
+    Severity.ERROR,
+    "Reports an intrinsic whose types are not the ones that LLVM defines for it.",
+    why="LLVM rejects a module that calls it, so a declaration that nothing calls gets only a "
+    "hint. The suffix of the name does not matter here: LLVM corrects that as it reads.",
+    bad="""
+        declare i32 @llvm.ctpop.i32(i64)
+        define i32 @f() {
+          %n = call i32 @llvm.ctpop.i32(i64 7)
+          ret i32 %n
+        }""",
+    good="""
+        declare i32 @llvm.ctpop.i32(i32)
+        define i32 @f() {
+          %n = call i32 @llvm.ctpop.i32(i32 7)
+          ret i32 %n
+        }""",
+    fix="Gives the declaration the signature that its name implies. Unsafe: the name may be what "
+    "is wrong, and calls are left as they are.",
+)
+
+_CHECKED_UNCALLED = "llvm.experimental.gc.get.pointer."
+_DECLARED_BY_CALLS = since(18)
+
+
+@statement_check(ast.FunctionHeader, when=lambda header: header.is_declaration)
+def declarations(
+    module: Module, header: Statement[ast.FunctionHeader], node: ast.FunctionHeader
+) -> Findings:
+    name = header[node.name]
+    if not _is_judged(name):
+        return
+    identity = identify(module, name, node.signature)
+    if identity.intrinsic is None or identity.mismatch is None:
+        return
+    finding = _mismatch(module, name, node, identity)._replace(
+        fixes=lambda: _redeclare(module, header)
+    )
+    if call := _first_call(module, name):
+        yield finding._replace(related=(Related(call.span(call.node.callee), "it is called here"),))
+    elif identity.intrinsic.name.startswith(_CHECKED_UNCALLED):
+        yield finding
+    else:
+        yield finding._replace(severity=Severity.HINT)
+
+
+def _is_judged(name: str) -> bool:
+    """The calls of debug intrinsics become records, or are dropped, before they are verified."""
+    return name.startswith(INTRINSIC_PREFIX) and not name.startswith("@llvm.dbg.")
+
+
+def _first_call(module: Module, name: str) -> Instruction[ast.Call] | None:
+    calls = (c for function in all_functions(module, name) for c in function.all(ast.Call))
+    return next((call for call in calls if callee_name(call) == name), None)
+
+
+@statement_check(ast.Call, when=names_a_global)
+def undeclared(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    assert isinstance(node.callee, ast.GlobalRef)
+    name = call.slots[node.callee.slot]
+    if not _is_judged(name) or module.lookup(name):
+        return ()
+    identity = identify(module, name, node.signature)
+    if identity.mismatch and module.release in _DECLARED_BY_CALLS:
+        return [_mismatch(module, name, node, identity)]
+    return ()
+
+
+def _mismatch(
+    module: Module, name: str, node: ast.FunctionHeader | ast.Call, identity: Identity
+) -> Finding:
+    intrinsic, mismatch = identity.intrinsic, identity.mismatch
+    assert intrinsic and mismatch
+    message = f"`{intrinsic.name}` {_demand(intrinsic, mismatch, node.signature)}"
+    accepting = _releases_accepting(names.bare(name), node.signature)
+    if accepting and min(accepting) > module.release:
+        message += f"; this signature needs LLVM {min(accepting)}"
+    elif accepting and max(accepting) < module.release:
+        message += f"; LLVM {max(accepting)} was the last with this signature"
+    # Under `auto`, what the newest release accepts is at most a warning.
+    is_certain = module.release == NEWEST or _newest_rejects(names.bare(name), node.signature)
+    releases = ALL if is_certain else ALL - {NEWEST}
+    return INTRINSIC_SIGNATURE.at(_place(node, mismatch), message, releases=releases)
+
+
+def _demand(intrinsic: Intrinsic, mismatch: Mismatch, signature: FunctionType) -> str:
+    wanted = f"`{mismatch.expected}`" if mismatch.expected else mismatch.wanted
+    match mismatch.part:
+        case "count":
+            count = len(intrinsic.parameters)
+            return f"takes {count} parameter{'s' * (count != 1)}, not {len(signature.parameters)}"
+        case "variadic":
+            return "takes variable arguments" if intrinsic.variadic else "has no variable arguments"
+        case "parameter":
+            given = signature.parameters[mismatch.position]
+            return f"takes {wanted} as parameter {mismatch.position + 1}, not `{given}`"
+    if len(intrinsic.results) > 1 and not mismatch.wanted.startswith("a struct"):
+        return f"returns {wanted} in field {mismatch.position} of its result"
+    return f"returns {wanted}, not `{signature.result}`"
+
+
+def _place(node: ast.FunctionHeader | ast.Call, mismatch: Mismatch) -> ast.Node:
+    if mismatch.part == "result":
+        return node.type_ref if isinstance(node, ast.Call) else node.result
+    items = node.argument_list if isinstance(node, ast.Call) else node.parameter_list
+    if mismatch.part == "parameter" and mismatch.position < len(items.items):
+        return items.items[mismatch.position].type_ref
+    return items
+
+
+def _releases_accepting(name: str, signature: FunctionType) -> Releases:
+    """Those that have an intrinsic of this name and type."""
+    known = (intrinsic for release in ALL if (intrinsic := lookup(name, release)))
+    return frozenset(each.release for each in known if isinstance(each.match(signature), Match))
+
+
+def _newest_rejects(name: str, signature: FunctionType) -> bool:
+    intrinsic = lookup(name, NEWEST)
+    if intrinsic is None or find_upgrade(name, signature, NEWEST):
+        return False
+    return isinstance(intrinsic.match(signature), Mismatch)
+
+
+def _redeclare(module: Module, header: Statement[ast.FunctionHeader]) -> Iterator[Fix]:
+    node = header.node
+    name = names.bare(header[node.name])
+    right = signature_from_name(name, module.release, module.typed_pointers)
+    if right is None:
+        return
+    changes = []
+    if right.result is not node.signature.result:
+        changes.append(Edit(node.result, str(right.result)))
+    if len(right.parameters) == len(node.parameters) and right.variadic == node.signature.variadic:
+        pairs = zip(node.parameters, right.parameters, strict=True)
+        changes += [Edit(p.type_ref, str(t)) for p, t in pairs if p.type_ref.type is not t]
+    else:
+        listed = [*map(str, right.parameters), *["..."] * right.variadic]
+        changes.append(Edit(node.parameter_list, f"({', '.join(listed)})"))
+    yield Fix(f"Declare it as `{right}`", changes)

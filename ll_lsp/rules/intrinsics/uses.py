@@ -1,0 +1,79 @@
+"""Intrinsics that are defined, invoked or used as values."""
+
+import re
+
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, callee_name
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.intrinsics import lookup
+from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Form, Statement
+
+INTRINSIC_USE = Rule(
+    "intrinsic-use",
+    Severity.ERROR,
+    "Reports an intrinsic that is given a body, used as a value, or invoked though it cannot be.",
+    why="Every function whose name starts with `llvm.` is an intrinsic. It has no address, and "
+    "only the few that can unwind may be the target of `invoke`. LLVM rejects the module.",
+    bad="""
+        declare void @llvm.trap()
+        @handler = global ptr @llvm.trap""",
+    good="""
+        declare void @abort()
+        @handler = global ptr @abort""",
+)
+
+_INVOKABLE = re.compile(
+    r"""llvm\.(donothing | seh\.(try|scope)\.(begin|end) | wasm\.(re)?throw(\.in\.catch)?
+        | coro\.(resume | destroy | await\.suspend\.(void|bool|handle))
+        | experimental\.(patchpoint(\.void|\.i64)? | gc\.statepoint))""",
+    re.VERBOSE,
+)
+
+
+@statement_check(ast.FunctionHeader, when=lambda header: not header.is_declaration)
+def definitions(module: Module, header: Statement[ast.Node], node: ast.FunctionHeader) -> Findings:
+    if header[node.name].startswith(INTRINSIC_PREFIX):
+        message = "a name that starts with `llvm.` is an intrinsic's, which cannot have a body"
+        yield INTRINSIC_USE.at(node.name, message)
+
+
+@statement_check(ast.Call, when=lambda call: call.opcode.text == "invoke")
+def invocations(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    name = callee_name(call)
+    if name is None or not name.startswith(INTRINSIC_PREFIX):
+        return
+    intrinsic = lookup(names.bare(name), module.release)
+    if intrinsic is None and not module.find(name, ast.FunctionHeader):
+        return
+    if intrinsic is None or not _INVOKABLE.fullmatch(intrinsic.name):
+        newest = lookup(names.bare(name), max(ALL))
+        releases = until(max(ALL) - 1) if newest and _INVOKABLE.fullmatch(newest.name) else ALL
+        message = f"`{name}` cannot be invoked; use `call`"
+        yield INTRINSIC_USE.at(node.callee, message, releases=releases)
+    elif intrinsic.name == "llvm.wasm.throw":
+        yield INTRINSIC_USE.at(node.callee, "invoking this needs LLVM 21", releases=ALL - since(21))
+
+
+@statement_check(ast.GlobalRef, when=lambda reference: reference.type is not None)
+def addresses(module: Module, user: Statement[ast.Node], reference: ast.GlobalRef) -> Findings:
+    name = user.slots[reference.slot]
+    if not name.startswith(INTRINSIC_PREFIX) or _only_names_it(user.form, reference):
+        return ()
+    header = module.find(name, ast.FunctionHeader)
+    if header is None or not header.node.is_declaration:
+        return ()
+    return [INTRINSIC_USE.at(reference, f"`{name}` is an intrinsic, so it has no address")]
+
+
+def _only_names_it(form: Form, reference: ast.GlobalRef) -> bool:
+    """Whether the reference is in metadata, or in the one operand bundle that takes intrinsics."""
+    return any(
+        isinstance(node, ast.ValueMetadata | ast.UseListOrder)
+        or (isinstance(node, ast.Bundle) and node.tag.value == "clang.arc.attachedcall")
+        for node in form.nodes
+        if node.start <= reference.start < node.end
+    )
