@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tables.attributes import attribute_table
 from tables.intrinsics import intrinsic_tables
+from tables.metadata import field_table, word_table
 from tables.toolchain import find_toolchain
 
 from ll_lsp.llvm import releases
@@ -20,20 +21,23 @@ DEBIAN_PREFIX = "/usr/lib/llvm-{}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Regenerate the attribute and intrinsic tables.")
+    parser = argparse.ArgumentParser(description="Regenerate the tables of LLVM's facts.")
     parser.add_argument(
         "--prefix",
         action="append",
         default=[],
         help="where releases are installed, with {} for the release's number",
     )
-    parser.add_argument("--only", choices=("attributes", "intrinsics"))
+    parser.add_argument("--only", choices=("attributes", "intrinsics", "metadata"))
     arguments = parser.parse_args()
     patterns = [*arguments.prefix, DEBIAN_PREFIX]
     toolchains = [find_toolchain(release, patterns) for release in sorted(releases.ALL)]
-    if arguments.only != "intrinsics":
+    if arguments.only in (None, "attributes"):
         (DATA / "attributes.tsv").write_text(attribute_table(toolchains))
-    if arguments.only != "attributes":
+    if arguments.only in (None, "metadata"):
+        (DATA / "metadata_words.tsv").write_text(word_table(toolchains))
+        (DATA / "metadata_fields.tsv").write_text(field_table(toolchains))
+    if arguments.only in (None, "intrinsics"):
         (DATA / "intrinsics").mkdir(exist_ok=True)
         for target, table in intrinsic_tables(toolchains).items():
             (DATA / "intrinsics" / f"{target}.tsv").write_text(table)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.ir.metadata_constructs import metadata_constructs
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.releases import ALL, Releases, since, until
@@ -42,5 +43,7 @@ def _of(node: ast.Node) -> Iterator[Construct]:
         opcode = node.operation.opcode
         releases = _CONSTANT_EXPRESSIONS.get(opcode.text, ALL)
         yield Construct(opcode, f"`{opcode.text}` as a constant expression", releases)
+    elif isinstance(node, ast.SpecialisedNode):
+        yield from (Construct(*found) for found in metadata_constructs(node))
     elif isinstance(node, ast.DebugRecord):
         yield Construct(node.kind, "a debug record", since(19))
