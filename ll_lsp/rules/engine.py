@@ -51,8 +51,10 @@ def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
 def in_order(document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Sorts the findings of all steps, and puts one for many where a rule has a summary."""
     first_line = document.buffer.first_line
+    # Each user of a shared node finds the same fault in it.
+    distinct = {(d.span.chunk, d.span.start, d.span.end, d.code, d.message): d for d in diagnostics}
     ordered = sorted(
-        diagnostics,
+        distinct.values(),
         key=lambda d: (first_line(d.span.chunk), d.span.start, d.span.end, d.code, d.message),
     )
     groups: dict[tuple[Module | None, str], list[int]] = {}
