@@ -1,0 +1,222 @@
+"""The objects that pointers are derived from, as far as arithmetic and casts show."""
+
+from typing import NamedTuple
+
+from ll_lsp.analysis.facts import Facts, Operand, per_function
+from ll_lsp.ir.function import Argument, Block, Instruction
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.ir.sizes import size_of
+from ll_lsp.ir.value_types import constant_index, step_into
+from ll_lsp.llvm import types
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+Base = Argument | Statement[ast.Node] | ast.Keyword | ast.Integer | ast.BlockAddress | None
+"""An argument, an instruction, a global or a constant address; None if nothing is known."""
+
+REPLACEABLE = ("weak", "linkonce", "extern_weak", "common")
+_SAME_ADDRESS = (
+    "@llvm.threadlocal.address",
+    "@llvm.launder.invariant.group",
+    "@llvm.strip.invariant.group",
+)
+_MAX_ALIASES = 16
+_MAX_MERGES = 24
+
+
+class Address(NamedTuple):
+    base: Base
+    offset: int | None = 0
+    """In bytes; None if it is not constant."""
+
+    def plus(self, offset: int | None) -> "Address":
+        if offset == 0:
+            return self
+        known = offset is not None and self.offset is not None
+        return Address(self.base, (self.offset or 0) + (offset or 0) if known else None)
+
+
+UNKNOWN = Address(None, None)
+
+
+def address_of(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> Address:
+    """Looks through `getelementptr`, pointer casts and aliases."""
+    memo = facts.memo
+    pending: list[tuple[str, int | None]] = []
+    aliases = 0
+    while True:
+        name = ""
+        source: Statement[ast.Node] = holder
+        if type(value) is ast.LocalRef:
+            name = holder.slots[value.slot]
+            if found := memo.get(name):
+                break
+            local = facts.function.locals.get(name)
+            if local is None or isinstance(local, Block):
+                found = UNKNOWN
+                break
+            step = None if isinstance(local, Argument) else derivation(facts.module, local)
+            if step is None or isinstance(local, Argument):
+                found = memo[name] = Address(local)
+                break
+            memo[name] = UNKNOWN  # In an unreachable block, a pointer may derive from itself.
+            source = local
+        elif isinstance(value, ast.GlobalRef):
+            entity = facts.module.find(holder.slots[value.slot], ast.Global)
+            node = entity.node if entity else None
+            if entity is None or not isinstance(node, ast.Alias):
+                found = Address(entity)
+                break
+            aliases += 1
+            if node.keyword.text != "alias" or node.linkage in REPLACEABLE:
+                aliases = _MAX_ALIASES
+            source, step = entity, (node.target, 0) if aliases < _MAX_ALIASES else None
+        elif isinstance(value, ast.ConstantExpression):
+            step = _step(facts.module, value.operation)
+        else:
+            is_constant = isinstance(value, ast.Keyword | ast.Integer | ast.BlockAddress)
+            found = Address(value) if is_constant else UNKNOWN  # type: ignore[arg-type]
+            break
+        if step is None:
+            found = UNKNOWN
+            break
+        holder, value = source, step[0]
+        pending.append((name, step[1]))
+    address: Address = found
+    for name, offset in reversed(pending):
+        address = address.plus(offset)
+        if name:
+            memo[name] = address
+    return address
+
+
+def derivation(
+    module: Module, instruction: Statement[ast.Node]
+) -> tuple[ast.Value, int | None] | None:
+    """The operand whose object an instruction's result points into, and the distance from it."""
+    node = instruction.node
+    if type(node) is ast.GetElementPtr or type(node) is ast.Cast:
+        return _step(module, node)
+    if type(node) is ast.Call and node.arguments:
+        name = callee_name(instruction, node)
+        if name.startswith(_SAME_ADDRESS):
+            return node.arguments[0].value, 0
+        if name.startswith("@llvm.ptrmask"):
+            return node.arguments[0].value, None
+    return None
+
+
+def callee_name(call: Statement[ast.Node], node: ast.Call) -> str:
+    """The global that a call names directly; empty for any other call."""
+    callee = node.callee
+    return call.slots[callee.slot] if type(callee) is ast.GlobalRef else ""
+
+
+def _step(module: Module, node: ast.Instruction) -> tuple[ast.Value, int | None] | None:
+    if isinstance(node, ast.GetElementPtr):
+        return node.pointer, constant_offset(module, node)
+    if isinstance(node, ast.Cast):
+        opcode, operand = node.opcode.text, node.operand
+        if opcode in ("bitcast", "addrspacecast") and isinstance(node.to.type, types.PointerType):
+            return operand, 0
+        if opcode == "inttoptr" and isinstance(operand, ast.Integer | ast.Keyword):
+            return operand, 0
+    return None
+
+
+@derived
+def constant_offset(module: Module, node: ast.GetElementPtr) -> int | None:
+    pointer = node.pointer.type
+    if not isinstance(pointer, types.PointerType):
+        return None
+    total = 0
+    reached: types.Type | None = node.source.type
+    for position, operand in enumerate(node.indices):
+        index = constant_index(operand)
+        if reached is None or index is None or not isinstance(operand.type, types.IntType):
+            return None
+        outer = reached
+        reached = step_into(module, outer, operand) if position else outer
+        is_field = position and isinstance(module.resolve(outer), types.StructType)
+        size = reached and size_of(module, outer if is_field else reached)
+        if not size or size.scalable:
+            return None
+        total += (
+            size.offsets[index] if is_field else signed(index, operand.type.bits) * size.allocated
+        )
+    return signed(total, module.layout.pointer(pointer.space).index_bits)
+
+
+def signed(value: int, bits: int) -> int:
+    half = 1 << max(bits - 1, 0)
+    return (value + half) % (2 * half) - half
+
+
+def node_of(base: Base) -> ast.Node | None:
+    return base.node if isinstance(base, Statement | Argument) else base
+
+
+def merged_operands(base: Base) -> list[Operand]:
+    """What a phi or a select chooses between; nothing for anything else."""
+    if not isinstance(base, Instruction):
+        return []
+    node = base.node
+    if type(node) is ast.Phi:
+        return [Operand(base, entry.value) for entry in node.entries]
+    if type(node) is ast.Select:
+        return [Operand(base, node.if_true), Operand(base, node.if_false)]
+    return []
+
+
+@per_function
+def objects_of(facts: Facts, base: Base) -> list[Base]:
+    """Every base that this one may stand for, through phis and selects. None among them is any."""
+    objects: list[Base] = []
+    seen, pending = {base}, [base]
+    while pending:
+        current = pending.pop()
+        operands = merged_operands(current)
+        if not operands:
+            objects.append(current)
+        if len(seen) + len(operands) > _MAX_MERGES:
+            return [None]
+        for operand in operands:
+            inner = address_of(facts, *operand).base
+            if inner not in seen:
+                seen.add(inner)
+                pending.append(inner)
+    return objects
+
+
+def object_size(module: Module, base: Base) -> int | None:
+    """Of a fixed-size alloca, or of a variable that no other module can make larger."""
+    node = node_of(base)
+    if isinstance(node, ast.Alloca):
+        count = constant_index(node.count) if node.count else 1
+        size = size_of(module, node.allocated.type)
+    elif isinstance(node, ast.Variable) and is_definitive(node):
+        count, size = 1, size_of(module, node.value_type)
+    else:
+        return None
+    if size is None or size.scalable or count is None or count < 0:
+        return None
+    return size.allocated * count
+
+
+def is_definitive(variable: ast.Variable) -> bool:
+    """Whether the program is sure to use this definition, or one like it."""
+    return not variable.is_declaration and variable.linkage not in (*REPLACEABLE, "appending")
+
+
+def is_constant(base: Base) -> bool:
+    node = node_of(base)
+    return isinstance(node, ast.Variable) and node.keyword.text == "constant"
+
+
+def name_of(base: Base) -> str | None:
+    """The name of an argument, an instruction or a global."""
+    if isinstance(base, Argument | Instruction):
+        return base.name
+    if isinstance(base, Statement) and isinstance(base.node, ast.Definition):
+        return base[base.node.name]
+    return None

@@ -1,0 +1,132 @@
+"""Whether an instruction never runs, may run or always runs; and which blocks are in loops."""
+
+from collections.abc import Callable, Iterable
+from enum import Enum
+
+from ll_lsp.analysis import contracts
+from ll_lsp.analysis.facts import Facts, per_function
+from ll_lsp.analysis.values import known_integer
+from ll_lsp.ir.dominators import DominatorTree
+from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.syntax import ast
+
+
+class Runs(Enum):
+    NEVER = "never"
+    SOMETIMES = "sometimes"
+    ALWAYS = "always"
+    """On every call of its function, unless an earlier call unwinds, exits or hangs."""
+
+
+class _Node:
+    """A block with only the edges that can be taken."""
+
+    def __init__(self, index: int) -> None:
+        self.index = index
+        self.successors: list[_Node] = []
+        self.predecessors: list[_Node] = []
+
+
+def how_often(facts: Facts, instruction: Instruction[ast.Node]) -> Runs:
+    block = instruction.block
+    if instruction.index > _stops(facts).get(block, instruction.index):
+        return Runs.NEVER
+    if not facts.function.edges_known:
+        return Runs.SOMETIMES if block.index else Runs.ALWAYS
+    return _blocks(facts)[block.index] if block.index else Runs.ALWAYS
+
+
+@per_function
+def _stops(facts: Facts) -> dict[Block, int]:
+    """The index of each block's first call that does not return."""
+    return {
+        call.block: call.index
+        for call in reversed(facts.all(ast.Call))
+        if "noreturn" in contracts.of_call(facts.module, call).properties
+    }
+
+
+@per_function
+def _blocks(facts: Facts) -> list[Runs]:
+    blocks = facts.function.blocks
+    nodes = [_Node(block.index) for block in blocks]
+    for block, node in zip(blocks, nodes, strict=True):
+        for successor in _taken(facts, block):
+            node.successors.append(nodes[successor.index])
+            nodes[successor.index].predecessors.append(node)
+    tree = DominatorTree(nodes)
+    runs = [Runs.SOMETIMES if tree.is_reachable(node) else Runs.NEVER for node in nodes]
+    normal = flood([blocks[0]], lambda b: [s for s in _taken(facts, b) if not is_pad(s)])
+    exits = [
+        nodes[block.index]
+        for block in normal
+        if all(is_pad(blocks[next_.index]) for next_ in nodes[block.index].successors)
+    ]
+    last: _Node | None = exits[0] if exits else nodes[0]
+    for other in exits:
+        while last and not tree.dominates(last, other):
+            last = tree.parent(last)
+    while last and len(last.successors) == 1 and not exits and runs[last.index] != Runs.ALWAYS:
+        runs[last.index] = Runs.ALWAYS  # The function never ends; follow it until it has a choice.
+        last = last.successors[0]
+    while last:
+        runs[last.index] = Runs.ALWAYS
+        last = tree.parent(last)
+    return runs
+
+
+@per_function
+def _taken(facts: Facts, block: Block) -> list[Block]:
+    last, successors = block.instructions[-1], block.successors
+    node = last.node
+    if block in _stops(facts):
+        return successors[1:] if _stops(facts)[block] == last.index else []
+    if isinstance(node, ast.Br) and node.condition:
+        condition = known_integer(facts, last, node.condition)
+        return successors if condition is None else [successors[0 if condition else 1]]
+    if isinstance(node, ast.Switch):
+        value = known_integer(facts, last, node.value)
+        if value is not None:
+            cases = [known_integer(facts, last, case) for case in node.cases]
+            return [successors[cases.index(value) + 1 if value in cases else 0]]
+    return successors
+
+
+def is_pad(block: Block) -> bool:
+    """Whether it is entered by unwinding."""
+    first = block.first_non_phi
+    return first is not None and isinstance(
+        first.node, ast.LandingPad | ast.FuncletPad | ast.CatchSwitch
+    )
+
+
+def flood(starts: Iterable[Block], neighbours: Callable[[Block], Iterable[Block]]) -> set[Block]:
+    """`starts`, and all that can be reached from them."""
+    seen = set(starts)
+    pending = list(seen)
+    while pending:
+        for block in neighbours(pending.pop()):
+            if block not in seen:
+                seen.add(block)
+                pending.append(block)
+    return seen
+
+
+@per_function
+def cycles(facts: Facts) -> dict[Block, set[Block]]:
+    """For each reachable block that can run again, all the blocks on the ways round to it."""
+    tree = facts.function.dominators
+    found: dict[Block, set[Block]] = {}
+    placed: set[Block] = set()
+
+    def unplaced_sources(block: Block) -> list[Block]:
+        return [p for p in block.predecessors if p not in placed and tree.is_reachable(p)]
+
+    for block in tree.order:
+        if block in placed:
+            continue
+        members = flood([block], unplaced_sources)
+        placed.update(members)
+        if len(members) > 1 or block in block.successors:
+            found |= dict.fromkeys(members, members)
+    return found

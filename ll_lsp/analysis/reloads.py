@@ -1,0 +1,145 @@
+"""Which store a load reads back, so that unoptimised code hides nothing in its stack slots."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from ll_lsp.analysis.accesses import memory_intrinsic
+from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
+from ll_lsp.analysis.facts import Facts, per_function
+from ll_lsp.analysis.pointers import Address, address_of, callee_name, node_of
+from ll_lsp.ir.availability import reaches
+from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.syntax import ast
+
+Load = Instruction[ast.Load]
+Store = Instruction[ast.Store]
+
+_MAX_SCAN = 24
+_MAX_BLOCKS = 2000
+
+
+class Slot(NamedTuple):
+    """An alloca that is only ever loaded and stored whole, like a variable."""
+
+    loads: list[Load]
+    stores: list[Store]
+
+
+@per_function
+def slot_of(facts: Facts, base: object) -> Slot | None:
+    if not isinstance(base, Instruction) or not isinstance(base.node, ast.Alloca):
+        return None
+    if base.name in facts.names_in_broken_statements or not facts.function.edges_known:
+        return None
+    slot, type_ = Slot([], []), base.node.allocated.type
+    uses = facts.function.uses
+    for use in uses.get(base.name or "", ()):
+        user, node = use.user, use.user.node
+        if type(node) is ast.Load and node.type_ref.type is type_:
+            slot.loads.append(cast(Load, user))
+        elif type(node) is ast.Store and node.pointer is use.ref and node.value.type is type_:
+            slot.stores.append(cast(Store, user))
+        elif type(node) is ast.Cast:
+            if not all(is_marker(inner.user) for inner in uses.get(user.name or "", ())):
+                return None
+        elif not is_marker(user) and not is_debug_use(use):
+            return None
+    return slot
+
+
+def is_marker(instruction: Instruction[ast.Node]) -> bool:
+    """Whether it calls `llvm.lifetime.start` or `llvm.lifetime.end`."""
+    node = instruction.node
+    return isinstance(node, ast.Call) and "lifetime" in memory_intrinsic(
+        callee_name(instruction, node)
+    )
+
+
+def loads_after(slot: Slot, store: Store) -> list[Load]:
+    """The loads that may read what a store put in a slot."""
+    if len(slot.stores) == 1:
+        return slot.loads
+    events = _by_block([*slot.loads, *slot.stores])
+    found: list[Load] = []
+    seen: set[Block] = set()
+    pending = [(store.block, store.index)]
+    while pending:
+        if len(seen) > _MAX_BLOCKS:
+            return slot.loads
+        block, after = pending.pop()
+        for event in events.get(block, ()):
+            if event.index > after and isinstance(event.node, ast.Store):
+                break
+            if event.index > after:
+                found.append(cast(Load, event))
+        else:
+            pending += [(next_, -1) for next_ in block.successors if next_ not in seen]
+            seen.update(block.successors)
+    return found
+
+
+def stores_before(slot: Slot, load: Load) -> list[Store]:
+    """The stores whose value a load from a slot may read."""
+    stores = _by_block(list(slot.stores))
+    found: list[Instruction[ast.Node]] = []
+    found += [store for store in stores.get(load.block, ()) if store.index < load.index][-1:]
+    pending = [] if found else list(load.block.predecessors)
+    seen: set[Block] = set()
+    while pending:
+        if len(seen) > _MAX_BLOCKS:
+            return slot.stores
+        block = pending.pop()
+        if block not in seen:
+            seen.add(block)
+            found += stores.get(block, [])[-1:]
+            pending += [] if block in stores else block.predecessors
+    return cast("list[Store]", found)
+
+
+def _by_block(events: list[Instruction[ast.Node]]) -> dict[Block, list[Instruction[ast.Node]]]:
+    found: dict[Block, list[Instruction[ast.Node]]] = {}
+    for event in sorted(events, key=lambda event: event.index):
+        found.setdefault(event.block, []).append(event)
+    return found
+
+
+@per_function
+def stores_by_address(facts: Facts) -> dict[Address, list[Store]]:
+    found: dict[Address, list[Store]] = {}
+    for store in facts.all(ast.Store):
+        found.setdefault(address_of(facts, store, store.node.pointer), []).append(store)
+    return found
+
+
+def source_of(facts: Facts, load: Load, coming_from: Block | None = None) -> Store | None:
+    """The store whose value a load is sure to read, on all paths or by one edge to its block."""
+    address = address_of(facts, load, load.node.pointer)
+    stores = stores_by_address(facts).get(address)
+    if not stores or address.base is None or address.offset is None or load.node.flags:
+        return None
+    if not facts.function.edges_known:
+        return None
+    slot = slot_of(facts, address.base) if isinstance(node_of(address.base), ast.Alloca) else None
+    if slot and len(stores) == 1 and reaches(stores[0], load):
+        return stores[0]
+    for earlier in _before(load, coming_from):
+        node = earlier.node
+        if type(node) is ast.Store and address_of(facts, earlier, node.pointer) == address:
+            return cast(Store, earlier) if node.value.type is load.type else None
+        if not slot and type(node) is not ast.Load and may_clobber(facts, earlier, load):
+            return None
+    return None
+
+
+def _before(load: Load, coming_from: Block | None) -> Iterator[Instruction[ast.Node]]:
+    """The last few instructions that are sure to have run, latest first."""
+    statements = load.block.function.statements
+    block, index = load.block, load.index
+    for _ in range(_MAX_SCAN):
+        index -= 1
+        if index < 0 or statements[index].block is not block:
+            if coming_from is None and len(block.predecessors) != 1:
+                return
+            block, coming_from = coming_from or block.predecessors[0], None
+            index = block.instructions[-1].index
+        yield statements[index]

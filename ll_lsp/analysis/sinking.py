@@ -1,0 +1,147 @@
+"""Whether an instruction can move down into the block where it is needed."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import islice
+from typing import NamedTuple, cast
+
+from ll_lsp.analysis import contracts
+from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
+from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
+from ll_lsp.analysis.contracts import READ, WRITE
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.reachability import flood
+from ll_lsp.ir.function import Block, Instruction, Use
+from ll_lsp.llvm import types
+from ll_lsp.syntax import ast
+
+FIRST_TO_NEED_WILLRETURN = 15
+_MAX_CLOBBERS = 10
+_PINNED = (ast.Phi, ast.Alloca, ast.LandingPad, ast.FuncletPad)
+
+
+class Obstacle(StrEnum):
+    NO_TARGET = "no-target"
+    """It is unused, or no one later block comes before all of its uses."""
+    BROKEN = "broken"
+    PINNED = "pinned"
+    WRITES = "writes"
+    VOLATILE = "volatile"
+    ATOMIC = "atomic"
+    CONVERGENT = "convergent"
+    UNWINDS = "unwinds"
+    WILLRETURN = "willreturn"
+    LOOP = "loop"
+    FUNCLET = "funclet"
+    CLOBBERED = "clobbered"
+
+
+class Blocker(NamedTuple):
+    obstacle: Obstacle
+    at: Instruction[ast.Node]
+
+
+class Verdict(NamedTuple):
+    target: Block | None
+    blockers: list[Blocker]
+    """Empty if it can sink."""
+    may_hang: bool = False
+    """Whether it is a call without `willreturn`, whether or not this release minds."""
+
+
+def can_sink(facts: Facts, instruction: Instruction[ast.Node]) -> Verdict:
+    function, node = facts.function, instruction.node
+    if not function.edges_known or instruction.name in facts.names_in_broken_statements:
+        return Verdict(None, [Blocker(Obstacle.BROKEN, instruction)])
+    target = _target(facts, instruction)
+    if target is None:
+        return Verdict(None, [Blocker(Obstacle.NO_TARGET, instruction)])
+    obstacles = list(_in_itself(facts, instruction))
+    may_hang = False
+    if isinstance(node, ast.Call):
+        call = cast("Instruction[ast.Call]", instruction)
+        properties = contracts.of_call(facts.module, call).properties
+        may_hang = "willreturn" not in properties
+        if "convergent" in properties:
+            obstacles.append(Obstacle.CONVERGENT)
+        if "nounwind" not in properties:
+            obstacles.append(Obstacle.UNWINDS)
+        if may_hang and facts.module.release >= FIRST_TO_NEED_WILLRETURN:
+            obstacles.append(Obstacle.WILLRETURN)
+    blockers = [Blocker(obstacle, instruction) for obstacle in obstacles]
+    return Verdict(target, [*blockers, *_on_the_way(facts, instruction, target)], may_hang)
+
+
+def _target(facts: Facts, instruction: Instruction[ast.Node]) -> Block | None:
+    """The latest block that comes before every use, if it is not the instruction's own."""
+    tree = facts.function.dominators
+    uses = facts.function.uses.get(instruction.name or "", ())
+    blocks = [_block_of(use) for use in uses if not is_debug_use(use)]
+    reachable = [block for block in blocks if block and tree.is_reachable(block)]
+    target = reachable[0] if reachable else None
+    for block in reachable:
+        while target and not tree.dominates(target, block):
+            target = tree.parent(target)
+    if target is None or target is instruction.block:
+        return None
+    return target if tree.dominates(instruction.block, target) else None
+
+
+def _block_of(use: Use) -> Block | None:
+    """Where the value has to exist: for a phi, at the end of the block that it comes from."""
+    user = use.user
+    if isinstance(user.node, ast.Phi):
+        entry = next(entry for entry in user.node.entries if use.ref in (entry.value, entry.block))
+        return user.block.function.block(user, entry.block)
+    return user.block if isinstance(user.node, ast.Instruction) else None
+
+
+def _in_itself(facts: Facts, instruction: Instruction[ast.Node]) -> Iterator[Obstacle]:
+    node = instruction.node
+    if not isinstance(node, ast.Instruction):
+        yield Obstacle.BROKEN
+    elif isinstance(node, _PINNED) or node.is_terminator or instruction.type is types.TOKEN:
+        yield Obstacle.PINNED
+    elif is_volatile(instruction):
+        yield Obstacle.VOLATILE
+    elif is_ordered(node):
+        yield Obstacle.ATOMIC
+    elif footprint(facts, instruction).mode & WRITE:
+        yield Obstacle.WRITES
+
+
+def _on_the_way(
+    facts: Facts, instruction: Instruction[ast.Node], target: Block
+) -> Iterator[Blocker]:
+    source, tree = instruction.block, facts.function.dominators
+
+    def earlier(block: Block) -> list[Block]:
+        return [p for p in block.predecessors if p is not source and tree.is_reachable(p)]
+
+    between = flood(earlier(target), earlier)
+    if target in between:
+        loop = flood([target], lambda block: between.intersection(block.successors))
+        latch = next(block for block in target.predecessors if block in loop)
+        yield Blocker(Obstacle.LOOP, latch.instructions[-1])
+    passed = [later for later in source.instructions if later.index > instruction.index]
+    for block in sorted(between, key=lambda block: block.index):
+        passed += block.instructions
+    pad = target.first_non_phi
+    if pad and isinstance(pad.node, ast.CatchSwitch):
+        yield Blocker(Obstacle.FUNCLET, pad)
+    elif pad and isinstance(instruction.node, ast.Call):
+        borders = [i for i in (*passed, pad) if isinstance(i.node, ast.FuncletPad | ast.FuncletRet)]
+        yield from [Blocker(Obstacle.FUNCLET, border) for border in borders[:1]]
+    if footprint(facts, instruction).mode == READ:
+        writers = (other for other in passed if may_clobber(facts, other, instruction))
+        for writer in islice(writers, _MAX_CLOBBERS):
+            yield Blocker(Obstacle.CLOBBERED, writer)
+
+
+def insertion_point(target: Block) -> Instruction[ast.Node]:
+    """The instruction before which a sunk one goes."""
+    return next(
+        instruction
+        for instruction in target.instructions
+        if not isinstance(instruction.node, ast.Phi | ast.LandingPad | ast.FuncletPad)
+    )

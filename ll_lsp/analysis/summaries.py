@@ -1,0 +1,162 @@
+"""What a body does that its callers can observe, to set beside what it promises."""
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from ll_lsp.analysis import contracts
+from ll_lsp.analysis.accesses import all_definite_accesses
+from ll_lsp.analysis.callees import callee_of
+from ll_lsp.analysis.contracts import READ, WRITE
+from ll_lsp.analysis.facts import Facts, per_function
+from ll_lsp.analysis.pointers import (
+    REPLACEABLE,
+    Base,
+    address_of,
+    callee_name,
+    is_constant,
+    name_of,
+    node_of,
+)
+from ll_lsp.analysis.reachability import Runs, how_often
+from ll_lsp.analysis.reloads import stores_by_address
+from ll_lsp.analysis.values import origin_of
+from ll_lsp.ir import attributes
+from ll_lsp.ir.bodies import function_named
+from ll_lsp.ir.function import Argument, Instruction
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.llvm import types
+from ll_lsp.syntax import ast
+
+MAX_DEPTH = 3
+"""How many calls deep a summary looks."""
+
+_THROWERS = frozenset({"@__cxa_throw", "@__cxa_rethrow", "@_Unwind_Resume", "@_CxxThrowException"})
+
+
+class Act(Enum):
+    READS = "reads"
+    WRITES = "writes"
+    CAPTURES = "captures"
+    UNWINDS = "unwinds"
+    RETURNS = "returns"
+
+
+MODES = {Act.READS: READ, Act.WRITES: WRITE}
+
+
+class Deed(NamedTuple):
+    """Something that is in the text, as opposed to something that unknown code might do."""
+
+    act: Act
+    target: int | str | None = None
+    """A parameter's position, or a global's name."""
+    certain: bool = True
+    """In a summary, whether every call does it; for an instruction, whether every run does."""
+
+
+class Done(NamedTuple):
+    instruction: Instruction[ast.Node]
+    deed: Deed
+
+
+@derived
+def summary(module: Module, name: str, depth: int) -> tuple[Deed, ...]:
+    """Empty for a function without a body, or one that the linker may replace."""
+    function = function_named(module, name)
+    if function is None or function.node is None or function.node.linkage in REPLACEABLE:
+        return ()
+    facts = Facts(module, function)
+    done = [*accesses(facts), *captures(facts), *exits(facts)]
+    for call in facts.all(ast.Call) if depth else ():
+        done += through_call(facts, call, depth - 1)
+    certain: dict[tuple[Act, int | str | None], bool] = {}
+    for instruction, deed in done:
+        runs = how_often(facts, instruction)
+        # A returned pointer is the caller's to keep or drop.
+        is_handed_back = deed.act is Act.CAPTURES and isinstance(instruction.node, ast.Ret)
+        if runs is not Runs.NEVER and not is_handed_back:
+            key = deed.act, deed.target
+            certain[key] = certain.get(key, False) or (deed.certain and runs is Runs.ALWAYS)
+    return tuple(Deed(*key, sure) for key, sure in certain.items())
+
+
+@per_function
+def accesses(facts: Facts) -> list[Done]:
+    """The function's own reads and writes of globals and of its arguments' memory."""
+    found = []
+    for instruction, access in all_definite_accesses(facts):
+        target = _target(origin_of(facts, instruction, access.pointer).base)
+        if target is None:
+            continue
+        certain = access.size is not None
+        for act, mode in MODES.items():
+            if access.mode & mode:
+                found.append(Done(instruction, Deed(act, target, certain)))
+    return found
+
+
+def _target(base: Base) -> int | str | None:
+    """None for memory that no caller can see change: the function's own, or a constant."""
+    if type(base) is Argument:
+        return None if base.node and attributes.find(base.node.attributes, "byval") else base.index
+    if isinstance(node_of(base), ast.Variable) and not is_constant(base):
+        return name_of(base)
+    return None
+
+
+def captures(facts: Facts) -> Iterator[Done]:
+    """Where a pointer parameter is returned, or left in memory that outlives the call."""
+    for store in facts.all(ast.Store):
+        node = store.node
+        if not isinstance(node.value.type, types.PointerType):
+            continue
+        kept = origin_of(facts, store, node.value).base
+        if not isinstance(kept, Argument):
+            continue
+        place = origin_of(facts, store, node.pointer).base
+        rivals = stores_by_address(facts)[address_of(facts, store, node.pointer)]
+        if place is not kept and _target(place) is not None:
+            yield Done(store, Deed(Act.CAPTURES, kept.index, certain=len(rivals) == 1))
+    for ret in facts.all(ast.Ret):
+        value = ret.node.value
+        if value and isinstance(value.type, types.PointerType):
+            kept = origin_of(facts, ret, value).base
+            if isinstance(kept, Argument):
+                yield Done(ret, Deed(Act.CAPTURES, kept.index))
+
+
+def exits(facts: Facts) -> Iterator[Done]:
+    for ret in facts.all(ast.Ret):
+        yield Done(ret, Deed(Act.RETURNS))
+    yield from unwinding(facts)
+
+
+def unwinding(facts: Facts) -> Iterator[Done]:
+    """The instructions that send an exception to the caller."""
+    for resume in facts.all(ast.Resume):
+        yield Done(resume, Deed(Act.UNWINDS))
+    for ret in facts.all(ast.FuncletRet):
+        if not ret.node.destinations:
+            yield Done(ret, Deed(Act.UNWINDS))
+    for call in facts.all(ast.Call):
+        if callee_name(call, call.node) in _THROWERS and not call.node.destinations:
+            yield Done(call, Deed(Act.UNWINDS))
+
+
+def through_call(facts: Facts, call: Instruction[ast.Call], depth: int) -> Iterator[Done]:
+    """The callee's deeds, in the caller's terms."""
+    callee = callee_of(facts.module, call)
+    if callee is None or callee.replaceable or callee.header.node.is_declaration:
+        return
+    arguments = call.node.arguments
+    contract = contracts.of_call(facts.module, call)
+    for deed in summary(facts.module, callee.name, depth):
+        if deed.act is Act.RETURNS or (deed.act is Act.UNWINDS and call.node.destinations):
+            continue
+        if not isinstance(deed.target, int):
+            yield Done(call, deed)
+        elif deed.target < len(arguments) and "byval" not in contract.parameter(deed.target):
+            target = _target(origin_of(facts, call, arguments[deed.target].value).base)
+            if isinstance(target, int) or (target and deed.act is not Act.CAPTURES):
+                yield Done(call, deed._replace(target=target))

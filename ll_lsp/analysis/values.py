@@ -1,0 +1,201 @@
+"""What a value is certain to be, seen through copies, stack slots and simple arithmetic."""
+
+import operator
+from collections.abc import Callable
+from typing import cast
+
+from ll_lsp.analysis.facts import Facts, Operand, per_function
+from ll_lsp.analysis.pointers import (
+    UNKNOWN,
+    Address,
+    address_of,
+    merged_operands,
+    node_of,
+    objects_of,
+    signed,
+)
+from ll_lsp.analysis.reloads import Load, source_of
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.value_types import constant_index
+from ll_lsp.llvm import types
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_MAX_COPIES = 12
+_MAX_DEPTH = 5
+_COPYING = frozenset({ast.Load, ast.Phi, ast.Select, ast.ExtractValue, ast.Cast})
+
+_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "shl": operator.lshift,
+    "lshr": operator.rshift,
+    "udiv": operator.floordiv,
+    "urem": operator.mod,
+}
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
+}
+
+
+def origin_of(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> Address:
+    """Like `address_of`, and also through memory and merges that leave only one object."""
+    address = address_of(facts, holder, value)
+    base = address.base
+    if type(base) is Instruction and type(base.node) in _COPYING:
+        return _origin(facts, base).plus(address.offset)
+    return address
+
+
+@per_function
+def _origin(facts: Facts, start: Instruction[ast.Node]) -> Address:
+    address = Address(start)
+    for _ in range(_MAX_COPIES):
+        base = address.base
+        if not isinstance(base, Instruction) or type(base.node) not in _COPYING:
+            break
+        if copied := _copied(facts, base):
+            inner = address_of(facts, *copied)
+        elif merged_operands(base) and len(objects := objects_of(facts, base)) == 1:
+            inner = Address(objects[0], None)
+        else:
+            break
+        if inner.base is None:
+            break
+        address = inner.plus(address.offset)
+    return address if address.base is not None else UNKNOWN
+
+
+def original(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> Operand:
+    """The operand that this one is an exact copy of; itself if there is none."""
+    operand = Operand(holder, value)
+    for _ in range(_MAX_COPIES):
+        local = facts.function.definition(*operand)
+        copied = _copied(facts, local) if isinstance(local, Instruction) else None
+        if copied is None:
+            break
+        operand = copied
+    return operand
+
+
+def _copied(facts: Facts, instruction: Instruction[ast.Node]) -> Operand | None:
+    node = instruction.node
+    if type(node) is ast.Load:
+        store = source_of(facts, cast(Load, instruction))
+        return Operand(store, store.node.value) if store else None
+    if type(node) is ast.Select and isinstance(node.condition, ast.Keyword | ast.Integer):
+        chosen = constant_index(node.condition)
+        if chosen is not None:
+            return Operand(instruction, node.if_true if chosen else node.if_false)
+    if type(node) is ast.Phi or type(node) is ast.Select:
+        operands = merged_operands(instruction)
+        return operands[0] if len({_identity(operand) for operand in operands}) == 1 else None
+    if type(node) is ast.ExtractValue:
+        return _inserted(facts, instruction, node)
+    if type(node) is ast.Cast and node.opcode.text == "inttoptr":
+        inner = facts.function.defining(instruction, node.operand, ast.Cast)
+        if inner and inner.node.opcode.text == "ptrtoint" and node.operand.type is types.I64:
+            return Operand(inner, inner.node.operand)
+    return None
+
+
+def _identity(operand: Operand) -> object:
+    holder, value = operand
+    if isinstance(value, ast.LocalRef | ast.GlobalRef):
+        return holder[value]
+    if isinstance(value, ast.Integer):
+        return value.value
+    return value.text if isinstance(value, ast.Keyword) else value
+
+
+def _inserted(facts: Facts, holder: Statement[ast.Node], node: ast.ExtractValue) -> Operand | None:
+    wanted, aggregate = [index.value for index in node.indices], node.aggregate
+    for _ in range(_MAX_COPIES):
+        insertion = facts.function.defining(holder, aggregate, ast.InsertValue)
+        if insertion is None:
+            break
+        indices = [index.value for index in insertion.node.indices]
+        if indices == wanted:
+            return Operand(insertion, insertion.node.element)
+        if indices[0] == wanted[0]:
+            break
+        holder, aggregate = insertion, insertion.node.aggregate
+    return None
+
+
+def undefined_word(value: ast.Node | None) -> str | None:
+    """`undef` or `poison`, if it is one of them."""
+    is_undefined = isinstance(value, ast.Keyword) and value.text in ("undef", "poison")
+    return cast(ast.Keyword, value).text if is_undefined else None
+
+
+def is_null(value: ast.Node | None) -> bool:
+    if isinstance(value, ast.Keyword):
+        return value.text in ("null", "zeroinitializer")
+    return isinstance(value, ast.Integer) and value.value == 0
+
+
+def known_integer(
+    facts: Facts, holder: Statement[ast.Node], value: ast.Value, depth: int = _MAX_DEPTH
+) -> int | None:
+    """A scalar integer's value, read as unsigned."""
+    type_ = value.type
+    if not isinstance(type_, types.IntType):
+        return None
+    holder, value = original(facts, holder, value)
+    number = constant_index(value)
+    local = facts.function.definition(holder, value)
+    if depth and isinstance(local, Instruction):
+        number = _fold(facts, local, depth - 1)
+    return None if number is None else number % (1 << type_.bits)
+
+
+@per_function
+def _fold(facts: Facts, instruction: Instruction[ast.Node], depth: int) -> int | None:
+    node = instruction.node
+    if isinstance(node, ast.Cast) and node.opcode.text in ("zext", "sext", "trunc"):
+        inner = known_integer(facts, instruction, node.operand, depth)
+        if inner is not None and node.opcode.text == "sext":
+            return signed(inner, cast(types.IntType, node.operand.type).bits)
+        return inner
+    if isinstance(node, ast.Select):
+        condition = known_integer(facts, instruction, node.condition, depth)
+        chosen = node.if_true if condition else node.if_false
+        return None if condition is None else known_integer(facts, instruction, chosen, depth)
+    if not isinstance(node, ast.Binary | ast.Compare):
+        return None
+    if not isinstance(node.left.type, types.IntType):
+        return _fold_null_test(facts, instruction, node)
+    bits, opcode = node.left.type.bits, node.opcode.text
+    left = known_integer(facts, instruction, node.left, depth)
+    right = known_integer(facts, instruction, node.right, depth)
+    if opcode in ("and", "mul") and 0 in (left, right):
+        return 0
+    if left is None or right is None:
+        same = _identity(Operand(instruction, node.left)) == _identity(
+            Operand(instruction, node.right)
+        )
+        return 0 if same and opcode in ("sub", "xor") and not undefined_word(node.left) else None
+    if isinstance(node, ast.Compare):
+        predicate = node.predicate.text
+        if predicate[0] == "s":
+            left, right = signed(left, bits), signed(right, bits)
+        compare = _COMPARISONS.get(predicate[-2:])
+        return int(compare(left, right)) if compare else None
+    if (opcode in ("shl", "lshr") and right >= bits) or (opcode[0] == "u" and right == 0):
+        return None
+    return _ARITHMETIC[opcode](left, right) if opcode in _ARITHMETIC else None
+
+
+def _fold_null_test(
+    facts: Facts, instruction: Instruction[ast.Node], node: ast.Binary | ast.Compare
+) -> int | None:
+    if not isinstance(node, ast.Compare) or node.predicate.text not in ("eq", "ne"):
+        return None
+    sides = [origin_of(facts, instruction, side) for side in (node.left, node.right)]
+    both_null = all(is_null(node_of(side.base)) and side.offset == 0 for side in sides)
+    return int(node.predicate.text == "eq") if both_null else None

@@ -1,0 +1,1 @@
+"""What LLVM accepts, but which is undefined, wasteful or dead when it runs."""

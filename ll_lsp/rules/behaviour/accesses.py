@@ -1,0 +1,268 @@
+"""Reads, writes, calls and branches through addresses that do not allow them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from ll_lsp.analysis.accesses import (
+    Access,
+    all_definite_accesses,
+    definite_accesses,
+    is_volatile,
+    memory_intrinsics,
+)
+from ll_lsp.analysis.contracts import READ, WRITE
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.pointers import (
+    Address,
+    callee_name,
+    is_constant,
+    is_definitive,
+    name_of,
+    node_of,
+    object_size,
+    signed,
+)
+from ll_lsp.analysis.values import is_null, known_integer, origin_of, undefined_word
+from ll_lsp.ir import attributes
+from ll_lsp.ir.function import Argument, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.sizes import size_of
+from ll_lsp.llvm import types
+from ll_lsp.rules.behaviour.checking import body_check, defined_here, promises, when_run
+from ll_lsp.rules.behaviour.leftovers import is_unreachable_marker
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.syntax import ast
+
+INVALID_ACCESS = Rule(
+    "invalid-access",
+    Severity.WARNING,
+    "Reports a read, write, call or branch through an address that does not allow it.",
+    why="The address is null, `undef` or `poison`, outside its object, less aligned than the "
+    "instruction claims, or in constant memory or code; or a `memcpy`'s ranges overlap. That is "
+    "undefined behaviour, so the optimiser may delete the whole path that leads to it. It is a "
+    "hint in dead code, and on conditional paths of a compiler's output.",
+    bad="""
+        define void @clear() {
+          %count = alloca i32, align 8
+          store i64 0, ptr %count
+          ret void
+        }
+    """,
+    good="""
+        define void @clear() {
+          %count = alloca i64, align 8
+          store i64 0, ptr %count
+          ret void
+        }
+    """,
+    fix="Lowers an alignment to what the address has. Safe: it only promises less.",
+)
+
+_NULL_PAGE = 4096
+_AMDGPU_CONSTANT_SPACES = (4, 6)
+_DEFAULT_PREFERRED_ALIGNMENT = 8
+_VERBS = {READ: "reads", WRITE: "writes", READ | WRITE: "updates"}
+
+_Instruction = Instruction[ast.Node]
+
+
+class _Fault(NamedTuple):
+    message: str
+    hint: bool = False
+    alignment: int = 0
+    """What the address really has, if that is the trouble."""
+
+
+@body_check
+def through_pointers(facts: Facts) -> Findings:
+    sound: set[tuple[object, ...]] = set()
+    on_amdgpu = facts.module.triple.startswith(("amdgcn", "r600"))
+    for instruction, access in _all_accesses(facts):
+        address = origin_of(facts, instruction, access.pointer)
+        base = address.base
+        node = node_of(base)
+        key = (access, node, address.offset)
+        if key in sound:
+            continue
+        fault = _in_constant_space(access) if on_amdgpu else None
+        if fault is None and base is not None and not isinstance(base, Argument):
+            fault = _fault(facts, instruction, access, address)
+        if fault is None:
+            sound.add(key)
+        elif not is_unreachable_marker(instruction.node):
+            yield _finding(facts, instruction, access, address, fault)
+
+
+def _all_accesses(facts: Facts) -> Iterator[tuple[_Instruction, Access]]:
+    yield from all_definite_accesses(facts)
+    for call in facts.all(ast.Call):
+        arguments = call.node.arguments
+        for argument in arguments[:2]:
+            sret = argument.attributes and attributes.find(argument.attributes, "sret")
+            size = size_of(facts.module, sret.type_ref.type) if sret and sret.type_ref else None
+            if size and size.stored and not size.scalable:
+                yield call, Access(argument.value, WRITE, size.stored)
+        if arguments and callee_name(call, call.node).startswith("@llvm.stackrestore"):
+            yield call, Access(arguments[0].value, READ | WRITE)
+
+
+def _finding(
+    facts: Facts, instruction: _Instruction, access: Access, address: Address, fault: _Fault
+) -> Finding:
+    align = getattr(instruction.node, "align", None)
+    fixes = []
+    if fault.alignment and isinstance(align, ast.Align):
+        lower = Edit(instruction.span(align.literal), str(fault.alignment))
+        fixes.append(Fix(f"Change to `align {fault.alignment}`", [lower], safe=True))
+    return when_run(
+        INVALID_ACCESS,
+        facts,
+        instruction,
+        access.pointer,
+        fault.message,
+        hint=fault.hint,
+        related=defined_here(address.base),
+        fixes=lambda: fixes,
+    )
+
+
+def _in_constant_space(access: Access) -> _Fault | None:
+    pointer = access.pointer.type
+    is_constant_space = isinstance(pointer, types.PointerType) and (
+        pointer.space in _AMDGPU_CONSTANT_SPACES
+    )
+    if is_constant_space and access.mode & WRITE:
+        return _Fault(f"this writes through `{pointer}`, which is constant memory on AMDGPU")
+    return None
+
+
+def _fault(
+    facts: Facts, instruction: _Instruction, access: Access, address: Address
+) -> _Fault | None:
+    node, verb, name = node_of(address.base), _VERBS[access.mode], name_of(address.base)
+    if isinstance(node, ast.Keyword | ast.Integer):
+        fault = _constant_address(facts, access.pointer, address, f"this {verb} through")
+        if fault and isinstance(instruction.node, ast.Call) and access.size is None:
+            return _of_unknown_length(facts, instruction, instruction.node, fault)
+        # A volatile access to address zero is how a program crashes on purpose.
+        return fault and fault._replace(hint=fault.hint or is_volatile(instruction))
+    if isinstance(node, ast.BlockAddress):
+        return _Fault(f"this {verb} through a `blockaddress`, which is only good for branching")
+    if isinstance(node, ast.FunctionHeader):
+        return _Fault(f"this {verb} the code of `{name}`", hint=access.mode == READ)
+    if access.mode & WRITE and is_constant(address.base):
+        return _Fault(f"this {verb} `{name}`, which is `constant`: the write may vanish or crash")
+    if address.offset is None or not isinstance(node, ast.Alloca | ast.Variable):
+        return None
+    size, start = object_size(facts.module, address.base), address.offset
+    if size is not None and access.size and not 0 <= start <= size - access.size:
+        where = f"{_bytes(access.size)} at offset {start}"
+        return _Fault(f"this {verb} {where} of `{name}`, which has only {_bytes(size)}")
+    alignment = _alignment(facts.module, node)
+    actual = alignment and min(alignment, start & -start or alignment)
+    if actual and access.alignment and access.alignment > actual:
+        what = f"offset {start} of `{name}`" if start else f"`{name}`"
+        message = (
+            f"this assumes alignment {access.alignment}, but {what} is aligned only to {actual}"
+        )
+        return _Fault(message, alignment=actual)
+    return None
+
+
+def _of_unknown_length(
+    facts: Facts, call: _Instruction, node: ast.Call, fault: _Fault
+) -> _Fault | None:
+    """Copying nothing is defined for any pointer, and empty containers do it all the time."""
+    if not callee_name(call, node).startswith("@llvm.mem") or len(node.arguments) < 3:
+        return fault
+    if known_integer(facts, call, node.arguments[2].value):
+        return fault
+    return _Fault(f"{fault.message} unless the length is 0", hint=True)
+
+
+def _constant_address(
+    facts: Facts, pointer: ast.Value, address: Address, action: str
+) -> _Fault | None:
+    node, offset = node_of(address.base), address.offset
+    if word := undefined_word(node):
+        return _Fault(f"{action} a pointer that is `{word}`, which is undefined behaviour")
+    if isinstance(node, ast.Integer) and isinstance(node.type, types.IntType) and node.value:
+        number = signed(node.value, node.type.bits)
+        if abs(number) == 1:
+            return _Fault(f"{action} the address {number}, which looks like a sentinel", hint=True)
+        return None
+    written = (pointer.type, cast(ast.Value, node).type)
+    if not is_null(node) or any(isinstance(t, types.PointerType) and t.space for t in written):
+        return None
+    if promises(facts).properties & {"null_pointer_is_valid", '"null-pointer-is-valid"'}:
+        return None
+    if offset is None or not 0 <= offset < _NULL_PAGE:
+        return _Fault(f"{action} an offset from `null`, which points into no object", hint=True)
+    return _Fault(f"{action} a null pointer, which is undefined behaviour")
+
+
+def _alignment(module: Module, node: ast.Alloca | ast.Variable) -> int | None:
+    """The most that an object can be relied on to have."""
+    if isinstance(node, ast.Variable) and not is_definitive(node):
+        return None
+    if node.align:
+        return node.align.literal.value
+    type_ = node.allocated.type if isinstance(node, ast.Alloca) else node.value_type
+    size = size_of(module, type_)
+    if size is None or (isinstance(node, ast.Variable) and size.stored > 16):
+        return size and max(size.alignment, 16)
+    is_small = not module.resolve(type_).parts and size.stored < _DEFAULT_PREFERRED_ALIGNMENT
+    return size.alignment if is_small else max(size.alignment, _DEFAULT_PREFERRED_ALIGNMENT)
+
+
+def _bytes(count: int) -> str:
+    return "1 byte" if count == 1 else f"{count} bytes"
+
+
+@body_check
+def overlapping_copies(facts: Facts) -> Findings:
+    for name, call in memory_intrinsics(facts):
+        accesses = definite_accesses(facts.module, call) if name == "memcpy" else ()
+        if len(accesses) != 2:
+            continue
+        target, source = (origin_of(facts, call, access.pointer) for access in accesses)
+        if target.base is not source.base or not name_of(target.base):
+            continue
+        if target.offset is None or source.offset is None:
+            continue
+        distance = abs(target.offset - source.offset)
+        if distance == 0:
+            message = "this copies memory onto itself, which does nothing"
+        elif distance < (accesses[0].size or 0):
+            message = "source and destination overlap, which only `llvm.memmove` allows"
+        else:
+            continue
+        yield when_run(INVALID_ACCESS, facts, call, call.node.callee, message, hint=not distance)
+
+
+@body_check
+def control_transfers(facts: Facts) -> Findings:
+    for call in facts.all(ast.Call):
+        callee = call.node.callee
+        if type(callee) is ast.GlobalRef:
+            continue
+        address = origin_of(facts, call, callee)
+        fault = None
+        if isinstance(address.base, ast.BlockAddress):
+            fault = _Fault("this calls a `blockaddress`, which is only good for branching")
+        elif isinstance(address.base, ast.Keyword | ast.Integer) and not call.node.space:
+            fault = _constant_address(facts, callee, address, "this calls")
+        if fault:
+            yield when_run(INVALID_ACCESS, facts, call, callee, fault.message, hint=fault.hint)
+    for branch in facts.all(ast.IndirectBr):
+        node = branch.node
+        target = node_of(origin_of(facts, branch, node.address).base)
+        if isinstance(target, ast.Keyword | ast.Integer | ast.Global):
+            message = "this is not a `blockaddress`, so branching to it is undefined behaviour"
+            yield when_run(INVALID_ACCESS, facts, branch, node.address, message)
+        elif not node.destinations:
+            message = (
+                "this `indirectbr` lists no destination, so reaching it is undefined behaviour"
+            )
+            yield when_run(INVALID_ACCESS, facts, branch, node.opcode, message)

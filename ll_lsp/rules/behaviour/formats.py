@@ -1,0 +1,181 @@
+"""Arguments that do not fit a constant `printf` format."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.pointers import callee_name, is_constant, is_definitive
+from ll_lsp.analysis.values import origin_of
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import types
+from ll_lsp.rules import edits
+from ll_lsp.rules.behaviour.checking import body_check, defined_here, when_run
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.renumbering import fresh_name
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+FORMAT_MISMATCH = Rule(
+    "format-mismatch",
+    Severity.WARNING,
+    "Reports arguments that do not fit the constant format of `printf` or one of its family.",
+    why="A C compiler widens `float` to `double`, and narrow integers to `int`, before a variadic "
+    "call. IR does not, so `printf` reads the wrong bits or the wrong register and prints garbage.",
+    bad=r"""
+        @format = private constant [4 x i8] c"%f\0A\00"
+        declare i32 @printf(ptr, ...)
+
+        define void @show(float %x) {
+          call i32 (ptr, ...) @printf(ptr @format, float %x)
+          ret void
+        }
+    """,
+    good=r"""
+        @format = private constant [4 x i8] c"%f\0A\00"
+        declare i32 @printf(ptr, ...)
+
+        define void @show(float %x) {
+          %x.ext = fpext float %x to double
+          call i32 (ptr, ...) @printf(ptr @format, double %x.ext)
+          ret void
+        }
+    """,
+    fix="Converts the argument to the type that the format reads. Unsafe: the format may be what "
+    "is wrong.",
+)
+
+_FORMAT_POSITIONS = {
+    "@printf": 0,
+    **dict.fromkeys(("@fprintf", "@sprintf", "@dprintf", "@asprintf", "@__printf_chk"), 1),
+    **dict.fromkeys(("@snprintf", "@__fprintf_chk"), 2),
+    "@__sprintf_chk": 3,
+    "@__snprintf_chk": 4,
+}
+_OWN_CONVENTIONS = ("spir", "amdgcn", "r600", "nvptx", "avr", "msp430")
+"""Targets whose `printf` takes `float` and vectors, or whose `int` is not 32 bits."""
+_CONVERSION = re.compile(
+    r"%[-+ #0']*(\*|[0-9]*)(?:\.(\*|[0-9]*))?(hh|ll|[hljztL]|)([diouxXcfFeEgGaAspnm%])|%"
+)
+_LONG_DOUBLES = (types.X86_FP80, types.FP128, types.PPC_FP128, types.DOUBLE)
+
+
+class _Wanted(NamedTuple):
+    text: str
+    types: tuple[types.Type, ...]
+    """The likeliest first."""
+
+
+@body_check
+def formats(facts: Facts) -> Findings:
+    for call in facts.all(ast.Call):
+        position = _FORMAT_POSITIONS.get(callee_name(call, call.node))
+        if position is not None and position < len(call.node.arguments):
+            yield from _check_call(facts, call, position)
+
+
+def _check_call(facts: Facts, call: Instruction[ast.Call], position: int) -> Findings:
+    module, node = facts.module, call.node
+    callee = module.find(callee_name(call, node), ast.FunctionHeader)
+    if not callee or not callee.node.is_declaration or module.triple.startswith(_OWN_CONVENTIONS):
+        return
+    if not callee.node.signature.variadic or len(callee.node.parameters) != position + 1:
+        return
+    base, offset = origin_of(facts, call, node.arguments[position].value)
+    text = _string_at(base, offset) if isinstance(base, Statement) else None
+    wanted = None if text is None else _conversions(module, text)
+    if wanted is None:
+        return
+    report = partial(when_run, FORMAT_MISMATCH, facts, call, left_by_compilers=False)
+    related = defined_here(base)
+    given = node.arguments[position + 1 :]
+    for argument, conversion in zip(given, wanted, strict=False):
+        actual, expected = argument.type_ref.type, conversion.types[0]
+        if actual in conversion.types or (_is_pointer(actual) and _is_pointer(expected)):
+            continue
+        what = "a pointer" if _is_pointer(expected) else f"`{expected}`"
+        yield report(
+            argument,
+            f"`{conversion.text}` reads {what}, but this is `{actual}`",
+            hint=_bits(module, actual) == _bits(module, expected) != 0,
+            related=related,
+            fixes=partial(_conversions_of, call, argument, conversion),
+        )
+    if len(given) < len(wanted):
+        message = f"no argument is left for `{wanted[len(given)].text}`, so it prints garbage"
+        yield report(node.argument_list, message, related=related)
+    elif len(given) > len(wanted):
+        message = "the format does not use this argument"
+        yield report(given[len(wanted)], message, hint=True, related=related)
+
+
+def _string_at(variable: Statement[ast.Node], offset: int | None) -> str | None:
+    node = variable.node
+    if not isinstance(node, ast.Variable) or not is_constant(variable) or not is_definitive(node):
+        return None
+    if not isinstance(node.initializer, ast.CString) or offset is None or offset < 0:
+        return None
+    text, end, _ = names.string_bytes(variable[node.initializer])[offset:].partition(b"\0")
+    return text.decode("latin-1") if end else None
+
+
+def _conversions(module: Module, text: str) -> list[_Wanted] | None:
+    """None if the format has something that we do not know, such as `%1$d`."""
+    size = types.IntType(module.layout.pointer(0).bits)
+    long = (types.I32,) if "windows" in module.triple and "cygnus" not in module.triple else (size,)
+    integers = {"l": long, "ll": (types.I64,), "j": (types.I64,), "L": (types.I64,)}
+    integers |= {"z": (size,), "t": (size,)}
+    wanted = []
+    for match in _CONVERSION.finditer(text):
+        width, precision, length, letter = match.groups()
+        if letter is None:
+            return None
+        wanted += [_Wanted(match[0], (types.I32,)) for part in (width, precision) if part == "*"]
+        if letter in "diouxX":
+            wanted.append(_Wanted(match[0], integers.get(length, (types.I32,))))
+        elif letter in "fFeEgGaA":
+            wanted.append(_Wanted(match[0], _LONG_DOUBLES if length == "L" else (types.DOUBLE,)))
+        elif letter in "cspn":
+            wanted.append(_Wanted(match[0], (types.I32 if letter == "c" else types.PTR,)))
+    return wanted
+
+
+def _is_pointer(type_: types.Type) -> bool:
+    return isinstance(type_, types.PointerType)
+
+
+def _bits(module: Module, type_: types.Type) -> int:
+    """The width of what travels in an integer register, or 0."""
+    if isinstance(type_, types.PointerType):
+        return module.layout.pointer(type_.space).bits
+    return type_.bits if isinstance(type_, types.IntType) else 0
+
+
+def _conversions_of(
+    call: Instruction[ast.Call], argument: ast.Argument, wanted: _Wanted
+) -> Iterator[Fix]:
+    actual, expected = argument.type_ref.type, wanted.types[0]
+    opcode = _cast(actual, expected, is_signed=wanted.text[-1] in "di")
+    if opcode is None or len(wanted.types) > 1:
+        return
+    value = argument.value
+    stem = call[value] if isinstance(value, ast.LocalRef) else "%argument"
+    name = fresh_name(call.block.function, stem, "ext" if opcode.endswith("ext") else "conv")
+    line = f"{name} = {opcode} {actual} {call.text(value)} to {expected}"
+    change = [edits.insert_before(call, line), Edit(call.span(argument), f"{expected} {name}")]
+    yield Fix(f"Convert it to `{expected}` with `{opcode}`", change)
+
+
+def _cast(actual: types.Type, expected: types.Type, is_signed: bool) -> str | None:
+    if isinstance(actual, types.FloatType) and isinstance(expected, types.FloatType):
+        return "fpext" if actual.bits < expected.bits else "fptrunc"
+    if isinstance(actual, types.IntType) and isinstance(expected, types.IntType):
+        if actual.bits > expected.bits:
+            return "trunc"
+        return "sext" if is_signed and actual.bits > 1 else "zext"
+    if isinstance(actual, types.IntType) and isinstance(expected, types.FloatType):
+        return "sitofp"
+    return None

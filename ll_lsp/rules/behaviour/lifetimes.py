@@ -1,0 +1,189 @@
+"""Accesses to a stack object while its lifetime markers say that it is dead."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ll_lsp.analysis.accesses import Access, all_definite_accesses, footprint, memory_intrinsic
+from ll_lsp.analysis.contracts import READ
+from ll_lsp.analysis.facts import Facts, per_function
+from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, markers_before
+from ll_lsp.analysis.pointers import Base, callee_name, name_of
+from ll_lsp.analysis.reachability import cycles, flood
+from ll_lsp.analysis.values import origin_of
+from ll_lsp.ir.availability import reaches
+from ll_lsp.ir.function import Function, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import types
+from ll_lsp.rules import edits
+from ll_lsp.rules.behaviour import deletion
+from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
+from ll_lsp.syntax import ast, names
+
+OUTSIDE_LIFETIME = Rule(
+    "outside-lifetime",
+    Severity.WARNING,
+    "Reports an access to an `alloca` that is dead on every path, by its lifetime markers.",
+    why="Before `llvm.lifetime.start` and after `llvm.lifetime.end`, the object's stack slot may "
+    "belong to another object. A read gives `poison`, and a write is lost or corrupts the other.",
+    bad="""
+        declare void @llvm.lifetime.start.p0(ptr)
+        declare void @llvm.lifetime.end.p0(ptr)
+
+        define i32 @seven() {
+          %x = alloca i32
+          call void @llvm.lifetime.start.p0(ptr %x)
+          store i32 7, ptr %x
+          call void @llvm.lifetime.end.p0(ptr %x)
+          %value = load i32, ptr %x
+          ret i32 %value
+        }
+    """,
+    good="""
+        declare void @llvm.lifetime.start.p0(ptr)
+        declare void @llvm.lifetime.end.p0(ptr)
+
+        define i32 @seven() {
+          %x = alloca i32
+          call void @llvm.lifetime.start.p0(ptr %x)
+          store i32 7, ptr %x
+          %value = load i32, ptr %x
+          call void @llvm.lifetime.end.p0(ptr %x)
+          ret i32 %value
+        }
+    """,
+    fix="Moves the marker past the access (unsafe: it guesses the intended range), or removes all "
+    "of the object's markers (safe: it then lives for the whole call).",
+)
+
+_Instruction = Instruction[ast.Node]
+_MAX_NOTES = 3
+
+
+@body_check
+def dead_accesses(facts: Facts) -> Findings:
+    if not facts.function.edges_known or not markers(facts):
+        return
+    liveness = Liveness(facts)
+    reported = set()
+    for instruction, access, base in _accesses(facts):
+        if not liveness.is_dead(base, instruction) or (instruction, base) in reported:
+            continue
+        if facts.function.dominators.is_reachable(instruction.block) and not _has_broken_marker(
+            facts
+        ):
+            reported.add((instruction, base))
+            yield _finding(facts, instruction, access, base)
+
+
+def _has_broken_marker(facts: Facts) -> bool:
+    return any("lifetime" in name for name in facts.names_in_broken_statements)
+
+
+@per_function
+def _accesses(facts: Facts) -> list[tuple[_Instruction, Access, Base]]:
+    """Those to objects that have markers."""
+    marked = markers(facts)
+    found = [
+        (instruction, access, base)
+        for instruction, access in all_definite_accesses(facts)
+        if (base := origin_of(facts, instruction, access.pointer).base) in marked
+    ]
+    for call in facts.all(ast.Call):
+        if memory_intrinsic(callee_name(call, call.node)):
+            continue
+        for argument in call.node.arguments:
+            if type(argument.type_ref.type) is not types.PointerType:
+                continue
+            base = origin_of(facts, call, argument.value).base
+            if base in marked:
+                found.append((call, Access(argument.value, 0), base))
+    return found
+
+
+def _finding(facts: Facts, instruction: _Instruction, access: Access, base: Base) -> Finding:
+    own = markers(facts)[base]
+    ends = markers_before(own, instruction)
+    starts = [marker for marker in markers_after(own, instruction) if marker.starts]
+    is_early = not ends or (bool(starts) and not any(reaches(m.call, instruction) for m in ends))
+    when = "before its lifetime starts" if is_early else "after its lifetime has ended"
+    note = "it starts here" if is_early else "it ends here"
+    culprits = starts if is_early else ends
+    verb = ("passed to a call", "read", "written", "updated")[access.mode]
+    return when_run(
+        OUTSIDE_LIFETIME,
+        facts,
+        instruction,
+        access.pointer,
+        f"`{name_of(base)}` is {verb} {when}, when its memory may belong to another object",
+        hint=_may_be_harmless(facts, instruction, access, is_early),
+        left_by_compilers=False,
+        related=[Related(marker.call.span(), note) for marker in culprits[:_MAX_NOTES]],
+        fixes=partial(_fixes, facts.module, facts.function, instruction, base, culprits),
+    )
+
+
+def _may_be_harmless(
+    facts: Facts, instruction: _Instruction, access: Access, is_early: bool
+) -> bool:
+    if not access.mode:
+        touched = footprint(facts, instruction).accesses
+        return all(other.pointer is not access.pointer for other in touched)
+    if access.mode != READ or not is_compiled(facts):
+        return False
+    # Reading a dead object is only poison, so the optimiser hoists loads above their conditions.
+    uses = facts.function.uses.get(instruction.name or "", ())
+    return is_early or all(isinstance(use.user.node, ast.Select | ast.Phi) for use in uses)
+
+
+def _fixes(
+    module: Module, function: Function, access: _Instruction, base: Base, culprits: list[Marker]
+) -> Iterator[Fix]:
+    facts = Facts(module, function)
+    if len(culprits) == 1 and (moved := _moved(facts, access, base, culprits[0])):
+        yield moved
+    every = [marker.call for marker in markers(facts)[base]]
+    title = f"Remove the lifetime markers of `{name_of(base)}`"
+    yield Fix(title, deletion.removal(facts, every), safe=True)
+
+
+def _moved(facts: Facts, access: _Instruction, base: Base, marker: Marker) -> Fix | None:
+    """Moves a marker past all the dead accesses that share a block with this one."""
+    call, liveness = marker.call, Liveness(facts)
+    dead = [i for i, _, target in _accesses(facts) if target is base and liveness.is_dead(base, i)]
+    if marker.starts:
+        run = [i for i in dead if i.block is access.block and i.index <= access.index]
+        run = [i for i in run if markers_after(markers(facts)[base], i) == [marker]] or [access]
+        return _moved_up(facts, call, min(run, key=lambda i: i.index))
+    run = [i for i in dead if i.block is access.block and i.index >= access.index]
+    run = [i for i in run if markers_before(markers(facts)[base], i) == [marker]] or [access]
+    last = max(run, key=lambda i: i.index)
+    later = flood(last.block.successors, lambda block: block.successors)
+    if last is last.block.terminator or not reaches(call, last):
+        return None
+    if call.block is not last.block and last.block in cycles(facts):
+        return None
+    if any(i.block in later and i.block is not last.block for i in dead):
+        return None
+    move = [edits.remove_statement(call), edits.insert_after(last, call.text())]
+    return Fix("Move `llvm.lifetime.end` after the last access", move)
+
+
+def _moved_up(facts: Facts, call: Instruction[ast.Call], first: _Instruction) -> Fix | None:
+    pointer = facts.function.definition(call, call.node.arguments[-1].value)
+    if not reaches(first, call) or (call.block is not first.block and first.block in cycles(facts)):
+        return None
+    moving: list[_Instruction] = [call]
+    if isinstance(pointer, Instruction) and not reaches(pointer, first):
+        node = pointer.node
+        source = (
+            facts.function.definition(pointer, node.operand) if type(node) is ast.Cast else None
+        )
+        is_free = isinstance(source, Instruction) and reaches(source, first)
+        if not is_free or names.is_numbered(pointer.name or ""):
+            return None
+        moving.insert(0, pointer)
+    move: list[Edit] = [edits.insert_before(first, *(each.text() for each in moving))]
+    move += map(edits.remove_statement, moving)
+    return Fix("Move `llvm.lifetime.start` before the first access", move)

@@ -1,0 +1,149 @@
+"""Arithmetic and branches whose operands make them undefined, or their results poison."""
+
+from collections.abc import Iterator
+
+from ll_lsp.analysis.accesses import memory_intrinsics
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.values import known_integer, original, undefined_word
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.value_types import constant_index
+from ll_lsp.llvm import types
+from ll_lsp.llvm.releases import until
+from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Finding, Rule, Severity
+from ll_lsp.syntax import ast
+
+UNDEFINED_OPERATION = Rule(
+    "undefined-operation",
+    Severity.WARNING,
+    "Reports an operation that is undefined, or gives `poison`, for the operands that it has.",
+    why="Dividing by zero, overflowing a signed division and branching on `poison` are undefined "
+    "behaviour. Shifting by a type's width or more, and indexing past a vector's end, give "
+    "`poison`. It is a hint in dead code, and on conditional paths of a compiler's output.",
+    bad="""
+        define i32 @high(i32 %n) {
+          %bits = lshr i32 %n, 32
+          ret i32 %bits
+        }
+    """,
+    good="""
+        define i32 @high(i32 %n) {
+          %bits = lshr i32 %n, 16
+          ret i32 %bits
+        }
+    """,
+)
+
+_DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
+_LAST_TO_ACCEPT_VA_START = 18
+_SHIFTS = frozenset({"shl", "lshr", "ashr"})
+
+
+@body_check
+def arithmetic(facts: Facts) -> Findings:
+    for instruction in facts.all(ast.Binary):
+        node = instruction.node
+        opcode = node.opcode.text
+        if opcode in _DIVISIONS:
+            yield from _division(facts, instruction)
+        elif opcode in _SHIFTS:
+            yield from _shift(facts, instruction)
+        elif opcode in ("xor", "sub") and undefined_word(node.left) and undefined_word(node.right):
+            message = "each undefined operand may be a different value, so this need not be 0"
+            yield when_run(UNDEFINED_OPERATION, facts, instruction, node.opcode, message, hint=True)
+
+
+def _division(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
+    node = instruction.node
+    type_ = node.right.type and node.right.type.scalar
+    if not isinstance(type_, types.IntType):
+        return
+    divisors = list(_lanes(facts, instruction, node.right))
+    if word := next((lane for lane in divisors if isinstance(lane, str)), None):
+        message = f"dividing by `{word}` is undefined behaviour, since it may be zero"
+    elif 0 in divisors:
+        message = "dividing by zero is undefined behaviour"
+    elif (
+        node.opcode.text[0] == "s"
+        and divisors == [2**type_.bits - 1]
+        and known_integer(facts, instruction, node.left) == 2 ** (type_.bits - 1)
+    ):
+        message = f"dividing the least `{type_}` by -1 overflows, which is undefined behaviour"
+    else:
+        return
+    yield when_run(UNDEFINED_OPERATION, facts, instruction, node.right, message)
+
+
+def _shift(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
+    node = instruction.node
+    type_ = node.right.type and node.right.type.scalar
+    if not isinstance(type_, types.IntType):
+        return
+    amounts = list(_lanes(facts, instruction, node.right))
+    if amounts and all(isinstance(amount, int) and amount >= type_.bits for amount in amounts):
+        message = (
+            f"shifting an `{type_}` by {amounts[0]} gives `poison`: the most is {type_.bits - 1}"
+        )
+        yield _poison(facts, instruction, node.right, message)
+
+
+def _lanes(
+    facts: Facts, instruction: Instruction[ast.Node], value: ast.Value
+) -> Iterator[int | str | None]:
+    """Each element's number or `undefined_word`, where that is known."""
+    holder, value = original(facts, instruction, value)
+    if isinstance(value, ast.Splat):
+        value = value.element
+    for lane in value.elements if isinstance(value, ast.Aggregate) else (value,):
+        known = known_integer(facts, holder, lane)
+        yield undefined_word(lane) or (constant_index(lane) if known is None else known)
+
+
+def _poison(
+    facts: Facts, instruction: Instruction[ast.Node], operand: ast.Value, message: str
+) -> Finding:
+    """Poison is harmless until it is used, so compilers compute it ahead of a `select`."""
+    hint = is_compiled(facts) and not isinstance(operand, ast.Integer)
+    uses = facts.function.uses.get(instruction.name or "", ())
+    hint |= bool(uses) and all(isinstance(use.user.node, ast.Select) for use in uses)
+    return when_run(UNDEFINED_OPERATION, facts, instruction, operand, message, hint=hint)
+
+
+@body_check
+def vector_indices(facts: Facts) -> Findings:
+    indexing: list[Instruction[ast.ExtractElement | ast.InsertElement]]
+    indexing = [*facts.all(ast.ExtractElement), *facts.all(ast.InsertElement)]
+    for instruction in indexing:
+        node = instruction.node
+        vector = node.vector.type
+        if not isinstance(vector, types.VectorType) or vector.scalable:
+            continue
+        index = known_integer(facts, instruction, node.index)
+        if index is not None and index >= vector.count:
+            message = f"`{vector}` has no element {index}, so this gives `poison`"
+            yield _poison(facts, instruction, node.index, message)
+
+
+@body_check
+def branches_on_poison(facts: Facts) -> Findings:
+    conditions = [
+        *((branch, branch.node.condition) for branch in facts.all(ast.Br)),
+        *((switch, switch.node.value) for switch in facts.all(ast.Switch)),
+    ]
+    for instruction, condition in conditions:
+        if word := type(condition) is ast.Keyword and undefined_word(condition):
+            message = f"branching on `{word}` is undefined behaviour"
+            # Test reducers wrote `br i1 undef` for "either way" for many years.
+            hint = word == "undef"
+            yield when_run(UNDEFINED_OPERATION, facts, instruction, condition, message, hint=hint)
+
+
+@body_check
+def variadic_start(facts: Facts) -> Findings:
+    header = facts.function.node
+    for name, call in memory_intrinsics(facts):
+        if name == "va_start" and header and not header.signature.variadic:
+            message = f"`{facts.function.name}` is not variadic, so there is no list to start"
+            finding = when_run(UNDEFINED_OPERATION, facts, call, call.node.callee, message)
+            yield finding._replace(releases=until(_LAST_TO_ACCEPT_VA_START))

@@ -1,0 +1,250 @@
+"""Bodies and calls that do what their attributes promise they will not."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import NamedTuple, cast
+
+from ll_lsp.analysis import contracts, summaries
+from ll_lsp.analysis.contracts import ANYTHING, BOTH, WRITE, Contract, pointer_mode
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.pointers import callee_name
+from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Act, Deed, Done
+from ll_lsp.ir.attributes import Located, resolved
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.rules.behaviour import weakening
+from ll_lsp.rules.behaviour.checking import body_check, header_of, promises, when_run
+from ll_lsp.rules.behaviour.weakening import Owner
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Finding, Related, Rule, Severity
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, per_form
+
+BROKEN_PROMISE = Rule(
+    "broken-promise",
+    Severity.WARNING,
+    "Reports code that does what an attribute promises it will not.",
+    why="The optimiser trusts `memory(…)`, `nounwind`, `noreturn`, `readonly`, `captures`, "
+    "`noundef` and `nonnull` without looking at the code. It deletes, merges and reorders calls "
+    "on their word. A pass that adds to a body has to update them.",
+    bad="""
+        @events = global i64 0
+
+        define void @reset(ptr %p) memory(argmem: write) {
+          store i64 0, ptr %p
+          store i64 1, ptr @events
+          ret void
+        }
+    """,
+    good="""
+        @events = global i64 0
+
+        define void @reset(ptr %p) memory(write, inaccessiblemem: none) {
+          store i64 0, ptr %p
+          store i64 1, ptr @events
+          ret void
+        }
+    """,
+    fix="Weakens or removes the attribute, in a new group if others share the old one. Safe: it "
+    "only promises less.",
+)
+
+_LIMITING = frozenset({"readnone", "readonly", "writeonly", "nocapture"})
+_CONSEQUENCES = {
+    Act.READS: "the optimiser may move calls past stores, or reuse an earlier result",
+    Act.WRITES: "the optimiser may delete calls, or keep using the old value",
+    Act.CAPTURES: "the optimiser will miss accesses through the copy",
+    Act.UNWINDS: "the optimiser deletes the callers' handlers",
+    Act.RETURNS: "the optimiser deletes the code after each call",
+}
+
+
+class _Breach(NamedTuple):
+    parameter: int | None
+    """Whose attribute is broken; None for the function's."""
+    deed: Deed
+
+
+@body_check
+def bodies(facts: Facts) -> Findings:
+    header, contract = header_of(facts), promises(facts)
+    if header is None or "naked" in contract.properties:
+        return
+    done = list(_suspects(facts, contract))
+    written = {deed.target for _, deed in done if deed.act is Act.WRITES}
+    breaches = [
+        (i, b) for i, deed in done if (b := _breach(contract, deed, deed.target in written))
+    ]
+    deeds = list({breach.deed for _, breach in breaches})
+    seen = set()
+    for instruction, breach in sorted(breaches, key=lambda found: not found[1].deed.certain):
+        deed = breach.deed
+        if (instruction, breach.parameter) in seen:
+            continue
+        seen.add((instruction, breach.parameter))
+        target = deed.target
+        name = facts.function.arguments[target].name if isinstance(target, int) else target
+        what = f"{'this' if deed.certain else 'on some paths this'} {_action(deed, name)}"
+        yield _finding(facts, instruction, header, breach, what, deeds)
+
+
+def _suspects(facts: Facts, contract: Contract) -> Iterator[Done]:
+    """The deeds of the kinds that the function promises anything about."""
+    limited = _LIMITING.intersection(frozenset().union(*contract.parameters))
+    if contract.memory != ANYTHING or limited - {"nocapture"}:
+        yield from summaries.accesses(facts)
+    if "nocapture" in limited:
+        yield from summaries.captures(facts)
+    if "noreturn" in contract.properties:
+        yield from (Done(ret, Deed(Act.RETURNS)) for ret in facts.all(ast.Ret))
+    if "nounwind" in contract.properties:
+        yield from summaries.unwinding(facts)
+    if contract.memory == ANYTHING:
+        return
+    for call in facts.all(ast.Call):
+        theirs = contracts.of_call(facts.module, call).memory
+        if theirs.other & ~contract.memory.other or theirs.argument:
+            found = summaries.through_call(facts, call, MAX_DEPTH)
+            yield from (done for done in found if done.deed.act in MODES)
+
+
+def _breach(contract: Contract, deed: Deed, also_writes: bool) -> _Breach | None:
+    """A function may read back what it wrote, whatever it says about reading."""
+    act, target = deed.act, deed.target
+    if act is Act.UNWINDS or act is Act.RETURNS:
+        promise = "nounwind" if act is Act.UNWINDS else "noreturn"
+        return _Breach(None, deed) if promise in contract.properties else None
+    if isinstance(target, str):
+        allowed = contract.memory.other | (contract.memory.errno if "errno" in target else 0)
+        limits: list[tuple[int | None, int]] = [(None, allowed)]
+    else:
+        attributes = contract.parameter(target or 0)
+        if "byval" in attributes:
+            return None
+        if act is Act.CAPTURES:
+            return _Breach(target, deed) if "nocapture" in attributes else None
+        limits = [(target, pointer_mode(attributes)), (None, contract.memory.argument)]
+    for parameter, allowed in limits:
+        if MODES[act] & ~(BOTH if also_writes and allowed & WRITE else allowed):
+            return _Breach(parameter, deed)
+    return None
+
+
+def _action(deed: Deed, name: str | None) -> str:
+    if deed.act is Act.CAPTURES:
+        return f"lets `{name}` outlive the call"
+    if deed.target is None:
+        return str(deed.act.value)
+    return f"{deed.act.value} {'through ' if isinstance(deed.target, int) else ''}`{name}`"
+
+
+@body_check
+def calls(facts: Facts) -> Findings:
+    """A call's own attributes, where they promise more than its callee's."""
+    module = facts.module
+    for call in facts.all(ast.Call):
+        name = callee_name(call, call.node)
+        if not name or not _has_promises(call.form):
+            continue
+        own, theirs = contracts.as_written(module, call), contracts.declared(module, name)
+        if not _promises_more(own, theirs):
+            continue
+        deeds = summaries.summary(module, name, MAX_DEPTH)
+        written = {deed.target for deed in deeds if deed.act is Act.WRITES}
+        breaches = [
+            breach
+            for deed in deeds
+            if deed.certain
+            and (breach := _breach(own, deed, deed.target in written))
+            and not _breach(theirs, deed, deed.target in written)
+        ]
+        for breach in breaches[:1]:
+            target = breach.deed.target
+            subject = _argument_text(call, target) if isinstance(target, int) else target
+            what = f"`{name}` {_action(breach.deed, subject)}"
+            yield _finding(facts, call, call, breach, what, [each.deed for each in breaches])
+
+
+@per_form
+def _has_promises(form: Form) -> bool:
+    node = cast(ast.Call, form.node)
+    names = {contracts.name_of(attribute) for attribute in form.all(ast.Attribute)}
+    return bool(node.attributes or names & _LIMITING)
+
+
+@lru_cache(maxsize=4096)
+def _promises_more(own: Contract, theirs: Contract) -> bool:
+    return bool(
+        own.memory.meet(theirs.memory) != theirs.memory
+        or (own.properties - theirs.properties) & {"nounwind", "noreturn"}
+        or any((names - theirs.parameter(i)) & _LIMITING for i, names in enumerate(own.parameters))
+    )
+
+
+def _argument_text(call: Instruction[ast.Call], index: int) -> str:
+    arguments = call.node.arguments
+    return call.text(arguments[index].value) if index < len(arguments) else f"argument {index + 1}"
+
+
+def _finding(
+    facts: Facts,
+    instruction: Instruction[ast.Node],
+    owner: Owner,
+    breach: _Breach,
+    what: str,
+    deeds: list[Deed],
+) -> Finding:
+    broken = _broken_attributes(facts.module, owner, breach)
+    spelling = " ".join(located.statement.text(located.node) for located in broken)
+    whose = "this call" if owner is instruction else f"`{facts.function.name}`"
+    whose = whose if breach.parameter is None else "that pointer"
+    act = breach.deed.act
+    return when_run(
+        BROKEN_PROMISE,
+        facts,
+        instruction,
+        None,
+        f"{what}, but {whose} is `{spelling}`: {_CONSEQUENCES[act]}",
+        hint=not breach.deed.certain,
+        # An inlined callee's `resume` stays, whether or not anything can throw.
+        left_by_compilers=act in (Act.UNWINDS, Act.RETURNS),
+        related=[Related(located.span, "the promise is here") for located in broken[:1]],
+        fixes=partial(weakening.fixes, facts.module, owner, broken, deeds),
+    )
+
+
+def _broken_attributes(module: Module, owner: Owner, breach: _Breach) -> list[Located]:
+    """Those that forbid the deed, each on its own."""
+    node, index = owner.node, breach.parameter
+    items = node.arguments if isinstance(node, ast.Call) else node.parameters
+    found = []
+    for located in resolved(
+        module, owner, node.attributes if index is None else items[index].attributes
+    ):
+        if not isinstance(located.node, ast.Attribute):
+            continue
+        names = frozenset([contracts.name_of(located.node)])
+        if index is None:
+            alone = Contract(contracts.memory_limit(located.node) or ANYTHING, names)
+        else:
+            alone = Contract(parameters=(frozenset(),) * index + (names,))
+        if _breach(alone, breach.deed, False):
+            found.append(located)
+    return found
+
+
+@body_check
+def unknown_callees(facts: Facts) -> Findings:
+    """Instrumentation calls a runtime that is only declared. So does C's `const`, and rightly."""
+    contract = promises(facts)
+    if contract.memory.other & WRITE:
+        return
+    for call in facts.all(ast.Call):
+        name = callee_name(call, call.node)
+        callee = facts.module.find(name, ast.FunctionHeader)
+        if not callee or not callee.node.is_declaration or name.startswith("@llvm."):
+            continue
+        theirs = contracts.of_call(facts.module, call)
+        if theirs.memory.other & WRITE and "noreturn" not in theirs.properties:
+            message = f"`{name}` may write any memory, but `{facts.function.name}` promises not to"
+            yield when_run(BROKEN_PROMISE, facts, call, call.node.callee, message, hint=True)

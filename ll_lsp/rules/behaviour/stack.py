@@ -1,0 +1,227 @@
+"""Stack addresses that outlive their frame, and allocas that are not in the entry block."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import cast
+
+from ll_lsp.analysis import contracts
+from ll_lsp.analysis.facts import Facts, Operand
+from ll_lsp.analysis.pointers import Base, callee_name, name_of, node_of, object_size
+from ll_lsp.analysis.reachability import Runs, cycles, how_often
+from ll_lsp.analysis.reloads import source_of
+from ll_lsp.analysis.values import origin_of
+from ll_lsp.ir import attributes
+from ll_lsp.ir.function import Argument, Block, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import types
+from ll_lsp.rules import edits
+from ll_lsp.rules.behaviour.checking import body_check, defined_here, is_compiled, when_run
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.rules.renumbering import Renumbering, fresh_name
+from ll_lsp.syntax import ast, names
+
+DANGLING_STACK_ADDRESS = Rule(
+    "dangling-stack-address",
+    Severity.WARNING,
+    "Reports the address of stack memory that is returned, or passed to a `tail` call.",
+    why="A frame ends when its function returns. `tail` promises that the callee does not touch "
+    "the caller's frame, so the optimiser deletes stores to it and ignores the callee's writes.",
+    bad="""
+        declare void @fill(ptr)
+
+        define i32 @next() {
+          %slot = alloca i32
+          tail call void @fill(ptr %slot)
+          %value = load i32, ptr %slot
+          ret i32 %value
+        }
+    """,
+    good="""
+        declare void @fill(ptr)
+
+        define i32 @next() {
+          %slot = alloca i32
+          call void @fill(ptr %slot)
+          %value = load i32, ptr %slot
+          ret i32 %value
+        }
+    """,
+    fix="Removes `tail`. Safe: it only promises less.",
+)
+
+MISPLACED_ALLOCA = Rule(
+    "misplaced-alloca",
+    Severity.WARNING,
+    "Reports a fixed-size `alloca` in a loop, or as a hint anywhere else outside the entry block.",
+    why="Each time an `alloca` runs it takes more stack, which comes back only when the function "
+    "returns: a long loop overflows the stack. Outside the entry block it is also not promoted to "
+    "a register.",
+    bad="""
+        declare i1 @fill(ptr)
+
+        define void @pump() {
+        entry:
+          br label %again
+        again:
+          %chunk = alloca [256 x i8]
+          %more = call i1 @fill(ptr %chunk)
+          br i1 %more, label %again, label %stop
+        stop:
+          ret void
+        }
+    """,
+    good="""
+        declare i1 @fill(ptr)
+
+        define void @pump() {
+        entry:
+          %chunk = alloca [256 x i8]
+          br label %again
+        again:
+          %more = call i1 @fill(ptr %chunk)
+          br i1 %more, label %again, label %stop
+        stop:
+          ret void
+        }
+    """,
+    fix="Moves it to the entry block. Unsafe: every trip then gets the same memory.",
+)
+
+_Instruction = Instruction[ast.Node]
+
+
+def _is_in_frame(base: Base) -> bool:
+    if isinstance(base, Argument):
+        return base.node is not None and attributes.find(base.node.attributes, "byval") is not None
+    return isinstance(node_of(base), ast.Alloca)
+
+
+@body_check
+def tail_calls(facts: Facts) -> Findings:
+    if not facts.all(ast.Alloca) and not any(map(_is_in_frame, facts.function.arguments)):
+        return
+    for call in facts.all(ast.Call):
+        if call.node.tail and call.node.tail.text != "notail":
+            yield from _tail_call(facts, call, call.node.tail)
+
+
+def _tail_call(facts: Facts, call: Instruction[ast.Call], tail: ast.Word) -> Findings:
+    for index, argument in enumerate(call.node.arguments):
+        if not isinstance(argument.type_ref.type, types.PointerType):
+            continue
+        base = origin_of(facts, call, argument.value).base
+        if not _is_in_frame(base):
+            continue
+        contract = contracts.of_call(facts.module, call)
+        if contract.parameter(index) & {"byval", "inalloca", "preallocated", "swifterror"}:
+            continue
+        remove = Fix("Remove `tail`", [edits.remove_word(call.span(tail))], safe=True)
+        yield when_run(
+            DANGLING_STACK_ADDRESS,
+            facts,
+            call,
+            tail,
+            f"`{tail.text}` promises that the callee does not touch this frame, "
+            f"but it is handed `{name_of(base)}`",
+            hint=not contract.through(index) and not contract.memory.other,
+            left_by_compilers=False,
+            related=defined_here(base),
+            fixes=partial(list, [remove] if tail.text == "tail" else []),
+        )
+        return
+
+
+@body_check
+def returned_addresses(facts: Facts) -> Findings:
+    for ret in facts.all(ast.Ret):
+        value = ret.node.value
+        if value is None or not isinstance(value.type, types.PointerType):
+            continue
+        for holder, operand in _returned(facts, ret, value):
+            base = origin_of(facts, holder, operand).base
+            if _is_in_frame(base) and object_size(facts.module, base) != 0:
+                message = f"this returns the address of `{name_of(base)}`, which ends with the call"
+                yield when_run(
+                    DANGLING_STACK_ADDRESS,
+                    facts,
+                    ret,
+                    value,
+                    message,
+                    hint=holder is not ret and _is_doubtful(facts, cast(_Instruction, holder)),
+                    left_by_compilers=False,
+                    related=defined_here(base),
+                )
+                break
+
+
+def _returned(facts: Facts, ret: _Instruction, value: ast.Value) -> Iterator[Operand]:
+    """The operand, and what it is on each edge into a shared return block."""
+    yield Operand(ret, value)
+    merge = facts.function.definition(ret, value)
+    if not isinstance(merge, Instruction) or merge.block is not ret.block:
+        return
+    if isinstance(merge.node, ast.Phi):
+        yield from (Operand(merge, entry.value) for entry in merge.node.entries)
+    elif isinstance(merge.node, ast.Load):
+        for source in ret.block.predecessors:
+            if store := source_of(facts, cast("Instruction[ast.Load]", merge), source):
+                yield Operand(store, store.node.value)
+
+
+def _is_doubtful(facts: Facts, holder: _Instruction) -> bool:
+    """Jump threading gives a phi entries for edges that are never taken."""
+    return how_often(facts, holder) is Runs.NEVER or (
+        isinstance(holder.node, ast.Phi) and is_compiled(facts)
+    )
+
+
+@body_check
+def allocas_outside_the_entry(facts: Facts) -> Findings:
+    for alloca in facts.all(ast.Alloca):
+        node = alloca.node
+        if not alloca.block.index or node.flags or not facts.function.edges_known:
+            continue
+        if not isinstance(node.count, ast.Integer | None):
+            continue
+        loop = cycles(facts).get(alloca.block)
+        grows = loop is not None and not _restores_stack(facts, loop)
+        message = f"`{alloca.name}` is outside the entry block, so it cannot become a register"
+        if grows:
+            message = f"each trip round the loop takes more stack for `{alloca.name}`, "
+            message += "and none comes back until the function returns"
+        yield when_run(
+            MISPLACED_ALLOCA,
+            facts,
+            alloca,
+            node.opcode,
+            message,
+            hint=not grows or _is_from_builtin(facts, node),
+            left_by_compilers=False,
+            fixes=partial(_hoist, facts.module, alloca),
+        )
+
+
+def _restores_stack(facts: Facts, loop: set[Block]) -> bool:
+    calls = (call for call in facts.all(ast.Call) if call.block in loop)
+    return any(callee_name(call, call.node).startswith("@llvm.stackrestore") for call in calls)
+
+
+def _is_from_builtin(facts: Facts, node: ast.Alloca) -> bool:
+    """C's `alloca(n)` asks for fresh memory on every trip; it gives bytes, aligned for any type."""
+    allocated = node.allocated.type
+    element = allocated.element if isinstance(allocated, types.ArrayType) else allocated
+    aligned = node.align is not None and node.align.literal.value >= 16
+    return element is types.I8 and aligned and is_compiled(facts)
+
+
+def _hoist(module: Module, alloca: Instruction[ast.Alloca]) -> Iterator[Fix]:
+    function = alloca.block.function
+    name = alloca.name or ""
+    if names.is_numbered(name):
+        name = fresh_name(function, name, "slot")
+    renumbering = Renumbering(module, function, [alloca], {alloca: name})
+    first = next(i for i in function.blocks[0].instructions if not isinstance(i.node, ast.Alloca))
+    moved = [edits.insert_before(first, renumbering.text(alloca)), edits.remove_statement(alloca)]
+    numbers = renumbering.edits() if name != alloca.name else []
+    yield Fix("Move it to the entry block", [*moved, *numbers])

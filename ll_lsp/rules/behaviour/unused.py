@@ -1,0 +1,142 @@
+"""Values that nothing uses and blocks that nothing reaches. Editors fade them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from ll_lsp.analysis.accesses import memory_intrinsics
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.lifetimes import markers
+from ll_lsp.ir.bodies import statements_in
+from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.rules.behaviour import deletion
+from ll_lsp.rules.behaviour.checking import body_check
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+UNUSED_VALUE = Rule(
+    "unused-value",
+    Severity.HINT,
+    "Reports an instruction that has no effect and whose result is not used.",
+    why="The optimiser will delete it. In a pass's output it often means that the new value was "
+    "built, but the old one's uses were not replaced.",
+    bad="""
+        define i32 @twice(i32 %n) {
+          %shifted = shl i32 %n, 1
+          %sum = add i32 %n, %n
+          ret i32 %sum
+        }
+    """,
+    good="""
+        define i32 @twice(i32 %n) {
+          %sum = add i32 %n, %n
+          ret i32 %sum
+        }
+    """,
+    fix="Deletes it with its lifetime markers and debug records, and renumbers. Safe.",
+)
+
+UNREACHABLE_BLOCK = Rule(
+    "unreachable-block",
+    Severity.HINT,
+    "Reports a block to which no path leads from the entry.",
+    why="It never runs, and the optimiser will delete it. In a pass's output it often means that "
+    "a new block was never linked in.",
+    bad="""
+        define i32 @answer() {
+          ret i32 42
+        spare:
+          ret i32 0
+        }
+    """,
+    good="""
+        define i32 @answer() {
+          ret i32 42
+        }
+    """,
+    fix="Deletes all of the function's unreachable blocks and their phi entries. Safe.",
+)
+
+UNNAMED_FUNCTION = Rule(
+    "unnamed-function",
+    Severity.HINT,
+    "Reports a function that other modules could link to, but which has no name.",
+    why="A number is not a name: no other module can refer to it. It usually means that the code "
+    "that created the function forgot to name it.",
+    bad="define void @0() {\n  ret void\n}",
+    good="define internal void @0() {\n  ret void\n}",
+)
+
+
+@body_check
+def unused_values(facts: Facts) -> Findings:
+    function = facts.function
+    if function.damaged or not function.edges_known:
+        return
+    statements = function.statements
+    mentions = Counter(chain.from_iterable([statement.slots for statement in statements]))
+    # A written name is mentioned once by its own definition, and an implicit one not at all.
+    suspects = [s for s in statements if s.name and mentions[s.name] <= (s.name in s.slots)]
+    for base, own in markers(facts).items() if memory_intrinsics(facts) else ():
+        if isinstance(base, Instruction) and mentions[base.name or ""] <= len(own) + 2:
+            suspects.append(base)
+    for instruction in suspects:
+        if not deletion.has_no_effect(facts, instruction):
+            continue
+        if not function.dominators.is_reachable(instruction.block):
+            continue
+        if mentions[instruction.name or ""] <= 1 or deletion.with_dependants(facts, instruction):
+            fixes = partial(_delete, facts.module, instruction)
+            yield UNUSED_VALUE.at(
+                instruction.span(), f"`{instruction.name}` is never used", fixes=fixes
+            )
+
+
+def _delete(module: Module, instruction: Instruction[ast.Node]) -> Iterator[Fix]:
+    facts = Facts(module, instruction.block.function)
+    if doomed := deletion.with_dependants(facts, instruction):
+        yield Fix("Delete instruction", deletion.removal(facts, doomed), safe=True)
+
+
+@body_check
+def unreachable_blocks(facts: Facts) -> Findings:
+    function = facts.function
+    if len(function.blocks) < 2 or function.damaged or not function.edges_known:
+        return
+    if len(function.dominators.order) == len(function.blocks):
+        return
+    dead = [block for block in function.blocks if not function.dominators.is_reachable(block)]
+    for block in dead:
+        first = block.label or block.instructions[0]
+        place = first.span().to(block.instructions[-1].span())
+        message = f"no path from the entry leads to `{block.name}`"
+        yield UNREACHABLE_BLOCK.at(place, message, fixes=partial(_prune, facts.module, dead))
+
+
+def _prune(module: Module, dead: list[Block]) -> Iterator[Fix]:
+    function, doomed = dead[0].function, {block.name for block in dead}
+    for chunk in module.chunks:
+        for statement in statements_in(module, chunk) if "blockaddress" in chunk.text else ():
+            for address in statement.form.all(ast.BlockAddress):
+                if (
+                    statement[address.function] == function.name
+                    and statement[address.block] in doomed
+                ):
+                    return
+    title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"
+    yield Fix(title, deletion.removal(Facts(module, function), (), dead), safe=True)
+
+
+def _is_exported_definition(node: ast.FunctionHeader) -> bool:
+    return not node.is_declaration and node.linkage not in ("private", "internal")
+
+
+@statement_check(ast.FunctionHeader, when=_is_exported_definition)
+def unnamed(module: Module, header: Statement[ast.Node], node: ast.FunctionHeader) -> Findings:
+    if names.is_numbered(header[node.name]):
+        message = f"`{header[node.name]}` has no name, so no other module can link to it"
+        yield UNNAMED_FUNCTION.at(node.name, message)

@@ -1,0 +1,75 @@
+"""Fixes that take back a broken promise, and only for its owner."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ll_lsp.analysis.contracts import MODE_WORDS, memory_locations
+from ll_lsp.analysis.summaries import MODES, Deed
+from ll_lsp.ir.attributes import Located
+from ll_lsp.ir.module import Module
+from ll_lsp.rules import edits
+from ll_lsp.rules.finding import Edit, Fix
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+Owner = Statement[ast.FunctionHeader] | Statement[ast.Call]
+
+
+def fixes(module: Module, owner: Owner, broken: list[Located], deeds: list[Deed]) -> Iterator[Fix]:
+    """Makes `broken` allow `deeds`: `memory(…)` is widened, and any other attribute removed."""
+    changes = {located: _weakened(located.node, deeds) for located in broken}
+    made: list[Edit] = []
+    for holder in dict.fromkeys(located.statement for located in broken):
+        own = {found.node: text for found, text in changes.items() if found.statement is holder}
+        if isinstance(holder.node, ast.AttributeGroup):
+            made += _in_group(module, owner, holder, holder.node, own)
+        else:
+            made += _in_place(holder, own)
+    new = next(filter(None, changes.values()), None)
+    old = " ".join(located.statement.text(located.node) for located in broken)
+    yield Fix(f"Change to `{new}`" if new else f"Remove `{old}`", made, safe=True)
+
+
+def _weakened(attribute: ast.Attribute | ast.StringAttribute, deeds: list[Deed]) -> str:
+    if not isinstance(attribute, ast.Attribute) or attribute.name != "memory":
+        return ""
+    modes = memory_locations(attribute)
+    for location in ("argmem", "inaccessiblemem"):
+        modes.setdefault(location, modes[""])
+    for deed in deeds:
+        modes["argmem" if isinstance(deed.target, int) else ""] |= MODES.get(deed.act, 0)
+    default = modes.pop("")
+    parts = [
+        f"{name}: {MODE_WORDS[mode]}" for name, mode in sorted(modes.items()) if mode != default
+    ]
+    return f"memory({', '.join([MODE_WORDS[default], *parts] if default else parts)})"
+
+
+def _in_place(holder: Statement[ast.Node], changes: Mapping[Any, str]) -> list[Edit]:
+    return [
+        Edit(holder.span(node), text) if text else edits.remove_word(holder.span(node))
+        for node, text in changes.items()
+    ]
+
+
+def _in_group(
+    module: Module,
+    owner: Owner,
+    group: Statement[ast.Node],
+    node: ast.AttributeGroup,
+    changes: Mapping[Any, str],
+) -> list[Edit]:
+    name = group[node.name]
+    references = [a for a in owner.node.attributes if isinstance(a, ast.GroupRef)]
+    reference = owner.span(next(each for each in references if owner[each] == name))
+    kept = [text for each in node.attributes if (text := changes.get(each, group.text(each)))]
+    if not kept:  # LLVM rejects an empty group.
+        return [edits.remove_word(reference)]
+    mention = re.compile(rf"#0*{name[1:]}\b")
+    if sum(len(mention.findall(chunk.text)) for chunk in module.chunks) <= 2:
+        return _in_place(group, changes)
+    last = max(module.entities(ast.AttributeGroup), key=lambda each: int(each[each.node.name][1:]))
+    fresh = f"#{int(last[last.node.name][1:]) + 1}"
+    line = f"attributes {fresh} = {{ {' '.join(kept)} }}"
+    return [Edit(reference, fresh), edits.insert_after(last, line)]
