@@ -26,7 +26,7 @@ def _lines(entry: Entry, paint: Paint) -> Iterator[str]:
     label = paint(style, f"{entry.severity}[{entry.code}]")
     message = paint(terminal.BOLD, printable(entry.message))
     yield f"{_location(entry.path, entry.place)}: {label}: {message}"
-    digits = max(len(str(item.place.line)) for item in (entry, *entry.related))
+    digits = len(str(max([entry.place, *(note.place for note in entry.related)]).line))
     is_whole_file = entry.code == UNREADABLE_FILE.code and not entry.place.excerpt.marked
     if any(entry.place.excerpt) and not is_whole_file:
         yield from _source(entry.place, digits, style, paint)

@@ -1,6 +1,6 @@
 """Turns a rewritten text into edits, so that an editor keeps its cursor, marks and folds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from ll_lsp.rules.fixing import TextEdit
@@ -29,8 +29,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _changes(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    head = _same_at_start(before, after)
-    tail = _same_at_start(before[head:][::-1], after[head:][::-1])
+    head, tail = same_at_both_ends(before, after)
     old, new = before[head : len(before) - tail], after[head : len(after) - tail]
     if max(len(old), len(new)) <= _MAX_COMPARED:
         for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
@@ -40,6 +39,12 @@ def _changes(before: list[str], after: list[str]) -> Iterator[tuple[int, int, in
         yield head, head + len(old), head, head + len(new)
 
 
-def _same_at_start(first: list[str], second: list[str]) -> int:
+def same_at_both_ends(first: Sequence[object], second: Sequence[object]) -> tuple[int, int]:
+    """How many items are equal at the start, and how many of the others at the end."""
+    head = _same_at_start(first, second)
+    return head, _same_at_start(first[head:][::-1], second[head:][::-1])
+
+
+def _same_at_start(first: Sequence[object], second: Sequence[object]) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))

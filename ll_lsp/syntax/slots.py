@@ -38,7 +38,7 @@ _NAME = rf'(?:{_BARE}|[0-9]{{1,20}}+|"[^"\n]*+")'
 _EVIDENTLY_IR = (
     r'[ \t]*(?:[%@!$^](?:[-\w$.]+|"[^"\n]*")[ \t]*=|(?:define|declare|attributes)\b|;|\}[ \t]*\n)'
 )
-_STRING = rf'"[^"\n]*+(?:\n(?!{_EVIDENTLY_IR})[^"\n]*+){{0,200}}+"'
+STRING_LITERAL = rf'"[^"\n]*+(?:\n(?!{_EVIDENTLY_IR})[^"\n]*+){{0,200}}+"'
 # Every alternative starts with a literal, which lets the regex engine skip all other characters.
 SLOT = re.compile(
     "("
@@ -48,7 +48,7 @@ SLOT = re.compile(
             r"![0-9]{1,20}+",
             r": [0-9]{1,40}+(?![\w.:])",
             f"@{_NAME}",
-            _STRING,
+            STRING_LITERAL,
             r"#[0-9]{1,20}+",
             r";[^\n]*+",
             rf'\$(?<![-\w$.!]\$)(?:{_BARE}|"[^"\n]*+")(?!:)',
