@@ -9,6 +9,7 @@ A finding is marked by carets in a comment below it, and the cursor is `<|>`:
 """
 
 import re
+from collections import Counter
 from textwrap import dedent
 
 from ll_lsp.ir.document import Document
@@ -82,7 +83,10 @@ def check_fix(before, after, title=None, release=None, judge=True):
     assert fixed == source(after)
     result = Document(fixed, release)
     remaining = engine.check(result)
-    assert len(remaining) < len(diagnostics), [d.message for d in remaining]
+    gone = Counter(d.code for d in diagnostics) - Counter(d.code for d in remaining)
+    assert gone.keys() & {d.code for d in _at(document, diagnostics, cursor)}, [
+        d.message for d in remaining
+    ]
     assert {d.code for d in remaining if d.severity is not Severity.HINT} <= {
         d.code for d in diagnostics
     }
@@ -97,8 +101,13 @@ def fix_titles(text, release=None):
 
 
 def fixes_at(document, diagnostics, cursor):
+    return [fix for diagnostic in _at(document, diagnostics, cursor) for fix in diagnostic.fixes()]
+
+
+def _at(document, diagnostics, cursor):
+    """The findings at the cursor; hints only if there is nothing graver."""
     here = [d for d in diagnostics if (r := document.buffer.range(d.span)).start <= cursor <= r.end]
-    return [fix for diagnostic in here for fix in diagnostic.fixes()]
+    return [d for d in here if d.severity is not Severity.HINT] or here
 
 
 def assert_llvm_agrees(document, diagnostics):

@@ -61,6 +61,9 @@ def mismatches(module: Module, call: Statement[ast.Call], callee: Callee) -> lis
     name = names.bare(callee.name)
     if name.startswith("llvm."):
         return [m for m in found if m.kind not in (Kind.CONVENTION, Kind.ATTRIBUTE)]
+    if name == "_CxxThrowException":
+        # clang declares it `x86_stdcallcc` and calls it without. It never returns to pop anything.
+        return [m._replace(harmless=True) if m.kind is Kind.CONVENTION else m for m in found]
     if not exact and is_consistent(call.node) and _takes_any_signature(module, call, callee, name):
         return [m for m in found if m.kind is Kind.CONVENTION]
     return found
@@ -169,7 +172,8 @@ def _compare_signatures(
     if not found and not same(call.signature, wanted):
         # A call through C's `int f();` is marked variadic, but passes every argument as fixed.
         unprototyped = call.signature.variadic and len(call.signature.parameters) == len(given)
-        found.append(Mismatch(Kind.FUNCTION_TYPE, harmless=unprototyped and not exact))
+        harmless = unprototyped and not wanted.variadic and not exact
+        found.append(Mismatch(Kind.FUNCTION_TYPE, harmless=harmless))
     yield from found
 
 

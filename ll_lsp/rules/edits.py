@@ -112,4 +112,4 @@ def filler(module: Module, type_: types.Type) -> str | None:
 
 def nearest(wanted: str, candidates: Iterable[str], limit: int = 3) -> list[str]:
     """The candidates that `wanted` could be a slip for, likeliest first."""
-    return difflib.get_close_matches(wanted, sorted(candidates), limit, cutoff=0.6)
+    return difflib.get_close_matches(wanted, sorted(candidates), limit, cutoff=0.65)

@@ -21,7 +21,7 @@ SYNTAX = Rule(
     "Reports text that is not LLVM IR.",
     why="LLVM stops reading at the first such place. ll-lsp goes on at the next statement, and "
     "says nothing more about the name that the broken one defines.",
-    bad="@limit = global i32 10 align 4",
+    bad="@limit = global i32 10, align",
     good="@limit = global i32 10, align 4",
     fix="Corrects a misspelt keyword or adds a missing `}`. Unsafe: it guesses.",
 )

@@ -55,7 +55,7 @@ def report(site: Site, mismatch: Mismatch) -> Finding:
     call, header = site.call.node, site.header
     ours, theirs = _describe(convention_of(call)), _describe(convention_of(header))
     if mismatch.harmless:
-        consequence = "that is right only on a target where the two are the same"
+        consequence = "it works only because the target treats the two alike here"
     elif header.is_declaration:
         consequence = (
             "this is undefined behaviour: the two sides look for values in different places"

@@ -1,0 +1,145 @@
+"""After any edits, a document answers as if its text had just been opened."""
+
+import random
+
+import pytest
+
+from ll_lsp.ir import module as module_source
+from ll_lsp.ir.document import Document
+from ll_lsp.rules import checks, engine, fixing
+from ll_lsp.syntax import chunks
+from ll_lsp.syntax.buffer import Position, Range
+from tests.compilers import clang
+from tests.fixture import source
+from tests.slips import slip
+
+SNIPPETS = [
+    *(
+        "",
+        "\n",
+        "\r\n",
+        '"',
+        "}",
+        "\n}\n",
+        "{",
+        ";",
+        ",",
+        "(",
+        "[",
+        "/*",
+        "*/",
+        " fastcc ",
+        "*",
+        "ptr",
+        "%0",
+    ),
+    "\ndefine void @new() {\n",
+    "\ndeclare i32 @printf(i32)\n",
+    "\n%struct.small = type i8\n",
+    "\n%struct.wide = type opaque\n",
+    "\nattributes #0 = { noinline alwaysinline }\n",
+    '\ntarget datalayout = "P1-A5"\n',
+    "\n;--- other.ll\n",
+    "\n!3 = !{}\n",
+    "\nnext:\n",
+]
+
+
+def answers(document):
+    place = document.buffer.range
+    return [
+        (
+            *(place(d.span), d.code, d.severity, d.message),
+            [(place(note.span), note.message) for note in d.related],
+            [(fix.title, fixing.text_edits(document, fix)) for fix in d.fixes()]
+            if index < 3
+            else [],
+        )
+        for index, d in enumerate(engine.check(document))
+    ]
+
+
+def position(text, offset):
+    return Position(text.count("\n", 0, offset), offset - text.rfind("\n", 0, offset) - 1)
+
+
+def edit_towards(document, wanted):
+    """Makes the one smallest edit that gives `wanted`."""
+    text = document.buffer.text
+    start = next(
+        (i for i, (a, b) in enumerate(zip(text, wanted, strict=False)) if a != b),
+        min(len(text), len(wanted)),
+    )
+    same = 0
+    while same < min(len(text), len(wanted)) - start and text[-1 - same] == wanted[-1 - same]:
+        same += 1
+    where = Range(position(text, start), position(text, len(text) - same))
+    document.edit(where, wanted[start : len(wanted) - same])
+
+
+def changed(generator, text, original):
+    kind = generator.random()
+    if kind < 0.2:
+        return original
+    if kind < 0.6:
+        return slip(generator, text)
+    start = generator.randrange(len(text))
+    end = start + generator.choice([0, 0, 1, 10, 300])
+    origin = generator.randrange(len(text))
+    new = generator.choice(SNIPPETS) if kind < 0.9 else text[origin : origin + 400]
+    return text[:start] + new + text[end:]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_edits_give_what_a_fresh_open_gives(seed, monkeypatch):
+    monkeypatch.setattr(chunks, "_TARGET_SIZE", 700)
+    monkeypatch.setattr(module_source, "_MAX_BODY_TEXT", 6000)
+    generator = random.Random(seed)
+    flags = generator.choice([["-O1"], ["-O1", "-gline-tables-only", "-fno-discard-value-names"]])
+    original = clang("tokens.c", *flags, release=[22, 14][seed % 2])
+    document = Document(original)
+    for _ in range(20):
+        wanted = changed(generator, document.buffer.text, original)
+        edit_towards(document, wanted)
+        assert document.buffer.text == wanted.replace("\r\n", "\n")
+        if generator.random() < 0.8:
+            assert answers(document) == answers(Document(wanted))
+
+
+CALLERS = source("""
+    define fastcc void @callee() {
+      ret void
+    }
+    define void @caller() {
+      call void @callee()
+      ret void
+    }
+    define void @bystander() {
+      ret void
+    }
+""")
+
+
+@pytest.fixture
+def rechecked(monkeypatch):
+    """Applies an edit, and names the functions that are checked again."""
+    seen = []
+    spy = [*checks.FUNCTION_CHECKS, lambda module, function: seen.append(function.name) or ()]
+
+    def after(old, new):
+        document = Document(CALLERS)
+        engine.check(document)
+        monkeypatch.setattr(checks, "FUNCTION_CHECKS", spy)
+        edit_towards(document, CALLERS.replace(old, new, 1))
+        assert answers(document) == answers(Document(document.buffer.text))
+        return seen[:-3]
+
+    return after
+
+
+def test_an_edit_to_a_body_rechecks_that_function_alone(rechecked):
+    assert rechecked("@bystander() {\n", "@bystander() {\n  %x = alloca i8\n") == ["@bystander"]
+
+
+def test_an_edit_to_a_signature_rechecks_its_callers(rechecked):
+    assert rechecked("fastcc ", "") == ["@callee", "@caller"]
