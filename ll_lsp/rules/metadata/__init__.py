@@ -1,0 +1,1 @@
+"""Metadata: its syntax, attachments, module flags and debug info."""

@@ -1,0 +1,216 @@
+"""Where each attachment may be, and which check its node gets."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.ir.value_types import result_type
+from ll_lsp.llvm import types
+from ll_lsp.llvm.releases import ALL, Releases, since
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, chunk_check, shape_check
+from ll_lsp.rules.finding import Edit, Fix, Fixes
+from ll_lsp.rules.metadata import contents, profiles, ranges, tbaa
+from ll_lsp.rules.metadata.codes import INVALID_ATTACHMENT
+from ll_lsp.rules.metadata.fields import offer
+from ll_lsp.rules.metadata.forms import is_sound
+from ll_lsp.rules.metadata.items import Fault, Faults, Item, first, named
+from ll_lsp.rules.metadata.plans import planned, statements_in
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Form, Statement
+
+NodeCheck = Callable[[Item], Faults]
+FitCheck = Callable[[Item, Statement[ast.Node]], Faults]
+
+
+class _Kind(NamedTuple):
+    releases: Releases
+    """Those that check it."""
+    opcodes: tuple[str, ...] = ()
+    """What it may be on; anything if empty."""
+    node: NodeCheck | None = None
+    """Of the node alone."""
+    fit: FitCheck | None = None
+    """Of a sound node against what it is attached to."""
+    result: type[types.Type] | None = None
+    """What the instruction must give."""
+
+
+_CALLS = ("call", "invoke", "callbr")
+_ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
+_POINTER = types.PointerType
+_DEREFERENCEABLE = _Kind(ALL, ("load", "inttoptr"), contents.byte_count, result=_POINTER)
+_ON_INSTRUCTIONS = {
+    "!tbaa": _Kind(ALL, (*_ACCESSES, "call", "va_arg"), tbaa.attached_tag),
+    "!range": _Kind(ALL, ("load", "call", "invoke"), ranges.value_ranges, ranges.of_result),
+    "!fpmath": _Kind(ALL, (), contents.accuracy, result=types.FloatType),
+    "!nonnull": _Kind(ALL, ("load",), contents.nonnull, result=_POINTER),
+    "!align": _Kind(ALL, ("load",), contents.alignment, result=_POINTER),
+    "!dereferenceable": _DEREFERENCEABLE,
+    "!dereferenceable_or_null": _DEREFERENCEABLE,
+    "!prof": _Kind(since(10), (), profiles.instruction_profile, profiles.of_instruction),
+    "!annotation": _Kind(since(12), (), contents.annotation),
+    "!invariant.group": _Kind(since(14), ("load", "store")),
+    "!alias.scope": _Kind(since(14), (), contents.scope_list),
+    "!noalias": _Kind(since(14), (), contents.scope_list),
+    "!llvm.access.group": _Kind(since(15), (), contents.access_groups),
+    "!memprof": _Kind(since(15), _CALLS, profiles.memory_profile),
+    "!callsite": _Kind(since(15), _CALLS, profiles.call_stack),
+    "!mmra": _Kind(since(19), (*_ACCESSES, "fence", *_CALLS), contents.relaxation_tags),
+    "!noalias.addrspace": _Kind(since(20), (*_ACCESSES, "call"), ranges.address_spaces),
+    "!callee_type": _Kind(since(22), _CALLS, contents.callee_types),
+    "!alloc_token": _Kind(since(22), _CALLS, contents.allocation_token),
+    "!nofree": _Kind(since(22), ("inttoptr",), contents.empty, result=_POINTER),
+    "!captures": _Kind(since(22), ("store",), contents.captures),
+    "!llvm.loop": _Kind(since(22), (), contents.loop),
+}
+_ON_GLOBALS = {
+    "!associated": _Kind(since(17), (), contents.one_pointer, contents.other_global),
+    "!absolute_symbol": _Kind(since(17), (), ranges.symbol_ranges, ranges.of_address),
+    "!implicit.ref": _Kind(since(22), (), contents.one_pointer, contents.other_global),
+}
+_ON_FUNCTIONS = _ON_GLOBALS | {
+    "!prof": _Kind(ALL, (), profiles.function_profile),
+    "!kcfi_type": _Kind(since(16), (), contents.kcfi_type),
+}
+
+
+def _kinds(owner: ast.Instruction | ast.Global) -> dict[str, _Kind]:
+    if isinstance(owner, ast.Instruction):
+        return _ON_INSTRUCTIONS
+    return _ON_FUNCTIONS if isinstance(owner, ast.FunctionHeader) else _ON_GLOBALS
+
+
+def _effective(owner: ast.Instruction | ast.Global) -> list[ast.Attachment]:
+    """An instruction keeps the last of each kind. A global keeps all, but LLVM reads the first."""
+    if isinstance(owner, ast.Instruction):
+        return list({each.kind.text: each for each in owner.attachments}.values())
+    firsts = {each.kind.text: each for each in reversed(owner.attachments)}.values()
+    return [a for a in owner.attachments if a in firsts or a.kind.text == "!implicit.ref"]
+
+
+@shape_check(ast.Instruction, ast.Global)
+def placement(module: Module, owner: ast.Instruction | ast.Global) -> Findings:
+    for attachment, message, releases in _misplaced(module, owner) if owner.attachments else ():
+        start = attachment.start - (not _has_comma(owner))
+        edit = Edit(ast.between(start, attachment.end), "")
+        fixes = offer(Fix(f"Remove `{attachment.kind.text}`", [edit]))
+        yield INVALID_ATTACHMENT.at(attachment.kind, message, releases=releases, fixes=fixes)
+
+
+def _has_comma(owner: ast.Node) -> bool:
+    return not isinstance(owner, ast.FunctionHeader)
+
+
+_Misplaced = Iterator[tuple[ast.Attachment, str, Releases]]
+
+
+def _misplaced(module: Module, owner: ast.Instruction | ast.Global) -> _Misplaced:
+    if isinstance(owner, ast.Global):
+        yield from _misplaced_on_global(owner)
+        return
+    for attachment in _effective(owner):
+        name = attachment.kind.text
+        kind = _ON_INSTRUCTIONS.get(name)
+        if kind and (needed := _unmet(module, owner, name, kind)):
+            yield attachment, f"`{name}` can only be on {needed}", kind.releases
+
+
+def _unmet(module: Module, owner: ast.Instruction, name: str, kind: _Kind) -> str | None:
+    if kind.opcodes and owner.opcode.text not in kind.opcodes:
+        *others, last = (f"`{opcode}`" for opcode in kind.opcodes)
+        return f"{', '.join(others)} or {last}" if others else last
+    if name == "!captures" and isinstance(owner, ast.Store):
+        return None if isinstance(owner.value.type, _POINTER) else "a `store` of a pointer"
+    result = result_type(module, owner) if kind.result else None
+    if result is None:
+        return None
+    if kind.result is _POINTER:
+        return None if isinstance(result, _POINTER) else "an instruction that gives a pointer"
+    is_float = isinstance(result.scalar, types.FloatType)
+    return None if is_float else "an instruction that gives a floating-point value"
+
+
+def _misplaced_on_global(owner: ast.Global) -> _Misplaced:
+    is_function = isinstance(owner, ast.FunctionHeader)
+    seen = set()
+    for attachment in owner.attachments:
+        name = attachment.kind.text
+        if owner.keyword.text == "ifunc" and name in ("!dbg", "!prof"):
+            yield attachment, f"an `ifunc` cannot have `{name}`", since(22)
+        elif owner.is_declaration and (
+            name == "!implicit.ref" or (is_function and name == "!prof")
+        ):
+            yield attachment, f"a declaration cannot have `{name}`", _ON_FUNCTIONS[name].releases
+        elif name in seen and owner.keyword.text == "define" and name in ("!prof", "!kcfi_type"):
+            yield attachment, f"a function can have only one `{name}`", _ON_FUNCTIONS[name].releases
+        seen.add(name)
+
+
+@chunk_check
+def attached_nodes(module: Module, chunk: Chunk) -> Findings:
+    done = set()
+    for statement, plan in planned(statements_in(module, chunk), lambda f: _plan(module, f)):
+        for attachment, check, fit in plan:
+            written = attachment.metadata
+            if type(written) is ast.MetadataRef:
+                key = check, statement.slots[written.slot]
+                if key in done and fit is None:
+                    continue
+                fault = _named_fault(module, *key)
+                done.add(key)
+            else:
+                fault = first(module, _in_place(module, statement, written, check))
+            if fault:
+                message = f"as `{attachment.kind.text}`, {fault.message}"
+                yield fault._replace(message=message).reported(INVALID_ATTACHMENT)
+            elif fit and (fault := first(module, _fits(module, statement, written, fit))):
+                fixes = removal(statement, attachment)
+                yield fault._replace(fixes=fixes).reported(INVALID_ATTACHMENT)
+
+
+def removal(statement: Statement[ast.Node], attachment: ast.Attachment) -> Fixes:
+    title = f"Remove `{attachment.kind.text}`"
+    return lambda: [Fix(title, [edits.remove_word(statement.span(attachment))])]
+
+
+@derived
+def _plan(module: Module, form: Form) -> list[tuple[ast.Attachment, NodeCheck, FitCheck | None]]:
+    owner = form.node
+    if not isinstance(owner, ast.Instruction | ast.Global) or not owner.attachments:
+        return []
+    misplaced = [attachment for attachment, _, _ in _misplaced(module, owner)]
+    return [
+        (attachment, kind.node, kind.fit)
+        for attachment in _effective(owner)
+        if (kind := _kinds(owner).get(attachment.kind.text)) and kind.node
+        if module.release in kind.releases and attachment not in misplaced and is_sound(form)
+    ]
+
+
+@derived
+def _named_fault(module: Module, check: NodeCheck, name: str) -> Fault | None:
+    def faults() -> Faults:
+        yield from _checked(named(module, name), check)
+
+    return first(module, faults())
+
+
+def _in_place(
+    module: Module, statement: Statement[ast.Node], written: ast.Node, check: NodeCheck
+) -> Faults:
+    yield from _checked(Item(module, statement, written), check)
+
+
+def _checked(node: Item, check: NodeCheck) -> Faults:
+    # LLVM takes a specialised node's fields for operands, with results that we cannot foresee.
+    return check(node) if isinstance(node.node, ast.MetadataTuple) else ()
+
+
+def _fits(
+    module: Module, statement: Statement[ast.Node], written: ast.Node, fit: FitCheck
+) -> Faults:
+    node = Item(module, statement, written)
+    if isinstance(node.node, ast.MetadataTuple):
+        yield from fit(node, statement)

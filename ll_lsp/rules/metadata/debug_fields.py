@@ -1,0 +1,165 @@
+"""How the fields of one debug node must agree.
+
+These checks read only the form and the fields in `SETTINGS`, so they run once for all nodes that
+have those in common.
+"""
+
+from collections.abc import Callable
+
+from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
+from ll_lsp.rules.metadata.debug_expressions import expression_faults
+from ll_lsp.rules.metadata.debug_scopes import has_flag, has_tag, is_definition
+from ll_lsp.rules.metadata.items import Fault, Faults, Item, word_value
+
+SETTINGS = (
+    *("tag", "flags", "spFlags", "type", "encoding", "kind"),
+    *("factor", "numerator", "denominator", "dwarfAddressSpace"),
+)
+
+
+def _tags(names: str, releases: Releases = ALL) -> dict[str, Releases]:
+    return dict.fromkeys(names.split(), releases)
+
+
+_TAGS = {
+    "!DIBasicType": _tags("base_type unspecified_type") | _tags("string_type", since(12)),
+    "!DIFixedPointType": _tags("base_type"),
+    "!DIStringType": _tags("string_type"),
+    "!DIDerivedType": {
+        **_tags("typedef pointer_type ptr_to_member_type reference_type rvalue_reference_type"),
+        **_tags("const_type volatile_type restrict_type atomic_type member inheritance friend"),
+        **_tags("set_type", since(13)),
+        **_tags("immutable_type", since(14)),
+        **_tags("variable", since(18)),
+        **_tags("LLVM_ptrauth_type template_alias", since(19)),
+    },
+    "!DICompositeType": {
+        **_tags("array_type structure_type union_type enumeration_type class_type variant_part"),
+        **_tags("namelist", since(14)),
+        **_tags("variant", since(21)),
+    },
+    "!DITemplateValueParameter": _tags(
+        "template_value_parameter GNU_template_template_param GNU_template_parameter_pack"
+    ),
+    "!DIImportedEntity": _tags("imported_module imported_declaration"),
+}
+_EXCLUSIVE_FLAGS = (
+    ("DIFlagLValueReference", "DIFlagRValueReference"),
+    ("DIFlagTypePassByValue", "DIFlagTypePassByReference"),
+)
+_UNSET_ADDRESS_SPACE = 0xFFFFFFFF
+
+
+def field_conflicts(node: Item) -> Faults:
+    kind = node.kind
+    if kind in _TAGS and node.given("tag"):
+        allowed = (releases for tag, releases in _TAGS[kind].items() if has_tag(node, tag))
+        if refusing := ALL - next(allowed, NONE):
+            yield Fault(node.place("tag"), f"a `{kind}` cannot have this tag", refusing)
+    if kind in _CHECKS:
+        yield from _CHECKS[kind](node)
+
+
+def _exclusive_flags(node: Item) -> Faults:
+    for one, other in _EXCLUSIVE_FLAGS:
+        if has_flag(node, one) and has_flag(node, other):
+            yield Fault(node.place("flags"), f"`{one}` and `{other}` exclude each other")
+
+
+def _only_with_tag(node: Item, field: str, *tags: str) -> Faults:
+    if node.has(field) and not has_tag(node, *tags):
+        names = " or ".join(f"`DW_TAG_{tag}`" for tag in tags)
+        yield Fault(node.place(field), f"`{field}:` goes only with {names}")
+
+
+def _generic(node: Item) -> Faults:
+    if not node.number("tag"):
+        yield Fault(node.place("tag"), "a `!GenericDINode` needs a tag other than 0")
+
+
+def _subrange(node: Item) -> Faults:
+    if node.has("count") and node.has("upperBound"):
+        yield Fault(node.place("upperBound"), "a subrange has `count:` or `upperBound:`, not both")
+
+
+def _generic_subrange(node: Item) -> Faults:
+    yield from _subrange(node)
+    if not node.has("count") and not node.has("upperBound"):
+        yield Fault(node.home, "this subrange needs `count:` or `upperBound:`", until(18))
+    for field in ("lowerBound", "stride"):
+        if not node.has(field):
+            yield Fault(node.place(field), f"a `!DIGenericSubrange` needs `{field}:`")
+
+
+def _fixed_point(node: Item) -> Faults:
+    encodings = ("DW_ATE_signed_fixed", "DW_ATE_unsigned_fixed")
+    if node.number("encoding") not in map(word_value, encodings):
+        message = f"a fixed-point type's encoding must be `{encodings[0]}` or `{encodings[1]}`"
+        yield Fault(node.place("encoding"), message)
+    is_rational = node.number("kind") == word_value("Rational")
+    for field in ("factor",) if is_rational else ("numerator", "denominator"):
+        if node.number(field):
+            yield Fault(node.place(field), f"this kind of fixed-point type has no `{field}:`")
+
+
+def _derived_type(node: Item) -> Faults:
+    if has_tag(node, "variable") and not has_flag(node, "DIFlagStaticMember"):
+        yield Fault(node.place("tag"), "in a `!DIDerivedType`, this tag needs `DIFlagStaticMember`")
+    if node.number("dwarfAddressSpace") != _UNSET_ADDRESS_SPACE:
+        pointers = ("pointer_type", "reference_type", "rvalue_reference_type")
+        yield from _only_with_tag(node, "dwarfAddressSpace", *pointers)
+
+
+def _composite_type(node: Item) -> Faults:
+    yield from _exclusive_flags(node)
+    if has_flag(node, "DIFlagReservedBit4"):
+        yield Fault(node.place("flags"), "bit 4 of the flags is reserved", since(10))
+    yield from _only_with_tag(node, "discriminator", "variant_part")
+    for field in ("dataLocation", "associated", "allocated", "rank"):
+        yield from _only_with_tag(node, field, "array_type")
+    if has_tag(node, "array_type") and not node.has("baseType"):
+        yield Fault(node.place("baseType"), "an array type needs a `baseType:`", since(17))
+
+
+def _subprogram(node: Item) -> Faults:
+    yield from _exclusive_flags(node)
+    if is_definition(node):
+        if not node.has("unit"):
+            yield Fault(node.place("unit"), "a subprogram's definition needs a `unit:`")
+        return
+    for field, releases in (("unit", ALL), ("declaration", since(17))):
+        if node.has(field):
+            message = f"a subprogram that is not a definition cannot have `{field}:`"
+            yield Fault(node.place(field), message, releases)
+    if has_flag(node, "DIFlagAllCallsDescribed"):
+        yield Fault(node.place("flags"), "only a definition can have `DIFlagAllCallsDescribed`")
+
+
+def _global_variable(node: Item) -> Faults:
+    if not node.has("type"):
+        releases = ALL if node.number("isDefinition", default=True) else until(11)
+        yield Fault(node.place("type"), "this global variable needs a `type:`", releases)
+
+
+def _macro(node: Item) -> Faults:
+    kinds = ("define", "undef") if node.kind == "!DIMacro" else ("start_file",)
+    names = [f"DW_MACINFO_{kind}" for kind in kinds]
+    if node.given("type") and node.number("type") not in map(word_value, names):
+        wanted = " or ".join(f"`{name}`" for name in names)
+        yield Fault(node.place("type"), f"the type of a `{node.kind}` must be {wanted}")
+
+
+_CHECKS: dict[str, Callable[[Item], Faults]] = {
+    "!GenericDINode": _generic,
+    "!DISubrange": _subrange,
+    "!DIGenericSubrange": _generic_subrange,
+    "!DIFixedPointType": _fixed_point,
+    "!DIDerivedType": _derived_type,
+    "!DICompositeType": _composite_type,
+    "!DISubroutineType": _exclusive_flags,
+    "!DISubprogram": _subprogram,
+    "!DIGlobalVariable": _global_variable,
+    "!DIMacro": _macro,
+    "!DIMacroFile": _macro,
+    "!DIExpression": expression_faults,
+}

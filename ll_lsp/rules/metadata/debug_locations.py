@@ -1,0 +1,250 @@
+"""The `!dbg` locations of a function's instructions."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ll_lsp.ir.function import Function, Instruction
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
+from ll_lsp.rules.checks import Findings, function_check
+from ll_lsp.rules.finding import Edit, Fix, Related
+from ll_lsp.rules.metadata.attachments import removal
+from ll_lsp.rules.metadata.codes import MISSING_DEBUG_LOCATION
+from ll_lsp.rules.metadata.debug_scopes import (
+    attached_subprogram,
+    debug_attachment,
+    owner_of,
+    subprogram_named_by,
+)
+from ll_lsp.rules.metadata.debug_verdict import discarding, is_verified
+from ll_lsp.rules.metadata.forms import is_sound
+from ll_lsp.rules.metadata.items import Fault, Faults, Item, Unresolved, first, holding, named
+from ll_lsp.rules.metadata.plans import planned
+from ll_lsp.rules.metadata.reach import FIRST_WITH_RECORDS, is_debug_call
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Statement, per_form
+
+_INTERPOSABLE = ("weak", "linkonce", "extern_weak")
+_FIRST_WITH_KEY_INSTRUCTIONS = 21
+
+
+class _Uses(NamedTuple):
+    """What an instruction has to do with debug info."""
+
+    location: ast.Attachment | None
+    slot: int | None
+    """Of the location's name."""
+    others: tuple[ast.Attachment, ...]
+
+
+class _Location(NamedTuple):
+    """The slots of a location's fields."""
+
+    scope: int
+    inlined_at: int | None
+    has_group: bool
+
+
+@function_check
+def locations(module: Module, function: Function) -> Findings:
+    if not is_verified(module):
+        return
+    subprogram = attached_subprogram(module, function.header)
+    own = subprogram.name if subprogram else None
+    owners = _Owners(module)
+    faults: dict[str, Fault] = {}
+    for statement, (location, slot, others) in planned(function.statements, _uses):
+        if location is None:
+            if own and (fault := _unlocated_call(module, statement)):
+                yield discarding(module, fault, MISSING_DEBUG_LOCATION)
+        elif slot is None or owners[statement.slots[slot]] != (own or ""):
+            check = _location_faults(module, statement, location, subprogram)
+            if (fault := first(module, check)) and not _is_record(module, statement):
+                faults.setdefault(fault.message, fault)
+        for attachment in others:
+            for fault in holding(module, _other_faults(module, statement, attachment, subprogram)):
+                faults.setdefault(fault.message, fault)
+    yield from (discarding(module, fault) for fault in faults.values())
+
+
+@per_form
+def _uses(form: Form) -> _Uses | None:
+    node = form.node
+    if not isinstance(node, ast.Instruction) or not is_sound(form):
+        return None
+    location = debug_attachment(node)
+    written = location.metadata if location else None
+    others = [each for each in node.attachments if each.kind.text == "!llvm.loop"]
+    if not isinstance(node, ast.Alloca | ast.Store | ast.Call):
+        others += [each for each in node.attachments if each.kind.text == "!DIAssignID"]
+    if location or others or isinstance(node, ast.Call):
+        slot = written.slot if isinstance(written, ast.MetadataRef) else None
+        return _Uses(location, slot, tuple(others))
+    return None
+
+
+def _is_record(module: Module, statement: Statement[ast.Node]) -> bool:
+    node = statement.node
+    is_debug = isinstance(node, ast.Call) and is_debug_call(statement, node)
+    return is_debug and module.release >= FIRST_WITH_RECORDS
+
+
+class _Owners(dict[str, str | None]):
+    """The subprogram of the function that each location is in; None for a closer look."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._subprograms: dict[str, str | None] = {}
+
+    def __missing__(self, name: str) -> str | None:
+        chain = []
+        while name not in self:
+            self[name] = None  # This ends a cycle.
+            chain.append(name)
+            found = self._module.lookup(name)
+            fields = found and _location_slots(found.form)
+            if not found or not fields:
+                break
+            scope = found.slots[fields.scope]
+            if fields.has_group and not _has_key_instructions(self._module, scope):
+                break
+            if fields.inlined_at is None:
+                if scope not in self._subprograms:
+                    self._subprograms[scope] = subprogram_named_by(self._module, scope)
+                self[name] = self._subprograms[scope]
+                break
+            name = found.slots[fields.inlined_at]
+        owner = self[name]
+        for link in chain:
+            self[link] = owner
+        return owner
+
+
+@per_form
+def _location_slots(form: Form) -> _Location | None:
+    owner = form.node
+    node = owner.metadata if isinstance(owner, ast.MetadataDefinition) else None
+    if not isinstance(node, ast.SpecialisedNode) or node.kind.text != "!DILocation":
+        return None
+    values = {field.name.text: field.values[0] for field in node.fields if field.name}
+    scope, outer = values.get("scope"), values.get("inlinedAt")
+    if not isinstance(scope, ast.MetadataRef) or not isinstance(outer, ast.MetadataRef | None):
+        return None
+    return _Location(scope.slot, outer.slot if outer else None, "atomGroup" in values)
+
+
+@derived
+def _has_key_instructions(module: Module, scope: str) -> bool:
+    name = subprogram_named_by(module, scope)
+    return name is not None and bool(named(module, name).number("keyInstructions"))
+
+
+def _location_faults(
+    module: Module,
+    statement: Instruction[ast.Node],
+    attachment: ast.Attachment,
+    subprogram: Item | None,
+) -> Faults:
+    location = Item(module, statement, attachment.metadata)
+    fixes = partial(_replacements, module, statement, attachment)
+    if location.kind != "!DILocation":
+        message = f"an instruction's `!dbg` must be a `!DILocation`, not {location.described}"
+        yield Fault(location.span, message, fixes=fixes)
+    for fault in _foreign(location, subprogram):
+        yield fault._replace(fixes=fixes)
+    owner = owner_of(location) if location.number("atomGroup") else None
+    if owner and not named(module, owner).number("keyInstructions"):
+        message = f"a location with `atomGroup:` needs `keyInstructions: true` in `{owner}`"
+        yield Fault(location.span, message, since(_FIRST_WITH_KEY_INSTRUCTIONS))
+
+
+def _foreign(location: Item, subprogram: Item | None) -> Faults:
+    owner = _function_of(location) if subprogram and subprogram.name else None
+    if subprogram and owner not in (None, subprogram.name):
+        related = Related(location.home, "the location is defined here")
+        message = f"this location is in `{owner}`, but the function is `{subprogram.name}`"
+        yield Fault(location.span, message, ALL, (related,))
+
+
+def _function_of(location: Item) -> str | None:
+    seen = set()
+    while location.has("inlinedAt"):
+        seen.add(location.key)
+        location = location["inlinedAt"]
+        if location.kind != "!DILocation" or location.key in seen:
+            raise Unresolved
+    return owner_of(location)
+
+
+def _other_faults(
+    module: Module,
+    statement: Statement[ast.Node],
+    attachment: ast.Attachment,
+    subprogram: Item | None,
+) -> Faults:
+    if attachment.kind.text == "!DIAssignID":
+        message = "only an `alloca`, a `store` or a memory intrinsic can have `!DIAssignID`"
+        fixes = removal(statement, attachment)
+        yield Fault(statement.span(attachment.kind), message, since(16), fixes=fixes)
+        return
+    for operand in Item(module, statement, attachment.metadata).operands[1:]:
+        if operand.kind == "!DILocation":
+            yield from (f._replace(releases=since(9)) for f in _foreign(operand, subprogram))
+
+
+def _unlocated_call(module: Module, statement: Instruction[ast.Node]) -> Fault | None:
+    call = statement.node
+    if not isinstance(call, ast.Call) or not isinstance(call.callee, ast.GlobalRef):
+        return None
+    name = statement[call.callee]
+    releases = _needing_location(module, name, call)
+    if module.release not in releases:
+        return None
+    message = (
+        f"this call needs a `!dbg` location because `{name}` has debug info and may be inlined"
+    )
+    return Fault(
+        statement.span(call.callee), message, releases, (), lambda: borrow(module, statement)
+    )
+
+
+def _needing_location(module: Module, name: str, call: ast.Call) -> Releases:
+    callee = module.find(name, ast.FunctionHeader)
+    if callee is None or callee.node.signature is not call.signature:
+        return NONE
+    if attached_subprogram(module, callee) is None:
+        return NONE
+    return until(15) if callee.node.is_declaration or callee.node.linkage in _INTERPOSABLE else ALL
+
+
+def borrow(module: Module, statement: Instruction[ast.Node]) -> Iterator[Fix]:
+    for text in _locations_near(module, statement):
+        yield Fix(f"Add `!dbg {text}`", [Edit(statement.span().after, f", !dbg {text}")])
+
+
+def _replacements(
+    module: Module, statement: Instruction[ast.Node], attachment: ast.Attachment
+) -> Iterator[Fix]:
+    for text in _locations_near(module, statement):
+        yield Fix(f"Change to `!dbg {text}`", [Edit(statement.span(attachment.metadata), text)])
+
+
+def _locations_near(module: Module, statement: Instruction[ast.Node]) -> Iterator[str]:
+    """At most one: the nearest that suits, from the same block if possible, or else line 0."""
+    function = statement.block.function
+    subprogram = attached_subprogram(module, function.header)
+    if subprogram is None or subprogram.name is None:
+        return
+    owners = _Owners(module)
+
+    def distance(other: Instruction[ast.Node]) -> tuple[bool, int, bool]:
+        offset = other.index - statement.index
+        return other.block is not statement.block, abs(offset), offset < 0
+
+    suitable = [
+        (distance(other), other.slots[uses.slot])
+        for other, uses in planned(function.statements, _uses)
+        if uses.slot is not None and owners[other.slots[uses.slot]] == subprogram.name
+    ]
+    yield min(suitable)[1] if suitable else f"!DILocation(line: 0, scope: {subprogram.name})"

@@ -1,0 +1,166 @@
+"""Runs the checks of each debug node: `debug_fields`, `debug_links` and `debug_relations`.
+
+Half of a large file is such nodes. So each form gets a plan, and a sound node costs little more
+than a look-up for each node that it names.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.rules.checks import Findings, chunk_check
+from ll_lsp.rules.finding import Related
+from ll_lsp.rules.metadata.debug_fields import SETTINGS, field_conflicts
+from ll_lsp.rules.metadata.debug_links import LINKS, Link
+from ll_lsp.rules.metadata.debug_relations import RELATIONS
+from ll_lsp.rules.metadata.debug_scopes import DECLARATION, sort_of
+from ll_lsp.rules.metadata.debug_verdict import in_node
+from ll_lsp.rules.metadata.forms import is_sound
+from ll_lsp.rules.metadata.items import NULL, TUPLE, Fault, Faults, Item, first, holding
+from ll_lsp.rules.metadata.plans import planned, statements_in
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Form, Statement, per_form
+
+_Check = Callable[[Item], Faults]
+
+
+class _Plan(NamedTuple):
+    node: ast.SpecialisedNode
+    links: list[tuple[int, str, Link]]
+    """The fields that name a node, each with its slot."""
+    checks: list[_Check]
+    """Whatever else could find a fault."""
+
+
+@chunk_check
+def debug_nodes(module: Module, chunk: Chunk) -> Findings:
+    known: dict[object, list[_Plan]] = {}
+    sorts = _Sorts(module)
+    for statement, (settings,) in planned(statements_in(module, chunk), _setting_slots):
+        slots = statement.slots
+        key = (statement.form, *[slots[slot] for slot in settings]) if settings else statement.form
+        plans = known.get(key)
+        if plans is None:
+            plans = known[key] = _plans(module, statement, key)
+        for node, links, checks in plans:
+            faults = []
+            for slot, field, link in links:
+                if link.is_list:
+                    if sorts.are_all(slots[slot], link.sorts):
+                        continue
+                elif sorts[slots[slot]] in link.sorts:
+                    continue
+                faults += holding(module, _link_faults(Item(module, statement, node), field, link))
+            for check in checks:
+                if fault := first(module, check(Item(module, statement, node))):
+                    faults.append(fault)
+            if faults:
+                yield from in_node(module, statement, node, faults)
+
+
+class _Sorts(dict[str, str | None]):
+    """The sorts of nodes by name. None is for those that need a closer look."""
+
+    def __init__(self, module: Module) -> None:
+        self._lookup = module.lookup
+
+    def __missing__(self, name: str) -> str | None:
+        found = self._lookup(name)
+        sort = self[name] = _evident_sort(found.form) if found else None
+        return sort
+
+    def are_all(self, name: str, allowed: frozenset[str]) -> bool:
+        """Whether a name is of a tuple whose elements evidently have those sorts."""
+        found = self._lookup(name)
+        others = _unnamed_sorts(found.form) if found else None
+        if found is None or others is None or not others <= allowed:
+            return False
+        return allowed.issuperset([self[element] for element in found.slots[1:]])
+
+
+@per_form
+def _evident_sort(form: Form) -> str | None:
+    owner = form.node
+    if not isinstance(owner, ast.MetadataDefinition):
+        return None
+    if isinstance(owner.metadata, ast.MetadataTuple):
+        return TUPLE
+    kind = owner.metadata.kind.text
+    if kind != "!DISubprogram":
+        return kind
+    if not owner.distinct:
+        return DECLARATION  # Or else it is reported for not being distinct.
+    return kind if any(token.text == "DISPFlagDefinition" for token in form.tokens) else None
+
+
+@per_form
+def _unnamed_sorts(form: Form) -> frozenset[str] | None:
+    """For a tuple of references and nulls, the sorts of the latter."""
+    owner = form.node
+    if not isinstance(owner, ast.MetadataDefinition):
+        return None
+    if not isinstance(owner.metadata, ast.MetadataTuple):
+        return None
+    others = {type(element) for element in owner.metadata.elements} - {ast.MetadataRef}
+    return frozenset(NULL for _ in others) if others <= {ast.MetadataNull} else None
+
+
+@per_form
+def _setting_slots(form: Form) -> tuple[list[int]] | None:
+    """The slots that the plans depend on; None if there is nothing to check."""
+    if not form.all(ast.SpecialisedNode) or not is_sound(form):
+        return None
+    fields = [field for field in form.all(ast.Field) if field.name and field.name.text in SETTINGS]
+    return ([v.slot for field in fields for v in field.values if isinstance(v, ast.NumberSlot)],)
+
+
+def _plans(module: Module, statement: Statement[ast.Node], key: object) -> list[_Plan]:
+    """Any statement with the same key would give the same plans."""
+    known = _plans_of_form(module, statement.form)
+    if key not in known:
+        nodes = statement.form.all(ast.SpecialisedNode)
+        plans = [_plan(Item(module, statement, node), node) for node in nodes]
+        known[key] = [plan for plan in plans if plan.links or plan.checks]
+    return known[key]
+
+
+@derived
+def _plans_of_form(module: Module, form: Form) -> dict[object, list[_Plan]]:
+    return {}
+
+
+def _plan(item: Item, node: ast.SpecialisedNode) -> _Plan:
+    module = item.module
+    links = []
+    checks: list[_Check] = [field_conflicts] if first(module, field_conflicts(item)) else []
+    for field, link in LINKS.get(item.kind, ()):
+        written = item.given(field)
+        value = written.values[0] if written and module.release in link.releases else None
+        if isinstance(value, ast.MetadataRef):
+            links.append((value.slot, field, link))
+        elif isinstance(value, ast.Metadata):
+            checks.append(partial(_link_faults, field=field, link=link))
+    checks += [each.check for each in RELATIONS.get(item.kind, ()) if each.applies(item)]
+    return _Plan(node, links, checks)
+
+
+def _link_faults(node: Item, field: str, link: Link) -> Faults:
+    target = node[field]
+    if not link.is_list:
+        yield from _wrong_sort(target, f"`{field}:`", link)
+    elif target.kind != TUPLE and not target.is_null:
+        yield Fault(target.span, f"`{field}:` must be a tuple, not {target.described}")
+    for element in target.operands if link.is_list else ():
+        yield from _wrong_sort(element, f"each of `{field}:`", link)
+
+
+def _wrong_sort(target: Item, what: str, link: Link) -> Faults:
+    sort = sort_of(target)
+    if sort not in link.sorts:
+        related = (Related(target.home, "it is defined here"),) if target.name else ()
+        found = sort if sort == DECLARATION else target.described
+        yield Fault(
+            target.span, f"{what} must be {link.wanted}, not {found}", link.releases, related
+        )

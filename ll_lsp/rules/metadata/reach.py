@@ -1,0 +1,158 @@
+"""Which nodes LLVM's verifier comes to, before and after it strips the debug info.
+
+This goes through the whole module, so it is asked only once a fault has been found.
+"""
+
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+
+from ll_lsp.ir.bodies import functions_in
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Form, Statement, per_form
+
+FIRST_WITH_RECORDS = 19
+"""From this release, calls to the `llvm.dbg` intrinsics are read as debug records."""
+
+_STRIPPED = ("!dbg", "!llvm.loop", "!heapallocsite", "!DIAssignID")
+
+
+class Reach(IntEnum):
+    NEVER = 0
+    AS_DEBUG_INFO = 1
+    """It is verified, and is gone once the debug info is stripped."""
+    LASTING = 2
+    """It is verified, and is still there after that."""
+
+
+def reach_of(module: Module, statement: Statement[ast.Node], node: ast.Node) -> Reach:
+    """Of a node that is written in a statement."""
+    owner = statement.node
+    if not isinstance(owner, ast.MetadataDefinition):
+        around = (
+            reach
+            for root, reach in _roots(module, statement)
+            if root.start <= node.start and node.end <= root.end
+        )
+        return max(around, default=Reach.NEVER)
+    name = statement[owner.name]
+    for reach in (Reach.LASTING, Reach.AS_DEBUG_INFO):
+        if name in _from_entities(module, reach) or name in _from_bodies(module, reach):
+            return reach
+    return Reach.NEVER
+
+
+@derived
+def lasting_unit(module: Module) -> Statement[ast.MetadataDefinition] | None:
+    """A compile unit that outlasts `!llvm.dbg.cu`, so that the stripped module is invalid too."""
+    lasting = _from_entities(module, Reach.LASTING) | _from_bodies(module, Reach.LASTING)
+    definitions = _definitions(module) if lasting else {}
+    for name in sorted(lasting):
+        node = definitions[name].node.metadata
+        if isinstance(node, ast.SpecialisedNode) and node.kind.text == "!DICompileUnit":
+            return definitions[name]
+    return None
+
+
+@derived
+def _definitions(module: Module) -> dict[str, Statement[ast.MetadataDefinition]]:
+    """Unlike a look-up of each name, this adds only one dependency to whatever reads it."""
+    backwards = reversed(list(module.entities(ast.MetadataDefinition)))
+    return {statement[statement.node.name]: statement for statement in backwards}
+
+
+@derived
+def _from_entities(module: Module, reach: Reach) -> set[str]:
+    entities = [*module.entities(ast.NamedMetadata), *module.entities(ast.Global)]
+    reached = _closure(module, _mentioned(module, entities, reach), set())
+    if reach is Reach.AS_DEBUG_INFO:
+        reached |= _of_variables(module)
+    return reached
+
+
+def _of_variables(module: Module) -> set[str]:
+    """From a global variable, LLVM goes to its description and expression, and no further."""
+    definitions = _definitions(module)
+    attached = {
+        variable[attachment.metadata]
+        for variable in module.entities(ast.Variable)
+        for attachment in variable.node.attachments
+        if attachment.kind.text == "!dbg" and isinstance(attachment.metadata, ast.MetadataRef)
+    }
+    pairs = [
+        found
+        for name in attached
+        if (found := definitions.get(name))
+        and isinstance(found.node.metadata, ast.SpecialisedNode)
+        and found.node.metadata.kind.text == "!DIGlobalVariableExpression"
+    ]
+    return {slot for pair in pairs for slot in pair.slots if slot in definitions}
+
+
+@derived
+def _from_bodies(module: Module, reach: Reach) -> set[str]:
+    return set().union(*[_from_chunk(module, chunk, reach) for chunk in module.all_chunks()])
+
+
+@derived
+def _from_chunk(module: Module, chunk: Chunk, reach: Reach) -> set[str]:
+    statements = [s for function in functions_in(module, chunk) for s in function.statements]
+    names = _mentioned(module, statements, reach)
+    return _closure(module, names, _from_entities(module, reach)) if names else set()
+
+
+def _closure(module: Module, names: set[str], known: set[str]) -> set[str]:
+    definitions = _definitions(module)
+    reached: set[str] = set()
+    pending = list(names)
+    while pending:
+        name = pending.pop()
+        if name not in reached and name not in known and name in definitions:
+            reached.add(name)
+            pending += definitions[name].slots
+    return reached
+
+
+def _mentioned(module: Module, statements: Iterable[Statement[ast.Node]], reach: Reach) -> set[str]:
+    return {
+        statement.slots[reference.slot]
+        for statement in statements
+        if _references(statement.form)
+        for root, its_reach in _roots(module, statement)
+        if its_reach is reach
+        for reference in _references(statement.form)
+        if root.start <= reference.start < root.end
+    }
+
+
+@per_form
+def _references(form: Form) -> list[ast.MetadataRef]:
+    return form.all(ast.MetadataRef)
+
+
+def _roots(module: Module, statement: Statement[ast.Node]) -> Iterator[tuple[ast.Node, Reach]]:
+    node = statement.node
+    if isinstance(node, ast.NamedMetadata):
+        is_stripped = node.name.text.startswith("!llvm.dbg.") or node.name.text == "!llvm.gcov"
+        yield node, Reach.AS_DEBUG_INFO if is_stripped else Reach.LASTING
+    elif isinstance(node, ast.DebugRecord):
+        # The location is not verified, nor is a label.
+        verified = node.operands[1:-1]
+        yield from ((operand, Reach.AS_DEBUG_INFO) for operand in verified)
+    elif isinstance(node, ast.Call) and is_debug_call(statement, node):
+        is_record = module.release >= FIRST_WITH_RECORDS
+        verified_parts = node.arguments[1:] if is_record else (node,)
+        yield from ((part, Reach.AS_DEBUG_INFO) for part in verified_parts)
+    elif isinstance(node, ast.Instruction | ast.FunctionHeader):
+        stripped = _STRIPPED if isinstance(node, ast.Instruction) else ("!dbg",)
+        for attachment in node.attachments:
+            is_stripped = attachment.kind.text in stripped
+            yield attachment, Reach.AS_DEBUG_INFO if is_stripped else Reach.LASTING
+        if isinstance(node, ast.Call):
+            yield node.argument_list, Reach.LASTING
+
+
+def is_debug_call(statement: Statement[ast.Node], call: ast.Call) -> bool:
+    callee = call.callee
+    return isinstance(callee, ast.GlobalRef) and statement[callee].startswith("@llvm.dbg.")
