@@ -1,0 +1,1 @@
+"""The operands, flags and types of single instructions and constant expressions."""

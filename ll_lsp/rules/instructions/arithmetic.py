@@ -1,0 +1,133 @@
+"""Arithmetic, comparisons, `select`, `phi` and `va_arg`."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import acting_as_token, is_opaque
+from ll_lsp.llvm import casts, keywords, types
+from ll_lsp.llvm.releases import since
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.instructions.codes import INVALID_FLAG, INVALID_OPERAND
+from ll_lsp.rules.instructions.flags import flag_faults
+from ll_lsp.rules.instructions.shared import (
+    at_type,
+    change,
+    instruction_check,
+    opcode_and_flags,
+    same_type,
+    type_of,
+)
+from ll_lsp.rules.wording import show
+from ll_lsp.syntax import ast
+
+_COUNTERPARTS = {
+    **{opcode: (f"f{opcode}",) for opcode in ("add", "sub", "mul")},
+    **{f"f{opcode}": (opcode,) for opcode in ("add", "sub", "mul")},
+    **{sign + stem: (f"f{stem}",) for stem in ("div", "rem") for sign in "su"},
+    **{f"f{stem}": (f"s{stem}", f"u{stem}") for stem in ("div", "rem")},
+}
+_ORDERS = ("lt", "le", "gt", "ge")
+_PREDICATES: dict[str, dict[str, tuple[str, ...]]] = {
+    "icmp": {
+        **{sign + "eq": ("eq",) for sign in "ou"},
+        **{sign + "ne": ("ne",) for sign in "ou"},
+        **{f"o{order}": (f"s{order}", f"u{order}") for order in _ORDERS},
+    },
+    "fcmp": {
+        "eq": ("oeq", "ueq"),
+        "ne": ("une", "one"),
+        **{f"s{order}": (f"o{order}", f"u{order}") for order in _ORDERS},
+    },
+}
+"""What the other comparison's predicates may have meant."""
+_OWN_PREDICATES = {"icmp": keywords.INTEGER_PREDICATES, "fcmp": keywords.FLOAT_PREDICATES}
+
+
+@instruction_check(ast.Binary, ast.Unary)
+def arithmetic(module: Module, node: ast.Binary | ast.Unary) -> Findings:
+    opcode = node.opcode.text
+    operand = node.left if isinstance(node, ast.Binary) else node.operand
+    scalar = type_of(operand).scalar
+    integers = opcode in keywords.INTEGER_BINARY
+    wanted, other = (types.IntType, types.FloatType)[:: 1 if integers else -1]
+    if opcode != "freeze" and not isinstance(scalar, wanted):
+        kind = "integers" if integers else "floating-point numbers"
+        mends = _COUNTERPARTS.get(opcode, ()) if isinstance(scalar, other) else ()
+        message = f"`{opcode}` works on {kind}, not {show(operand.type)}"
+        fixes = change(opcode_and_flags(node), *mends)
+        yield INVALID_OPERAND.at(at_type(operand), message, fixes=fixes)
+    if isinstance(node, ast.Binary):
+        yield from same_type(node.right, type_of(operand), "like the first operand")
+    yield from flag_faults(module, node)
+
+
+@instruction_check(ast.Compare)
+def comparison(module: Module, node: ast.Compare) -> Findings:
+    opcode, predicate = node.opcode.text, node.predicate.text
+    scalar = type_of(node.left).scalar
+    right = None
+    if isinstance(scalar, types.FloatType):
+        right = "fcmp"
+    elif isinstance(scalar, types.IntType | types.PointerType):
+        right = "icmp"
+    if right != opcode:
+        kind = "integers and pointers" if opcode == "icmp" else "floating-point numbers"
+        message = f"`{opcode}` compares {kind}, not {show(node.left.type)}"
+        yield INVALID_OPERAND.at(at_type(node.left), message, fixes=lambda: _turn_into(node, right))
+    if predicate not in _OWN_PREDICATES[opcode]:
+        fixes = change(node.predicate, *_PREDICATES[opcode].get(predicate, ()))
+        message = f"`{opcode}` has no predicate `{predicate}`"
+        yield INVALID_FLAG.at(node.predicate, message, fixes=fixes)
+    yield from same_type(node.right, type_of(node.left), "like the first operand")
+    yield from flag_faults(module, node)
+
+
+def _turn_into(node: ast.Compare, opcode: str | None) -> Iterator[Fix]:
+    if opcode is None:
+        return
+    written = node.predicate.text
+    kept = (written,) if written in _OWN_PREDICATES[opcode] else ()
+    head = ast.between(node.opcode.start, node.predicate.end)
+    for predicate in kept or _PREDICATES[opcode].get(written, ()):
+        yield Fix(f"Change to `{opcode} {predicate}`", [Edit(head, f"{opcode} {predicate}")])
+
+
+@instruction_check(ast.Select)
+def select(module: Module, node: ast.Select) -> Findings:
+    condition, chosen = type_of(node.condition), type_of(node.if_true)
+    place = at_type(node.condition)
+    if condition.scalar is not types.I1:
+        message = f"a condition must be `i1` or a vector of `i1`, not {show(condition)}"
+        yield INVALID_OPERAND.at(place, message)
+    yield from same_type(node.if_false, chosen, "like the other choice")
+    if casts.lanes(condition) not in (None, casts.lanes(chosen)):
+        message = f"{show(condition)} chooses between vectors of its length, not {show(chosen)}"
+        yield INVALID_OPERAND.at(place, message)
+    if releases := acting_as_token(chosen):
+        message = f"`select` cannot choose a {show(chosen)}: its origin must stay evident"
+        yield INVALID_OPERAND.at(at_type(node.if_true), message, releases=releases)
+    yield from flag_faults(module, node)
+
+
+@instruction_check(ast.Phi)
+def phi(module: Module, node: ast.Phi) -> Findings:
+    ref = node.type_ref
+    if releases := acting_as_token(ref.type):
+        message = f"`phi` cannot merge a {show(ref.type)}: its origin must stay evident"
+        yield INVALID_OPERAND.at(ref, message, releases=releases)
+    yield from _result(module, node, ref)
+    yield from flag_faults(module, node)
+
+
+@instruction_check(ast.VaArg)
+def variadic_argument(module: Module, node: ast.VaArg) -> Findings:
+    return _result(module, node, node.type_ref)
+
+
+def _result(module: Module, node: ast.Instruction, ref: ast.TypeRef) -> Iterator[Finding]:
+    if ref.type is types.METADATA:
+        yield INVALID_OPERAND.at(ref, f"`{node.opcode.text}` cannot give `metadata`")
+    elif is_opaque(module, ref.type):
+        message = f"{show(ref.type)} is opaque, so `{node.opcode.text}` cannot give it"
+        yield INVALID_OPERAND.at(ref, message, releases=since(21))

@@ -1,0 +1,78 @@
+"""Casts between types that they cannot convert."""
+
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import casts, types
+from ll_lsp.llvm.releases import until
+from ll_lsp.rules.checks import Findings
+from ll_lsp.rules.instructions.codes import INVALID_CAST
+from ll_lsp.rules.instructions.flags import flag_faults
+from ll_lsp.rules.instructions.shared import change, instruction_check, opcode_and_flags, type_of
+from ll_lsp.rules.wording import show
+from ll_lsp.syntax import ast
+
+_KINDS = {
+    types.IntType: "an integer",
+    types.FloatType: "a floating-point number",
+    types.PointerType: "a pointer",
+}
+_SIGNED = ("sext", "sitofp", "fptosi")
+_UNSIGNED = ("zext", "uitofp", "fptoui")
+
+
+@instruction_check(ast.Cast)
+def cast(module: Module, node: ast.Cast) -> Findings:
+    opcode, source, target = node.opcode.text, type_of(node.operand), node.to.type
+    old, new = source.scalar, target.scalar
+    if not casts.converts(opcode, source, target):
+        reason = _bitcast_limit(source, target) if opcode == "bitcast" else _limit(node)
+        message = f"`{opcode}` cannot turn {show(source)} into {show(target)}: {reason}"
+        fixes = change(opcode_and_flags(node), *_right_casts(opcode, source, target))
+        yield INVALID_CAST.at(node.opcode, message, fixes=fixes)
+    elif opcode == "ptrtoaddr" and isinstance(old, types.PointerType):
+        wanted = types.IntType(module.layout.pointer(old.space).index_bits)
+        if new is not wanted:
+            message = f"an address of {show(old)} is {show(wanted)}, and `ptrtoaddr` cannot resize"
+            fixes = change(node.to, types.with_scalar(target, wanted))
+            yield INVALID_CAST.at(node.to, message, fixes=fixes)
+    elif opcode in ("ptrtoint", "inttoptr"):
+        pointer = old if opcode == "ptrtoint" else new
+        assert isinstance(pointer, types.PointerType)
+        if pointer.space in module.layout.non_integral_spaces and not node.constant:
+            message = f"the data layout says that {show(pointer)} has no integer value"
+            yield INVALID_CAST.at(node.opcode, message, releases=until(12))
+    yield from flag_faults(module, node)
+
+
+def _right_casts(written: str, source: types.Type, target: types.Type) -> list[str]:
+    opcodes = [*(opcode for opcode in casts.CONVERSIONS if opcode != "ptrtoaddr"), "bitcast"]
+    valid = [opcode for opcode in opcodes if casts.converts(opcode, source, target)]
+    alike = next((family for family in (_SIGNED, _UNSIGNED) if written in family), ())
+    return sorted(valid, key=lambda opcode: opcode not in alike)
+
+
+def _limit(node: ast.Cast) -> str:
+    source, target = type_of(node.operand), node.to.type
+    takes, gives, growth = casts.CONVERSIONS[node.opcode.text]
+    if not isinstance(source.scalar, takes):
+        return f"it takes {_KINDS[takes]}"
+    if not isinstance(target.scalar, gives):
+        return f"it gives {_KINDS[gives]}"
+    if casts.lanes(source) != casts.lanes(target):
+        return "it keeps the number of elements"
+    if growth is None:
+        return "the address space must change"
+    return f"the result must be {'wider' if growth > 0 else 'narrower'}"
+
+
+def _bitcast_limit(source: types.Type, target: types.Type) -> str:
+    old, new = source.scalar, target.scalar
+    if isinstance(old, types.PointerType) and isinstance(new, types.PointerType):
+        return f"it keeps the {'number of pointers' if old.space == new.space else 'address space'}"
+    if isinstance(old, types.PointerType) or isinstance(new, types.PointerType):
+        return "a pointer stays a pointer"
+    old_bits, new_bits = casts.width(source), casts.width(target)
+    if not old_bits or not new_bits:
+        return "it works on scalars and vectors"
+    if old_bits == new_bits:
+        return "a scalable size stays scalable"
+    return f"it keeps the size, and these have {old_bits} and {new_bits} bits"

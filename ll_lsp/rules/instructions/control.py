@@ -1,0 +1,120 @@
+"""`br`, `switch`, `indirectbr` and `ret`, and names on instructions that give nothing."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.constants import is_plainly_not_integer, unsigned_value
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import is_sound, is_value_type, telling_apart
+from ll_lsp.llvm import type_limits, types
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, shape_check, statement_check
+from ll_lsp.rules.finding import Edit, Fix, Related
+from ll_lsp.rules.instructions.codes import (
+    INVALID_CASE,
+    INVALID_OPERAND,
+    INVALID_RETURN,
+    NAMED_VOID,
+)
+from ll_lsp.rules.instructions.shared import address, at_type, instruction_check
+from ll_lsp.rules.wording import show
+from ll_lsp.syntax import ast, names
+
+_WITHOUT_RESULT = (ast.Store, ast.Fence, ast.Ret, ast.Resume, ast.Unreachable, ast.Jump)
+
+
+@instruction_check(ast.Br)
+def branch(module: Module, node: ast.Br) -> Findings:
+    condition = node.condition
+    if condition and condition.type is not types.I1:
+        message = f"a condition must be `i1`, not {show(condition.type)}"
+        yield INVALID_OPERAND.at(at_type(condition), message)
+
+
+@instruction_check(ast.IndirectBr)
+def indirect_branch(module: Module, node: ast.IndirectBr) -> Findings:
+    return address(node, node.address)
+
+
+@shape_check(ast.Switch)
+def switch(module: Module, node: ast.Switch) -> Findings:
+    type_ = node.value.type
+    if not isinstance(type_, types.IntType):
+        if is_value_type(module, type_):
+            message = f"`switch` works on an integer, not {show(type_)}"
+            yield INVALID_OPERAND.at(at_type(node.value), message)
+        return
+    misfits = [c for c in node.cases if c.type is not type_ and is_value_type(module, c.type)]
+    if misfits:
+        message = f"a case must be {show(type_)} like the value, not {show(misfits[0].type)}"
+        fix = Fix(f"Change to {show(type_)}", [Edit(at_type(c), str(type_)) for c in misfits])
+        yield INVALID_CASE.at(at_type(misfits[0]), message, fixes=lambda: [fix])
+    seen: dict[int, ast.Value] = {}
+    for case in node.cases:
+        number = unsigned_value(case)
+        if case.type is not type_:
+            continue
+        if is_plainly_not_integer(case):
+            yield INVALID_CASE.at(case, "a case must be a constant number")
+        elif number is not None and seen.setdefault(number, case) is not case:
+            first = Related(seen[number], "the first one")
+            yield INVALID_CASE.at(case, "an earlier case has this value too", related=[first])
+
+
+@statement_check(ast.Ret)
+def returned(module: Module, statement: Instruction[ast.Ret], node: ast.Ret) -> Findings:
+    function = statement.block.function
+    if function.node is None or function.node.result.type is node.type_ref.type:
+        return
+    wanted, given = function.node.result.type, node.type_ref.type
+    if any(type_limits.as_result(t) or not is_sound(module, t) for t in (wanted, given)):
+        return
+    local = function.definition(statement, node.value) if node.value else None
+    if local and local.type is wanted:
+        return  # The value is right, and its use is reported for naming another type.
+    header = function.header.span(function.node.result)
+    yield INVALID_RETURN.at(
+        node.type_ref,
+        f"`{function.name}` returns {show(wanted)}, not {show(given)}",
+        releases=telling_apart(wanted, given),
+        related=[Related(header, "the result type")],
+        fixes=lambda: [
+            *_return_instead(module, node, wanted),
+            Fix(f"Make `{function.name}` return {show(given)}", [Edit(header, str(given))]),
+        ],
+    )
+
+
+def _return_instead(module: Module, node: ast.Ret, wanted: types.Type) -> Iterator[Fix]:
+    value = node.value
+    if wanted is types.VOID and value:
+        yield Fix("Return nothing", [Edit(ast.between(node.type_ref.start, value.end), "void")])
+    elif value is None:
+        returned = f"{wanted} {edits.filler(module, wanted)}"
+        yield Fix(f"Return `{returned}`", [Edit(node.type_ref, returned)])
+    elif not isinstance(value, ast.Slot) and type(wanted) is type(value.type):
+        yield Fix(f"Change to {show(wanted)}", [Edit(node.type_ref, str(wanted))])
+
+
+def _is_named_void(node: ast.Instruction) -> bool:
+    if node.result is None or isinstance(node, ast.CatchSwitch):
+        return False
+    is_void_call = isinstance(node, ast.Call) and node.signature.result is types.VOID
+    return is_void_call or isinstance(node, _WITHOUT_RESULT)
+
+
+@statement_check(ast.Instruction, when=_is_named_void)
+def named_void(
+    module: Module, statement: Instruction[ast.Instruction], node: ast.Instruction
+) -> Findings:
+    assert node.result is not None
+    name = statement[node.result]
+    if name == '%""':
+        return
+    is_call = isinstance(node, ast.Call)
+    first = node.tail if isinstance(node, ast.Call) and node.tail else node.opcode
+    used = name in statement.block.function.uses
+    edit = Edit(ast.between(node.result.start, first.start), "")
+    fix = Fix(f"Remove `{name} =`", [edit], not (is_call or used or names.is_numbered(name)))
+    what = "a call that returns `void`" if is_call else f"`{node.opcode.text}`"
+    yield NAMED_VOID.at(node.result, f"{what} gives no value to name", fixes=lambda: [fix])

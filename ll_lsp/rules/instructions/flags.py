@@ -1,0 +1,67 @@
+"""Which instruction takes which flags. An instruction's check asks once its operands are right."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.value_types import result_type
+from ll_lsp.llvm import keywords, types
+from ll_lsp.llvm.releases import ALL, NONE, Releases, until
+from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.instructions.codes import INVALID_FLAG
+from ll_lsp.rules.wording import show
+from ll_lsp.syntax import ast
+
+_FAST = keywords.FAST_MATH_FLAGS
+_BY_RESULT = ("select", "phi", "call")
+"""These take fast-math flags only if they give floating-point numbers."""
+_FLAGS = {
+    **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), frozenset({"nuw", "nsw"})),
+    **dict.fromkeys(("udiv", "sdiv", "lshr", "ashr"), frozenset({"exact"})),
+    **dict.fromkeys((*keywords.FLOAT_BINARY, *_BY_RESULT), _FAST),
+    **dict.fromkeys(("fneg", "fcmp", "fptrunc", "fpext", "sitofp"), _FAST),
+    "or": frozenset({"disjoint"}),
+    "icmp": frozenset({"samesign"}),
+    "zext": frozenset({"nneg"}),
+    "uitofp": _FAST | {"nneg"},
+    "getelementptr": frozenset({"inbounds", "nusw", "nuw"}),
+}
+_NOT_IN_CONSTANTS = _FAST | {"disjoint", "samesign", "nneg"}
+
+
+def flag_faults(module: Module, node: ast.Instruction) -> Iterator[Finding]:
+    opcode = node.opcode.text
+    allowed = _FLAGS.get(opcode, frozenset())
+    seen = set()
+    for flag in node.flags:
+        word = flag.text
+        if word not in allowed:
+            yield _remove(node, [flag], f"`{opcode}` has no flag `{word}`")
+        elif node.constant and word in _NOT_IN_CONSTANTS:
+            yield _remove(node, [flag], f"a constant expression cannot be `{word}`")
+        elif word in seen and word not in _FAST and opcode != "getelementptr":
+            yield _remove(node, [flag], f"`{word}` is given twice")
+        seen.add(word)
+    result = result_type(module, node) if node.flags and opcode in _BY_RESULT else None
+    if result and (releases := _without_fast_math(result)):
+        message = f"fast-math flags need a floating-point result, and this gives {show(result)}"
+        yield _remove(node, list(node.flags), message, releases)
+
+
+def _without_fast_math(result: types.Type) -> Releases:
+    refusing = NONE
+    if isinstance(result, types.StructType) and len(set(result.fields)) == 1:
+        result, refusing = result.fields[0], until(19)
+    else:
+        while isinstance(result, types.ArrayType):
+            result, refusing = result.element, until(9)
+    return refusing if isinstance(result.scalar, types.FloatType) else ALL
+
+
+def _remove(
+    node: ast.Instruction, flags: list[ast.Word], message: str, releases: Releases = ALL
+) -> Finding:
+    before = (node.opcode, *node.flags)[node.flags.index(flags[0])]
+    title = f"Remove `{' '.join(flag.text for flag in flags)}`"
+    fix = Fix(title, [Edit(ast.between(before.end, flags[-1].end), "")], safe=True)
+    place = ast.between(flags[0].start, flags[-1].end)
+    return INVALID_FLAG.at(place, message, releases=releases, fixes=lambda: [fix])

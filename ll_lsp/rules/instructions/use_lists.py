@@ -1,0 +1,103 @@
+"""`uselistorder` directives."""
+
+from ll_lsp.ir.bodies import all_functions, function_named
+from ll_lsp.ir.function import Block, Function, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Fix
+from ll_lsp.rules.instructions.codes import INVALID_USE_LIST_ORDER
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Statement
+
+_NESTING = (
+    *(ast.Aggregate, ast.Splat, ast.ConstantExpression),
+    *(ast.BlockAddress, ast.GlobalWrapper, ast.PtrAuth),
+)
+
+
+@statement_check(ast.UseListOrder)
+def use_list_order(
+    module: Module, statement: Statement[ast.UseListOrder], node: ast.UseListOrder
+) -> Findings:
+    if message := _misplaced(statement) or _bad_order(node) or _bad_count(module, statement):
+        fix = Fix("Remove the directive", [edits.remove_statement(statement)], safe=True)
+        yield INVALID_USE_LIST_ORDER.at(node.keyword, message, fixes=lambda: [fix])
+
+
+def _misplaced(statement: Statement[ast.UseListOrder]) -> str | None:
+    node = statement.node
+    if not isinstance(statement, Instruction):
+        return "no local exists outside a function" if statement.form.local_uses else None
+    if node.keyword.text == "uselistorder_bb":
+        return "`uselistorder_bb` belongs outside any function"
+    following = statement.block.function.statements[statement.index + 1 :][:1]
+    if any(isinstance(other.node, ast.Instruction) for other in following):
+        return "`uselistorder` must come after the function's last block"
+    return None
+
+
+def _bad_order(node: ast.UseListOrder) -> str | None:
+    order = [index.value for index in node.indices]
+    if len(order) < 2:
+        return "an order needs at least two uses"
+    if sorted(order) != list(range(len(order))):
+        return f"an order must have each number from 0 to {len(order) - 1} once"
+    return "this order changes nothing" if sorted(order) == order else None
+
+
+def _bad_count(module: Module, statement: Statement[ast.UseListOrder]) -> str | None:
+    uses, listed = _count_uses(module, statement), len(statement.node.indices)
+    if uses is None or uses == listed:
+        return None
+    return f"this orders {listed} uses, but the value has {uses}"
+
+
+def _count_uses(module: Module, statement: Statement[ast.UseListOrder]) -> int | None:
+    """None where LLVM's sharing of constants may make the count differ from the text's."""
+    value = statement.node.value
+    if isinstance(value, ast.LocalRef) and isinstance(statement, Instruction):
+        return _local_uses(module, statement.block.function, statement[value])
+    if isinstance(value, ast.BlockAddress) and statement.node.keyword.text == "uselistorder_bb":
+        function = function_named(module, statement[value.function])
+        return _local_uses(module, function, statement[value.block]) if function else None
+    if isinstance(value, ast.GlobalRef) and not isinstance(statement, Instruction):
+        return _global_uses(module, statement[value])
+    return None
+
+
+def _local_uses(module: Module, function: Function, name: str) -> int | None:
+    local = function.locals.get(name)
+    if local is None or function.damaged:
+        return None
+    if isinstance(local, Block) and any("blockaddress" in c.text for c in module.all_chunks()):
+        return None
+    return sum(_is_operand(use.user.form, use.ref) for use in function.uses.get(name, ()))
+
+
+def _global_uses(module: Module, name: str) -> int | None:
+    if module.find(name, ast.Global) is None:
+        return None
+    bodies = [s for function in all_functions(module, name) for s in function.statements]
+    count = 0
+    for user in (*module.entities(ast.Node), *bodies):
+        refs = [ref for ref in user.form.all(ast.GlobalRef) if user[ref] == name]
+        if isinstance(user.node, ast.Broken) or (refs and any(map(_nests, user.form.nodes))):
+            return None
+        count += sum(_is_operand(user.form, ref) for ref in refs)
+    return count
+
+
+def _nests(node: ast.Node) -> bool:
+    return isinstance(node, _NESTING)
+
+
+def _is_operand(form: Form, ref: ast.Value) -> bool:
+    """Metadata, a phi's blocks and the directives themselves use nothing."""
+    if isinstance(form.node, ast.UseListOrder):
+        return False
+    return not any(
+        (isinstance(node, ast.ValueMetadata) and node.value is ref)
+        or (isinstance(node, ast.PhiEntry) and node.block is ref)
+        for node in form.nodes
+    )

@@ -1,0 +1,93 @@
+"""Constants that stand for an address: `blockaddress`, `dso_local_equivalent` and `ptrauth`."""
+
+from ll_lsp.ir.bodies import function_of
+from ll_lsp.ir.constants import is_plainly_not_integer, stripped
+from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import is_value_type, telling_apart
+from ll_lsp.ir.value_types import address_type
+from ll_lsp.llvm import types
+from ll_lsp.rules.checks import Findings, shape_check, statement_check
+from ll_lsp.rules.types.codes import INVALID_CONSTANT
+from ll_lsp.rules.wording import show
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+_PTRAUTH_OPERANDS: tuple[tuple[str, types.Type | None], ...] = (
+    ("the signed address", None),
+    ("the key", types.I32),
+    ("the discriminator", types.I64),
+    ("the address discriminator", None),
+    ("the deactivation symbol", None),
+)
+"""None stands for any pointer."""
+
+
+@statement_check(ast.BlockAddress)
+def block_address(
+    module: Module, statement: Statement[ast.Node], node: ast.BlockAddress
+) -> Findings:
+    name, label = statement[node.function], statement[node.block]
+    target = module.find(name, ast.Global)
+    if target is None:
+        return
+    if target.node.keyword.text != "define":
+        yield INVALID_CONSTANT.at(node.function, f"`{name}` has no body here, so it has no blocks")
+        return
+    function = function_of(module, target)
+    block = function.locals.get(label) if function else None
+    if block is None:
+        return
+    inside = isinstance(statement, Instruction) and statement.block.function.header is target
+    if not isinstance(block, Block):
+        yield INVALID_CONSTANT.at(node.block, f"`{label}` is a value, not a block")
+    elif names.is_numbered(label) and not inside and _is_below(module, statement, target):
+        message = f"LLVM forgets the numbers of blocks at the end of `{name}`: name this one"
+        yield INVALID_CONSTANT.at(node.block, message)
+    elif block.index == 0 and isinstance(statement.node, ast.Instruction | ast.Global):
+        message = "nothing may jump to the entry block, so its address cannot be taken"
+        yield INVALID_CONSTANT.at(node.block, message)
+    elif isinstance(node.type, types.PointerType) and (own := address_type(module, target.node)):
+        actual = module.pointer_to(types.I8, own.space)
+        if releases := telling_apart(actual, node.type):
+            message = f"the address of this block is {show(actual)}, not {show(node.type)}"
+            yield INVALID_CONSTANT.at(node, message, releases=releases)
+
+
+def _is_below(module: Module, one: Statement[ast.Node], other: Statement[ast.Node]) -> bool:
+    chunks = module.all_chunks()
+    return (chunks.index(one.chunk), one.at) > (chunks.index(other.chunk), other.at)
+
+
+@statement_check(ast.GlobalWrapper)
+def wrapper(module: Module, statement: Statement[ast.Node], node: ast.GlobalWrapper) -> Findings:
+    name = statement[node.target]
+    target = module.find(name, ast.Global)
+    if target is None:
+        return
+    needs_function = node.keyword.text == "dso_local_equivalent"
+    if needs_function and not isinstance(target.node.value_type, types.FunctionType):
+        message = f"`dso_local_equivalent` needs a function, and `{name}` is none"
+        yield INVALID_CONSTANT.at(node.target, message)
+        return
+    actual = address_type(module, target.node)
+    if actual and isinstance(node.type, types.PointerType) and actual is not node.type:
+        message = f"`{name}` is {show(actual)}, not {show(node.type)}"
+        yield INVALID_CONSTANT.at(node, message, releases=telling_apart(actual, node.type))
+
+
+@shape_check(ast.PtrAuth)
+def signed_pointer(module: Module, node: ast.PtrAuth) -> Findings:
+    if not 2 <= len(node.operands) <= len(_PTRAUTH_OPERANDS):
+        yield INVALID_CONSTANT.at(node, "`ptrauth` takes an address, a key and up to three more")
+        return
+    for value, (role, wanted) in zip(node.operands, _PTRAUTH_OPERANDS, strict=False):
+        if not is_value_type(module, value.type):
+            continue
+        if wanted is None and not isinstance(value.type, types.PointerType):
+            yield INVALID_CONSTANT.at(value, f"{role} must be a pointer")
+        elif wanted and (value.type is not wanted or is_plainly_not_integer(value)):
+            yield INVALID_CONSTANT.at(value, f"{role} must be a number of type `{wanted}`")
+    for symbol in node.operands[4:]:
+        if isinstance(stripped(symbol), ast.ConstantExpression):
+            yield INVALID_CONSTANT.at(symbol, "the deactivation symbol must be a global or `null`")

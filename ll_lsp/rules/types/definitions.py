@@ -1,0 +1,126 @@
+"""Named types that hold themselves, or are defined below a use that needs them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ll_lsp.ir.bodies import function_of
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import contents
+from ll_lsp.llvm import types
+from ll_lsp.llvm.releases import ALL, Releases, since
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, module_check, statement_check
+from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.rules.types.codes import INVALID_TYPE
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_Entity = Statement[ast.Node]
+_Definition = Statement[ast.TypeDefinition]
+
+
+def _is_struct(node: ast.TypeDefinition) -> bool:
+    return node.body is None or isinstance(node.body.type, types.StructType)
+
+
+def _holds_named_types(node: ast.TypeDefinition) -> bool:
+    pending = [node.body.type] if node.body else []
+    while pending:
+        part = pending.pop()
+        if isinstance(part, types.NamedType):
+            return True
+        pending += part.parts if isinstance(part, types.StructType | types.ArrayType) else ()
+    return False
+
+
+@statement_check(ast.TypeDefinition, when=lambda n: _is_struct(n) and _holds_named_types(n))
+def recursive_struct(module: Module, statement: _Definition, node: ast.TypeDefinition) -> Findings:
+    assert node.body is not None
+    own = types.NamedType(statement[node.name])
+    held = set(contents(module, node.body.type))
+    if own not in held or module.lookup(own.name) is not statement:
+        return
+    # Of the structs on one cycle, the first by name speaks for all.
+    earlier = [t for t in held if isinstance(t, types.NamedType) and t.name < own.name]
+    if not any(own in contents(module, other) for other in earlier):
+        message = f"`{own}` holds itself, so it would be endless: hold a pointer instead"
+        yield INVALID_TYPE.at(node.name, message, releases=since(20))
+
+
+@statement_check(ast.TypeDefinition, when=lambda node: not _is_struct(node))
+def recursive_alias(module: Module, statement: _Definition, node: ast.TypeDefinition) -> Findings:
+    name = statement[node.name]
+    for use in statement.form.all(ast.TypeName):
+        if statement[use] == name:
+            yield INVALID_TYPE.at(use, f"only a struct can refer to itself, and `{name}` is none")
+            return
+
+
+@module_check
+def defined_too_late(module: Module) -> Findings:
+    below = {
+        d[d.node.name]: d
+        for d in module.entities(ast.TypeDefinition)
+        if module.lookup(d[d.node.name]) is d
+    }
+    aliases = {name for name, definition in below.items() if not _is_struct(definition.node)}
+    for entity in module.entities(ast.Node):
+        if not below:
+            return
+        if isinstance(entity.node, ast.TypeDefinition):
+            below.pop(entity[entity.node.name], None)
+            if not aliases:
+                continue
+        for statement in _statements(module, entity):
+            for node, name, releases in _needs(module, statement, aliases):
+                if name in below and module.release in releases:
+                    definition = below.pop(name)
+                    yield INVALID_TYPE.at(
+                        statement.span(node),
+                        f"`{name}` is needed here, but LLVM has not yet read its definition",
+                        releases=releases,
+                        related=[Related(definition.span(definition.node.name), "defined here")],
+                        fixes=partial(_move_up, definition, entity),
+                    )
+
+
+def _statements(module: Module, entity: _Entity) -> list[_Entity]:
+    function = function_of(module, entity) if isinstance(entity.node, ast.FunctionHeader) else None
+    return [entity, *(function.statements if function else ())]
+
+
+def _needs(
+    module: Module, statement: _Entity, aliases: set[str]
+) -> Iterator[tuple[ast.Node, str, Releases]]:
+    """The named types that must be defined above a statement."""
+    for node in statement.form.nodes:
+        if isinstance(node, ast.TypeName) and statement[node] in aliases:
+            yield node, statement[node], ALL
+        for ref, releases, deep in _needed_bodies(node):
+            for part in contents(module, ref.type) if deep else [ref.type]:
+                if isinstance(part, types.NamedType) and module.resolve(part) is not part:
+                    yield ref, part.name, releases
+
+
+def _needed_bodies(node: ast.Node) -> Iterator[tuple[ast.TypeRef, Releases, bool]]:
+    """Each with whether its size is needed too, and so all that it holds."""
+    match node:
+        case ast.Aggregate() if node.type_ref and node.elements:
+            yield node.type_ref, ALL, False
+        case ast.Keyword() | ast.Parameter() | ast.Argument() | ast.Phi() if node.type_ref:
+            yield node.type_ref, since(21), False
+        case ast.GetElementPtr() if node.indices:
+            yield node.source, ALL, True
+        case ast.ExtractValue() | ast.InsertValue() if node.aggregate.type_ref:
+            yield node.aggregate.type_ref, ALL, False
+        case ast.Alloca() if not node.align:
+            yield node.allocated, since(11), True
+        case ast.Load() | ast.Store():
+            ref = node.type_ref if isinstance(node, ast.Load) else node.value.type_ref
+            if ref:
+                yield ref, since(21 if node.align else 11), not node.align
+
+
+def _move_up(definition: _Definition, above: _Entity) -> list[Fix]:
+    moves = [edits.insert_before(above, definition.text()), edits.remove_statement(definition)]
+    return [Fix(f"Move the definition of `{definition[definition.node.name]}` up", moves, True)]

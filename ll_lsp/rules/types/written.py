@@ -1,0 +1,140 @@
+"""Types that cannot be built, and types that cannot be a parameter, a result or a value."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import is_opaque
+from ll_lsp.llvm import target_types, type_limits, types
+from ll_lsp.llvm.releases import ALL, since
+from ll_lsp.rules.checks import Findings, form_check
+from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.types.codes import INVALID_TYPE
+from ll_lsp.rules.wording import counted, show
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form
+
+_FIRST_WITH_PTR = 15
+
+
+@form_check
+def written_types(module: Module, form: Form) -> Findings:
+    """At most one finding for each written type: the first of those that hold."""
+    findings: dict[object, Finding] = {}
+    for finding in _faults(module, form):
+        if module.release in finding.releases:
+            findings.setdefault(finding.place, finding)
+    return findings.values()
+
+
+def _faults(module: Module, form: Form) -> Iterator[Finding]:
+    voids, judged = [], set[ast.TypeRef]()
+    for node in form.nodes:
+        if isinstance(node, ast.TypeRef):
+            if node.type is types.VOID:
+                voids.append(node)
+            elif node.parts or isinstance(node.type, types.IntType | types.TargetType):
+                yield from _composition(module, node)
+                judged.update(node.parts)
+        elif isinstance(node, ast.Value):
+            if node.type_ref and isinstance(node.type, types.FunctionType):
+                yield _function_as_value(module, node.type_ref)
+        elif isinstance(node, ast.Parameter | ast.Argument):
+            yield from _parameter(module, node.type_ref)
+        elif isinstance(node, ast.FunctionHeader):
+            yield from _result(node.result)
+            judged.add(node.result)
+        elif isinstance(node, ast.Call):
+            if node.type_ref.type is not node.signature:
+                yield from _result(node.type_ref)
+            judged.add(node.type_ref)
+        elif isinstance(node, ast.Ret):
+            judged.add(node.type_ref)
+        elif isinstance(node, ast.Phi | ast.Load | ast.VaArg | ast.LandingPad):
+            if isinstance(node.type_ref.type, types.FunctionType):
+                yield _function_as_value(module, node.type_ref)
+        elif isinstance(node, ast.Cast) and isinstance(node.to.type, types.FunctionType):
+            yield _function_as_value(module, node.to)
+    for void in voids:
+        if void not in judged:
+            yield INVALID_TYPE.at(void, "`void` has no values: only a function's result can be it")
+
+
+def _composition(module: Module, ref: ast.TypeRef) -> Iterator[Finding]:
+    type_ = ref.type
+    if ref.starred:
+        yield from _pointer(module, ref)
+    elif isinstance(type_, types.IntType):
+        if releases := type_limits.as_width(type_.bits):
+            message = "an integer type has from 1 to 8,388,608 bits"
+            yield INVALID_TYPE.at(ref, message, releases=releases)
+    elif isinstance(type_, types.FunctionType):
+        yield from _result(ref.parts[0])
+        for part in ref.parts[1:]:
+            yield from _parameter(module, part)
+    elif isinstance(type_, types.TargetType):
+        yield from _target(ref, type_)
+    elif isinstance(type_, types.VectorType) and type_.count == 0:
+        yield INVALID_TYPE.at(ref, "a vector needs at least one element")
+    else:
+        for part in ref.parts:
+            if releases := type_limits.as_part(type_, part.type):
+                yield INVALID_TYPE.at(part, _cannot_hold(type_, part.type), releases=releases)
+
+
+def _cannot_hold(whole: types.Type, part: types.Type) -> str:
+    if isinstance(whole, types.VectorType):
+        return f"a vector holds integers, floats or pointers, not {show(part)}"
+    kind = "an array" if isinstance(whole, types.ArrayType) else "a struct"
+    return f"{kind} cannot hold {show(part)}"
+
+
+def _pointer(module: Module, ref: ast.TypeRef) -> Iterator[Finding]:
+    (pointee,) = ref.parts
+    plain = ref.type.erased
+    if isinstance(pointee.type, types.PointerType) and _is_written_ptr(pointee):
+        message = "`ptr` takes no `*`: it points to anything, pointers included"
+        releases = ALL
+    else:
+        message = f"nothing can point to {show(pointee.type)}"
+        releases = type_limits.as_pointee(pointee.type)
+        if module.typed_pointers and isinstance(plain, types.PointerType):
+            plain = types.PointerType(plain.space, types.I8)
+    if releases:
+        fix = Fix(f"Change to `{plain}`", [Edit(ref, str(plain))])
+        yield INVALID_TYPE.at(ref, message, releases=releases, fixes=lambda: [fix])
+
+
+def _is_written_ptr(ref: ast.TypeRef) -> bool:
+    # A name that stands for a pointer takes one character of the form.
+    return not ref.starred and ref.end - ref.start > 1
+
+
+def _target(ref: ast.TypeRef, type_: types.TargetType) -> Iterator[Finding]:
+    wanted = target_types.PARAMETER_COUNTS.get(type_.name)
+    if wanted and wanted != (len(type_.types), len(type_.integers)):
+        takes = f"{counted(wanted[0], 'type')} and {counted(wanted[1], 'integer')}"
+        yield INVALID_TYPE.at(ref, f"`{type_.name}` takes {takes}", releases=since(20))
+
+
+def _result(ref: ast.TypeRef) -> Iterator[Finding]:
+    if type_limits.as_result(ref.type):
+        yield INVALID_TYPE.at(ref, f"a function cannot return {show(ref.type)}")
+
+
+def _parameter(module: Module, ref: ast.TypeRef) -> Iterator[Finding]:
+    if isinstance(ref.type, types.FunctionType):
+        yield _function_as_value(module, ref)
+    elif is_opaque(module, ref.type):
+        message = f"{show(ref.type)} is opaque, so it cannot be passed by value"
+        yield INVALID_TYPE.at(ref, message, releases=since(21))
+    elif ref.type is types.VOID:
+        yield INVALID_TYPE.at(ref, "a function cannot take `void`; `()` means no parameters")
+    elif releases := type_limits.as_parameter(ref.type):
+        yield INVALID_TYPE.at(ref, f"a function cannot take {show(ref.type)}", releases=releases)
+
+
+def _function_as_value(module: Module, ref: ast.TypeRef) -> Finding:
+    pointer = "ptr" if module.release >= _FIRST_WITH_PTR else f"{ref.type}*"
+    fix = Fix(f"Change to `{pointer}`", [Edit(ref, pointer)])
+    message = "a function is not a value: only a pointer to it is"
+    return INVALID_TYPE.at(ref, message, fixes=lambda: [fix])
