@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ll_lsp.ir.constructs import constructs
+from ll_lsp.ir.implied_pointees import releases_implying
 from ll_lsp.llvm.releases import ALL, NEWEST, TYPED_POINTERS, Releases
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.syntax import ast
@@ -35,7 +36,7 @@ def evidence_of(form: Form) -> Evidence:
     pointers = [ref for ref in form.all(ast.TypeRef) if isinstance(ref.type, PointerType)]
     readable = [found.releases & ALL for found in constructs(form)]
     return Evidence(
-        ALL.intersection(*filter(None, readable)),
+        releases_implying(form.node).intersection(*filter(None, readable)),
         any(ref.starred for ref in pointers),
         any(token.text == "ptr" and token.type == "PTR" for token in form.tokens),
         any(space.symbolic for space in form.all(ast.AddressSpace)),
