@@ -1,11 +1,21 @@
 """The source language's spelling of a linker name."""
 
+from functools import lru_cache
+
+from ll_lsp.ide.markup import clipped
 from ll_lsp.syntax import names
 
 _LANGUAGES = ("itanium", "rust", "msvc", "swift", "d")
 _PREFIXES = ("_Z", "__Z", "___Z", "_R", "__R", "?", "$s", "$S", "_$s", "_D")
 
 
+def searchable(name: str) -> str:
+    """For lists that editors filter by one string: both spellings, if there are two."""
+    readable = demangled(name)
+    return f"{clipped(readable, 300)} ({name})" if readable else name
+
+
+@lru_cache(maxsize=1 << 17)
 def demangled(name: str) -> str | None:
     """Of a global's or comdat's canonical name; None if it is not mangled, or badly."""
     mangled = names.bare(name).removeprefix("\x01")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.hover import calls, entities, layouts, locals_, uses
+from ll_lsp.ide.hover import calls, entities, layouts, literals, locals_, origins, uses, words
 from ll_lsp.ide.markup import Block
 from ll_lsp.syntax.statement import Span
 
@@ -12,14 +12,19 @@ Section = Callable[[Cursor], Iterable[Block]]
 
 SECTIONS: tuple[Section, ...] = (
     # What it is. Some editors show only the first line until they are asked for more.
+    origins.location,
     calls.callee,
     locals_.value,
     locals_.block,
     entities.definition,
     layouts.type_layout,
+    literals.literal,
     # What else is known of it. A feature that has more to say adds its section here.
+    origins.source_of_name,
+    words.intrinsic,
     calls.arguments,
     calls.receiving_parameter,
+    words.keyword,
     # Where it is used.
     uses.uses,
 )

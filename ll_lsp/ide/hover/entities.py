@@ -7,6 +7,7 @@ from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.hover.calls import called_at, function_summary
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
 from ll_lsp.ide.hover.layouts import size_line
+from ll_lsp.ide.hover.literals import decoded_string
 from ll_lsp.ide.markup import Block, Code, Listing, clipped, paragraph
 from ll_lsp.ir.module import Module
 from ll_lsp.syntax import ast
@@ -31,6 +32,8 @@ def definition(cursor: Cursor) -> Iterator[Block]:
     node = entities[0].node
     if isinstance(node, ast.Variable) and (size := size_line(module, node.value_type)):
         yield paragraph(size)
+    if isinstance(node, ast.Variable) and isinstance(node.initializer, ast.CString):
+        yield from decoded_string(entities[0], node.initializer)
 
 
 def _operands(module: Module, own: str, entity: Statement[ast.Node]) -> list[str]:
