@@ -109,18 +109,19 @@
   '("acq_rel" "acquire" "addrspace" "alias" "any" "asm" "atomic" "attributes"
     "blockaddress" "caller" "catch" "cc" "cleanup" "code_model" "comdat"
     "constant" "datalayout" "declare" "define" "deplibs" "distinct"
-    "dso_local_equivalent" "eq" "exactmatch" "externally_initialized" "filter"
-    "fmax" "fmaximum" "fmin" "fminimum" "from" "gc" "global" "ifunc"
-    "initialexec" "inrange" "largest" "localdynamic" "localexec" "max" "min"
-    "module" "monotonic" "nand" "ne" "no_cfi" "no_sanitize_address"
+    "dso_local_equivalent" "elementwise" "eq" "exactmatch"
+    "externally_initialized" "filter" "fmax" "fmaximum" "fmaximumnum" "fmin"
+    "fminimum" "fminimumnum" "from" "gc" "global" "ifunc" "initialexec"
+    "inrange" "largest" "localdynamic" "localexec" "max" "min" "module"
+    "monotonic" "nand" "ne" "no_cfi" "no_sanitize_address"
     "no_sanitize_hwaddress" "nodeduplicate" "noduplicates" "oeq" "oge" "ogt"
-    "ole" "olt" "one" "opaque" "ord" "partition" "personality" "prefix"
-    "prologue" "ptrauth" "release" "samesize" "sanitize_address_dyninit"
-    "section" "seq_cst" "sge" "sgt" "sle" "slt" "source_filename" "splat"
-    "syncscope" "target" "thread_local" "to" "triple" "type" "udec_wrap" "ueq"
-    "uge" "ugt" "uinc_wrap" "ule" "ult" "umax" "umin" "une" "uno" "unordered"
-    "unwind" "uselistorder" "uselistorder_bb" "usub_cond" "usub_sat" "volatile"
-    "vscale" "within" "x" "xchg")
+    "ole" "olt" "one" "opaque" "ord" "partition" "personality" "prefalign"
+    "prefix" "prologue" "ptrauth" "release" "samesize"
+    "sanitize_address_dyninit" "section" "seq_cst" "sge" "sgt" "sle" "slt"
+    "source_filename" "splat" "syncscope" "target" "thread_local" "to" "triple"
+    "type" "udec_wrap" "ueq" "uge" "ugt" "uinc_wrap" "ule" "ult" "umax" "umin"
+    "une" "uno" "unordered" "unwind" "uselistorder" "uselistorder_bb"
+    "usub_cond" "usub_sat" "volatile" "vscale" "within" "x" "xchg")
   "The keywords of LLVM IR.")
 ;; End of what scripts/generate_editor_words.py writes.
 

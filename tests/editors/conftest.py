@@ -1,0 +1,80 @@
+import os
+import subprocess
+import sys
+import sysconfig
+from contextlib import ExitStack
+
+import pytest
+
+from tests.editors.editor import ROOT
+from tests.editors.emacs import start_emacs
+from tests.editors.neovim import start_neovim
+from tests.editors.programs import MissingProgramError, find_program
+from tests.editors.vscode import start_vscode
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program. Only a developer's own run of pytest may go without it."""
+
+    def find(name):
+        try:
+            return find_program(name)
+        except MissingProgramError as error:
+            if os.environ.get("CI") or os.environ.get("LL_LSP_REQUIRE_EDITORS"):
+                raise
+            pytest.skip(str(error))
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def vsix(program, tmp_path_factory):
+    """Tests that use this share one build folder, so they belong to the xdist group `vscode`."""
+    path = tmp_path_factory.mktemp("vsix") / "ll-lsp.vsix"
+    search_path = os.pathsep.join([os.environ["PATH"], str(program("npm").parent)])
+    command = [sys.executable, ROOT / "scripts" / "package_vscode.py", "--out", path]
+    subprocess.run(command, env=os.environ | {"PATH": search_path}, check=True)
+    return path
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    folder = tmp_path / "workspace"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def _launch(tmp_path, workspace):
+    with ExitStack() as stack:
+
+        def launch(start, programs, text, options):
+            file = workspace / "module.ll"
+            file.write_text(text, encoding="utf-8")
+            return stack.enter_context(start(*programs, tmp_path / "home", file, **options))
+
+        yield launch
+
+
+@pytest.fixture
+def _server_on_path(monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+
+
+@pytest.fixture
+def open_in_vscode(program, vsix, _launch):
+    programs = [program("code-server"), program("chromium"), vsix]
+    return lambda text, **options: _launch(start_vscode, programs, text, options)
+
+
+@pytest.fixture
+def open_in_neovim(program, _server_on_path, _launch):
+    programs = [program("nvim")]
+    return lambda text, **options: _launch(start_neovim, programs, text, options)
+
+
+@pytest.fixture
+def open_in_emacs(program, _server_on_path, _launch):
+    programs = [program("emacs")]
+    return lambda text, **options: _launch(start_emacs, programs, text, options)

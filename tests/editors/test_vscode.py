@@ -1,0 +1,162 @@
+import json
+import shlex
+import sys
+import zipfile
+
+import pytest
+
+from tests.editors.editor import eventually, run
+from tests.editors.samples import CLEAN, LOST_CONVENTION, position_of
+
+pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode")]
+
+
+@pytest.fixture
+def recorder(tmp_path):
+    """A program that notes each of its starts in `.starts`, then becomes this Python."""
+    program = tmp_path / "recorder"
+    starts = program.with_suffix(".starts")
+    starts.touch()
+    program.write_text(
+        f'#!/bin/sh\necho "$*" >> {shlex.quote(str(starts))}\nexec {shlex.quote(sys.executable)} "$@"\n'
+    )
+    program.chmod(0o755)
+    return program
+
+
+def starts_of(recorder):
+    return recorder.with_suffix(".starts").read_text().splitlines()
+
+
+def wait_for_status(vscode, expected):
+    eventually(vscode.status_text, lambda text: text == expected)
+
+
+def wait_for_notification(vscode, text):
+    vscode.page.locator(".notification-list-item-message", has_text=text).first.wait_for()
+
+
+def test_the_bundle_is_portable_and_needs_nothing_installed(vsix, tmp_path):
+    with zipfile.ZipFile(vsix) as archive:
+        names = archive.namelist()
+        archive.extractall(tmp_path)
+    assert [name for name in names if name.endswith((".so", ".pyd", ".pyc", ".ts"))] == []
+    assert "vscode-languageclient" in (tmp_path / "extension/ThirdPartyNotices.txt").read_text()
+    (tmp_path / "clean.ll").write_text(CLEAN, encoding="utf-8")
+    check = ["check", "--format", "json", tmp_path / "clean.ll"]
+    assert (
+        json.loads(run([sys.executable, "-I", "-S", tmp_path / "extension/server", *check])) == []
+    )
+
+
+def test_settings_apply_without_a_restart_and_unset_ones_leave_the_file_in_charge(
+    open_in_vscode, workspace, recorder
+):
+    (workspace / "ll-lsp.toml").write_text("llvm-version = 19\n")
+    program = {"ll-lsp.server.command": [str(recorder), "-m", "ll_lsp"]}
+    vscode = open_in_vscode(LOST_CONVENTION, settings=program)
+    wait_for_status(vscode, "LLVM 19")
+    eventually(vscode.diagnostics)
+
+    vscode.configure(program | {"ll-lsp.llvmVersion": 17, "ll-lsp.select": ["redefinition"]})
+    wait_for_status(vscode, "LLVM 17")
+    eventually(vscode.diagnostics, lambda found: not found)
+
+    vscode.configure(program)
+    wait_for_status(vscode, "LLVM 19")
+    eventually(vscode.diagnostics)
+
+    (workspace / "ll-lsp.toml").write_text("llvm-version = 20\n")
+    wait_for_status(vscode, "LLVM 20")
+    assert len(starts_of(recorder)) == 1
+    assert vscode.page.locator(".notification-list-item", has_text="ll-lsp").count() == 0
+
+
+def test_restart_and_show_log(open_in_vscode, recorder):
+    vscode = open_in_vscode(
+        LOST_CONVENTION, settings={"ll-lsp.server.command": [str(recorder), "-m", "ll_lsp"]}
+    )
+    [before] = eventually(vscode.diagnostics)
+    vscode.command("ll-lsp: Restart Server")
+    eventually(lambda: len(starts_of(recorder)) == 2)
+    eventually(vscode.status_text, lambda text: text.startswith("LLVM"))
+    assert eventually(vscode.diagnostics) == [before]
+
+    vscode.command("ll-lsp: Show Log")
+    vscode.page.locator(".output-view .view-line", has_text="Starting").first.wait_for()
+
+
+def test_ir_pasted_in_an_untitled_buffer_is_checked(open_in_vscode):
+    vscode = open_in_vscode(CLEAN)
+    vscode.command("File: New Untitled Text File")
+    eventually(lambda: vscode.status_text("status.editor.mode") == "Plain Text")
+    vscode.paste("; ModuleID = 'pasted'\n" + LOST_CONVENTION)
+    [warning] = eventually(vscode.diagnostics)
+    assert "fastcc" in warning.message
+    wait_for_status(vscode, "LLVM 22 (auto)")
+
+
+def test_says_what_to_do_without_python_and_recovers(open_in_vscode, program, tmp_path):
+    programs = tmp_path / "programs"
+    programs.mkdir()
+    (programs / "python3").symlink_to(program("false"))
+    vscode = open_in_vscode(LOST_CONVENTION, search_path=str(programs))
+    wait_for_notification(vscode, "needs Python 3.11 or later")
+
+    vscode.configure({"ll-lsp.server.command": [str(tmp_path / "no-such-server")]})
+    wait_for_notification(vscode, "The ll-lsp server did not start")
+
+    vscode.configure({"ll-lsp.server.python": sys.executable})
+    [warning] = eventually(vscode.diagnostics)
+    assert "fastcc" in warning.message
+
+
+def test_a_workspace_chooses_no_program_until_it_is_trusted(open_in_vscode, workspace, recorder):
+    (workspace / ".vscode").mkdir()
+    settings = {
+        "ll-lsp.server.command": ["../recorder", "-m", "ll_lsp"],
+        "ll-lsp.server.python": str(recorder),
+    }
+    (workspace / ".vscode/settings.json").write_text(json.dumps(settings))
+    vscode = open_in_vscode(LOST_CONVENTION, trusted=False)
+    eventually(vscode.diagnostics)
+    assert starts_of(recorder) == []
+
+    vscode.command("Workspaces: Manage Workspace Trust")
+    vscode.page.locator(".workspace-trust-editor .monaco-button", has_text="Trust").first.click()
+    assert eventually(lambda: starts_of(recorder))[0] == "-m ll_lsp"
+
+
+def test_indentation_words_comments_and_snippets(open_in_vscode):
+    indented = [
+        "define void @f(i32 %a.b) {",
+        "entry:",
+        "  switch i32 %a.b, label %exit [",
+        "    i32 0, label %exit",
+        "  ]",
+        "exit: ; {",
+        "  ret void",
+        "}",
+        "",
+    ]
+    vscode = open_in_vscode("\n".join(line.strip() for line in indented))
+
+    def reindent():
+        vscode.command("Reindent Lines")
+        return vscode.lines()
+
+    # VS Code loads a language's rules some time after it shows the file.
+    eventually(reindent, lambda lines: lines == indented)
+
+    vscode.move_to(position_of("b)", indented[0]))
+    vscode.page.keyboard.press("Control+D")
+    vscode.paste("%whole")
+    eventually(vscode.lines, lambda lines: lines[0] == "define void @f(i32 %whole) {")
+
+    vscode.page.keyboard.press("Control+End")
+    vscode.command("Snippets: Insert Snippet")
+    vscode.pick("declare")
+    eventually(vscode.lines, lambda lines: lines[-1] != "")
+    vscode.page.keyboard.press("Control+/")
+    lines = eventually(vscode.lines, lambda lines: lines[-1].startswith(";"))
+    assert lines[-1] == "; declare void @name(ptr)"

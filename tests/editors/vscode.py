@@ -1,0 +1,200 @@
+"""Drives VS Code, as code-server serves it, with real keys in a headless Chromium."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import Locator, Page, sync_playwright
+
+from tests.editors.editor import (
+    TIMEOUT,
+    Diagnostic,
+    Position,
+    eventually,
+    private_environment,
+    run,
+    running,
+)
+
+QUIET_SETTINGS = {
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "workbench.editor.useModal": "off",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+}
+SERVE = [
+    *("--bind-addr", "127.0.0.1:0", "--auth", "none"),
+    *("--disable-telemetry", "--disable-update-check", "--disable-proxy"),
+]
+
+
+@contextmanager
+def start_vscode(
+    code_server: Path,
+    chromium: Path,
+    vsix: Path,
+    home: Path,
+    file: Path,
+    *,
+    settings: Mapping[str, object] | None = None,
+    look: Mapping[str, object] | None = None,
+    trusted: bool = True,
+    search_path: str | None = None,
+    size: tuple[int, int] = (1400, 900),
+    scale: float = 1,
+) -> Iterator["VSCode"]:
+    """Installs the .vsix in a new profile, then opens `file` and its folder."""
+    # With VSCODE_CLI, extensions get this PATH rather than a login shell's.
+    environment = private_environment(home) | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
+    if search_path is not None:
+        environment["PATH"] = search_path
+    command = [*_launcher(code_server), "--user-data-dir", home / "data"]
+    run([*command, "--install-extension", vsix], environment)
+    # A window on a server takes the paths of programs from that machine's settings alone.
+    for scope, values in ("User", {**QUIET_SETTINGS, **(look or {})}), ("Machine", settings or {}):
+        (home / "data" / scope).mkdir(exist_ok=True)
+        (home / "data" / scope / "settings.json").write_text(json.dumps(values))
+
+    command += SERVE + ["--disable-workspace-trust"] * trusted
+    log = home / "log"
+    with running(command, environment, log), sync_playwright() as playwright:
+        listening = eventually(lambda: re.findall(r"listening on http://(.*?)/", log.read_text()))
+        browser = playwright.chromium.launch(executable_path=chromium, timeout=TIMEOUT * 1000)
+        page = browser.new_page(
+            viewport={"width": size[0], "height": size[1]},
+            device_scale_factor=scale,
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        page.set_default_timeout(TIMEOUT * 1000)
+        payload = json.dumps([["openFile", f"vscode-remote://{listening[0]}{file}"]])
+        page.goto(
+            f"http://{listening[0]}/?{urlencode({'folder': file.parent, 'payload': payload})}"
+        )
+        try:
+            editor = VSCode(page)
+            editor.status("status.editor.mode").get_by_text("LLVM IR").wait_for()
+            yield editor
+        finally:
+            page.screenshot(path=home / "last.png")
+            browser.close()
+
+
+def _launcher(code_server: Path) -> Sequence[str | Path]:
+    """conda-forge's wrapper takes any Node.js on PATH, and the extension host needs its own."""
+    entry = code_server.parent.parent / "share/code-server/out/node/entry.js"
+    return [code_server.with_name("node"), entry] if entry.exists() else [code_server]
+
+
+class VSCode:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    def status(self, identifier: str) -> Locator:
+        return self.page.locator(f'.statusbar-item[id="{identifier}"]')
+
+    def status_text(self, identifier: str = "ll-lsp.ll-lsp.status") -> str:
+        return "".join(self.status(identifier).all_inner_texts()).strip()
+
+    def configure(self, settings: Mapping[str, object]) -> None:
+        """Replaces the machine's settings."""
+        self._quick_open(">Open Remote Settings (JSON)", r".*Remote Settings \(JSON\).*")
+        eventually(self.lines, lambda lines: "".join(lines).startswith("{"))
+        self.page.keyboard.press("Control+A")
+        self.paste(json.dumps(settings))
+        self.page.locator(".tab.active.dirty").wait_for()
+        self.save()
+        self.command("View: Close Editor")
+        self.page.locator(".tab.active", has_text=".ll").wait_for()
+
+    def command(self, title: str) -> None:
+        self._quick_open(f">{title}", re.escape(title))
+
+    def _quick_open(self, query: str, entry: str) -> None:
+        self.page.keyboard.press("F1")
+        self.page.locator(".quick-input-box input").fill(query)
+        self.pick(entry)
+
+    def pick(self, entry: str) -> None:
+        """Chooses the entry of the open list that a regular expression matches."""
+        label = re.compile(rf"^\s*{entry}\s*$")
+        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+
+    def lines(self) -> list[str]:
+        """The visible lines of the editor."""
+        rows: list[str] = self.page.locator(".editor-instance .view-line").evaluate_all(
+            "rows => rows.sort((a, b) => a.offsetTop - b.offsetTop).map(row => row.textContent)"
+        )
+        return [row.replace("\N{NO-BREAK SPACE}", " ") for row in rows]
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """The rows of the Problems panel."""
+        panel = self.page.locator(".markers-panel")
+        if not panel.is_visible():
+            self.status("status.problems").click()
+            panel.wait_for()
+            self.page.keyboard.press("Control+1")
+        rows = panel.locator(".marker-message-details-container").all_text_contents()
+        lines = self.lines()
+        found = []
+        for row in rows:
+            [(line, offset)] = re.findall(r"\[Ln (\d+), Col (\d+)\]", row)
+            text = "".join(lines[int(line) - 1 : int(line)])
+            before = text.encode("utf-16-le")[: 2 * (int(offset) - 1)].decode(
+                "utf-16-le", "replace"
+            )
+            found.append(Diagnostic(Position(int(line), len(before) + 1), row))
+        return found
+
+    def move_to(self, position: Position) -> None:
+        before = self.lines()[position.line - 1][: position.column - 1]
+        offset = len(before.encode("utf-16-le")) // 2 + 1
+        self._quick_open(f":{position.line}:{offset}", rf".*line {position.line}\b.*")
+        eventually(self.cursor_line, lambda line: line == position.line)
+
+    def cursor_line(self) -> int:
+        return int(re.findall(r"\d+", self.status_text("status.editor.selection"))[0])
+
+    def show_hover(self) -> Locator:
+        self.page.keyboard.press("Control+K")
+        self.page.keyboard.press("Control+I")
+        hover = self.page.locator(".editor-instance .monaco-hover:visible")
+        hover.locator(".markdown-hover .monaco-tokenized-source").first.wait_for()
+        return hover
+
+    def hover(self) -> str:
+        text = "\n".join(self.show_hover().locator(".markdown-hover").all_inner_texts())
+        self.page.keyboard.press("Escape")
+        return text.replace("\N{NO-BREAK SPACE}", " ")
+
+    def go_to_definition(self) -> None:
+        self.page.keyboard.press("F12")
+
+    def show_fixes(self) -> Locator:
+        self.page.keyboard.press("Control+.")
+        menu = self.page.locator(".action-widget")
+        menu.locator(".monaco-list-row.action").first.wait_for()
+        return menu
+
+    def apply_preferred_fix(self) -> None:
+        before = self.lines()
+        self.show_fixes()
+        self.page.keyboard.press("Enter")
+        eventually(self.lines, lambda lines: lines != before)
+
+    def type(self, text: str) -> None:
+        self.page.keyboard.type(text)
+
+    def paste(self, text: str) -> None:
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.page.keyboard.press("Control+V")
+
+    def save(self) -> None:
+        self.page.keyboard.press("Control+S")
+        self.page.locator(".tab.active:not(.dirty)").wait_for()
