@@ -174,7 +174,7 @@ def projection_token(call: IntrinsicCall) -> Findings:
     if maker and (callee_name(maker) or "").startswith(_STATEPOINT):
         return
     message = "this must be a statepoint's token, or a landing pad that only one statepoint reaches"
-    releases = until(14) if is_keyword(found, "undef", "poison") else since(7)
+    releases = until(15) if is_keyword(found, "undef", "poison") else since(7)
     yield GARBAGE_COLLECTION.at(call.value(0), message, releases=releases)
 
 

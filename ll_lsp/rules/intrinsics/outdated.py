@@ -2,10 +2,21 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.ir import attributes
 from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, Identity, callee_name, identify
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.intrinsic_calls import (
+    INTRINSIC_PREFIX,
+    Identity,
+    callee_name,
+    identify,
+    integer_constant,
+)
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.intrinsics import mangled_name
+from ll_lsp.llvm.mangling import demangle
+from ll_lsp.llvm.types import PointerType
+from ll_lsp.llvm.upgrades import Upgrade
 from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
@@ -20,8 +31,8 @@ OUTDATED_INTRINSIC = Rule(
     "changed. The module works, but LLVM prints something else, which a test may not expect.",
     bad="declare i32 @llvm.experimental.vector.reduce.add.v4i32(<4 x i32>)",
     good="declare i32 @llvm.vector.reduce.add.v4i32(<4 x i32>)",
-    fix="Where only the name changes, renames the declaration and its calls. Safe: LLVM does the "
-    "same.",
+    fix="Renames the declaration and its calls, removes the size from lifetime markers, or turns "
+    "an alignment argument into `align`. Safe: LLVM does the same.",
 )
 
 
@@ -41,10 +52,12 @@ def declarations(
             node.name, message, fixes=lambda: _rename(module, header, new_name)
         )
     elif identity.upgrade:
-        successor = identity.upgrade.successor
-        outcome = f"today's `{successor}`" if successor else "other instructions"
+        upgrade = identity.upgrade
+        outcome = f"today's `{upgrade.successor}`" if upgrade.successor else "something else"
         message = f"this is an old form, whose calls LLVM turns into {outcome}"
-        yield OUTDATED_INTRINSIC.at(node.name, message)
+        yield OUTDATED_INTRINSIC.at(
+            node.name, message, fixes=lambda: _drop_parameter(module, header, upgrade)
+        )
 
 
 def _new_name(
@@ -54,14 +67,26 @@ def _new_name(
         return None  # The suffix for a named type depends on the rest of LLVM's context.
     if identity.upgrade:
         modern = identity.upgrade.new_name
-    else:
+    elif identity.intrinsic and _has_only_types_after(name, identity.intrinsic.name):
         modern = mangled_name(names.bare(name), node.signature, module.release)
+    else:
+        return None
     spelt = names.spell("@", modern) if modern else name
     return spelt if spelt != name else None
 
 
+def _has_only_types_after(name: str, stem: str) -> bool:
+    """Anything else may make it the name of an intrinsic that a later release adds."""
+    suffix = names.bare(name)[len(stem) + 1 :]
+    return not suffix or demangle(suffix) is not None
+
+
+def _calls(module: Module, name: str) -> list[Instruction[ast.Call]]:
+    calls = (call for function in all_functions(module, name) for call in function.all(ast.Call))
+    return [call for call in calls if callee_name(call) == name]
+
+
 def _rename(module: Module, header: Statement[ast.FunctionHeader], new_name: str) -> Iterator[Fix]:
-    name = header[header.node.name]
     existing = module.find(new_name, ast.FunctionHeader)
     if existing and existing.node.signature is header.node.signature:
         change = edits.remove_statement(header)
@@ -69,6 +94,49 @@ def _rename(module: Module, header: Statement[ast.FunctionHeader], new_name: str
         change = Edit(header.node.name, new_name)
     else:
         return
-    calls = (c for function in all_functions(module, name) for c in function.all(ast.Call))
-    renames = [Edit(c.span(c.node.callee), new_name) for c in calls if callee_name(c) == name]
+    calls = _calls(module, header[header.node.name])
+    renames = [Edit(call.span(call.node.callee), new_name) for call in calls]
     yield Fix(f"Rename to `{new_name}`", [change, *renames], safe=True)
+
+
+def _drop_parameter(
+    module: Module, header: Statement[ast.FunctionHeader], upgrade: Upgrade
+) -> Iterator[Fix]:
+    """Removes a lifetime marker's size, or turns an alignment argument into attributes."""
+    node, name = header.node, header[header.node.name]
+    is_lifetime = (upgrade.successor or "").startswith("llvm.lifetime.")
+    position = 0 if is_lifetime else upgrade.dropped
+    if position is None:
+        return
+    changes = edits.remove_items(header, node.parameters, [node.parameters[position]])
+    for call in _calls(module, name):
+        arguments = call.node.arguments
+        if call.node.signature is not node.signature or call.node.type_ref.type is node.signature:
+            return
+        added = _marks_an_alloca(call) if is_lifetime else _alignments(call, position)
+        if added is None:
+            return
+        changes += [*added, *edits.remove_items(call, arguments, [arguments[position]])]
+    yield Fix(f"Change to today's `{upgrade.successor}`", changes, safe=True)
+
+
+def _marks_an_alloca(call: Instruction[ast.Call]) -> list[Edit] | None:
+    """No further edit if it does; otherwise there is no modern form."""
+    pointer = call.node.arguments[1].value
+    return [] if call.block.function.defining(call, pointer, ast.Alloca) else None
+
+
+def _alignments(call: Instruction[ast.Call], position: int) -> list[Edit] | None:
+    arguments = call.node.arguments
+    alignment = integer_constant(arguments[position].value)
+    # The pointers that are accessed: just before the alignment, or first in `memcpy` and its kin.
+    is_masked = "masked" in (callee_name(call) or "")
+    candidates = arguments[position - 1 : position] if is_masked else arguments[:2]
+    pointers = [a for a in candidates if isinstance(a.type_ref.type.scalar, PointerType)]
+    if alignment is None or alignment < 0 or alignment.bit_count() > 1:
+        return None
+    if any(attributes.find(pointer.attributes, "align") for pointer in pointers):
+        return None
+    if alignment == 0:
+        return None if is_masked else []
+    return [Edit(call.span(p.value).before, f"align {alignment} ") for p in pointers]

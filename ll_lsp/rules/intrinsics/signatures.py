@@ -39,6 +39,8 @@ INTRINSIC_SIGNATURE = Rule(
 )
 
 _CHECKED_UNCALLED = "llvm.experimental.gc.get.pointer."
+_LEFT_BY_UPGRADES = ("@llvm.lifetime.start.i64", "@llvm.lifetime.end.i64")
+"""LLVM 22 itself prints these unused declarations after it upgrades lifetime markers."""
 _DECLARED_BY_CALLS = since(18)
 
 
@@ -59,7 +61,7 @@ def declarations(
         yield finding._replace(related=(Related(call.span(call.node.callee), "it is called here"),))
     elif identity.intrinsic.name.startswith(_CHECKED_UNCALLED):
         yield finding
-    else:
+    elif name not in _LEFT_BY_UPGRADES:
         yield finding._replace(severity=Severity.HINT)
 
 

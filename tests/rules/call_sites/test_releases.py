@@ -1,0 +1,59 @@
+"""Checks that LLVM added or dropped: the same module, on each side of the change."""
+
+import pytest
+
+from tests.fixture import check_diagnostics
+from tests.rules.call_sites.modules import body, check_accepted, check_rejected
+
+LIFETIME = body("%a = alloca i8", "call void @llvm.lifetime.start.p0(ptr %a)")
+
+
+@pytest.mark.parametrize(
+    ("accepting", "rejecting", "code", "text"),
+    [
+        (11, 12, "attribute-argument", "declare void @f(i8* byval)"),
+        (15, 14, "attribute-argument", "declare void @f() uwtable(sync)"),
+        (14, 13, "attribute-argument", "declare void @f(i8* align 1073741824)"),
+        (21, 20, "attribute-argument", "declare void @f() memory(errnomem: write)"),
+        (16, 17, "attribute-argument", "declare void @f() vscale_range(3, 4)"),
+        (10, 9, "misplaced-attribute", "declare void @f(i8* nofree)"),
+        (11, 12, "attribute-type", "declare align 8 i32 @f()"),
+        (17, 14, "attribute-type", "declare void @f(i8* byval(i32))"),
+        (20, 19, "attribute-type", "declare void @f({ float, float } nofpclass(nan))"),
+        (16, 15, "attribute-conflict", "declare void @f() readonly writeonly"),
+        (22, 21, "string-attribute-value", 'declare void @f() "unsafe-fp-math"="yes"'),
+        (19, 18, "string-attribute-value", 'declare void @f() "frame-pointer"="reserved"'),
+        (21, 22, "string-attribute-value", 'declare void @f() "target-features"="sse2"'),
+        (11, 12, "convention-limit", "declare x86_intrcc void @f(i8*)"),
+        (20, 21, "convention-limit", body("call spir_kernel void %p()")),
+        (19, 20, "naked-parameter", body("load i8, ptr %p", header="void @f(ptr %p) naked")),
+        (13, 14, "inline-asm", body('call void asm "", "*m"(i8* null)', header="void @f()")),
+        (22, 21, "intrinsic-signature", LIFETIME),
+        (18, 19, "intrinsic-context", body("call void @llvm.va_start(ptr %p)")),
+        (17, 18, "intrinsic-operand", body("call ptr @llvm.ptrmask.p0.i32(ptr %p, i32 1)")),
+    ],
+)
+def test_both_sides(accepting, rejecting, code, text):
+    check_accepted(text, accepting)
+    check_rejected(text, code, rejecting)
+
+
+def test_a_typed_pointer_without_its_attribute_shows_an_older_file():
+    text = """
+        define void @f(i32* byval %p) {
+          call void asm "", "*m"(i32* %p)
+          ret void
+        }
+    """
+    check_diagnostics(text, judge=False)
+    check_accepted(text, 11)
+
+
+def test_the_next_releases_attributes_get_a_hint_unless_one_is_pinned():
+    text = """
+        declare void @f(ptr dead_on_return(8)) nooutline
+        ;                   ^^^^^^^^^^^^^^^^^ {0}[attribute-argument]
+        ;                                      ^^^^^^^^^ {0}[unknown-attribute]
+    """
+    check_diagnostics(text.format("hint"), hints=True, judge=False)
+    check_diagnostics(text.format("error"), release=22)
