@@ -6,6 +6,7 @@ import importlib
 import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from ll_lsp import __version__
@@ -39,6 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return CANNOT_RUN
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        return CANNOT_RUN  # Python's own status, 1, would say that the IR has faults.
 
 
 def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.finding import Severity
 from ll_lsp.syntax.buffer import Buffer
+from ll_lsp.syntax.names import as_unicode
 from ll_lsp.syntax.statement import Span
 
 _CONTEXT = 100
@@ -59,9 +60,11 @@ def entry_of(path: str, buffer: Buffer, diagnostic: Diagnostic, with_fixes: bool
         place_of(buffer, diagnostic.span),
         diagnostic.severity,
         diagnostic.code,
-        _unicode(diagnostic.message),
-        tuple(Note(place_of(buffer, n.span), _unicode(n.message)) for n in diagnostic.related),
-        tuple(Offer(_unicode(f.title), f.safe) for f in (diagnostic.fixes() if with_fixes else ())),
+        as_unicode(diagnostic.message),
+        tuple(Note(place_of(buffer, n.span), as_unicode(n.message)) for n in diagnostic.related),
+        tuple(
+            Offer(as_unicode(f.title), f.safe) for f in (diagnostic.fixes() if with_fixes else ())
+        ),
     )
 
 
@@ -77,8 +80,3 @@ def _excerpt(span: Span) -> Excerpt:
     before = "..." + before[4:] if len(before) > _CONTEXT else before
     rest = rest[:-4] + "..." if len(rest) > _CONTEXT else rest
     return Excerpt(before, rest[: span.end - start], rest[span.end - start :])
-
-
-def _unicode(text: str) -> str:
-    """Without the escapes of bytes that are not UTF-8, which strict JSON readers refuse."""
-    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

@@ -8,6 +8,7 @@ from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.finding import Severity
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
+from ll_lsp.syntax.names import as_unicode
 
 MAX_SHOWN = 1000
 
@@ -52,7 +53,7 @@ def converted(server: Server, file: OpenFile, diagnostic: Diagnostic) -> types.D
     message, related = diagnostic.message, None
     if diagnostic.related and _shows_related(server):
         related = [
-            types.DiagnosticRelatedInformation(file.location(note.span), note.message)
+            types.DiagnosticRelatedInformation(file.location(note.span), as_unicode(note.message))
             for note in diagnostic.related
         ]
     else:
@@ -63,7 +64,7 @@ def converted(server: Server, file: OpenFile, diagnostic: Diagnostic) -> types.D
         severity=_SEVERITIES[diagnostic.severity],
         code=diagnostic.code,
         source=_SOURCE,
-        message=message,
+        message=as_unicode(message),
         related_information=related,
     )
 

@@ -7,6 +7,7 @@ import re
 
 _BARE = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
 _ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
 
 
@@ -21,6 +22,11 @@ def unquote(quoted: str) -> str:
     if "\\" not in quoted:
         return quoted[1:-1]
     return string_bytes(quoted).decode("utf-8", "surrogateescape")
+
+
+def as_unicode(text: str) -> str:
+    """With U+FFFD for each byte that is not UTF-8, whose escape strict JSON readers refuse."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def quote(text: str) -> str:

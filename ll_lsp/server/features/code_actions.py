@@ -20,6 +20,7 @@ from ll_lsp.server import checking, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.syntax.buffer import Position, Range
+from ll_lsp.syntax.names import as_unicode
 
 _QUICK_FIX, _FIX_ALL = "quickfix", "source.fixAll"
 _OPTIONS = types.CodeActionOptions(
@@ -109,7 +110,7 @@ def _quick_fixes(
         if (key := (fix.title, *edits)) not in seen:
             seen.add(key)
             yield types.CodeAction(
-                title=fix.title,
+                title=as_unicode(fix.title),
                 kind=types.CodeActionKind.QuickFix,
                 diagnostics=[publishing.converted(server, file, diagnostic)],
                 is_preferred=is_preferred,

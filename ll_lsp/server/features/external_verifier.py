@@ -87,3 +87,4 @@ async def run(command: Sequence[str], text: str) -> Verdict:
     finally:
         if process.returncode is None:
             process.kill()
+            await process.wait()

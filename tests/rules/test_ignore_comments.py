@@ -1,0 +1,39 @@
+import pytest
+
+from ll_lsp.config.settings import Settings
+from ll_lsp.ir.document import Document
+from tests.fixture import source
+
+
+def reported_lines(text):
+    document = Document(source(text))
+    found = Settings().selection.check(document)
+    return [document.buffer.range(diagnostic.span).start.line + 1 for diagnostic in found]
+
+
+def test_a_comment_is_for_its_own_line_or_the_next_with_ir():
+    text = """
+        @a = global ptr @gone1 ; why ; ll-lsp: ignore[syntax, undefined-global] and why
+        @b = global ptr @gone2
+        ; ll-lsp: ignore[undefined-global]
+
+        ; another comment
+        define void @f() prefix ptr @gone3 {
+          call void @gone4() ; ll-lsp: ignore[syntax]
+          ret void
+        }
+        ; ll-lsp: ignore[undefined-global]
+    """
+    assert reported_lines(text) == [2, 7]
+
+
+def test_the_file_wide_form_holds_wherever_it_is():
+    text = "@a = global ptr @gone\n@b = globl i8 0\n;ll-lsp:ignore-file[undefined-global]"
+    assert reported_lines(text) == [2]
+
+
+@pytest.mark.parametrize("form", ["ignore", "ignore-file"])
+def test_a_string_is_no_comment(form):
+    assert reported_lines(f'@a = global ptr @b, section "; ll-lsp: {form}[undefined-global]"') == [
+        1
+    ]
