@@ -69,8 +69,6 @@ def _layout_meaning(item: str) -> str:
         space = f" in address space {number}" if number else ""
         index = f", and are indexed with {fields[3]} bits" if fields[3:] else ""
         notes = "".join(note for flag, note in _POINTER_FLAGS.items() if flag in kind)
-            "e" in kind
-        )
         return f"pointers{space} have {fields[0]} bits, {_alignment(fields[1:3])}{index}{notes}"
     if kind in _SPACES and number:
         return f"{_SPACES[kind]} are in address space {number}"
