@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 from ll_lsp.ir.constructs import constructs
 from ll_lsp.ir.implied_pointees import releases_implying
-from ll_lsp.llvm.releases import ALL, NEWEST, TYPED_POINTERS, Releases
+from ll_lsp.llvm import attributes
+from ll_lsp.llvm.releases import ALL, NEWEST, TYPED_POINTERS, Releases, since
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
 _LAST_TYPED_BY_DEFAULT = 14
+OPAQUE_POINTERS = since(15)
+"""The releases that read `ptr` in full, and without being asked to."""
 
 
 class Evidence(NamedTuple):
@@ -19,6 +22,8 @@ class Evidence(NamedTuple):
     typed_pointers: bool = False
     opaque_pointers: bool = False
     symbolic_spaces: bool = False
+    upcoming: bool = False
+    """Whether some of the syntax is newer than any release that we judge by."""
 
     @staticmethod
     def combined(parts: Iterable["Evidence"]) -> "Evidence":
@@ -28,6 +33,7 @@ class Evidence(NamedTuple):
             any(part.typed_pointers for part in distinct),
             any(part.opaque_pointers for part in distinct),
             any(part.symbolic_spaces for part in distinct),
+            any(part.upcoming for part in distinct),
         )
 
 
@@ -40,6 +46,7 @@ def evidence_of(form: Form) -> Evidence:
         any(ref.starred for ref in pointers),
         any(token.text == "ptr" and token.type == "PTR" for token in form.tokens),
         any(space.symbolic for space in form.all(ast.AddressSpace)),
+        not all(readable) or any(a.name in attributes.UPCOMING for a in form.all(ast.Attribute)),
     )
 
 
@@ -48,7 +55,8 @@ def apparent_release(evidence: Evidence) -> int:
     typed = evidence.readers & TYPED_POINTERS
     if typed and evidence.typed_pointers and not evidence.opaque_pointers:
         return min(typed, key=lambda release: abs(release - _LAST_TYPED_BY_DEFAULT))
-    return max(evidence.readers, default=NEWEST)
+    readers = evidence.readers & (OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
+    return max(readers, default=NEWEST)
 
 
 def has_typed_pointers(evidence: Evidence, release: int) -> bool:

@@ -68,5 +68,5 @@ def _reinterprets(source: Type, target: Type) -> bool:
     if isinstance(old, PointerType) and isinstance(new, PointerType):
         return old.space == new.space and old_lanes == new_lanes
     if isinstance(old, PointerType) or isinstance(new, PointerType):
-        return False
+        return isinstance(old, types.ByteType) or isinstance(new, types.ByteType)
     return width(source) == width(target) and old_lanes[1] == new_lanes[1]

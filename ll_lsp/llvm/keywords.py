@@ -39,7 +39,8 @@ FLOAT_PREDICATES = _words("false oeq one olt ogt ole oge ord uno ueq une ult ugt
 ORDERINGS = _words("unordered monotonic acquire release acq_rel seq_cst")
 ATOMIC_OPERATIONS = _words(
     "xchg add sub and nand or xor max min umax umin "
-    "fadd fsub fmax fmin fmaximum fminimum uinc_wrap udec_wrap usub_cond usub_sat"
+    "fadd fsub fmax fmin fmaximum fminimum fmaximumnum fminimumnum "
+    "uinc_wrap udec_wrap usub_cond usub_sat"
 )
 
 CONSTANTS = _words("true false null none undef poison zeroinitializer")

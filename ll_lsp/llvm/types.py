@@ -66,6 +66,13 @@ class IntType(Type):
         return f"i{self.bits}"
 
 
+class ByteType(IntType):
+    """LLVM 23's `bN`: raw memory, which may hold a pointer."""
+
+    def __str__(self) -> str:
+        return f"b{self.bits}"
+
+
 @dataclass(eq=False, repr=False)
 class FloatType(Type):
     name: str

@@ -26,7 +26,7 @@ _TOKEN = re.compile(
             | [-+](?:inf|qnan|s?nan\(0x[0-9a-fA-F]+\)))
       | (?P<INTEGER>-?[0-9]+|[us]0x[0-9a-fA-F]+)
       | (?P<CSTRING>c[ \t]*{slots.STRING})
-      | (?P<TYPE>i[0-9]+)
+      | (?P<TYPE>i[0-9]+|b[0-9]+\b)
       | (?P<WORD>cc(?=[0-9])|[a-zA-Z_]\w*)
       | (?P<MARK>[{slots.MARKS}])
       | (?P<KIND>![-a-zA-Z$._\\][-\w$.\\]*)

@@ -40,7 +40,7 @@ from tests.rules.snippets import each, module
     BODY %a = cmpxchg ptr %p, i32 %i, i64 %l seq_cst seq_cst
     BODY br i32 %i, label %b, label %b ~ b:
     BODY switch float %x, label %b [] ~ b:
-    BODY indirectbr i32 %i, [] ~ b:
+    BODY indirectbr i32 %i, [label %b] ~ b:
     BODY call void %p(token none)
     BODY call void %p(metadata !{})
     BODY %a = call x86_amx %p()

@@ -96,7 +96,7 @@ def test_invalid_types(text):
     define void @f() { ret void ~ 1: ret void } ~ @g = global ptr blockaddress(@f, %1)
     BODY %a = add <vscale x 1 x i8> <i8 1>, poison
     BODY %a = fadd float %x, 1
-    BODY call void 0()
+    BODY call void 1.0()
     BODY call void @f(i32 0, i64 0, float 0.0, ptr asm "", "", <2 x i32> undef)
 """)
 def test_invalid_constants(text):

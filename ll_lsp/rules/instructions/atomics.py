@@ -77,7 +77,7 @@ def update(module: Module, node: ast.AtomicRmw) -> Findings:
     operation, type_, place = node.operation.text, type_of(node.value), at_type(node.value)
     yield from address(node, node.pointer)
     yield from _ordering(node.atomicity.orderings[0], "`atomicrmw`", _UPDATE)
-    if releases := _refusing(operation, type_):
+    if releases := _refusing(operation, type_.scalar if node.has("elementwise") else type_):
         message = f"`atomicrmw {operation}` cannot work on {show(type_)}"
         other = operation[1:] if operation[0] == "f" else "f" + operation
         has_twin = operation.removeprefix("f") in ("add", "sub", "max", "min")

@@ -113,7 +113,7 @@ def _wrong_length(
 @statement_check(ast.CString)
 def string(module: Module, statement: Statement[ast.Node], value: ast.CString) -> Findings:
     type_ = value.type
-    if isinstance(type_, types.ArrayType) and type_.element is types.I8:
+    if isinstance(type_, types.ArrayType) and type_.element in (types.I8, types.ByteType(8)):
         length = len(names.string_bytes(statement[value]))
         if length != type_.count:
             yield _wrong_length(value, value, type_, length, "byte")

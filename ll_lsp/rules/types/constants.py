@@ -48,7 +48,7 @@ def _against(module: Module, value: ast.Value, type_: Type) -> Iterator[Finding]
             message = f"an integer is not a value of {show(type_)}"
             yield _fault(value, message, _spell_number(value.value, type_))
         case ast.Float():
-            yield from _float(value, type_)
+            yield from _float(module, value, type_)
         case ast.Keyword():
             yield from _keyword(module, value, type_)
         case ast.Aggregate() | ast.Splat():
@@ -87,7 +87,7 @@ def _spell_float(bits: int, type_: types.FloatType) -> str | None:
     return floats.spell_wide(bits, type_)
 
 
-def _float(value: ast.Float, type_: Type) -> Iterator[Finding]:
+def _float(module: Module, value: ast.Float, type_: Type) -> Iterator[Finding]:
     text = value.text
     if not isinstance(type_, types.FloatType):
         yield _float_for_other_type(value, type_)
@@ -98,15 +98,26 @@ def _float(value: ast.Float, type_: Type) -> Iterator[Finding]:
             yield _fault(value, f"a literal with `{text[:3]}` is a `{lettered}`, not a `{type_}`")
         elif len(text[3:].lstrip("0")) > _HEX_DIGITS.get(type_, len(text)):
             yield _fault(value, f"a `{type_}` has only 16 bits", releases=since(22))
+    elif (
+        type_ in floats.FROM_DOUBLE and floats.nearest(bits := floats.bits_of(text), type_) == bits
+    ):
+        return
+    elif not text.startswith("0x") and _is_for_next_release(module):
+        return  # That release rounds a decimal to its type.
     elif type_ not in floats.FROM_DOUBLE:
         letter = next(key for key, wide in floats.LETTERS.items() if wide is type_)
         message = f"a `{type_}` must be written as its bits, after `0x{letter}`"
         yield _fault(value, message, _spell_float(floats.bits_of(text), type_))
-    elif floats.nearest(bits := floats.bits_of(text), type_) != bits:
+    else:
         message = f"`{type_}` cannot hold this number exactly, and LLVM does not round it"
         if text.startswith("0x"):
             message += ": `0x` takes the 64 bits of the equal `double`"
-        yield _fault(value, message, _spell_float(bits, type_))
+        yield _fault(value, message, _spell_float(floats.bits_of(text), type_))
+
+
+def _is_for_next_release(module: Module) -> bool:
+    sections = map(module.section, module.all_chunks())
+    return not module.pinned and any(section.evidence.upcoming for section in sections)
 
 
 def _float_for_other_type(value: ast.Float, type_: Type) -> Finding:

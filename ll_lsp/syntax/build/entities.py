@@ -22,7 +22,7 @@ _FUNCTION_SUFFIX_ORDER = (
     keywords.UNNAMED_ADDRESS,
     {"addrspace"},
     {"attribute"},
-    *({word} for word in ("section", "partition", "comdat", "align", "gc")),
+    *({word} for word in ("section", "partition", "comdat", "align", "prefalign", "gc")),
     *({word} for word in ("prefix", "prologue", "personality")),
 )
 _VARIABLE_PROPERTIES = {"section", "partition", "code_model", "comdat"} | keywords.SANITIZER_OPTIONS

@@ -6,6 +6,8 @@ from ll_lsp.llvm import keywords, types
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.build.base import AttributeRun, BaseBuilder, Malformed, Parts, Typed, builds
 
+_ACCESS_FLAGS = ("ATOMIC", "VOLATILE", "ELEMENTWISE")
+
 
 class InstructionBuilder(BaseBuilder):
     def instruction(self, children: list[Any]) -> ast.Instruction:
@@ -101,13 +103,13 @@ class InstructionBuilder(BaseBuilder):
 
     @builds
     def load(self, parts: Parts) -> ast.Load:
-        type_ref, flags = parts.one(ast.TypeRef), parts.tokens("ATOMIC", "VOLATILE")
+        type_ref, flags = parts.one(ast.TypeRef), parts.tokens(*_ACCESS_FLAGS)
         return ast.Load(parts[0], type_ref, parts.values[0], *_access(parts), flags=flags)
 
     @builds
     def store(self, parts: Parts) -> ast.Store:
         value, pointer = parts.values
-        flags = parts.tokens("ATOMIC", "VOLATILE")
+        flags = parts.tokens(*_ACCESS_FLAGS)
         return ast.Store(parts[0], value, pointer, *_access(parts), flags=flags)
 
     @builds
@@ -129,7 +131,7 @@ class InstructionBuilder(BaseBuilder):
             raise Malformed(operation, f"`{operation.text}` is not an atomic operation")
         pointer, value = parts.values
         atomicity, align = _orderings(parts, 1), parts.find(ast.Align)
-        flags = parts.tokens("VOLATILE")
+        flags = parts.tokens(*_ACCESS_FLAGS)
         return ast.AtomicRmw(parts[0], operation, pointer, value, atomicity, align, flags=flags)
 
     @builds

@@ -25,7 +25,8 @@ class TypeBuilder(BaseBuilder):
     @builds
     def keyword_type(self, parts: Parts) -> ast.TypeRef:
         text = parts[0].text
-        return ast.TypeRef(types.KEYWORD_TYPES.get(text) or types.IntType(int(text[1:])))
+        kind = types.ByteType if text[0] == "b" else types.IntType
+        return ast.TypeRef(types.KEYWORD_TYPES.get(text) or kind(int(text[1:])))
 
     @builds
     def opaque_pointer(self, parts: Parts) -> ast.TypeRef:

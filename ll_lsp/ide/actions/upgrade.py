@@ -1,0 +1,69 @@
+"""One action that rewrites all outdated syntax as the newest release would print it."""
+
+import re
+from collections.abc import Iterator
+
+from ll_lsp.ide.actions import Action
+from ll_lsp.ir.document import Document
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.release import OPAQUE_POINTERS
+from ll_lsp.rules import engine, fixing
+from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.syntax.buffer import Range
+from ll_lsp.syntax.chunks import Chunk, per_chunk
+
+_INTRINSIC = "outdated-intrinsic"
+_OUTDATED = ("typed-pointers", "outdated-attribute", _INTRINSIC)
+_SUSPECT = re.compile(r"nocapture|memonly|readnone|readonly|writeonly|declare .*@llvm\.")
+_MAX_ROUNDS = 20
+
+
+def actions(document: Document, where: Range) -> Iterator[Action]:
+    if any(map(_is_outdated, document.modules)):
+        yield Action(
+            "Upgrade outdated syntax",
+            "source.upgrade",
+            lambda: upgraded(document.buffer.text, document.pinned),
+        )
+
+
+def _is_outdated(module: Module) -> bool:
+    if module.pinned and module.pinned not in OPAQUE_POINTERS:
+        return False
+    if any(module.section(chunk).evidence.typed_pointers for chunk in module.chunks):
+        return True
+    suspects = filter(_is_suspect, module.chunks)
+    return any(d.code in _OUTDATED for c in suspects for d in engine.check_chunk(module, c))
+
+
+@per_chunk
+def _is_suspect(chunk: Chunk) -> bool:
+    return _SUSPECT.search(chunk.text) is not None
+
+
+def upgraded(text: str, pinned: int | None = None) -> str:
+    """Works in rounds: with `ptr`, a module is judged by a newer release, which outdates more."""
+    document = Document(text, pinned)
+    for _ in range(_MAX_ROUNDS):
+        diagnostics = engine.check(document)
+        by_code = (_edits(document, diagnostics, code) for code in _OUTDATED)
+        edits = next(filter(None, by_code), None)
+        if edits is None:
+            break
+        text = fixing.apply(text, edits)
+        document.edit(None, text)
+    return text
+
+
+def _edits(document: Document, diagnostics: list[Diagnostic], code: str) -> list[fixing.TextEdit]:
+    """Those of one rule never overlap."""
+    edits: list[fixing.TextEdit] = []
+    taken = set()
+    for found in diagnostics:
+        fixes = [fix for fix in found.fixes() if fix.safe] if found.code == code else []
+        for fix in fixes[:1]:
+            # If two intrinsics come to one name, the second waits, and then is a removal.
+            if code != _INTRINSIC or fix.title not in taken:
+                taken.add(fix.title)
+                edits += fixing.text_edits(document, fix)
+    return edits

@@ -1,0 +1,183 @@
+"""How funclets nest, and where exceptions go when they leave one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from ll_lsp.ir.funclets import Pad, enclosing_pad, enclosing_token, pad_of, unwind_target
+from ll_lsp.ir.function import Function, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import types
+from ll_lsp.rules.checks import Findings, function_check, statement_check
+from ll_lsp.rules.exceptions.codes import INVALID_UNWINDING
+from ll_lsp.rules.finding import Finding, Related
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span
+
+_FUNCLETS = ("catchpad", "cleanuppad")
+_ENCLOSERS = {
+    "catchpad": ("catchswitch",),
+    "catchret": ("catchpad",),
+    "cleanupret": ("cleanuppad",),
+    "cleanuppad": (*_FUNCLETS, "none"),
+    "catchswitch": (*_FUNCLETS, "none"),
+}
+"""What the token after `within` or `from` can be."""
+_USERS = ("call", "invoke", "phi", "select", *_ENCLOSERS)
+"""`phi` and `select` cannot take any token, which is reported there."""
+
+
+class _Edge(NamedTuple):
+    jump: Pad
+    destination: Pad | None
+    """None for the caller."""
+
+    @property
+    def span(self) -> Span:
+        return self.jump.span(unwind_target(self.jump.node) or self.jump.node.opcode)
+
+
+def _kind(pad: Pad) -> str:
+    return pad.node.opcode.text
+
+
+@statement_check(ast.FuncletPad, ast.CatchSwitch, ast.FuncletRet)
+def nesting(module: Module, user: Pad, node: ast.Instruction) -> Findings:
+    token = enclosing_token(node)
+    assert token is not None
+    if _is_wrong_token(user, token):
+        wanted = " or ".join(f"`{kind}`" for kind in _ENCLOSERS[_kind(user)])
+        yield INVALID_UNWINDING.at(token, f"the token of a `{_kind(user)}` must be a {wanted}")
+    if isinstance(node, ast.FuncletPad) and user.name:
+        for use in user.block.function.uses.get(user.name, ()):
+            other = use.user.node
+            if isinstance(other, ast.Instruction) and other.opcode.text not in _USERS:
+                message = f"`{other.opcode.text}` cannot use a funclet's token"
+                yield INVALID_UNWINDING.at(use.span, message)
+
+
+def _is_wrong_token(user: Pad, token: ast.Value) -> bool:
+    allowed = _ENCLOSERS[_kind(user)]
+    if isinstance(token, ast.Keyword):
+        return token.text not in allowed
+    found = user.block.function.definition(user, token)
+    if found is None or found.type is not types.TOKEN:
+        return False
+    pad = enclosing_pad(user)
+    return pad is None or _kind(pad) not in allowed
+
+
+@function_check
+def unwinding(module: Module, function: Function) -> Findings:
+    if function.node is None or not function.node.find("personality") or function.damaged:
+        return
+    pads = [*function.all(ast.FuncletPad), *function.all(ast.CatchSwitch)]
+    if not pads or not function.edges_known or not all(map(_is_rightly_nested, pads)):
+        return
+    if looped := _on_cycle({pad: enclosing_pad(pad) for pad in pads}):
+        yield INVALID_UNWINDING.at(looped.name_span, "this pad is within itself")
+        return
+    exits: dict[Pad, _Edge] = {}
+    for edge in _edges(function):
+        if fault := _entry_fault(edge) or _exit_fault(edge, exits):
+            yield fault
+    siblings = {
+        pad: edge.destination
+        for pad, edge in exits.items()
+        if edge.destination and enclosing_pad(edge.destination) is enclosing_pad(pad)
+    }
+    if looped := _on_cycle({pad: to for pad, to in siblings.items() if _kind(pad) != "catchpad"}):
+        message = "this leads back here: pads cannot handle each other's exceptions"
+        yield INVALID_UNWINDING.at(exits[looped].span, message)
+
+
+def _is_rightly_nested(user: Instruction[ast.Node]) -> bool:
+    token = enclosing_token(user.node)
+    if token is None or (isinstance(token, ast.Keyword) and isinstance(user.node, ast.Call)):
+        return token is None
+    known = isinstance(token, ast.Keyword) or enclosing_pad(user) is not None
+    return known and (
+        isinstance(user.node, ast.Call) or not _is_wrong_token(cast(Pad, user), token)
+    )
+
+
+def _on_cycle(successors: dict[Pad, Pad | None]) -> Pad | None:
+    walk_of: dict[Pad, Pad] = {}
+    for start in successors:
+        pad: Pad | None = start
+        while pad and pad not in walk_of:
+            walk_of[pad] = start
+            pad = successors.get(pad)
+        if pad and walk_of[pad] is start:
+            return pad
+    return None
+
+
+def _edges(function: Function) -> Iterator[_Edge]:
+    """The unwind edges between funclets, leaving out those that another check refuses."""
+    for block in function.blocks:
+        jump = cast(Pad, block.terminator)
+        target = unwind_target(jump.node)
+        if not _is_rightly_nested(jump):
+            continue
+        if target is None:
+            if _kind(jump) == "cleanupret":
+                yield _Edge(jump, None)
+            continue
+        destination = function.block(jump, target)
+        pad = pad_of(destination) if destination else None
+        if pad and _kind(pad) in ("cleanuppad", "catchswitch"):
+            yield _Edge(jump, pad)
+
+
+def _pads_around(jump: Pad) -> Iterator[Pad]:
+    """From the innermost. A `catchswitch` counts as around itself."""
+    pad = jump if _kind(jump) == "catchswitch" else enclosing_pad(jump)
+    while pad:
+        yield pad
+        pad = enclosing_pad(pad)
+
+
+def _entry_fault(edge: _Edge) -> Finding | None:
+    jump, destination = edge
+    if destination is None or _invokes_intrinsic(jump):
+        return None
+    around, parent = list(_pads_around(jump)), enclosing_pad(destination)
+    if destination in around:
+        message = "a pad cannot handle an exception that is raised within it"
+    elif parent and parent not in around:
+        message = f"`{destination.name}` is within `{parent.name}`, and this is not"
+    elif _kind(jump) == "cleanupret" and parent is around[0]:
+        message = f"`cleanupret` must leave its cleanup, but `{destination.name}` is within it"
+    else:
+        return None
+    return INVALID_UNWINDING.at(edge.span, message)
+
+
+def _invokes_intrinsic(jump: Pad) -> bool:
+    callee = jump.node.callee if isinstance(jump.node, ast.Call) else None
+    return isinstance(callee, ast.GlobalRef) and jump[callee].startswith("@llvm.")
+
+
+def _exit_fault(edge: _Edge, exits: dict[Pad, _Edge]) -> Finding | None:
+    """Notes the edge in `exits` for each pad that it leaves."""
+    stays_in = enclosing_pad(edge.destination) if edge.destination else None
+    for pad in _pads_around(edge.jump):
+        if pad is stays_in:
+            break
+        is_outer_switch = _kind(pad) == "catchswitch" and pad is not edge.jump
+        first = _own_exit(pad) if is_outer_switch else exits.setdefault(pad, edge)
+        if first.destination is not edge.destination:
+            return INVALID_UNWINDING.at(
+                edge.span,
+                f"all exceptions that leave `{pad.name}` must go to the same place",
+                related=[Related(first.span, "this one goes elsewhere")],
+            )
+        if is_outer_switch:
+            break
+    return None
+
+
+def _own_exit(switch: Pad) -> _Edge:
+    target = unwind_target(switch.node)
+    block = switch.block.function.block(switch, target) if target else None
+    return _Edge(switch, pad_of(block) if block else None)

@@ -1,0 +1,175 @@
+"""Where pads stand, which edges lead to them, and what they are given."""
+
+import re
+from collections.abc import Iterator
+
+from ll_lsp.ir.funclets import PADS, pad_of, unwind_target
+from ll_lsp.ir.function import Block, Function, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import is_value_type, telling_apart
+from ll_lsp.ir.value_types import global_type
+from ll_lsp.llvm import types
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, function_check, shape_check, statement_check
+from ll_lsp.rules.exceptions.codes import INVALID_UNWINDING
+from ll_lsp.rules.finding import Edit, Finding, Fix, Related
+from ll_lsp.rules.wording import show
+from ll_lsp.syntax import ast
+
+_Pad = Instruction[ast.Instruction]
+_PERSONALITY = re.compile(r"personality|FrameHandler|_specific_handler|_except_handler")
+_HANDLING = (*PADS, ast.Resume)
+
+
+@shape_check(ast.LandingPad)
+def clauses(module: Module, node: ast.LandingPad) -> Findings:
+    if not node.clauses and not node.has("cleanup"):
+        fix = Fix(
+            "Add `cleanup`", [Edit(ast.between(node.type_ref.end, node.type_ref.end), " cleanup")]
+        )
+        message = "a `landingpad` needs `cleanup`, `catch` or `filter`, or nothing would land here"
+        yield INVALID_UNWINDING.at(node.opcode, message, fixes=lambda: [fix])
+    for clause in node.clauses:
+        value = clause.value
+        if not is_value_type(module, value.type):
+            continue
+        if isinstance(value, ast.LocalRef):
+            yield INVALID_UNWINDING.at(value, "a clause takes a constant")
+        elif clause.keyword.text == "catch" and not isinstance(value.type, types.PointerType):
+            yield INVALID_UNWINDING.at(clause, f"`catch` takes a pointer, not {show(value.type)}")
+        elif clause.keyword.text == "filter" and not _is_filter(value):
+            yield INVALID_UNWINDING.at(clause, "`filter` takes an array of pointers")
+
+
+def _is_filter(value: ast.Value) -> bool:
+    if not isinstance(value.type, types.ArrayType):
+        return False
+    if isinstance(value, ast.Aggregate):
+        numbers = [item for item in value.elements if isinstance(item, ast.Integer) and item.value]
+        plain = value.type.element in (types.I8, types.I16, types.I32, types.I64)
+        return bool(value.elements) and not (plain and len(numbers) == len(value.elements))
+    return not isinstance(value, ast.Keyword) or value.text == "zeroinitializer"
+
+
+@function_check
+def handling(module: Module, function: Function) -> Findings:
+    users = [s for s in function.statements if isinstance(s.node, _HANDLING)]
+    if not users:
+        return
+    if function.node and not function.node.find("personality"):
+        first = users[0]
+        assert isinstance(first.node, ast.Instruction)
+        yield INVALID_UNWINDING.at(
+            first.span(first.node.opcode),
+            f"`{first.node.opcode.text}` needs `{function.name}` to have a `personality`",
+            related=[Related(function.header.span(function.node.name), "it has none")],
+            fixes=lambda: _add_personality(module, function),
+        )
+    yield from _one_exception_type(module, users)
+
+
+def _add_personality(module: Module, function: Function) -> Iterator[Fix]:
+    header = function.header
+    assert function.node is not None
+    attachments = function.node.attachments
+    before = header.span(attachments[0] if attachments else header.form.tokens[-1]).before
+    for name in sorted(filter(_PERSONALITY.search, module.names("@"))):
+        if module.find(name, ast.FunctionHeader):
+            text = f"personality {global_type(module, name)} {name} "
+            yield Fix(f"Add the personality `{name}`", [Edit(before, text)])
+
+
+def _one_exception_type(module: Module, users: list[Instruction[ast.Node]]) -> Findings:
+    by_type: dict[types.Type, list[tuple[Instruction[ast.Node], ast.TypeRef]]] = {}
+    for user in users:
+        node = user.node
+        ref = node.type_ref if isinstance(node, ast.LandingPad) else None
+        ref = node.value.type_ref if isinstance(node, ast.Resume) else ref
+        if ref and is_value_type(module, ref.type):
+            by_type.setdefault(ref.type, []).append((user, ref))
+    if len(by_type) < 2:
+        return
+    usual = max(by_type, key=lambda type_: len(by_type[type_]))
+    model, model_ref = by_type.pop(usual)[0]
+    for type_, ((user, ref), *_) in by_type.items():
+        yield INVALID_UNWINDING.at(
+            user.span(ref),
+            f"this function's exceptions are {show(usual)} elsewhere, and can have only one type",
+            releases=telling_apart(type_, usual),
+            related=[Related(model.span(model_ref), "the other type")],
+        )
+
+
+@statement_check(*PADS)
+def placement(module: Module, pad: _Pad, node: ast.Instruction) -> Findings:
+    block, opcode = pad.block, node.opcode
+    first = block.first_non_phi
+    if block.index == 0:
+        message = f"nothing unwinds to the entry block, so it cannot hold a `{opcode.text}`"
+        yield INVALID_UNWINDING.at(opcode, message)
+    elif first and first is not pad and not isinstance(first.node, ast.Broken):
+        moves = [edits.insert_before(first, pad.text()), edits.remove_statement(pad)]
+        movable = pad_of(block) is pad and not node.is_terminator
+        fixes = [Fix(f"Move the `{opcode.text}` up", moves)] if movable else []
+        message = f"a `{opcode.text}` must come first in its block, after any `phi`"
+        yield INVALID_UNWINDING.at(opcode, message, fixes=lambda: fixes)
+    else:
+        for predecessor in dict.fromkeys(block.predecessors):
+            yield from _edges_into(pad, predecessor)
+
+
+def _edges_into(pad: _Pad, predecessor: Block) -> Iterator[Finding]:
+    jump, function = predecessor.terminator, predecessor.function
+    assert jump is not None and isinstance(jump.node, ast.Instruction)
+    node, kind = jump.node, pad.node.opcode.text
+    for target in node.targets:
+        if function.block(jump, target) is not pad.block:
+            continue
+        unwinds = target is unwind_target(node)
+        handles = isinstance(node, ast.CatchSwitch) and not unwinds
+        if kind == "catchpad":
+            assert isinstance(pad.node, ast.FuncletPad)
+            parent = function.defining(pad, pad.node.parent, ast.CatchSwitch)
+            allowed, way = handles and parent in (jump, None), "a handler of its own `catchswitch`"
+        elif kind == "landingpad":
+            allowed, way = unwinds and isinstance(node, ast.Call), "an `invoke`'s `unwind` label"
+        else:
+            allowed, way = unwinds, "an `unwind` label"
+        if not allowed:
+            yield INVALID_UNWINDING.at(
+                jump.span(target),
+                f"`{pad.block.name}` starts with a `{kind}`, so it can only be {way}",
+                related=[Related(pad.node.opcode, "the pad")],
+            )
+
+
+def _needs_pads(node: ast.Instruction) -> bool:
+    return isinstance(node, ast.CatchSwitch) or unwind_target(node) is not None
+
+
+@statement_check(ast.Call, ast.CatchSwitch, ast.FuncletRet, when=_needs_pads)
+def destinations(module: Module, jump: _Pad, node: ast.Instruction) -> Findings:
+    unwind = unwind_target(node)
+    for target in node.targets if isinstance(node, ast.CatchSwitch) else node.targets[-1:]:
+        block = jump.block.function.block(jump, target)
+        if block is None or pad_of(block) or not block.instructions:
+            continue
+        if any(isinstance(other.node, ast.Broken) for other in block.instructions):
+            continue
+        wanted = "`landingpad`" if isinstance(node, ast.Call) else "`cleanuppad` or `catchswitch`"
+        wanted = wanted if target is unwind else "`catchpad`"
+        message = f"an exception goes to `{block.name}`, so that must start with a {wanted}"
+        if not all(_only_unwinds_to(source, block) for source in block.predecessors):
+            yield INVALID_UNWINDING.at(target, message, related=[Related(block.name_span, "here")])
+        elif block.predecessors[:1] == [jump.block]:
+            source = Related(target, "it comes from here")
+            yield INVALID_UNWINDING.at(block.name_span, message, related=[source])
+
+
+def _only_unwinds_to(source: Block, block: Block) -> bool:
+    jump = source.terminator
+    if jump is None or not isinstance(jump.node, ast.Instruction):
+        return False
+    unwind = unwind_target(jump.node)
+    edges = [target for target in jump.node.targets if block.function.block(jump, target) is block]
+    return edges == [unwind]

@@ -1,0 +1,1 @@
+"""Variables, function headers, aliases and the module's directives."""

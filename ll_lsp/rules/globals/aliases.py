@@ -1,0 +1,127 @@
+"""The targets of aliases and the resolvers of ifuncs."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.constants import stripped, unsigned_value
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import is_value_type
+from ll_lsp.ir.value_types import result_type
+from ll_lsp.llvm import types
+from ll_lsp.llvm.releases import ALL, TYPED_POINTERS, since
+from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.finding import Finding, Related
+from ll_lsp.rules.globals.codes import INVALID_ALIAS
+from ll_lsp.rules.wording import show
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_Alias = Statement[ast.Alias]
+_REPLACEABLE = ("weak", "linkonce")
+_BORROWED = "available_externally"
+_UNTYPED = ("bitcast", "getelementptr", "addrspacecast", "inttoptr")
+"""The expressions that can be a target without a type before them."""
+
+
+@statement_check(ast.Alias)
+def alias(module: Module, statement: _Alias, node: ast.Alias) -> Findings:
+    held = (found for found in _faults(module, statement) if module.release in found.releases)
+    if first := next(held, None):
+        yield first
+
+
+def _faults(module: Module, statement: _Alias) -> Iterator[Finding]:
+    node = statement.node
+    kind, target, type_ = node.keyword.text, node.target, node.target.type
+    if node.space:
+        yield INVALID_ALIAS.at(node.space, f"an {kind} is in the address space of its target")
+    if type_ is None and isinstance(target, ast.ConstantExpression):
+        if target.operation.opcode.text not in _UNTYPED:
+            yield INVALID_ALIAS.at(target, "this target needs its type before it")
+        type_ = result_type(module, target.operation)
+    if not is_value_type(module, type_):
+        return
+    if not isinstance(type_, types.PointerType):
+        message = f"the target of an {kind} is a pointer, not {show(type_)}"
+        yield INVALID_ALIAS.at(target.type_ref or target, message)
+    elif kind == "ifunc":
+        yield from _resolver(module, statement, type_)
+    else:
+        yield from _aliasee(module, statement)
+        if type_.pointee not in (None, node.value_type):
+            message = f"this says {show(node.value_type)}, but the target is {show(type_)}"
+            yield INVALID_ALIAS.at(node.type_ref, message, releases=TYPED_POINTERS)
+
+
+def _aliasee(module: Module, statement: _Alias) -> Iterator[Finding]:
+    node = statement.node
+    if not _is_address(stripped(node.target)):
+        yield INVALID_ALIAS.at(node.target, "an alias must point to a global or into one")
+    for ref in statement.form.all(ast.GlobalRef):
+        name = statement[ref]
+        found = module.find(name, ast.Global)
+        if found is None:
+            continue
+        linkage, there = found.node.linkage, [Related(found.span(found.node.name), "the target")]
+        if node.linkage == _BORROWED:
+            if linkage != _BORROWED or ref is not stripped(node.target):
+                message = f"an `{_BORROWED}` alias must name a global that is so too"
+                yield INVALID_ALIAS.at(ref, message, related=there)
+        elif found.node.is_declaration or linkage == _BORROWED:
+            message = f"an alias needs a definition, and this file does not emit `{name}`"
+            yield INVALID_ALIAS.at(ref, message, related=there)
+        elif found.node.keyword.text == "alias" and linkage in _REPLACEABLE:
+            message = f"the linker may replace the `{linkage}` alias `{name}`: name its target"
+            yield INVALID_ALIAS.at(ref, message, related=there)
+    own, reached = statement[node.name], _aliases_behind(module, statement)
+    # Of the aliases on one cycle, the first by name speaks for all.
+    if own in reached and not any(
+        name < own and own in _aliases_behind(module, other) for name, other in reached.items()
+    ):
+        yield INVALID_ALIAS.at(node.target, f"`{own}` leads back to itself, so it has no address")
+
+
+def _is_address(value: ast.Value) -> bool:
+    if isinstance(value, ast.ConstantExpression):
+        operation = value.operation
+        return not isinstance(operation, ast.Cast) or unsigned_value(operation.operand) != 0
+    return isinstance(value, ast.GlobalRef | ast.LocalRef | ast.Placeholder | ast.Integer)
+
+
+def _aliases_behind(module: Module, start: _Alias) -> dict[str, _Alias]:
+    reached: dict[str, _Alias] = {}
+    pending = [start]
+    while pending:
+        current = pending.pop()
+        for ref in current.form.all(ast.GlobalRef):
+            found = module.find(current[ref], ast.Alias)
+            if found and found.node.keyword.text == "alias" and current[ref] not in reached:
+                reached[current[ref]] = found
+                pending.append(found)
+    return reached
+
+
+def _resolver(module: Module, statement: _Alias, written: types.PointerType) -> Iterator[Finding]:
+    node = statement.node
+    holder, seen = statement, set()
+    while isinstance(ref := stripped(holder.node.target), ast.GlobalRef) and holder not in seen:
+        seen.add(holder)
+        next_alias = module.find(holder[ref], ast.Alias)
+        if next_alias is None or next_alias.node.keyword.text != "alias":
+            break
+        holder = next_alias
+    found = module.find(holder[ref], ast.Global) if isinstance(ref, ast.GlobalRef) else None
+    if found is None and isinstance(ref, ast.GlobalRef):
+        return
+    if found is None or not isinstance(found.node, ast.FunctionHeader):
+        releases = ALL if ref is node.target else since(14)
+        yield INVALID_ALIAS.at(node.target, "a resolver must be a function", releases=releases)
+    elif found.node.is_declaration or found.node.linkage == _BORROWED:
+        message = "a resolver must be defined in this file"
+        yield INVALID_ALIAS.at(node.target, message, releases=since(15))
+    elif not isinstance(given := found.node.signature.result, types.PointerType):
+        message = f"a resolver returns a pointer, not {show(given)}"
+        yield INVALID_ALIAS.at(node.target, message, releases=since(14))
+    wanted = types.FunctionType(types.PointerType(0, node.value_type), (), False)
+    if written.pointee not in (None, wanted):
+        message = f"the resolver of this ifunc must be {show(wanted)}"
+        yield INVALID_ALIAS.at(node.target, message, releases=since(14) & TYPED_POINTERS)

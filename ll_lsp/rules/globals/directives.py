@@ -1,0 +1,56 @@
+"""The data layout's string, and where the `target` lines stand."""
+
+from functools import partial
+
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import layout_syntax
+from ll_lsp.llvm.releases import since
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, module_check
+from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.rules.globals.codes import INVALID_DIRECTIVE
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span, Statement
+
+_TARGET = ("triple", "datalayout")
+
+
+@module_check
+def data_layout(module: Module) -> Findings:
+    for statement in module.find_all("datalayout", ast.Directive)[-1:]:
+        assert statement.node.value is not None
+        whole = statement.span(statement.node.value)
+        for faults in layout_syntax.faults(statement.string(statement.node.value)):
+            for fault in [fault for fault in faults if module.release in fault.releases][:1]:
+                start = whole.start + 1 + fault.start
+                item = Span(statement, start, start + max(fault.end - fault.start, 1))
+                place = whole if "\\" in whole.text else item
+                yield INVALID_DIRECTIVE.at(place, fault.message, releases=fault.releases)
+
+
+@module_check
+def late_targets(module: Module) -> Findings:
+    leading = set()
+    for first in module.entities(ast.Node):
+        node = first.node
+        is_leading = isinstance(node, ast.Directive) and node.keyword.text not in ("asm", "deplibs")
+        if not is_leading and not isinstance(node, ast.Broken):
+            break
+        leading.add(first)
+    else:
+        return
+    for keyword in _TARGET:
+        for late in module.find_all(keyword, ast.Directive):
+            if late not in leading:
+                yield INVALID_DIRECTIVE.at(
+                    late.span(),
+                    f"`target {keyword}` must come before all but `source_filename`",
+                    releases=since(11),
+                    related=[Related(first.span(first.form.tokens[0]), "it belongs above this")],
+                    fixes=partial(_move_up, late, first),
+                )
+
+
+def _move_up(late: Statement[ast.Node], first: Statement[ast.Node]) -> list[Fix]:
+    moves = [edits.insert_before(first, late.text()), edits.remove_statement(late)]
+    return [Fix("Move it to the top", moves, safe=True)]

@@ -1,0 +1,73 @@
+"""The names of globals, and what a function's declaration cannot have."""
+
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, module_check, statement_check
+from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.rules.globals.codes import INVALID_GLOBAL
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+_Header = Statement[ast.FunctionHeader]
+
+
+@statement_check(ast.FunctionHeader, when=lambda n: n.is_declaration and n.find("personality"))
+def personality(module: Module, header: _Header, node: ast.FunctionHeader) -> Findings:
+    if found := node.find("personality"):
+        fix = Fix("Remove the personality", [edits.remove_word(header.span(found))], safe=True)
+        message = "only a function with a body can have a personality"
+        yield INVALID_GLOBAL.at(found, message, fixes=lambda: [fix])
+
+
+def _declares_names(node: ast.FunctionHeader) -> bool:
+    return node.is_declaration and any(parameter.name for parameter in node.parameters)
+
+
+@statement_check(ast.FunctionHeader, when=_declares_names)
+def parameter_names(module: Module, header: _Header, node: ast.FunctionHeader) -> Findings:
+    seen: dict[str, ast.Name] = {}
+    following = 0
+    for parameter in node.parameters:
+        place = parameter.name
+        name = header[place] if place else f"%{following}"
+        if place is None or name == '%""':
+            following += 1
+            continue
+        fixes = [Fix(f"Remove `{name}`", [edits.remove_word(header.span(place))], safe=True)]
+        if seen.setdefault(name, place) is not place:
+            first = Related(seen[name], "the first one")
+            message = f"another parameter is already called `{name}`"
+            yield INVALID_GLOBAL.at(place, message, related=[first], fixes=fixes.copy)
+        elif names.is_numbered(name):
+            if int(name[1:]) < following:
+                message = f"this parameter must be numbered `%{following}` or higher"
+                releases = ALL if len(seen) > 1 else since(18)
+                yield INVALID_GLOBAL.at(place, message, releases=releases, fixes=fixes.copy)
+            following = int(name[1:]) + 1
+
+
+@module_check
+def global_names(module: Module) -> Findings:
+    following, seen = 0, set()
+    for entity in module.entities(ast.Node):
+        node = entity.node
+        if not isinstance(node, ast.Global | ast.Broken) or node.name is None:
+            continue
+        name = entity[node.name]
+        if name == '@""':
+            following += 1
+        elif name[0] == "@" and names.is_numbered(name) and name not in seen:
+            number = int(name[1:])
+            if number != following and isinstance(node, ast.Global):
+                low = number < following
+                message = f"unnamed globals count upwards, so this must be `@{following}`"
+                yield INVALID_GLOBAL.at(
+                    entity.span(node.name),
+                    message + (" or higher" if low and module.release > 18 else ""),
+                    releases=ALL if low else until(18),
+                )
+            seen.add(name)
+            following = number + 1
+        elif "\\00" in name and "\0" in names.bare(name):
+            yield INVALID_GLOBAL.at(entity.span(node.name), "a name cannot hold a zero byte")

@@ -1,0 +1,57 @@
+"""The words and references of ThinLTO summary entries. The order of their fields is not checked."""
+
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+from ll_lsp.ir.module import Module
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, form_check, statement_check
+from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.globals.codes import INVALID_SUMMARY
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Statement
+
+_KINDS = ("module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount")
+_FIELD_NAMES = """
+    alias aliasee alignLog2 allocs alwaysInline args bit bitMask byArg byte callee calls callsites
+    canAutoHide clones constant dsoLocal flags funcFlags function guid hash hasUnknownCall hotness
+    importType info inlineBits insts kind linkage live mayThrow memProf module mustBeUnreachable
+    name noInline noRecurse noRenameOnPromotion notEligibleToImport noUnwind offset param params
+    path readNone readOnly readonly refs relbf resByArg returnDoesNotAlias singleImplName sizeM1
+    sizeM1BitWidth stackIds summaries summary tail type typeCheckedLoadConstVCalls
+    typeCheckedLoadVCalls typeIdInfo typeTestAssumeConstVCalls typeTestAssumeVCalls typeTestRes
+    typeTests varFlags variable vcall_visibility versions vFuncId virtFunc visibility vTableFuncs
+    wpdRes wpdResolutions writeonly
+"""
+_FIELDS = frozenset(_FIELD_NAMES.split())
+
+
+@form_check
+def words(module: Module, form: Form) -> Findings:
+    node = form.node
+    if isinstance(node, ast.SummaryEntry):
+        yield from _unknown(node.kind, _KINDS, "kind of summary entry")
+        for word in form.tokens[-1].inner:
+            if word.type == "LABEL":
+                yield from _unknown(word, _FIELDS, "field of a summary")
+
+
+def _unknown(word: ast.Word, known: Collection[str], what: str) -> Iterator[Finding]:
+    if word.text not in known:
+        yield INVALID_SUMMARY.at(
+            word,
+            f"this is not a {what}",
+            fixes=lambda: [
+                Fix(f"Change to `{name}:`", [Edit(word, f"{name}:")])
+                for name in edits.nearest(word.text, known)
+            ],
+        )
+
+
+@statement_check(ast.SummaryEntry)
+def references(module: Module, entry: Statement[ast.Node], node: ast.SummaryEntry) -> Findings:
+    for before, word in pairwise(entry.form.tokens[-1].inner):
+        if word.type == "SUMMARY" and before.text != "module":
+            name = entry.slots[word.slot]
+            if module.undefined({name}):
+                yield INVALID_SUMMARY.at(word, f"no summary entry is called `{name}`")

@@ -1,0 +1,138 @@
+"""The types of global variables, and the variables that LLVM reads itself."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.bodies import functions_in
+from ll_lsp.ir.constants import stripped
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import (
+    is_opaque,
+    is_scalable,
+    is_sound,
+    sizeless_part,
+    target_parts,
+    telling_apart,
+)
+from ll_lsp.llvm import target_types, type_limits, types
+from ll_lsp.llvm.releases import ALL, since
+from ll_lsp.rules import edits
+from ll_lsp.rules.checks import Findings, chunk_check, module_check, shape_check
+from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.globals.codes import INVALID_GLOBAL
+from ll_lsp.rules.wording import show
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Statement
+
+_CODE_MODELS = ("tiny", "small", "kernel", "medium", "large")
+_KEEPERS = ("@llvm.used", "@llvm.compiler.used")
+_RUNNERS = ("@llvm.global_ctors", "@llvm.global_dtors")
+
+
+@shape_check(ast.Variable)
+def variable(module: Module, node: ast.Variable) -> Findings:
+    if node.value_type is not types.VOID and is_sound(module, node.value_type):
+        held = [found for found in _type_faults(module, node) if module.release in found.releases]
+        yield from held[:1]
+    model = node.find("code_model")
+    if model and isinstance(model.value, ast.String) and model.value.value not in _CODE_MODELS:
+        written = model.value
+        yield INVALID_GLOBAL.at(
+            written,
+            f"a code model is one of {', '.join(_CODE_MODELS)}",
+            fixes=lambda: [
+                Fix(f'Change to `"{name}"`', [Edit(written, f'"{name}"')])
+                for name in edits.nearest(written.value, _CODE_MODELS)
+            ],
+        )
+
+
+def _type_faults(module: Module, node: ast.Variable) -> Iterator[Finding]:
+    ref, type_ = node.type_ref, node.value_type
+    if isinstance(type_, types.FunctionType):
+        if node.is_declaration:
+            yield INVALID_GLOBAL.at(ref, "a variable cannot be a function: use `declare`")
+        return
+    if releases := type_limits.as_variable(type_):
+        yield INVALID_GLOBAL.at(ref, f"a variable cannot be {show(type_)}", releases=releases)
+    if is_scalable(module, type_):
+        yield INVALID_GLOBAL.at(ref, f"a global needs a fixed size, and {show(type_)} is scalable")
+    for part in target_parts(module, type_):
+        if not target_types.traits(part).can_be_global:
+            message = f"a global cannot hold {show(part)}"
+            yield INVALID_GLOBAL.at(ref, message, releases=ALL if part is type_ else since(20))
+    if node.initializer and not is_opaque(module, type_) and sizeless_part(module, type_):
+        message = f"{show(type_)} has no size, so a variable of it can only be declared"
+        yield INVALID_GLOBAL.at(ref, message, releases=since(21))
+
+
+@module_check
+def special_variables(module: Module) -> Findings:
+    for name in _KEEPERS + _RUNNERS:
+        found = module.find(name, ast.Variable)
+        if found is None or not is_sound(module, found.node.value_type):
+            continue
+        node = found.node
+        if node.initializer and node.linkage != "appending":
+            message = f"`{name}` must be `appending`, so that the linker joins those of all files"
+            yield INVALID_GLOBAL.at(found.span(node.name), message)
+        elif isinstance(node.value_type, types.ArrayType):
+            check = _kept_symbols if name in _KEEPERS else _run_functions
+            yield from check(module, found, node.value_type.element)
+
+
+def _kept_symbols(module: Module, found: Statement[ast.Variable], element: types.Type) -> Findings:
+    node, name = found.node, found[found.node.name]
+    value = node.initializer
+    if not isinstance(element, types.PointerType):
+        yield INVALID_GLOBAL.at(found.span(node.type_ref), f"`{name}` is an array of pointers")
+        return
+    members = value.elements if isinstance(value, ast.Aggregate) else ()
+    if value and not members:
+        yield INVALID_GLOBAL.at(found.span(value), f"`{name}` must list at least one global")
+    for member in members:
+        target = stripped(member)
+        if isinstance(target, ast.GlobalRef):
+            entity = module.find(found[target], ast.Alias)
+            is_ifunc = entity is not None and entity.node.keyword.text == "ifunc"
+            if not is_ifunc and not names.is_numbered(found[target]):
+                continue
+        elif isinstance(target, ast.ConstantExpression) and isinstance(target.operation, ast.Cast):
+            continue
+        message = f"`{name}` lists only variables, functions and aliases that have a name"
+        yield INVALID_GLOBAL.at(found.span(member), message)
+
+
+def _run_functions(module: Module, found: Statement[ast.Variable], element: types.Type) -> Findings:
+    body = module.resolve(element)
+    fields = body.fields if isinstance(body, types.StructType) else ()
+    procedure = types.FunctionType(types.VOID, (), False)
+    function = module.pointer_to(procedure, module.layout.program_space)
+    if len(fields) not in (2, 3) or fields[0] is not types.I32:
+        releases = ALL
+    elif len(fields) == 2:
+        releases = since(9) | telling_apart(fields[1], function)
+    elif isinstance(fields[2], types.PointerType):
+        releases = telling_apart(fields[1], function)
+    else:
+        releases = ALL
+    wanted = types.StructType((types.I32, function, module.pointer_to(types.I8, 0)), False)
+    message = f"an entry is {show(wanted)}: a priority, a function and its data or `null`"
+    if releases:
+        yield INVALID_GLOBAL.at(found.span(found.node.type_ref), message, releases=releases)
+
+
+@chunk_check
+def special_variable_uses(module: Module, chunk: Chunk) -> Findings:
+    mentioned = [name for name in _KEEPERS + _RUNNERS if name in chunk.text]
+    special = [name for name in mentioned if module.find(name, ast.Variable)]
+    if not special:
+        return
+    bodies = [s for function in functions_in(module, chunk) for s in function.statements]
+    for user in (*module.section(chunk).entities, *bodies):
+        if not isinstance(user.node, ast.Global | ast.Instruction):
+            continue
+        for use in user.form.symbol_uses:
+            if user[use] in special:
+                message = f"`{user[use]}` is only for LLVM to read: the program cannot use it"
+                yield INVALID_GLOBAL.at(user.span(use), message, releases=since(17))

@@ -1,0 +1,103 @@
+"""One hint for a module that still writes typed pointers, with a fix for all of them."""
+
+import re
+from collections.abc import Iterator
+
+from ll_lsp.ir import attributes
+from ll_lsp.ir.constructs import UPCOMING, Construct, constructs
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
+from ll_lsp.ir.release import OPAQUE_POINTERS
+from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
+from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
+from ll_lsp.rules.checks import Findings, module_check
+from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+TYPED_POINTER = Rule(
+    "typed-pointers",
+    Severity.HINT,
+    "Reports, once, that a module writes pointers as `T*`.",
+    why="Since LLVM 15 there is one pointer type for each address space, `ptr`. Later releases "
+    "still read `i32*`, but ignore the `i32`.",
+    bad="declare void @free(i8*)",
+    good="declare void @free(ptr)",
+    fix="Changes every typed pointer to `ptr`, and writes out the pointee where `byval`, `sret`, "
+    "inline assembly or an intrinsic relied on it. Safe, though LLVM 14 cannot read the result.",
+)
+
+_POINTEE_READERS = {
+    r"@llvm\.(?:arm|aarch64)\.lda?(?:xr|r?ex)\.": 0,
+    r"@llvm\.(?:arm|aarch64)\.stl?(?:xr|r?ex)\.": 1,
+    r"@llvm\.preserve\.(?:array|struct)\.access\.index\.": 0,
+    r"@llvm\.experimental\.gc\.statepoint\.": 2,
+}
+"""The intrinsics whose meaning depends on a pointee, and the argument that has it."""
+
+
+@module_check
+def outdated_pointers(module: Module) -> Findings:
+    if module.pinned and module.pinned not in OPAQUE_POINTERS:
+        return
+    if first := next(with_typed_pointers(module), None):
+        message = "this module has typed pointers, which LLVM 15 replaced with `ptr`"
+        if module.typed_pointers and not module.pinned:
+            message += f", so it is judged by LLVM {module.release}"
+        place = first.span(typed_pointers(first.form)[0])
+        yield TYPED_POINTER.at(place, message, fixes=lambda: _upgrade(module))
+
+
+def _upgrade(module: Module) -> Iterator[Fix]:
+    """Not offered where other syntax would then be read by no release."""
+    if all(construct.releases & OPAQUE_POINTERS for construct in _constructs(module)):
+        changes = [edit for statement in with_typed_pointers(module) for edit in _edits(statement)]
+        yield Fix("Change all typed pointers to `ptr`", changes, safe=True)
+
+
+def _constructs(module: Module) -> Iterator[Construct]:
+    forms = {s.form for chunk in module.all_chunks() for s in statements_in(module, chunk)}
+    return (found for form in forms for found in constructs(form) if found.releases != UPCOMING)
+
+
+def _edits(statement: Statement[ast.Node]) -> Iterator[Edit]:
+    for ref in typed_pointers(statement.form):
+        between = statement.text(ast.between(ref.parts[0].end, ref.end - 1)).strip(" ")
+        yield Edit(statement.span(ref), f"ptr {between}".rstrip(" "))
+    for node in statement.form.nodes:
+        if isinstance(node, ast.Parameter | ast.Argument) and (pointee := _pointee(node)):
+            for attribute in node.attributes:
+                if _lacks_its_type(attribute):
+                    yield Edit(statement.span(attribute).after, f"({pointee})")
+    if isinstance(statement.node, ast.Call):
+        for argument in _needing_element_types(statement, statement.node):
+            pointee = _pointee(argument)
+            if pointee and not attributes.find(argument.attributes, "elementtype"):
+                yield Edit(statement.span(argument.value).before, f"elementtype({pointee}) ")
+
+
+def _pointee(holder: ast.Parameter | ast.Argument) -> str | None:
+    ref = holder.type_ref
+    return str(ref.parts[0].type.erased) if ref.starred else None
+
+
+def _lacks_its_type(attribute: ast.Node) -> bool:
+    return (
+        isinstance(attribute, ast.Attribute)
+        and attribute.name in TYPE_ATTRIBUTES
+        and attribute.type_ref is None
+    )
+
+
+def _needing_element_types(statement: Statement[ast.Node], call: ast.Call) -> list[ast.Argument]:
+    """The arguments whose pointee LLVM 15 wants as `elementtype`."""
+    callee = call.callee
+    if isinstance(callee, ast.InlineAsm):
+        try:
+            operands = [c for c in parse_constraints(callee.constraints.value) if c.takes_argument]
+        except BadConstraint:
+            return []
+        return [a for a, c in zip(call.arguments, operands, strict=False) if c.indirect]
+    name = statement[callee] if isinstance(callee, ast.GlobalRef) else ""
+    found = (position for pattern, position in _POINTEE_READERS.items() if re.match(pattern, name))
+    return [argument for position in found for argument in call.arguments[position : position + 1]]

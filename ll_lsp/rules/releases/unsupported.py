@@ -1,0 +1,122 @@
+"""Syntax that the release does not read, or that the newest release no longer does."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ir.constructs import UPCOMING, Construct, constructs
+from ll_lsp.ir.function import Function
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.pointer_syntax import first_ptr
+from ll_lsp.ir.release import OPAQUE_POINTERS
+from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, Releases, since
+from ll_lsp.rules.checks import Findings, chunk_check, form_check, function_check, module_check
+from ll_lsp.rules.finding import Edit, Finding, Fix, Fixes, Place, Rule, Severity
+from ll_lsp.syntax import ast, names, slots
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Form, Span
+
+UNSUPPORTED_SYNTAX = Rule(
+    "unsupported-syntax",
+    Severity.ERROR,
+    "Reports syntax that another release of LLVM added or removed.",
+    why="It is an error if the pinned release does not read it, or if no one release reads the "
+    f"whole module. Otherwise it is a hint: either LLVM {NEWEST} no longer reads it, and the "
+    f"module is judged by an older release, or it needs LLVM {NEXT}.",
+    bad="define i64 @f(i32 %x) {\n  %wide = zext nneg i32 %x to i64\n  ret i64 %wide\n}",
+    good="define i64 @f(i32 %x) {\n  %wide = zext i32 %x to i64\n  ret i64 %wide\n}",
+    fix="Removes a flag or writes the other release's word for the same thing, which is safe. "
+    "Writing `<1 x i64>` for `x86_mmx` is unsafe: it may be passed in other registers.",
+    release=14,
+)
+
+_OTHER_WORDS = {
+    "`nodeduplicate`": ("noduplicates", True),
+    "`noduplicates`": ("nodeduplicate", True),
+    "`poison`": ("undef", True),
+    "`x86_mmx`": ("<1 x i64>", False),
+}
+"""What the releases that do not read a word have for it, and whether that is safe."""
+_BLOCK_COMMENTS = since(20)
+_NUMBERED_LABELS = since(9)
+_NUMBERED_PARAMETERS = since(10)
+_EXPERIMENTAL_PTR = 13
+
+
+@form_check
+def syntax_of_other_releases(module: Module, form: Form) -> Findings:
+    told = set()
+    for found in constructs(form):
+        if found.description in told:
+            continue
+        if module.release not in found.releases:
+            told.add(found.description)
+            fixes = _fixes(form, found)
+            yield _unread(module, found.node, found.description, found.releases, fixes)
+        elif NEWEST not in found.releases and not module.pinned:
+            told.add(found.description)
+            message = f"{_history(found.description, found.releases, NEWEST)}, so this module is "
+            message += f"judged by LLVM {module.release}"
+            yield UNSUPPORTED_SYNTAX.at(found.node, message, severity=Severity.HINT)
+
+
+def _history(what: str, readers: Releases, release: int) -> str:
+    later = [reader for reader in readers if reader > release]
+    if later:
+        return f"{what} needs LLVM {min(later)}"
+    return f"LLVM {max(readers) + 1} removed {what}"
+
+
+def _unread(
+    module: Module, place: Place, what: str, readers: Releases, fixes: Fixes | None = None
+) -> Finding:
+    message = _history(what, readers, module.release)
+    if module.pinned:
+        message += f", and the release is set to {module.pinned}"
+    elif readers == UPCOMING:
+        return UNSUPPORTED_SYNTAX.at(place, message, severity=Severity.HINT)
+    elif NEWEST not in readers:
+        message += ", and other syntax in this module needs a later release"
+    return UNSUPPORTED_SYNTAX.at(place, message, releases=ALL - readers, fixes=fixes)
+
+
+def _fixes(form: Form, found: Construct) -> Fixes:
+    def fixes() -> Iterator[Fix]:
+        if found.description in _OTHER_WORDS:
+            word, safe = _OTHER_WORDS[found.description]
+            same = [other for other in constructs(form) if other.description == found.description]
+            yield Fix(f"Change to `{word}`", [Edit(other.node, word) for other in same], safe)
+        elif isinstance(found.node, ast.Word) and found.node.type == "FLAG":
+            before = form.tokens[form.tokens.index(found.node) - 1]
+            edit = Edit(ast.between(before.end, found.node.end), "")
+            yield Fix(f"Remove `{found.node.text}`", [edit], safe=True)
+
+    return fixes
+
+
+@module_check
+def opaque_pointers(module: Module) -> Findings:
+    if module.release in OPAQUE_POINTERS or module.release == _EXPERIMENTAL_PTR:
+        return
+    if place := first_ptr(module):
+        yield _unread(module, place, "`ptr`, here and further on,", OPAQUE_POINTERS)
+
+
+@chunk_check
+def block_comments(module: Module, chunk: Chunk) -> Findings:
+    if not module.pinned or module.pinned in _BLOCK_COMMENTS or "/*" not in chunk.text:
+        return
+    for slot in slots.SLOT.finditer(chunk.text):
+        if slot[0].startswith("/*"):
+            yield _unread(module, Span(chunk, *slot.span()), "a `/*` comment", _BLOCK_COMMENTS)
+
+
+@function_check
+def written_numbers(module: Module, function: Function) -> Findings:
+    if module.release in _NUMBERED_PARAMETERS:
+        return
+    for argument in function.arguments:
+        if argument.name_node and names.is_numbered(argument.name):
+            what = "writing a parameter's number"
+            yield _unread(module, argument.name_span, what, _NUMBERED_PARAMETERS)
+    for block in function.blocks:
+        if block.label and names.is_numbered(block.name) and module.release not in _NUMBERED_LABELS:
+            yield _unread(module, block.name_span, "writing a block's number", _NUMBERED_LABELS)
