@@ -11,6 +11,7 @@ from ll_lsp.ir import release as releases
 from ll_lsp.ir.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.ir.dialects import dialect_for
 from ll_lsp.ir.outline import NAMELESS, Body, Section
+from ll_lsp.ir.read_ahead import MAX_BODY_TEXT, section_of
 from ll_lsp.ir.symbols import Entity, SymbolTable
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.llvm.types import NamedType, PointerType, StructType, Type
@@ -22,9 +23,6 @@ from ll_lsp.syntax.statement import Statement
 T = TypeVar("T")
 N = TypeVar("N", bound=ast.Node)
 A = TypeVarTuple("A")
-
-_MAX_BODY_TEXT = 8_000_000
-"""How much text of recently used function bodies is held as statements."""
 
 
 def derived(compute: Callable[[Module, *A], T]) -> Callable[[Module, *A], T]:
@@ -67,15 +65,15 @@ class Module:
             self._symbols.add(section.entities)
 
     def _read(self, chunk: Chunk) -> Section:
-        section = Section(chunk, self._dialect)
-        if section.has_bodies:
+        section = section_of(chunk, self._dialect)
+        if section.bodies:
             self._hold(section)
         return section
 
     def _hold(self, section: Section) -> None:
         self._held[section.chunk] = section
         self._held_text += len(section.chunk.text)
-        while self._held_text > _MAX_BODY_TEXT and len(self._held) > 1:
+        while self._held_text > MAX_BODY_TEXT and len(self._held) > 1:
             self._let_go(next(iter(self._held)))
 
     def _let_go(self, chunk: Chunk) -> None:
