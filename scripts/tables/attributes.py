@@ -40,7 +40,7 @@ SAMPLE_TYPES = {
 }
 _UNREAD = re.compile(r"<stdin>:\d+:\d+: error")
 _MISPLACED = re.compile(r"does not apply to|only appl(y|ies) to functions|do not apply to return")
-_MISTYPED = re.compile(r"(?:Wrong types for|incompatible type|with pointer type).*\n.*@(\w+)")
+_MISTYPED = re.compile(r"(?:Wrong types for|incompatible type|with pointer type).*\n.*@llvm\.(\w+)")
 
 
 def attribute_table(toolchains: Sequence[Toolchain]) -> str:
@@ -100,10 +100,11 @@ def _may_stand(toolchain: Toolchain, place: str, written: str) -> bool:
 
 
 def _suited_types(toolchain: Toolchain, written: str, places: list[str]) -> Iterator[str]:
+    # As intrinsics, they may have `immarg` and `elementtype` too.
     declarations = {
-        column: f"declare void @f{index}({sample} {written})"
+        column: f"declare void @llvm.f{index}({sample} {written})"
         if "parameter" in places and sample != "void"
-        else f"declare {written} {sample} @f{index}()"
+        else f"declare {written} {sample} @llvm.f{index}()"
         for index, (column, sample) in enumerate(SAMPLE_TYPES.items())
         if sample != "void" or "result" in places
     }

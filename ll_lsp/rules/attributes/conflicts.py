@@ -93,7 +93,7 @@ def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
         if site.place is Place.FUNCTION:
             continue
-        present = site.keywords()
+        present = site.keywords
         for attribute, message, releases in _clashes(module, present, _PARAMETER_CONFLICTS):
             fixes = removal(form, attribute)
             yield ATTRIBUTE_CONFLICT.at(attribute, message, releases=releases, fixes=fixes)
@@ -117,7 +117,7 @@ def among_parameters(module: Module, form: Form, owner: Owner) -> Findings:
         if site.place is not Place.PARAMETER:
             continue
         is_fixed = site.position < fixed
-        for name, attribute in site.keywords().items():
+        for name, attribute in site.keywords.items():
             if name in seen and name in (_ONCE if is_fixed else _ONCE_AMONG_VARIADIC):
                 message = f"only one parameter can be `{name}`"
             elif name == "sret" and is_fixed and site.position > 1:

@@ -32,11 +32,10 @@ _LOCATIONS = {
 @form_check
 def outdated_attributes(module: Module, form: Form) -> Findings:
     for site in sites(form):
-        present = site.keywords()
         if site.place is Place.FUNCTION:
             yield from _memory_effects(form, site)
-        elif "nocapture" in present and "captures" not in present:
-            yield _nocapture(present["nocapture"])
+        elif "nocapture" in site.keywords and "captures" not in site.keywords:
+            yield _nocapture(site.keywords["nocapture"])
 
 
 def _nocapture(attribute: ast.Attribute) -> Finding:

@@ -65,6 +65,8 @@ def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
         if site.place is not Place.FUNCTION:
             return f"an attribute group is for functions and calls, not for a {site.place.value}"
     elif isinstance(attribute, ast.Attribute) and attribute.name in ATTRIBUTES:
+        if attribute.name == "builtin" and isinstance(form.node, ast.FunctionHeader):
+            return "`builtin` is for calls, not for the function itself"
         places = [
             place for place, releases in ATTRIBUTES[attribute.name].places.items() if releases
         ]
@@ -79,7 +81,9 @@ def calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterato
     is_call = isinstance(attributes.owner, ast.Call)
     if isinstance(attributes.owner, ast.FunctionHeader):
         for name, releases in _CALLS_ONLY.items():
-            if found := attributes.by_name.get(name):
+            found = attributes.by_name.get(name)
+            # A `builtin` outside a group does not even parse, and is reported above.
+            if found and not (name == "builtin" and found in attributes.owner.attributes):
                 message = f"`{name}` is for calls, not for the function itself"
                 yield Fault(MISPLACED_ATTRIBUTE, found, message, releases, remove)
     for name in ("align", "jumptable") if is_call else ():

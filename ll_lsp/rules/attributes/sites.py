@@ -19,34 +19,41 @@ Owner = ast.FunctionHeader | ast.Call
 class Site(NamedTuple):
     place: Place
     attributes: ast.Attributes
-    type: Type | None = None
-    position: int = -1
+    keywords: dict[str, ast.Attribute]
+    """The keyword attributes that can stand in such a place. Other checks report the rest."""
+    type: Type | None
+    position: int
     """Of a parameter or an argument."""
 
-    def keywords(self) -> dict[str, ast.Attribute]:
-        """The keyword attributes that can stand in such a place. Other rules report the rest."""
-        return {
-            attribute.name: attribute
-            for attribute in self.attributes
-            if isinstance(attribute, ast.Attribute)
-            and attribute.name in ATTRIBUTES
-            and ATTRIBUTES[attribute.name].places[self.place]
-        }
+
+_KEYWORDS = {
+    place: frozenset(name for name, info in ATTRIBUTES.items() if info.places[place])
+    for place in Place
+}
 
 
 @per_form
 def sites(form: Form) -> list[Site]:
     """Those that have any attributes."""
-    return [site for site in _all_sites(form.node) if site.attributes]
-
-
-def _all_sites(node: ast.Node) -> Iterator[Site]:
+    node = form.node
+    found = []
     if isinstance(node, Owner):
-        yield Site(Place.RESULT, node.result_attributes, node.signature.result)
+        if node.result_attributes:
+            found.append(_site(Place.RESULT, node.result_attributes, node.signature.result))
         for position, item in enumerate(carriers(node)):
-            yield Site(Place.PARAMETER, item.attributes, item.type_ref.type, position)
-    if isinstance(node, Owner | ast.Variable | ast.AttributeGroup):
-        yield Site(Place.FUNCTION, node.attributes)
+            if item.attributes:
+                found.append(_site(Place.PARAMETER, item.attributes, item.type_ref.type, position))
+    if isinstance(node, Owner | ast.Variable | ast.AttributeGroup) and node.attributes:
+        found.append(_site(Place.FUNCTION, node.attributes))
+    return found
+
+
+def _site(
+    place: Place, written: ast.Attributes, type_: Type | None = None, position: int = -1
+) -> Site:
+    allowed = _KEYWORDS[place]
+    keywords = {a.name: a for a in written if isinstance(a, ast.Attribute) and a.name in allowed}
+    return Site(place, written, keywords, type_, position)
 
 
 def removal(form: Form, attribute: ast.Node, safe: bool = False) -> Fixes:

@@ -45,7 +45,7 @@ def attribute_types(module: Module, form: Form, owner: Owner) -> Findings:
         if site.type is None or not is_sound(module, site.type):
             continue
         kind = _classify(site.type)
-        for name, attribute in site.keywords().items():
+        for name, attribute in site.keywords.items():
             info = ATTRIBUTES[name]
             refusing = info.places[site.place] - info.types[kind]
             if module.release in refusing:
@@ -121,7 +121,7 @@ def relations_to_the_result(module: Module, form: Form, owner: Owner) -> Finding
     for site in sites(form):
         if site.place is not Place.PARAMETER or site.type is None:
             continue
-        found = site.keywords()
+        found = site.keywords
         returned = found.get("returned")
         if returned and "sret" not in found and not _converts_freely(module, site.type, result):
             message = f"this `{site.type}` cannot be what is returned, which is `{result}`"

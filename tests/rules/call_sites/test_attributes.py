@@ -114,6 +114,7 @@ REJECTED = {
         "declare readonly ptr @f()",
         "declare nounwind ptr @f()",
         on_function("builtin"),
+        "declare void @llvm.trap() builtin",
         in_group("builtin"),
         on_pointer("#0"),
         "declare #0 ptr @f()",
@@ -135,6 +136,7 @@ REJECTED = {
     ],
     "attribute-type": [
         "declare void @f(i32 nonnull)",
+        body("call void @llvm.custom(i8 elementtype(i8) 1)"),
         "declare void @f(ptr zeroext)",
         "declare noundef void @f()",
         "declare align 8 i32 @f()",
