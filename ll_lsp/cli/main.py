@@ -15,6 +15,9 @@ from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 _COMMANDS = {
     "check": "report what is wrong with IR files, and fix it",
     "explain": "show a rule's page, or list the rules",
+    "trace": "show where a value can go, or where it can come from",
+    "effects": "show what an instruction reads and writes, and whether it can sink",
+    "passes": "name the pass in a log that broke the IR, and show what each changed",
 }
 """Each is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`."""
 

@@ -70,10 +70,10 @@ def entry_of(path: str, buffer: Buffer, diagnostic: Diagnostic, with_fixes: bool
 
 def place_of(buffer: Buffer, span: Span) -> Place:
     start, end = buffer.range(span)
-    return Place(start.line + 1, start.column + 1, end.line + 1, end.column + 1, _excerpt(span))
+    return Place(start.line + 1, start.column + 1, end.line + 1, end.column + 1, excerpt(span))
 
 
-def _excerpt(span: Span) -> Excerpt:
+def excerpt(span: Span) -> Excerpt:
     text, start = span.chunk.text, span.start
     before = text[max(start - _CONTEXT - 1, 0) : start].rpartition("\n")[2]
     rest = text[start : start + _CONTEXT + 1].partition("\n")[0]

@@ -43,18 +43,16 @@ def width(text: str) -> int:
     )
 
 
-def with_progress(items: Iterator[T], total: int, unit: str) -> Iterator[T]:
+def with_progress(items: Iterator[T], total: int | None, unit: str) -> Iterator[T]:
     """Counts the items on a line of standard error, if that is a terminal, and erases it after."""
     if not _is_capable(sys.stderr):
         yield from items
         return
-    shown = time.monotonic()
+    shown, of = time.monotonic(), "" if total is None else f" of {total:,}"
     try:
         for done, item in enumerate(items, 1):
             if time.monotonic() - shown > _SECONDS_BETWEEN_UPDATES:
-                print(
-                    f"\rChecked {done:,} of {total:,} {unit}", end="", file=sys.stderr, flush=True
-                )
+                print(f"\rChecked {done:,}{of} {unit}", end="", file=sys.stderr, flush=True)
                 shown = time.monotonic()
             yield item
     finally:

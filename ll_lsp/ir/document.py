@@ -1,9 +1,11 @@
 """A buffer and the modules in it."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from ll_lsp.ir.module import Module
+from ll_lsp.ir.passes.log import Log, is_log
 from ll_lsp.syntax.buffer import Buffer, Range
 from ll_lsp.syntax.chunks import Chunk
 
@@ -29,13 +31,20 @@ class Document:
         """Replaces a range, or everything. The modules catch up when they are next asked for."""
         self.buffer.replace(where, text)
         self._current = False
+        vars(self).pop("log", None)
+
+    @cached_property
+    def log(self) -> Log | None:
+        """Set if the text is a pass log."""
+        return Log(self.buffer, self.pinned) if is_log(self.buffer.chunks) else None
 
     @property
     def modules(self) -> list[Module]:
+        """A log lists none: `module_of` reads each of its dumps on demand."""
         if not self._current:
             old, self._modules = self._modules, []
             modules = []
-            for index, part in enumerate(_parts(self.buffer.chunks)):
+            for index, part in enumerate([] if self.log else _parts(self.buffer.chunks)):
                 if index < len(old) and old[index].name == part.name:
                     old[index].update(part.chunks)
                     modules.append(old[index])
@@ -45,7 +54,9 @@ class Document:
         return self._modules
 
     def module_of(self, chunk: Chunk) -> Module | None:
-        """None for a part of a `split-file` test that is not IR."""
+        """None for a part of a `split-file` test that is not IR, and between a log's dumps."""
+        if self.log:
+            return self.log.module_of(chunk)
         return next((module for module in self.modules if chunk in module), None)
 
 

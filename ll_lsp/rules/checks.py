@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from ll_lsp.ir.function import Function
 from ll_lsp.ir.module import Module
+from ll_lsp.ir.passes.log import Log
+from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.finding import Finding, Rule
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
@@ -16,6 +18,7 @@ StatementCheck = Callable[[Module, Any, Any], Findings]
 FunctionCheck = Callable[[Module, Function], Findings]
 ChunkCheck = Callable[[Module, Chunk], Findings]
 ModuleCheck = Callable[[Module], Findings]
+LogCheck = Callable[[Log], Iterable[list[Diagnostic]]]
 Summary = Callable[[Module, list[Span]], Finding | None]
 When = Callable[[Any], object] | None
 
@@ -29,6 +32,7 @@ STATEMENT_CHECKS: list[tuple[_Kinds, When, StatementCheck]] = []
 FUNCTION_CHECKS: list[FunctionCheck] = []
 CHUNK_CHECKS: list[ChunkCheck] = []
 MODULE_CHECKS: list[ModuleCheck] = []
+LOG_CHECKS: list[LogCheck] = []
 SUMMARIES: dict[str, Summary] = {}
 
 
@@ -82,6 +86,12 @@ def chunk_check(check: ChunkCheck) -> ChunkCheck:
 def module_check(check: ModuleCheck) -> ModuleCheck:
     """`check(module)` runs again whenever something that it read changes. Its places are spans."""
     MODULE_CHECKS.append(check)
+    return check
+
+
+def log_check(check: LogCheck) -> LogCheck:
+    """`check(log)` runs on a pass log, in place of all the others, and yields after each step."""
+    LOG_CHECKS.append(check)
     return check
 
 

@@ -38,6 +38,10 @@ def check(document: Document) -> list[Diagnostic]:
 def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
     """The same, one short step at a time. An edit to the document ends the iterator's use."""
     all_rules()
+    if log := document.log:
+        for log_check in checks.LOG_CHECKS:
+            yield from log_check(log)
+        return
     if unreadable := why_unreadable(document.buffer):
         yield [unreadable]
         return

@@ -12,6 +12,7 @@ from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 from ll_lsp.syntax import slots
+from ll_lsp.syntax.banners import BANNER_START
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ MODULE_MARKER = (
 _NAME = r'(?:[-\w$.]+|"[^"\n]*")'
 _DEFINE = r"[ \t]*define[ \t]"
 _OTHER_ENTITY = rf"[ \t]*(?:[@!$^]{_NAME}[ \t]*=|declare[ \t]|attributes[ \t])"
-_REQUIRED_CUT = re.compile(rf"\n(?={_DEFINE}|{MODULE_MARKER})", re.ASCII)
+_REQUIRED_CUT = re.compile(rf"\n(?={_DEFINE}|{MODULE_MARKER}|{BANNER_START})", re.ASCII)
 _AFTER_FUNCTION = re.compile(rf"\n(?={_OTHER_ENTITY})", re.ASCII)
 _OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{_NAME} = type )", re.ASCII)
 _STARTS_FUNCTION = re.compile(_DEFINE)

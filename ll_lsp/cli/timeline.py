@@ -1,0 +1,157 @@
+"""What `ll-lsp passes` prints: the faults, then the passes that changed something."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ll_lsp.cli import report, terminal, text_format
+from ll_lsp.cli.terminal import Paint, printable
+from ll_lsp.ide.passes.changes import diff_of
+from ll_lsp.ir.passes.dumps import global_name
+from ll_lsp.ir.passes.history import Change, Step
+from ll_lsp.rules.passes.faults import Fault, Place
+from ll_lsp.syntax.banners import Banner, When
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.names import as_unicode
+from ll_lsp.syntax.statement import Span
+
+_MAX_NAMED = 3
+"""A pass that changed more functions than this gets one line for all."""
+_DIFF_STYLES = {"+": terminal.GREEN, "-": terminal.RED, "@": terminal.CYAN}
+
+
+class Delta(NamedTuple):
+    function: str
+    passes: tuple[str, ...]
+    before: int | None
+    """A count of instructions; None if there was no such function, or only a loop is shown."""
+    after: int | None
+    is_first: bool
+    diff: str | None
+
+
+class Row(NamedTuple):
+    line: int
+    module: int
+    banner: Banner
+    changed: bool | None
+    is_loop: bool
+    deltas: list[Delta]
+
+
+def row_of(step: Step, function: str | None, with_diff: bool) -> Row | None:
+    banner = step.banner
+    if banner is None or not step.is_listed:
+        return None
+    changes = [change for change in step.changes if function in (None, change.name)]
+    changed = step.changed
+    if function:
+        named = [step.function, *map(global_name, banner.functions)]
+        if not changes and function not in step.dump.pieces and function not in named:
+            return None
+        changed = changed if changes else changed and False
+    is_loop = step.dump.loop is not None
+    deltas = [_delta(change, is_loop, with_diff) for change in changes if change.is_of_function]
+    return Row(step.line + 1, step.run.index + 1, banner, changed, is_loop, deltas)
+
+
+def _delta(change: Change, is_loop: bool, with_diff: bool) -> Delta:
+    before, after = (
+        piece and piece.version.instructions for piece in (change.before, change.after)
+    )
+    diff = diff_of(change) if with_diff and not change.is_first else None
+    return Delta(
+        change.name, change.passes, None if is_loop else before, after, change.is_first, diff
+    )
+
+
+def as_json(faults: Sequence[Fault], rows: Sequence[Row]) -> str:
+    whole = {"introduced": list(map(_fault_json, faults)), "dumps": list(map(_row_json, rows))}
+    return as_unicode(json.dumps(whole, ensure_ascii=False)) + "\n"
+
+
+def _fault_json(fault: Fault) -> dict[str, object]:
+    return {
+        "pass": fault.culprit,
+        "function": fault.function,
+        "code": fault.code,
+        "severity": fault.severity,
+        "line": fault.place.line + 1,
+        "origin": fault.origin,
+        "message": fault.message,
+        "related": [
+            {"line": note.place.line + 1, "message": note.message} for note in fault.related
+        ],
+    }
+
+
+def _row_json(row: Row) -> dict[str, object]:
+    functions = [
+        {"function": delta.function, "before": delta.before, "after": delta.after}
+        | ({} if delta.diff is None else {"diff": delta.diff})
+        for delta in row.deltas
+    ]
+    is_before = row.banner.when in (When.START, When.BEFORE, When.CRASH)
+    return {
+        "line": row.line,
+        "module": row.module,
+        "pass": row.banner.pass_name or None,
+        "when": "before" if is_before else "after",
+        "changed": row.changed,
+        "functions": functions,
+    }
+
+
+def as_text(path: str, faults: Sequence[Fault], rows: Sequence[Row], paint: Paint) -> Iterator[str]:
+    for fault in faults:
+        yield text_format.render(_entry(path, fault), paint)
+    if not faults:
+        yield paint(terminal.GREEN, "No pass introduced a fault.") + "\n"
+    shown = [row for row in rows if row.changed or (row.deltas and row.changed is None)]
+    changing = sum(bool(row.changed) for row in rows)
+    yield paint(terminal.BOLD, f"{changing:,} of {len(rows):,} dumps show a change:")
+    several = len({row.module for row in shown}) > 1
+    digits, module = len(str(rows[-1].line)) if rows else 0, None
+    for row in shown:
+        if several and row.module != module:
+            module = row.module
+            yield paint(terminal.BOLD, f"Module {module}")
+        yield f"  {paint(terminal.BLUE, f'{row.line:{digits}}')}  {printable(_summary(row))}"
+        for line in "".join(delta.diff or "" for delta in row.deltas).split("\n")[:-1]:
+            style = _DIFF_STYLES.get(line[:1])
+            yield paint(style, printable(line)) if style else printable(line)
+
+
+def _summary(row: Row) -> str:
+    passes = dict.fromkeys(name for delta in row.deltas for name in delta.passes)
+    who = ", ".join(passes) if row.changed else row.banner.pass_name
+    if row.banner.when is not When.AFTER and not (row.changed and passes):
+        who = f"before {row.banner.pass_name}" if row.banner.pass_name else "at the start"
+    deltas = row.deltas
+    if len(deltas) > _MAX_NAMED:
+        before, after = sum(d.before or 0 for d in deltas), sum(d.after or 0 for d in deltas)
+        first = all(delta.is_first for delta in deltas)
+        deltas = [Delta(f"{len(deltas):,} functions", (), before, after, first, None)]
+    what = ", ".join(f"{delta.function} {_counts(delta, row.is_loop)}" for delta in deltas)
+    return f"{who or row.banner.pass_name}  {what or 'globals or declarations'}"
+
+
+def _counts(delta: Delta, is_loop: bool) -> str:
+    if is_loop:
+        return f"(a loop of {delta.after:,})"
+    if delta.is_first:
+        return f"{delta.after:,} (first dump)"
+    before = "new" if delta.before is None else f"{delta.before:,}"
+    return f"{before} -> " + ("deleted" if delta.after is None else f"{delta.after:,}")
+
+
+def _entry(path: str, fault: Fault) -> report.Entry:
+    notes = tuple(report.Note(_place(note.place), note.message) for note in fault.related)
+    named = fault.function is None or f"`{fault.function}`" in fault.message
+    message = fault.message if named else f"in `{fault.function}`, {fault.message}"
+    return report.Entry(path, _place(fault.place), fault.severity, fault.code, message, notes)
+
+
+def _place(place: Place) -> report.Place:
+    line, excerpt = place.line + 1, report.excerpt(Span(Chunk(place.text), place.start, place.end))
+    return report.Place(line, place.start + 1, line, place.end + 1, excerpt)

@@ -1,0 +1,1 @@
+"""The editor's features for pass logs."""

@@ -1,0 +1,98 @@
+"""A function's versions in a log: the next and previous change, and what a change was."""
+
+import re
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+
+from ll_lsp.ir.passes.dumps import Piece, loosely, without_numbers
+from ll_lsp.ir.passes.history import Change, Step
+from ll_lsp.ir.passes.log import Log
+
+_CONTEXT = 3
+_MAX_COMPARED = 10_000
+"""Matching lines takes quadratic time, so a longer function is shown as replaced."""
+_LOOP_COMMENT = re.compile(r"^; (?:Preheader:|Loop:|Exit blocks)$")
+
+
+def function_at(log: Log, line: int) -> str | None:
+    """The function on a line; on a banner, the one function that its dump is about."""
+    step = log.steps[log.index_at(line)]
+    defined = [piece for piece in step.dump.pieces.values() if piece.version.is_definition]
+    for piece in defined:
+        if piece.line - 1 <= line <= piece.line + piece.text.count("\n"):
+            return piece.version.name
+    return step.function or (defined[0].version.name if len(defined) == 1 else None)
+
+
+def neighbouring_change(log: Log, line: int, forwards: bool) -> Change | None:
+    """The nearest other dump in which the function on a line has changed, or is first shown."""
+    index = log.index_at(line)
+    start = index + 1 if forwards else index - 1
+    return next(_changes(log, line, start, forwards), None)
+
+
+def change_at(log: Log, line: int) -> Change | None:
+    """The change that gave the function on a line the text that it has there."""
+    found = next(_changes(log, line, log.index_at(line), forwards=False), None)
+    return found if found and found.before else None
+
+
+def _changes(log: Log, line: int, start: int, forwards: bool) -> Iterator[Change]:
+    name, run = function_at(log, line), log.steps[log.index_at(line)].run
+    steps: list[Step] = log.steps[start:] if forwards else log.steps[: start + 1][::-1]
+    for step in steps if name else ():
+        if step.run is not run:
+            return
+        yield from (change for change in step.changes if change.name == name and change.after)
+
+
+def diff_of(change: Change) -> str:
+    """As a unified diff. A line that was only renumbered counts as the same."""
+    old, new = _lines(change.before), _lines(change.after)
+    if change.after and not change.after.version.name:
+        old = _same_blocks(old, new)
+    lines = [f"--- {_label(change, change.before)}", f"+++ {_label(change, change.after)}"]
+    for key in (loosely, without_numbers):
+        if hunks := list(_hunks(old, new, key)):
+            return "".join(f"{line}\n" for line in lines + hunks)
+    return ""
+
+
+def _label(change: Change, piece: Piece | None) -> str:
+    return f"{change.name}, line {piece.line + 1}" if piece else "/dev/null"
+
+
+def _lines(piece: Piece | None) -> list[str]:
+    if piece is None:
+        return []
+    attributes = piece.version.attributes
+    lines = [f"; Function Attrs: {attributes}"] if attributes else []
+    return lines + [
+        line for line in piece.text.strip("\n").split("\n") if not _LOOP_COMMENT.match(line)
+    ]
+
+
+def _same_blocks(function: list[str], loop: list[str]) -> list[str]:
+    """The stretch of a function that a dump of one of its loops corresponds to."""
+    if len(function) > _MAX_COMPARED:
+        return []
+    matcher = SequenceMatcher(None, [*map(loosely, function)], [*map(loosely, loop)])
+    blocks = [b for b in matcher.get_matching_blocks() if any(loop[b.b : b.b + b.size])]
+    return function[blocks[0].a : blocks[-1].a + blocks[-1].size] if blocks else []
+
+
+def _hunks(old: list[str], new: list[str], key: Callable[[str], str]) -> Iterator[str]:
+    if max(len(old), len(new)) > _MAX_COMPARED:
+        groups = iter([[("replace", 0, len(old), 0, len(new))]])
+    else:
+        matcher = SequenceMatcher(None, [*map(key, old)], [*map(key, new)])
+        groups = iter([[*group] for group in matcher.get_grouped_opcodes(_CONTEXT)])
+    for group in groups:
+        (_, start, _, new_start, _), (_, _, end, _, new_end) = group[0], group[-1]
+        yield f"@@ -{start + 1},{end - start} +{new_start + 1},{new_end - new_start} @@"
+        for tag, start, end, new_start, new_end in group:
+            if tag != "equal":
+                yield from (f"-{line}" for line in old[start:end])
+            yield from (
+                f"{' ' if tag == 'equal' else '+'}{line}" for line in new[new_start:new_end]
+            )

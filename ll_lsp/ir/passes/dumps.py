@@ -1,0 +1,156 @@
+"""Finds the functions and other entities of one dump. It relies on how LLVM prints, and parses
+nothing, so that a repeated function costs one comparison."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from ll_lsp.syntax import names
+
+_NAME = r'(?:[-\w$.]+|"[^"\n]*")'
+_GLOBAL = re.compile(f"@{_NAME}", re.ASCII)
+_STRING_OR_GLOBAL = re.compile(rf'@{_NAME}|"[^"\n]*"', re.ASCII)
+_ATTRIBUTES = "; Function Attrs: "
+_ENTITY = re.compile(
+    rf"\n(?:{_ATTRIBUTES}(?P<attributes>.*)\n)?(?P<text>(?:(?P<name>[@%$]{_NAME}) = "
+    rf"|declare [^@\n]*(?P<declared>@{_NAME})|target (?P<directive>\w+) = ).*)(?=\n)",
+    re.ASCII,
+)
+_MODULE_ID = re.compile(r"\s*; ModuleID = (.*)")
+_LOOP = re.compile(r"\s*(?:<Loop .*\n)?; (?:Preheader|Loop):")
+_LOOP_LINES = re.compile(rf"(?:\n(?:  .*|; .*|{_NAME}:(?: +;.*)?|<badref>:.*|(?=\n)))*(?=\n)")
+_UNSTABLE_NUMBER = re.compile(r"!\d+|#\d+|<0x[0-9a-f]+>")
+_LOCAL_NUMBER = re.compile(r"(?<=%)[0-9]+\b|^[0-9]+(?=:)| +; preds = .*", re.MULTILINE)
+_INSTRUCTION = re.compile(r"\n  [^ \]]")
+_GROUP = re.compile(r" #\d+(?= |$)")
+
+
+class Version:
+    """One state of an entity or loop, shared by the dumps that repeat it."""
+
+    def __init__(self, name: str, text: str, attributes: str, key: str) -> None:
+        self.name = name
+        self.text = text
+        self.attributes = attributes
+        """A function's, from the comment above it: only a whole module has the groups."""
+        self.key = key
+        """The text without the numbers of groups and metadata, which shift between dumps."""
+
+    @property
+    def is_definition(self) -> bool:
+        return self.text.startswith("define ")
+
+    @cached_property
+    def instructions(self) -> int:
+        return len(_INSTRUCTION.findall(self.text))
+
+    @cached_property
+    def globals(self) -> frozenset[str]:
+        return globals_in(self.text)
+
+    @cached_property
+    def head(self) -> str:
+        """Its first line, with a function's attributes in place of their group."""
+        line = self.text.partition("\n")[0]
+        if not line.startswith(("define ", "declare ")):
+            return line
+        return _GROUP.sub(lambda _: f" {self.attributes}" if self.attributes else "", line, 1)
+
+    @cached_property
+    def interface(self) -> str:
+        """All that matters to its users."""
+        return without_numbers(self.head)
+
+
+class Piece(NamedTuple):
+    version: Version
+    line: int
+    text: str
+    """As this dump has it."""
+
+
+class Dump(NamedTuple):
+    module_id: str | None
+    """Set if it is a whole module."""
+    pieces: dict[str, Piece]
+    """By name; `triple` and `datalayout` are among them."""
+    loop: Piece | None
+    is_cut_short: bool
+
+
+def globals_in(text: str) -> frozenset[str]:
+    return frozenset(found for found in _STRING_OR_GLOBAL.findall(text) if found[0] == "@")
+
+
+def without_numbers(text: str) -> str:
+    return _UNSTABLE_NUMBER.sub("!", text)
+
+
+def loosely(text: str) -> str:
+    """Also without the numbers of values and blocks, which one new instruction shifts."""
+    return _LOCAL_NUMBER.sub("", without_numbers(text))
+
+
+def global_name(bare: str) -> str:
+    """As LLVM prints it, which is with quotes around a `$` and escapes for all but ASCII."""
+    if re.fullmatch(r"[-a-zA-Z._][-\w.]*", bare, re.ASCII):
+        return f"@{bare}"
+    quoted = names.quote(bare).encode("utf-8", "surrogateescape")
+    return "@" + "".join(chr(byte) if byte < 0x80 else f"\\{byte:02X}" for byte in quoted)
+
+
+def read_dump(text: str, line: int, known: Mapping[str, Piece]) -> Dump:
+    """`text` follows a banner on `line`. What is as it was in `known` keeps its version."""
+    if _LOOP.match(text):
+        blocks = _LOOP_LINES.match(text)
+        own = blocks[0] if blocks else ""
+        loop = Piece(Version("", own, "", without_numbers(own)), line, own)
+        return Dump(None, {}, loop, False)
+    reader = _Reader(text, line, known)
+    is_cut_short = not reader.read()
+    whole = _MODULE_ID.match(text)
+    return Dump(whole[1] if whole else None, reader.pieces, None, is_cut_short)
+
+
+class _Reader:
+    def __init__(self, text: str, line: int, known: Mapping[str, Piece]) -> None:
+        # The legacy pass manager starts a call-graph component on its banner's line.
+        self._text = f"\n{text}"
+        self._line, self._counted = line - 1, 0
+        self._known = known
+        self.pieces: dict[str, Piece] = {}
+
+    def read(self) -> bool:
+        """Whether every function has its end."""
+        text, at = self._text, 0
+        while (start := text.find("\ndefine ", at)) >= 0:
+            self._read_others(at, start + 1)
+            end = text.find("\n}", start)
+            name = _GLOBAL.search(text, start)
+            if end < 0 or name is None:
+                return False
+            above = text[text.rfind("\n", 0, start) + 1 : start]
+            attributes = above.removeprefix(_ATTRIBUTES) if above.startswith(_ATTRIBUTES) else ""
+            at = end + 2
+            self._add(name[0], start + 1, text[start + 1 : at], attributes)
+        self._read_others(at, len(text))
+        return True
+
+    def _read_others(self, start: int, end: int) -> None:
+        for found in _ENTITY.finditer(self._text, start, end):
+            name = found["name"] or found["declared"] or found["directive"]
+            if name[0] != "%" or " = type " in found["text"]:
+                self._add(name, found.start("text"), found["text"], found["attributes"] or "")
+
+    def _add(self, name: str, start: int, text: str, attributes: str) -> None:
+        self._line += self._text.count("\n", self._counted, start)
+        self._counted = start
+        old = self._known.get(name)
+        if old and old.version.attributes == attributes and old.text == text:
+            self.pieces[name] = Piece(old.version, self._line, old.text)
+            return
+        key = without_numbers(text)
+        same = old and (old.version.attributes, old.version.key) == (attributes, key)
+        version = old.version if old and same else Version(name, text, attributes, key)
+        self.pieces[name] = Piece(version, self._line, text)

@@ -1,0 +1,1 @@
+"""Finds the faults in a pass log, and the pass that introduced each."""

@@ -1,0 +1,245 @@
+"""Follows each finding through the dumps of one module, and keeps it once, with its cause."""
+
+from collections import Counter
+
+from ll_lsp.ir.passes.dumps import Piece
+from ll_lsp.ir.passes.history import Change, Run, Step
+from ll_lsp.rules.passes import consequences
+from ll_lsp.rules.passes.examiner import MISMATCHES, WHOLE_MODULE, Examiner, Findings, Found, Key
+from ll_lsp.rules.passes.faults import Fault, Remark
+from ll_lsp.rules.passes.suspicion import Cause, Suspicion, head_of, place_of
+from ll_lsp.rules.passes.vanished import VANISHED, vanished_globals
+from ll_lsp.syntax.banners import Banner, When
+
+_MAX_REPEATS = 5
+"""How many further places of one fault in one dump become remarks."""
+
+
+class Tracker:
+    def __init__(self, run: Run, pinned: int | None) -> None:
+        self.run = run
+        self._examiner = Examiner(run, pinned)
+        self._suspicions: list[Suspicion] = []
+        self._live: dict[str, dict[Key, Suspicion]] = {}
+        """By function: what its latest dump has."""
+        self._tainted: dict[str, Suspicion] = {}
+        """The first fault that each function has had."""
+        self._blind: dict[str, list[Cause]] = {}
+        """Each function's latest changes, while no dump has shown some of what it calls."""
+        self._dumped_by: dict[str, str] = {}
+        self._dump_counts: Counter[str] = Counter()
+        self._previous: Banner | None = None
+
+    def take(self, step: Step) -> None:
+        banner, dump = step.banner, step.dump
+        if banner is None or not (dump.pieces or dump.loop):
+            return
+        bracketed = self._previous == banner._replace(when=When.BEFORE)
+        self._previous = banner
+        causes = {change.name: Cause(change, banner, bracketed) for change in step.changes}
+        if dump.loop:
+            for cause in causes.values():
+                self._take_loop(dump.loop, cause)
+            return
+        for change in step.changes:
+            self._examiner.note(change)
+        self._settle(step)
+        is_whole = dump.module_id is not None and not dump.is_cut_short
+        # A repeat can be at fault only through something else that has changed.
+        for name, piece in dump.pieces.items() if causes or not is_whole else ():
+            if name[0] == "@":
+                self._take_piece(step, piece, causes, is_whole)
+        if is_whole:
+            self._blind.clear()
+            return
+        self._dumped_by |= dict.fromkeys(dump.pieces, banner.pass_name)
+        self._dump_counts.update(dump.pieces.keys())
+        for cause in causes.values():
+            self._look_at_callers(step, cause)
+
+    def faults(self) -> list[Fault]:
+        kept = [s for s in self._suspicions if all(self._is_fresh(s, name) for name in s.awaits)]
+        return [suspicion.fault(self.run.coverage) for suspicion in kept]
+
+    # One dump
+
+    def _take_piece(
+        self, step: Step, piece: Piece, causes: dict[str, Cause], is_whole: bool
+    ) -> None:
+        name = piece.version.name
+        findings = self._examiner.examine(piece.version)
+        if findings is None:
+            return
+        if is_whole:
+            findings = findings | vanished_globals(piece, step.dump.pieces)
+        own = causes.get(name)
+        live = self._live.get(name, {})
+        for key, suspicion in list(live.items()):
+            if key in findings:
+                suspicion.awaits.discard(name)
+            elif is_whole or key[0] != VANISHED:
+                self._lose(live.pop(key), name, own)
+        if own and name in self._tainted and (emptied := consequences.emptying(own.change)):
+            self._remark(self._tainted[name], emptied)
+        for key, places in findings.items():
+            if key not in live:
+                self._gain(step, piece, key, places, causes)
+        if own and self.run.identity is None:
+            self._remember_if_blind(piece, own)
+
+    def _take_loop(self, loop: Piece, cause: Cause) -> None:
+        name = cause.change.name
+        for key, places in self._examiner.examine_loop(loop.version).items():
+            if key not in self._live.get(name, ()):
+                suspicion = Suspicion(name, key, places[0], loop, cause)
+                suspicion.awaits = set(places[0].rests_on) - {name}
+                self._add(suspicion, places)
+
+    def _gain(
+        self, step: Step, piece: Piece, key: Key, places: list[Found], causes: dict[str, Cause]
+    ) -> None:
+        name, found = piece.version.name, places[0]
+        own = causes.get(name)
+        if own and (source := self._source(own.change, key, found)):
+            self._live.setdefault(name, {})[key] = source
+            self._tainted.setdefault(name, source)
+            message = f"{consequences.who(own.change)} carried it into `{name}`"
+            if source.function != name:
+                self._remark(source, Remark(place_of(piece, found), message))
+            return
+        others = [causes[n] for n in sorted(found.rests_on) if n in causes]
+        changed = [cause for cause in others if not cause.change.is_first]
+        cause = own or next(iter(changed or others or causes.values()), None)
+        if cause is None:
+            return
+        awaits = set(found.rests_on) - step.dump.pieces.keys()
+        suspicion = Suspicion(
+            name, key, found, piece, cause, set() if step.dump.module_id else awaits
+        )
+        self._add(suspicion if changed else self._backdated(suspicion), places)
+
+    def _source(self, change: Change, key: Key, found: Found) -> Suspicion | None:
+        """The known fault that a new finding is a copy or an effect of."""
+        if change.is_first:
+            return None
+        if change.before is None:  # A clone, or an outlined part.
+            return next((live[key] for live in self._live.values() if key in live), None)
+        version = change.before.version
+        for name in sorted(version.globals & self._tainted.keys()):
+            was_inlined = change.after and change.after.text.count(name) < version.text.count(name)
+            if was_inlined and key in self._live.get(name, ()):
+                return self._live[name][key]
+            if found.is_undefined_behaviour and not self._tainted[name].awaits:
+                return self._tainted[name]
+        return None
+
+    def _lose(self, suspicion: Suspicion, name: str, own: Cause | None) -> None:
+        if name in suspicion.awaits:
+            # Either the caller was changed along with its callee, or it has paid for it.
+            if not (own and consequences.punishment(own.change, suspicion.found.code)):
+                self._drop(suspicion)
+                return
+            suspicion.awaits.discard(name)
+        if own and (remark := consequences.disappearance(own.change, suspicion.found.code)):
+            self._remark(suspicion, remark)
+
+    # Callees whose dumps may be stale
+
+    def _settle(self, step: Step) -> None:
+        """Judges again what rested on an older dump of something that this one shows."""
+        shown = step.dump.pieces.keys() | ({WHOLE_MODULE} if step.dump.module_id else set())
+        for suspicion in [s for s in self._suspicions if s.awaits]:
+            arrived = (suspicion.awaits & shown) - {suspicion.function}
+            if arrived and suspicion.key in self._examine(suspicion.piece):
+                suspicion.awaits -= arrived
+            elif arrived:
+                self._drop(suspicion)
+
+    def _look_at_callers(self, step: Step, cause: Cause) -> None:
+        """The calls to a function that is new to us, or is now to be called another way."""
+        name, before, after = cause.change[:3]
+        if after is None or name[0] != "@":
+            return
+        if before:
+            rules = self._examiner.calling_rules
+            same = before.version.interface == after.version.interface
+            if same or rules(before.version) == rules(after.version):
+                return
+        for caller, piece in self.run.latest.items():
+            if name not in piece.version.globals or caller in step.dump.pieces:
+                continue
+            for key, places in self._examine(piece).items():
+                found = places[0]
+                is_new = key not in self._live.get(caller, ())
+                if is_new and found.code in MISMATCHES and name in found.rests_on:
+                    suspicion = Suspicion(caller, key, found, piece, cause, {caller})
+                    self._add(suspicion if before else self._backdated(suspicion), places)
+
+    def _is_fresh(self, suspicion: Suspicion, name: str) -> bool:
+        """At the end of the log: whether the last dump of a name can be trusted after all."""
+        coverage, cause = self.run.coverage, suspicion.cause
+        if name == suspicion.function and cause.change.name != name and cause.change.before:
+            unit = cause.banner.unit
+            if unit.startswith("(") or not cause.banner.functions:
+                return False  # Such a pass may change callers that its dump does not show.
+        piece = self.run.latest.get(name)
+        if coverage.vouches_for(name) or (piece and piece.version.text.startswith("declare ")):
+            return True
+        both = {suspicion.function, name, *suspicion.found.rests_on}
+        last_passes = {self._dumped_by.get(each) for each in both}
+        if len(last_passes) > 1 or None in last_passes:
+            return False
+        return not coverage.is_selective or all(self._dump_counts[each] == 1 for each in both)
+
+    def _remember_if_blind(self, piece: Piece, cause: Cause) -> None:
+        name = piece.version.name
+        if piece.version.globals <= self.run.latest.keys():
+            self._blind.pop(name, None)
+        else:
+            self._blind.setdefault(name, []).append(cause)
+
+    def _backdated(self, suspicion: Suspicion) -> Suspicion:
+        """Moves it to the first dump that had it, had we known the callee then."""
+        for cause in reversed(self._blind.get(suspicion.function, [])):
+            piece = cause.change.after
+            places = self._examine(piece).get(suspicion.key) if piece else None
+            if not piece or not places:
+                break
+            suspicion.found, suspicion.piece, suspicion.cause = places[0], piece, cause
+        return suspicion
+
+    # Bookkeeping
+
+    def _examine(self, piece: Piece) -> Findings:
+        if not piece.version.name:
+            return self._examiner.examine_loop(piece.version)
+        return self._examiner.examine(piece.version) or {}
+
+    def _add(self, suspicion: Suspicion, places: list[Found]) -> None:
+        name = suspicion.function
+        earlier = self._tainted.get(name)
+        if earlier and not earlier.awaits and suspicion.found.is_undefined_behaviour:
+            self._live.setdefault(name, {})[suspicion.key] = earlier
+            return
+        if suspicion.found is places[0]:
+            again = [f for f in places if f.row != places[0].row][:_MAX_REPEATS]
+            suspicion.related += [Remark(place_of(suspicion.piece, f), "and here") for f in again]
+        for callee in sorted(suspicion.found.rests_on - {name}):
+            if (piece := self.run.latest.get(callee)) and callee != suspicion.cause.change.name:
+                suspicion.related.append(Remark(head_of(piece), f"`{callee}` as last dumped"))
+        self._suspicions.append(suspicion)
+        self._live.setdefault(name, {})[suspicion.key] = suspicion
+        self._tainted.setdefault(name, suspicion)
+
+    def _drop(self, suspicion: Suspicion) -> None:
+        if suspicion in self._suspicions:
+            self._suspicions.remove(suspicion)
+        for name in [name for name, first in self._tainted.items() if first is suspicion]:
+            del self._tainted[name]
+        for live in self._live.values():
+            if live.get(suspicion.key) is suspicion:
+                del live[suspicion.key]
+
+    def _remark(self, suspicion: Suspicion, remark: Remark) -> None:
+        if remark not in suspicion.related:
+            suspicion.related.append(remark)
