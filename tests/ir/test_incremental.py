@@ -93,7 +93,7 @@ def changed(generator, text, original):
 @pytest.mark.parametrize("seed", range(12))
 def test_edits_give_what_a_fresh_open_gives(seed, monkeypatch):
     monkeypatch.setattr(chunks, "_TARGET_SIZE", 700)
-    monkeypatch.setattr(module_source, "_MAX_BODY_TEXT", 6000)
+    monkeypatch.setattr(module_source, "MAX_BODY_TEXT", 6000)
     generator = random.Random(seed)
     flags = generator.choice([["-O1"], ["-O1", "-gline-tables-only", "-fno-discard-value-names"]])
     original = clang("tokens.c", *flags, release=[22, 14][seed % 2])
