@@ -31,13 +31,9 @@ class Facts:
         self.module = module
         self.function = function
         self.memo: dict[Hashable, Any] = {}
-
-    @cached_property
-    def _by_kind(self) -> dict[type, list[Any]]:
-        found = defaultdict(list)
-        for statement in self.function.statements:
-            found[type(statement.node)].append(statement)
-        return found
+        self._by_kind: dict[type, list[Any]] = defaultdict(list)
+        for statement in function.statements:
+            self._by_kind[type(statement.node)].append(statement)
 
     def all(self, kind: type[N]) -> list[Instruction[N]]:
         """The statements of exactly this kind, in order."""

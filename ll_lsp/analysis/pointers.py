@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ll_lsp.analysis.facts import Facts, Operand, per_function
-from ll_lsp.ir.function import Argument, Block, Instruction
+from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.sizes import size_of
 from ll_lsp.ir.value_types import constant_index, step_into
@@ -88,6 +88,18 @@ def address_of(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> A
         if name:
             memo[name] = address
     return address
+
+
+def root_of(function: Function, holder: Statement[ast.Node], value: ast.Value) -> Local | None:
+    """A quick look through `getelementptr` alone, without offsets. None for a constant."""
+    for _ in range(_MAX_ALIASES):
+        if type(value) is not ast.LocalRef:
+            break
+        local = function.locals.get(holder.slots[value.slot])
+        if type(local) is not Instruction or type(local.node) is not ast.GetElementPtr:
+            return local
+        holder, value = local, local.node.pointer
+    return None
 
 
 def derivation(

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import cast
 
+from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.facts import Facts, Operand, per_function
 from ll_lsp.analysis.pointers import (
     UNKNOWN,
@@ -12,10 +13,11 @@ from ll_lsp.analysis.pointers import (
     merged_operands,
     node_of,
     objects_of,
+    root_of,
     signed,
 )
 from ll_lsp.analysis.reloads import Load, source_of
-from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.function import Function, Instruction, Local
 from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm import types
 from ll_lsp.syntax import ast
@@ -68,6 +70,36 @@ def _origin(facts: Facts, start: Instruction[ast.Node]) -> Address:
             break
         address = inner.plus(address.offset)
     return address if address.base is not None else UNKNOWN
+
+
+@per_function
+def traceable_accesses(facts: Facts) -> list[tuple[Instruction[ast.Node], Local | None]]:
+    """The instructions whose `definite_accesses` may lead to an alloca, a global or a constant.
+
+    A load or a store comes with its pointer's `root_of`. This spares the checks of every access
+    from resolving the many that only lead to an argument or to the heap.
+    """
+    function = facts.function
+    opaque: set[type] = {ast.Parameter}
+    if not any(_stores_traceable(function, store) for store in facts.all(ast.Store)):
+        opaque.add(ast.Load)
+    found: list[tuple[Instruction[ast.Node], Local | None]] = []
+    plain: list[Instruction[ast.Load | ast.Store]] = [*facts.all(ast.Load), *facts.all(ast.Store)]
+    for access in plain:
+        root = root_of(function, access, access.node.pointer)
+        if type(getattr(root, "node", None)) not in opaque:
+            found.append((access, root))
+    for kind in (ast.AtomicRmw, ast.CmpXchg, ast.VaArg):
+        found += [(access, None) for access in facts.all(kind)]
+    return found + [(call, None) for n, call in memory_intrinsics(facts) if "lifetime" not in n]
+
+
+def _stores_traceable(function: Function, store: Instruction[ast.Store]) -> bool:
+    value = store.node.value
+    if type(value.type) is not types.PointerType:
+        return False
+    root = getattr(root_of(function, store, value), "node", None)
+    return type(root) not in (ast.Parameter, ast.Load, ast.Call)
 
 
 def original(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> Operand:

@@ -76,6 +76,8 @@ class Rule:
     """What its fixes do, and why they are safe or not."""
     release: int | None = None
     """The release to pin for the examples, if they need one."""
+    fades: bool = False
+    """Whether it marks dead code, which editors grey out."""
 
     def __post_init__(self) -> None:
         if RULES.setdefault(self.code, self) is not self:

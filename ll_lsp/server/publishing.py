@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lsprotocol import types
 
 from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.finding import Severity
+from ll_lsp.rules.finding import RULES, Severity
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.syntax.names import as_unicode
@@ -59,6 +59,7 @@ def converted(server: Server, file: OpenFile, diagnostic: Diagnostic) -> types.D
     else:
         for note in diagnostic.related:
             message += f"\nline {file.range(note.span).start.line + 1}: {note.message}"
+    rule = RULES.get(diagnostic.code)
     return types.Diagnostic(
         range=file.range(diagnostic.span),
         severity=_SEVERITIES[diagnostic.severity],
@@ -66,6 +67,7 @@ def converted(server: Server, file: OpenFile, diagnostic: Diagnostic) -> types.D
         source=_SOURCE,
         message=as_unicode(message),
         related_information=related,
+        tags=[types.DiagnosticTag.Unnecessary] if rule and rule.fades else None,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from ll_lsp.ide import effects, flow
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover import calls, entities, layouts, literals, locals_, origins, uses, words
 from ll_lsp.ide.markup import Block
@@ -25,6 +26,9 @@ SECTIONS: tuple[Section, ...] = (
     calls.arguments,
     calls.receiving_parameter,
     words.keyword,
+    effects.instruction_hover,
+    effects.function_hover,
+    flow.hover,
     # Where it is used.
     uses.uses,
 )

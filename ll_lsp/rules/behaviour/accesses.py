@@ -22,10 +22,16 @@ from ll_lsp.analysis.pointers import (
     object_size,
     signed,
 )
-from ll_lsp.analysis.values import is_null, known_integer, origin_of, undefined_word
+from ll_lsp.analysis.values import (
+    is_null,
+    known_integer,
+    origin_of,
+    traceable_accesses,
+    undefined_word,
+)
 from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Argument, Instruction
-from ll_lsp.ir.module import Module
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.sizes import size_of
 from ll_lsp.llvm import types
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, promises, when_run
@@ -62,6 +68,9 @@ INVALID_ACCESS = Rule(
 _NULL_PAGE = 4096
 _AMDGPU_CONSTANT_SPACES = (4, 6)
 _DEFAULT_PREFERRED_ALIGNMENT = 8
+_JUDGED = frozenset(
+    {ast.Alloca, ast.Variable, ast.FunctionHeader, ast.Keyword, ast.Integer, ast.BlockAddress}
+)
 _VERBS = {READ: "reads", WRITE: "writes", READ | WRITE: "updates"}
 
 _Instruction = Instruction[ast.Node]
@@ -77,25 +86,41 @@ class _Fault(NamedTuple):
 @body_check
 def through_pointers(facts: Facts) -> Findings:
     sound: set[tuple[object, ...]] = set()
-    on_amdgpu = facts.module.triple.startswith(("amdgcn", "r600"))
-    for instruction, access in _all_accesses(facts):
+    for instruction, access in _suspects(facts):
         address = origin_of(facts, instruction, access.pointer)
-        base = address.base
-        node = node_of(base)
+        node = node_of(address.base)
         key = (access, node, address.offset)
-        if key in sound:
+        if type(node) not in _JUDGED or key in sound:
             continue
-        fault = _in_constant_space(access) if on_amdgpu else None
-        if fault is None and base is not None and not isinstance(base, Argument):
-            fault = _fault(facts, instruction, access, address)
+        fault = _fault(facts, instruction, access, address)
         if fault is None:
             sound.add(key)
         elif not is_unreachable_marker(instruction.node):
             yield _finding(facts, instruction, access, address, fault)
 
 
-def _all_accesses(facts: Facts) -> Iterator[tuple[_Instruction, Access]]:
-    yield from all_definite_accesses(facts)
+@body_check
+def constant_spaces(facts: Facts) -> Findings:
+    if not _is_for_amdgpu(facts.module):
+        return
+    for instruction, access in all_definite_accesses(facts):
+        pointer = access.pointer.type
+        space = pointer.space if isinstance(pointer, types.PointerType) else 0
+        if access.mode & WRITE and space in _AMDGPU_CONSTANT_SPACES:
+            message = f"this writes through `{pointer}`, which is constant memory on AMDGPU"
+            yield when_run(INVALID_ACCESS, facts, instruction, access.pointer, message)
+
+
+@derived
+def _is_for_amdgpu(module: Module) -> bool:
+    return module.triple.startswith(("amdgcn", "r600"))
+
+
+def _suspects(facts: Facts) -> Iterator[tuple[_Instruction, Access]]:
+    for instruction, root in traceable_accesses(facts):
+        if type(root) is not Instruction or not _is_plainly_sound(instruction, root):
+            for access in definite_accesses(facts.module, instruction):
+                yield instruction, access
     for call in facts.all(ast.Call):
         arguments = call.node.arguments
         for argument in arguments[:2]:
@@ -105,6 +130,19 @@ def _all_accesses(facts: Facts) -> Iterator[tuple[_Instruction, Access]]:
                 yield call, Access(argument.value, WRITE, size.stored)
         if arguments and callee_name(call, call.node).startswith("@llvm.stackrestore"):
             yield call, Access(arguments[0].value, READ | WRITE)
+
+
+def _is_plainly_sound(instruction: _Instruction, root: _Instruction) -> bool:
+    """Whether it loads or stores a whole alloca, as half of all unoptimised code does."""
+    node, slot = cast("ast.Load | ast.Store", instruction.node), root.node
+    if type(slot) is not ast.Alloca or slot.count or not slot.align or not node.align:
+        return False
+    type_ = node.value.type if type(node) is ast.Store else instruction.type
+    return (
+        type_ is slot.allocated.type
+        and node.align.literal.value <= slot.align.literal.value
+        and instruction.slots[cast(ast.LocalRef, node.pointer).slot] == root.name
+    )
 
 
 def _finding(
@@ -125,16 +163,6 @@ def _finding(
         related=defined_here(address.base),
         fixes=lambda: fixes,
     )
-
-
-def _in_constant_space(access: Access) -> _Fault | None:
-    pointer = access.pointer.type
-    is_constant_space = isinstance(pointer, types.PointerType) and (
-        pointer.space in _AMDGPU_CONSTANT_SPACES
-    )
-    if is_constant_space and access.mode & WRITE:
-        return _Fault(f"this writes through `{pointer}`, which is constant memory on AMDGPU")
-    return None
 
 
 def _fault(
@@ -212,7 +240,10 @@ def _alignment(module: Module, node: ast.Alloca | ast.Variable) -> int | None:
     size = size_of(module, type_)
     if size is None or (isinstance(node, ast.Variable) and size.stored > 16):
         return size and max(size.alignment, 16)
-    is_small = not module.resolve(type_).parts and size.stored < _DEFAULT_PREFERRED_ALIGNMENT
+    while isinstance(type_, types.ArrayType):
+        type_ = type_.element
+    element = size_of(module, type_) or size
+    is_small = not module.resolve(type_).parts and element.stored < _DEFAULT_PREFERRED_ALIGNMENT
     return size.alignment if is_small else max(size.alignment, _DEFAULT_PREFERRED_ALIGNMENT)
 
 

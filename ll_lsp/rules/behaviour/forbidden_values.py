@@ -6,11 +6,11 @@ from typing import cast
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.facts import Facts
-from ll_lsp.analysis.pointers import address_of, callee_name, name_of
+from ll_lsp.analysis.pointers import address_of, callee_name, name_of, root_of
 from ll_lsp.analysis.values import undefined_word
 from ll_lsp.ir.function import Instruction
 from ll_lsp.llvm import types
-from ll_lsp.rules.behaviour.checking import body_check, promises, when_run
+from ll_lsp.rules.behaviour.checking import body_check, is_compiled, promises, when_run
 from ll_lsp.rules.behaviour.promises import BROKEN_PROMISE
 from ll_lsp.rules.checks import Findings
 from ll_lsp.syntax import ast
@@ -65,7 +65,9 @@ def _against(
     is_undefined = not attributes.isdisjoint(("noundef", "dereferenceable"))
     consequence = "is undefined behaviour" if is_undefined else "makes it `poison`"
     message = f"`{word}` for a {place} that is `{broken}` {consequence}"
-    yield when_run(BROKEN_PROMISE, facts, instruction, value, message)
+    # Front ends pass `undef` for what they know to be unused, such as a bare lambda's `this`.
+    hint = word == "undef" and is_compiled(facts)
+    yield when_run(BROKEN_PROMISE, facts, instruction, value, message, hint=hint)
 
 
 @body_check
@@ -73,6 +75,9 @@ def aliased_arguments(facts: Facts) -> Findings:
     for call in facts.all(ast.Call):
         pointers = _pointer_arguments(call.form)
         if not pointers or callee_name(call, call.node).startswith("@llvm.mem"):
+            continue
+        roots = {root_of(facts.function, call, value) for _, value in pointers}
+        if len(roots) == len(pointers):
             continue
         addresses = [address_of(facts, call, value) for _, value in pointers]
         if len(set(addresses)) == len(addresses):

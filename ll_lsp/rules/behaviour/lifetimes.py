@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
-from ll_lsp.analysis.accesses import Access, all_definite_accesses, footprint, memory_intrinsic
+from ll_lsp.analysis.accesses import Access, definite_accesses, footprint, memory_intrinsic
 from ll_lsp.analysis.contracts import READ
 from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, markers_before
-from ll_lsp.analysis.pointers import Base, callee_name, name_of
+from ll_lsp.analysis.pointers import Base, callee_name, name_of, root_of
 from ll_lsp.analysis.reachability import cycles, flood
-from ll_lsp.analysis.values import origin_of
+from ll_lsp.analysis.values import origin_of, traceable_accesses
 from ll_lsp.ir.availability import reaches
-from ll_lsp.ir.function import Function, Instruction
+from ll_lsp.ir.function import Argument, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
 from ll_lsp.rules import edits
@@ -20,6 +21,7 @@ from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
 from ll_lsp.rules.checks import Findings
 from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Form, per_form
 
 OUTSIDE_LIFETIME = Rule(
     "outside-lifetime",
@@ -65,14 +67,9 @@ _MAX_NOTES = 3
 def dead_accesses(facts: Facts) -> Findings:
     if not facts.function.edges_known or not markers(facts):
         return
-    liveness = Liveness(facts)
     reported = set()
-    for instruction, access, base in _accesses(facts):
-        if not liveness.is_dead(base, instruction) or (instruction, base) in reported:
-            continue
-        if facts.function.dominators.is_reachable(instruction.block) and not _has_broken_marker(
-            facts
-        ):
+    for instruction, access, base in _dead_accesses(facts):
+        if (instruction, base) not in reported and not _has_broken_marker(facts):
             reported.add((instruction, base))
             yield _finding(facts, instruction, access, base)
 
@@ -82,24 +79,40 @@ def _has_broken_marker(facts: Facts) -> bool:
 
 
 @per_function
-def _accesses(facts: Facts) -> list[tuple[_Instruction, Access, Base]]:
-    """Those to objects that have markers."""
-    marked = markers(facts)
-    found = [
-        (instruction, access, base)
-        for instruction, access in all_definite_accesses(facts)
-        if (base := origin_of(facts, instruction, access.pointer).base) in marked
+def _dead_accesses(facts: Facts) -> list[tuple[_Instruction, Access, Base]]:
+    marked, liveness = markers(facts), Liveness(facts)
+
+    def may_be_dead(root: Local | None, at: _Instruction) -> bool:
+        if type(root) is Instruction and type(root.node) is ast.Alloca:
+            return root in marked and liveness.is_dead(root, at)
+        return type(root) is not Argument
+
+    candidates = [
+        (instruction, access)
+        for instruction, root in traceable_accesses(facts)
+        if may_be_dead(root, instruction)
+        for access in definite_accesses(facts.module, instruction)
     ]
     for call in facts.all(ast.Call):
-        if memory_intrinsic(callee_name(call, call.node)):
-            continue
-        for argument in call.node.arguments:
-            if type(argument.type_ref.type) is not types.PointerType:
-                continue
-            base = origin_of(facts, call, argument.value).base
-            if base in marked:
-                found.append((call, Access(argument.value, 0), base))
-    return found
+        if not memory_intrinsic(callee_name(call, call.node)):
+            for access in _pointers_passed(call.form):
+                if may_be_dead(root_of(facts.function, call, access.pointer), call):
+                    candidates.append((call, access))
+    return [
+        (instruction, access, base)
+        for instruction, access in candidates
+        if (base := origin_of(facts, instruction, access.pointer).base) in marked
+        and liveness.is_dead(base, instruction)
+        and facts.function.dominators.is_reachable(instruction.block)
+    ]
+
+
+@per_form
+def _pointers_passed(form: Form) -> list[Access]:
+    """Their mode is 0, for whatever the callee does."""
+    values = [argument.value for argument in cast(ast.Call, form.node).arguments]
+    pointers = [value for value in values if isinstance(value.type, types.PointerType)]
+    return [Access(pointer, 0) for pointer in pointers if isinstance(pointer, ast.LocalRef)]
 
 
 def _finding(facts: Facts, instruction: _Instruction, access: Access, base: Base) -> Finding:
@@ -150,8 +163,8 @@ def _fixes(
 
 def _moved(facts: Facts, access: _Instruction, base: Base, marker: Marker) -> Fix | None:
     """Moves a marker past all the dead accesses that share a block with this one."""
-    call, liveness = marker.call, Liveness(facts)
-    dead = [i for i, _, target in _accesses(facts) if target is base and liveness.is_dead(base, i)]
+    call = marker.call
+    dead = [instruction for instruction, _, target in _dead_accesses(facts) if target is base]
     if marker.starts:
         run = [i for i in dead if i.block is access.block and i.index <= access.index]
         run = [i for i in run if markers_after(markers(facts)[base], i) == [marker]] or [access]

@@ -144,12 +144,13 @@ def calls(facts: Facts) -> Findings:
     module = facts.module
     for call in facts.all(ast.Call):
         name = callee_name(call, call.node)
-        if not name or not _has_promises(call.form):
+        callee = module.find(name, ast.FunctionHeader) if _has_promises(call.form) else None
+        if callee is None or callee.node.is_declaration:
             continue
-        own, theirs = contracts.as_written(module, call), contracts.declared(module, name)
+        own, theirs = contracts.as_written(module, call), contracts.as_written(module, callee)
         if not _promises_more(own, theirs):
             continue
-        deeds = summaries.summary(module, name, MAX_DEPTH)
+        deeds = summaries.summary(module, name, 0 if own.memory == ANYTHING else MAX_DEPTH)
         written = {deed.target for deed in deeds if deed.act is Act.WRITES}
         breaches = [
             breach

@@ -97,11 +97,13 @@ def _is_in_frame(base: Base) -> bool:
     return isinstance(node_of(base), ast.Alloca)
 
 
+def _has_frame(facts: Facts) -> bool:
+    return bool(facts.all(ast.Alloca)) or any(map(_is_in_frame, facts.function.arguments))
+
+
 @body_check
 def tail_calls(facts: Facts) -> Findings:
-    if not facts.all(ast.Alloca) and not any(map(_is_in_frame, facts.function.arguments)):
-        return
-    for call in facts.all(ast.Call):
+    for call in facts.all(ast.Call) if _has_frame(facts) else ():
         if call.node.tail and call.node.tail.text != "notail":
             yield from _tail_call(facts, call, call.node.tail)
 
@@ -134,7 +136,7 @@ def _tail_call(facts: Facts, call: Instruction[ast.Call], tail: ast.Word) -> Fin
 
 @body_check
 def returned_addresses(facts: Facts) -> Findings:
-    for ret in facts.all(ast.Ret):
+    for ret in facts.all(ast.Ret) if _has_frame(facts) else ():
         value = ret.node.value
         if value is None or not isinstance(value.type, types.PointerType):
             continue

@@ -38,6 +38,7 @@ UNUSED_VALUE = Rule(
         }
     """,
     fix="Deletes it with its lifetime markers and debug records, and renumbers. Safe.",
+    fades=True,
 )
 
 UNREACHABLE_BLOCK = Rule(
@@ -59,6 +60,7 @@ UNREACHABLE_BLOCK = Rule(
         }
     """,
     fix="Deletes all of the function's unreachable blocks and their phi entries. Safe.",
+    fades=True,
 )
 
 UNNAMED_FUNCTION = Rule(

@@ -1,0 +1,243 @@
+"""From a name to what its uses make of it."""
+
+from typing import cast
+
+from ll_lsp.analysis import contracts
+from ll_lsp.analysis.accesses import memory_intrinsic
+from ll_lsp.analysis.flow import crossing, positions
+from ll_lsp.analysis.flow.answers import Move, Outcome, Step
+from ll_lsp.analysis.flow.positions import ANYWHERE, Bytes, Position, moved
+from ll_lsp.analysis.flow.search import Exit, Link, Search, State
+from ll_lsp.analysis.flow.sites import Call, Site, operands_by_global, sites_of
+from ll_lsp.analysis.pointers import address_of, callee_name, derivation, name_of
+from ll_lsp.analysis.reloads import Store, loads_after, slot_of
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.value_types import constant_index
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_Instruction = Instruction[ast.Node]
+
+_ONLY_LOOKING = tuple(
+    f"@llvm.{name}"
+    for name in (
+        *("dbg.", "lifetime.", "invariant.", "assume", "va_end", "prefetch", "fake.use"),
+        *("objectsize", "is.constant", "stackrestore", "var.annotation"),
+    )
+)
+_LIBRARY_COPIES = ("@memcpy", "@memmove")
+
+
+def advance(search: Search, state: State) -> None:
+    holder = state.holder
+    if isinstance(holder, str):
+        for user in search.mentions(holder):
+            _from_global(search, state, holder, user)
+        return
+    facts = search.facts_of(holder)
+    if holder.name in facts.names_in_broken_statements:
+        for broken in facts.all(ast.Broken):
+            if holder.name in broken.slots and broken is not holder:
+                search.end(state, Outcome.BROKEN, None, broken)
+    for user, ref in facts.function.uses.get(holder.name or "", ()):
+        search.spend(1)
+        if not search.is_spent:
+            _Use(search, state, user, ref, state.position).follow()
+
+
+def _from_global(search: Search, state: State, name: str, user: Statement[ast.Node]) -> None:
+    node = user.node
+    if isinstance(node, ast.Broken):
+        search.end(state, Outcome.BROKEN, None, user)
+    for ref, operand in operands_by_global(user.form):
+        if user[ref] != name or isinstance(operand, ast.BlockAddress):
+            continue
+        if isinstance(user, Instruction):
+            base, offset = address_of(search.facts_of(user), user, operand)
+            position = moved(state.position, offset if name_of(base) == name else None)
+            _Use(search, state, user, operand, position).follow()
+        elif isinstance(node, ast.Alias):
+            alias = State(None, user[node.name], moved(state.position, None), True)
+            link = Link(state, Step(Move.DERIVED, user, node.name))
+            search.add(alias._replace(up=len(alias.position) > 1), link)
+        elif isinstance(node, ast.Variable):
+            inside = (ANYWHERE, *moved(state.position, 0 if operand is ref else None))
+            link = Link(state, Step(Move.STORE, user, ref))
+            search.add(State(None, user[node.name], inside, True), link)
+
+
+class _Use:
+    """One operand of one instruction, which holds the traced value or leads to it."""
+
+    def __init__(
+        self,
+        search: Search,
+        state: State,
+        user: _Instruction,
+        operand: ast.Value,
+        position: Position,
+    ) -> None:
+        self.search, self.state, self.module = search, state, search.module
+        self.user, self.operand, self.position = user, operand, position
+        self.depth = len(position) - 1
+        """How many loads away the traced value is."""
+
+    def follow(self) -> None:
+        node, operand, position = self.user.node, self.operand, self.position
+        step = derivation(self.module, self.user)
+        if step and step[0] is operand:
+            self._result(moved(position, step[1]))
+            return
+        match node:
+            case ast.Select() if operand is node.condition:
+                pass
+            case ast.ExtractElement() | ast.InsertElement() if operand is node.index:
+                pass
+            case ast.Phi() | ast.Select() | ast.Unary():
+                self._result(position)
+            case ast.Cast() | ast.ExtractElement() | ast.InsertElement() | ast.ShuffleVector():
+                self._result(moved(position, 0))
+            case ast.Binary() | ast.GetElementPtr():
+                self._result(moved(position, None))
+            case ast.ExtractValue() | ast.InsertValue():
+                self._aggregate(node)
+            case ast.Load():
+                self._result(positions.loaded(self.module, position, self.user.type), Move.LOAD)
+            case ast.VaArg() if self.depth >= 2:
+                self._result((ANYWHERE, *position[3:]), Move.LOAD)
+            case ast.Store() | ast.AtomicRmw():
+                self._write(node.pointer, node.value)
+            case ast.CmpXchg() if operand is not node.expected:
+                self._write(node.pointer, node.replacement)
+            case ast.Ret():
+                exit_ = Exit(self.state, None, position, Step(Move.RETURN, self.user, operand))
+                crossing.leave(self.search, self.user.block.function, exit_)
+            case ast.Resume() | ast.FuncletPad():
+                self._end(Outcome.UNKNOWN_CALLER, self.user.block.function.name)
+            case ast.Call():
+                self._call(cast(Call, self.user))
+
+    def _result(self, position: Position | None, move: Move = Move.DERIVED) -> None:
+        # Backward, a value that is loaded is no source: only pointers are worth following down.
+        if (
+            position is None
+            or self.user.name is None
+            or (self.search.backward and not position[1:])
+        ):
+            return
+        is_mere_pointer = move is Move.DERIVED and len(position) > 1
+        step = None if is_mere_pointer else Step(move, self.user, self.user.name_node)
+        self.search.add(State(self.state.entry, self.user, position, False), Link(self.state, step))
+
+    def _up(self, operand: ast.Value, position: Position | None, move: Move) -> None:
+        # Forward, whatever else is stored beside the value matters only if it is a pointer to it.
+        if position is not None and (self.search.backward or position[1:]):
+            link = Link(self.state, Step(move, self.user))
+            crossing.go_up(self.search, self.state.entry, self.user, operand, position, link)
+
+    def _end(self, outcome: Outcome, name: str | None = None) -> None:
+        self.search.end(self.state, outcome, name, self.user, self.operand)
+
+    def _aggregate(self, node: ast.ExtractValue | ast.InsertValue) -> None:
+        indices = [index.value for index in node.indices]
+        part = positions.member(self.module, node.aggregate.type, indices)
+        if isinstance(node, ast.ExtractValue):
+            self._result(positions.extracted(self.position, part))
+        elif self.operand is node.element:
+            self._result(positions.inserted(self.position, part))
+        elif positions.survives_insertion(self.position, part):
+            self._result(self.position)
+
+    def _write(self, pointer: ast.Value, value: ast.Value) -> None:
+        if self.operand is pointer:
+            inside = positions.loaded(self.module, self.position, value.type)
+            self._up(value, inside, Move.STORE)
+            self._result(inside, Move.LOAD)
+            return
+        facts = self.search.facts_of(self.user)
+        slot = slot_of(facts, facts.function.definition(self.user, pointer))
+        if slot is None:
+            self._up(pointer, positions.stored(self.module, self.position, value.type), Move.STORE)
+            return
+        for load in loads_after(slot, cast(Store, self.user)):
+            steps = Step(Move.LOAD, load, load.name_node), Step(Move.STORE, self.user)
+            link = Link(self.state, steps[0], earlier_step=steps[1])
+            self.search.add(State(self.state.entry, load, self.position, False), link)
+
+    def _call(self, call: Call) -> None:
+        node = call.node
+        name = callee_name(call, node)
+        if name.startswith(_ONLY_LOOKING):
+            return
+        if any(self.operand in bundle.operands for bundle in node.bundles):
+            self._end(Outcome.UNKNOWN_CALLEE)
+        index = next((i for i, a in enumerate(node.arguments) if a.value is self.operand), None)
+        if index is None:
+            return
+        if name.startswith("@llvm."):
+            self._intrinsic(call, name, index)
+            return
+        if name in _LIBRARY_COPIES and len(node.arguments) == 3:
+            self._copy(call, index)
+            self._result(None if index else self.position)
+        for site in sites_of(self.search.facts_of(call), call):
+            for position, argument in enumerate(site.arguments):
+                if argument is node.arguments[index]:
+                    self._hand_over(site, position)
+
+    def _hand_over(self, site: Site, index: int) -> None:
+        if site.callee is None:
+            self._end(Outcome.UNKNOWN_CALLEE)
+        elif not site.callee.node.is_declaration:
+            step = Step(Move.ARGUMENT, self.user, self.operand)
+            crossing.enter(self.search, self.state, site, index, self.position, step)
+        else:
+            self._to_declaration(site, index)
+
+    def _to_declaration(self, site: Site, index: int) -> None:
+        name = name_of(site.callee) or ""
+        contract = contracts.declared(self.module, name)
+        if not site.is_callback:
+            contract = contract.meet(contracts.as_written(self.module, site.call))
+            self._result(self.position if "returned" in contract.parameter(index) else None)
+        needed = contracts.WRITE if self.search.backward and self.depth == 1 else contracts.READ
+        stays = contract.parameter(index) & {"nocapture", "byval"}
+        if not self.depth:
+            self._end(Outcome.DECLARATION, name)
+        elif contract.through(index) & needed or not stays or self.depth > 1:
+            self._end(Outcome.DECLARATION_MEMORY, name)
+
+    def _intrinsic(self, call: Call, name: str, index: int) -> None:
+        kind, arguments = memory_intrinsic(name), call.node.arguments
+        if kind in ("memcpy", "memmove", "va_copy") and arguments[1:]:
+            self._copy(call, index)
+        elif kind == "memset" and arguments[1:]:
+            if index == 1 and not self.depth:
+                self._up(arguments[0].value, (ANYWHERE, _length(call)), Move.STORE)
+            elif index == 0 and self.depth == 1 and self.position[1].within(_length(call)):
+                self._up(arguments[1].value, positions.ITSELF, Move.STORE)
+        elif kind == "va_start":
+            if self.depth > 2 or (self.depth == 2 and self.search.backward):
+                function, inside = call.block.function, (ANYWHERE, *self.position[3:])
+                exit_ = Exit(
+                    self.state, len(function.arguments), inside, Step(Move.PARAMETER, call)
+                )
+                crossing.leave(self.search, function, exit_)
+        elif not contracts.of_call(self.module, call).memory.anywhere:
+            self._result(moved(self.position, None))
+        else:
+            self._end(Outcome.DECLARATION_MEMORY if self.depth else Outcome.DECLARATION, name)
+            self._end(Outcome.UNKNOWN_CALLEE, name)
+
+    def _copy(self, call: Call, index: int) -> None:
+        part = self.position[1].within(_length(call)) if self.depth and index < 2 else None
+        is_source = index == 1
+        if part and (self.depth > 1 or is_source != self.search.backward):
+            other = call.node.arguments[1 - index].value
+            self._up(other, (ANYWHERE, part, *self.position[2:]), Move.COPY)
+
+
+def _length(call: Call) -> Bytes:
+    arguments = call.node.arguments
+    length = constant_index(arguments[2].value) if arguments[2:] else None
+    return ANYWHERE if length is None or length < 0 else Bytes(0, length)

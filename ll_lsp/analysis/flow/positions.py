@@ -1,0 +1,88 @@
+"""Where the traced value is, relative to a name.
+
+A position is a tuple of byte ranges. The first is within the named value itself. Each further one
+is within the memory that the pointer in the range before it points to.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.sizes import size_of
+from ll_lsp.ir.value_types import member_type
+from ll_lsp.llvm import types
+
+_FAR = 2**70
+
+
+class Bytes(NamedTuple):
+    start: int
+    end: int
+
+    def shifted(self, offset: int | None) -> "Bytes":
+        if offset is None or self == ANYWHERE:
+            return ANYWHERE
+        return Bytes(self.start + offset, self.end + offset)
+
+    def within(self, other: "Bytes") -> "Bytes | None":
+        start, end = max(self.start, other.start), min(self.end, other.end)
+        return Bytes(start, end) if start < end else None
+
+
+ANYWHERE = Bytes(-_FAR, _FAR)
+
+Position = tuple[Bytes, ...]
+ITSELF: Position = (ANYWHERE,)
+
+
+def extent(module: Module, type_: types.Type | None) -> Bytes:
+    size = size_of(module, type_) if type_ else None
+    return Bytes(0, size.stored) if size and not size.scalable else ANYWHERE
+
+
+def stored(module: Module, position: Position, type_: types.Type | None) -> Position:
+    """From a value of this type, to a pointer at which it is in memory."""
+    return (ANYWHERE, position[0].within(extent(module, type_)) or ANYWHERE, *position[1:])
+
+
+def loaded(module: Module, position: Position, type_: types.Type | None) -> Position | None:
+    """From a pointer, to the value of this type at it; None if the traced value is not in that."""
+    part = position[1].within(extent(module, type_)) if position[1:] else None
+    return part and (part, *position[2:])
+
+
+def moved(position: Position, offset: int | None) -> Position:
+    """From a pointer, to one that is `offset` bytes further on."""
+    if len(position) == 1:
+        return ITSELF
+    return (ANYWHERE, position[1].shifted(offset and -offset), *position[2:])
+
+
+def member(module: Module, aggregate: types.Type | None, indices: Iterable[int]) -> Bytes:
+    """Where `extractvalue` would look."""
+    offset = 0
+    for index in indices:
+        inner = member_type(module, aggregate, [index])
+        outer = size_of(module, aggregate) if aggregate else None
+        size = size_of(module, inner) if inner else None
+        if outer is None or size is None or outer.scalable:
+            return ANYWHERE
+        offset += outer.offsets[index] if outer.offsets else index * size.allocated
+        aggregate = inner
+    return extent(module, aggregate).shifted(offset)
+
+
+def extracted(position: Position, part: Bytes) -> Position | None:
+    """From an aggregate to one of its members."""
+    common = position[0].within(part)
+    return common and (ANYWHERE if part == ANYWHERE else common.shifted(-part.start), *position[1:])
+
+
+def inserted(position: Position, part: Bytes) -> Position:
+    """From a member to its aggregate."""
+    own = ANYWHERE if part == ANYWHERE else position[0].shifted(part.start).within(part)
+    return (own or part, *position[1:])
+
+
+def survives_insertion(position: Position, part: Bytes) -> bool:
+    return part == ANYWHERE or position[0].within(part) != position[0]

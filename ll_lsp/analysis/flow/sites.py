@@ -1,0 +1,106 @@
+"""How calls connect to bodies: directly, through known pointers, or through a broker."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from ll_lsp.analysis.call_targets import Targets, targets_of
+from ll_lsp.analysis.callees import Header, callee_of
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.values import origin_of
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.value_types import constant_index
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Statement, per_form
+
+Call = Instruction[ast.Call]
+
+
+class Site(NamedTuple):
+    """One way in which a call enters a function."""
+
+    call: Call
+    callee: Header | None
+    """None if we cannot tell which."""
+    pointer: ast.Value
+    """The operand that names it."""
+    arguments: tuple[ast.Argument | None, ...]
+    """By the callee's positions. None for one that a broker makes up."""
+
+    @property
+    def is_callback(self) -> bool:
+        return self.pointer is not self.call.node.callee
+
+
+def sites_of(facts: Facts, call: Call) -> list[Site]:
+    node = call.node
+    targets = _targets(facts, call)
+    sites = [Site(call, header, node.callee, node.arguments) for header in targets.headers]
+    if not targets.complete:
+        sites.append(Site(call, None, node.callee, node.arguments))
+    for header in targets.headers:
+        sites += _callbacks(facts, call, header)
+    return sites
+
+
+def _targets(facts: Facts, call: Call) -> Targets:
+    if callee := callee_of(facts.module, call):
+        return Targets([callee.header], not callee.replaceable)
+    if header := _function_in(facts, call, call.node.callee):
+        return Targets([header], True)
+    return targets_of(facts.module, call)
+
+
+def _function_in(facts: Facts, call: Call, value: ast.Value) -> Header | None:
+    base = origin_of(facts, call, value).base
+    is_function = isinstance(base, Statement) and isinstance(base.node, ast.FunctionHeader)
+    return cast(Header, base) if is_function else None
+
+
+def _callbacks(facts: Facts, call: Call, broker: Header) -> Iterator[Site]:
+    """Each `!callback` entry is the callee's position, its arguments' positions, and a flag."""
+    arguments = call.node.arguments
+
+    def argument(index: int | None) -> ast.Argument | None:
+        return arguments[index] if index is not None and 0 <= index < len(arguments) else None
+
+    for attachment in broker.node.attachments:
+        if attachment.kind.text != "!callback" or not broker.node.is_declaration:
+            continue
+        for entry in _elements(facts.module, broker, attachment.metadata):
+            numbers = [
+                constant_index(element.value) if isinstance(element, ast.ValueMetadata) else None
+                for _, element in _elements(facts.module, *entry)
+            ]
+            if len(numbers) < 2 or (pointer := argument(numbers[0])) is None:
+                continue
+            passed = [argument(index) for index in numbers[1:-1]]
+            if numbers[-1]:
+                passed += arguments[len(broker.node.parameters) :]
+            callee = _function_in(facts, call, pointer.value)
+            yield Site(call, callee, pointer.value, tuple(passed))
+
+
+def _elements(
+    module: Module, holder: Statement[ast.Node], metadata: ast.Metadata
+) -> list[tuple[Statement[ast.Node], ast.Metadata]]:
+    if isinstance(metadata, ast.MetadataRef) and (
+        definition := module.find(holder[metadata], ast.MetadataDefinition)
+    ):
+        holder, metadata = definition, definition.node.metadata
+    elements = metadata.elements if isinstance(metadata, ast.MetadataTuple) else ()
+    return [(holder, element) for element in elements]
+
+
+@per_form
+def operands_by_global(form: Form) -> list[tuple[ast.GlobalRef, ast.Value]]:
+    """Each mention of a global, with the whole operand that it is part of."""
+    values = form.all(ast.Value)
+    outermost: list[ast.Value] = []
+    for value in sorted(values, key=lambda value: (value.start, -value.end)):
+        if not outermost or value.start >= outermost[-1].end:
+            outermost.append(value)
+    starts = [value.start for value in outermost]
+    references = form.all(ast.GlobalRef)
+    return [(ref, outermost[bisect_right(starts, ref.start) - 1]) for ref in references]

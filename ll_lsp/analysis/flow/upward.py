@@ -1,0 +1,160 @@
+"""From a name to what it was computed from."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from ll_lsp.analysis import contracts
+from ll_lsp.analysis.flow import crossing, positions
+from ll_lsp.analysis.flow.answers import Move, Outcome, Step
+from ll_lsp.analysis.flow.positions import ANYWHERE, Position, moved
+from ll_lsp.analysis.flow.search import Exit, Link, Search, State
+from ll_lsp.analysis.flow.sites import Call, operands_by_global, sites_of
+from ll_lsp.analysis.pointers import callee_name, derivation, is_constant, merged_operands, name_of
+from ll_lsp.analysis.reloads import Load, slot_of, stores_before
+from ll_lsp.ir import attributes
+from ll_lsp.ir.function import Argument, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.syntax import ast
+
+_Instruction = Instruction[ast.Node]
+
+
+def advance(search: Search, state: State) -> None:
+    holder = state.holder
+    if isinstance(holder, str):
+        _global(search, state, holder)
+    elif isinstance(holder, Argument):
+        _argument(search, state, holder)
+    elif isinstance(holder.node, ast.Broken):
+        search.end(state, Outcome.BROKEN, None, holder)
+    elif isinstance(holder.node, ast.Load) and _from_slot(search, state, cast(Load, holder)):
+        return
+    elif sources := list(_sources(search.module, holder, state.position)):
+        is_read = isinstance(holder.node, ast.Load | ast.AtomicRmw | ast.CmpXchg | ast.VaArg)
+        step = Step(Move.LOAD if is_read else Move.DERIVED, holder, holder.name_node)
+        link = Link(state, None if state.position[1:] else step)
+        for operand, position in sources:
+            crossing.go_up(search, state.entry, holder, operand, position, link)
+    elif isinstance(holder.node, ast.Call):
+        _result(search, state, cast(Call, holder))
+    elif not state.position[1:]:
+        search.end(state, Outcome.ORIGIN, holder.name, holder, holder.name_node)
+    else:
+        _turn(search, state)
+        if not isinstance(holder.node, ast.Alloca):
+            search.end(state, Outcome.UNKNOWN_MEMORY, None, holder, holder.name_node)
+
+
+def _turn(search: Search, state: State) -> None:
+    """At the pointer that all others to an object derive from, goes down to find them."""
+    if state.position[1:]:
+        search.add(state._replace(up=False), Link(state, None))
+
+
+def _sources(
+    module: Module, instruction: _Instruction, position: Position
+) -> Iterator[tuple[ast.Value, Position]]:
+    node = instruction.node
+    if step := derivation(module, instruction):
+        yield step[0], moved(position, step[1] and -step[1])
+        return
+    yield from ((operand.value, position) for operand in merged_operands(instruction))
+    mixed: list[ast.Value] = []
+    match node:
+        case ast.Cast() | ast.Unary():
+            yield node.operand, moved(position, 0)
+        case ast.Load() | ast.AtomicRmw() | ast.CmpXchg():
+            yield node.pointer, positions.stored(module, position, instruction.type)
+        case ast.VaArg():
+            yield node.list, (ANYWHERE, ANYWHERE, ANYWHERE, *position[1:])
+        case ast.ExtractValue() | ast.InsertValue():
+            yield from _aggregate(module, node, position)
+        case ast.Binary() | ast.ShuffleVector():
+            mixed = [node.left, node.right]
+        case ast.ExtractElement():
+            mixed = [node.vector]
+        case ast.InsertElement():
+            mixed = [node.vector, node.element]
+        case ast.Call() if callee_name(instruction, node).startswith("@llvm."):
+            is_pure = not contracts.of_call(module, cast(Call, instruction)).memory.anywhere
+            mixed = [argument.value for argument in node.arguments] if is_pure else []
+    for operand in mixed:
+        if not isinstance(operand, ast.Integer | ast.Float | ast.Keyword | ast.MetadataValue):
+            yield operand, moved(position, None)
+
+
+def _aggregate(
+    module: Module, node: ast.ExtractValue | ast.InsertValue, position: Position
+) -> Iterator[tuple[ast.Value, Position]]:
+    part = positions.member(module, node.aggregate.type, [index.value for index in node.indices])
+    if isinstance(node, ast.ExtractValue):
+        yield node.aggregate, positions.inserted(position, part)
+        return
+    if inside := positions.extracted(position, part):
+        yield node.element, inside
+    if positions.survives_insertion(position, part):
+        yield node.aggregate, position
+
+
+def _from_slot(search: Search, state: State, load: Load) -> bool:
+    facts = search.facts_of(load)
+    slot = slot_of(facts, facts.function.definition(load, load.node.pointer))
+    if slot is None:
+        return False
+    for store in stores_before(slot, load):
+        steps = Step(Move.STORE, store), Step(Move.LOAD, load, load.name_node)
+        link = (
+            Link(state, None)
+            if state.position[1:]
+            else Link(state, steps[0], earlier_step=steps[1])
+        )
+        crossing.go_up(search, state.entry, store, store.node.value, state.position, link)
+    return True
+
+
+def _argument(search: Search, state: State, argument: Argument) -> None:
+    _turn(search, state)
+    is_copy = argument.node and attributes.find(argument.node.attributes, "byval")
+    if is_copy and len(state.position) == 2 and not search.backward:
+        return
+    step = Step(Move.PARAMETER, *search.place_of(argument))
+    function = search.facts_of(argument).function
+    crossing.leave(search, function, Exit(state, argument.index, state.position, step))
+
+
+def _result(search: Search, state: State, call: Call) -> None:
+    _turn(search, state)
+    step = Step(Move.RESULT, call, call.name_node)
+    for site in sites_of(search.facts_of(call), call):
+        if site.is_callback:
+            continue
+        if site.callee is None:
+            search.end(state, Outcome.UNKNOWN_CALLEE, None, call, site.pointer)
+        elif not site.callee.node.is_declaration:
+            crossing.enter(search, state, site, None, state.position, step)
+        elif not state.position[1:]:
+            search.end(state, Outcome.DECLARATION, name_of(site.callee), call, site.pointer)
+        elif "noalias" not in contracts.of_call(search.module, call).result:
+            search.end(state, Outcome.UNKNOWN_MEMORY, name_of(site.callee), call, site.pointer)
+        elif search.backward or state.position[2:]:
+            search.end(state, Outcome.DECLARATION_MEMORY, name_of(site.callee), call, site.pointer)
+
+
+def _global(search: Search, state: State, name: str) -> None:
+    entity, place = search.place_of(name)
+    node, position = entity.node, state.position
+    if not position[1:]:
+        search.end(state, Outcome.ORIGIN, name, entity, place)
+        return
+    _turn(search, state)
+    is_shared = isinstance(node, ast.Global) and node.linkage not in crossing.LOCAL_LINKAGES
+    if is_shared and not (search.backward and is_constant(entity) and not position[2:]):
+        search.end(state, Outcome.UNKNOWN_MEMORY, name, entity, place)
+    if not isinstance(node, ast.Variable):
+        return
+    if not position[2:] and search.backward:
+        search.end(state, Outcome.ORIGIN, name, entity, node.initializer or place)
+    for ref, _ in operands_by_global(entity.form) if position[2:] else ():
+        if search.module.lookup(entity[ref]):
+            pointee = State(None, entity[ref], (ANYWHERE, ANYWHERE, *position[3:]), True)
+            search.add(pointee, Link(state, None))

@@ -1,0 +1,73 @@
+"""`ll-lsp trace`."""
+
+import argparse
+import json
+from collections.abc import Iterator
+
+from ll_lsp.analysis.flow import trace
+from ll_lsp.analysis.flow.answers import Trace
+from ll_lsp.analysis.flow.search import Holder
+from ll_lsp.cli import places
+from ll_lsp.cli.errors import CannotRun
+from ll_lsp.cli.terminal import printable
+from ll_lsp.ide import flow
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.syntax import ast
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    places.add_arguments(parser, "the line that defines a value, or the column of its name")
+    parser.add_argument("--backward", action="store_true", help="find where it can come from")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    cursor = places.open_at(arguments)
+    found = trace(cursor.module, _value(cursor, arguments.place), arguments.backward)
+    if arguments.format == "json":
+        print(json.dumps(_as_json(cursor, arguments, found), indent=2), flush=True)
+    else:
+        print("\n".join(map(printable, _as_text(cursor, arguments, found))), flush=True)
+    return 0
+
+
+def _value(cursor: Cursor, place: places.Place) -> Holder:
+    if value := flow.value_at(cursor):
+        return value
+    statement, instruction = cursor.statement, cursor.instruction
+    if place.column:
+        raise CannotRun(f"{place}: this is not the name of a value")
+    if instruction and instruction.name:
+        return instruction
+    if statement and isinstance(statement.node, ast.FunctionHeader | ast.Instruction):
+        raise CannotRun(f"{place}: add the column of a parameter or an operand to trace")
+    raise CannotRun(f"{place}: this line defines no value")
+
+
+def _as_json(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> dict[str, object]:
+    paths = [
+        {
+            "outcome": route.outcome,
+            "name": route.name,
+            "message": places.plain(cursor, flow.ending(route, arguments.backward)),
+            "steps": [
+                {**places.located(cursor, arguments.place.path, step.span), "kind": step.move}
+                for step in route.steps
+            ],
+        }
+        for route in found.routes
+    ]
+    return {"reaches": found.declarations, "complete": found.complete, "paths": paths}
+
+
+def _as_text(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> Iterator[str]:
+    for route in found.routes:
+        ending = places.plain(cursor, flow.ending(route, arguments.backward))
+        yield f"lost track: {ending}" if route.outcome.is_lost else ending
+        for step in route.steps:
+            yield f"  {places.excerpt(cursor, arguments.place.path, step.span)}"
+        yield ""
+    names = ", ".join(found.declarations) or "none"
+    verb = "come from" if arguments.backward else "reach"
+    yield f"Functions without a body that it can {verb}: {names}"
+    if not found.complete:
+        yield "There may be more, beyond where the trace lost track."

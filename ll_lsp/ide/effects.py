@@ -1,0 +1,217 @@
+"""What an instruction or a function touches, whether it can sink, and when an alloca is alive."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ll_lsp.analysis import contracts, summaries
+from ll_lsp.analysis.accesses import footprint
+from ll_lsp.analysis.contracts import READ, WRITE, Memory
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.lifetimes import live_ranges, markers
+from ll_lsp.analysis.pointers import Base, address_of, callee_name, name_of, node_of, objects_of
+from ll_lsp.analysis.sinking import FIRST_TO_NEED_WILLRETURN, Blocker, Obstacle, Verdict, can_sink
+from ll_lsp.analysis.values import origin_of
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.markup import Block, Code, Inline, Line, Place, clipped, joined, paragraph, prose
+from ll_lsp.ide.mentions import local_of
+from ll_lsp.ir.bodies import function_named
+from ll_lsp.ir.function import Argument, Instruction
+from ll_lsp.syntax import ast
+
+_Instruction = Instruction[ast.Node]
+
+_MAX_ITEMS = 6
+_MAX_NAME_LENGTH = 60
+_MAX_SUMMARISED_TEXT = 200_000
+_ACCESSING = (ast.Call, ast.Load, ast.Store, ast.AtomicRmw, ast.CmpXchg, ast.VaArg, ast.Fence)
+_OBSTACLES = {
+    Obstacle.NO_TARGET: "no one later block comes before all of its uses",
+    Obstacle.BROKEN: "the function has errors that hide its uses or its edges",
+    Obstacle.PINNED: "an instruction of this kind belongs to its block",
+    Obstacle.WRITES: "it may write memory",
+    Obstacle.VOLATILE: "it is `volatile`",
+    Obstacle.ATOMIC: "it is an ordered atomic access",
+    Obstacle.CONVERGENT: "it is `convergent`, so the same threads must run it together",
+    Obstacle.UNWINDS: "it may unwind: it lacks `nounwind`",
+    Obstacle.WILLRETURN: "it may never return: it lacks `willreturn`",
+    Obstacle.LOOP: "a loop would run it again",
+    Obstacle.FUNCLET: "it would cross into or out of a funclet",
+}
+
+
+class Touched(NamedTuple):
+    """Pointers by their names, and memory that has no name in words."""
+
+    reads: list[Inline]
+    writes: list[Inline]
+
+
+def touched(facts: Facts, instruction: _Instruction) -> Touched:
+    found = footprint(facts, instruction)
+    lists: list[list[Inline]] = []
+    for mode in (READ, WRITE):
+        places: list[Inline] = []
+        for access in found.accesses:
+            if access.mode & mode:
+                bases = objects_of(facts, address_of(facts, instruction, access.pointer).base)
+                places += [
+                    _code(name_of(base) or instruction.text(access.pointer)) for base in bases
+                ]
+        lists.append([*dict.fromkeys(places), *_unnamed(found.beyond, mode)])
+    return Touched(*lists)
+
+
+def _unnamed(memory: Memory, mode: int) -> list[Inline]:
+    kinds = [
+        (memory.argument, "its arguments' memory"),
+        (memory.other, "globals and any memory whose address has escaped"),
+        (memory.errno & ~memory.other, "errno"),
+        (memory.inaccessible, "state outside the module"),
+    ]
+    return [words for allowed, words in kinds if allowed & mode]
+
+
+def _code(text: str) -> Code:
+    return Code(clipped(text, _MAX_NAME_LENGTH))
+
+
+def describe(found: Touched, modal: bool) -> Line:
+    """One sentence. `modal` is for what is only allowed, not certain."""
+    verbs = ("may read", "may write") if modal else ("reads", "writes")
+    clauses = [(verb, places) for verb, places in zip(verbs, found, strict=True) if places]
+    if found.reads and found.reads == found.writes:
+        clauses = [("may read and write" if modal else "reads and writes", found.reads)]
+    line: list[Inline] = []
+    for verb, places in clauses:
+        line += [f"; {verb} " if line else f"{verb.capitalize()} ", *_capped(places)]
+    return (*line, ".") if line else ("Touches no memory.",)
+
+
+def _capped(places: list[Inline]) -> Line:
+    rest = len(places) - _MAX_ITEMS
+    return (*joined(places[:_MAX_ITEMS]), *([f" and {rest:,} more"] if rest > 0 else []))
+
+
+def reason(blocker: Blocker) -> Line:
+    if blocker.obstacle is not Obstacle.CLOBBERED:
+        return prose(_OBSTACLES[blocker.obstacle])
+    node = blocker.at.node
+    callee = callee_name(blocker.at, node) if isinstance(node, ast.Call) else ""
+    opcode = node.opcode.text if isinstance(node, ast.Instruction) else "statement"
+    subject = ("the call to ", _code(callee)) if callee else ("the ", Code(opcode))
+    return (*subject, " may write what it reads")
+
+
+def release_note(verdict: Verdict) -> str | None:
+    """What to add when `willreturn` alone decides."""
+    first = FIRST_TO_NEED_WILLRETURN
+    if [blocker.obstacle for blocker in verdict.blockers] == [Obstacle.WILLRETURN]:
+        return f"Nothing else blocks it, and `opt` minds this only from LLVM {first}."
+    if verdict.may_hang and not verdict.blockers:
+        return f"From LLVM {first}, `opt` would also need `willreturn`."
+    return None
+
+
+def instruction_hover(cursor: Cursor) -> Iterator[Block]:
+    instruction = _instruction_at(cursor)
+    if instruction is None:
+        return
+    facts = Facts(cursor.module, instruction.block.function)
+    if isinstance(instruction.node, _ACCESSING):
+        is_call = isinstance(instruction.node, ast.Call)
+        yield paragraph(*describe(touched(facts, instruction), is_call))
+    if isinstance(instruction.node, ast.Alloca):
+        yield from _lifetime(facts, instruction)
+    elif not isinstance(instruction.node, ast.Phi):
+        yield from _sinking(instruction, can_sink(facts, instruction))
+
+
+def _instruction_at(cursor: Cursor) -> _Instruction | None:
+    """The one whose result the cursor names, or whose opcode or callee it is on."""
+    instruction = cursor.instruction
+    node = instruction.node if instruction else None
+    if isinstance(node, ast.Call) and cursor.is_on(node.callee):
+        return instruction
+    if isinstance(node, ast.Instruction) and cursor.is_on(node.opcode):
+        return instruction
+    local = local_of(cursor.module, cursor.symbol) if cursor.symbol else None
+    return local if isinstance(local, Instruction) else None
+
+
+def _sinking(instruction: _Instruction, verdict: Verdict) -> Iterator[Block]:
+    if verdict.target is None:
+        return
+    target = Place(verdict.target.name_span, Code(verdict.target.name))
+    items = [
+        (
+            *reason(blocker),
+            *(() if blocker.at is instruction else (", on ", Place(blocker.at.span()))),
+        )
+        for blocker in verdict.blockers[:_MAX_ITEMS]
+    ]
+    if items:
+        yield paragraph("Cannot sink into ", target, ":", items=items)
+    else:
+        yield paragraph("Can sink into ", target, ".")
+    if note := release_note(verdict):
+        yield paragraph(*prose(note))
+
+
+def _lifetime(facts: Facts, alloca: _Instruction) -> Iterator[Block]:
+    if not facts.function.edges_known or alloca not in markers(facts):
+        return
+    items = []
+    for start, ends in live_ranges(facts, alloca)[:_MAX_ITEMS]:
+        until = joined((Place(end.call.span()) for end in ends[:_MAX_ITEMS]), " or ")
+        first = start.call if start else alloca
+        items.append(("from ", Place(first.span()), " to ", *(until or ("the function's end",))))
+    yield paragraph("Alive:", items=items)
+
+
+def function_hover(cursor: Cursor) -> Iterator[Block]:
+    module, symbol = cursor.module, cursor.symbol
+    header = module.find(symbol.name, ast.FunctionHeader) if symbol else None
+    if symbol is None or header is None:
+        return
+    if header.node.is_declaration and cursor.call:
+        return  # The call's own line says it, with the arguments filled in.
+    contract = contracts.declared(module, symbol.name)
+    declared = Touched(_unnamed(contract.memory, READ), _unnamed(contract.memory, WRITE))
+    promised = describe(declared, True)
+    if contract.memory == contracts.ANYTHING:
+        promised = ("Nothing about memory.",)
+    items = [("Declares: ", *promised)]
+    is_small = len(header.chunk.text) <= _MAX_SUMMARISED_TEXT
+    if is_small and (function := function_named(module, symbol.name)):
+        items.append(("Its body: ", *_body(Facts(module, function))))
+    yield paragraph("Effects:", items=items)
+
+
+def _body(facts: Facts) -> Iterator[Inline]:
+    """Its own accesses, and its calls by what their callees declare."""
+    function = facts.function
+    places: dict[int, dict[Inline, None]] = {READ: {}, WRITE: {}}
+    for instruction in function.statements:
+        if not isinstance(instruction.node, _ACCESSING):
+            continue
+        found = footprint(facts, instruction)
+        for mode, seen in places.items():
+            for pointer in [access.pointer for access in found.accesses if access.mode & mode]:
+                seen |= dict.fromkeys(_visible(facts, origin_of(facts, instruction, pointer).base))
+            if found.beyond.anywhere & mode and isinstance(instruction.node, ast.Call):
+                seen["whatever its callees may"] = None
+    ordered = [sorted(seen, key=lambda place: isinstance(place, str)) for seen in places.values()]
+    yield from describe(Touched(*ordered), False)
+    if next(summaries.unwinding(facts), None):
+        yield " It can unwind."
+    if not facts.all(ast.Ret) and not function.damaged:
+        yield " It never returns."
+
+
+def _visible(facts: Facts, base: Base) -> Iterator[Inline]:
+    """Leaves out the function's own stack, which no caller sees."""
+    for each in objects_of(facts, base):
+        if isinstance(each, Argument) or isinstance(node_of(each), ast.Global):
+            yield _code(name_of(each) or "")
+        elif not isinstance(node_of(each), ast.Alloca):
+            yield "memory through other pointers"
