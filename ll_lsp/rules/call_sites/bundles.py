@@ -40,7 +40,7 @@ _KNOWN_SINCE = {
     "clang.arc.attachedcall": 13,
     "ptrauth": 15,
     "kcfi": 16,
-    "convergencectrl": 17,
+    "convergencectrl": 18,
 }
 _OPERAND_COUNTS = {
     **dict.fromkeys(("funclet", "cfguardtarget", "preallocated", "kcfi", "convergencectrl"), 1),

@@ -8,6 +8,7 @@ from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name, integer_constant
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.operand_sources import Source, as_kind, is_null, source, uncast_source
+from ll_lsp.ir.type_facts import telling_apart
 from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.rules.checks import Findings, statement_check
@@ -74,9 +75,9 @@ def deoptimization_state(call: IntrinsicCall) -> Findings:
 def deoptimization_result(call: IntrinsicCall) -> Findings:
     header, statement = call.function.node, call.statement
     following = next((i for i in statement.block.instructions if i.index > statement.index), None)
-    if header and call.result is not header.signature.result:
+    if header and (releases := telling_apart(call.result, header.signature.result)):
         message = f"this must return what `{call.function.name}` does, `{header.signature.result}`"
-        yield INTRINSIC_CONTEXT.at(call.node.type_ref, message)
+        yield INTRINSIC_CONTEXT.at(call.node.type_ref, message, releases=releases)
     elif following is None or isinstance(following.node, ast.Broken):
         return
     elif not isinstance(following.node, ast.Ret):

@@ -7,6 +7,7 @@ from ll_lsp.ir.attributes import function_attributes
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name, intrinsic_call
 from ll_lsp.ir.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
+from ll_lsp.ir.type_facts import telling_apart
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import FunctionType, PointerType, Type, VectorType
@@ -121,8 +122,10 @@ def _wrapped_call(call: IntrinsicCall, wrapped: FunctionType) -> Finding | None:
         message = "a target with variable arguments must return `void`"
         return GARBAGE_COLLECTION.at(call.arguments[_TARGET], message)
     for argument, type_ in zip(call.arguments[_FIRST_ARGUMENT:], wrapped.parameters, strict=False):
-        if argument.type_ref.type is not type_:
-            return GARBAGE_COLLECTION.at(argument, f"the target takes `{type_}` here")
+        if releases := telling_apart(argument.type_ref.type, type_):
+            return GARBAGE_COLLECTION.at(
+                argument, f"the target takes `{type_}` here", releases=releases
+            )
     rest = range(_FIRST_ARGUMENT + count, len(call.arguments))
     if [call.integer(position) for position in rest] == [0, 0]:
         return None
@@ -174,7 +177,7 @@ def projection_token(call: IntrinsicCall) -> Findings:
     if maker and (callee_name(maker) or "").startswith(_STATEPOINT):
         return
     message = "this must be a statepoint's token, or a landing pad that only one statepoint reaches"
-    releases = until(15) if is_keyword(found, "undef", "poison") else since(7)
+    releases = until(14) if is_keyword(found, "undef", "poison") else since(7)
     yield GARBAGE_COLLECTION.at(call.value(0), message, releases=releases)
 
 
@@ -182,10 +185,9 @@ def projection_token(call: IntrinsicCall) -> Findings:
 def result(call: IntrinsicCall) -> Findings:
     owner = _statepoint_of(call)
     wrapped = _wrapped_type(owner) if owner else None
-    if wrapped and wrapped.result is not call.result:
-        yield GARBAGE_COLLECTION.at(
-            call.node.type_ref, f"the wrapped call returns `{wrapped.result}`"
-        )
+    if wrapped and (releases := telling_apart(wrapped.result, call.result)):
+        message = f"the wrapped call returns `{wrapped.result}`"
+        yield GARBAGE_COLLECTION.at(call.node.type_ref, message, releases=releases)
 
 
 @intrinsic_check(r"gc\.relocate")

@@ -12,8 +12,10 @@ from ll_lsp.ir.intrinsic_calls import (
     integer_constant,
 )
 from ll_lsp.ir.module import Module
-from ll_lsp.llvm.releases import ALL, Releases, since
+from ll_lsp.llvm.intrinsics import lookup
+from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
 from ll_lsp.llvm.types import FloatType, IntType
+from ll_lsp.llvm.upgrades import find_upgrade
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Rule, Severity
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check, names_a_global
@@ -70,8 +72,22 @@ def known_intrinsics(call: IntrinsicCall) -> Findings:
         limit = _LIMITS.get(call.name, {}).get(position)
         if position in intrinsic.ranges and limit is None:
             limit = intrinsic.ranges[position], _RANGES_CHECKED
-        yield from _literal(call.statement, argument)
+        for finding in _literal(call.statement, argument):
+            yield finding._replace(releases=_demanding(call, position))
         yield from _within(argument, *limit) if limit else _promised(argument, argument.attributes)
+
+
+def _demanding(call: IntrinsicCall, position: int) -> Releases:
+    """The present release, and the newest unless it has come to take a variable there."""
+    name = call.intrinsic.name
+    upgrade = find_upgrade(name, call.node.signature, NEWEST)
+    newest = lookup((upgrade and upgrade.successor) or name, NEWEST)
+    # An upgrade may drop or move parameters, but only lifetime markers cease to need a literal.
+    if upgrade and newest:
+        is_relaxed = name.startswith("llvm.lifetime.")
+    else:
+        is_relaxed = newest is None or position not in newest.immediates
+    return ALL - {NEWEST} if is_relaxed and call.module.release != NEWEST else ALL
 
 
 @statement_check(ast.Call, when=lambda call: names_a_global(call) and call.arguments)

@@ -160,7 +160,7 @@ def matrix_product(call: IntrinsicCall) -> Findings:
         argument = call.arguments[position]
         if call.type(position).scalar is not call.result.scalar:
             message = f"this must have the result's elements, `{call.result.scalar}`"
-            yield VECTOR_INTRINSIC.at(argument, message)
+            yield VECTOR_INTRINSIC.at(argument, message, releases=since(11))
         else:
             found = _matrix(call, argument, call.type(position), rows, columns)
             yield from (finding._replace(releases=since(17)) for finding in found)

@@ -57,3 +57,14 @@ def test_the_next_releases_attributes_get_a_hint_unless_one_is_pinned():
     """
     check_diagnostics(text.format("hint"), hints=True, judge=False)
     check_diagnostics(text.format("error"), release=22)
+
+
+def test_a_literal_that_the_newest_release_does_not_need_is_only_a_warning():
+    check_diagnostics("""
+        declare void @llvm.memcpy.inline.p0i8.p0i8.i64(i8*, i8*, i64, i1)
+        define void @f(i8* %p, i64 %n) {
+          call void @llvm.memcpy.inline.p0i8.p0i8.i64(i8* %p, i8* %p, i64 %n, i1 false)
+          ;                                                               ^^ warning[immediate-argument]
+          ret void
+        }
+    """)
