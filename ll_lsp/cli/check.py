@@ -13,6 +13,7 @@ from ll_lsp.cli.jobs import Job, Outcome, run_all
 from ll_lsp.cli.machine_formats import FORMATS
 from ll_lsp.cli.report import Entry
 from ll_lsp.config import settings
+from ll_lsp.config.ir_files import Links
 from ll_lsp.rules.finding import Severity
 
 
@@ -93,9 +94,17 @@ def _jobs(arguments: argparse.Namespace, on_error: Callable[[OSError], None]) ->
             arguments.unsafe_fixes,
             lists_fixes=arguments.format in ("text", "json"),
             text=files.read_text(path) if path == files.STANDARD_INPUT else None,
+            links=_links(path),
         )
         for path in distinct.values()
     ]
+
+
+def _links(path: str) -> Links | None:
+    project = options.project_of(path)
+    if path == files.STANDARD_INPUT:
+        return None
+    return Links.of(Path(os.path.abspath(path)), project.settings, project.folder)
 
 
 def _paths(given: Sequence[str], on_error: Callable[[OSError], None]) -> Iterator[str]:

@@ -2,12 +2,15 @@
 
 import contextlib
 import errno
+import itertools
 import os
 import stat
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from ll_lsp.config.ir_files import ir_files_by_folder
 
 STANDARD_INPUT = "-"
 
@@ -23,11 +26,7 @@ def encoded(text: str) -> bytes:
 
 
 def ir_files_under(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str]:
-    """The `.ll` files in a stable order. Hidden folders and links to folders are passed over."""
-    for parent, folders, names in os.walk(folder, onerror=on_error):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        paths = (os.path.join(parent, name) for name in sorted(names) if name.endswith(".ll"))
-        yield from filter(os.path.isfile, paths)
+    return itertools.chain.from_iterable(ir_files_by_folder(folder, on_error))
 
 
 def rewrite(path: str, old: str, new: str) -> None:

@@ -8,10 +8,13 @@ import signal
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ll_lsp.cli import files
+from ll_lsp.cli import files, linking
 from ll_lsp.cli.report import Entry, Place, entry_of
+from ll_lsp.config.ir_files import Links
 from ll_lsp.config.settings import Settings
 from ll_lsp.ir.document import Document
+from ll_lsp.rules import engine
+from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.engine import INTERNAL_ERROR
 from ll_lsp.rules.fixing import fix_all
 from ll_lsp.rules.registry import all_rules
@@ -29,6 +32,14 @@ class Job(NamedTuple):
     lists_fixes: bool
     text: str | None = None
     """Standard input, which only the first process can read."""
+    links: Links | None = None
+
+    def diagnostics(self, document: Document) -> list[Diagnostic]:
+        found = engine.check(document)
+        if self.links:
+            found += linking.declaration_mismatches(document, self.path, self.links)
+            found = engine.in_order(document, found)
+        return self.settings.selection.apply(document, found)
 
 
 class Outcome(NamedTuple):
@@ -100,12 +111,12 @@ def _crashed(job: Job, cause: str) -> Outcome:
 
 def _check(job: Job, text: str) -> Outcome:
     document = Document(text, job.settings.pinned)
-    found = job.settings.selection.check(document)
+    found = job.diagnostics(document)
     return Outcome([entry_of(job.path, document.buffer, d, job.lists_fixes) for d in found])
 
 
 def _fix(job: Job, text: str) -> Outcome:
-    fixed = fix_all(text, job.settings.pinned, job.unsafe_fixes, job.settings.selection.check)
+    fixed = fix_all(text, job.settings.pinned, job.unsafe_fixes, job.diagnostics)
     entries = [
         entry_of(job.path, fixed.document.buffer, d, job.lists_fixes) for d in fixed.remaining
     ]

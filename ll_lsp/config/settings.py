@@ -25,6 +25,9 @@ class Settings:
     exclude: tuple[str, ...] | None = None
     external_verifier: tuple[str, ...] | None = None
     """A program and its arguments. Only an editor can set it."""
+    linked: tuple[tuple[str, ...], ...] | None = None
+    """The patterns of each group of files that are linked together."""
+    hidden_hints: frozenset[str] | None = None
 
     def over(self, weaker: "Settings") -> "Settings":
         own = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -54,6 +57,7 @@ PROJECT_KEYS = {
     "ignore": "ignore",
     "severity": "severity",
     "exclude": "exclude",
+    "linked": "linked",
 }
 EDITOR_KEYS = {
     "llvmVersion": "llvm_version",
@@ -62,6 +66,8 @@ EDITOR_KEYS = {
     "severity": "severity",
     "exclude": "exclude",
     "externalVerifier": "external_verifier",
+    "linked": "linked",
+    "inlayHints": "hidden_hints",
 }
 
 
@@ -116,6 +122,26 @@ def _patterns(value: object) -> tuple[str, ...]:
     return patterns
 
 
+def _groups(value: object) -> tuple[tuple[str, ...], ...]:
+    if not isinstance(value, list) or not all(isinstance(group, list) for group in value):
+        raise ValueError(f'expected lists of patterns, such as [["src/*.ll"]], found {value!r}')
+    return tuple(map(_patterns, value))
+
+
+def _hidden_hints(value: object) -> frozenset[str]:
+    from ll_lsp.ide.inlay_hints import Kind  # The command line has no use for it.
+
+    switches = {} if value == [] else value
+    if not isinstance(switches, dict):
+        raise ValueError(f"expected a table from kinds of hint to booleans, found {value!r}")
+    for kind, is_shown in switches.items():
+        if kind not in list(Kind):
+            raise ValueError(f"expected one of {', '.join(Kind)}, found `{kind}`")
+        if not isinstance(is_shown, bool | None):
+            raise ValueError(f"expected true or false for `{kind}`, found {is_shown!r}")
+    return frozenset(kind for kind, is_shown in switches.items() if is_shown is False)
+
+
 def _command(value: object) -> tuple[str, ...]:
     return tuple(filter(None, [value])) if isinstance(value, str) else _strings(value)
 
@@ -137,4 +163,6 @@ _READERS: dict[str, Callable[[object], object]] = {
     "severity": _severities,
     "exclude": _patterns,
     "external_verifier": _command,
+    "linked": _groups,
+    "hidden_hints": _hidden_hints,
 }

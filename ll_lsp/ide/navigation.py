@@ -1,10 +1,13 @@
 """Where to go from a position, within its module."""
 
+from collections.abc import Iterator
+
 from ll_lsp.analysis.call_targets import targets_of
 from ll_lsp.analysis.callees import Header
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.mentions import Symbol, definitions, local_of, occurrences
 from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
@@ -23,10 +26,9 @@ def declaration(cursor: Cursor) -> list[Span]:
     return [mention.span for mention in definitions(cursor.module, symbol)] if symbol else []
 
 
-def references(cursor: Cursor, with_definitions: bool) -> list[Span]:
-    symbol = symbol_at(cursor)
-    found = occurrences(cursor.module, symbol) if symbol else ()
-    return [mention.span for mention in found if with_definitions or not mention.defines]
+def references(module: Module, symbol: Symbol, with_definitions: bool) -> Iterator[Span]:
+    found = occurrences(module, symbol)
+    return (mention.span for mention in found if with_definitions or not mention.defines)
 
 
 def implementation(cursor: Cursor) -> list[Span]:

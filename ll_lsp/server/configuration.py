@@ -25,6 +25,8 @@ def reconfigure_all(server: Server) -> None:
     can_refresh = server.capability("workspace.diagnostics.refresh_support")
     if changed and can_refresh and publishing.is_pulled(server):
         server.workspace_diagnostic_refresh(None)
+    if changed and server.capability("workspace.inlay_hint.refresh_support"):
+        server.workspace_inlay_hint_refresh(None)
 
 
 def configure(server: Server, file: OpenFile) -> bool:

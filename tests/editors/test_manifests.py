@@ -6,6 +6,7 @@ import sys
 
 from ll_lsp import __version__
 from ll_lsp.config.settings import EDITOR_KEYS
+from ll_lsp.ide.inlay_hints import Kind
 from ll_lsp.llvm import releases
 from tests.editors.editor import ROOT, run
 from tests.editors.emacs import PACKAGE
@@ -34,7 +35,13 @@ def test_every_server_setting_is_described_and_unset_by_default():
     assert {name.split(".")[1] for name in forwarded} == set(EDITOR_KEYS)
     for name, schema in forwarded.items():
         assert schema["markdownDescription"], name
-        assert schema["default"] is None, name
+        # `ll-lsp.toml` has no say in inlay hints, so nothing is left for it to decide.
+        assert schema["default"] is (True if ".inlayHints." in name else None), name
+
+
+def test_every_kind_of_inlay_hint_has_a_switch():
+    switches = {name for name in SETTINGS if ".inlayHints." in name}
+    assert switches == {f"ll-lsp.inlayHints.{kind}" for kind in Kind}
 
 
 def test_settings_that_name_a_program_need_trust():

@@ -25,6 +25,10 @@ EVERY_KIND = source("""
 """)
 
 
+def references(at, with_definitions):
+    return navigation.references(at.module, at.symbol, with_definitions) if at.symbol else []
+
+
 def at(text, before):
     """The text with the cursor just before the end of `before`."""
     end = text.index(before) + len(before) - 1
@@ -53,8 +57,8 @@ def at(text, before):
 def test_every_kind_of_name(before, defined, used):
     text = at(EVERY_KIND, before)
     assert go(definition, text) == defined
-    assert go(navigation.references, text, False) == used
-    assert sorted(go(navigation.references, text, True)) == sorted(defined + used)
+    assert go(references, text, False) == used
+    assert sorted(go(references, text, True)) == sorted(defined + used)
 
 
 def test_a_position_just_after_a_name_is_on_it():
@@ -81,7 +85,7 @@ def test_names_in_broken_statements():
           call void @g(%T %b
           ret void
         }"""
-    assert go(navigation.references, at(text, "(i32 %a"), True) == ["3:%a", "4:%a"]
+    assert go(references, at(text, "(i32 %a"), True) == ["3:%a", "4:%a"]
     assert go(definition, at(text, "%T %b")) == ["4:%b"]
     assert go(definition, at(text, "@g(%T")) == ["1:%T"]
     assert go(definition, at(text, "call")) == ["2:@g"]
@@ -102,7 +106,7 @@ def test_modules_of_one_buffer_are_apart():
         ;--- notes.txt
         @g
     """
-    assert go(navigation.references, text, True) == ["4:@g", "5:@g"]
+    assert go(references, text, True) == ["4:@g", "5:@g"]
     assert cursor(";--- a.ll\n@g = global i8 0\n;--- notes.txt\n@<|>g") is None
 
 

@@ -1,15 +1,9 @@
 import pytest
 from lsprotocol import types
 
+from tests.server.asking import ask, ask_about
 from tests.server.samples import MISMATCH
 from tests.server.session import BARE
-
-
-async def ask(file, method, needle, occurrence=0, **more):
-    params = types.METHOD_TO_TYPES[method][2](
-        text_document=file.id, position=file.position(needle, occurrence), **more
-    )
-    return await file.session.request(method, params)
 
 
 async def test_hover_in_markdown(session):
@@ -52,3 +46,73 @@ async def test_navigation_follows_edits(session):
     file.replace('@step(ptr %"😀é")', "@step(ptr ")
     (location,) = await ask(file, types.TEXT_DOCUMENT_DEFINITION, "@step", 1)
     assert location.range == file.range("@step")
+
+
+async def test_symbols_are_nested_only_for_a_client_that_can_show_that(start):
+    text = "define void @f() {\nentry:\n  ret void\n}\n"
+    nested = {"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}}}
+    file = (await start(nested)).open(text)
+    (symbol,) = await ask_about(file, types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+    assert (symbol.selection_range, file.text_at(symbol.range)) == (file.range("@f"), text.strip())
+    assert symbol.children[0].selection_range == file.range("entry")
+    flat = await ask_about((await start(BARE)).open(text), types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+    assert [(s.name, s.container_name) for s in flat] == [("@f", None), ("entry", "@f")]
+
+
+async def test_highlights_selection_and_folding(session):
+    file = session.open(MISMATCH)
+    found = await ask(file, types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, "@step")
+    assert [(highlight.range, highlight.kind) for highlight in found] == [
+        (file.range("@step"), types.DocumentHighlightKind.Write),
+        (file.range("@step", 1), types.DocumentHighlightKind.Read),
+    ]
+    positions = [file.position("%p", 1), file.position("\ndefine void")]
+    inner, blank = await ask_about(file, types.TEXT_DOCUMENT_SELECTION_RANGE, positions=positions)
+    assert [file.text_at(s.range) for s in (inner, inner.parent, blank)] == ["%p", "ptr %p", ""]
+    folds = await ask_about(file, types.TEXT_DOCUMENT_FOLDING_RANGE)
+    assert [(fold.start_line, fold.end_line) for fold in folds] == [(0, 1), (4, 6)]
+
+
+async def test_inlay_hints_can_be_switched(session):
+    file = session.open(MISMATCH)
+    whole = types.Range(types.Position(0, 0), types.Position(100, 0))
+
+    async def shown():
+        hints = await ask_about(file, types.TEXT_DOCUMENT_INLAY_HINT, range=whole)
+        return [(hint.label, hint.position) for hint in hints]
+
+    parameter = ('"é😀":', file.position('ptr %"😀é"'))
+    assert await shown() == [
+        ("0:", file.position("ret")),
+        ("0:", file.position('%"😀é"')),
+        parameter,
+    ]
+    session.change_settings({"inlayHints": {"implicitNumbers": False, "parameterNames": True}})
+    assert await shown() == [parameter]
+
+
+async def test_lenses_count_callers(session):
+    file = session.open(MISMATCH)
+    lenses = await ask_about(file, types.TEXT_DOCUMENT_CODE_LENS)
+    step, kernel = [await session.request(types.CODE_LENS_RESOLVE, lens) for lens in lenses]
+    assert (step.command.title, kernel.command.title) == ("1 caller", "no callers")
+    assert [call["range"]["start"]["line"] for call in step.command.arguments[2]] == [5]
+
+
+async def test_dbg_leads_to_the_source(session):
+    file = session.open("""
+        define void @f() {
+          ret void, !dbg !0
+        }
+        !0 = !DILocation(line: 2, column: 3, scope: !1)
+        !1 = distinct !DISubprogram(file: !DIFile(filename: "a.c", directory: "."))
+    """)
+    assert not await ask(file, types.TEXT_DOCUMENT_DEFINITION, "!dbg")
+    (session.folder / "a.c").write_text("void f() {\n  return;\n}\n")
+    (found,) = await ask(file, types.TEXT_DOCUMENT_DEFINITION, "!dbg")
+    assert (found.uri, found.range.start) == (
+        (session.folder / "a.c").as_uri(),
+        types.Position(1, 2),
+    )
+    (node,) = await ask(file, types.TEXT_DOCUMENT_DEFINITION, "!0")
+    assert node.range == file.range("!0", 1)

@@ -3,4 +3,21 @@ return {
   cmd = { "ll-lsp" },
   filetypes = { "llvm" },
   root_markers = { "ll-lsp.toml", ".git" },
+  commands = {
+    -- What running a function's code lens does.
+    ["ll-lsp.showCallers"] = function(command, context)
+      local encoding = vim.lsp.get_client_by_id(context.client_id).offset_encoding
+      local items = vim.lsp.util.locations_to_items(command.arguments[3], encoding)
+      vim.fn.setqflist({}, " ", { title = "Callers", items = items })
+      vim.cmd("botright cwindow")
+    end,
+  },
+  commands = {
+    ["ll-lsp.showCallers"] = function(command, context)
+      local client = assert(vim.lsp.get_client_by_id(context.client_id))
+      local items = vim.lsp.util.locations_to_items(command.arguments[3], client.offset_encoding)
+      vim.fn.setqflist({}, " ", { title = "Callers", items = items })
+      vim.cmd("botright cwindow")
+    end,
+  },
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { showCallers } from "./callers";
 import { Server } from "./server";
 import { PROGRAM_SECTION, SECTION } from "./settings";
 import { StatusItem } from "./status";
@@ -14,9 +15,11 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     status,
     vscode.commands.registerCommand("ll-lsp.restart", () => current.restart()),
+    vscode.commands.registerCommand("ll-lsp.showCallers", showCallers),
     vscode.commands.registerCommand("ll-lsp.showLog", () => {
       log.show();
     }),
+    vscode.commands.registerCommand("ll-lsp.showCallers", current.showCallers.bind(current)),
     // Granting trust fires this too, for the settings that it unlocks.
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration(PROGRAM_SECTION)) {

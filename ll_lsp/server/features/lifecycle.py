@@ -8,7 +8,7 @@ import sys
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from ll_lsp.server import configuration, publishing
+from ll_lsp.server import configuration, indexing, publishing
 from ll_lsp.server.configuration import SECTION
 from ll_lsp.server.server import Server
 
@@ -50,6 +50,7 @@ def register(server: Server) -> None:
 
     @server.feature(types.INITIALIZED)
     def initialized(params: types.InitializedParams) -> None:
+        indexing.start(server)
         if server.capability("workspace.configuration"):
             server.spawn(ask_for_settings())
 

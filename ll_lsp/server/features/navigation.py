@@ -1,16 +1,25 @@
-"""Definition, declaration, implementation, type definition and references."""
+"""Definition, declaration, implementation, type definition and references, across files too."""
 
+import os
 from collections.abc import Callable
 
 from lsprotocol import types
+from pygls.uris import to_fs_path
 
-from ll_lsp.ide import navigation
+from ll_lsp.ide import flow, navigation, source_places
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.server.cursors import cursor_of
+from ll_lsp.ide.mentions import Symbol
+from ll_lsp.server import other_files
+from ll_lsp.server.cursors import cursor_of, cursor_once_indexed
+from ll_lsp.server.long_results import gathered
+from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import AtPosition, Server
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span, Statement
 
 Locations = list[types.Location]
+
+_MAX_POSITION = 2**31 - 1
 
 
 def register(server: Server) -> None:
@@ -19,22 +28,97 @@ def register(server: Server) -> None:
         return [file.location(span) for span in find(cursor)] if cursor else []
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
-    def definition(params: types.DefinitionParams) -> Locations:
-        return locations(params, navigation.definition)
+    async def definition(params: types.DefinitionParams) -> Locations:
+        file, cursor = await cursor_once_indexed(server, params)
+        if cursor is None:
+            return []
+        found = _defined(server, file, cursor, navigation.definition(cursor))
+        return found or _source_location(file, cursor)
 
     @server.feature(types.TEXT_DOCUMENT_DECLARATION)
     def declaration(params: types.DeclarationParams) -> Locations:
-        return locations(params, navigation.declaration)
-
-    @server.feature(types.TEXT_DOCUMENT_IMPLEMENTATION)
-    def implementation(params: types.ImplementationParams) -> Locations:
-        return locations(params, navigation.implementation)
+        return locations(params, lambda at: flow.sources(at) or navigation.declaration(at))
 
     @server.feature(types.TEXT_DOCUMENT_TYPE_DEFINITION)
     def type_definition(params: types.TypeDefinitionParams) -> Locations:
         return locations(params, navigation.type_definition)
 
+    @server.feature(types.TEXT_DOCUMENT_IMPLEMENTATION)
+    async def implementation(params: types.ImplementationParams) -> Locations:
+        file, cursor = await cursor_once_indexed(server, params)
+        if cursor is None:
+            return []
+        spans, index = navigation.implementation(cursor), cursor.argument_index
+        if index is None:
+            return _defined(server, file, cursor, spans or flow.destinations(cursor))
+        callees = [(file.location(s), _elsewhere(server, file, cursor, s)) for s in spans]
+        found = []
+        for here, definitions in callees:
+            found += await _parameters(server, definitions, index) or [here]
+        return found
+
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
-    def references(params: types.ReferenceParams) -> Locations:
+    async def references(params: types.ReferenceParams) -> Locations:
+        file, cursor = await cursor_once_indexed(server, params)
+        symbol = navigation.symbol_at(cursor) if cursor else None
+        if cursor is None or symbol is None:
+            return []
         wanted = params.context.include_declaration
-        return locations(params, lambda cursor: navigation.references(cursor, wanted))
+        others = other_files.namesakes(server, file, cursor.module, symbol.name)
+        mentions = navigation.references(cursor.module, symbol, wanted)
+        found = await gathered(file, map(file.location, mentions))
+        async for other, module, _ in other_files.globals_elsewhere(server, others):
+            mentions = navigation.references(module, Symbol(symbol.name), wanted)
+            found += await gathered(other, map(other.location, mentions))
+        return found
+
+
+def _defined(server: Server, file: OpenFile, cursor: Cursor, spans: list[Span]) -> Locations:
+    """With each declaration replaced by its definitions, where another file has one."""
+    found = []
+    for span in spans:
+        definitions = _elsewhere(server, file, cursor, span)
+        there = [other_files.location_of(server, *namesake) for namesake in definitions]
+        found += there or [file.location(span)]
+    return found
+
+
+def _elsewhere(
+    server: Server, file: OpenFile, cursor: Cursor, span: Span
+) -> list[other_files.Namesake]:
+    entity = span.anchor
+    if not isinstance(entity, Statement) or not isinstance(entity.node, ast.Global):
+        return []
+    is_own_parameter = cursor.symbol is not None and cursor.symbol.scope is entity
+    name = entity[entity.node.name]
+    return (
+        []
+        if is_own_parameter
+        else other_files.definitions_elsewhere(server, file, cursor.module, name)
+    )
+
+
+async def _parameters(
+    server: Server, definitions: list[other_files.Namesake], index: int
+) -> Locations:
+    return [
+        file.location(span)
+        async for file, module, entity in other_files.globals_elsewhere(server, definitions)
+        if (header := module.find(entity[entity.node.name], ast.FunctionHeader))
+        and (span := navigation.parameter_span(header, index))
+    ]
+
+
+def _source_location(file: OpenFile, cursor: Cursor) -> Locations:
+    """From `!dbg` itself; the number after it leads to its node."""
+    node = source_places.node_at(cursor)
+    frames = source_places.frames(node) if node else []
+    if not frames:
+        return []
+    place = frames[0].place
+    path = to_fs_path(uri := place.uri(file.uri))
+    if not path or not os.path.isfile(path):
+        return []
+    line, column = (min(max(n - 1, 0), _MAX_POSITION) for n in (place.line, place.column))
+    start = types.Position(line, column)
+    return [types.Location(uri, types.Range(start, start))]

@@ -1,0 +1,51 @@
+"""Who calls a function, and what it calls, within its module."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ll_lsp.analysis.call_targets import calls_reaching, chunks_that_may_call, targets_of
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.navigation import callees_at
+from ll_lsp.ir.bodies import function_of
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.outline import key_of
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span, Statement
+
+
+class Edge(NamedTuple):
+    header: Statement[ast.Node]
+    """Of the function at the other end."""
+    sites: list[Span]
+    """The callee operands, in the caller."""
+
+
+def functions_at(cursor: Cursor) -> list[Statement[ast.Node]]:
+    """The ones that are called or named at the cursor, or else the one that it is in."""
+    if callees := callees_at(cursor):
+        return list(callees)
+    if cursor.symbol and (named := cursor.module.find(cursor.symbol.name, ast.FunctionHeader)):
+        return [named]
+    if cursor.function:
+        return [cursor.function.header]
+    statement = cursor.statement
+    return [statement] if statement and isinstance(statement.node, ast.FunctionHeader) else []
+
+
+def incoming(module: Module, header: Statement[ast.Node]) -> Iterator[Edge]:
+    for chunk in chunks_that_may_call(module, key_of(header)):
+        sites: dict[Statement[ast.Node], list[Span]] = {}
+        for call in calls_reaching(module, header, [chunk]):
+            sites.setdefault(call.block.function.header, []).append(call.span(call.node.callee))
+        yield from map(Edge._make, sites.items())
+
+
+def outgoing(module: Module, header: Statement[ast.Node]) -> list[Edge]:
+    """Debug intrinsics are left out."""
+    function = function_of(module, header)
+    sites: dict[Statement[ast.Node], list[Span]] = {}
+    for call in function.all(ast.Call) if function else ():
+        for callee in targets_of(module, call).headers:
+            if not key_of(callee).startswith("@llvm.dbg."):
+                sites.setdefault(callee, []).append(call.span(call.node.callee))
+    return list(map(Edge._make, sites.items()))

@@ -1,0 +1,115 @@
+"""Small notes within lines, for what the text leaves out."""
+
+from collections.abc import Container, Iterator
+from enum import StrEnum
+from typing import NamedTuple, cast
+
+from ll_lsp.analysis.callees import callee_of
+from ll_lsp.analysis.gep_steps import steps_of
+from ll_lsp.ide.markup import clipped
+from ll_lsp.ir.bodies import functions_in
+from ll_lsp.ir.document import Document
+from ll_lsp.ir.function import Function, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.llvm import types
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.buffer import Range
+from ll_lsp.syntax.statement import Span, Statement
+
+_MAX_LABEL = 40
+_RESULT_NOT_WRITTEN = (
+    *(ast.Compare, ast.Alloca, ast.GetElementPtr, ast.ExtractValue, ast.ExtractElement),
+    *(ast.ShuffleVector, ast.CmpXchg, ast.FuncletPad, ast.CatchSwitch),
+)
+
+
+class Kind(StrEnum):
+    """Each value is the name of the setting that switches it."""
+
+    PARAMETER_NAME = "parameterNames"
+    RESULT_TYPE = "resultTypes"
+    IMPLICIT_NUMBER = "implicitNumbers"
+    BYTE_OFFSET = "byteOffsets"
+
+
+class Hint(NamedTuple):
+    kind: Kind
+    place: Span
+    """Empty."""
+    label: str
+    """With a space at each end that needs one."""
+
+
+def hints(document: Document, where: Range, hidden: Container[str] = ()) -> Iterator[Hint]:
+    """Those of the statements that touch a range."""
+    buffer = document.buffer
+    (first, start), (last, end) = buffer.locate(where.start), buffer.locate(where.end)
+    for chunk in buffer.chunks[buffer.chunks.index(first) : buffer.chunks.index(last) + 1]:
+        module = document.module_of(chunk)
+        low, high = start if chunk is first else 0, end if chunk is last else len(chunk.text)
+        for function in functions_in(module, chunk) if module else ():
+            assert module
+            found = _in_function(module, function, low, high)
+            yield from (hint for hint in found if hint.kind not in hidden)
+
+
+def _in_function(module: Module, function: Function, low: int, high: int) -> Iterator[Hint]:
+    def is_shown(statement: Statement[ast.Node]) -> bool:
+        node = statement.node
+        return statement.offset(node.end) >= low and statement.offset(node.start) <= high
+
+    # After a broken statement, which may or may not take a number, they would be guesses.
+    counted = function.node is not None
+    for argument in function.arguments if is_shown(function.header) else ():
+        if argument.name_node is None:
+            yield Hint(Kind.IMPLICIT_NUMBER, argument.name_span.after, f" {argument.name}")
+    block = None
+    for statement in function.statements:
+        opens, block = statement.block is not block, statement.block
+        shown = is_shown(statement)
+        if shown and counted and opens and block.label is None:
+            yield Hint(Kind.IMPLICIT_NUMBER, statement.span().before, f"{block.name[1:]}: ")
+        counted &= not isinstance(statement.node, ast.Broken)
+        if shown and counted and statement.name and statement.name_node is None:
+            yield Hint(Kind.IMPLICIT_NUMBER, statement.span().before, f"{statement.name} = ")
+        if shown:
+            yield from _result_type(statement)
+            yield from _parameter_names(module, statement)
+            yield from _byte_offsets(module, statement)
+
+
+def _result_type(statement: Instruction[ast.Node]) -> Iterator[Hint]:
+    node, type_ = statement.node, statement.type
+    if not isinstance(node, _RESULT_NOT_WRITTEN) or not node.result or type_ is None:
+        return
+    if isinstance(node, ast.GetElementPtr) and type_ is node.pointer.type:
+        return
+    if isinstance(node, ast.Alloca) and type_ is types.PTR:
+        return
+    yield Hint(Kind.RESULT_TYPE, statement.name_span.after, clipped(f": {type_}", _MAX_LABEL))
+
+
+def _parameter_names(module: Module, statement: Statement[ast.Node]) -> Iterator[Hint]:
+    if not isinstance(statement.node, ast.Call):
+        return
+    callee = callee_of(module, cast("Statement[ast.Call]", statement))
+    for argument, parameter in zip(
+        statement.node.arguments, callee.header.node.parameters if callee else (), strict=False
+    ):
+        name = callee.header[parameter.name] if callee and parameter.name else "%0"
+        passed = statement[argument.value] if isinstance(argument.value, ast.LocalRef) else None
+        if not names.is_numbered(name) and name != passed:
+            label = f"{clipped(name[1:], _MAX_LABEL)}: "
+            yield Hint(Kind.PARAMETER_NAME, statement.span(argument).before, label)
+
+
+def _byte_offsets(module: Module, statement: Statement[ast.Node]) -> Iterator[Hint]:
+    for node in statement.form.all(ast.GetElementPtr):
+        steps = steps_of(module, node)
+        if steps is None or not node.indices or node.source.type is types.I8:
+            continue
+        terms = [f"+{step.stride}*{statement.text(step.operand)}" for step in steps.variable]
+        if steps.constant or not terms:
+            terms.insert(0, f"{steps.constant:+}")
+        label = f" {clipped(''.join(terms), _MAX_LABEL)} bytes"
+        yield Hint(Kind.BYTE_OFFSET, statement.span(node.indices[-1]).after, label)

@@ -1,0 +1,36 @@
+"""The ever larger pieces of IR around a position."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ir.function import Block
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span
+
+
+def selections(cursor: Cursor) -> list[Span]:
+    """Each holds the position and the one before it."""
+    spans: list[Span] = []
+    start = end = cursor.offset
+    for span in sorted(_candidates(cursor), key=lambda span: span.end - span.start):
+        if span.start <= start and end <= span.end and span.end - span.start > end - start:
+            spans.append(span)
+            start, end = span.start, span.end
+    return spans
+
+
+def _candidates(cursor: Cursor) -> Iterator[Span]:
+    statement, function = cursor.statement, cursor.function
+    if statement:
+        yield statement.span(cursor.token)
+        yield from map(statement.span, cursor.nodes)
+        for value in statement.form.all(ast.Value):
+            if value.type_ref and cursor.is_on(value.type_ref, value):
+                yield statement.span(ast.between(value.type_ref.start, value.end))
+    if function:
+        yield function.span
+        yield from (_whole(block) for block in function.blocks if block.instructions)
+
+
+def _whole(block: Block) -> Span:
+    return (block.label or block.instructions[0]).span().to(block.instructions[-1].span())

@@ -1,0 +1,114 @@
+"""A document's outline."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ll_lsp.ide import folding
+from ll_lsp.ide.demangling import searchable
+from ll_lsp.ide.markup import clipped
+from ll_lsp.ir.document import Document
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.outline import key_of
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.buffer import Buffer, Position, Range
+from ll_lsp.syntax.statement import Statement
+
+_MAX_LINES_WITH_BLOCKS = 50_000
+_LISTED = (ast.Global, ast.TypeDefinition, ast.AttributeGroup, ast.NamedMetadata, ast.Broken)
+
+
+class Kind(Enum):
+    FUNCTION = auto()
+    VARIABLE = auto()
+    CONSTANT = auto()
+    TYPE = auto()
+    BLOCK = auto()
+    ATTRIBUTES = auto()
+    METADATA = auto()
+
+
+_KINDS_BY_SIGIL = {"@": Kind.VARIABLE, "%": Kind.TYPE, "#": Kind.ATTRIBUTES}
+
+
+class Item(NamedTuple):
+    name: str
+    detail: str
+    kind: Kind
+    extent: Range
+    name_range: Range
+    children: tuple["Item", ...] = ()
+
+
+def outline(document: Document) -> Iterator[Item]:
+    """Numbered metadata is left out, and so are the blocks of a very long file."""
+    buffer = document.buffer
+    for module in document.modules:
+        for entity in _listed(module):
+            item = item_of(buffer, entity)
+            if item and item.kind is Kind.FUNCTION and buffer.line_count <= _MAX_LINES_WITH_BLOCKS:
+                item = item._replace(children=tuple(_blocks(buffer, entity, item.extent)))
+            if item:
+                yield item._replace(detail=f"{module.name}: {item.detail}") if module.name else item
+
+
+def _listed(module: Module) -> Iterator[Statement[ast.Node]]:
+    for chunk in module.chunks:
+        section = module.section(chunk)
+        if any(map(section.may_hold, _LISTED)):
+            yield from (entity for entity in section.entities if isinstance(entity.node, _LISTED))
+
+
+def item_of(buffer: Buffer, entity: Statement[ast.Node]) -> Item | None:
+    """None for a kind of entity that the outline leaves out."""
+    node, name = entity.node, key_of(entity)
+    if not isinstance(node, _LISTED) or not node.name or not (kind := _kind(node, name)):
+        return None
+    extent = buffer.range(entity.span())
+    if kind is Kind.FUNCTION:
+        origin = buffer.first_line(entity.chunk)
+        for region in _regions(entity):
+            if region.kind is folding.Kind.FUNCTION and origin + region.first == extent.start.line:
+                extent = Range(extent.start, max(extent.end, _end_of(buffer, origin + region.last)))
+    shown = searchable(name) if name[0] == "@" else name
+    return Item(shown, _detail(node), kind, extent, buffer.range(entity.span(node.name)))
+
+
+def _regions(entity: Statement[ast.Node]) -> list[folding.Region]:
+    node = entity.node
+    is_declaration = isinstance(node, ast.FunctionHeader) and node.is_declaration
+    return [] if is_declaration else folding.regions(entity.chunk)
+
+
+def _kind(node: ast.Node, name: str) -> Kind | None:
+    if isinstance(node, ast.NamedMetadata):
+        return Kind.METADATA
+    if isinstance(node, ast.FunctionHeader):
+        return Kind.FUNCTION
+    if isinstance(node, ast.Broken) and (node.opens_body or node.opening == "declare"):
+        return Kind.FUNCTION
+    if isinstance(node, ast.Variable) and node.keyword.text == "constant":
+        return Kind.CONSTANT
+    return _KINDS_BY_SIGIL.get(name[0])
+
+
+def _detail(node: ast.Node) -> str:
+    if isinstance(node, ast.TypeDefinition):
+        return clipped(str(node.body.type), 100) if node.body else "opaque"
+    if isinstance(node, ast.Global):
+        return clipped(f"{'declared: ' * node.is_declaration}{node.value_type}", 100)
+    return ""
+
+
+def _blocks(buffer: Buffer, header: Statement[ast.Node], extent: Range) -> Iterator[Item]:
+    origin = buffer.first_line(header.chunk)
+    for kind, first, last, label in _regions(header):
+        line = origin + first
+        if kind is folding.Kind.BLOCK and extent.start.line < line <= extent.end.line:
+            start = Position(line, buffer.line(line).index(label))
+            name = Range(start, Position(line, start.column + len(label)))
+            yield Item(label, "", Kind.BLOCK, Range(start, _end_of(buffer, origin + last)), name)
+
+
+def _end_of(buffer: Buffer, line: int) -> Position:
+    return Position(line, len(buffer.line(line)))

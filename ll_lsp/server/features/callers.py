@@ -1,0 +1,139 @@
+"""The call hierarchy, and a lens with each function's callers."""
+
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from ll_lsp.ide import call_hierarchy, symbols
+from ll_lsp.ide.demangling import searchable
+from ll_lsp.ide.markup import counted
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.outline import key_of
+from ll_lsp.server import other_files
+from ll_lsp.server.cursors import cursor_once_indexed
+from ll_lsp.server.long_results import gathered
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.server import ContentModified, Server
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+SHOW_CALLERS = "ll-lsp.showCallers"
+"""Run by the editor, with the lens's URI and position and the calls' locations."""
+
+_Item = types.CallHierarchyItem
+_Function = tuple[OpenFile, Module, Statement[ast.Node]]
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY)
+    async def prepare(params: types.CallHierarchyPrepareParams) -> list[_Item] | None:
+        file, cursor = await cursor_once_indexed(server, params)
+        if cursor is None:
+            return None
+        headers = call_hierarchy.functions_at(cursor)
+        return [
+            i for h in headers for i in _defining_items(server, (file, cursor.module, h))
+        ] or None
+
+    @server.feature(types.CALL_HIERARCHY_INCOMING_CALLS)
+    async def incoming(
+        params: types.CallHierarchyIncomingCallsParams,
+    ) -> list[types.CallHierarchyIncomingCall]:
+        function = _function(server, params.item.uri, params.item.data)
+        if function is None:
+            return []
+        file, module, header = function
+        others = other_files.namesakes(server, file, module, key_of(header))
+        found = await gathered(file, _incoming(function))
+        async for other in other_files.globals_elsewhere(server, others):
+            found += await gathered(other[0], _incoming(other))
+        return found
+
+    @server.feature(types.CALL_HIERARCHY_OUTGOING_CALLS)
+    def outgoing(
+        params: types.CallHierarchyOutgoingCallsParams,
+    ) -> list[types.CallHierarchyOutgoingCall]:
+        function = _function(server, params.item.uri, params.item.data)
+        if function is None:
+            return []
+        file, module, header = function
+        return [
+            types.CallHierarchyOutgoingCall(item, list(map(file.range, sites)))
+            for callee, sites in call_hierarchy.outgoing(module, header)
+            for item in _defining_items(server, (file, module, callee))
+        ]
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_LENS, types.CodeLensOptions(resolve_provider=True))
+    async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+        file = server.file(params.text_document.uri)
+        return await gathered(file, _lenses(file))
+
+    @server.feature(types.CODE_LENS_RESOLVE)
+    async def resolve(lens: types.CodeLens) -> types.CodeLens:
+        uri = lens.data.get("uri", "") if isinstance(lens.data, dict) else ""
+        function = _function(server, uri, lens.data)
+        if function is None:
+            raise ContentModified
+        file, module, header = function
+        edges = call_hierarchy.incoming(module, header)
+        callers = await gathered(file, (list(map(file.location, sites)) for _, sites in edges))
+        title = counted(len(callers), "caller") if callers else "no callers"
+        if other_files.namesakes(server, file, module, key_of(header)):
+            title += " in this file"
+        calls = [call for caller in callers for call in caller]
+        arguments = [file.uri, lens.range.start, calls]
+        return types.CodeLens(lens.range, types.Command(title, SHOW_CALLERS, arguments=arguments))
+
+
+def _key(file: OpenFile, module: Module, header: Statement[ast.Node]) -> dict[str, object]:
+    """Unlike a position, it stays right through edits."""
+    return {"name": key_of(header), "module": file.document.modules.index(module)}
+
+
+def _function(server: Server, uri: str, key: object) -> _Function | None:
+    file = other_files.file_with_uri(server, uri)
+    if not isinstance(key, dict):
+        return None
+    for index, module in enumerate(file.document.modules):
+        if key.get("module", index) == index and (header := module.lookup(str(key.get("name")))):
+            return file, module, header
+    return None
+
+
+def _items(function: _Function) -> list[_Item]:
+    """Empty for a broken header without a name."""
+    file, _, header = function
+    item = symbols.item_of(file.document.buffer, header)
+    if item is None:
+        return []
+    ranges = file.range(item.extent), file.range(item.name_range)
+    kind = types.SymbolKind.Function
+    return [_Item(item.name, kind, file.uri, *ranges, detail=item.detail, data=_key(*function))]
+
+
+def _defining_items(server: Server, function: _Function) -> list[_Item]:
+    """For a declaration, its definitions, where another file has one."""
+    file, module, header = function
+    name, items = key_of(header), []
+    for path, entry in other_files.definitions_elsewhere(server, file, module, name):
+        at = other_files.location_of(server, path, entry)
+        kind, key = types.SymbolKind.Function, {"name": name}
+        items.append(
+            _Item(searchable(name), kind, at.uri, at.range, at.range, detail=path.name, data=key)
+        )
+    return items or _items(function)
+
+
+def _incoming(function: _Function) -> Iterator[types.CallHierarchyIncomingCall]:
+    file, module, header = function
+    for caller, sites in call_hierarchy.incoming(module, header):
+        for item in _items((file, module, caller)):
+            yield types.CallHierarchyIncomingCall(item, list(map(file.range, sites)))
+
+
+def _lenses(file: OpenFile) -> Iterator[types.CodeLens]:
+    for module in file.document.modules:
+        for header in module.entities(ast.FunctionHeader):
+            if not header.node.is_declaration:
+                data = _key(file, module, header) | {"uri": file.uri}
+                yield types.CodeLens(file.range(header.span(header.node.name)), data=data)

@@ -1,0 +1,32 @@
+"""Inlay hints."""
+
+from lsprotocol import types
+
+from ll_lsp.ide.inlay_hints import Hint, Kind, hints
+from ll_lsp.server.long_results import gathered
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.server import Server
+
+_KINDS = {
+    Kind.PARAMETER_NAME: types.InlayHintKind.Parameter,
+    Kind.RESULT_TYPE: types.InlayHintKind.Type,
+}
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
+    async def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
+        await server.settings_known.wait()
+        file = server.file(params.text_document.uri)
+        found = hints(file.document, file.own_range(params.range), file.settings.hidden_hints or ())
+        return await gathered(file, (_converted(file, hint) for hint in found))
+
+
+def _converted(file: OpenFile, hint: Hint) -> types.InlayHint:
+    return types.InlayHint(
+        file.range(hint.place).start,
+        hint.label.strip(),
+        _KINDS.get(hint.kind),
+        padding_left=hint.label.startswith(" "),
+        padding_right=hint.label.endswith(" "),
+    )

@@ -1,0 +1,50 @@
+"""What is known of the workspace's files on disk."""
+
+import asyncio
+import contextlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ll_lsp.ide.file_index import Entry
+from ll_lsp.rules.linked_declarations import Interface
+
+Stamp = tuple[int, int, int]
+
+
+@dataclass
+class IndexedFile:
+    stamp: Stamp
+    entries: dict[str, Entry]
+    interfaces: dict[str, Interface] | None = None
+    """None until a linked file needs them, since they take a parse."""
+
+
+class Index:
+    def __init__(self) -> None:
+        self.files: dict[Path, IndexedFile] = {}
+        self.is_complete = asyncio.Event()
+        """Set once the workspace has been gone through for the first time."""
+
+    async def complete(self, patience: float) -> None:
+        """Waits for `is_complete`, but only so many seconds."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                await self.is_complete.wait()
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """Changes when the file does. None if it is gone."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def text_on_disk(path: Path) -> str:
+    """As an editor would show it; empty if it cannot be read."""
+    try:
+        return path.read_bytes().decode("utf-8-sig", "replace")
+    except OSError:
+        return ""

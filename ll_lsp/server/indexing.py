@@ -1,0 +1,99 @@
+"""Keeps the index up to date with the disk, and linked files' diagnostics with each other.
+
+It looks for changes itself, because not every editor can watch files.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from pygls.uris import to_fs_path
+
+from ll_lsp.config.ir_files import ir_files_by_folder
+from ll_lsp.ide.file_index import Entry, Role, entries_in
+from ll_lsp.server import checking, linking, publishing
+from ll_lsp.server.index import IndexedFile, Stamp, stamp_of, text_on_disk
+from ll_lsp.server.progress import progress
+from ll_lsp.server.server import Server
+from ll_lsp.server.slices import Slices
+from ll_lsp.syntax.buffer import Buffer
+
+_POLL_SECONDS = 1
+_IDLE_FACTOR = 50
+"""A large tree is left alone for this many times as long as it took to go through."""
+_QUIET_FILES, _QUIET_BYTES = 50, 5_000_000
+"""Up to this much is read without showing progress."""
+
+
+def start(server: Server) -> None:
+    server.spawn(_follow_disk(server))
+    server.spawn(_follow_links(server))
+
+
+async def _follow_disk(server: Server) -> None:
+    index = server.index
+    while True:
+        started = time.monotonic()
+        stamps = await _stamps(server)
+        walked = time.monotonic() - started
+        for path in index.files.keys() - stamps.keys():
+            del index.files[path]
+        changed = {
+            path: stamp
+            for path, stamp in stamps.items()
+            if path not in index.files or index.files[path].stamp != stamp
+        }
+        if len(changed) > _QUIET_FILES or sum(s[1] for s in changed.values()) > _QUIET_BYTES:
+            async with progress(server, "Indexing IR files") as report:
+                await _read(server, changed, report)
+        else:
+            await _read(server, changed, lambda fraction: None)
+        index.is_complete.set()
+        await asyncio.sleep(max(_POLL_SECONDS, _IDLE_FACTOR * walked))
+
+
+async def _stamps(server: Server) -> dict[Path, Stamp]:
+    workspace, slices = server.workspace, Slices()
+    uris = list(workspace.folders) or [workspace.root_uri]
+    stamps = {}
+    for folder in [path for uri in uris if uri and (path := to_fs_path(uri))]:
+        for paths in ir_files_by_folder(folder):
+            stamps.update({path: stamp for path in map(Path, paths) if (stamp := stamp_of(path))})
+            if slices.is_over():
+                await slices.pause()
+    return stamps
+
+
+async def _read(
+    server: Server, changed: dict[Path, Stamp], report: Callable[[float], None]
+) -> None:
+    slices = Slices()
+    for done, (path, stamp) in enumerate(changed.items()):
+        buffer = Buffer(text_on_disk(path))
+        entries: dict[str, Entry] = {}
+        for chunk in buffer.chunks:
+            for entry in entries_in(chunk, buffer.first_line(chunk)):
+                if entries.setdefault(entry.name, entry).role is Role.DECLARED:
+                    entries[entry.name] = entry
+            if slices.is_over():
+                report(done / len(changed))
+                await slices.pause()
+        server.index.files[path] = IndexedFile(stamp, entries)
+
+
+async def _follow_links(server: Server) -> None:
+    while True:
+        await asyncio.sleep(_POLL_SECONDS)
+        stale = [
+            file
+            for file in server.files.values()
+            if file.check and file.check.done() and not file.is_excluded
+            if file.linked_state != linking.linked_state(server, file)
+        ]
+        for file in stale:
+            file.linked_state = linking.linked_state(server, file)
+            checking.recheck(server, file)
+        can_refresh = server.capability("workspace.diagnostics.refresh_support")
+        if stale and can_refresh and publishing.is_pulled(server):
+            server.workspace_diagnostic_refresh(None)

@@ -1,0 +1,65 @@
+"""Compares an open file's declarations with the files that it is linked with."""
+
+from pathlib import Path
+
+from ll_lsp.ide.file_index import Role
+from ll_lsp.ir.document import Document
+from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.rules.linked_declarations import (
+    Interface,
+    check_declarations,
+    declared_names,
+    interfaces,
+)
+from ll_lsp.server.index import text_on_disk
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.other_files import links_of, open_files, other_paths
+from ll_lsp.server.server import Server
+from ll_lsp.server.slices import Slices
+
+_PATIENCE_SECONDS = 2
+
+
+async def declaration_mismatches(server: Server, file: OpenFile) -> list[Diagnostic]:
+    """Part of a check, which an edit cancels."""
+    links = links_of(server, file) if file.settings.linked else None
+    if links:
+        await server.index.complete(_PATIENCE_SECONDS)
+    file.linked_state = linked_state(server, file)
+    if links is None:
+        return []
+    document, slices = file.document, Slices()
+    wanted = {name for module in document.modules for name in declared_names(module)}
+    defined: dict[str, list[tuple[str, Interface]]] = {}
+    for path in sorted(other_paths(server, file, links)):
+        for name, interface in _interfaces(server, path, wanted, document.pinned).items():
+            defined.setdefault(name, []).append((links.label(path), interface))
+        if slices.is_over():
+            await slices.pause()
+    return list(check_declarations(document, lambda name: defined.get(name, ())))
+
+
+def linked_state(server: Server, file: OpenFile) -> dict[Path, object]:
+    """Differs once a file that this one is linked with has changed, come or gone."""
+    links = links_of(server, file) if file.settings.linked else None
+    opened = open_files(server)
+    return {
+        path: (id(opened[path]), opened[path].version)
+        if path in opened
+        else server.index.files[path].stamp
+        for path in (other_paths(server, file, links) if links else ())
+    }
+
+
+def _interfaces(
+    server: Server, path: Path, wanted: set[str], pinned: int | None
+) -> dict[str, Interface]:
+    if file := open_files(server).get(path):
+        return interfaces(file.document, wanted)
+    indexed = server.index.files.get(path)
+    shared = wanted & indexed.entries.keys() if indexed else set()
+    if indexed is None or all(indexed.entries[name].role is Role.DECLARED for name in shared):
+        return {}
+    if indexed.interfaces is None:
+        indexed.interfaces = interfaces(Document(text_on_disk(path), pinned))
+    return {name: indexed.interfaces[name] for name in shared if name in indexed.interfaces}

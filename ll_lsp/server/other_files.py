@@ -1,0 +1,131 @@
+"""Finds a name in the workspace's other files. An open file counts as it is in the editor."""
+
+from collections.abc import AsyncIterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from ll_lsp.config.ir_files import Links
+from ll_lsp.config.project import find_project
+from ll_lsp.ide.file_index import Entry, Role, entries_in, same_symbol
+from ll_lsp.ir.bodies import may_mention
+from ll_lsp.ir.module import Module
+from ll_lsp.server.index import Stamp, stamp_of, text_on_disk
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.positions import Mapper
+from ll_lsp.server.server import Server
+from ll_lsp.server.slices import Slices
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+
+class Namesake(NamedTuple):
+    path: Path
+    entry: Entry
+
+    @property
+    def defines(self) -> bool:
+        return self.entry.role is not Role.DECLARED
+
+
+def open_files(server: Server) -> dict[Path, OpenFile]:
+    return {file.path: file for file in server.files.values() if file.path}
+
+
+def links_of(server: Server, file: OpenFile) -> Links | None:
+    if file.path is None:
+        return None
+    if server.editor_settings.linked is not None:
+        return Links.of(file.path, server.editor_settings, server.folder_of(file))
+    project = find_project(file.path.parent)
+    return Links.of(file.path, project.settings, project.folder)
+
+
+def other_paths(server: Server, file: OpenFile, links: Links | None) -> list[Path]:
+    """Those that the file is linked with; for one that is in no group, all."""
+    paths = [path for path in server.index.files | open_files(server) if path != file.path]
+    return links.among(paths) if links else paths
+
+
+def namesakes(server: Server, file: OpenFile, module: Module, name: str) -> list[Namesake]:
+    """Where other files define or declare what a global of this module is, nearest first."""
+    entity = module.lookup(name)
+    own = next((e for e in entries_in(entity.chunk, 0) if e.name == name), None) if entity else None
+    if own is None or own.role is Role.LOCAL:
+        return []
+    opened, links = open_files(server), links_of(server, file)
+    found = {}
+    for path in other_paths(server, file, links):
+        is_open = path in opened
+        entry = (
+            _entry(opened[path], name) if is_open else server.index.files[path].entries.get(name)
+        )
+        if entry:
+            found[path] = entry
+    same = same_symbol(own, found, links is not None)
+    above = set(file.path.parents if file.path else ())
+    nearest = sorted(same, key=lambda path: (-len(above.intersection(path.parents)), path))
+    return [Namesake(path, same[path]) for path in nearest]
+
+
+def _entry(file: OpenFile, name: str) -> Entry | None:
+    buffer = file.document.buffer
+    chunks = (chunk for chunk in buffer.chunks if may_mention(chunk, name))
+    found = [e for c in chunks for e in entries_in(c, buffer.first_line(c)) if e.name == name]
+    return min(found, key=lambda entry: entry.role is Role.DECLARED, default=None)
+
+
+def definitions_elsewhere(
+    server: Server, file: OpenFile, module: Module, name: str
+) -> list[Namesake]:
+    """Nothing unless the module only declares the name."""
+    found = module.find(name, ast.Global)
+    if found is None or not found.node.is_declaration:
+        return []
+    return [namesake for namesake in namesakes(server, file, module, name) if namesake.defines]
+
+
+async def globals_elsewhere(
+    server: Server, found: list[Namesake]
+) -> AsyncIterator[tuple[OpenFile, Module, Statement[ast.Global]]]:
+    """Parses each file in turn. Finish with one before the next `await`."""
+    slices = Slices()
+    for path, entry in found:
+        if slices.is_over():
+            await slices.pause()
+        file = file_at(server, path)
+        for module in file.document.modules:
+            if entity := module.find(entry.name, ast.Global):
+                yield file, module, entity
+
+
+def file_with_uri(server: Server, uri: str) -> OpenFile:
+    """One that is open or indexed."""
+    path = to_fs_path(uri)
+    if uri not in server.files and path and Path(path) in server.index.files:
+        return file_at(server, Path(path))
+    return server.file(uri)
+
+
+def file_at(server: Server, path: Path) -> OpenFile:
+    return open_files(server).get(path) or _read(path, stamp_of(path), _encoding(server))
+
+
+@lru_cache(maxsize=4)
+def _read(path: Path, stamp: Stamp | None, encoding: str) -> OpenFile:
+    item = types.TextDocumentItem(path.as_uri(), "llvm", 0, text_on_disk(path))
+    return OpenFile(item, Mapper(encoding))
+
+
+def _encoding(server: Server) -> str:
+    return server.workspace.position_encoding or types.PositionEncodingKind.Utf16
+
+
+def location_of(server: Server, path: Path, entry: Entry) -> types.Location:
+    length, file = Mapper(_encoding(server)).length, open_files(server).get(path)
+    start = length(entry.lead)
+    ends = (types.Position(entry.line, column) for column in (start, start + length(entry.written)))
+    return types.Location(file.uri if file else path.as_uri(), types.Range(*ends))
