@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple, cast
 
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local, Misnumbered
-from ll_lsp.ir.module import Module
+from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.outline import Body, key_of
 from ll_lsp.ir.value_types import result_type
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.statement import Form, Statement
 
 _FIRST_WITH_GAPS = 18
@@ -52,6 +52,22 @@ def all_functions(module: Module, mentioning: str | None = None) -> Iterator[Fun
     for chunk in module.all_chunks():
         if mentioning is None or may_mention(chunk, mentioning):
             yield from functions_in(module, chunk)
+
+
+@derived
+def addressed_blocks(module: Module) -> dict[str, list[Chunk]]:
+    """For each function, the chunks with a `blockaddress` or `uselistorder_bb` of its blocks."""
+    found: dict[str, list[Chunk]] = {}
+    for chunk in filter(_may_address_blocks, module.all_chunks()):
+        statements = statements_in(module, chunk)
+        for name in {s[a.function] for s in statements for a in s.form.all(ast.BlockAddress)}:
+            found.setdefault(name, []).append(chunk)
+    return found
+
+
+@per_chunk
+def _may_address_blocks(chunk: Chunk) -> bool:
+    return "blockaddress" in chunk.text or "uselistorder_bb" in chunk.text
 
 
 def may_mention(chunk: Chunk, name: str) -> bool:

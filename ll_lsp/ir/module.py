@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import wraps
 from typing import TypeVar, TypeVarTuple, cast
 
@@ -11,7 +10,9 @@ from ll_lsp.ir import release as releases
 from ll_lsp.ir.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.ir.dialects import dialect_for
 from ll_lsp.ir.outline import NAMELESS, Body, Section
-from ll_lsp.ir.read_ahead import MAX_BODY_TEXT, section_of
+from ll_lsp.ir.read_ahead import is_large, section_of
+from ll_lsp.ir.recent import Recent
+from ll_lsp.ir.skimming import NodeRun
 from ll_lsp.ir.symbols import Entity, SymbolTable
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.llvm.types import NamedType, PointerType, StructType, Type
@@ -48,6 +49,9 @@ class Module:
         self.release = 0
         """The release that it is judged by: the pinned one, or the one that its syntax shows."""
         self.typed_pointers = False
+        self.has_upcoming_syntax = False
+        self._unskimmed: set[Chunk] = set()
+        """The chunks that skimming would misjudge, or learn too little of."""
         self._load(chunks, Dialect())
         self._settle()
 
@@ -57,52 +61,88 @@ class Module:
         self.chunks = chunks
         self.cache = Dependencies()
         self._dialect = dialect
-        self._held: OrderedDict[Chunk, Section] = OrderedDict()
-        self._held_text = 0
+        self._recent = Recent(self._let_go)
+        self._skims = is_large(chunks)
         self._sections = {chunk: self._read(chunk) for chunk in chunks}
-        self._symbols = SymbolTable()
+        self._skims = False
+        self._symbols = symbols = SymbolTable()
+        clashing = set()
         for section in self._sections.values():
-            self._symbols.add(section.entities)
+            if not isinstance(section, NodeRun):
+                symbols.add(section.entities)
+            elif not symbols.add_run(section):
+                clashing.add(section.chunk)
+        self._unconfirmed = [s for s in self._sections.values() if not s.is_read]
+        if self._unconfirmed and (clashing := clashing | self._runs_with(symbols.first)):
+            self._unskimmed |= clashing
+            self._load(chunks, dialect)
+
+    def _runs_with(self, names: Iterable[str]) -> set[Chunk]:
+        return {run.chunk for run in map(self._symbols.run_of, names) if run}
 
     def _read(self, chunk: Chunk) -> Section:
-        section = section_of(chunk, self._dialect)
+        section = section_of(chunk, self._dialect, self._skims and chunk not in self._unskimmed)
         if section.bodies:
-            self._hold(section)
+            self._recent.use(section)
         return section
 
-    def _hold(self, section: Section) -> None:
-        self._held[section.chunk] = section
-        self._held_text += len(section.chunk.text)
-        while self._held_text > MAX_BODY_TEXT and len(self._held) > 1:
-            self._let_go(next(iter(self._held)))
-
-    def _let_go(self, chunk: Chunk) -> None:
-        if section := self._held.pop(chunk, None):
-            section.bodies = None
-            self._held_text -= len(chunk.text)
-            self.cache.forget((Body, chunk))
+    def _let_go(self, section: Section) -> None:
+        section.let_go()
+        vars(section.chunk).pop("offsets", None)
+        self.cache.forget((Body, section.chunk))
 
     def _settle(self) -> None:
         """Finds the release, and reads the text again if that changes what its types mean."""
         evidence = self._evidence = self._combined_evidence()
-        release = self.pinned or releases.apparent_release(evidence)
-        typed = releases.has_typed_pointers(evidence, release)
-        if (release, typed) != (self.release, self.typed_pointers):
-            self.release, self.typed_pointers = release, typed
+        if (verdict := self._verdict(evidence)) != self._judged:
+            self.release, self.typed_pointers, self.has_upcoming_syntax = verdict
             self.cache = Dependencies()
-        dialect = dialect_for(self.entities(ast.TypeDefinition), evidence, typed, self.layout)
+        definitions = self.entities(ast.TypeDefinition)
+        dialect = dialect_for(definitions, evidence, self.typed_pointers, self.layout)
         if dialect != self._dialect:
             self._load(self.chunks, dialect)
 
+    @property
+    def _judged(self) -> tuple[int, bool, bool]:
+        return self.release, self.typed_pointers, self.has_upcoming_syntax
+
+    def _verdict(self, evidence: releases.Evidence) -> tuple[int, bool, bool]:
+        release = self.pinned or releases.apparent_release(evidence)
+        return release, releases.has_typed_pointers(evidence, release), evidence.upcoming
+
     def _combined_evidence(self) -> releases.Evidence:
         return releases.Evidence.combined([section.evidence for section in self._sections.values()])
+
+    def confirm(self) -> bool:
+        """Whether what was skimmed has held up, as far as it has been read since.
+
+        If not, the module is made anew and whatever was derived from it must be derived again.
+        """
+        read = [s for s in self._unconfirmed if s.is_read and s.chunk in self._sections]
+        self._unconfirmed = [s for s in self._unconfirmed if not s.is_read]
+        if not read:
+            return True
+        cache = self.cache
+        # One section for each kind of evidence is read from now on, so that none is lost.
+        self._unskimmed |= set({section.evidence: section.chunk for section in read}.values())
+        if misled := {section.chunk for section in read if section.misled}:
+            self._unskimmed |= misled
+            self._load(self.chunks, Dialect())
+        self._settle()
+        return self.cache is cache
 
     def update(self, chunks: list[Chunk]) -> None:
         """Takes the chunks after an edit, and forgets whatever the edit made stale."""
         if chunks == self.chunks:
             return
-        before = list(self._sections.values())
+        self.confirm()
         known = self._sections
+        self._unskimmed.intersection_update(chunks)
+        if is_large([chunk for chunk in chunks if chunk not in known]):
+            self._load(chunks, Dialect())
+            self._settle()
+            return
+        before = list(known.values())
         self.chunks = chunks
         self._sections = {chunk: known.get(chunk) or self._read(chunk) for chunk in chunks}
         after = list(self._sections.values())
@@ -110,21 +150,24 @@ class Module:
         names = self._symbols.replace(gone, [s for s in after if s.chunk not in known])
         places: list[Hashable] = [EVERYTHING, *(section.chunk for section in gone)]
         if len(before) != len(after) or any(
-            old is not new and old.entities != new.entities
+            old is not new and (NodeRun in (type(old), type(new)) or old.entities != new.entities)
             for old, new in zip(before, after, strict=True)
         ):
             names |= self._symbols.put_in_order(after)
             places.append(OUTLINE)
         self.cache.invalidate(names, places)
         for section in gone:
-            self._let_go(section.chunk)
+            self._recent.drop(section)
+        clashing = self._runs_with(names)
+        self._unskimmed |= clashing
         if (
-            self._combined_evidence() != self._evidence
+            clashing
+            or self._combined_evidence() != self._evidence
             or "datalayout" in names
             or any(name[0] == "%" for name in names)
             or (OUTLINE in places and self._dialect.aliases)
         ):
-            if self._dialect != Dialect():
+            if clashing or self._dialect != Dialect():
                 self._load(chunks, Dialect())
             self._settle()
 
@@ -132,14 +175,19 @@ class Module:
 
     def lookup(self, name: str) -> Entity | None:
         """The first definition of a name (`@f`, `%T`, `#0`, `!0`, `$c`…), sound or broken."""
+        found = self._symbols.first.get(name)
+        if found is None and (run := self._symbols.run_of(name)):
+            self.cache.places.add(run.chunk)
+            if run.wants_reading:
+                self._entities_of(run)
+            return run.node(int(name[1:]))
         self.cache.names.add(name)
-        return self._symbols.first.get(name)
+        return found
 
     def find(self, name: str, kind: type[N]) -> Statement[N] | None:
         """The definition of a name, if it parses and is of that kind."""
-        self.cache.names.add(name)
-        found = self._symbols.first.get(name)
-        return cast("Statement[N]", found) if found and isinstance(found.node, kind) else None
+        found = self.lookup(name)
+        return found if found and isinstance(found.node, kind) else None  # type: ignore[return-value]
 
     def find_all(self, name: str, kind: type[N]) -> list[Statement[N]]:
         """Like `find`, for named metadata, attribute groups and others that can be repeated."""
@@ -148,15 +196,27 @@ class Module:
         return [cast("Statement[N]", e) for e in entities if isinstance(e.node, kind)]
 
     def undefined(self, names: set[str]) -> set[str]:
-        """Those of `names` that nothing defines, or evidently meant to."""
-        self.cache.names.update(names)
-        missing = {name for name in names if name not in self._symbols.first}
+        """Those of `names`, as operands spell them, that nothing defines or evidently meant to."""
+        symbols = self._symbols
+        missing = names.difference(symbols.first)
+        runs = symbols.runs_of([name for name in missing if name[0] == "!"])
+        self.cache.places.update([run.chunk for run in runs if run])
+        if None in runs:
+            skimmed = {name for name in missing if symbols.run_of(name)}
+        else:
+            skimmed = {name for name in missing if name[0] == "!"}
+        self.cache.names.update(names - skimmed)
+        missing -= skimmed
         return set() if missing and self.lookup(NAMELESS) else missing
 
     def names(self, sigil: str) -> list[str]:
         """The defined names of one kind, in no particular order."""
         self.cache.places.add(OUTLINE)
-        return [name for name in self._symbols.first if name[0] == sigil]
+        found = [name for name in self._symbols.first if name[0] == sigil]
+        for section in self._sections.values() if sigil == "!" else ():
+            if isinstance(section, NodeRun):
+                found += [f"!{number}" for number in section.numbers]
+        return found
 
     def repeated_names(self) -> list[str]:
         self.cache.places.add(OUTLINE)
@@ -166,15 +226,34 @@ class Module:
         """The top-level statements of one kind, in order."""
         self.cache.places.add(OUTLINE)
         for section in self._sections.values():
-            if not section.may_hold(kind):
-                continue
-            for entity in section.entities:
-                if isinstance(entity.node, kind):
-                    yield cast("Statement[N]", entity)
+            if section.may_hold(kind):
+                for entity in self._entities_of(section):
+                    if isinstance(entity.node, kind):
+                        yield cast("Statement[N]", entity)
+
+    def outline(self) -> Iterator[Entity]:
+        """The top-level statements in order, but for most numbered metadata of a large module."""
+        self.cache.places.add(OUTLINE)
+        for section in self._sections.values():
+            if not isinstance(section, NodeRun):
+                yield from section.entities
+
+    def _entities_of(self, section: Section) -> list[Entity]:
+        if isinstance(section, NodeRun):
+            self._recent.use(section)
+        return section.entities
 
     def section(self, chunk: Chunk) -> Section:
         self.cache.places.add(chunk)
-        return self._sections[chunk]
+        section = self._sections[chunk]
+        if isinstance(section, NodeRun):
+            self._recent.use(section)
+        return section
+
+    def evidence_by_chunk(self) -> list[tuple[Chunk, releases.Evidence]]:
+        """What each chunk's syntax shows of the release."""
+        self.cache.places.add(EVERYTHING)
+        return [(chunk, section.evidence) for chunk, section in self._sections.items()]
 
     def all_chunks(self) -> list[Chunk]:
         """The chunks, for a computation that depends on all of the text."""
@@ -185,13 +264,13 @@ class Module:
         return chunk in self._sections
 
     def bodies(self, chunk: Chunk) -> list[Body]:
-        section = self.section(chunk)
-        if section.bodies is None:
-            section.bodies = Section(chunk, self._dialect).bodies or []
-            self._hold(section)
-        elif section.has_bodies:
-            self._held.move_to_end(chunk)
-        return section.bodies
+        self.cache.places.add(chunk)
+        section = self._sections[chunk]
+        if not section.has_bodies:
+            return []
+        bodies = section.bodies = section.bodies or section.read_bodies(self._dialect)
+        self._recent.use(section)
+        return bodies
 
     # Facts that all rules need
 

@@ -1,6 +1,7 @@
 """Sorts a chunk's statements into top-level entities and function bodies."""
 
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, cast
 
 from ll_lsp.ir.release import Evidence, evidence_of
 from ll_lsp.llvm import keywords
@@ -28,6 +29,11 @@ class Body(NamedTuple):
 class Section:
     """What a module keeps of one chunk."""
 
+    is_read = True
+    """False while it is only skimmed."""
+    misled = False
+    """Whether it turned out to define other names than skimming it showed."""
+
     def __init__(self, chunk: Chunk, dialect: Dialect) -> None:
         self.chunk = chunk
         self.entities: list[Statement[ast.Node]] = []
@@ -41,10 +47,16 @@ class Section:
         self.has_bodies = bool(bodies)
         self.bodies: list[Body] | None = bodies
         """None while they are not held in memory."""
-        self._kinds = {type(form.node) for form in forms}
+        self.kinds = {type(form.node) for form in forms}
+
+    def read_bodies(self, dialect: Dialect) -> list[Body]:
+        return Section(self.chunk, dialect).bodies or []
+
+    def let_go(self) -> None:
+        self.bodies = None
 
     def may_hold(self, kind: type[ast.Node]) -> bool:
-        return any(issubclass(held, kind) for held in self._kinds)
+        return not self.kinds.isdisjoint(_with_subclasses(cast(type, kind)))
 
     def _sort(
         self, statements: list[Statement[ast.Node]], places: dict[Form, int], bodies: list[Body]
@@ -68,6 +80,11 @@ class Section:
                 body = [] if place == _HEADER else None
                 if body is not None:
                     bodies.append(Body(len(self.entities) - 1, body, None))
+
+
+@cache
+def _with_subclasses(kind: type) -> frozenset[type]:
+    return frozenset([kind]).union(*map(_with_subclasses, kind.__subclasses__()))
 
 
 @per_form

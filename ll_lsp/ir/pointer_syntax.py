@@ -9,8 +9,8 @@ from ll_lsp.syntax.statement import Form, Span, Statement, per_form
 
 
 def first_ptr(module: Module) -> Span | None:
-    for chunk in module.all_chunks():
-        if module.section(chunk).evidence.opaque_pointers:
+    for chunk, evidence in module.evidence_by_chunk():
+        if evidence.opaque_pointers:
             for statement in statements_in(module, chunk):
                 for token in statement.form.tokens:
                     if token.type == "PTR":
@@ -20,8 +20,8 @@ def first_ptr(module: Module) -> Span | None:
 
 def with_typed_pointers(module: Module) -> Iterator[Statement[ast.Node]]:
     """In the order of the text."""
-    for chunk in module.all_chunks():
-        if module.section(chunk).evidence.typed_pointers:
+    for chunk, evidence in module.evidence_by_chunk():
+        if evidence.typed_pointers:
             yield from (s for s in statements_in(module, chunk) if typed_pointers(s.form))
 
 

@@ -2,26 +2,30 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.ir import skimming
 from ll_lsp.ir.outline import Section
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
 
-MAX_BODY_TEXT = 8_000_000
-"""How much text of function bodies is held as statements."""
+MAX_HELD_TEXT = 2_000_000
+"""How much text is held as statements. A module with more than this is skimmed at first."""
+
+
+def is_large(chunks: list[Chunk]) -> bool:
+    return sum([len(chunk.text) for chunk in chunks]) > MAX_HELD_TEXT
 
 
 def read_ahead(chunks: list[Chunk]) -> Iterator[None]:
     """A step for each chunk. Run again after an edit, it passes over what it has read."""
-    body_text = 0
+    skims = is_large(chunks)
     for chunk in chunks:
-        section = chunk.facts[Section] = section_of(chunk, Dialect())
-        body_text += len(chunk.text) * section.has_bodies
-        if section.has_bodies and body_text > MAX_BODY_TEXT:
-            section.bodies = None
+        chunk.facts[Section] = section_of(chunk, Dialect(), skims)
         yield
 
 
-def section_of(chunk: Chunk, dialect: Dialect) -> Section:
+def section_of(chunk: Chunk, dialect: Dialect, skims: bool) -> Section:
     """Takes over the one that was read ahead, if there is one."""
     ready: Section | None = chunk.facts.pop(Section, None)
-    return ready if ready and dialect == Dialect() else Section(chunk, dialect)
+    if ready and dialect == Dialect() and (skims or ready.is_read):
+        return ready
+    return skimming.skim(chunk, dialect) if skims else Section(chunk, dialect)

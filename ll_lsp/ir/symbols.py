@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ll_lsp.ir.outline import Section, key_of
+from ll_lsp.ir.skimming import NodeRun
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -14,6 +15,30 @@ class SymbolTable:
         self.first: dict[str, Entity] = {}
         self.repeated: dict[str, list[Entity]] = {}
         """All definitions, in order, of each name that has several."""
+        self._runs: list[NodeRun | None] = []
+        """By number, the run that holds each skimmed node. Such nodes are not in `first`."""
+
+    def run_of(self, name: str) -> NodeRun | None:
+        if not self._runs or name[:1] != "!" or not name[1:].isdigit():
+            return None
+        number = int(name[1:])
+        return self._runs[number] if number < len(self._runs) else None
+
+    def runs_of(self, numbered: list[str]) -> set[NodeRun | None]:
+        """`run_of` for many names that are all `!N`."""
+        try:
+            return {self._runs[int(name[1:])] for name in numbered}
+        except IndexError:
+            return set(map(self.run_of, numbered))
+
+    def add_run(self, run: NodeRun) -> bool:
+        """False, and nothing done, if another run has any of its numbers."""
+        start, stop = run.numbers.start, run.numbers.stop
+        if any(self._runs[start:stop]):
+            return False
+        self._runs += [None] * (stop - len(self._runs))
+        self._runs[start:stop] = [run] * (stop - start)
+        return True
 
     def add(self, entities: Iterable[Entity]) -> None:
         first = self.first
@@ -42,6 +67,10 @@ class SymbolTable:
         """
         gone: dict[str, list[Entity]] = {}
         for section in old:
+            if isinstance(section, NodeRun):
+                numbers = section.numbers
+                self._runs[numbers.start : numbers.stop] = [None] * len(numbers)
+                continue
             for entity in section.entities:
                 gone.setdefault(entity.text(), []).append(entity)
         added = []

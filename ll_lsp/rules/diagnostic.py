@@ -1,6 +1,8 @@
 """A finding as it is reported: judged by its module's release, with every place a span."""
 
 import logging
+from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from ll_lsp.ir.module import Module
@@ -22,10 +24,16 @@ class Replacement(NamedTuple):
     text: str
 
 
-class QuickFix(NamedTuple):
-    title: str
-    edits: tuple[Replacement, ...]
-    safe: bool
+class QuickFix:
+    def __init__(self, title: str, edits: Iterable[Replacement], safe: bool) -> None:
+        self.title = title
+        self.safe = safe
+        self._edits = edits
+
+    @cached_property
+    def edits(self) -> tuple[Replacement, ...]:
+        """Worked out on first use: a listing needs only the title."""
+        return tuple(self._edits)
 
 
 class Diagnostic(NamedTuple):
@@ -42,8 +50,8 @@ class Diagnostic(NamedTuple):
         found = []
         try:
             for fix in self.find_fixes() if self.find_fixes else ():
-                edits = [Replacement(_span(self.statement, e.place), e.text) for e in fix.edits]
-                found.append(QuickFix(fix.title, tuple(edits), fix.safe))
+                edits = (Replacement(_span(self.statement, e.place), e.text) for e in fix.edits)
+                found.append(QuickFix(fix.title, edits, fix.safe))
         except Exception:
             _log.exception("could not work out a fix for %s", self.code)
         return found

@@ -1,7 +1,7 @@
 """Small edits that keep comments and layout, for fixes to be made of."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ll_lsp.ir.function import Block
 from ll_lsp.ir.module import Module
@@ -11,6 +11,11 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
 _FIRST_WITH_POISON = 12
+
+
+def later(compute: Callable[[], Iterable[Edit]]) -> Iterator[Edit]:
+    """Edits that take long to work out, put off until their fix is applied."""
+    yield from compute()
 
 
 def indentation(statement: Statement[ast.Node]) -> str | None:

@@ -46,10 +46,21 @@ def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
         yield [unreadable]
         return
     for module in document.modules:
-        for chunk in module.chunks:
-            yield check_chunk(module, chunk)
+        yield from _check_chunks(module)
         for module_check in checks.MODULE_CHECKS:
             yield module.cache.result(module_check, _check_module, module, module_check)
+
+
+def _check_chunks(module: Module) -> Iterator[list[Diagnostic]]:
+    """Findings wait for the last step, as reading all of a skimmed module may overturn them."""
+    while True:
+        found: list[Diagnostic] = []
+        for chunk in module.chunks:
+            found += module.cache.result((check_chunk, chunk), _check_chunk, module, chunk)
+            yield []
+        if module.confirm():
+            yield found
+            return
 
 
 def in_order(document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
@@ -85,12 +96,13 @@ def _check_module(module: Module, module_check: checks.ModuleCheck) -> list[Diag
 
 
 def _check_chunk(module: Module, chunk: Chunk) -> list[Diagnostic]:
+    functions = functions_in(module, chunk)
     entities = module.section(chunk).entities
     findings: list[tuple[Finding, Statement[ast.Node] | None]] = []
     findings += _check_statements(module, entities)
     for chunk_check in checks.CHUNK_CHECKS:
         findings += [(f, None) for f in _run(chunk_check, Span(chunk, 0, 0), module, chunk)]
-    for function in functions_in(module, chunk):
+    for function in functions:
         findings += _check_statements(module, function.statements)
         for function_check in checks.FUNCTION_CHECKS:
             for finding in _run(function_check, function.header.node, module, function):

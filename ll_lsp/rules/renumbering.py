@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from ll_lsp.ir.bodies import statements_in
+from ll_lsp.ir.bodies import addressed_blocks, statements_in
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.rules.finding import Edit
@@ -107,9 +107,7 @@ class Renumbering:
         return fitting[0] if fitting else None
 
     def _block_addresses(self) -> Iterator[Edit]:
-        for chunk in self._module.chunks:
-            if "blockaddress" not in chunk.text and "uselistorder_bb" not in chunk.text:
-                continue
+        for chunk in addressed_blocks(self._module).get(self._function.name, ()):
             for statement in statements_in(self._module, chunk):
                 if statement in self._removed:
                     continue

@@ -1,5 +1,6 @@
 """Statements that do not parse, and statements in the wrong place."""
 
+import re
 from collections.abc import Iterator
 
 from ll_lsp.ir.function import Function
@@ -9,7 +10,7 @@ from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, chunk_check, function_check, statement_check
 from ll_lsp.rules.finding import Edit, Fix, Related, Rule, Severity
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import read
@@ -26,6 +27,10 @@ SYNTAX = Rule(
     fix="Corrects a misspelt keyword or adds a missing `}`. Unsafe: it guesses.",
 )
 
+_ZERO_IN_NAME = [
+    re.compile(r'"(?<=[%@$]")[^"\n]*?(?:\\00|\0)'),
+    re.compile(r'\\00[^"\n\\]*+":'),
+]
 _VOCABULARY = keywords.OPCODES | keywords.TOP_LEVEL | keywords.CONSTANTS | set(KEYWORD_TYPES)
 
 
@@ -60,9 +65,22 @@ def outside_functions(module: Module, chunk: Chunk) -> Findings:
             yield SYNTAX.at(stray.span(), f"this {what} is outside any function")
 
 
+@chunk_check
+def zero_bytes(module: Module, chunk: Chunk) -> Findings:
+    text = chunk.text
+    if not any(suspect.search(text) for suspect in _ZERO_IN_NAME):
+        return
+    for slot in slots.SLOT.finditer(text):
+        written = slot[0]
+        is_label = written[0] == '"' and text.startswith(":", slot.end())
+        quoted = written if is_label else written[1:] if written[0] in "%@$" else ""
+        if quoted.startswith('"') and 0 in names.string_bytes(quoted):
+            yield SYNTAX.at(Span(chunk, *slot.span()), "a name cannot hold a zero byte")
+
+
 @function_check
 def braces(module: Module, function: Function) -> Findings:
-    if function.node is None:
+    if function.node is None or (function.end and function.blocks):
         return
     header = function.header
     name = header.span(function.node.name)

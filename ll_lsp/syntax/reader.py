@@ -110,3 +110,20 @@ def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
         first += slots.count(shape, at, end)
         at = end + 1
     return statements
+
+
+def read_line(chunk: Chunk, start: int, dialect: Dialect) -> Statement[ast.Node] | None:
+    """The first statement of the line that starts at an offset, without reading the rest."""
+    line = Chunk(chunk.text[start : chunk.line_end(start)])
+    return next((_OfLine(chunk, start, found) for found in read(line, dialect)), None)
+
+
+class _OfLine(Statement[ast.Node]):
+    __slots__ = ("_alone", "_start")
+
+    def __init__(self, chunk: Chunk, start: int, alone: Statement[ast.Node]) -> None:
+        super().__init__(chunk, alone.at, alone.form, alone.slots)
+        self._start, self._alone = start, alone
+
+    def offset(self, form_offset: int) -> int:
+        return self._start + self._alone.offset(form_offset)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from ll_lsp.ir import module as module_source
+from ll_lsp.ir import read_ahead
 from ll_lsp.ir.document import Document
 from ll_lsp.rules import checks, engine, fixing
 from ll_lsp.syntax import chunks
@@ -93,9 +93,9 @@ def changed(generator, text, original):
 @pytest.mark.parametrize("seed", range(12))
 def test_edits_give_what_a_fresh_open_gives(seed, monkeypatch):
     monkeypatch.setattr(chunks, "_TARGET_SIZE", 700)
-    monkeypatch.setattr(module_source, "MAX_BODY_TEXT", 6000)
+    limit = 6000 if seed % 4 < 2 else read_ahead.MAX_HELD_TEXT
     generator = random.Random(seed)
-    flags = generator.choice([["-O1"], ["-O1", "-gline-tables-only", "-fno-discard-value-names"]])
+    flags = generator.choice([["-O1"], ["-O1", "-g", "-fno-discard-value-names"]])
     original = clang("tokens.c", *flags, release=[22, 14][seed % 2])
     document = Document(original)
     for _ in range(20):
@@ -103,7 +103,11 @@ def test_edits_give_what_a_fresh_open_gives(seed, monkeypatch):
         edit_towards(document, wanted)
         assert document.buffer.text == wanted.replace("\r\n", "\n")
         if generator.random() < 0.8:
-            assert answers(document) == answers(Document(wanted))
+            fresh = answers(Document(wanted))
+            with monkeypatch.context() as patch:  # A low limit has it skimmed like a huge file.
+                patch.setattr(read_ahead, "MAX_HELD_TEXT", limit)
+                assert answers(document) == fresh
+                assert limit > 6000 or answers(Document(wanted)) == fresh
 
 
 CALLERS = source("""

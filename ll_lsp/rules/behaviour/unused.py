@@ -8,12 +8,13 @@ from itertools import chain
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import markers
-from ll_lsp.ir.bodies import statements_in
+from ll_lsp.ir.bodies import addressed_blocks, statements_in
 from ll_lsp.ir.function import Block, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.rules.behaviour import deletion
 from ll_lsp.rules.behaviour.checking import body_check
 from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.edits import later
 from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
@@ -101,7 +102,7 @@ def unused_values(facts: Facts) -> Findings:
 def _delete(module: Module, instruction: Instruction[ast.Node]) -> Iterator[Fix]:
     facts = Facts(module, instruction.block.function)
     if doomed := deletion.with_dependants(facts, instruction):
-        yield Fix("Delete instruction", deletion.removal(facts, doomed), safe=True)
+        yield Fix("Delete instruction", later(lambda: deletion.removal(facts, doomed)), safe=True)
 
 
 @body_check
@@ -121,8 +122,8 @@ def unreachable_blocks(facts: Facts) -> Findings:
 
 def _prune(module: Module, dead: list[Block]) -> Iterator[Fix]:
     function, doomed = dead[0].function, {block.name for block in dead}
-    for chunk in module.chunks:
-        for statement in statements_in(module, chunk) if "blockaddress" in chunk.text else ():
+    for chunk in addressed_blocks(module).get(function.name, ()):
+        for statement in statements_in(module, chunk):
             for address in statement.form.all(ast.BlockAddress):
                 if (
                     statement[address.function] == function.name
@@ -130,7 +131,7 @@ def _prune(module: Module, dead: list[Block]) -> Iterator[Fix]:
                 ):
                     return
     title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"
-    yield Fix(title, deletion.removal(Facts(module, function), (), dead), safe=True)
+    yield Fix(title, later(lambda: deletion.removal(Facts(module, function), (), dead)), safe=True)
 
 
 def _is_exported_definition(node: ast.FunctionHeader) -> bool:

@@ -1,4 +1,4 @@
-"""The names of globals, and what a function's declaration cannot have."""
+"""The numbers of unnamed globals, and what a function's declaration cannot have."""
 
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import ALL, since, until
@@ -48,26 +48,20 @@ def parameter_names(module: Module, header: _Header, node: ast.FunctionHeader) -
 
 
 @module_check
-def global_names(module: Module) -> Findings:
+def unnamed_globals(module: Module) -> Findings:
     following, seen = 0, set()
-    for entity in module.entities(ast.Node):
-        node = entity.node
-        if not isinstance(node, ast.Global | ast.Broken) or node.name is None:
-            continue
-        name = entity[node.name]
+    for entity in module.entities(ast.Global):
+        name = entity[entity.node.name]
         if name == '@""':
             following += 1
-        elif name[0] == "@" and names.is_numbered(name) and name not in seen:
-            number = int(name[1:])
-            if number != following and isinstance(node, ast.Global):
-                low = number < following
-                message = f"unnamed globals count upwards, so this must be `@{following}`"
-                yield INVALID_GLOBAL.at(
-                    entity.span(node.name),
-                    message + (" or higher" if low and module.release > 18 else ""),
-                    releases=ALL if low else until(18),
-                )
-            seen.add(name)
-            following = number + 1
-        elif "\\00" in name and "\0" in names.bare(name):
-            yield INVALID_GLOBAL.at(entity.span(node.name), "a name cannot hold a zero byte")
+        if not names.is_numbered(name) or name in seen:
+            continue
+        number, place = int(name[1:]), entity.span(entity.node.name)
+        if number < following:
+            message = f"unnamed globals count upwards, and `@{following - 1}` is above this"
+            yield INVALID_GLOBAL.at(place, message)
+        elif number > following and not module.lookup(f"@{following}"):
+            message = f"this must be `@{following}`: skipping a number needs LLVM 19"
+            yield INVALID_GLOBAL.at(place, message, releases=until(18))
+        seen.add(name)
+        following = number + 1

@@ -116,8 +116,7 @@ def _float(module: Module, value: ast.Float, type_: Type) -> Iterator[Finding]:
 
 
 def _is_for_next_release(module: Module) -> bool:
-    sections = map(module.section, module.all_chunks())
-    return not module.pinned and any(section.evidence.upcoming for section in sections)
+    return not module.pinned and module.has_upcoming_syntax
 
 
 def _float_for_other_type(value: ast.Float, type_: Type) -> Finding:
