@@ -46,6 +46,11 @@ def _changes(log: Log, line: int, start: int, forwards: bool) -> Iterator[Change
         yield from (change for change in step.changes if change.name == name and change.after)
 
 
+def first_line(piece: Piece) -> int:
+    """A loop's text starts on its banner's line."""
+    return piece.line + len(piece.text) - len(piece.text.lstrip("\n"))
+
+
 def diff_of(change: Change) -> str:
     """As a unified diff. A line that was only renumbered counts as the same."""
     old, new = _lines(change.before), _lines(change.after)
@@ -59,7 +64,7 @@ def diff_of(change: Change) -> str:
 
 
 def _label(change: Change, piece: Piece | None) -> str:
-    return f"{change.name}, line {piece.line + 1}" if piece else "/dev/null"
+    return f"{change.name}, line {first_line(piece) + 1}" if piece else "/dev/null"
 
 
 def _lines(piece: Piece | None) -> list[str]:

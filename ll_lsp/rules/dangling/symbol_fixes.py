@@ -31,7 +31,9 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
         yield Fix(f"Change to `{other}`", [Edit(span, other)])
     if isinstance(use, ast.ComdatRef):
         yield define_comdat(statement, name)
-    elif isinstance(use, ast.GlobalRef) and (declaration := _declaration(module, statement, use)):
+    elif isinstance(use, ast.GlobalRef) and (
+        declaration := declaration_as_used(module, statement, use)
+    ):
         yield Fix(f"Declare `{name}`", [edits.append_entity(module, declaration)])
 
 
@@ -55,7 +57,9 @@ def _could_be_meant(
     return use.type is None or global_type(module, name) is use.type
 
 
-def _declaration(module: Module, user: Statement[ast.Node], use: ast.GlobalRef) -> str | None:
+def declaration_as_used(
+    module: Module, user: Statement[ast.Node], use: ast.GlobalRef
+) -> str | None:
     name, node = user[use], user.node
     if names.is_numbered(name) or isinstance(node, ast.Alias):
         return None
