@@ -56,11 +56,11 @@ def word_classes() -> list[WordClass]:
     """A word that plays several parts goes to the first class that has it."""
     modifiers = {*ATTRIBUTES, *CONVENTIONS, *keywords.MODIFIERS, *keywords.FLAGS, *OPTIONS.split()}
     candidates: list[tuple[str, str, Iterable[str]]] = [
-        ("types", "storage.type.primitive", KEYWORD_TYPES),
+        ("types", "support.type.primitive", KEYWORD_TYPES),
         ("constants", "constant.language", keywords.CONSTANTS),
         ("instructions", "keyword.control.instruction", keywords.OPCODES | keywords.TAIL_MARKERS),
         ("modifiers", "storage.modifier", modifiers),
-        ("keywords", "keyword.other", _every_keyword()),
+        ("keywords", "keyword.control", _every_keyword()),
     ]
     classes = []
     taken: set[str] = set()

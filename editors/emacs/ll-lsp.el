@@ -240,6 +240,19 @@
 ;;;###autoload
 (add-to-list 'auto-mode-alist '("\\.ll\\'" . ll-lsp-mode) t)
 
+;; A pass log has no extension of its own, and may start with the compiler's
+;; messages.  This form is self-contained, so that no other file loads the mode.
+;;;###autoload
+(add-to-list 'magic-mode-alist
+             (cons (lambda ()
+                     (let ((case-fold-search nil))
+                       (and (member (file-name-extension (or buffer-file-name ""))
+                                    '(nil "log" "txt" "out" "err"))
+                            (re-search-forward
+                             "^\\(?:; \\)?\\*\\*\\* \\(?:IR Dump\\|Dump of .*IR\\) "
+                             nil t))))
+                   'll-lsp-mode))
+
 ;;;; Eglot
 
 (defvar eglot-server-programs)

@@ -18,7 +18,7 @@ define i32 @main(i32 %count) {
 """
 
 CLEAN = LOST_CONVENTION.replace("call i32", "call fastcc i32")
-TWO_FAULTS = LOST_CONVENTION.replace("ret i32 %twice", "ret i32 %thrice")
+TWO_FAULTS = LOST_CONVENTION.replace("%value, 1", "%value, %places")
 
 LAYOUT = """\
 ; RUN: opt -S < %s | FileCheck %s

@@ -101,7 +101,7 @@ def test_takes_a_command_and_settings(open_in_emacs):
         (setq-default eglot-workspace-configuration '(:ll-lsp (:ignore ["convention-mismatch"])))"""
     emacs = open_in_emacs(TWO_FAULTS, init=init)
     [error] = eventually(emacs.diagnostics)
-    assert "%thrice" in error.message
+    assert "%places" in error.message
 
 
 def test_says_what_to_do_without_a_server(open_in_emacs):

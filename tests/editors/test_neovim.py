@@ -44,16 +44,27 @@ def test_semantic_tokens_colour_every_word(open_in_neovim):
               or next(vim.api.nvim_get_hl(0, { name = name .. ".llvm", link = false }))
           end)
         end, ...)"""
-    assert (
-        eventually(lambda: neovim.lua(uncoloured, words), lambda left: len(left) < len(words)) == []
-    )
+    eventually(lambda: neovim.lua(uncoloured, words), lambda left: left == [])
+
+
+def test_a_lens_lists_the_callers(open_in_neovim):
+    neovim = open_in_neovim(LOST_CONVENTION)
+    eventually(neovim.diagnostics)
+    neovim.lua("""
+        local client = vim.lsp.get_clients({ name = "ll_lsp" })[1]
+        local document = { textDocument = vim.lsp.util.make_text_document_params() }
+        client:request("textDocument/codeLens", document, function(_, lenses)
+          client:request("codeLens/resolve", lenses[1], function(_, lens) client:exec_cmd(lens.command) end)
+        end)""")
+    [call] = eventually(lambda: neovim.lua("return vim.fn.getqflist()"))
+    assert call["lnum"] == position_of("call i32", LOST_CONVENTION).line
 
 
 def test_takes_settings(open_in_neovim):
     init = 'vim.lsp.config("ll_lsp", { settings = { ["ll-lsp"] = { ignore = { "convention-mismatch" } } } })'
     neovim = open_in_neovim(TWO_FAULTS, init=init)
     [error] = eventually(neovim.diagnostics)
-    assert "%thrice" in error.message
+    assert "%places" in error.message
 
 
 def test_health_reports_a_working_setup(open_in_neovim):

@@ -34,7 +34,7 @@ def scopes(program, vsix):
                 "call": "keyword.control.instruction",
                 "fastcc": "storage.modifier",
                 "noundef": "storage.modifier",
-                "i32": "storage.type.primitive",
+                "i32": "support.type.primitive",
                 '@"a;b"': "entity.name.function",
                 "null": "constant.language",
                 "-1.5e+00": "constant.numeric",
@@ -54,7 +54,7 @@ def scopes(program, vsix):
         (
             "!1 = distinct !DISubprogram(type: !2,\n  flags: DIFlagPrototyped)",
             {
-                "distinct": "keyword.other",
+                "distinct": "keyword.control",
                 "!DISubprogram": "support.class.metadata",
                 "type": "variable.other.property",
                 "DIFlagPrototyped": "support.constant.debug-info",

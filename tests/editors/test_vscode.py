@@ -72,6 +72,13 @@ def test_settings_apply_without_a_restart_and_unset_ones_leave_the_file_in_charg
     assert vscode.page.locator(".notification-list-item", has_text="ll-lsp").count() == 0
 
 
+def test_a_lens_lists_the_callers(open_in_vscode):
+    vscode = open_in_vscode(CLEAN)
+    vscode.page.locator(".codelens-decoration a", has_text="1 caller").click()
+    call = vscode.page.locator(".reference-zone-widget .referenceMatch").first
+    assert "@double(i32 %count)" in call.inner_text()
+
+
 def test_restart_and_show_log(open_in_vscode, recorder):
     vscode = open_in_vscode(
         LOST_CONVENTION, settings={"ll-lsp.server.command": [str(recorder), "-m", "ll_lsp"]}
@@ -160,3 +167,21 @@ def test_indentation_words_comments_and_snippets(open_in_vscode):
     vscode.page.keyboard.press("Control+/")
     lines = eventually(vscode.lines, lambda lines: lines[-1].startswith(";"))
     assert lines[-1] == "; declare void @name(ptr)"
+
+
+def test_semantic_tokens_add_to_the_grammar_and_spare_its_directives(open_in_vscode):
+    vscode = open_in_vscode(
+        "; CHECK: prose\n%pair = type { i8, i8 }\ndefine void @f(%pair %value) {\n  ret void\n}\n"
+    )
+
+    def colour(text):
+        spans = vscode.page.locator(".editor-instance .view-line > span > span")
+        return spans.evaluate_all(
+            """(spans, text) => spans.filter(span => span.textContent.includes(text))
+                                     .map(span => getComputedStyle(span).color)""",
+            text,
+        )
+
+    # The grammar takes the second `%pair` for a value. Only the server knows that it is a type.
+    eventually(lambda: len(set(colour("%pair"))) == 1 and colour("%pair")[:1] != colour("%value"))
+    assert colour("CHECK:") != colour("prose")

@@ -21,6 +21,7 @@ from tests.editors.editor import (
 
 QUIET_SETTINGS = {
     "chat.disableAIFeatures": True,
+    "editor.inlayHints.enabled": "off",
     "editor.minimap.enabled": False,
     "files.autoSave": "off",
     "git.enabled": False,

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import { showCallers } from "./callers";
+import { adoptLogs, onceThereIsIr } from "./logs";
 import { Server } from "./server";
 import { PROGRAM_SECTION, SECTION } from "./settings";
 import { StatusItem } from "./status";
@@ -28,8 +29,9 @@ export function activate(context: vscode.ExtensionContext): void {
         await current.sendSettings();
       }
     }),
+    onceThereIsIr(() => void current.restart()),
+    adoptLogs(),
   );
-  void current.restart();
 }
 
 export async function deactivate(): Promise<void> {

@@ -8,10 +8,14 @@ import {
   type ErrorHandler,
   LanguageClient,
   type LanguageClientOptions,
+  type Location,
+  type Position,
   RevealOutputChannelOn,
   State,
 } from "vscode-languageclient/node";
 
+import { grammarFirst } from "./highlighting";
+import { withCursor } from "./logs";
 import { COMMAND_SETTING, findServer, SetupError } from "./program";
 import { SECTION, serverSettings } from "./settings";
 import { type Status, type StatusItem } from "./status";
@@ -46,6 +50,19 @@ export class Server {
     });
   }
 
+  /** What a click on a function's code lens does. */
+  async showCallers(uri: string, position: Position, calls: Location[]): Promise<void> {
+    const convert = this.client?.protocol2CodeConverter;
+    if (convert !== undefined) {
+      await vscode.commands.executeCommand(
+        "editor.action.showReferences",
+        convert.asUri(uri),
+        convert.asPosition(position),
+        calls.map((call) => convert.asLocation(call)),
+      );
+    }
+  }
+
   /** Runs one step at a time, so that two restarts in a row leave one process. */
   private inTurn(step: () => Promise<void>): Promise<void> {
     this.queue = this.queue.then(step).catch((error: unknown) => {
@@ -69,6 +86,7 @@ export class Server {
         },
       });
       this.client = client;
+      client.registerFeature(grammarFirst);
       client.onDidChangeState(({ newState }) => {
         if (this.client === client) {
           this.status.setState(newState);
@@ -108,6 +126,8 @@ export class Server {
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationOptions: () => ({ ...serverSettings(), statusNotifications: true }),
       middleware: {
+        executeCommand: (command, given, next): unknown =>
+          next(command, withCursor(command, given)),
         workspace: {
           configuration: ({ items }) =>
             items.map(({ section }) => (section === SECTION ? serverSettings() : null)),

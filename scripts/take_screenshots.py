@@ -1,0 +1,83 @@
+#!/usr/bin/env python3
+"""Takes the README's screenshots in VS Code, with a freshly packaged extension.
+
+Needs the editors that `scripts/test` installs.
+"""
+
+import argparse
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from package_vscode import ROOT, package
+
+from tests.editors.editor import eventually
+from tests.editors.programs import find_program
+from tests.editors.vscode import VSCode, start_vscode
+
+EXAMPLE = ROOT / "examples" / "lost-fastcc.ll"
+THEMES = {"light": "Default Light Modern", "dark": "Default Dark Modern"}
+SIZE = (980, 1500)
+"""A hover may take a quarter of the window's height. The image is cropped."""
+MARGIN = 16
+SETTINGS = {
+    "breadcrumbs.enabled": False,
+    "editor.cursorBlinking": "solid",
+    "editor.fontFamily": "DejaVu Sans Mono",
+    "editor.occurrencesHighlight": "off",
+    "editor.scrollBeyondLastLine": False,
+    "editor.stickyScroll.enabled": False,
+    "window.commandCenter": False,
+    "workbench.activityBar.location": "hidden",
+}
+SHOW_HOVER = {"key": "F4", "command": "editor.action.showHover"}
+"""VS Code's own key for this does nothing while the menu of fixes is open."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images")
+    out = parser.parse_args().out
+    programs = find_program("code-server"), find_program("chromium")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        vsix = scratch / "ll-lsp.vsix"
+        package(vsix)
+        (scratch / "examples").mkdir()
+        file = Path(shutil.copy(EXAMPLE, scratch / "examples"))
+        for name, theme in THEMES.items():
+            look = SETTINGS | {"workbench.colorTheme": theme}
+            profile = scratch / name / "data" / "User"
+            profile.mkdir(parents=True)
+            (profile / "keybindings.json").write_text(json.dumps([SHOW_HOVER]))
+            with start_vscode(
+                *programs, vsix, scratch / name, file, look=look, size=SIZE, scale=2
+            ) as vscode:
+                image = out / f"quick-fix-{name}.png"
+                photograph(vscode, image)
+                print(image)
+
+
+def photograph(vscode: VSCode, image: Path) -> None:
+    """The first diagnostic, with its message and its fixes open."""
+    page = vscode.page
+    vscode.command("View: Toggle Primary Side Bar Visibility")
+    page.locator(".squiggly-warning").first.wait_for()
+    eventually(lambda: vscode.status_text().startswith("LLVM"))
+    page.keyboard.press("Control+1")
+    page.keyboard.press("Alt+F8")
+    page.locator(".marker-widget").wait_for()
+    page.keyboard.press("Escape")
+    menu = vscode.show_fixes()
+    page.keyboard.press(SHOW_HOVER["key"])
+    page.locator(".monaco-hover:visible .marker").wait_for()
+    page.locator(".monaco-hover:visible .monaco-tokenized-source").first.wait_for()
+    page.locator(".monaco-hover:visible", has_text="Quick Fix").wait_for()
+    top = page.locator(".part.editor").evaluate("part => part.getBoundingClientRect().top")
+    bottom = menu.evaluate("menu => menu.getBoundingClientRect().bottom") + MARGIN
+    page.screenshot(path=image, clip={"x": 0, "y": top, "width": SIZE[0], "height": bottom - top})
+
+
+if __name__ == "__main__":
+    main()
