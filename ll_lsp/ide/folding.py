@@ -6,11 +6,11 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ll_lsp.syntax.buffer import Buffer
-from ll_lsp.syntax.chunks import Chunk, line_of, per_chunk
+from ll_lsp.syntax.chunks import Chunk, per_chunk
 
 _NAME = r'(?:[-\w$.]++|"[^"\n]*+")'
 _LINE_START = re.compile(
-    rf"""^[ \t]*+(?:
+    rf"""[ \t]*+(?:
         (?P<whole>define[ \t][^;\n]*\}}[ \t]*(?:;.*)?$) | (?P<define>define[ \t])
       | (?P<close>\}})[ \t]*(?:;.*)?$
       | (?P<label>{_NAME}):(?![ \t]*[^;\s])
@@ -19,9 +19,8 @@ _LINE_START = re.compile(
       | (?P<types>%{_NAME}[ \t]*=[ \t]*type\b) | (?P<summary>\^[0-9]+[ \t]*=)
       | (?P<declarations>declare[ \t]) | (?P<groups>attributes[ \t])
       | (?P<other>\S))""",
-    re.MULTILINE | re.VERBOSE | re.ASCII,
+    re.VERBOSE | re.ASCII,
 )
-_ENTITIES = ("metadata", "globals", "comdats", "types", "summary", "declarations", "groups")
 
 
 class Kind(IntEnum):
@@ -68,10 +67,8 @@ def folds(buffer: Buffer, limit: int) -> list[Region]:
 @per_chunk
 def regions(chunk: Chunk) -> list[Region]:
     """With lines counted from the chunk's first. Some are a single line."""
-    lines = [
-        (line_of(chunk, match.start()), match.lastgroup or "", match["label"] or "")
-        for match in _LINE_START.finditer(chunk.text)
-    ]
+    matches = enumerate(map(_LINE_START.match, chunk.text.split("\n")))
+    lines = [(number, m.lastgroup or "", m["label"]) for number, m in matches if m]
     code = [line for line in lines if line[1] != "comment"]
     return [*_of_code(code), *_of_comments([line[0] for line in lines if line[1] == "comment"])]
 
@@ -79,27 +76,24 @@ def regions(chunk: Chunk) -> list[Region]:
 def _of_code(lines: list[tuple[int, str, str]]) -> Iterator[Region]:
     outer: Region | None = None
     block: Region | None = None
+    last = 0
     for number, start, label in lines:
+        previous, last = last, number
+        if start == "other" or (outer and outer.name == start):
+            continue
         in_body = outer is not None and outer.kind is Kind.FUNCTION
-        opened = None
-        if start in ("define", "whole"):
-            opened = Region(Kind.FUNCTION, number, number)
-        elif start in _ENTITIES and not (outer and outer.name == start):
-            opened = Region(Kind.RUN, number, number, start)
-        if block and (opened or start in ("label", "close")):
-            yield block
-            block = None
-        if outer and opened:
-            yield outer
-        outer = opened or (outer and outer._replace(last=number))
-        if in_body and start == "label":
-            block = Region(Kind.BLOCK, number, number, label)
-        elif outer and (start == "whole" or (in_body and start == "close")):
-            yield outer
+        if block:
+            yield block._replace(last=previous)
+        block = Region(Kind.BLOCK, number, number, label) if in_body and label else None
+        if start not in ("label", "close"):
+            if outer:
+                yield outer._replace(last=previous)
+            is_run = start not in ("define", "whole")
+            outer = Region(Kind.RUN if is_run else Kind.FUNCTION, number, number, start * is_run)
+        if outer and (start == "whole" or (in_body and start == "close")):
+            yield outer._replace(last=number)
             outer = None
-        elif block:
-            block = block._replace(last=number)
-    yield from filter(None, (block, outer))
+    yield from (region._replace(last=last) for region in (block, outer) if region)
 
 
 def _of_comments(numbers: list[int]) -> Iterator[Region]:

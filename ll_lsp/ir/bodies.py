@@ -1,8 +1,8 @@
 """Builds functions from their statements, and finds them in a module."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple, cast
 
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local, Misnumbered
@@ -72,8 +72,17 @@ def _may_address_blocks(chunk: Chunk) -> bool:
 
 def may_mention(chunk: Chunk, name: str) -> bool:
     text = chunk.text
-    as_printed, otherwise = spellings(name)
-    return bool((name in text and as_printed.search(text)) or otherwise.search(text))
+    if name in text and spellings(name)[0].search(text):
+        return True
+    may_differ = "\\" in name or _odd_spelling_test(name[0])(chunk)
+    return may_differ and bool(spellings(name)[1].search(text))
+
+
+@cache
+def _odd_spelling_test(sigil: str) -> Callable[[Chunk], bool]:
+    """Whether a name with this sigil has needless quotes, an escape or a leading zero."""
+    odd = re.compile(re.escape(sigil) + r'(?:0[0-9]|"(?:[-\w$.]++"|[^"\n\\]*+\\))')
+    return per_chunk(lambda chunk: bool(odd.search(chunk.text)))
 
 
 @lru_cache(maxsize=256)

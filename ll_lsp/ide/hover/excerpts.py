@@ -62,11 +62,13 @@ def _short(attribute: str) -> str:
 def signature(module: Module, header: Statement[ast.FunctionHeader]) -> str:
     node = header.node
     listed = node.parameter_list
-    head = one_line(header, ast.between(node.start, listed.start))
+    parts = (*node.modifiers, node.convention, *node.result_attributes, node.result)
+    start = min(part.start for part in parts if part)
+    head = f"{node.keyword.text} {one_line(header, ast.between(start, listed.start))}"
     parameters = [one_line(header, item) for item in listed.items[:_MAX_PARAMETERS]]
     parameters += ["…"] * (len(listed.items) > _MAX_PARAMETERS) + ["..."] * bool(listed.ellipsis)
     text = f"{head}({', '.join(parameters)})"
-    if len(text) > WIDTH and parameters[1:]:
+    if len(text) > 2 * WIDTH and parameters[1:]:
         text = f"{head}(\n    " + ",\n    ".join(parameters) + ")"
     late = [word for word in (*node.modifiers, node.space) if word and word.start > listed.start]
     rest = [
