@@ -153,6 +153,8 @@ def _instruction(node: ast.Instruction) -> Iterator[Construct]:
         yield Construct(word, f"`atomicrmw {word.text}`", _ATOMIC_OPERATIONS.get(word.text, ALL))
     if isinstance(node, ast.AtomicRmw | ast.CmpXchg) and node.align:
         yield Construct(node.align, f"`align` on `{opcode}`", since(13))
+    elif isinstance(node, ast.Phi) and not node.entries:
+        yield Construct(node.opcode, "a `phi` without entries", since(16))
     elif isinstance(node, ast.Call) and node.space:
         yield Construct(node.space, "`addrspace` on a call", since(8))
 

@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 
 from ll_lsp.ir.module import Module, derived
+from ll_lsp.ir.sizes import size_of
 from ll_lsp.llvm import type_limits, types
-from ll_lsp.llvm.releases import ALL, NONE, TYPED_POINTERS, Releases
+from ll_lsp.llvm.releases import ALL, NONE, TYPED_POINTERS, Releases, since
 from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import Type
 from ll_lsp.syntax import ast
 
+REFUSING_RECURSION = since(20)
+"""The releases that refuse to define a struct that holds itself. To others it has no size."""
+
+_FIRST_WITH_SCALABLE_TUPLES = 17
 _CONTAINERS = (types.StructType, types.ArrayType)
 _SIZELESS = (types.VOID, types.LABEL, types.METADATA, types.TOKEN)
 
@@ -70,14 +75,25 @@ def sizeless_part(module: Module, type_: Type) -> Type | None:
     """What leaves a type without a size, if anything that is defined does."""
     if type_ in _SIZELESS or isinstance(type_, types.FunctionType):
         return type_
-    return next((part for part in contents(module, type_) if _spoils_size(module, part)), None)
+    parts = list(contents(module, type_))
+    if module.release not in REFUSING_RECURSION and size_of(module, type_) is None:
+        endless = next((part for part in parts if holds_itself(module, part)), None)
+        if endless:
+            return endless
+    return next((part for part in parts if _spoils_size(module, part)), None)
+
+
+def holds_itself(module: Module, type_: Type) -> bool:
+    body = module.resolve(type_)
+    return body is not type_ and type_ in contents(module, body)
 
 
 def _spoils_size(module: Module, type_: Type) -> bool:
     body = module.resolve(type_)
     if isinstance(body, types.StructType):
         one_vector = len(set(body.fields)) == 1 and isinstance(body.fields[0], types.VectorType)
-        return not one_vector and any(is_scalable(module, field) for field in body.fields)
+        is_tuple = one_vector and module.release >= _FIRST_WITH_SCALABLE_TUPLES
+        return not is_tuple and any(is_scalable(module, field) for field in body.fields)
     if isinstance(type_, types.TargetType):
         return not traits(type_).sized
     return is_opaque(module, type_)
@@ -99,5 +115,5 @@ def target_parts(module: Module, type_: Type) -> list[types.TargetType]:
 def acting_as_token(type_: Type | None) -> Releases:
     """The releases that hold its values to the limits of `token`."""
     if isinstance(type_, types.TargetType) and traits(type_).token_like:
-        return frozenset({22})
+        return since(22)
     return ALL if type_ is types.TOKEN else NONE

@@ -78,6 +78,14 @@ def zero_bytes(module: Module, chunk: Chunk) -> Findings:
             yield SYNTAX.at(Span(chunk, *slot.span()), "a name cannot hold a zero byte")
 
 
+@chunk_check
+def unclosed_comment(module: Module, chunk: Chunk) -> Findings:
+    for slot in slots.SLOT.finditer(chunk.text) if "/*" in chunk.text else ():
+        if slot[0].startswith("/*") and not slot[0][2:].endswith("*/"):
+            opening = Span(chunk, slot.start(), slot.start() + 2)
+            yield SYNTAX.at(opening, "this comment is never closed, so it hides all that follows")
+
+
 @function_check
 def braces(module: Module, function: Function) -> Findings:
     if function.node is None or (function.end and function.blocks):

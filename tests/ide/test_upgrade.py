@@ -60,6 +60,10 @@ def test_pointees_that_matter_are_written_out():
     )
 
 
+def test_words_stay_apart():
+    check_upgrade("@g = global{}*null\n", "@g = global ptr null\n")
+
+
 def test_pointers_stay_where_only_old_releases_read_the_rest():
     text = "@g = global i8* null\n@h = global i8 udiv (i8 1, i8 1)\n"
     assert upgraded(text) == text

@@ -16,6 +16,7 @@ from tests.rules.snippets import each
     @g = common global i8 1
     @g = common global float -0.0
     @g = common global [0 x i8] []
+    @g = common global [1 x i8] c"a"
     @g = common constant i8 0
     $g = comdat any ~ @g = common global i8 0, comdat
     $g = comdat any ~ @g = external global i8, comdat
@@ -50,7 +51,6 @@ def test_invalid_linkage(text):
     declare void @f(i8 %a, i8 %a)
     declare void @f(i8, i8 %0)
     @1 = global i8 0 ~ declare void @0()
-    @"a\\00" = global i8 0
 """)
 def test_invalid_globals(text):
     check_code(text, "invalid-global")
@@ -118,6 +118,8 @@ def test_invalid_summaries(text):
     $g = comdat any ~ @g = private global i8 0, comdat
     @g = global i8 0 ~ @a = weak_odr alias i8, ptr @g ~ @b = alias i16, ptr @a
     @g = global i8 0 ~ @a = alias i8, getelementptr (i8, ptr @g, i64 1)
+    target triple = "i686-mingw32" ~ $g = comdat any ~ @g = private global i8 0, comdat
+    @a = alias i8, ptr addrspace(1) addrspacecast (ptr null to ptr addrspace(1))
     @a = alias i8, ptr inttoptr (i64 1 to ptr)
     @g = available_externally global i8 0 ~ @a = available_externally alias i8, ptr @g
     @g = global i8 0 ~ @llvm.used = appending global [1 x ptr] [ptr bitcast (ptr @g to ptr)]
@@ -125,6 +127,17 @@ def test_invalid_summaries(text):
 """)
 def test_valid_globals(text):
     check_diagnostics(text)
+
+
+@each("""
+    @"a\\00" = global i8 0
+    BODY %"\\00" = add i8 1, 1
+    BODY "a\\00":
+    @g = global i8 0 /* open
+    @g = global i8 0 /*/
+""")
+def test_zero_bytes_in_names_and_open_comments(text):
+    check_code(text, "syntax")
 
 
 def test_a_data_layout_fault_is_at_its_item():

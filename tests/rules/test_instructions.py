@@ -16,6 +16,8 @@ from tests.rules.snippets import each, module
     BODY %a = select i1 true, token none, token none
     BODY ret void ~ b: %a = phi token
     BODY %a = va_arg ptr %p, metadata
+    BODY %a = freeze metadata undef
+    %T = type opaque BODY %a = extractvalue { %T } undef, 0
     BODY %a = alloca token
     BODY %a = alloca void ()
     BODY %a = alloca i8, float %x
@@ -180,6 +182,9 @@ def test_invalid_use_list_orders(text):
     BODY %a = add nsw nuw <2 x i32> %v, %v
     BODY %a = fadd fast fast float %x, %x
     BODY %a = icmp samesign ult ptr %p, null
+    BODY %a = select i1 true, target("dx.A") undef, target("dx.A") undef
+    BODY %a = load i8, ptr %p, align 1, align 1
+    %T = type opaque ~ @g = global ptr getelementptr (%T, ptr @g)
     BODY %a = fcmp true float %x, %x
     BODY %a = call fast { float, float } %p()
     BODY %a = select fast i1 true, [1 x float] undef, [1 x float] undef

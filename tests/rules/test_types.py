@@ -132,6 +132,13 @@ def test_a_pointee_mismatch_is_only_a_warning_unless_pinned():
     check_diagnostics(text, release=22)
 
 
+def test_a_struct_that_holds_itself_has_no_size_where_it_can_be_defined():
+    definition = "%T = type { i8, %T }\n"
+    check_diagnostics(definition, release=14)
+    use = "define void @f(%T* %p) {\n  load %T, %T* %p\n  ret void\n}"
+    check_code(definition + use, "invalid-operand")
+
+
 def test_fixes_for_numbers():
     check_fix("@g = global float <|>0.1", "@g = global float 0x3FB99999A0000000")
     check_fix("@g = global double <|>2", "@g = global double 2.0")

@@ -54,7 +54,7 @@ def _faults(module: Module, statement: _Alias) -> Iterator[Finding]:
 
 def _aliasee(module: Module, statement: _Alias) -> Iterator[Finding]:
     node = statement.node
-    if not _is_address(stripped(node.target)):
+    if not _is_address(node.target):
         yield INVALID_ALIAS.at(node.target, "an alias must point to a global or into one")
     for ref in statement.form.all(ast.GlobalRef):
         name = statement[ref]
@@ -122,6 +122,7 @@ def _resolver(module: Module, statement: _Alias, written: types.PointerType) -> 
         message = f"a resolver returns a pointer, not {show(given)}"
         yield INVALID_ALIAS.at(node.target, message, releases=since(14))
     wanted = types.FunctionType(types.PointerType(0, node.value_type), (), False)
-    if written.pointee not in (None, wanted):
+    # LLVM 13 had no such rule, and nothing tells its files from those of 14.
+    if module.pinned and written.pointee not in (None, wanted):
         message = f"the resolver of this ifunc must be {show(wanted)}"
         yield INVALID_ALIAS.at(node.target, message, releases=since(14) & TYPED_POINTERS)

@@ -16,7 +16,8 @@ from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
 _LOCAL = ("private", "internal")
-_COFF = re.compile(r"-(?:windows|win32|mingw|cygwin|uefi)(?!.*(?:elf|macho)$)|[^x]coff$")
+_NOT_ZERO = "a `common` variable must start as zero"
+_COFF = re.compile(r"^[^-]*-[^-]*-(?:(?:windows|win32|uefi)(?!.*(?:elf|macho)$)|.*-\w*(?<!x)coff$)")
 
 
 class _Conflict(NamedTuple):
@@ -83,7 +84,7 @@ def _variable_linkage(node: ast.Variable, word: ast.Word) -> Iterator[_Conflict]
     value = node.initializer
     is_empty_array = isinstance(value, ast.Aggregate) and value.opener == "[" and not value.elements
     if is_plainly_not_zero(value) or is_empty_array:
-        yield _Conflict(word, "a `common` variable must start as zero")
+        yield _Conflict(word, _NOT_ZERO)
 
 
 @statement_check(ast.Global, when=lambda node: next(_conflicts(node), None))
@@ -95,6 +96,17 @@ def conflict(module: Module, statement: Statement[ast.Global], node: ast.Global)
             releases=found.releases,
             fixes=lambda: [_remove(statement, found.culprit)],
         )
+
+
+def _is_common_string(node: ast.Variable) -> bool:
+    return node.linkage == "common" and isinstance(node.initializer, ast.CString)
+
+
+@statement_check(ast.Variable, when=_is_common_string)
+def common_string(module: Module, statement: Statement[ast.Node], node: ast.Variable) -> Findings:
+    value = node.initializer
+    if isinstance(value, ast.CString) and any(names.string_bytes(statement[value])):
+        yield INVALID_LINKAGE.at(value, _NOT_ZERO)
 
 
 def _remove(statement: Statement[ast.Global], part: ast.Node) -> Fix:

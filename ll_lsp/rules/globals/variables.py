@@ -97,10 +97,14 @@ def _kept_symbols(module: Module, found: Statement[ast.Variable], element: types
             is_ifunc = entity is not None and entity.node.keyword.text == "ifunc"
             if not is_ifunc and not names.is_numbered(found[target]):
                 continue
-        elif isinstance(target, ast.ConstantExpression) and isinstance(target.operation, ast.Cast):
+        elif isinstance(target, ast.ConstantExpression) and _may_fold(target.operation):
             continue
         message = f"`{name}` lists only variables, functions and aliases that have a name"
         yield INVALID_GLOBAL.at(found.span(member), message)
+
+
+def _may_fold(operation: ast.Instruction) -> bool:
+    return isinstance(operation, ast.Cast) and isinstance(operation.operand, ast.ConstantExpression)
 
 
 def _run_functions(module: Module, found: Statement[ast.Variable], element: types.Type) -> Findings:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import acting_as_token, is_opaque
+from ll_lsp.ir.value_types import result_type
 from ll_lsp.llvm import casts, keywords, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.finding import Edit, Fix
 from ll_lsp.rules.instructions.codes import INVALID_FLAG, INVALID_OPERAND
 from ll_lsp.rules.instructions.flags import flag_faults
 from ll_lsp.rules.instructions.shared import (
@@ -104,9 +105,9 @@ def select(module: Module, node: ast.Select) -> Findings:
     if casts.lanes(condition) not in (None, casts.lanes(chosen)):
         message = f"{show(condition)} chooses between vectors of its length, not {show(chosen)}"
         yield INVALID_OPERAND.at(place, message)
-    if releases := acting_as_token(chosen):
-        message = f"`select` cannot choose a {show(chosen)}: its origin must stay evident"
-        yield INVALID_OPERAND.at(at_type(node.if_true), message, releases=releases)
+    if chosen is types.TOKEN:
+        message = "`select` cannot choose a `token`: its origin must stay evident"
+        yield INVALID_OPERAND.at(at_type(node.if_true), message)
     yield from flag_faults(module, node)
 
 
@@ -116,18 +117,20 @@ def phi(module: Module, node: ast.Phi) -> Findings:
     if releases := acting_as_token(ref.type):
         message = f"`phi` cannot merge a {show(ref.type)}: its origin must stay evident"
         yield INVALID_OPERAND.at(ref, message, releases=releases)
-    yield from _result(module, node, ref)
     yield from flag_faults(module, node)
 
 
-@instruction_check(ast.VaArg)
-def variadic_argument(module: Module, node: ast.VaArg) -> Findings:
-    return _result(module, node, node.type_ref)
+@instruction_check(ast.Phi, ast.VaArg, ast.Unary, ast.Select, ast.Cast, ast.ExtractValue)
+def result(module: Module, node: ast.Instruction) -> Findings:
+    given, opcode = result_type(module, node), node.opcode
+    if opcode.text == "fneg" or (isinstance(node, ast.Cast) and not _is_valid(node)):
+        return
+    if given is types.METADATA:
+        yield INVALID_OPERAND.at(opcode, f"`{opcode.text}` cannot give `metadata`")
+    elif is_opaque(module, given):
+        message = f"{show(given)} is opaque, so `{opcode.text}` cannot give it"
+        yield INVALID_OPERAND.at(opcode, message, releases=since(21))
 
 
-def _result(module: Module, node: ast.Instruction, ref: ast.TypeRef) -> Iterator[Finding]:
-    if ref.type is types.METADATA:
-        yield INVALID_OPERAND.at(ref, f"`{node.opcode.text}` cannot give `metadata`")
-    elif is_opaque(module, ref.type):
-        message = f"{show(ref.type)} is opaque, so `{node.opcode.text}` cannot give it"
-        yield INVALID_OPERAND.at(ref, message, releases=since(21))
+def _is_valid(cast: ast.Cast) -> bool:
+    return casts.converts(cast.opcode.text, type_of(cast.operand), cast.to.type)

@@ -144,4 +144,4 @@ def overaligned(module: Module, statement: Statement[ast.Call], node: ast.Call) 
         size = size_of(module, ref.type)
         if size and size.alignment > _GREATEST_ALIGNMENT:
             message = f"{show(ref.type)} needs more alignment than a call can give it"
-            yield INVALID_OPERAND.at(ref, message, releases=since(18))
+            yield INVALID_OPERAND.at(ref, message, releases=since(15))

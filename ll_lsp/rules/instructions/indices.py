@@ -40,7 +40,8 @@ def element_address(module: Module, node: ast.GetElementPtr) -> Findings:
         if casts.lanes(type_) not in (None, lanes):
             message = "all vectors in one `getelementptr` must have the same length"
             yield INVALID_INDEX.at(at_type(index), message)
-    yield from sized(module, node, source)
+    if node.indices or not node.constant:
+        yield from sized(module, node, source)
     if is_scalable(module, source.type):
         if isinstance(module.resolve(source.type), types.StructType):
             message = "the fields of a struct with scalable vectors have no addresses"
@@ -118,7 +119,7 @@ def member(module: Module, node: ast.ExtractValue | ast.InsertValue) -> Findings
         yield INVALID_OPERAND.at(at_type(node.aggregate), message)
         return
     for index in node.indices:
-        inner = member_type(module, reached, [index.value])
+        inner = member_type(module, reached, [index.value]) if index.value < 1 << 32 else None
         if inner is None:
             yield INVALID_INDEX.at(index, _no_member(module, reached))
         if inner is None or not is_value_type(module, inner):

@@ -3,6 +3,7 @@
 from ll_lsp.ir.bodies import all_functions, function_named
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
+from ll_lsp.ir.order import is_below
 from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Fix
@@ -60,9 +61,10 @@ def _count_uses(module: Module, statement: Statement[ast.UseListOrder]) -> int |
         return _local_uses(module, statement.block.function, statement[value])
     if isinstance(value, ast.BlockAddress) and statement.node.keyword.text == "uselistorder_bb":
         function = function_named(module, statement[value.function])
-        return _local_uses(module, function, statement[value.block]) if function else None
+        if function and isinstance(function.locals.get(statement[value.block]), Block):
+            return _local_uses(module, function, statement[value.block])
     if isinstance(value, ast.GlobalRef) and not isinstance(statement, Instruction):
-        return _global_uses(module, statement[value])
+        return _global_uses(module, statement[value], statement)
     return None
 
 
@@ -75,7 +77,8 @@ def _local_uses(module: Module, function: Function, name: str) -> int | None:
     return sum(_is_operand(use.user.form, use.ref) for use in function.uses.get(name, ()))
 
 
-def _global_uses(module: Module, name: str) -> int | None:
+def _global_uses(module: Module, name: str, directive: Statement[ast.Node]) -> int | None:
+    """Those that LLVM has read when it comes to the directive."""
     if module.find(name, ast.Global) is None:
         return None
     bodies = [s for function in all_functions(module, name) for s in function.statements]
@@ -84,7 +87,8 @@ def _global_uses(module: Module, name: str) -> int | None:
         refs = [ref for ref in user.form.all(ast.GlobalRef) if user[ref] == name]
         if isinstance(user.node, ast.Broken) or (refs and any(map(_nests, user.form.nodes))):
             return None
-        count += sum(_is_operand(user.form, ref) for ref in refs)
+        if refs and is_below(module, directive, user):
+            count += sum(_is_operand(user.form, ref) for ref in refs)
     return count
 
 

@@ -48,7 +48,7 @@ def _same_lanes(one: types.Type, other: types.Type) -> bool:
 @intrinsic_check(r"x86\..*")
 def constant_tiles(call: IntrinsicCall) -> Findings:
     for argument in call.arguments:
-        if argument.type_ref.type is types.X86_AMX and isinstance(argument.value, ast.Keyword):
+        if argument.type_ref.type is types.X86_AMX and not isinstance(argument.value, ast.Slot):
             yield INTRINSIC_OPERAND.at(argument, "a tile cannot be a constant", releases=since(13))
 
 

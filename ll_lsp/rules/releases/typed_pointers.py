@@ -63,7 +63,11 @@ def _constructs(module: Module) -> Iterator[Construct]:
 def _edits(statement: Statement[ast.Node]) -> Iterator[Edit]:
     for ref in typed_pointers(statement.form):
         between = statement.text(ast.between(ref.parts[0].end, ref.end - 1)).strip(" ")
-        yield Edit(statement.span(ref), f"ptr {between}".rstrip(" "))
+        span, new = statement.span(ref), f"ptr {between}".rstrip(" ")
+        text = span.chunk.text
+        # `*` and `{` part two words, where `ptr` would join them.
+        before, after = text[span.start - 1 : span.start], text[span.end : span.end + 1]
+        yield Edit(span, " " * before.isalnum() + new + " " * (after.isalnum() or after == "-"))
     for node in statement.form.nodes:
         if isinstance(node, ast.Parameter | ast.Argument) and (pointee := _pointee(node)):
             for attribute in node.attributes:

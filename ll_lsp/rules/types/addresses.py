@@ -1,9 +1,10 @@
 """Constants that stand for an address: `blockaddress`, `dso_local_equivalent` and `ptrauth`."""
 
 from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.constants import is_plainly_not_integer, stripped
+from ll_lsp.ir.constants import is_plainly_not_integer, is_undefined, operands, unsigned_value
 from ll_lsp.ir.function import Block, Instruction
 from ll_lsp.ir.module import Module
+from ll_lsp.ir.order import is_below
 from ll_lsp.ir.type_facts import is_value_type, telling_apart
 from ll_lsp.ir.value_types import address_type
 from ll_lsp.llvm import types
@@ -36,12 +37,10 @@ def block_address(
         return
     function = function_of(module, target)
     block = function.locals.get(label) if function else None
-    if block is None:
+    if not isinstance(block, Block):
         return
     inside = isinstance(statement, Instruction) and statement.block.function.header is target
-    if not isinstance(block, Block):
-        yield INVALID_CONSTANT.at(node.block, f"`{label}` is a value, not a block")
-    elif names.is_numbered(label) and not inside and _is_below(module, statement, target):
+    if names.is_numbered(label) and not inside and is_below(module, statement, target):
         message = f"LLVM forgets the numbers of blocks at the end of `{name}`: name this one"
         yield INVALID_CONSTANT.at(node.block, message)
     elif block.index == 0 and isinstance(statement.node, ast.Instruction | ast.Global):
@@ -52,11 +51,6 @@ def block_address(
         if releases := telling_apart(actual, node.type):
             message = f"the address of this block is {show(actual)}, not {show(node.type)}"
             yield INVALID_CONSTANT.at(node, message, releases=releases)
-
-
-def _is_below(module: Module, one: Statement[ast.Node], other: Statement[ast.Node]) -> bool:
-    chunks = module.all_chunks()
-    return (chunks.index(one.chunk), one.at) > (chunks.index(other.chunk), other.at)
 
 
 @statement_check(ast.GlobalWrapper)
@@ -89,5 +83,8 @@ def signed_pointer(module: Module, node: ast.PtrAuth) -> Findings:
         elif wanted and (value.type is not wanted or is_plainly_not_integer(value)):
             yield INVALID_CONSTANT.at(value, f"{role} must be a number of type `{wanted}`")
     for symbol in node.operands[4:]:
-        if isinstance(stripped(symbol), ast.ConstantExpression):
+        is_number = isinstance(symbol, ast.ConstantExpression) and any(
+            map(unsigned_value, operands(symbol.operation))
+        )
+        if is_number or is_undefined(symbol):
             yield INVALID_CONSTANT.at(symbol, "the deactivation symbol must be a global or `null`")

@@ -5,7 +5,7 @@ from functools import partial
 
 from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import contents
+from ll_lsp.ir.type_facts import REFUSING_RECURSION, contents
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, Releases, since
 from ll_lsp.rules import edits
@@ -44,7 +44,7 @@ def recursive_struct(module: Module, statement: _Definition, node: ast.TypeDefin
     earlier = [t for t in held if isinstance(t, types.NamedType) and t.name < own.name]
     if not any(own in contents(module, other) for other in earlier):
         message = f"`{own}` holds itself, so it would be endless: hold a pointer instead"
-        yield INVALID_TYPE.at(node.name, message, releases=since(20))
+        yield INVALID_TYPE.at(node.name, message, releases=REFUSING_RECURSION)
 
 
 @statement_check(ast.TypeDefinition, when=lambda node: not _is_struct(node))
