@@ -6,9 +6,10 @@ import os
 import re
 import signal
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
-from ll_lsp.cli import files, linking
+from ll_lsp.cli import files, large_file, linking
 from ll_lsp.cli.report import Entry, Place, entry_of
 from ll_lsp.config.ir_files import Links
 from ll_lsp.config.settings import Settings
@@ -56,7 +57,7 @@ def run_all(jobs: Sequence[Job]) -> Iterator[Outcome]:
     """In the order of the jobs."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if len(jobs) < 2:
-        return map(run, jobs)
+        return (run(job, cores or 1) for job in jobs)
     return _in_processes(jobs, min(cores or 1, len(jobs)))
 
 
@@ -89,13 +90,13 @@ def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
             pool.shutdown(cancel_futures=True)
 
 
-def run(job: Job) -> Outcome:
+def run(job: Job, cores: int = 1) -> Outcome:
     try:
         text = files.read_text(job.path) if job.text is None else job.text
     except OSError as error:
         return Outcome(failure=f"cannot read {job.path}: {error.strerror}")
     try:
-        return _check(job, text) if job.action == "check" else _fix(job, text)
+        return _check(job, text, cores) if job.action == "check" else _fix(job, text)
     except Exception as error:
         # A filter must not swallow its input.
         is_filter = job.action == "fix" and job.text is not None
@@ -109,10 +110,16 @@ def _crashed(job: Job, cause: str) -> Outcome:
     )
 
 
-def _check(job: Job, text: str) -> Outcome:
+def _check(job: Job, text: str, cores: int = 1) -> Outcome:
     document = Document(text, job.settings.pinned)
-    found = job.diagnostics(document)
-    return Outcome([entry_of(job.path, document.buffer, d, job.lists_fixes) for d in found])
+
+    def entries(found: list[Diagnostic]) -> list[Entry]:
+        return [entry_of(job.path, document.buffer, d, job.lists_fixes) for d in found]
+
+    if not job.links and large_file.is_worthwhile(document, cores):
+        select = partial(job.settings.selection.apply, document)
+        return Outcome(large_file.check(document, lambda found: entries(select(found)), cores))
+    return Outcome(entries(job.diagnostics(document)))
 
 
 def _fix(job: Job, text: str) -> Outcome:

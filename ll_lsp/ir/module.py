@@ -62,6 +62,7 @@ class Module:
         self.cache = Dependencies()
         self._dialect = dialect
         self._recent = Recent(self._let_go)
+        self._lately_read: dict[Chunk, None] = {}
         self._skims = is_large(chunks)
         self._sections = {chunk: self._read(chunk) for chunk in chunks}
         self._skims = False
@@ -123,13 +124,24 @@ class Module:
         if not read:
             return True
         cache = self.cache
-        # One section for each kind of evidence is read from now on, so that none is lost.
-        self._unskimmed |= set({section.evidence: section.chunk for section in read}.values())
-        if misled := {section.chunk for section in read if section.misled}:
-            self._unskimmed |= misled
+        self._unskimmed |= _telling(read)
+        if any(section.misled for section in read):
             self._load(self.chunks, Dialect())
         self._settle()
         return self.cache is cache
+
+    def telling_chunks(self) -> set[Chunk]:
+        """Of the skimmed chunks read so far, enough to give `confirm` the same outcome."""
+        return _telling([section for section in self._unconfirmed if section.is_read])
+
+    def in_reading_order(self, start: int = 0) -> Iterator[Chunk]:
+        """Every chunk, some twice: after each, the metadata that it brought into memory."""
+        for chunk in self.chunks[start:] + self.chunks[:start]:
+            yield chunk
+            while self._lately_read:
+                run, _ = self._lately_read.popitem()
+                if run in self._sections:
+                    yield run
 
     def update(self, chunks: list[Chunk]) -> None:
         """Takes the chunks after an edit, and forgets whatever the edit made stale."""
@@ -180,6 +192,7 @@ class Module:
             self.cache.places.add(run.chunk)
             if run.wants_reading:
                 self._entities_of(run)
+                self._lately_read[run.chunk] = None
             return run.node(int(name[1:]))
         self.cache.names.add(name)
         return found
@@ -298,3 +311,9 @@ class Module:
 
     def pointer_to(self, pointee: Type, space: int) -> PointerType:
         return PointerType(space, pointee if self.typed_pointers else None)
+
+
+def _telling(read: list[Section]) -> set[Chunk]:
+    """Those that misled, and the first with each kind of evidence."""
+    firsts = {section.evidence: section.chunk for section in reversed(read)}
+    return {*firsts.values(), *(section.chunk for section in read if section.misled)}

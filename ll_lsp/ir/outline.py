@@ -84,7 +84,10 @@ class Section:
 
 @cache
 def _with_subclasses(kind: type) -> frozenset[type]:
-    return frozenset([kind]).union(*map(_with_subclasses, kind.__subclasses__()))
+    kinds = [kind]
+    for known in kinds:
+        kinds += known.__subclasses__()
+    return frozenset(kinds)
 
 
 @per_form

@@ -47,19 +47,26 @@ def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
         return
     for module in document.modules:
         yield from _check_chunks(module)
-        for module_check in checks.MODULE_CHECKS:
-            yield module.cache.result(module_check, _check_module, module, module_check)
+        yield from check_whole(module)
+
+
+def check_whole(module: Module) -> Iterator[list[Diagnostic]]:
+    """What each module check finds."""
+    for module_check in checks.MODULE_CHECKS:
+        yield module.cache.result(module_check, _check_module, module, module_check)
 
 
 def _check_chunks(module: Module) -> Iterator[list[Diagnostic]]:
     """Findings wait for the last step, as reading all of a skimmed module may overturn them."""
     while True:
-        found: list[Diagnostic] = []
-        for chunk in module.chunks:
-            found += module.cache.result((check_chunk, chunk), _check_chunk, module, chunk)
-            yield []
+        found: dict[Chunk, list[Diagnostic]] = {}
+        result = module.cache.result
+        for chunk in module.in_reading_order():
+            if chunk not in found:
+                found[chunk] = result((check_chunk, chunk), _check_chunk, module, chunk)
+                yield []
         if module.confirm():
-            yield found
+            yield [diagnostic for in_chunk in found.values() for diagnostic in in_chunk]
             return
 
 

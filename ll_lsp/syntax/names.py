@@ -4,6 +4,7 @@ A name is held with its sigil and in one canonical spelling, so `@"f"` and `@f` 
 """
 
 import re
+from functools import lru_cache
 
 _BARE = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
 _ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
@@ -38,6 +39,7 @@ def spell(sigil: str, text: str) -> str:
     return sigil + (text if _BARE.fullmatch(text) else quote(text))
 
 
+@lru_cache(maxsize=4096)
 def canonical(name: str) -> str:
     """The canonical spelling of a name as written, sigil included."""
     body = name[1:]

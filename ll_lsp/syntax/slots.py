@@ -61,7 +61,8 @@ SLOT = re.compile(
     re.ASCII,
 )
 _MARK = re.compile(f"[{MARKS}]")
-_ODD_SPELLING = re.compile(r'[%@$]"|[%@!#^]0[0-9]')
+_QUOTED_NAME = re.compile(r'"(?<=[%@$]")')
+_LEADING_ZERO = re.compile(r"0(?<=[%@!#^]0)[0-9]")
 
 
 def split(text: str) -> tuple[str, list[str]]:
@@ -70,7 +71,7 @@ def split(text: str) -> tuple[str, list[str]]:
     slots = parts[1::2]
     marks = _MARK_BY_FIRST_CHARACTER
     parts[1::2] = [marks[slot[0]] for slot in slots]
-    if _ODD_SPELLING.search(text):
+    if _QUOTED_NAME.search(text) or _LEADING_ZERO.search(text):
         slots = [
             names.canonical(slot) if slot[0] in "%@$!#^" and slot[1] in '"0' else slot
             for slot in slots

@@ -1,0 +1,100 @@
+"""Checks the chunks of one large module on several cores."""
+
+import gc
+import mmap
+import os
+import signal
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ll_lsp.cli.report import Entry
+from ll_lsp.ir.document import Document
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.read_ahead import is_large
+from ll_lsp.rules import checks, engine
+from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.rules.registry import all_rules
+from ll_lsp.rules.unreadable_file import why_unreadable
+
+Report = Callable[[list[Diagnostic]], list[Entry]]
+
+_BATCH = 200
+"""How many findings wait to become entries. Each keeps its function in memory."""
+
+
+class _Task(NamedTuple):
+    module: Module
+    report: Report
+    taken: mmap.mmap
+    """A byte for each chunk, shared by all workers. If two take one chunk, only time is lost."""
+
+
+class _Share(NamedTuple):
+    entries: list[Entry]
+    left: set[int]
+    """The chunks that the first process must read too, to see the module as a whole."""
+
+
+_task: _Task
+"""What forked workers inherit: a module cannot be sent to them."""
+
+
+def is_worthwhile(document: Document, cores: int) -> bool:
+    if cores < 2 or not hasattr(os, "fork"):
+        return False
+    if not is_large(document.buffer.chunks) or why_unreadable(document.buffer):
+        return False
+    return len(document.modules) == 1
+
+
+def check(document: Document, report: Report, cores: int) -> list[Entry]:
+    """What `report(engine.check(document))` gives."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    global _task
+    (module,) = document.modules
+    _task = _Task(module, report, mmap.mmap(-1, len(module.chunks)))
+    all_rules()
+    gc.freeze()
+    with ProcessPoolExecutor(
+        cores, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_DFL)
+    ) as pool:
+        shares = list(pool.map(_work, _starts(module, cores)))
+    left = sorted(set().union(*(share.left for share in shares)))
+    found = [d for index in left for d in engine.check_chunk(module, module.chunks[index])]
+    if not module.confirm():
+        return report(engine.check(document))
+    found += [d for step in engine.check_whole(module) for d in step]
+    entries = {*report(engine.in_order(document, found))}.union(*(s.entries for s in shares))
+    return sorted(entries, key=lambda entry: (entry.place[:4], entry.code, entry.message))
+
+
+def _starts(module: Module, workers: int) -> Iterable[int]:
+    """Far apart among the functions, as neighbours share their metadata."""
+    functions = [i for i, chunk in enumerate(module.chunks) if chunk.text.startswith("define")]
+    places = functions or range(len(module.chunks))
+    return (places[len(places) * worker // workers] for worker in range(workers))
+
+
+def _work(start: int) -> _Share:
+    module, report, taken = _task
+    indices = {chunk: index for index, chunk in enumerate(module.chunks)}
+    entries: list[Entry] = []
+    left: set[int] = set()
+    waiting: list[Diagnostic] = []
+    for chunk in module.in_reading_order(start):
+        if taken[indices[chunk]]:
+            continue
+        taken[indices[chunk]] = 1
+        found = engine.check_chunk(module, chunk)
+        if any(diagnostic.code in checks.SUMMARIES for diagnostic in found):
+            left.add(indices[chunk])
+        else:
+            waiting += found
+        if len(waiting) > _BATCH:
+            entries += report(waiting)
+            waiting = []
+    return _Share(
+        entries + report(waiting), left | {indices[chunk] for chunk in module.telling_chunks()}
+    )

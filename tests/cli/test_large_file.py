@@ -1,0 +1,40 @@
+"""Checking one file on several cores gives what checking it on one does."""
+
+import pytest
+
+from ll_lsp.cli import large_file
+from ll_lsp.cli.report import entry_of
+from ll_lsp.ir import read_ahead
+from ll_lsp.ir.document import Document
+from ll_lsp.rules import engine
+from ll_lsp.syntax import chunks
+from tests.compilers import clang
+
+CHANGES = {
+    "a slip in two functions": ("ret i64 %", "ret i64 %gone"),
+    "a typed pointer in a body only": ("store i32 0, ptr", "store i32 0, i32*"),
+    "an old constant in a body only": (
+        "ret i64 %",
+        "%old = add i64 zext (i8 1 to i64), 1\n  ret i64 %",
+    ),
+    "an entity hidden in a body": ("\n}\n", "\n} @main = global i8 0\n"),
+    "missing metadata": ("!dbg !", "!dbg !9999"),
+    "a node defined twice": ("\n!llvm.ident", "\n!150 = !{}\n!llvm.ident"),
+}
+
+
+def entries(document, found):
+    return [entry_of("big.ll", document.buffer, diagnostic) for diagnostic in found]
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_workers_find_what_one_process_does(change, monkeypatch):
+    text = clang("tokens.c", "-O0", "-g").replace(*change, 4)
+    whole = Document(text)
+    expected = entries(whole, engine.check(whole))
+    monkeypatch.setattr(chunks, "_TARGET_SIZE", 700)
+    monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 3000)
+    skimmed = Document(text)
+    assert expected
+    assert large_file.is_worthwhile(skimmed, cores=3)
+    assert large_file.check(skimmed, lambda found: entries(skimmed, found), cores=3) == expected
