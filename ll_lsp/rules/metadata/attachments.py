@@ -8,20 +8,21 @@ from ll_lsp.ir.value_types import result_type
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, Releases, since
 from ll_lsp.rules import edits
-from ll_lsp.rules.checks import Findings, chunk_check, shape_check
+from ll_lsp.rules.checks import Findings, chunk_check, shape_check, statement_check
 from ll_lsp.rules.finding import Edit, Fix, Fixes
 from ll_lsp.rules.metadata import contents, profiles, ranges, tbaa
 from ll_lsp.rules.metadata.codes import INVALID_ATTACHMENT
 from ll_lsp.rules.metadata.fields import offer
 from ll_lsp.rules.metadata.forms import is_sound
-from ll_lsp.rules.metadata.items import Fault, Faults, Item, first, named
+from ll_lsp.rules.metadata.items import Faults, Item, first, named_fault
 from ll_lsp.rules.metadata.plans import planned, statements_in
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Statement
+from ll_lsp.syntax.statement import Form, Statement, per_form
 
 NodeCheck = Callable[[Item], Faults]
 FitCheck = Callable[[Item, Statement[ast.Node]], Faults]
+_Plan = list[tuple[ast.Attachment, NodeCheck, FitCheck | None]]
 
 
 class _Kind(NamedTuple):
@@ -65,6 +66,9 @@ _ON_INSTRUCTIONS = {
     "!captures": _Kind(since(22), ("store",), contents.captures),
     "!llvm.loop": _Kind(since(22), (), contents.loop),
 }
+_ANY_OTHER = _Kind(since(11), (), contents.no_location)
+_SCOPE_DECLARATION = "@llvm.experimental.noalias.scope.decl"
+_DEBUG_INFO = ("!dbg", "!heapallocsite", "!DIAssignID")
 _ON_GLOBALS = {
     "!associated": _Kind(since(17), (), contents.one_pointer, contents.other_global),
     "!absolute_symbol": _Kind(since(17), (), ranges.symbol_ranges, ranges.of_address),
@@ -76,10 +80,11 @@ _ON_FUNCTIONS = _ON_GLOBALS | {
 }
 
 
-def _kinds(owner: ast.Instruction | ast.Global) -> dict[str, _Kind]:
+def _kind(owner: ast.Instruction | ast.Global, attachment: ast.Attachment) -> _Kind | None:
+    name = attachment.kind.text
     if isinstance(owner, ast.Instruction):
-        return _ON_INSTRUCTIONS
-    return _ON_FUNCTIONS if isinstance(owner, ast.FunctionHeader) else _ON_GLOBALS
+        return None if name in _DEBUG_INFO else _ON_INSTRUCTIONS.get(name, _ANY_OTHER)
+    return (_ON_FUNCTIONS if isinstance(owner, ast.FunctionHeader) else _ON_GLOBALS).get(name)
 
 
 def _effective(owner: ast.Instruction | ast.Global) -> list[ast.Attachment]:
@@ -118,6 +123,8 @@ def _misplaced(module: Module, owner: ast.Instruction | ast.Global) -> _Misplace
 
 
 def _unmet(module: Module, owner: ast.Instruction, name: str, kind: _Kind) -> str | None:
+    if kind is _DEREFERENCEABLE and module.release < 10:
+        kind = kind._replace(opcodes=("load",))
     if kind.opcodes and owner.opcode.text not in kind.opcodes:
         *others, last = (f"`{opcode}`" for opcode in kind.opcodes)
         return f"{', '.join(others)} or {last}" if others else last
@@ -150,24 +157,48 @@ def _misplaced_on_global(owner: ast.Global) -> _Misplaced:
 
 @chunk_check
 def attached_nodes(module: Module, chunk: Chunk) -> Findings:
+    def plan_of(form: Form) -> _Plan | None:
+        return _plan(module, form) if _has_checked_attachment(form) else None
+
     done = set()
-    for statement, plan in planned(statements_in(module, chunk), lambda f: _plan(module, f)):
+    for statement, plan in planned(statements_in(module, chunk), plan_of):
         for attachment, check, fit in plan:
             written = attachment.metadata
             if type(written) is ast.MetadataRef:
                 key = check, statement.slots[written.slot]
                 if key in done and fit is None:
                     continue
-                fault = _named_fault(module, *key)
+                fault = named_fault(module, *key)
                 done.add(key)
             else:
                 fault = first(module, _in_place(module, statement, written, check))
             if fault:
-                message = f"as `{attachment.kind.text}`, {fault.message}"
-                yield fault._replace(message=message).reported(INVALID_ATTACHMENT)
+                # One list of scopes serves several attachments, and is to be reported once.
+                role = "" if check is contents.scope_list else f"as `{attachment.kind.text}`, "
+                yield fault._replace(message=role + fault.message).reported(INVALID_ATTACHMENT)
             elif fit and (fault := first(module, _fits(module, statement, written, fit))):
                 fixes = removal(statement, attachment)
                 yield fault._replace(fixes=fixes).reported(INVALID_ATTACHMENT)
+
+
+def _passes_one_node(call: ast.Call) -> bool:
+    is_direct = isinstance(call.callee, ast.GlobalRef)
+    return is_direct and call.signature.parameters == (types.METADATA,)
+
+
+@statement_check(ast.Call, when=_passes_one_node)
+def declared_scope(module: Module, statement: Statement[ast.Node], call: ast.Call) -> Findings:
+    assert isinstance(call.callee, ast.GlobalRef)
+    if statement[call.callee] != _SCOPE_DECLARATION or not is_sound(statement.form):
+        return
+    for argument in statement.form.all(ast.MetadataValue):
+        written = argument.metadata
+        if isinstance(written, ast.MetadataRef):
+            fault = named_fault(module, contents.scope_list, statement[written])
+        else:
+            fault = first(module, _in_place(module, statement, written, contents.scope_list))
+        if fault and module.release in _ON_INSTRUCTIONS["!noalias"].releases:
+            yield fault.reported(INVALID_ATTACHMENT)
 
 
 def removal(statement: Statement[ast.Node], attachment: ast.Attachment) -> Fixes:
@@ -175,37 +206,32 @@ def removal(statement: Statement[ast.Node], attachment: ast.Attachment) -> Fixes
     return lambda: [Fix(title, [edits.remove_word(statement.span(attachment))])]
 
 
-@derived
-def _plan(module: Module, form: Form) -> list[tuple[ast.Attachment, NodeCheck, FitCheck | None]]:
+@per_form
+def _has_checked_attachment(form: Form) -> bool:
     owner = form.node
-    if not isinstance(owner, ast.Instruction | ast.Global) or not owner.attachments:
-        return []
+    if not isinstance(owner, ast.Instruction | ast.Global):
+        return False
+    return any(_kind(owner, attachment) for attachment in owner.attachments)
+
+
+@derived
+def _plan(module: Module, form: Form) -> _Plan:
+    owner = form.node
+    assert isinstance(owner, ast.Instruction | ast.Global)
     misplaced = [attachment for attachment, _, _ in _misplaced(module, owner)]
     return [
         (attachment, kind.node, kind.fit)
         for attachment in _effective(owner)
-        if (kind := _kinds(owner).get(attachment.kind.text)) and kind.node
+        if (kind := _kind(owner, attachment)) and kind.node
         if module.release in kind.releases and attachment not in misplaced and is_sound(form)
     ]
-
-
-@derived
-def _named_fault(module: Module, check: NodeCheck, name: str) -> Fault | None:
-    def faults() -> Faults:
-        yield from _checked(named(module, name), check)
-
-    return first(module, faults())
 
 
 def _in_place(
     module: Module, statement: Statement[ast.Node], written: ast.Node, check: NodeCheck
 ) -> Faults:
-    yield from _checked(Item(module, statement, written), check)
-
-
-def _checked(node: Item, check: NodeCheck) -> Faults:
-    # LLVM takes a specialised node's fields for operands, with results that we cannot foresee.
-    return check(node) if isinstance(node.node, ast.MetadataTuple) else ()
+    if isinstance(written, ast.MetadataTuple):
+        yield from check(Item(module, statement, written))
 
 
 def _fits(

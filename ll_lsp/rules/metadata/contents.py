@@ -5,7 +5,7 @@ import struct
 
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since, until
-from ll_lsp.rules.metadata.items import STRING, TUPLE, Fault, Faults, Item
+from ll_lsp.rules.metadata.items import STRING, TUPLE, Fault, Faults, Item, named_fault
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -82,16 +82,25 @@ def _all_strings(node: Item) -> bool:
 
 
 def scope_list(node: Item) -> Faults:
-    for scope in node.operands:
-        if not scope.is_node:
-            yield Fault(scope.span, "this must be a scope: a list of scopes holds only nodes")
-        elif scope.kind == TUPLE:
-            yield from _identified(scope, "a scope", "an identity, a domain", 2)
-            domain = scope.operands[1]
-            if not domain.is_node:
-                yield Fault(domain.span, "a scope's domain must be a node")
-            elif domain.kind == TUPLE:
-                yield from _identified(domain, "a domain", "an identity", 1)
+    assert isinstance(node.node, ast.MetadataTuple)
+    module, statement = node.module, node.statement
+    for element in node.node.elements:
+        if not isinstance(element, ast.MetadataRef):
+            yield from _scope(Item(module, statement, element))
+        elif fault := named_fault(module, _scope, statement[element]):  # Long lists share scopes.
+            yield fault
+
+
+def _scope(scope: Item) -> Faults:
+    if not scope.is_node:
+        yield Fault(scope.span, "this must be a scope: a list of scopes holds only nodes")
+    elif scope.kind == TUPLE:
+        yield from _identified(scope, "a scope", "an identity, a domain", 2)
+        domain = scope.operands[1]
+        if not domain.is_node:
+            yield Fault(domain.span, "a scope's domain must be a node")
+        elif domain.kind == TUPLE:
+            yield from _identified(domain, "a domain", "an identity", 1)
 
 
 def _identified(node: Item, what: str, parts: str, count: int) -> Faults:
@@ -151,6 +160,23 @@ def loop(node: Item) -> Faults:
             continue
         if len(parts) != 2 or not 0 < parts[1].bits <= 32:
             yield Fault(option.home, "an estimated trip count is one integer of at most 32 bits")
+
+
+def no_location(node: Item) -> Faults:
+    pending, seen = [node], {node.key}
+    while pending:
+        current = pending.pop()
+        operands = current.operands
+        if operands and operands[0].key == current.key:
+            continue  # It may be a loop's node, which LLVM can come to first through `!llvm.loop`.
+        for operand in operands:
+            if operand.kind == "!DILocation":
+                yield Fault(
+                    operand.span, "this cannot be a location; only `!llvm.loop` holds those"
+                )
+            elif operand.kind == TUPLE and operand.key not in seen:
+                seen.add(operand.key)
+                pending.append(operand)
 
 
 def one_pointer(node: Item) -> Faults:

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm.metadata import OPERATIONS, expression_words, words
 from ll_lsp.llvm.releases import ALL, until
 from ll_lsp.rules.finding import Related
-from ll_lsp.rules.metadata.items import Fault, Faults, Item
+from ll_lsp.rules.metadata.items import Fault, Faults, Item, Unresolved, named
 from ll_lsp.syntax import ast
 
 FRAGMENT, ENTRY_VALUE, ARGUMENT = "DW_OP_LLVM_fragment", "DW_OP_LLVM_entry_value", "DW_OP_LLVM_arg"
+_MASK = 0xFFFFFFFF
 
 
 class Step(NamedTuple):
@@ -67,7 +69,7 @@ def expression_faults(expression: Item) -> Faults:
             is_second = index == 1 and (every[0].name, every[0].operands) == (ARGUMENT, (0,))
             problem = "must come first, and have the operand 1"
             if operands == (1,) and is_second:
-                releases = until(16)
+                releases = until(15)
             elif operands == (1,) and index == 0:
                 problem, releases = "must be the whole expression", until(12 if rest else 0)
         if problem:
@@ -84,22 +86,32 @@ def find_step(expression: Item, name: str) -> Step | None:
     if not isinstance(node, ast.SpecialisedNode) or node.kind.text != "!DIExpression":
         return None
     found = next((step for step in steps(node) if step.name == name), None)
-    return found if found and is_valid(expression) else None
+    is_whole = found and len(found.operands) == OPERATIONS[name].operands
+    return found if is_whole and is_valid(expression) else None
 
 
 def fragment_faults(variable: Item, expression: Item) -> Faults:
     fragment = find_step(expression, FRAGMENT)
-    whole = _size_of(variable) if fragment else 0
-    if not fragment or not whole:
-        return
-    offset, size = (number % (1 << 32) for number in fragment.operands)
-    if (offset + size) % (1 << 32) > whole:
-        message = f"this fragment ends at bit {offset + size} of a variable that has {whole}"
-    elif size == whole:
-        message = f"this fragment covers all {whole} bits of its variable"
-    else:
-        return
-    yield Fault(expression.span, message, ALL, (Related(variable.home, "the variable"),))
+    if fragment and (message := fragment_problem(fragment.operands, _size_of(variable))):
+        yield Fault(expression.span, message, ALL, (Related(variable.home, "the variable"),))
+
+
+def fragment_problem(operands: tuple[int, ...], whole: int) -> str | None:
+    """LLVM works this out in 32 bits."""
+    offset, size = operands[0] & _MASK, operands[1] & _MASK
+    if whole and (offset + size) & _MASK > whole:
+        return f"this fragment ends at bit {offset + size} of a variable that has {whole}"
+    if whole and size == whole:
+        return f"this fragment covers all {whole} bits of its variable"
+    return None
+
+
+@derived
+def size_named(module: Module, variable: str) -> int:
+    try:
+        return _size_of(named(module, variable))
+    except Unresolved:
+        return 0
 
 
 def _size_of(variable: Item) -> int:

@@ -107,7 +107,8 @@ def _derived_type(node: Item) -> Faults:
         yield Fault(node.place("tag"), "in a `!DIDerivedType`, this tag needs `DIFlagStaticMember`")
     if node.number("dwarfAddressSpace") != _UNSET_ADDRESS_SPACE:
         pointers = ("pointer_type", "reference_type", "rvalue_reference_type")
-        yield from _only_with_tag(node, "dwarfAddressSpace", *pointers)
+        allowed = pointers if node.module.release >= 9 else pointers[:2]
+        yield from _only_with_tag(node, "dwarfAddressSpace", *allowed)
 
 
 def _composite_type(node: Item) -> Faults:
@@ -118,7 +119,7 @@ def _composite_type(node: Item) -> Faults:
     for field in ("dataLocation", "associated", "allocated", "rank"):
         yield from _only_with_tag(node, field, "array_type")
     if has_tag(node, "array_type") and not node.has("baseType"):
-        yield Fault(node.place("baseType"), "an array type needs a `baseType:`", since(17))
+        yield Fault(node.place("baseType"), "an array type needs a `baseType:`", since(18))
 
 
 def _subprogram(node: Item) -> Faults:
@@ -137,7 +138,7 @@ def _subprogram(node: Item) -> Faults:
 
 def _global_variable(node: Item) -> Faults:
     if not node.has("type"):
-        releases = ALL if node.number("isDefinition", default=True) else until(11)
+        releases = ALL if node.number("isDefinition", default=True) else until(10)
         yield Fault(node.place("type"), "this global variable needs a `type:`", releases)
 
 

@@ -49,6 +49,7 @@ _FILE = _a("!DIFile")
 _SCOPE = _link("a scope", *TYPES, *_LOCAL_SCOPES, *_OTHER_SCOPES, DECLARATION)
 _CODE_SCOPE = _link("a subprogram's definition or a lexical block", *_LOCAL_SCOPES)
 _LOCAL_SCOPE = _link("a subprogram or a lexical block", *_LOCAL_SCOPES, DECLARATION)
+_CONSTANT = _link("an integer", VALUE)
 _BOUND = _link("an integer, a variable or an expression", VALUE, *_COMPUTED)
 _TYPED_BOUND = _BOUND._replace(sorts=_BOUND.sorts | {"!DIDerivedType"})
 _COMPUTED_BOUND = _BOUND._replace(sorts=_BOUND.sorts - {VALUE})
@@ -64,12 +65,14 @@ LINKS: dict[str, list[tuple[str, Link]]] = {
     "!DISubrange": [(name, _BOUND) for name in ("count", *_BOUNDS)],
     "!DIGenericSubrange": [(name, _COMPUTED_BOUND) for name in ("count", *_BOUNDS)],
     "!DISubrangeType": [
-        *[(name, _TYPED_BOUND) for name in _BOUNDS[:2]],
-        *[(name, _BOUND) for name in ("stride", "bias", "size")],
+        *[(name, _TYPED_BOUND._replace(releases=since(22))) for name in _BOUNDS[:2]],
+        *[(name, _BOUND._replace(releases=until(21))) for name in _BOUNDS[:2]],
+        *[(name, _BOUND) for name in ("stride", "bias")],
+        ("size", _CONSTANT),
         ("baseType", TYPE),
     ],
-    "!DIBasicType": [("size", _BOUND)],
-    "!DIFixedPointType": [("size", _BOUND)],
+    "!DIBasicType": [("size", _CONSTANT)],
+    "!DIFixedPointType": [("size", _CONSTANT)],
     "!DIDerivedType": [("file", _FILE), ("scope", _SCOPE), ("baseType", TYPE), ("size", _BOUND)],
     "!DICompositeType": [
         ("file", _FILE),
@@ -126,7 +129,8 @@ LINKS: dict[str, list[tuple[str, Link]]] = {
     "!DILocalVariable": [
         ("scope", _LOCAL_SCOPE),
         ("file", _FILE),
-        ("type", _link("the type of a value", *set(TYPES) - {"!DISubroutineType"})),
+        ("type", TYPE._replace(releases=until(7))),
+        ("type", _link("a value's type", *set(TYPES) - {"!DISubroutineType"}, releases=since(8))),
     ],
     "!DILabel": [("scope", _LOCAL_SCOPE), ("file", _FILE)],
     "!DIGlobalVariableExpression": [

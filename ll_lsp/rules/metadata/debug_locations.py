@@ -5,17 +5,17 @@ from functools import partial
 from typing import NamedTuple
 
 from ll_lsp.ir.function import Function, Instruction
-from ll_lsp.ir.module import Module, derived
+from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
 from ll_lsp.rules.checks import Findings, function_check
 from ll_lsp.rules.finding import Edit, Fix, Related
 from ll_lsp.rules.metadata.attachments import removal
 from ll_lsp.rules.metadata.codes import MISSING_DEBUG_LOCATION
+from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_scopes import (
     attached_subprogram,
     debug_attachment,
     owner_of,
-    subprogram_named_by,
 )
 from ll_lsp.rules.metadata.debug_verdict import discarding, is_verified
 from ll_lsp.rules.metadata.forms import is_sound
@@ -38,27 +38,24 @@ class _Uses(NamedTuple):
     others: tuple[ast.Attachment, ...]
 
 
-class _Location(NamedTuple):
-    """The slots of a location's fields."""
-
-    scope: int
-    inlined_at: int | None
-    has_group: bool
-
-
 @function_check
 def locations(module: Module, function: Function) -> Findings:
-    if not is_verified(module):
+    if "!" not in function.header.chunk.text or not is_verified(module):
         return
     subprogram = attached_subprogram(module, function.header)
     own = subprogram.name if subprogram else None
-    owners = _Owners(module)
+    function_of = Glances(module).function_of
+    sound = set()
     faults: dict[str, Fault] = {}
     for statement, (location, slot, others) in planned(function.statements, _uses):
         if location is None:
             if own and (fault := _unlocated_call(module, statement)):
                 yield discarding(module, fault, MISSING_DEBUG_LOCATION)
-        elif slot is None or owners[statement.slots[slot]] != (own or ""):
+        elif slot is not None and (name := statement.slots[slot]) in sound:
+            pass
+        elif slot is not None and (owner := function_of(name)) and own in (None, owner):
+            sound.add(name)
+        else:
             check = _location_faults(module, statement, location, subprogram)
             if (fault := first(module, check)) and not _is_record(module, statement):
                 faults.setdefault(fault.message, fault)
@@ -76,7 +73,7 @@ def _uses(form: Form) -> _Uses | None:
     location = debug_attachment(node)
     written = location.metadata if location else None
     others = [each for each in node.attachments if each.kind.text == "!llvm.loop"]
-    if not isinstance(node, ast.Alloca | ast.Store | ast.Call):
+    if not isinstance(node, ast.Alloca | ast.Store):
         others += [each for each in node.attachments if each.kind.text == "!DIAssignID"]
     if location or others or isinstance(node, ast.Call):
         slot = written.slot if isinstance(written, ast.MetadataRef) else None
@@ -88,56 +85,6 @@ def _is_record(module: Module, statement: Statement[ast.Node]) -> bool:
     node = statement.node
     is_debug = isinstance(node, ast.Call) and is_debug_call(statement, node)
     return is_debug and module.release >= FIRST_WITH_RECORDS
-
-
-class _Owners(dict[str, str | None]):
-    """The subprogram of the function that each location is in; None for a closer look."""
-
-    def __init__(self, module: Module) -> None:
-        self._module = module
-        self._subprograms: dict[str, str | None] = {}
-
-    def __missing__(self, name: str) -> str | None:
-        chain = []
-        while name not in self:
-            self[name] = None  # This ends a cycle.
-            chain.append(name)
-            found = self._module.lookup(name)
-            fields = found and _location_slots(found.form)
-            if not found or not fields:
-                break
-            scope = found.slots[fields.scope]
-            if fields.has_group and not _has_key_instructions(self._module, scope):
-                break
-            if fields.inlined_at is None:
-                if scope not in self._subprograms:
-                    self._subprograms[scope] = subprogram_named_by(self._module, scope)
-                self[name] = self._subprograms[scope]
-                break
-            name = found.slots[fields.inlined_at]
-        owner = self[name]
-        for link in chain:
-            self[link] = owner
-        return owner
-
-
-@per_form
-def _location_slots(form: Form) -> _Location | None:
-    owner = form.node
-    node = owner.metadata if isinstance(owner, ast.MetadataDefinition) else None
-    if not isinstance(node, ast.SpecialisedNode) or node.kind.text != "!DILocation":
-        return None
-    values = {field.name.text: field.values[0] for field in node.fields if field.name}
-    scope, outer = values.get("scope"), values.get("inlinedAt")
-    if not isinstance(scope, ast.MetadataRef) or not isinstance(outer, ast.MetadataRef | None):
-        return None
-    return _Location(scope.slot, outer.slot if outer else None, "atomGroup" in values)
-
-
-@derived
-def _has_key_instructions(module: Module, scope: str) -> bool:
-    name = subprogram_named_by(module, scope)
-    return name is not None and bool(named(module, name).number("keyInstructions"))
 
 
 def _location_faults(
@@ -184,6 +131,9 @@ def _other_faults(
     subprogram: Item | None,
 ) -> Faults:
     if attachment.kind.text == "!DIAssignID":
+        callee = statement.node.callee if isinstance(statement.node, ast.Call) else None
+        if isinstance(callee, ast.GlobalRef) and statement[callee].startswith("@llvm."):
+            return
         message = "only an `alloca`, a `store` or a memory intrinsic can have `!DIAssignID`"
         fixes = removal(statement, attachment)
         yield Fault(statement.span(attachment.kind), message, since(16), fixes=fixes)
@@ -236,7 +186,7 @@ def _locations_near(module: Module, statement: Instruction[ast.Node]) -> Iterato
     subprogram = attached_subprogram(module, function.header)
     if subprogram is None or subprogram.name is None:
         return
-    owners = _Owners(module)
+    function_of = Glances(module).function_of
 
     def distance(other: Instruction[ast.Node]) -> tuple[bool, int, bool]:
         offset = other.index - statement.index
@@ -245,6 +195,6 @@ def _locations_near(module: Module, statement: Instruction[ast.Node]) -> Iterato
     suitable = [
         (distance(other), other.slots[uses.slot])
         for other, uses in planned(function.statements, _uses)
-        if uses.slot is not None and owners[other.slots[uses.slot]] == subprogram.name
+        if uses.slot is not None and function_of(other.slots[uses.slot]) == subprogram.name
     ]
     yield min(suitable)[1] if suitable else f"!DILocation(line: 0, scope: {subprogram.name})"

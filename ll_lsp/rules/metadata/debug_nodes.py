@@ -65,10 +65,16 @@ class _Sorts(dict[str, str | None]):
 
     def __init__(self, module: Module) -> None:
         self._lookup = module.lookup
+        self._of_forms: dict[Form, str | None] = {}
 
     def __missing__(self, name: str) -> str | None:
         found = self._lookup(name)
-        sort = self[name] = _evident_sort(found.form) if found else None
+        if found is None:
+            return None
+        sort = self._of_forms.get(found.form)
+        if sort is None:
+            sort = self._of_forms[found.form] = _evident_sort(found.form)
+        self[name] = sort
         return sort
 
     def are_all(self, name: str, allowed: frozenset[str]) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ll_lsp.ir.bodies import all_functions
+from ll_lsp.ir.bodies import functions_in
 from ll_lsp.ir.function import Argument, Function, Instruction
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import types
@@ -11,7 +11,16 @@ from ll_lsp.llvm.releases import ALL, since
 from ll_lsp.rules.checks import Findings, function_check
 from ll_lsp.rules.finding import Related
 from ll_lsp.rules.metadata.codes import INVALID_METADATA, MISSING_DEBUG_LOCATION
-from ll_lsp.rules.metadata.debug_expressions import ENTRY_VALUE, find_step, fragment_faults
+from ll_lsp.rules.metadata.debug_expressions import (
+    ENTRY_VALUE,
+    FRAGMENT,
+    find_step,
+    fragment_faults,
+    fragment_problem,
+    size_named,
+    steps,
+)
+from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_locations import borrow
 from ll_lsp.rules.metadata.debug_scopes import (
     attached_subprogram,
@@ -21,7 +30,7 @@ from ll_lsp.rules.metadata.debug_scopes import (
 )
 from ll_lsp.rules.metadata.debug_verdict import discarding, is_verified
 from ll_lsp.rules.metadata.forms import is_sound
-from ll_lsp.rules.metadata.items import TUPLE, VALUE, Fault, Faults, Item, first
+from ll_lsp.rules.metadata.items import NULL, TUPLE, VALUE, Fault, Faults, Item, first
 from ll_lsp.rules.metadata.plans import planned
 from ll_lsp.rules.metadata.reach import FIRST_WITH_RECORDS
 from ll_lsp.syntax import ast
@@ -42,77 +51,137 @@ _KINDS = {
 
 
 class _Record(NamedTuple):
+    name: str
     operands: dict[str, ast.Metadata]
     """By role. A call may lack its location."""
-    unsettled: list[tuple[str, ast.Metadata]]
-    """The operands whose kind is wrong or does not show in the form."""
-    is_plain: bool
-    """Whether its expression evidently has no fragment or entry value."""
+    usual: "_Usual | None"
+
+
+class _Usual(NamedTuple):
+    """A record that is sound if a glance at the nodes in these slots shows nothing amiss."""
+
+    variable: int
+    location: int
+    assignment: int | None
+    fragment: tuple[int, ...] | None
 
 
 @function_check
 def records(module: Module, function: Function) -> Findings:
-    candidates = planned(function.statements, _readings)
+    if "dbg" not in function.header.chunk.text:
+        return
+    candidates = list(planned(function.statements, _readings))
     if any(isinstance(statement.node, ast.DebugRecord) for statement, _ in candidates):
         yield from _mixed_styles(module, function)
     if not candidates or not is_verified(module):
         return
+    glances = Glances(module)
     # The arguments of functions that were inlined into one without debug info can conflict.
-    arguments: dict[int, Item] | None = {} if attached_subprogram(module, function.header) else None
-    for statement, readings in candidates:
-        node = statement.node
-        if isinstance(node, ast.Call):
-            assert isinstance(node.callee, ast.GlobalRef)
-            name = _INTRINSICS.get(statement[node.callee], "")
-        else:
-            (name,) = readings
-        record = readings.get(name)
+    has_arguments = attached_subprogram(module, function.header) is not None
+    arguments: dict[int, tuple[Instruction[ast.Node], ast.Metadata, str]] = {}
+    for statement, (callee, readings) in candidates:
+        slots = statement.slots
+        record = readings.get("" if callee is None else slots[callee])
         if record is None:
+            if callee is not None and slots[callee] in _INTRINSICS:
+                yield from _misshapen_call(module, statement, slots[callee])
             continue
         if "location" not in record.operands:
             yield discarding(module, _unlocated(module, statement), MISSING_DEBUG_LOCATION)
-        elif fault := first(module, _faults(module, statement, name, record, arguments)):
+            continue
+        usual, fault = record.usual, None
+        if usual is None or not _looks_sound(module, glances, slots, usual):
+            fault = first(module, _faults(module, statement, record))
+        variable, location = record.operands.get("variable"), record.operands["location"]
+        if has_arguments and type(variable) is ast.MetadataRef and not fault:
+            name = slots[variable.slot]
+            number = glances[name][3]
+            if number and type(location) is ast.MetadataRef:
+                kind, _, inlined_at, _ = glances[slots[location.slot]]
+                if kind and not inlined_at:
+                    other = arguments.get(number)
+                    arguments[number] = statement, variable, name
+                    if other and other[2] != name:
+                        fault = first(module, _conflict(module, statement, variable, *other[:2]))
+        if fault:
             yield discarding(module, fault)
 
 
+def _looks_sound(module: Module, glances: Glances, slots: list[str], usual: _Usual) -> bool:
+    variable, location, assignment, fragment = usual
+    kind, owner, _, _ = glances[slots[variable]]
+    location_kind, here, _, _ = glances[slots[location]]
+    if kind != "!DILocalVariable" or location_kind != "!DILocation" or owner != here:
+        return False
+    if assignment is not None and glances[slots[assignment]][0] != "!DIAssignID":
+        return False
+    return fragment is None or not fragment_problem(fragment, size_named(module, slots[variable]))
+
+
 @per_form
-def _readings(form: Form) -> dict[str, _Record]:
-    """What the statement is as each record that it could be."""
+def _readings(form: Form) -> tuple[int | None, dict[str, _Record]] | None:
+    """The slot of a call's callee, and the record that it is for each callee."""
     node = form.node
     if isinstance(node, ast.DebugRecord) and is_sound(form):
-        return {node.kind.text: _record(node.kind.text, list(node.operands))}
+        return None, {"": _record(node.kind.text, list(node.operands))}
     if not isinstance(node, ast.Call) or not isinstance(node.callee, ast.GlobalRef):
-        return {}
+        return None
     values = [argument.value for argument in node.arguments]
+    if len(values) == 4 and isinstance(values[1], ast.Integer) and values[1].value == 0:
+        del values[1]  # The offset that `llvm.dbg.value` once had.
     operands = [value.metadata for value in values if isinstance(value, ast.MetadataValue)]
-    if len(operands) < len(values) or not is_sound(form):
-        return {}
+    if not operands or not is_sound(form):
+        return None
     location = [attachment.metadata] if (attachment := debug_attachment(node)) else []
-    return {
-        name: _record(name, operands + location)
-        for name, roles in DEBUG_RECORDS.items()
-        if len(roles) == len(operands) + 1
+    return node.callee.slot, {
+        intrinsic: _record(name, operands + location)
+        for intrinsic, name in _INTRINSICS.items()
+        if len(DEBUG_RECORDS[name]) - 1 == len(operands) == len(values)
     }
 
 
 def _record(name: str, written: list[ast.Metadata]) -> _Record:
     operands = dict(zip(DEBUG_RECORDS[name], written, strict=False))
-    unsettled = [
-        (role, operand)
-        for role, operand in operands.items()
-        if role not in ("variable", "label", "location") and not _evidently_suits(role, operand)
-    ]
-    expression = operands.get("expression")
-    is_plain = expression is None or (
-        isinstance(expression, ast.SpecialisedNode) and len(expression.fields) < 2
-    )
-    return _Record(operands, unsettled, is_plain)
+    return _Record(name, operands, _usual(name, operands))
+
+
+def _usual(name: str, operands: dict[str, ast.Metadata]) -> _Usual | None:
+    named = {
+        role: node.slot for role, node in operands.items() if isinstance(node, ast.MetadataRef)
+    }
+    if named.keys() - {"assignment"} != {"variable", "location"}:
+        return None
+    if not all(role in named or _evidently_suits(role, node) for role, node in operands.items()):
+        return None
+    expression = operands["expression"]
+    assert isinstance(expression, ast.SpecialisedNode)
+    operations = {step.name: step.operands for step in steps(expression)}
+    fragment = operations.get(FRAGMENT)
+    if ENTRY_VALUE in operations or (fragment is not None and len(fragment) != 2):
+        return None
+    if name == "#dbg_declare" and _unfit_address(operands["value"]):
+        return None
+    return _Usual(named["variable"], named["location"], named.get("assignment"), fragment)
 
 
 def _evidently_suits(role: str, operand: ast.Metadata) -> bool:
     if isinstance(operand, ast.SpecialisedNode):
         return operand.kind.text == ("!DIArgList" if role == "value" else _KINDS.get(role))
     return role not in _KINDS and isinstance(operand, ast.ValueMetadata)
+
+
+def _misshapen_call(module: Module, statement: Instruction[ast.Node], name: str) -> Findings:
+    call, declared = statement.node, module.find(name, ast.FunctionHeader)
+    assert isinstance(call, ast.Call)
+    *roles, _ = DEBUG_RECORDS[_INTRINSICS[name]]
+    if declared and declared.node.signature is not call.signature:
+        return  # The call disagrees with its declaration, which has its own finding.
+    if len(call.arguments) > len(roles):
+        return  # LLVM drops such a call, or its surplus.
+    message = f"`{name}` takes {len(roles)} `metadata` arguments: {', '.join(roles)}"
+    fault = Fault(statement.span(call.argument_list), message)
+    is_record = module.release >= FIRST_WITH_RECORDS
+    yield discarding(module, fault) if is_record else fault.reported(INVALID_METADATA)
 
 
 def _unlocated(module: Module, statement: Instruction[ast.Node]) -> Fault:
@@ -122,23 +191,18 @@ def _unlocated(module: Module, statement: Instruction[ast.Node]) -> Fault:
     return Fault(span, message, fixes=lambda: borrow(module, statement))
 
 
-def _faults(
-    module: Module,
-    statement: Instruction[ast.Node],
-    name: str,
-    record: _Record,
-    arguments: dict[int, Item] | None,
-) -> Faults:
+def _faults(module: Module, statement: Instruction[ast.Node], record: _Record) -> Faults:
     operands = record.operands
-    for role, operand in record.unsettled:
-        yield from _operand(role, Item(module, statement, operand))
+    for role in [role for role in operands if role not in ("variable", "label", "location")]:
+        yield from _operand(role, Item(module, statement, operands[role]))
     role = "label" if "label" in operands else "variable"
     subject = Item(module, statement, operands[role])
     if subject.kind != _KINDS[role]:
         yield from _operand(role, subject)
     location = Item(module, statement, operands["location"])
     if location.kind != "!DILocation":
-        if module.release >= FIRST_WITH_RECORDS:  # Or else it is like any other instruction's.
+        # Before records, it is checked like any instruction's. A label's is then passed over.
+        if module.release >= FIRST_WITH_RECORDS and role != "label":
             yield from _operand("location", location)
         return
     declared, here = owner_of(subject), owner_of(location)
@@ -146,12 +210,11 @@ def _faults(
         message = f"this {role} belongs to `{declared}`, but its location is in `{here}`"
         related = Related(subject.home, f"the {role}"), Related(location.home, "the location")
         yield Fault(subject.span, message, ALL, related)
-    if name == "#dbg_declare":
-        yield from _declared_address(statement, operands["value"])
-    if not record.is_plain:
+    if record.name == "#dbg_declare" and (type_ := _unfit_address(operands["value"])):
+        message = f"the address of a declared variable must be a pointer, not `{type_}`"
+        yield Fault(statement.span(operands["value"]), message, since(21))
+    if "expression" in operands:
         yield from _expression(statement, subject, Item(module, statement, operands["expression"]))
-    if arguments is not None and not location.has("inlinedAt"):
-        yield from _argument(subject, arguments)
 
 
 def _operand(role: str, item: Item) -> Faults:
@@ -159,28 +222,23 @@ def _operand(role: str, item: Item) -> Faults:
         if item.kind != _KINDS[role]:
             yield Fault(item.span, f"the {role} must be a `{_KINDS[role]}`, not {item.described}")
         return
-    is_empty = item.kind in ("!DIExpression", "!DIAssignID") or (
-        item.kind == TUPLE
-        and all(each.is_null for each in item.operands[:1])
-        and len(item.operands) < 2
-    )
-    if not is_empty and item.kind != VALUE and (role, item.kind) != ("value", "!DIArgList"):
+    if item.kind in (VALUE, "!DIExpression", "!DIAssignID") or _is_wrapped_constant(item):
+        return
+    is_empty = item.kind == TUPLE and not item.operands
+    if not is_empty and (role, item.kind) != ("value", "!DIArgList"):
         message = f"the {role} must be a typed value or `!{{}}`, not {item.described}"
-        if not _is_wrapped_constant(item):
-            yield Fault(item.span, message)
+        yield Fault(item.span, message)
 
 
 def _is_wrapped_constant(item: Item) -> bool:
-    """As a call's argument, LLVM reads `!{i32 0}` as `i32 0`."""
+    """As a call's argument, LLVM reads `!{i32 0}` as `i32 0`, and `!{null}` as `!{}`."""
     is_argument = isinstance(item.user.node, ast.Call)
-    return is_argument and [operand.kind for operand in item.operands] == [VALUE]
+    return is_argument and [operand.kind for operand in item.operands] in ([VALUE], [NULL])
 
 
-def _declared_address(statement: Instruction[ast.Node], address: ast.Metadata) -> Faults:
+def _unfit_address(address: ast.Metadata) -> types.Type | None:
     type_ = address.value.type if isinstance(address, ast.ValueMetadata) else None
-    if type_ and not isinstance(type_, types.PointerType | types.IntType):
-        message = f"the address of a declared variable must be a pointer, not `{type_}`"
-        yield Fault(statement.span(address), message, since(21))
+    return None if isinstance(type_, types.PointerType | types.IntType) else type_
 
 
 def _expression(statement: Instruction[ast.Node], variable: Item, expression: Item) -> Faults:
@@ -188,7 +246,7 @@ def _expression(statement: Instruction[ast.Node], variable: Item, expression: It
         yield from fragment_faults(variable, expression)
     if find_step(expression, ENTRY_VALUE) and not _may_have_entry_value(statement):
         message = f"in IR, `{ENTRY_VALUE}` is only for a `swiftasync` argument"
-        yield Fault(expression.span, message, since(11))
+        yield Fault(expression.span, message, since(10))
 
 
 def _may_have_entry_value(statement: Instruction[ast.Node]) -> bool:
@@ -200,13 +258,17 @@ def _may_have_entry_value(statement: Instruction[ast.Node]) -> bool:
     return any(isinstance(a, ast.Attribute) and a.name == "swiftasync" for a in attributes)
 
 
-def _argument(variable: Item, arguments: dict[int, Item]) -> Faults:
-    number = variable.number("arg")
-    other = arguments.setdefault(number, variable) if number else variable
+def _conflict(
+    module: Module,
+    statement: Instruction[ast.Node],
+    written: ast.Node,
+    earlier: Instruction[ast.Node],
+    earlier_written: ast.Node,
+) -> Faults:
+    variable, other = Item(module, statement, written), Item(module, earlier, earlier_written)
     if not other.same(variable):
-        arguments[number] = variable
-        related = Related(other.span, "the other is here")
-        yield Fault(variable.span, f"another variable is argument {number} too", ALL, (related,))
+        message = f"another variable is argument {variable.number('arg')} too"
+        yield Fault(variable.span, message, ALL, (Related(other.span, "the other is here"),))
 
 
 def _mixed_styles(module: Module, function: Function) -> Findings:
@@ -222,7 +284,9 @@ def _mixed_styles(module: Module, function: Function) -> Findings:
 
 @derived
 def _first_intrinsic_call(module: Module) -> Span | None:
-    return next(filter(None, map(_intrinsic_call, all_functions(module, "@llvm.dbg."))), None)
+    chunks = (chunk for chunk in module.all_chunks() if "@llvm.dbg." in chunk.text)
+    functions = (function for chunk in chunks for function in functions_in(module, chunk))
+    return next(filter(None, map(_intrinsic_call, functions)), None)
 
 
 def _intrinsic_call(function: Function) -> Span | None:

@@ -4,12 +4,13 @@ import string
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ll_lsp.llvm.releases import ALL, since
+from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.rules import edits
 from ll_lsp.rules.finding import Edit, Fix, Related
 from ll_lsp.rules.metadata.debug_expressions import fragment_faults
+from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_links import TYPE
-from ll_lsp.rules.metadata.debug_scopes import BLOCKS, has_flag, has_tag, is_definition, owner_of
+from ll_lsp.rules.metadata.debug_scopes import BLOCKS, has_flag, has_tag, owner_of
 from ll_lsp.rules.metadata.items import (
     NULL,
     STRING,
@@ -79,8 +80,9 @@ def _set_base(node: Item) -> Faults:
     encodings = [word_value(f"DW_ATE_{name}") for name in _SET_ENCODINGS]
     if base.kind == "!DIBasicType" and base.number("encoding") in encodings:
         return
-    if base.kind in TYPE.sorts - {NULL, "!DISubrangeType"} and not _is_enumeration(base):
-        yield Fault(base.span, "a set's base type must be an enumeration, an integer or a subrange")
+    if base.kind in TYPE.sorts - {NULL} and not _is_enumeration(base):
+        releases = until(21) if base.kind == "!DISubrangeType" else ALL
+        yield Fault(base.span, "a set's base type must be an enumeration or an integer", releases)
 
 
 def _is_enumeration(node: Item) -> bool:
@@ -95,7 +97,7 @@ def _elements(node: Item) -> Faults:
     for element in elements.node.elements:
         if type(element) is ast.MetadataNull:
             message = "the elements of a type cannot be `null`"
-            yield Fault(elements.statement.span(element), message, since(21))
+            yield Fault(elements.statement.span(element), message, until(11) | since(20))
 
 
 def _vector(node: Item) -> Faults:
@@ -105,7 +107,7 @@ def _vector(node: Item) -> Faults:
 
 
 def _retained_nodes(node: Item) -> Faults:
-    if node.module.release < 22 or not is_definition(node):
+    if node.module.release < 22 or _evidently_own(node):
         return
     for retained in node["retainedNodes"].operands:
         if retained.kind == "!DIImportedEntity":
@@ -117,6 +119,17 @@ def _retained_nodes(node: Item) -> Faults:
             related = Related(retained.place("scope"), "its scope is in another subprogram")
             message = f"`{node.name}` retains this node, which belongs to another subprogram"
             yield Fault(retained.span, message, since(22), (related,))
+
+
+def _evidently_own(node: Item) -> bool:
+    retained, name = node["retainedNodes"], node.name
+    if not isinstance(retained.node, ast.MetadataTuple) or not retained.node.elements:
+        return True
+    glances, slots = Glances(node.module), retained.statement.slots
+    return all(
+        type(element) is ast.MetadataRef and name and glances[slots[element.slot]][1] == name
+        for element in retained.node.elements
+    )
 
 
 def _unit(node: Item) -> Faults:

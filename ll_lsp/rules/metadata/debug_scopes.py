@@ -13,7 +13,11 @@ BLOCKS = ("!DILexicalBlock", "!DILexicalBlockFile")
 
 def sort_of(item: Item) -> str:
     kind = item.kind
-    return DECLARATION if kind == "!DISubprogram" and not is_definition(item) else kind
+    if kind != "!DISubprogram" or is_definition(item):
+        return kind
+    if item.has("unit"):
+        raise Unresolved  # It may be meant as a definition, and has a finding of its own.
+    return DECLARATION
 
 
 def is_definition(subprogram: Item) -> bool:

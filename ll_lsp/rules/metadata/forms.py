@@ -136,11 +136,8 @@ def _named(node: ast.NamedMetadata) -> Iterator[Finding]:
 
 def _record(node: ast.DebugRecord) -> Iterator[Finding]:
     name = node.kind.text
-    roles = DEBUG_RECORDS.get(name)
-    if roles is None:
-        fixes = respellings(node.kind, name, DEBUG_RECORDS)
-        yield INVALID_METADATA.at(node.kind, f"`{name}` is not a debug record", fixes=fixes)
-    elif len(roles) != len(node.operands):
+    roles = DEBUG_RECORDS[name]
+    if len(roles) != len(node.operands):
         message = f"`{name}` takes {len(roles)} operands: {', '.join(roles)}"
         yield INVALID_METADATA.at(node.kind, message)
     else:

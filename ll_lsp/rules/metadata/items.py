@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from ll_lsp.ir.module import Module
+from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import node_kinds, words
 from ll_lsp.llvm.releases import ALL, Releases
@@ -278,3 +278,16 @@ def first(module: Module, faults: Faults) -> Fault | None:
         return next((fault for fault in faults if module.release in fault.releases), None)
     except Unresolved:
         return None
+
+
+@derived
+def named_fault(module: Module, check: Callable[[Item], Faults], name: str) -> Fault | None:
+    """The first fault of the tuple `!N`.
+
+    Given a specialised node instead, LLVM takes its fields for operands, which we do not model.
+    """
+    try:
+        node = named(module, name)
+    except Unresolved:
+        return None
+    return first(module, check(node)) if node.kind == TUPLE else None

@@ -1,6 +1,7 @@
 """Finds the statements of a chunk that have work to do, asking each form only once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 from typing import TypeVar
 
 from ll_lsp.ir.bodies import functions_in
@@ -13,10 +14,14 @@ P = TypeVar("P")
 S = TypeVar("S", bound=Statement[ast.Node])
 
 
-def planned(statements: Sequence[S], plan_of: Callable[[Form], P | None]) -> list[tuple[S, P]]:
+def planned(statements: Sequence[S], plan_of: Callable[[Form], P | None]) -> Iterable[tuple[S, P]]:
     """Each statement whose form has a plan that is not empty, with that plan."""
-    plans = {form: plan for form in {s.form for s in statements} if (plan := plan_of(form))}
-    return [(s, plans[s.form]) for s in statements if s.form in plans] if plans else []
+    forms = [statement.form for statement in statements]
+    by_form = {form: plan for form in set(forms) if (plan := plan_of(form))}
+    if not by_form:
+        return ()
+    plans = list(map(by_form.get, forms))
+    return zip(compress(statements, plans), filter(None, plans), strict=True)
 
 
 def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:

@@ -32,6 +32,8 @@ def _unknown(node: Item) -> Faults:
     if len(operands) != 2 or not operands[1].string:
         message = '`!"unknown"` must be followed by just the name of the pass that lost the profile'
         yield Fault(node.home, message, since(22))
+    if len(operands) != 1:
+        yield Fault(node.home, '`!"unknown"` must stand alone', until(21))
 
 
 def instruction_profile(node: Item) -> Faults:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ll_lsp.ir.value_types import address_type, result_type
 from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, Releases, until
+from ll_lsp.llvm.releases import ALL, Releases, since, until
 from ll_lsp.rules.finding import Related
 from ll_lsp.rules.metadata.items import Fault, Faults, Item
 from ll_lsp.syntax import ast
@@ -55,7 +55,8 @@ def _ranges(node: Item, may_be_full: bool) -> Faults:
         new = _Range(low.integer or 0, high.integer or 0)
         span = low.span.to(high.span)
         if new.low == new.high and not (may_be_full and new.low == (1 << bits) - 1):
-            yield Fault(span, "the bounds of a range must differ")
+            is_extreme = new.low in (0, (1 << bits) - 1)
+            yield Fault(span, "the bounds of a range must differ", ALL if is_extreme else since(17))
         is_last = high is bounds[-1]
         for other in [*ranges[-1:], *(ranges[:1] if is_last else ())]:
             if new.holds(other.low) or other.holds(new.low):

@@ -15,7 +15,8 @@ from ll_lsp.syntax.statement import Form, Statement, per_form
 FIRST_WITH_RECORDS = 19
 """From this release, calls to the `llvm.dbg` intrinsics are read as debug records."""
 
-_STRIPPED = ("!dbg", "!llvm.loop", "!heapallocsite", "!DIAssignID")
+_FIRST_TO_VERIFY_ATTACHMENTS = 11
+_STRIPPED = ("!llvm.loop", "!heapallocsite", "!DIAssignID")
 
 
 class Reach(IntEnum):
@@ -137,18 +138,19 @@ def _roots(module: Module, statement: Statement[ast.Node]) -> Iterator[tuple[ast
         is_stripped = node.name.text.startswith("!llvm.dbg.") or node.name.text == "!llvm.gcov"
         yield node, Reach.AS_DEBUG_INFO if is_stripped else Reach.LASTING
     elif isinstance(node, ast.DebugRecord):
-        # The location is not verified, nor is a label.
-        verified = node.operands[1:-1]
-        yield from ((operand, Reach.AS_DEBUG_INFO) for operand in verified)
+        # Of a label's record, LLVM verifies only the location.
+        yield node.operands[-1] if node.kind.text == "#dbg_label" else node, Reach.AS_DEBUG_INFO
     elif isinstance(node, ast.Call) and is_debug_call(statement, node):
-        is_record = module.release >= FIRST_WITH_RECORDS
-        verified_parts = node.arguments[1:] if is_record else (node,)
-        yield from ((part, Reach.AS_DEBUG_INFO) for part in verified_parts)
+        is_label = len(node.arguments) == 1 and module.release >= FIRST_WITH_RECORDS
+        for part in node.attachments if is_label else (node,):
+            yield part, Reach.AS_DEBUG_INFO
     elif isinstance(node, ast.Instruction | ast.FunctionHeader):
-        stripped = _STRIPPED if isinstance(node, ast.Instruction) else ("!dbg",)
+        is_header = isinstance(node, ast.FunctionHeader)
         for attachment in node.attachments:
-            is_stripped = attachment.kind.text in stripped
-            yield attachment, Reach.AS_DEBUG_INFO if is_stripped else Reach.LASTING
+            kind = attachment.kind.text
+            if kind == "!dbg" or is_header or module.release >= _FIRST_TO_VERIFY_ATTACHMENTS:
+                is_stripped = kind == "!dbg" or (kind in _STRIPPED and not is_header)
+                yield attachment, Reach.AS_DEBUG_INFO if is_stripped else Reach.LASTING
         if isinstance(node, ast.Call):
             yield node.argument_list, Reach.LASTING
 
