@@ -78,7 +78,6 @@ def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
 
 @set_check
 def calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
-    is_call = isinstance(attributes.owner, ast.Call)
     if isinstance(attributes.owner, ast.FunctionHeader):
         for name, releases in _CALLS_ONLY.items():
             found = attributes.by_name.get(name)
@@ -86,10 +85,9 @@ def calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterato
             if found and not (name == "builtin" and found in attributes.owner.attributes):
                 message = f"`{name}` is for calls, not for the function itself"
                 yield Fault(MISPLACED_ATTRIBUTE, found, message, releases, remove)
-    for name in ("align", "jumptable") if is_call else ():
-        if found := attributes.keyword(name):
-            message = f"`{name}` is for the function itself, not for a call"
-            yield Fault(MISPLACED_ATTRIBUTE, found, message, mend=remove)
+    elif attributes.owner and (found := attributes.keyword("align")):
+        message = "`align` is for the function itself, not for a call"
+        yield Fault(MISPLACED_ATTRIBUTE, found, message, mend=remove)
 
 
 @statement_check(ast.Call, when=lambda call: call.attributes and is_verified_call(call))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ll_lsp.ir import attributes
 from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import direct_callee
+from ll_lsp.ir.intrinsic_calls import direct_callee, has_fixed_attributes
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.rules.checks import Findings, statement_check
@@ -33,7 +33,8 @@ def _passes_pointers(call: ast.Call) -> bool:
 @statement_check(ast.Call, when=_passes_pointers)
 def _calls(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     marks = _marks(call.form)
-    if callee := direct_callee(module, call):
+    callee = direct_callee(module, call)
+    if callee and _marks(callee.form) and not has_fixed_attributes(module, callee):
         marks = marks | _marks(callee.form)
     if not marks:
         return ()

@@ -131,7 +131,6 @@ REJECTED = {
         "@g = global i32 0 nonnull",
         on_pointer("argmemonly"),
         on_call("align 8"),
-        on_call("jumptable"),
         module(on_call("#0"), "attributes #0 = { align=8 }"),
     ],
     "attribute-type": [

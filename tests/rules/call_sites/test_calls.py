@@ -264,6 +264,7 @@ REJECTED = {
     ],
 }
 ACCEPTED = [
+    body("call void @llvm.va_end(ptr %p)", before=["declare void @llvm.va_end(ptr swifterror)"]),
     assume('"ignore"(), "nonsense"()'),
     asm("void", "=r"),
     convergent(f"%a = {ANCHOR}", f"call void null() {token('a')}"),
