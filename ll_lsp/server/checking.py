@@ -5,21 +5,22 @@ import gc
 import logging
 from collections.abc import Callable
 
+from ll_lsp.ir.read_ahead import read_ahead
 from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.rules import engine
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.unreadable_file import why_unreadable
-from ll_lsp.server import publishing
+from ll_lsp.server import linking, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
 from ll_lsp.syntax.statement import Span
 
-LARGE = 20_000
-"""A file of this many lines shows progress in its first check."""
 EVERYDAY_GC = (10_000, 10, 10)
 _BULK_GC = (100_000, 20, 100)
+_READING_SHARE = 0.3
+"""Roughly how much of a first check's time goes on reading the text."""
 
 _log = logging.getLogger(__name__)
 
@@ -60,25 +61,42 @@ async def _check_and_report(server: Server, file: OpenFile) -> list[Diagnostic]:
         diagnostics = [_internal_error(file, error)]
     else:
         _send_status(server, file)
+    file.is_ready.set()
     if not publishing.is_pulled(server):
         publishing.publish(server, file, diagnostics)
     return diagnostics
 
 
 async def _check(server: Server, file: OpenFile) -> list[Diagnostic]:
-    if file.was_checked or file.document.buffer.line_count < LARGE:
-        return await _check_in_slices(file, lambda fraction: None)
+    if file.was_checked or not file.is_large:
+        file.is_ready.set()
+        return await _check_in_slices(server, file, lambda fraction: None)
     async with progress(server, f"Checking {file.path.name if file.path else file.uri}") as report:
         gc.set_threshold(*_BULK_GC)
         try:
-            diagnostics = await _check_in_slices(file, report)
+            await _read_in_slices(file, lambda done: report(done * _READING_SHARE))
+            diagnostics = await _check_in_slices(
+                server, file, lambda done: report(_READING_SHARE + done * (1 - _READING_SHARE))
+            )
         finally:
             gc.set_threshold(*EVERYDAY_GC)
     file.was_checked = True
     return diagnostics
 
 
-async def _check_in_slices(file: OpenFile, report: Callable[[float], None]) -> list[Diagnostic]:
+async def _read_in_slices(file: OpenFile, report: Callable[[float], None]) -> None:
+    buffer, slices = file.document.buffer, Slices()
+    if not file.is_ready.is_set() and not why_unreadable(buffer):
+        for done, _ in enumerate(read_ahead(buffer.chunks)):
+            if slices.is_over():
+                report(done / len(buffer.chunks))
+                await slices.pause()
+    file.is_ready.set()
+
+
+async def _check_in_slices(
+    server: Server, file: OpenFile, report: Callable[[float], None]
+) -> list[Diagnostic]:
     document, slices = file.document, Slices()
     found: list[Diagnostic] = []
     for done, step in enumerate(engine.check_in_steps(document)):
@@ -86,6 +104,7 @@ async def _check_in_slices(file: OpenFile, report: Callable[[float], None]) -> l
         if slices.is_over():
             report(done / len(document.buffer.chunks))
             await slices.pause()
+    found += await linking.declaration_mismatches(server, file)
     return file.settings.selection.apply(document, engine.in_order(document, found))
 
 

@@ -15,6 +15,8 @@ from ll_lsp.server.positions import Mapper
 from ll_lsp.syntax.buffer import LINE_END, Position, Range
 from ll_lsp.syntax.statement import Span
 
+_LARGE = 20_000
+
 
 class OpenFile:
     def __init__(self, item: types.TextDocumentItem, mapper: Mapper) -> None:
@@ -23,22 +25,37 @@ class OpenFile:
         path = to_fs_path(item.uri) if item.uri.startswith("file:") else None
         self.path = Path(path) if path else None
         """None for an untitled buffer."""
-        self.document = Document(item.text)
-        """Replaced when the settings pin another release, so do not keep it across an `await`."""
+        self.is_ready = asyncio.Event()
+        """Clear while a large file is being read in the background. Requests wait for it."""
+        self._load(item.text, None)
         self.mapper = mapper
         self.settings = Settings()
         self.is_excluded = False
         self.is_closed = False
-        self.was_checked = False
-        """Whether `document` has been checked to the end once, so that most results are cached."""
         self.check: asyncio.Task[list[Diagnostic]] | None = None
         """The check of the present text and settings."""
         self.verification: asyncio.Task[None] | None = None
         """The run of the external verifier on the present text."""
         self.external: list[Diagnostic] = []
         """What that found."""
+        self.linked_state: dict[Path, object] = {}
+        """The state of each linked file at the last check."""
         self._line_end = "\n"
         self._note_line_end(item.text)
+
+    def _load(self, text: str, pinned: int | None) -> None:
+        self.document = Document(text, pinned)
+        """Replaced when the settings pin another release, so do not keep it across an `await`."""
+        self.was_checked = False
+        """Whether it has been checked to the end while large, so that most results are cached."""
+        if self.is_large:
+            self.is_ready.clear()
+        else:
+            self.is_ready.set()
+
+    @property
+    def is_large(self) -> bool:
+        return self.document.buffer.line_count >= _LARGE
 
     def edit(self, change: types.TextDocumentContentChangeEvent) -> None:
         where = None
@@ -58,8 +75,7 @@ class OpenFile:
             return False
         self.settings, self.is_excluded = settings, is_excluded
         if settings.pinned != self.document.pinned:
-            self.document = Document(self.document.buffer.text, settings.pinned)
-            self.was_checked = False
+            self._load(self.document.buffer.text, settings.pinned)
         return True
 
     # From the client

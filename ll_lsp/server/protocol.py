@@ -1,9 +1,11 @@
 """pygls's protocol, changed so that every request gets a reply."""
 
+import inspect
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from cattrs import Converter
@@ -28,6 +30,8 @@ class Protocol(LanguageServerProtocol):
         super().__init__(server, converter)
         self.stop: Callable[[], None] = lambda: None
         """Ends the conversation."""
+        self.delay_for: Callable[[Any], Awaitable[None] | None] = lambda params: None
+        """What a request with these parameters must wait for before its handler starts."""
         for method in _OURS:
             del self.fm.builtin_features[method]
 
@@ -77,6 +81,20 @@ class Protocol(LanguageServerProtocol):
             self._send_data({"jsonrpc": self.VERSION, "id": data["id"], "error": error})
         else:
             _log.warning("dropped a notification: %s", reason)
+
+    def _handle_request(self, msg_id: int | str, method_name: str, params: Any) -> None:
+        handler = self.fm.features.get(method_name)
+        if handler is None or (delay := self.delay_for(params)) is None:
+            super()._handle_request(msg_id, method_name, params)
+            return
+
+        async def delayed(params: object) -> object:
+            await delay
+            result = handler(params)
+            return await result if inspect.isawaitable(result) else result
+
+        reply = partial(self._send_handler_result, msg_id=msg_id)
+        self._execute_handler(msg_id, delayed, reply, (params,))
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
         """A refusal is an answer, and no fault to log."""

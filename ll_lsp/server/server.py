@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine, Iterable
+from collections.abc import Awaitable, Coroutine, Iterable
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -16,6 +16,7 @@ from ll_lsp.config.settings import Settings
 from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.rules.fixing import TextEdit
 from ll_lsp.server import protocol
+from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.syntax.buffer import Position
 
@@ -42,6 +43,7 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("ll-lsp", __version__, protocol_cls=protocol.Protocol)
         self.files: dict[str, OpenFile] = {}
+        self.index = Index()
         self.editor_settings = Settings()
         self.settings_known = asyncio.Event()
         """Checks wait for it, so that nothing is shown under the defaults and then withdrawn."""
@@ -49,6 +51,12 @@ class Server(LanguageServer):
         """The faults in each source of settings that the user has been told of."""
         self.sends_status = False
         self._tasks: set[asyncio.Task[Any]] = set()
+        self.protocol.delay_for = self._reading_of
+
+    def _reading_of(self, params: object) -> Awaitable[None] | None:
+        """Answering at once would read the rest of a large file in one step, with all else held."""
+        file = self.files.get(getattr(getattr(params, "text_document", None), "uri", ""))
+        return _when_ready(file, file.version) if file and not file.is_ready.is_set() else None
 
     def file(self, uri: str) -> OpenFile:
         """For one that is not open, the request gets an error reply."""
@@ -107,3 +115,9 @@ class Server(LanguageServer):
         """pygls would open a dialog for each. It has logged a failed request already."""
         if source is not FeatureRequestError:
             _log.error("a notification failed: %s", error, exc_info=True)
+
+
+async def _when_ready(file: OpenFile, version: int) -> None:
+    await file.is_ready.wait()
+    if file.is_closed or file.version != version:
+        raise ContentModified

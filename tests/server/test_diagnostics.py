@@ -68,7 +68,7 @@ async def test_a_close_during_a_check_leaves_only_the_clearing(session):
 
 async def test_an_overtaken_check_publishes_nothing(session):
     file = session.open(many_functions(3000))
-    file.replace("ret i32 %y", "ret i32 %gone")
+    file.replace("%x, 1", "%x, %gone")
     assert await file.codes() == ["undefined-value"]
     assert [published.version for published in session.published] == [2]
 

@@ -141,6 +141,25 @@ async def test_actions_asked_of_an_old_version_are_refused(session):
     assert refusal.value.code == types.LSPErrorCodes.ContentModified
 
 
+async def test_requests_about_a_large_file_wait_for_it_and_hold_up_no_others(session):
+    large, small = session.open(many_functions(8000), "large.ll"), session.open(UNDEFINED)
+    answered = []
+
+    def jump(file, name):
+        params = types.DefinitionParams(file.id, file.position(name, -1))
+        request = session.client.protocol.send_request(types.TEXT_DOCUMENT_DEFINITION, params)
+        request.add_done_callback(answered.append)
+        return request
+
+    overtaken = jump(large, "%y")
+    large.replace("define", "\ndefine")
+    in_large, in_small = jump(large, "%y"), jump(small, "%count")
+    await session.until(lambda: len(answered) == 3)
+    assert answered[0] is in_small
+    assert in_large.result()[0].range.start.line == 4 * 7999 + 2
+    assert overtaken.exception().code == types.LSPErrorCodes.ContentModified
+
+
 async def test_shutdown_in_the_middle_of_a_check_is_clean(session):
     session.open(many_functions(6000))
     await session.stop()

@@ -1,3 +1,5 @@
+from lsprotocol import types
+
 from tests.server.samples import MISMATCH, UNDEFINED
 from tests.server.session import PULL, PUSH
 
@@ -31,7 +33,7 @@ async def test_a_bare_notice_of_change_makes_the_server_ask(start):
     file = session.open(BOTH)
     await file.diagnostics()
     session.client.set_configuration({"select": ["convention-mismatch"]}, section="ll-lsp")
-    session.client.protocol.notify("workspace/didChangeConfiguration", {"settings": {}})
+    session.client.workspace_did_change_configuration(types.DidChangeConfigurationParams({}))
     await session.until(lambda: len(file.pushed()) == 2)
     assert codes_pushed(file) == [["undefined-value"], ["convention-mismatch"]]
 

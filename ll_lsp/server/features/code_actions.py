@@ -16,7 +16,7 @@ from ll_lsp.rules import fixing
 from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
 from ll_lsp.rules.finding import Severity
 from ll_lsp.rules.ignore_comments import ignoring_fixes
-from ll_lsp.server import checking, publishing
+from ll_lsp.server import checking, pass_log_actions, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.syntax.buffer import Position, Range
@@ -49,10 +49,13 @@ def register(server: Server) -> None:
         # Working out every fix in the file is too slow for each move of the cursor.
         if _wants(only, _FIX_ALL) and any(map(_has_safe_fix, diagnostics if only else near)):
             others.insert(0, _fix_all(file))
+        if not only and params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+            # These rework the whole file, which a client without `resolve` would pay for now.
+            others = [action for action in others if not action.kind.startswith("source")]
         for action in others:
             if _wants(only, action.kind) and (made := _offer(server, file, where, action)):
                 offered.append(made)
-        return offered
+        return offered + ([] if only else [*pass_log_actions.offers(file, where.start.line)])
 
     @server.feature(types.CODE_ACTION_RESOLVE)
     def resolve(offer: types.CodeAction) -> types.CodeAction:
@@ -99,18 +102,26 @@ def _quick_fixes(
 ) -> Iterator[types.CodeAction]:
     """Mends in their rank, then the comments that would ignore the findings."""
     mends = [
-        (diagnostic, _marked(fix), rank == 0 and (index < touched or not touched))
+        (diagnostic, fix, _marked(fix), rank == 0 and (index < touched or not touched))
         for index, diagnostic in enumerate(diagnostics)
         for rank, fix in enumerate(diagnostic.fixes())
     ]
-    comments = [(d, fix, False) for d in diagnostics for fix in ignoring_fixes(file.document, d)]
+    comments = [
+        (diagnostic, fix, fix.title, False)
+        for diagnostic in diagnostics
+        for fix in ignoring_fixes(file.document, diagnostic)
+    ]
     seen = set()
-    for diagnostic, fix, is_preferred in mends + comments:
-        edits = fixing.text_edits(file.document, fix)
-        if (key := (fix.title, *edits)) not in seen:
+    for diagnostic, fix, title, is_preferred in mends + comments:
+        try:
+            edits = fixing.text_edits(file.document, fix)
+        except Exception:
+            _log.exception("could not work out %r", title)
+            continue
+        if (key := (title, *edits)) not in seen:
             seen.add(key)
             yield types.CodeAction(
-                title=as_unicode(fix.title),
+                title=as_unicode(title),
                 kind=types.CodeActionKind.QuickFix,
                 diagnostics=[publishing.converted(server, file, diagnostic)],
                 is_preferred=is_preferred,
@@ -118,8 +129,8 @@ def _quick_fixes(
             )
 
 
-def _marked(fix: QuickFix) -> QuickFix:
-    return fix._replace(title=f"{fix.title} ({'safe' if fix.safe else 'unsafe'})")
+def _marked(fix: QuickFix) -> str:
+    return f"{fix.title} ({'safe' if fix.safe else 'unsafe'})"
 
 
 def _has_safe_fix(diagnostic: Diagnostic) -> bool:

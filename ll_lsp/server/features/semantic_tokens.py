@@ -12,6 +12,7 @@ from ll_lsp.ide.differences import same_at_both_ends
 from ll_lsp.ide.semantic_tokens import Kind, tokens_in
 from ll_lsp.ir.module import Module
 from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.server import checking
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.server.slices import Slices
@@ -80,16 +81,25 @@ def register(server: Server) -> None:
 
 
 async def _encode_all(file: OpenFile) -> dict[Chunk, _Encoded]:
-    document, version, slices = file.document, file.version, Slices()
-    encoded = {}
-    for module in document.modules:
+    document, version = file.document, file.version
+
+    def stop_if_stale() -> None:
+        if file.is_closed or (file.document, file.version) != (document, version):
+            raise ContentModified
+
+    if file.is_large:  # Colouring takes as long as checking, and matters less.
+        await checking.current_diagnostics(file)
+        stop_if_stale()
+    encoded, slices = {}, Slices()
+    for module in (
+        document.log.modules() if document.log and not file.is_large else document.modules
+    ):
         for chunk in module.chunks:
             arguments = module, chunk, file.mapper.length, range(len(chunk.text))
             encoded[chunk] = module.cache.result((_encode, chunk), _encode, *arguments)
             if slices.is_over():
                 await slices.pause()
-                if file.is_closed or (file.document, file.version) != (document, version):
-                    raise ContentModified
+                stop_if_stale()
     return encoded
 
 

@@ -43,6 +43,7 @@ def _forget(server: Server, uri: str) -> None:
     if file is None:
         return
     file.is_closed = True
+    file.is_ready.set()
     checking.abandon(server, file)
-    if file.document.buffer.line_count >= checking.LARGE:
+    if file.is_large:
         asyncio.get_running_loop().call_later(1, gc.collect)  # A module is full of cycles.
