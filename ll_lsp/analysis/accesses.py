@@ -22,7 +22,7 @@ _Plain = ast.Load | ast.Store | ast.AtomicRmw | ast.CmpXchg | ast.VaArg
 _PLAIN_KINDS = (ast.Load, ast.Store, ast.AtomicRmw, ast.CmpXchg, ast.VaArg)
 
 _MEMORY_INTRINSIC = re.compile(
-    r"@llvm\.(memcpy|memmove|memset|va_start|va_copy|va_end|lifetime\.start|lifetime\.end)\b"
+    r"@llvm\.(mem(?:cpy|move|set)|va_(?:start|copy|end)|lifetime\.(?:start|end)|stackrestore)\b"
 )
 _POINTER_ARGUMENTS = {
     "memcpy": (WRITE, READ),
@@ -31,6 +31,7 @@ _POINTER_ARGUMENTS = {
     "va_start": (WRITE,),
     "va_copy": (WRITE, READ),
     "va_end": (BOTH,),
+    "stackrestore": (BOTH,),
 }
 
 
@@ -65,7 +66,8 @@ def footprint(facts: Facts, instruction: Instruction[ast.Node]) -> Footprint:
         return Footprint((), ANYTHING)
     if not isinstance(node, ast.Call):
         return Footprint(definite_accesses(module, instruction), _synchronised(node))
-    if memory_intrinsic(callee_name(instruction, node)) in _POINTER_ARGUMENTS:
+    name = memory_intrinsic(callee_name(instruction, node))
+    if name in _POINTER_ARGUMENTS and name != "stackrestore":
         return Footprint(definite_accesses(module, instruction))
     contract = contracts.of_call(module, cast("Instruction[ast.Call]", instruction))
     accesses = [

@@ -50,8 +50,8 @@ def may_clobber(facts: Facts, writer: _Instruction, reader: _Instruction) -> boo
 
 def _restores_stack(instruction: _Instruction) -> bool:
     node = instruction.node
-    is_call = isinstance(node, ast.Call)
-    return is_call and callee_name(instruction, cast(ast.Call, node)).startswith("@llvm.stackrest")
+    name = callee_name(instruction, node) if isinstance(node, ast.Call) else ""
+    return name.startswith("@llvm.stackrestore")
 
 
 def _is_dynamic_alloca(base: Base) -> bool:

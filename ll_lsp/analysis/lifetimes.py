@@ -37,7 +37,9 @@ def markers(facts: Facts) -> dict[Base, list[Marker]]:
             continue
         base, offset = address_of(facts, call, arguments[-1].value)
         if not isinstance(node_of(base), ast.Alloca):
-            unclear.update(objects_of(facts, base))
+            for other in objects_of(facts, base):
+                is_computed = isinstance(other, Instruction) and type(other.node) is not ast.Alloca
+                unclear.add(None if is_computed else other)
             continue
         size = constant_index(arguments[0].value) if arguments[1:] else -1
         if offset != 0 or size is None or 0 <= size < (object_size(facts.module, base) or 0):

@@ -91,14 +91,20 @@ def address_of(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> A
 
 
 def root_of(function: Function, holder: Statement[ast.Node], value: ast.Value) -> Local | None:
-    """A quick look through `getelementptr` alone, without offsets. None for a constant."""
+    """A quick look through `getelementptr` and `bitcast`, without offsets. None for a constant."""
     for _ in range(_MAX_ALIASES):
         if type(value) is not ast.LocalRef:
             break
         local = function.locals.get(holder.slots[value.slot])
-        if type(local) is not Instruction or type(local.node) is not ast.GetElementPtr:
+        if type(local) is not Instruction:
             return local
-        holder, value = local, local.node.pointer
+        holder, node = local, local.node
+        if type(node) is ast.GetElementPtr:
+            value = node.pointer
+        elif type(node) is ast.Cast and node.opcode.text == "bitcast":
+            value = node.operand
+        else:
+            return local
     return None
 
 

@@ -17,7 +17,7 @@ from ll_lsp.analysis.pointers import (
     signed,
 )
 from ll_lsp.analysis.reloads import Load, source_of
-from ll_lsp.ir.function import Function, Instruction, Local
+from ll_lsp.ir.function import Instruction, Local
 from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm import types
 from ll_lsp.syntax import ast
@@ -80,26 +80,29 @@ def traceable_accesses(facts: Facts) -> list[tuple[Instruction[ast.Node], Local 
     from resolving the many that only lead to an argument or to the heap.
     """
     function = facts.function
-    opaque: set[type] = {ast.Parameter}
-    if not any(_stores_traceable(function, store) for store in facts.all(ast.Store)):
-        opaque.add(ast.Load)
-    found: list[tuple[Instruction[ast.Node], Local | None]] = []
+    holding: set[Local | None] = set()
+
+    def is_traceable(root: Local | None) -> bool:
+        if type(root) is not Instruction:
+            return root is None
+        node = root.node
+        return type(node) is not ast.Load or (
+            bool(holding) and root_of(function, root, node.pointer) in holding
+        )
+
+    for store in facts.all(ast.Store):
+        value = store.node.value
+        if type(value.type) is types.PointerType and is_traceable(root_of(function, store, value)):
+            holding.add(root_of(function, store, store.node.pointer))
     plain: list[Instruction[ast.Load | ast.Store]] = [*facts.all(ast.Load), *facts.all(ast.Store)]
-    for access in plain:
-        root = root_of(function, access, access.node.pointer)
-        if type(getattr(root, "node", None)) not in opaque:
-            found.append((access, root))
+    found: list[tuple[Instruction[ast.Node], Local | None]] = [
+        (access, root)
+        for access in plain
+        if is_traceable(root := root_of(function, access, access.node.pointer))
+    ]
     for kind in (ast.AtomicRmw, ast.CmpXchg, ast.VaArg):
         found += [(access, None) for access in facts.all(kind)]
     return found + [(call, None) for n, call in memory_intrinsics(facts) if "lifetime" not in n]
-
-
-def _stores_traceable(function: Function, store: Instruction[ast.Store]) -> bool:
-    value = store.node.value
-    if type(value.type) is not types.PointerType:
-        return False
-    root = getattr(root_of(function, store, value), "node", None)
-    return type(root) not in (ast.Parameter, ast.Load, ast.Call)
 
 
 def original(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> Operand:

@@ -125,6 +125,12 @@ def _argument(search: Search, state: State, argument: Argument) -> None:
 def _result(search: Search, state: State, call: Call) -> None:
     _turn(search, state)
     step = Step(Move.RESULT, call, call.name_node)
+    contract = contracts.of_call(search.module, call)
+    for index, argument in enumerate(call.node.arguments):
+        if "returned" in contract.parameter(index):
+            link = Link(state, step)
+            crossing.go_up(search, state.entry, call, argument.value, state.position, link)
+            return
     for site in sites_of(search.facts_of(call), call):
         if site.is_callback:
             continue
@@ -134,7 +140,7 @@ def _result(search: Search, state: State, call: Call) -> None:
             crossing.enter(search, state, site, None, state.position, step)
         elif not state.position[1:]:
             search.end(state, Outcome.DECLARATION, name_of(site.callee), call, site.pointer)
-        elif "noalias" not in contracts.of_call(search.module, call).result:
+        elif "noalias" not in contract.result:
             search.end(state, Outcome.UNKNOWN_MEMORY, name_of(site.callee), call, site.pointer)
         elif search.backward or state.position[2:]:
             search.end(state, Outcome.DECLARATION_MEMORY, name_of(site.callee), call, site.pointer)

@@ -39,6 +39,7 @@ from ll_lsp.rules.behaviour.leftovers import is_unreachable_marker
 from ll_lsp.rules.checks import Findings
 from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, per_form
 
 INVALID_ACCESS = Rule(
     "invalid-access",
@@ -122,19 +123,26 @@ def _suspects(facts: Facts) -> Iterator[tuple[_Instruction, Access]]:
             for access in definite_accesses(facts.module, instruction):
                 yield instruction, access
     for call in facts.all(ast.Call):
-        arguments = call.node.arguments
-        for argument in arguments[:2]:
-            sret = argument.attributes and attributes.find(argument.attributes, "sret")
-            size = size_of(facts.module, sret.type_ref.type) if sret and sret.type_ref else None
+        for pointer, type_ in _returned_through(call.form):
+            size = size_of(facts.module, type_)
             if size and size.stored and not size.scalable:
-                yield call, Access(argument.value, WRITE, size.stored)
-        if arguments and callee_name(call, call.node).startswith("@llvm.stackrestore"):
-            yield call, Access(arguments[0].value, READ | WRITE)
+                yield call, Access(pointer, WRITE, size.stored)
+
+
+@per_form
+def _returned_through(form: Form) -> list[tuple[ast.Value, types.Type]]:
+    return [
+        (argument.value, sret.type_ref.type)
+        for argument in cast(ast.Call, form.node).arguments
+        if (sret := attributes.find(argument.attributes, "sret")) and sret.type_ref
+    ]
 
 
 def _is_plainly_sound(instruction: _Instruction, root: _Instruction) -> bool:
-    """Whether it loads or stores a whole alloca, as half of all unoptimised code does."""
+    """Whether it loads or stores a whole alloca, or reads through a phi of different values."""
     node, slot = cast("ast.Load | ast.Store", instruction.node), root.node
+    if type(slot) is ast.Phi and type(node) is ast.Load:
+        return len(set(root.slots)) > len(slot.entries) + 2  # Its name, its blocks and one value.
     if type(slot) is not ast.Alloca or slot.count or not slot.align or not node.align:
         return False
     type_ = node.value.type if type(node) is ast.Store else instruction.type
