@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from lsprotocol import types
 
@@ -116,3 +118,30 @@ async def test_dbg_leads_to_the_source(session):
     )
     (node,) = await ask(file, types.TEXT_DOCUMENT_DEFINITION, "!0")
     assert node.range == file.range("!0", 1)
+
+
+async def test_every_request_anywhere_in_a_file_being_damaged(session):
+    generator, file = random.Random(7), session.open(MISMATCH)
+    methods = {
+        types.TEXT_DOCUMENT_HOVER: {},
+        types.TEXT_DOCUMENT_DEFINITION: {},
+        types.TEXT_DOCUMENT_DECLARATION: {},
+        types.TEXT_DOCUMENT_IMPLEMENTATION: {},
+        types.TEXT_DOCUMENT_TYPE_DEFINITION: {},
+        types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: {},
+        types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: {},
+        types.TEXT_DOCUMENT_REFERENCES: {"context": types.ReferenceContext(True)},
+    }
+    answered = set()
+    for _ in range(12):
+        for _ in range(3):
+            position = types.Position(generator.randrange(9), generator.randrange(45))
+            for method, fields in methods.items():
+                if await ask_about(file, method, position=position, **fields):
+                    answered.add(method)
+        await ask_about(file, types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+        await ask_about(file, types.TEXT_DOCUMENT_FOLDING_RANGE)
+        for lens in await ask_about(file, types.TEXT_DOCUMENT_CODE_LENS):
+            assert (await session.request(types.CODE_LENS_RESOLVE, lens)).command.title
+        file.replace(generator.choice(file.text), generator.choice(["", "\n", '"', "%", "("]))
+    assert {types.TEXT_DOCUMENT_HOVER, types.TEXT_DOCUMENT_REFERENCES} <= answered
