@@ -85,8 +85,11 @@ class Item:
         return None
 
     @property
-    def key(self) -> tuple[Statement[ast.Node], ast.Node]:
-        return self.statement, self.node
+    def key(self) -> tuple[object, int]:
+        """Its identity. A large module may give one definition as different objects."""
+        statement, owner = self.statement, self.statement.node
+        holder = statement[owner.name] if isinstance(owner, ast.MetadataDefinition) else statement
+        return holder, self.node.start - owner.start
 
     @property
     def is_null(self) -> bool:
@@ -171,7 +174,7 @@ class Item:
 
     def same(self, other: Item, depth: int = 0) -> bool:
         """LLVM makes one node of equal ones, unless they are `distinct`."""
-        if self.key == other.key:
+        if self.is_node and self.key == other.key:
             return True
         if self.kind != other.kind or self.is_distinct or other.is_distinct:
             return False

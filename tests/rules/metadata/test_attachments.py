@@ -1,3 +1,4 @@
+from ll_lsp.ir import read_ahead
 from tests.fixture import check_diagnostics, check_fix
 from tests.rules.metadata.verdicts import ACCEPTED, REJECTED, check_verdict, each
 
@@ -228,3 +229,12 @@ def test_removal():
     check_fix(body.format(", !prof <|>!0"), body.format(""))
     check_fix(body.format(", <|>!range !0"), body.format(""))
     check_fix("declare <|>!prof !{} void @f()", "declare void @f()")
+
+
+def test_a_node_is_itself_however_a_large_module_reads_it(monkeypatch):
+    monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 1000)
+    numbers = range(2, 3000)
+    scopes = "".join(f"!{n} = distinct !{{!{n}, !1}}\n" for n in numbers)
+    listed = ", ".join(f"!{n}" for n in numbers)
+    text = f'define void @f() {{\n  fence seq_cst, !noalias !0\n  ret void\n}}\n!0 = !{{{listed}}}\n!1 = !{{!"d"}}\n'
+    check_diagnostics(text + scopes)
