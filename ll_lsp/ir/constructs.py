@@ -13,6 +13,8 @@ from ll_lsp.syntax.statement import Form, per_form
 
 UPCOMING: Releases = frozenset({NEXT})
 
+_AGELESS = (ast.Slot, ast.Integer, ast.Number, ast.Field, ast.Argument, ast.Parameter)
+"""The commonest nodes, which every release reads."""
 _TYPES: dict[types.Type, Releases] = {
     types.BFLOAT: since(11),
     types.X86_AMX: since(12),
@@ -84,7 +86,7 @@ class Construct(NamedTuple):
 @per_form
 def constructs(form: Form) -> list[Construct]:
     """All but `ptr`, which `ir/release.py` weighs against typed pointers."""
-    found = [construct for node in form.nodes for construct in _of(node)]
+    found = [found for node in form.nodes if not isinstance(node, _AGELESS) for found in _of(node)]
     if form.tokens[3:] and form.tokens[0].text == "module" and isinstance(form.node, ast.Directive):
         found.append(Construct(form.node.keyword, "this form of `module asm`", UPCOMING))
     return [construct for construct in found if construct.releases != ALL]
@@ -93,8 +95,6 @@ def constructs(form: Form) -> list[Construct]:
 def _of(node: ast.Node) -> Iterator[Construct]:
     if isinstance(node, ast.TypeRef):
         yield from _type(node)
-    elif isinstance(node, ast.Slot):
-        return
     elif isinstance(node, ast.Value):
         yield from _value(node)
     elif isinstance(node, ast.Instruction):

@@ -59,6 +59,7 @@ def test_invalid_globals(text):
 @each("""
     @a = alias i8, ptr null
     @a = alias i8, i64 1
+    @a = alias i8, ptr inttoptr (i64 undef to ptr)
     @a = alias i8, ptr @a
     @a = alias i8, ptr @b ~ @b = alias i8, ptr getelementptr (i8, ptr @a, i64 1)
     @g = available_externally global i8 0 ~ @a = alias i8, ptr @g

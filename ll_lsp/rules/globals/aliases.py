@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.ir.constants import stripped, unsigned_value
+from ll_lsp.ir.constants import is_undefined, stripped, unsigned_value
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import is_value_type
 from ll_lsp.ir.value_types import result_type
@@ -83,7 +83,9 @@ def _aliasee(module: Module, statement: _Alias) -> Iterator[Finding]:
 def _is_address(value: ast.Value) -> bool:
     if isinstance(value, ast.ConstantExpression):
         operation = value.operation
-        return not isinstance(operation, ast.Cast) or unsigned_value(operation.operand) != 0
+        if not isinstance(operation, ast.Cast):
+            return True
+        return unsigned_value(operation.operand) != 0 and not is_undefined(operation.operand)
     return isinstance(value, ast.GlobalRef | ast.LocalRef | ast.Placeholder | ast.Integer)
 
 

@@ -14,6 +14,7 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 
 _FIRST_WITH_PTR = 15
+_TYPED = (ast.TypeRef, ast.Value, ast.Parameter, ast.Argument, ast.Instruction, ast.FunctionHeader)
 
 
 @form_check
@@ -28,7 +29,7 @@ def written_types(module: Module, form: Form) -> Findings:
 
 def _faults(module: Module, form: Form) -> Iterator[Finding]:
     voids, judged = [], set[ast.TypeRef]()
-    for node in form.nodes:
+    for node in [node for node in form.nodes if isinstance(node, _TYPED)]:
         if isinstance(node, ast.TypeRef):
             if node.type is types.VOID:
                 voids.append(node)
