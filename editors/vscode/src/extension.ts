@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 
-import { showCallers } from "./callers";
 import { adoptLogs, onceThereIsIr } from "./logs";
 import { Server } from "./server";
 import { PROGRAM_SECTION, SECTION } from "./settings";
@@ -16,7 +15,6 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     status,
     vscode.commands.registerCommand("ll-lsp.restart", () => current.restart()),
-    vscode.commands.registerCommand("ll-lsp.showCallers", showCallers),
     vscode.commands.registerCommand("ll-lsp.showLog", () => {
       log.show();
     }),
