@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ll_lsp.ide import folding
 from ll_lsp.ide.demangling import searchable
 from ll_lsp.ide.markup import clipped
+from ll_lsp.ide.passes.outline import Heading, headings
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.outline import key_of
@@ -26,6 +27,7 @@ class Kind(Enum):
     BLOCK = auto()
     ATTRIBUTES = auto()
     METADATA = auto()
+    PASS = auto()
 
 
 _KINDS_BY_SIGIL = {"@": Kind.VARIABLE, "%": Kind.TYPE, "#": Kind.ATTRIBUTES}
@@ -43,6 +45,8 @@ class Item(NamedTuple):
 def outline(document: Document) -> Iterator[Item]:
     """Numbered metadata is left out, and so are the blocks of a very long file."""
     buffer = document.buffer
+    if document.log:
+        yield from (_pass(buffer, heading) for heading in headings(document.log))
     for module in document.modules:
         for entity in _listed(module):
             item = item_of(buffer, entity)
@@ -50,6 +54,19 @@ def outline(document: Document) -> Iterator[Item]:
                 item = item._replace(children=tuple(_blocks(buffer, entity, item.extent)))
             if item:
                 yield item._replace(detail=f"{module.name}: {item.detail}") if module.name else item
+
+
+def _pass(buffer: Buffer, heading: Heading) -> Item:
+    def item(name: str, kind: Kind, first: int, last: int) -> Item:
+        start = Position(first, 0)
+        extent = Range(start, _end_of(buffer, last))
+        return Item(name, "", kind, extent, Range(start, _end_of(buffer, first)))
+
+    functions = tuple(
+        item(searchable(version.name), Kind.FUNCTION, line, line + text.count("\n"))
+        for version, line, text in heading.changed
+    )
+    return item(heading.title, Kind.PASS, heading.first, heading.last)._replace(children=functions)
 
 
 def _listed(module: Module) -> Iterator[Statement[ast.Node]]:

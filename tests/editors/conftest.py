@@ -50,7 +50,7 @@ def _launch(tmp_path, workspace):
     with ExitStack() as stack:
 
         def launch(start, programs, text, options):
-            file = workspace / "module.ll"
+            file = workspace / options.pop("name", "module.ll")
             file.write_text(text, encoding="utf-8")
             return stack.enter_context(start(*programs, tmp_path / "home", file, **options))
 

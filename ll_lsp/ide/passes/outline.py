@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.ide.folding import Kind, Region, regions
 from ll_lsp.ir.passes.dumps import Piece
 from ll_lsp.ir.passes.history import Step
 from ll_lsp.ir.passes.log import Log
@@ -27,6 +28,20 @@ def headings(log: Log) -> Iterator[Heading]:
             yield Heading(
                 _title(step, step.banner), step.line, step.end_line - 1, changed * several
             )
+
+
+def folds(log: Log, limit: int) -> list[Region]:
+    """Each dump, machine code included, and then as many functions and blocks as fit."""
+    found = [Region(Kind.RUN, step.line, step.end_line - 1) for step in log.steps if step.banner]
+    for chunk in log.buffer.chunks:
+        origin = log.buffer.first_line(chunk)
+        found += [
+            Region(kind, origin + first, origin + last - (kind is Kind.FUNCTION))
+            for kind, first, last, _ in regions(chunk)
+            if kind in (Kind.FUNCTION, Kind.BLOCK)
+        ]
+    found = [region for region in found if region.last > region.first]
+    return sorted(sorted(found)[:limit], key=lambda region: (region.first, region.kind))
 
 
 def _title(step: Step, banner: Banner) -> str:

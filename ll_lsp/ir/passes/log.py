@@ -54,6 +54,12 @@ class Log:
     def index_at(self, line: int) -> int:
         return bisect_right(self.steps, line, key=lambda step: step.line) - 1
 
+    def modules(self) -> Iterator[Module]:
+        """One for each dump of IR. Only the last few are held."""
+        for index, step in enumerate(self.steps):
+            if step.dump.pieces or step.dump.loop:
+                yield self._module_at(index)
+
     def module_of(self, chunk: Chunk) -> Module | None:
         """None outside the dumps of IR."""
         index = self.index_at(self.buffer.first_line(chunk))

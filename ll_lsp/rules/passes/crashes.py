@@ -37,7 +37,8 @@ _FRAME = re.compile(
     r"""(?:function\ ["']@?(?P<function>.*)["']|.*)""",
     re.MULTILINE | re.VERBOSE,
 )
-_SYMBOL = re.compile(r"^ *#?[0-9]+ .*?(\w+Pass)::run\(", re.MULTILINE)
+_SYMBOL = re.compile(r"::PassModel<[^,\n]*, (?:llvm::|\(anonymous namespace\)::)?(\w+)")
+_CONTAINER = re.compile("Manager|Adaptor|Wrapper|Repeated")
 _DELETED = re.compile(r"^While deleting: .* (?P<name>%\S*)$", re.MULTILINE)
 _STUCK = re.compile(r"^Use still stuck around after Def is destroyed: *(.*)$", re.MULTILINE)
 _VERIFIERS = ("verify", "VerifierPass", "Module Verifier")
@@ -59,9 +60,9 @@ class CrashWatch:
             starts = banner.when in (When.BEFORE, When.RUNNING, When.CRASH)
             self._running = banner if starts else None
             self._last_done = self._last_done if starts else banner.pass_name
-        if self._report is None and any(clue in text for clue in _CLUES):
-            if sign := _SIGN.search(text):
-                self._report = step.line + text.count("\n", 0, sign.start()), text[sign.start() :]
+        is_likely = self._report is None and any(clue in text for clue in _CLUES)
+        if is_likely and (sign := _SIGN.search(text)):
+            self._report = step.line + text.count("\n", 0, sign.start()), text[sign.start() :]
 
     def add_to(self, faults: list[Fault]) -> None:
         """The verifier's abort is no fault of its own where we have found what it objects to."""
@@ -103,13 +104,14 @@ class CrashWatch:
         function = global_name(bare[0]) if len(bare) == 1 else None
         if running and running.when is not When.BEFORE:
             return running.pass_name, function
-        symbol = _SYMBOL.search(text)
         # The trace has a pass's name on the command line, and the banners have that of its class.
         if frames and (frames[-1]["name"].endswith("Pass") or " " in frames[-1]["name"]):
             return frames[-1]["name"], function
+        if (symbol := _SYMBOL.search(text)) and not _CONTAINER.search(symbol[1]):
+            return symbol[1], function
         if running and not self._run.coverage.is_selective:
             return running.pass_name, function
-        return frames[-1]["name"] if frames else symbol and symbol[1], function
+        return frames[-1]["name"] if frames else None, function
 
 
 def _values(text: str, piece: Piece) -> Iterator[Remark]:

@@ -186,10 +186,11 @@ class Tracker:
         if coverage.vouches_for(name) or (piece and piece.version.text.startswith("declare ")):
             return True
         both = {suspicion.function, name, *suspicion.found.rests_on}
+        # Both are current if they were last dumped in one sweep of a pass over the functions.
         last_passes = {self._dumped_by.get(each) for each in both}
         if len(last_passes) > 1 or None in last_passes:
             return False
-        return not coverage.is_selective or all(self._dump_counts[each] == 1 for each in both)
+        return not coverage.is_selective or len({self._dump_counts[each] for each in both}) == 1
 
     def _remember_if_blind(self, piece: Piece, cause: Cause) -> None:
         name = piece.version.name

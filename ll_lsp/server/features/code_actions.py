@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, _OPTIONS)
-    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
         file = server.file(params.text_document.uri)
         version, where, only = file.version, file.own_range(params.range), params.context.only
         needs_check = _wants(only, _QUICK_FIX) or _wants(only, _FIX_ALL)
@@ -55,7 +55,7 @@ def register(server: Server) -> None:
         for action in others:
             if _wants(only, action.kind) and (made := _offer(server, file, where, action)):
                 offered.append(made)
-        return offered + ([] if only else [*pass_log_actions.offers(file, where.start.line)])
+        return [*offered, *(() if only else pass_log_actions.offers(file, where.start.line))]
 
     @server.feature(types.CODE_ACTION_RESOLVE)
     def resolve(offer: types.CodeAction) -> types.CodeAction:

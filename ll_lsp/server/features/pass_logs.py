@@ -20,12 +20,12 @@ _Handler = Callable[[Server, OpenFile, Log, int], None]
 def register(server: Server) -> None:
     def offer(name: str, handler: _Handler) -> None:
         @server.command(name)
-        def run(*arguments: object) -> None:
+        def run(ls: Server, *arguments: object) -> None:
             match arguments:
                 case (str(uri), int(line)) if line >= 0:
                     file = server.file(uri)
                 case _:
-                    raise JsonRpcInvalidParams(f"{name} takes a document's URI and a line")
+                    raise JsonRpcInvalidParams(f"{name} takes a URI and a line")
             if log := file.document.log:
                 handler(server, file, log, line)
             else:

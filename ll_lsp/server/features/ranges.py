@@ -5,6 +5,7 @@ from lsprotocol import types
 from ll_lsp.ide import folding
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.highlights import highlights
+from ll_lsp.ide.passes.outline import folds
 from ll_lsp.ide.selection import selections
 from ll_lsp.server.cursors import cursor_of
 from ll_lsp.server.long_results import gathered
@@ -38,9 +39,10 @@ def register(server: Server) -> None:
         file = server.file(params.text_document.uri)
         await gathered(file, map(folding.regions, file.document.buffer.chunks))  # They are kept.
         limit = server.capability("text_document.folding_range.range_limit") or _MAX_FOLDS
+        log = file.document.log
         return [
             types.FoldingRange(region.first, region.last, kind=_FOLD_KINDS.get(region.kind))
-            for region in folding.folds(file.document.buffer, limit)
+            for region in (folds(log, limit) if log else folding.folds(file.document.buffer, limit))
         ]
 
 

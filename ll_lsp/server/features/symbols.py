@@ -26,6 +26,7 @@ _KINDS = {
     Kind.BLOCK: types.SymbolKind.Namespace,
     Kind.ATTRIBUTES: types.SymbolKind.Property,
     Kind.METADATA: types.SymbolKind.Array,
+    Kind.PASS: types.SymbolKind.Event,
 }
 
 

@@ -1,0 +1,35 @@
+"""Each real editor takes a log for IR, and lands on the culprit."""
+
+import pytest
+
+from tests.editors.editor import Position, eventually
+from tests.passes.support import line_of, log
+
+pytestmark = pytest.mark.editor
+
+TEXT = "kernel.c:3:1: warning: the compiler spoke first\n" + log("convention-dropped")
+NEXT_CHANGE = {
+    "vscode": lambda editor: editor.command("ll-lsp: Next Change to This Function"),
+    "neovim": lambda editor: editor.lua(
+        "vim.lsp.buf.code_action({ apply = true, filter = function(it) return it.title:find('^Next') end })"
+    ),
+    "emacs": lambda editor: editor.run("""
+        (eglot-execute (eglot-current-server)
+                       (seq-find (lambda (it) (string-prefix-p "Next" (plist-get it :title)))
+                                 (eglot-code-actions (point) (point))))"""),
+}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param("vscode", marks=pytest.mark.xdist_group("vscode")), "neovim", "emacs"]
+)
+def test_a_log_shows_its_culprit(name, request):
+    editor = request.getfixturevalue(f"open_in_{name}")(TEXT, name="opt.log")
+    [culprit] = eventually(editor.diagnostics)
+    assert "introduced by RebuildCallsPass" in culprit.message
+    assert culprit.start == Position(line_of(TEXT, "call void @step", "RebuildCallsPass") + 1, 13)
+
+    editor.move_to(culprit.start)
+    NEXT_CHANGE[name](editor)
+    punished = line_of(TEXT, "store i1 true")
+    eventually(editor.cursor_line, lambda line: line == punished)

@@ -1,0 +1,87 @@
+"""Real pipelines that are sound, logged in every way, blame no pass."""
+
+import random
+import shutil
+
+import pytest
+
+from ll_lsp.ir.document import Document
+from tests.compilers import PROGRAMS
+from tests.passes.support import blame, clang_log, log, opt_log, printed
+
+MODES = [
+    "-print-after-all",
+    "-print-before-all",
+    "-print-before-all -print-after-all",
+    "-print-after=simplifycfg",
+    "-print-before=instcombine",
+    "-print-after=lower-expect,tailcallelim,globalopt",
+    "-print-changed",
+    "-print-changed=quiet",
+]
+LEGACY_MODES = [mode for mode in MODES if "changed" not in mode and "," not in mode]
+EXTRAS = ["", "-print-module-scope", "-filter-print-funcs=kernel", "-filter-print-funcs=step"]
+HIP = ("-x", "hip", "-nogpulib", "-nogpuinc", "--offload-arch=gfx906")
+
+
+def modules_in(text):
+    return len({step.run for step in Document(text).log.steps})
+
+
+@pytest.mark.parametrize("name", ["healthy-one-pass-only", "healthy-legacy-manager"])
+def test_saved_logs(name):
+    assert blame(log(name)) == []
+
+
+@pytest.mark.parametrize("extra", EXTRAS)
+@pytest.mark.parametrize(
+    ("release", "mode"),
+    [
+        *((release, mode) for release in (14, 22) for mode in MODES),
+        *((22, f"{mode} -print-pass-numbers") for mode in MODES),
+        *((14, f"{mode} -enable-new-pm=0") for mode in LEGACY_MODES),
+    ],
+)
+def test_opt_in_every_mode(release, mode, extra):
+    assert blame(opt_log(release, "kernel.c", *mode.split(), *extra.split())) == []
+
+
+@pytest.mark.parametrize("release", [14, 19, 22])
+@pytest.mark.parametrize("program", [["shapes.cpp"], ["tokens.c", "-g"]], ids=["c++", "debug-info"])
+def test_clang_down_to_machine_code(program, release):
+    text = clang_log(release, *program)
+    assert "# Machine code" in text
+    assert (blame(text), modules_in(text)) == ([], 1)
+
+
+@pytest.mark.parametrize("flags", [[14], [14, "-flegacy-pass-manager"], [19], [22]], ids=str)
+def test_hip_is_a_device_and_a_host(flags):
+    text = clang_log(flags[0], "saxpy.hip", *HIP, *flags[1:])
+    assert (blame(text), modules_in(text)) == ([], 2)
+
+
+@pytest.mark.parametrize("option", ["-print-after=instcombine", "-print-changed=quiet"])
+def test_hip_with_passes_left_out(option):
+    assert blame(clang_log(22, "saxpy.hip", *HIP, options=(option,))) == []
+
+
+@pytest.mark.parametrize("option", ["-print-after-all", "-print-changed"])
+def test_rustc(option, tmp_path):
+    flags = ["--crate-type=lib", "--emit=obj", "-Copt-level=2", "-Ccodegen-units=1"]
+    command = [shutil.which("rustc"), *flags, f"-Cllvm-args={option}", PROGRAMS / "areas.rs"]
+    assert blame(printed(command, cwd=tmp_path)) == []
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_log_cut_anywhere(mode):
+    text = opt_log(22, "kernel.c", *mode.split())
+    generator, start = random.Random(mode), text.index("*** IR Dump", 10)
+    for _ in range(8):
+        end = generator.randrange(start + 20, len(text))
+        assert blame(text[:end]) == [], end
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_appended_runs(mode):
+    runs = [opt_log(release, "kernel.c", *mode.split()) for release in (22, 22, 14, 22)]
+    assert blame("".join(runs)) == []

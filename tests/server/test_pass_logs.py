@@ -1,0 +1,46 @@
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from tests.llvm_tools import llvm_as
+from tests.passes.support import log
+from tests.server.session import PUSH
+
+
+async def test_a_log_from_its_culprit_on(start, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    session = await start(PUSH | {"window": {"showDocument": {"support": True}}})
+    file = session.open(log("convention-dropped"), "opt.log")
+    [culprit] = await file.diagnostics()
+    assert culprit.message.startswith("introduced by RebuildCallsPass: ")
+    assert file.text_at(culprit.range) == "@step"
+    assert file.text_at(culprit.related_information[-1].location.range) == "unreachable"
+
+    offered = {action.title: action for action in await file.actions(culprit.range)}
+    shown = session.client.shown_documents
+
+    async def run(title):
+        count, command = len(shown), offered[title]
+        params = types.ExecuteCommandParams(command.command, arguments=command.arguments)
+        await session.request(types.WORKSPACE_EXECUTE_COMMAND, params)
+        return (await session.until(lambda: shown[count:]))[0]
+
+    line = (await run("Next change to this function")).selection.start.line
+    assert "InstCombinePass on kernel" in file.text.split("\n")[line - 2]
+    assert (
+        await run("Previous change to this function")
+    ).selection.start.line < culprit.range.start.line
+    diff = Path(to_fs_path((await run("Diff with the previous version")).uri)).read_text()
+    assert "\n-  call fastcc void @step(ptr noundef %0)\n" in diff
+    module = Path(to_fs_path((await run("Extract this dump as a module")).uri)).read_text()
+    assert llvm_as(module).accepted
+
+    for method, params in (
+        (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, types.DocumentSymbolParams(file.id)),
+        (types.TEXT_DOCUMENT_FOLDING_RANGE, types.FoldingRangeParams(file.id)),
+        (types.TEXT_DOCUMENT_HOVER, types.HoverParams(file.id, culprit.range.start)),
+    ):
+        assert await session.request(method, params)
+    tokens = types.SemanticTokensParams(file.id)
+    assert (await session.request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, tokens)).data
