@@ -12,12 +12,4 @@ return {
       vim.cmd("botright cwindow")
     end,
   },
-  commands = {
-    ["ll-lsp.showCallers"] = function(command, context)
-      local client = assert(vim.lsp.get_client_by_id(context.client_id))
-      local items = vim.lsp.util.locations_to_items(command.arguments[3], client.offset_encoding)
-      vim.fn.setqflist({}, " ", { title = "Callers", items = items })
-      vim.cmd("botright cwindow")
-    end,
-  },
 }
