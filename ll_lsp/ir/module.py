@@ -25,6 +25,9 @@ T = TypeVar("T")
 N = TypeVar("N", bound=ast.Node)
 A = TypeVarTuple("A")
 
+_OPENING = 500
+"""How far into a module its `RUN` lines are looked for."""
+
 
 def derived(compute: Callable[[Module, *A], T]) -> Callable[[Module, *A], T]:
     """Caches a function of a module and hashable arguments, until something that it read changes.
@@ -112,7 +115,8 @@ class Module:
         return release, releases.has_typed_pointers(evidence, release), evidence.upcoming
 
     def _combined_evidence(self) -> releases.Evidence:
-        return releases.Evidence.combined([section.evidence for section in self._sections.values()])
+        found = releases.Evidence.combined([s.evidence for s in self._sections.values()])
+        return releases.in_context(found, self.chunks[0].text[:_OPENING] if self.chunks else "")
 
     def confirm(self) -> bool:
         """Whether what was skimmed has held up, as far as it has been read since.

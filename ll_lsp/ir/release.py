@@ -1,5 +1,6 @@
 """Which release a module is judged by: the pinned one, or the one that its syntax shows."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
 _LAST_TYPED_BY_DEFAULT = 14
+_EXPECTS_REJECTION = re.compile(r"RUN: *not +(?:--crash +)?(?:llvm-as|opt)\b")
 OPAQUE_POINTERS = since(15)
 """The releases that read `ptr` in full, and without being asked to."""
 
@@ -48,6 +50,13 @@ def evidence_of(form: Form) -> Evidence:
         any(space.symbolic for space in form.all(ast.AddressSpace)),
         not all(readable) or any(a.name in attributes.UPCOMING for a in form.all(ast.Attribute)),
     )
+
+
+def in_context(evidence: Evidence, opening: str) -> Evidence:
+    """A lit test that expects rejection uses removed syntax on purpose, so that shows no age."""
+    if evidence.readers and NEWEST not in evidence.readers and _EXPECTS_REJECTION.search(opening):
+        return evidence._replace(readers=since(min(evidence.readers)))
+    return evidence
 
 
 def apparent_release(evidence: Evidence) -> int:
