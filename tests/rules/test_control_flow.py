@@ -185,3 +185,9 @@ def test_unreachable_code_may_use_anything():
 def test_a_broken_statement_hides_no_fault_elsewhere_in_its_function():
     text = diamond(["%y = add i32 %x, 1", "%z = mul i32 %y,"], "ret i32 %y")
     assert codes(text) == ["syntax", "use-not-dominated"]
+
+
+def test_missing_terminator_is_marked_where_the_block_ends():
+    record = "#dbg_value(i32 %x, !{}, !DIExpression(), !{})"
+    found = findings(function("store i32 0, ptr %p", record))
+    assert [d.span.text for d in found if d.code == "missing-terminator"] == [record]

@@ -1,5 +1,6 @@
 """Blocks with no terminator or with two, and branches to the entry block."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from ll_lsp.ir.function import Block, Function, Instruction
@@ -69,16 +70,24 @@ def _unterminated(module: Module, block: Block) -> Findings:
         return
     if block in function.redefinitions:
         return
-    place = block.name_span if last is None else last.span()
-    state = "ends without a terminator" if last else "is empty"
+    final = _last_statement(block)
+    place = final.span() if final else block.name_span
+    state = "ends without a terminator" if final else "is empty"
     message = f"block `{block.name}` {state}; every block must end in `br`, `ret` or the like"
     yield MISSING_TERMINATOR.at(place, message, fixes=lambda: _terminators(module, block))
 
 
+def _last_statement(block: Block) -> Instruction[ast.Node] | None:
+    """Debug records count too."""
+    statements = block.function.statements
+    end = bisect_right(statements, block.index, key=lambda statement: statement.block.index)
+    return statements[end - 1] if end and statements[end - 1].block is block else None
+
+
 def _terminators(module: Module, block: Block) -> Iterator[Fix]:
     function = block.function
-    own = [statement for statement in function.statements if statement.block is block]
-    last: Statement[ast.Node] = own[-1] if own else block.label or function.header
+    own = _last_statement(block)
+    last: Statement[ast.Node] = own or block.label or function.header
     indent = "  " if not own and edits.indentation(last) is not None else ""
 
     def ending(text: str) -> Fix:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from ll_lsp.analysis.callees import callee_of
 from ll_lsp.ir.function import Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
+from ll_lsp.ir.type_facts import is_sound
 from ll_lsp.ir.value_types import callee_type, global_type
 from ll_lsp.llvm.releases import ALL, TYPED_POINTERS
-from ll_lsp.llvm.types import LABEL, VOID, NamedType, Type
+from ll_lsp.llvm.types import LABEL, VOID, Type
 from ll_lsp.rules.checks import Findings, function_check, statement_check
 from ll_lsp.rules.finding import Edit, Fix, Related, Rule, Severity
 from ll_lsp.rules.mending import casts, values
@@ -96,8 +97,8 @@ def _compare(
     if (
         wanted is None
         or actual is None
-        or _is_undefined(module, wanted)
-        or _is_undefined(module, actual)
+        or not is_sound(module, wanted)
+        or not is_sound(module, actual)
     ):
         return
     name = user[ref]
@@ -110,12 +111,6 @@ def _compare(
         related=[Related(definition, has)],
         fixes=lambda: _fixes(user, ref, wanted, actual),
     )
-
-
-def _is_undefined(module: Module, type_: Type) -> bool:
-    if isinstance(type_, NamedType):
-        return module.find(type_.name, ast.TypeDefinition) is None
-    return any(_is_undefined(module, part) for part in type_.parts)
 
 
 def _fixes(user: Statement[ast.Node], ref: ast.Value, wanted: Type, actual: Type) -> Iterator[Fix]:
