@@ -37,5 +37,5 @@ pub fn tally_arrays(bytes: &[u8]) -> String {
     macro_rules! each {
         ($($n:literal)*) => { [$(tally(bytes.iter().map(|&byte| [byte; $n]))),*].concat() };
     }
-    each!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26)
+    each!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16)
 }

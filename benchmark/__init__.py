@@ -1,0 +1,1 @@
+"""Times ll-lsp beside `llvm-as` on real IR. Run `python -m benchmark`."""

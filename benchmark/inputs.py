@@ -1,0 +1,70 @@
+"""Makes the benchmark's inputs, or finds those of an earlier run."""
+
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+PROGRAMS = Path(__file__).parents[1] / "tests" / "programs"
+SMALL_FILES = 5_000
+
+
+def rust(folder: Path) -> Path:
+    flags = ["--edition=2021", "-g", "--cfg=large", "--emit=llvm-ir", "-Ccodegen-units=1"]
+    return _compiled(folder / "rust.ll", "rustc", *flags, str(PROGRAMS / "words.rs"))
+
+
+def regex(folder: Path) -> Path:
+    flags = ["-S", "-emit-llvm", "-O2", "-g"]
+    return _compiled(folder / "regex.ll", "clang-22", *flags, str(PROGRAMS / "search.cpp"))
+
+
+def small_files(folder: Path) -> Path:
+    """No two are alike: each is a random function from `llvm-stress`."""
+    (folder / "small").mkdir(exist_ok=True)
+    for seed in range(SMALL_FILES):
+        _compiled(folder / "small" / f"{seed}.ll", "llvm-stress-22", f"-seed={seed}", "-size=20")
+    return folder / "small"
+
+
+def _compiled(path: Path, *command: str) -> Path:
+    if not path.exists():
+        subprocess.run([*command, "-o", path], check=True)
+    return path
+
+
+def lines(count: int) -> str:
+    body = "  %a = add i32 %x, 1\n  %b = mul i32 %a, %x\n  ret i32 %b\n"
+    return "".join(f"define i32 @f{n}(i32 %x) {{\n{body}}}\n" for n in range(count // 5))
+
+
+def blocks(count: int) -> str:
+    steps = "".join(f"b{n}:\n  br i1 %c, label %b{n + 1}, label %exit\n" for n in range(count // 2))
+    return f"define void @f(i1 %c) {{\n{steps}b{count // 2}:\n  ret void\nexit:\n  ret void\n}}\n"
+
+
+def uses(count: int) -> str:
+    stores = "  store volatile i32 0, ptr %p\n" * count
+    return f"define void @f(ptr %p) {{\n{stores}  ret void\n}}\n"
+
+
+def errors(count: int) -> str:
+    stores = "".join(f"  store i32 %gone{n}, ptr %p\n" for n in range(count // 10))
+    return f"define void @f(ptr %p) {{\n{stores}  ret void\n}}\n"
+
+
+GROWING: list[Callable[[int], str]] = [lines, blocks, uses, errors]
+
+
+def with_extremes(path: Path) -> Path:
+    """The same module with a function of 1,000 callers and one of 100,000 lines in front."""
+    callers = "".join(
+        f"define void @caller{n}() {{\n  call void @popular(i32 {n})\n  ret void\n}}\n"
+        for n in range(1_000)
+    )
+    steps = "".join(f"  %v{n + 1} = add i32 %v{n}, 1\n" for n in range(100_000))
+    huge = f"define i32 @huge(i32 %v0) {{\n{steps}  ret i32 %v100000\n}}\n"
+    extra = f"\ndefine void @popular(i32 %x) {{\n  ret void\n}}\n{callers}{huge}"
+    extended = path.with_name("extremes.ll")
+    text = path.read_text("utf-8").replace("\ndefine ", extra + "define ", 1)
+    extended.write_text(text, "utf-8")
+    return extended
