@@ -32,7 +32,7 @@ class Identity(NamedTuple):
 
 def identify(module: Module, name: str, signature: FunctionType) -> Identity:
     """`name` has its `@`."""
-    identity = _identify(name, signature, module.release)
+    identity = identify_in(name, signature, module.release)
     if identity.mismatch and isinstance(signature.result, NamedType):
         # Several results may be declared as a named struct.
         body = module.resolve(signature.result)
@@ -41,12 +41,12 @@ def identify(module: Module, name: str, signature: FunctionType) -> Identity:
                 identity if module.find(signature.result.name, ast.TypeDefinition) else Identity()
             )
         literal = FunctionType(body, signature.parameters, signature.variadic)
-        return _identify(name, literal, module.release)
+        return identify_in(name, literal, module.release)
     return identity
 
 
 @lru_cache(maxsize=4096)
-def _identify(name: str, signature: FunctionType, release: int) -> Identity:
+def identify_in(name: str, signature: FunctionType, release: int) -> Identity:
     bare = names.bare(name)
     upgrade = find_upgrade(bare, signature, release)
     if upgrade is None:

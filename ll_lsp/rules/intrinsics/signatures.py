@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from ll_lsp.ir.bodies import all_functions
 from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, Identity, callee_name, identify
+from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, Identity, callee_name, identify, identify_in
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
 from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
 from ll_lsp.llvm.types import FunctionType
-from ll_lsp.llvm.upgrades import find_upgrade
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
 from ll_lsp.rules.intrinsics.dispatch import names_a_global
@@ -99,7 +98,7 @@ def _mismatch(
     elif accepting and max(accepting) < module.release:
         message += f"; LLVM {max(accepting)} was the last with this signature"
     # Under `auto`, what the newest release accepts is at most a warning.
-    is_certain = module.release == NEWEST or _newest_rejects(names.bare(name), node.signature)
+    is_certain = module.release == NEWEST or identify_in(name, node.signature, NEWEST).mismatch
     releases = ALL if is_certain else ALL - {NEWEST}
     return INTRINSIC_SIGNATURE.at(_place(node, mismatch), message, releases=releases)
 
@@ -133,13 +132,6 @@ def _releases_accepting(name: str, signature: FunctionType) -> Releases:
     """Those that have an intrinsic of this name and type."""
     known = (intrinsic for release in ALL if (intrinsic := lookup(name, release)))
     return frozenset(each.release for each in known if isinstance(each.match(signature), Match))
-
-
-def _newest_rejects(name: str, signature: FunctionType) -> bool:
-    intrinsic = lookup(name, NEWEST)
-    if intrinsic is None or find_upgrade(name, signature, NEWEST):
-        return False
-    return isinstance(intrinsic.match(signature), Mismatch)
 
 
 def _redeclare(module: Module, header: Statement[ast.FunctionHeader]) -> Iterator[Fix]:

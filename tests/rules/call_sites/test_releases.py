@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fixture import check_diagnostics
+from tests.fixture import check_code, check_diagnostics
 from tests.rules.call_sites.modules import body, check_accepted, check_rejected
 
 LIFETIME = body("%a = alloca i8", "call void @llvm.lifetime.start.p0(ptr %a)")
@@ -68,3 +68,10 @@ def test_a_literal_that_the_newest_release_does_not_need_is_only_a_warning():
           ret void
         }
     """)
+
+
+def test_an_old_form_that_is_wrong_before_and_after_its_upgrade_is_an_error():
+    load = "<4 x i8> @llvm.masked.load.v4i8.p0v4i8(<4 x i8>* {}, i32 {}, <2 x i1> {}, <4 x i8> {})"
+    call = load.format("null", 1, "undef", "undef")
+    text = f"declare {load.format(*[''] * 4)}\ndefine void @f() {{\n  call {call}\n  ret void\n}}"
+    check_code(text, "intrinsic-signature")
