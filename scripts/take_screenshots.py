@@ -18,9 +18,7 @@ from tests.editors.vscode import VSCode, start_vscode
 
 EXAMPLE = ROOT / "examples" / "lost-fastcc.ll"
 THEMES = {"light": "Default Light Modern", "dark": "Default Dark Modern"}
-SIZE = (980, 1500)
-"""A hover may take a quarter of the window's height. The image is cropped."""
-MARGIN = 16
+SIZE = (1040, 640)
 SETTINGS = {
     "breadcrumbs.enabled": False,
     "editor.cursorBlinking": "solid",
@@ -69,14 +67,13 @@ def photograph(vscode: VSCode, image: Path) -> None:
     page.keyboard.press("Alt+F8")
     page.locator(".marker-widget").wait_for()
     page.keyboard.press("Escape")
-    menu = vscode.show_fixes()
+    vscode.show_fixes()
     page.keyboard.press(SHOW_HOVER["key"])
     page.locator(".monaco-hover:visible .marker").wait_for()
     page.locator(".monaco-hover:visible .monaco-tokenized-source").first.wait_for()
     page.locator(".monaco-hover:visible", has_text="Quick Fix").wait_for()
     top = page.locator(".part.editor").evaluate("part => part.getBoundingClientRect().top")
-    bottom = menu.evaluate("menu => menu.getBoundingClientRect().bottom") + MARGIN
-    page.screenshot(path=image, clip={"x": 0, "y": top, "width": SIZE[0], "height": bottom - top})
+    page.screenshot(path=image, clip={"x": 0, "y": top, "width": SIZE[0], "height": SIZE[1] - top})
 
 
 if __name__ == "__main__":

@@ -179,7 +179,7 @@ class VSCode:
 
     def show_fixes(self) -> Locator:
         self.page.keyboard.press("Control+.")
-        menu = self.page.locator(".action-widget")
+        menu = self.page.locator(".action-widget").first
         menu.locator(".monaco-list-row.action").first.wait_for()
         return menu
 
