@@ -1,5 +1,6 @@
 """The objects that pointers are derived from, as far as arithmetic and casts show."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.facts import Facts, Operand, per_function
@@ -189,21 +190,29 @@ def merged_operands(base: Base) -> list[Operand]:
 @per_function
 def objects_of(facts: Facts, base: Base) -> list[Base]:
     """Every base that this one may stand for, through phis and selects. None among them is any."""
-    objects: list[Base] = []
+    objects = list(each_object(facts, base))
+    return [None] if None in objects else objects
+
+
+def each_object(facts: Facts, base: Base) -> Iterator[Base]:
+    """The same one by one, for a caller that can stop early."""
     seen, pending = {base}, [base]
     while pending:
         current = pending.pop()
-        operands = merged_operands(current)
-        if not operands:
-            objects.append(current)
-        if len(seen) + len(operands) > _MAX_MERGES:
-            return [None]
-        for operand in operands:
-            inner = address_of(facts, *operand).base
-            if inner not in seen:
-                seen.add(inner)
-                pending.append(inner)
-    return objects
+        if type(current) is not Instruction or type(current.node) not in (ast.Phi, ast.Select):
+            yield current
+            continue
+        fresh = [inner for inner in _merged_bases(facts, current) if inner not in seen]
+        seen.update(fresh)
+        if len(seen) > _MAX_MERGES:
+            yield None
+            return
+        pending += reversed(fresh)
+
+
+@per_function
+def _merged_bases(facts: Facts, merge: Instruction[ast.Node]) -> dict[Base, None]:
+    return {address_of(facts, *operand).base: None for operand in merged_operands(merge)}
 
 
 def object_size(module: Module, base: Base) -> int | None:

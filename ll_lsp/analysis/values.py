@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from itertools import islice
 from typing import cast
 
 from ll_lsp.analysis.accesses import memory_intrinsics
@@ -10,9 +11,9 @@ from ll_lsp.analysis.pointers import (
     UNKNOWN,
     Address,
     address_of,
+    each_object,
     merged_operands,
     node_of,
-    objects_of,
     root_of,
     signed,
 )
@@ -62,7 +63,10 @@ def _origin(facts: Facts, start: Instruction[ast.Node]) -> Address:
             break
         if copied := _copied(facts, base):
             inner = address_of(facts, *copied)
-        elif merged_operands(base) and len(objects := objects_of(facts, base)) == 1:
+        elif (
+            len(objects := list(islice(each_object(facts, base), 2))) == 1
+            and objects[0] is not base
+        ):
             inner = Address(objects[0], None)
         else:
             break

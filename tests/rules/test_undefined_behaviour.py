@@ -98,6 +98,7 @@ WARNINGS = [
 HINTS = [
     ("store i32 0, ptr inttoptr (i64 1 to ptr)", "invalid-access"),
     ("store i32 0, ptr inttoptr (i64 -1 to ptr)", "invalid-access"),
+    ("%many = alloca i8, i32 %n, align 8; store i8 0, ptr %many, align 16", "invalid-access"),
     ("%v = load i32, ptr @code", "invalid-access"),
     ("store volatile i32 0, ptr null", "invalid-access"),
     ("call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %p, i64 4, i1 false)", "invalid-access"),

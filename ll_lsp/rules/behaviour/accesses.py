@@ -202,7 +202,8 @@ def _fault(
         message = (
             f"this assumes alignment {access.alignment}, but {what} is aligned only to {actual}"
         )
-        return _Fault(message, alignment=actual)
+        # An alloca of variable size gets the stack's alignment, and MemorySanitizer relies on it.
+        return _Fault(message, hint=size is None, alignment=actual)
     return None
 
 

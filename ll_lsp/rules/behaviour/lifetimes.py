@@ -61,16 +61,19 @@ OUTSIDE_LIFETIME = Rule(
 
 _Instruction = Instruction[ast.Node]
 _MAX_NOTES = 3
+_MAX_PER_OBJECT = 20
+"""Each finding searches the function for its marker, and one fix mends them all."""
 
 
 @body_check
 def dead_accesses(facts: Facts) -> Findings:
     if not facts.function.edges_known or not markers(facts):
         return
-    reported = set()
-    for instruction, access, base in _dead_accesses(facts):
-        if (instruction, base) not in reported and not _has_broken_marker(facts):
-            reported.add((instruction, base))
+    reported: dict[Base, set[_Instruction]] = {}
+    for instruction, access, base in sorted(_dead_accesses(facts), key=lambda dead: dead[0].index):
+        own = reported.setdefault(base, set())
+        if instruction not in own and len(own) < _MAX_PER_OBJECT and not _has_broken_marker(facts):
+            own.add(instruction)
             yield _finding(facts, instruction, access, base)
 
 

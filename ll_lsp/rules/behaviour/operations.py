@@ -47,7 +47,7 @@ def arithmetic(facts: Facts) -> Findings:
         opcode = node.opcode.text
         if opcode in _DIVISIONS:
             yield from _division(facts, instruction)
-        elif opcode in _SHIFTS:
+        elif opcode in _SHIFTS and not _is_plainly_in_range(node.right):
             yield from _shift(facts, instruction)
         elif opcode in ("xor", "sub") and undefined_word(node.left) and undefined_word(node.right):
             message = "each undefined operand may be a different value, so this need not be 0"
@@ -73,6 +73,15 @@ def _division(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
     else:
         return
     yield when_run(UNDEFINED_OPERATION, facts, instruction, node.right, message)
+
+
+def _is_plainly_in_range(amount: ast.Value) -> bool:
+    type_ = amount.type
+    return (
+        type(amount) is ast.Integer
+        and type(type_) is types.IntType
+        and 0 <= amount.value < type_.bits
+    )
 
 
 def _shift(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
