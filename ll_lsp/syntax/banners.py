@@ -49,6 +49,11 @@ class Banner(NamedTuple):
         return self.unit.startswith(("loop %", "Loop at depth ", "Parallel Loop at depth "))
 
     @property
+    def is_function(self) -> bool:
+        """Whether it says that the pass ran on one function, or on a loop in one."""
+        return bool(self.functions) and not self.unit.startswith("(")
+
+    @property
     def functions(self) -> list[str]:
         """The bare names of the functions that the unit is, or is in, where it says."""
         if self.is_loop:

@@ -114,6 +114,12 @@ def test_a_mismatch_waits_for_the_callees_next_dump():
     ]
 
 
+def test_a_change_that_no_function_pass_makes_shows_a_gap():
+    hidden = kernel("store i8 0, ptr null").replace("{", "local_unnamed_addr {")
+    text = dumps("After APass on kernel", kernel(), "After BPass on kernel", hidden)
+    assert blame(text) == [("gap", "@kernel", "invalid-access")]
+
+
 def test_undefined_behaviour_counts_only_where_it_always_runs():
     start = ("After APass on kernel", kernel("store i8 0, ptr %p"), "After BPass on kernel")
     guarded = kernel(

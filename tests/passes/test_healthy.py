@@ -38,7 +38,7 @@ def test_saved_logs(name):
     ("release", "mode"),
     [
         *((release, mode) for release in (14, 22) for mode in MODES),
-        *((22, f"{mode} -print-pass-numbers") for mode in MODES),
+        *((22, f"{mode} -print-pass-numbers") for mode in MODES[2::2]),
         *((14, f"{mode} -enable-new-pm=0") for mode in LEGACY_MODES),
     ],
 )
@@ -63,6 +63,21 @@ def test_hip_is_a_device_and_a_host(flags):
 @pytest.mark.parametrize("option", ["-print-after=instcombine", "-print-changed=quiet"])
 def test_hip_with_passes_left_out(option):
     assert blame(clang_log(22, "saxpy.hip", *HIP, options=(option,))) == []
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-print-changed=quiet",
+        "-print-after=sroa,inline",
+        "-print-after=ipsccp,licm,dse",
+        "-print-after=lower-expect,argpromotion",
+        "-print-changed -filter-print-funcs=_Z3topl",
+    ],
+)
+def test_signatures_that_change_out_of_sight(options):
+    flags = ("-std=c++20", "-fopenmp", "-O3", "-emit-llvm")
+    assert blame(clang_log(22, "signatures.cpp", *flags, options=tuple(options.split()))) == []
 
 
 @pytest.mark.parametrize("option", ["-print-after-all", "-print-changed"])

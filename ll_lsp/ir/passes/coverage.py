@@ -14,6 +14,8 @@ class Coverage:
     def __init__(self) -> None:
         self.is_filtered = False
         """Whether a pass over the module was dumped with only some of its functions."""
+        self.has_strange_changes = False
+        """Whether a dump has shown a change that its pass cannot have made."""
         self._clock = 0
         self._unseen: dict[str | None, list[tuple[int, Banner]]] = {}
         """By function, or under None for all: passes whose result has not been dumped."""
@@ -62,7 +64,7 @@ class Coverage:
             if not (earlier.when is When.RUNNING and _starts(earlier, banner, clock, self._clock))
         ]
         # A pass over one function makes no other: that was done out of sight.
-        by_another = is_new and len(banner.functions) == 1 and not banner.unit.startswith("(")
+        by_another = is_new and banner.is_function
         if banner.when is When.AFTER and not by_another:
             passes.append(banner.pass_name)
         return tuple(dict.fromkeys(passes))
@@ -77,7 +79,8 @@ class Coverage:
         """Whether it looks like `-print-after=NAME`, where other passes run unseen."""
         if self.lists_every_pass or len(self._passes) >= _MANY_PASSES:
             return False
-        return len(self._passes) == 1 or self._dumps >= _RECURRENCE * len(self._dumped)
+        recurs = self._dumps >= _RECURRENCE * len(self._dumped)
+        return len(self._passes) == 1 or recurs or self.has_strange_changes
 
     def vouches_for(self, name: str) -> bool:
         """Whether it is safe to assume that nothing has changed an entity since its last dump."""

@@ -41,6 +41,10 @@ class Version:
     def is_definition(self) -> bool:
         return self.text.startswith("define ")
 
+    @property
+    def is_loop(self) -> bool:
+        return not self.name
+
     @cached_property
     def instructions(self) -> int:
         return len(_INSTRUCTION.findall(self.text))

@@ -39,7 +39,7 @@ class Change(NamedTuple):
     def is_of_function(self) -> bool:
         """Whether it is to a definition, or to a loop in one."""
         versions = [piece.version for piece in (self.before, self.after) if piece]
-        return any(version.is_definition or not version.name for version in versions)
+        return any(version.is_definition or version.is_loop for version in versions)
 
 
 class Run:
@@ -177,6 +177,8 @@ def _take_pieces(step: Step, banner: Banner) -> None:
             is_first = old is None and run.identity is None
             passes = run.coverage.suspects(name, banner, is_new=old is None)
             step.changes.append(Change(name, old, piece, passes, is_first, loops))
+            if old and passes == (banner.pass_name,) and banner.is_function:
+                run.coverage.has_strange_changes |= _is_beyond_a_function_pass(old, piece)
     if dump.module_id is not None and not dump.is_cut_short:
         for name in [name for name in run.latest if name not in dump.pieces]:
             passes = run.coverage.suspects(name, banner, is_new=False)
@@ -187,6 +189,11 @@ def _take_pieces(step: Step, banner: Banner) -> None:
         run.coverage.saw(dump.pieces)
         run.coverage.is_filtered |= banner.unit == "[module]"
     run.latest.update(dump.pieces)
+
+
+def _is_beyond_a_function_pass(old: Piece, new: Piece) -> bool:
+    """Whether its address has stopped mattering, which only a look at all its uses can tell."""
+    return "unnamed_addr" in new.version.head and "unnamed_addr" not in old.version.head
 
 
 def _take_loop(step: Step, banner: Banner, name: str, loop: Piece) -> None:

@@ -16,6 +16,7 @@ from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.finding import Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk, line_of
+from ll_lsp.syntax.statement import Statement
 
 MISMATCHES = frozenset(
     {
@@ -165,7 +166,16 @@ def _counts(stage: Stage, diagnostic: Diagnostic) -> bool:
         return diagnostic.code != "internal-error" and not diagnostic.span.text.startswith("<0x")
     if diagnostic.code in MISMATCHES:
         return diagnostic.severity is Severity.WARNING
-    return diagnostic.code in _UNDEFINED and is_unconditional(stage, diagnostic)
+    return _is_undefined_at_once(diagnostic) and is_unconditional(stage, diagnostic)
+
+
+def _is_undefined_at_once(diagnostic: Diagnostic) -> bool:
+    """Sound pipelines make `poison` and pass dead addresses around, to no effect."""
+    anchor = diagnostic.span.anchor
+    if diagnostic.code == "outside-lifetime":
+        return isinstance(anchor, Statement) and isinstance(anchor.node, ast.Store)
+    says_so = diagnostic.code in _UNDEFINED and "undefined behaviour" in diagnostic.message
+    return says_so or diagnostic.code == "invalid-access"
 
 
 def _unnamed_definitions(chunk: Chunk) -> Findings:

@@ -1,7 +1,5 @@
 """Follows each finding through the dumps of one module, and keeps it once, with its cause."""
 
-from collections import Counter
-
 from ll_lsp.ir.passes.dumps import Piece
 from ll_lsp.ir.passes.history import Change, Run, Step
 from ll_lsp.rules.passes import consequences
@@ -26,8 +24,8 @@ class Tracker:
         """The first fault that each function has had."""
         self._blind: dict[str, list[Cause]] = {}
         """Each function's latest changes, while no dump has shown some of what it calls."""
-        self._dumped_by: dict[str, str] = {}
-        self._dump_counts: Counter[str] = Counter()
+        self._sweeps: dict[str, tuple[str, int]] = {}
+        """The pass that last dumped each function by itself, and how many such dumps it has."""
         self._previous: Banner | None = None
 
     def take(self, step: Step) -> None:
@@ -52,8 +50,8 @@ class Tracker:
         if is_whole:
             self._blind.clear()
             return
-        self._dumped_by |= dict.fromkeys(dump.pieces, banner.pass_name)
-        self._dump_counts.update(dump.pieces.keys())
+        for name in dump.pieces:
+            self._sweeps[name] = banner.pass_name, self._sweeps.get(name, ("", 0))[1] + 1
         for cause in causes.values():
             self._look_at_callers(step, cause)
 
@@ -178,19 +176,16 @@ class Tracker:
     def _is_fresh(self, suspicion: Suspicion, name: str) -> bool:
         """At the end of the log: whether the last dump of a name can be trusted after all."""
         coverage, cause = self.run.coverage, suspicion.cause
-        if name == suspicion.function and cause.change.name != name and cause.change.before:
-            unit = cause.banner.unit
-            if unit.startswith("(") or not cause.banner.functions:
-                return False  # Such a pass may change callers that its dump does not show.
+        callee_changed = cause.change.name != suspicion.function and cause.change.before
+        if callee_changed and name == suspicion.function and not cause.banner.is_function:
+            return False  # Such a pass may change callers that its dump does not show.
         piece = self.run.latest.get(name)
         if coverage.vouches_for(name) or (piece and piece.version.text.startswith("declare ")):
             return True
-        both = {suspicion.function, name, *suspicion.found.rests_on}
         # Both are current if they were last dumped in one sweep of a pass over the functions.
-        last_passes = {self._dumped_by.get(each) for each in both}
-        if len(last_passes) > 1 or None in last_passes:
-            return False
-        return not coverage.is_selective or len({self._dump_counts[each] for each in both}) == 1
+        both = {suspicion.function, name, *suspicion.found.rests_on}
+        sweeps = {self._sweeps.get(each) for each in both}
+        return len(sweeps) == 1 and None not in sweeps and not suspicion.piece.version.is_loop
 
     def _remember_if_blind(self, piece: Piece, cause: Cause) -> None:
         name = piece.version.name
@@ -212,7 +207,7 @@ class Tracker:
     # Bookkeeping
 
     def _examine(self, piece: Piece) -> Findings:
-        if not piece.version.name:
+        if piece.version.is_loop:
             return self._examiner.examine_loop(piece.version)
         return self._examiner.examine(piece.version) or {}
 
