@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from ll_lsp.ir.constants import is_undefined, stripped, unsigned_value
+from ll_lsp.ir.cycles import first_of_each_cycle
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import is_value_type
 from ll_lsp.ir.value_types import result_type
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, TYPED_POINTERS, since
-from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.rules.checks import Findings, module_check, statement_check
 from ll_lsp.rules.finding import Finding, Related
 from ll_lsp.rules.globals.codes import INVALID_ALIAS
 from ll_lsp.rules.wording import show
@@ -72,12 +73,6 @@ def _aliasee(module: Module, statement: _Alias) -> Iterator[Finding]:
         elif found.node.keyword.text == "alias" and linkage in _REPLACEABLE:
             message = f"the linker may replace the `{linkage}` alias `{name}`: name its target"
             yield INVALID_ALIAS.at(ref, message, related=there)
-    own, reached = statement[node.name], _aliases_behind(module, statement)
-    # Of the aliases on one cycle, the first by name speaks for all.
-    if own in reached and not any(
-        name < own and own in _aliases_behind(module, other) for name, other in reached.items()
-    ):
-        yield INVALID_ALIAS.at(node.target, f"`{own}` leads back to itself, so it has no address")
 
 
 def _is_address(value: ast.Value) -> bool:
@@ -89,17 +84,20 @@ def _is_address(value: ast.Value) -> bool:
     return isinstance(value, ast.GlobalRef | ast.LocalRef | ast.Placeholder | ast.Integer)
 
 
-def _aliases_behind(module: Module, start: _Alias) -> dict[str, _Alias]:
-    reached: dict[str, _Alias] = {}
-    pending = [start]
-    while pending:
-        current = pending.pop()
-        for ref in current.form.all(ast.GlobalRef):
-            found = module.find(current[ref], ast.Alias)
-            if found and found.node.keyword.text == "alias" and current[ref] not in reached:
-                reached[current[ref]] = found
-                pending.append(found)
-    return reached
+@module_check
+def cycles(module: Module) -> Findings:
+    aliases = {
+        name: found
+        for found in module.entities(ast.Alias)
+        if found.node.keyword.text == "alias"
+        and module.lookup(name := found[found.node.name]) is found
+    }
+    edges = {name: [a[ref] for ref in a.form.all(ast.GlobalRef)] for name, a in aliases.items()}
+    for name in first_of_each_cycle(edges):
+        first = aliases[name]
+        if not any(alias(module, first, first.node)):
+            message = f"`{name}` leads back to itself, so it has no address"
+            yield INVALID_ALIAS.at(first.span(first.node.target), message)
 
 
 def _resolver(module: Module, statement: _Alias, written: types.PointerType) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.ir.bodies import function_of
+from ll_lsp.ir.cycles import first_of_each_cycle
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import REFUSING_RECURSION, contents
 from ll_lsp.llvm import types
@@ -23,28 +24,27 @@ def _is_struct(node: ast.TypeDefinition) -> bool:
     return node.body is None or isinstance(node.body.type, types.StructType)
 
 
-def _holds_named_types(node: ast.TypeDefinition) -> bool:
-    pending = [node.body.type] if node.body else []
+def _named_types_held(body: types.Type) -> list[str]:
+    held, pending = [], [body]
     while pending:
         part = pending.pop()
         if isinstance(part, types.NamedType):
-            return True
+            held.append(part.name)
         pending += part.parts if isinstance(part, types.StructType | types.ArrayType) else ()
-    return False
+    return held
 
 
-@statement_check(ast.TypeDefinition, when=lambda n: _is_struct(n) and _holds_named_types(n))
-def recursive_struct(module: Module, statement: _Definition, node: ast.TypeDefinition) -> Findings:
-    assert node.body is not None
-    own = types.NamedType(statement[node.name])
-    held = set(contents(module, node.body.type))
-    if own not in held or module.lookup(own.name) is not statement:
-        return
-    # Of the structs on one cycle, the first by name speaks for all.
-    earlier = [t for t in held if isinstance(t, types.NamedType) and t.name < own.name]
-    if not any(own in contents(module, other) for other in earlier):
-        message = f"`{own}` holds itself, so it would be endless: hold a pointer instead"
-        yield INVALID_TYPE.at(node.name, message, releases=REFUSING_RECURSION)
+@module_check
+def recursive_structs(module: Module) -> Findings:
+    structs, edges = {}, {}
+    for found in module.entities(ast.TypeDefinition):
+        name, body = found[found.node.name], found.node.body
+        if body and _is_struct(found.node) and module.lookup(name) is found:
+            structs[name], edges[name] = found, _named_types_held(body.type)
+    for name in first_of_each_cycle(edges):
+        first = structs[name]
+        message = f"`{name}` holds itself, so it would be endless: hold a pointer instead"
+        yield INVALID_TYPE.at(first.span(first.node.name), message, releases=REFUSING_RECURSION)
 
 
 @statement_check(ast.TypeDefinition, when=lambda node: not _is_struct(node))
