@@ -77,6 +77,7 @@ def test_invalid_aliases(text):
 @each("""
     @g = global i8 0 ~ target triple = "x86_64"
     module asm "" ~ target datalayout = "e"
+    @g = global i8 0 ~ source_filename = "a.c"
     target datalayout = "e-"
     target datalayout = "ex"
     target datalayout = "z"

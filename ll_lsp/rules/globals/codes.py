@@ -40,7 +40,7 @@ INVALID_ALIAS = Rule(
 INVALID_DIRECTIVE = Rule(
     "invalid-directive",
     Severity.ERROR,
-    "Reports a malformed data layout, or a `target` line below other entities.",
+    "Reports a malformed data layout, or a `target` or `source_filename` line that comes late.",
     why="LLVM needs sizes and alignments before it reads anything else, so the `target` lines come "
     "first. In a data layout every size and alignment is in bits.",
     bad='target datalayout = "e-i64:4"',

@@ -1,4 +1,4 @@
-"""The data layout's string, and where the `target` lines stand."""
+"""The data layout's string, and where the `target` and `source_filename` lines stand."""
 
 from functools import partial
 
@@ -12,7 +12,11 @@ from ll_lsp.rules.globals.codes import INVALID_DIRECTIVE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
-_TARGET = ("triple", "datalayout")
+_LEADING = {
+    "triple": "`target triple` must come before all but `source_filename`",
+    "datalayout": "`target datalayout` must come before all but `source_filename`",
+    "source_filename": "`source_filename` must come before all but the `target` lines",
+}
 
 
 @module_check
@@ -39,12 +43,12 @@ def late_targets(module: Module) -> Findings:
         leading.add(first)
     else:
         return
-    for keyword in _TARGET:
+    for keyword, message in _LEADING.items():
         for late in module.find_all(keyword, ast.Directive):
             if late not in leading:
                 yield INVALID_DIRECTIVE.at(
                     late.span(),
-                    f"`target {keyword}` must come before all but `source_filename`",
+                    message,
                     releases=since(11),
                     related=[Related(first.span(first.form.tokens[0]), "it belongs above this")],
                     fixes=partial(_move_up, late, first),
