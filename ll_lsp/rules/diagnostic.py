@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.rules.finding import Finding, Fixes, Place, Severity
@@ -45,6 +46,14 @@ class Diagnostic(NamedTuple):
     statement: Statement[ast.Node] | None
     find_fixes: Fixes | None
 
+    def detached(self, find_fixes: Fixes) -> "Diagnostic":
+        """The same, with no reference to an instruction."""
+        related = tuple(Note(_detached(note.span), note.message) for note in self.related)
+        fixes = find_fixes if self.find_fixes else None
+        return self._replace(
+            span=_detached(self.span), related=related, statement=None, find_fixes=fixes
+        )
+
     def fixes(self) -> list[QuickFix]:
         """Best first. They are for the present text, so ask before the next edit."""
         found = []
@@ -62,6 +71,8 @@ def judged(
 ) -> Diagnostic | None:
     if module.release not in finding.releases:
         return None
+    if finding.unless and statement and finding.unless(statement):
+        return None
     severity, message = finding.severity, finding.message
     if severity is Severity.ERROR and not module.pinned and NEWEST not in finding.releases:
         severity = Severity.WARNING
@@ -73,6 +84,10 @@ def judged(
         if not isinstance(anchor, Statement) or not isinstance(anchor.node, ast.Entity):
             module.cache.places.add(anchor.chunk if isinstance(anchor, Statement) else anchor)
     return Diagnostic(finding.rule.code, severity, span, message, related, statement, finding.fixes)
+
+
+def _detached(span: Span) -> Span:
+    return Span(*span.locate()) if isinstance(span.anchor, Instruction) else span
 
 
 def _span(statement: Statement[ast.Node] | None, place: Place) -> Span:

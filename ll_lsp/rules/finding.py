@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax.statement import Span, Statement
 
 Place = Span | ast.Node
 """A node stands for its place in the statement that a shape or statement check was given."""
@@ -54,6 +54,8 @@ class Finding(NamedTuple):
     releases: Releases
     related: tuple[Related, ...]
     fixes: Fixes | None
+    unless: Callable[[Statement[ast.Node]], bool] | None = None
+    """Lets off some statements of a form, for a check that runs once per form."""
 
 
 RULES: dict[str, "Rule"] = {}

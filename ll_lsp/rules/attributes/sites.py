@@ -1,17 +1,18 @@
 """The places in a statement that carry attributes, and the check that goes through them."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ll_lsp.ir.attributes import carriers
-from ll_lsp.ir.intrinsic_calls import has_fixed_attributes
+from ll_lsp.ir.intrinsic_calls import has_fixed_attributes, identify
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm.attributes import ATTRIBUTES, Place
 from ll_lsp.llvm.types import Type
 from ll_lsp.rules.checks import Findings, form_check, statement_check
 from ll_lsp.rules.finding import Edit, Finding, Fix, Fixes
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, Statement, per_form
+from ll_lsp.syntax.statement import Form, Span, Statement, per_form
 
 Owner = ast.FunctionHeader | ast.Call
 
@@ -90,7 +91,21 @@ def is_verified_call(node: ast.Node) -> bool:
 
 @form_check
 def _calls(module: Module, form: Form) -> Findings:
-    return _findings(module, form) if is_verified_call(form.node) and sites(form) else ()
+    findings = _findings(module, form) if is_verified_call(form.node) and sites(form) else ()
+    return [f._replace(unless=partial(_is_dropped, module, f.place)) for f in findings]
+
+
+def _is_dropped(module: Module, place: Span | ast.Node, call: Statement[ast.Node]) -> bool:
+    """Whether the attribute at `place` is lost as LLVM rewrites a call of an old intrinsic."""
+    node = call.node
+    assert isinstance(node, ast.Call)
+    name = call[node.callee] if isinstance(node.callee, ast.GlobalRef) else ""
+    upgrade = identify(module, name, node.signature).upgrade
+    if upgrade is None or upgrade.new_name:
+        return False
+    if upgrade.dropped is None or not name.startswith("@llvm.mem"):
+        return True
+    return any(place in a.attributes for a in node.arguments[upgrade.dropped :][:1])
 
 
 @statement_check(ast.FunctionHeader)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ll_lsp.ir.bodies import statements_in
+from ll_lsp.ir.intrinsic_calls import identify
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import intrinsics, upgrades
 from ll_lsp.llvm.releases import ALL, NEWEST, until
@@ -67,7 +68,8 @@ UNDEFINED_ATTRIBUTE_GROUP = Rule(
     fix="Removes the reference. Safe: LLVM ignores it.",
 )
 
-_LAST_WITHOUT_IMPLICIT_INTRINSICS = 17
+_FIRST_DECLARING_INTRINSICS = 18
+_FIRST_DECLARING_OLD_INTRINSICS = 22
 _FRAGMENT = 3
 """How many missing names of one kind show that the text is a fragment."""
 
@@ -96,10 +98,12 @@ def _report(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> 
         rule, message = UNDEFINED_GLOBAL, f"`{name}` is neither defined nor declared in this module"
         node = statement.node
         if isinstance(node, ast.Call) and node.callee is use and _is_intrinsic(module, name):
-            if module.release > _LAST_WITHOUT_IMPLICIT_INTRINSICS or not module.pinned:
+            is_old = identify(module, name, node.signature).upgrade
+            first = _FIRST_DECLARING_OLD_INTRINSICS if is_old else _FIRST_DECLARING_INTRINSICS
+            if module.release >= first or not module.pinned:
                 return
-            releases = until(_LAST_WITHOUT_IMPLICIT_INTRINSICS)
-            message = f"`{name}` needs a declaration before LLVM 18"
+            releases = until(first - 1)
+            message = f"`{name}` needs a declaration before LLVM {first}"
     elif isinstance(use, ast.GroupRef):
         rule = UNDEFINED_ATTRIBUTE_GROUP
         message += "; LLVM silently takes it to be empty, so its attributes are lost"

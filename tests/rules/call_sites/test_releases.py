@@ -75,3 +75,43 @@ def test_an_old_form_that_is_wrong_before_and_after_its_upgrade_is_an_error():
     call = load.format("null", 1, "undef", "undef")
     text = f"declare {load.format(*[''] * 4)}\ndefine void @f() {{\n  call {call}\n  ret void\n}}"
     check_code(text, "intrinsic-signature")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "call i32 @llvm.ctlz.i32(i32 %n)",
+        "call i32 @llvm.experimental.vector.reduce.add.v2i32(<2 x i32> undef)",
+        "call <4 x float> @llvm.x86.sse.sqrt.ps(<4 x float> undef)",
+    ],
+)
+def test_only_the_newest_release_declares_an_old_intrinsic_itself(call):
+    text = f"define void @f(i32 %n) {{\n  {call}\n  ret void\n}}"
+    check_accepted(text)
+    check_accepted(text, 22)
+    check_rejected(text, "undefined-global", 19)
+    check_rejected(text, "undefined-global", 21)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "call i32 @llvm.ctlz.i32(i32 nonnull %n)",
+        "call <4 x float> @llvm.x86.sse.sqrt.ps(<4 x float> nonnull undef)",
+        "call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 1, i32 nonnull 1, i1 false)",
+    ],
+)
+def test_an_attribute_that_an_upgrade_drops_is_not_judged(call):
+    check_accepted(body(call))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "call i32 @llvm.ctpop.i32(i32 nonnull %n)",
+        "call i32 @llvm.experimental.vector.reduce.add.v2i32(<2 x i32> nonnull undef)",
+        "call void @llvm.memset.p0.i64(ptr signext %p, i8 0, i64 1, i32 1, i1 false)",
+    ],
+)
+def test_an_attribute_that_an_upgrade_keeps_is_judged(call):
+    check_rejected(body(call), "attribute-type")
