@@ -27,6 +27,10 @@ _RUN_BREAK = re.compile(
     rf"|(?:[-\w$.]++|{slots.STRING}):|(?:{'|'.join(sorted(_STARTERS))})\b))",
     re.ASCII,
 )
+_BREAK_IN_LINE = re.compile(
+    rf"[ \t](?={NAMED}|(?:store|br|ret|switch|fence|define|declare|(?<![=l] )call)[ \t])", re.ASCII
+)
+"""For a very long run, whose statements would otherwise each hold the slots of all before them."""
 _BLANK = f" \t\n{slots.COMMENT}"
 _LABEL = re.compile(r"([ \t]*)([-\w$.]+):", re.ASCII)
 
@@ -77,6 +81,8 @@ def _label_form(indent: int, length: int) -> Form:
 def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
     shape, values = slots.split(chunk.text)
     runs = _RUN_BREAK.split(shape)
+    if max(map(len, runs)) > _MAX_CACHED_LENGTH:
+        runs = [piece for run in runs for piece in _pieces(run)]
     cache = _cache(dialect)
     known = cache.shapes.get
     statements: list[Statement[ast.Node]] = []
@@ -110,6 +116,10 @@ def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
         first += slots.count(shape, at, end)
         at = end + 1
     return statements
+
+
+def _pieces(run: str) -> list[str]:
+    return _BREAK_IN_LINE.split(run) if len(run) > _MAX_CACHED_LENGTH else [run]
 
 
 def read_line(chunk: Chunk, start: int, dialect: Dialect) -> Statement[ast.Node] | None:
