@@ -48,6 +48,10 @@ def broken_form(parser: Parser, tokens: list[ast.Word], failure: Failure, own: l
         incomplete = stuck == len(tokens)
         culprit = token = tokens[stuck - incomplete]
         message = f"expected {wanted}{' after' if incomplete else ', found'} {_show(token, own)}"
+        if token.type == INVALID:
+            message = f"ll-lsp does not read {token.text}"
+        elif [t.text for t in tokens[stuck : stuck + 2]] == ["c", '"']:
+            culprit, message = tokens[stuck + 1], "this string is never closed"
     nodes: list[ast.Node] = []
     name = _defined_name(tokens)
     if name:
