@@ -61,7 +61,7 @@ def is_dead(instruction: Instruction[ast.Node]) -> bool:
     return (is_pure(node) or plain_load) and instruction.name not in instruction.block.function.uses
 
 
-def removal(module: Module, *instructions: Instruction[ast.Node]) -> list[Edit]:
+def removal(module: Module, *instructions: Instruction[ast.Node]) -> Iterator[Edit]:
     """Removes statements of one function and closes the gaps in its numbering."""
-    renumbering = Renumbering(module, instructions[0].block.function, removed=instructions)
-    return [*map(edits.remove_statement, instructions), *renumbering.edits()]
+    yield from map(edits.remove_statement, instructions)
+    yield from Renumbering(module, instructions[0].block.function, removed=instructions).edits()
