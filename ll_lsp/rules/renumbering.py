@@ -48,10 +48,10 @@ class Renumbering:
         if all(name == local.name for local, name in self._names.items()):
             return []
         function = self._function
-        found = [edit for argument in function.arguments for edit in self._definition(argument)]
+        found = [edit for argument in function.arguments for edit in self.definition_edits(argument)]
         for block in function.blocks:
             if block not in self._removed:
-                found += self._definition(block)
+                found += self.definition_edits(block)
         for statement in function.statements:
             if statement not in self._removed:
                 found += self._in_statement(statement)
@@ -67,7 +67,7 @@ class Renumbering:
             text = text[: span.start - whole.start] + new + text[span.end - whole.start :]
         return text
 
-    def _definition(self, local: Local) -> Iterator[Edit]:
+    def definition_edits(self, local: Local) -> Iterator[Edit]:
         name = self.name(local)
         if name == local.name:
             return
@@ -87,7 +87,7 @@ class Renumbering:
 
     def _in_statement(self, statement: Instruction[ast.Node]) -> Iterator[Edit]:
         if statement.name:
-            yield from self._definition(statement)
+            yield from self.definition_edits(statement)
         seen_from = dict.fromkeys(statement.form.local_uses, statement.index)
         for entry in statement.node.entries if isinstance(statement.node, ast.Phi) else ():
             source = self._function.block(statement, entry.block)

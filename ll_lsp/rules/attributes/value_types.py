@@ -44,7 +44,7 @@ def attribute_types(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
         if site.type is None or not is_sound(module, site.type):
             continue
-        kind = _classify(site.type)
+        kind = type_class(site.type)
         for name, attribute in site.keywords.items():
             info = ATTRIBUTES[name]
             refusing = info.places[site.place] - info.types[kind]
@@ -58,7 +58,7 @@ def attribute_types(module: Module, form: Form, owner: Owner) -> Findings:
                 yield from _type_argument(module, site, attribute, attribute.type_ref)
 
 
-def _classify(type_: Type) -> TypeClass:
+def type_class(type_: Type) -> TypeClass:
     for kind, (scalar, vector) in _SCALAR_CLASSES.items():
         if isinstance(type_.scalar, kind):
             return vector if isinstance(type_, VectorType) else scalar

@@ -40,7 +40,7 @@ CONVENTION_MISMATCH = Rule(
     "is defined in the module; a declaration may be the side that is wrong.",
 )
 
-_ENTRY_POINTS = {
+ENTRY_POINTS = {
     conventions.CONVENTIONS[name].number
     for name in (
         *("amdgpu_kernel", "spir_kernel", "ptx_kernel", "amdgpu_gfx_whole_wave", "x86_intrcc"),
@@ -78,14 +78,14 @@ def _describe(number: int) -> str:
 def _fixes(site: Site) -> Iterator[Fix]:
     ours, theirs = convention_of(site.call.node), convention_of(site.header)
     safe = not site.header.is_declaration
-    if theirs not in _ENTRY_POINTS and not site.is_musttail:
+    if theirs not in ENTRY_POINTS and not site.is_musttail:
         yield Fix(f"Call with {_describe(theirs)}", [set_convention(site.call, theirs)], safe)
         others = [s for s, m in site.all_mismatches() if m.kind is Kind.CONVENTION]
         changes = [set_convention(other.call, theirs) for other in others if not other.is_musttail]
         if len(changes) > 1:
             title = f"Make all {len(changes)} such calls to {site.name} use {_describe(theirs)}"
             yield Fix(title, changes, safe)
-    if ours not in _ENTRY_POINTS and (ours == conventions.C or not site.header.signature.variadic):
+    if ours not in ENTRY_POINTS and (ours == conventions.C or not site.header.signature.variadic):
         title = f"Change {site.name} to use {_describe(ours)}"
         yield Fix(title, [set_convention(site.callee.header, ours)])
 

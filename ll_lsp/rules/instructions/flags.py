@@ -14,7 +14,7 @@ from ll_lsp.syntax import ast
 _FAST = keywords.FAST_MATH_FLAGS
 _BY_RESULT = ("select", "phi", "call")
 """These take fast-math flags only if they give floating-point numbers."""
-_FLAGS = {
+FLAGS_BY_OPCODE = {
     **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), frozenset({"nuw", "nsw"})),
     **dict.fromkeys(("udiv", "sdiv", "lshr", "ashr"), frozenset({"exact"})),
     **dict.fromkeys((*keywords.FLOAT_BINARY, *_BY_RESULT), _FAST),
@@ -30,7 +30,7 @@ _NOT_IN_CONSTANTS = _FAST | {"disjoint", "samesign", "nneg"}
 
 def flag_faults(module: Module, node: ast.Instruction) -> Iterator[Finding]:
     opcode = node.opcode.text
-    allowed = _FLAGS.get(opcode, frozenset())
+    allowed = FLAGS_BY_OPCODE.get(opcode, frozenset())
     seen = set()
     for flag in node.flags:
         word = flag.text
