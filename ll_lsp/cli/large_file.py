@@ -87,7 +87,7 @@ def _work(start: int) -> _Share:
         if taken[indices[chunk]]:
             continue
         taken[indices[chunk]] = 1
-        found = engine.check_chunk(module, chunk)
+        found = engine.check_once(module, chunk)
         if any(diagnostic.code in checks.SUMMARIES for diagnostic in found):
             left.add(indices[chunk])
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ll_lsp.ir.bodies import function_of, functions_in, may_mention
+from ll_lsp.ir.bodies import addressed_blocks, function_of, functions_in, may_mention
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.syntax import ast
@@ -148,15 +148,8 @@ def chunks_with(module: Module, symbol: Symbol) -> list[Chunk]:
     block = local_of(module, symbol)
     if not isinstance(block, Block):
         return [scope.chunk]
-    return [
-        chunk
-        for chunk in module.all_chunks()
-        if chunk is scope.chunk
-        or (
-            ("blockaddress" in chunk.text or "uselistorder_bb" in chunk.text)
-            and may_mention(chunk, block.function.name)
-        )
-    ]
+    wanted = {scope.chunk, *addressed_blocks(module).get(block.function.name, ())}
+    return [chunk for chunk in module.all_chunks() if chunk in wanted]
 
 
 def statements_in(

@@ -15,6 +15,7 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.statement import Form, Statement
 
+HIGHEST_NUMBER = 2**32 - 1
 _FIRST_WITH_GAPS = 18
 """From this release, numbers need only increase."""
 
@@ -23,7 +24,7 @@ def functions_in(module: Module, chunk: Chunk) -> list[Function]:
     """Only recently used functions are held, so the same one may come as different objects."""
     if not module.bodies(chunk):
         return []
-    return module.cache.get((Body, chunk), _build_all, module, chunk)
+    return module.while_held(chunk, _build_all)
 
 
 def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
@@ -215,7 +216,9 @@ class _Builder:
         function.locals[name] = local
         if name[1:].isdigit():
             number = int(name[1:])
-            gap = number > self._next and self._module.release < _FIRST_WITH_GAPS
+            gap = number > self._next and (
+                self._module.release < _FIRST_WITH_GAPS or number > HIGHEST_NUMBER
+            )
             if self._counted and (gap or number < self._next):
                 function.misnumbered.append(Misnumbered(local, self._next))
             self._next, self._counted = number + 1, True

@@ -66,7 +66,8 @@ class Module:
         self._dialect = dialect
         self._recent = Recent(self._let_go)
         self._lately_read: dict[Chunk, None] = {}
-        self._skims = is_large(chunks)
+        self._held_keys: dict[Chunk, set[Hashable]] = {}
+        self._skims = self.is_large = is_large(chunks)
         self._sections = {chunk: self._read(chunk) for chunk in chunks}
         self._skims = False
         self._symbols = symbols = SymbolTable()
@@ -93,7 +94,8 @@ class Module:
     def _let_go(self, section: Section) -> None:
         section.let_go()
         vars(section.chunk).pop("offsets", None)
-        self.cache.forget((Body, section.chunk))
+        for key in self._held_keys.pop(section.chunk, ()):
+            self.cache.forget(key)
 
     def _settle(self) -> None:
         """Finds the release, and reads the text again if that changes what its types mean."""
@@ -174,6 +176,7 @@ class Module:
         self.cache.invalidate(names, places)
         for section in gone:
             self._recent.drop(section)
+            self._held_keys.pop(section.chunk, None)
         clashing = self._runs_with(names)
         self._unskimmed |= clashing
         if (
@@ -288,6 +291,12 @@ class Module:
         bodies = section.bodies = section.bodies or section.read_bodies(self._dialect)
         self._recent.use(section)
         return bodies
+
+    def while_held(self, chunk: Chunk, compute: Callable[[Module, Chunk], T]) -> T:
+        """Caches what refers to a chunk's statements for no longer than they are in memory."""
+        key = Body, compute, chunk
+        self._held_keys.setdefault(chunk, set()).add(key)
+        return self.cache.get(key, compute, self, chunk)
 
     # Facts that all rules need
 

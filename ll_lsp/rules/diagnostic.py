@@ -46,12 +46,11 @@ class Diagnostic(NamedTuple):
     statement: Statement[ast.Node] | None
     find_fixes: Fixes | None
 
-    def detached(self, find_fixes: Fixes) -> "Diagnostic":
-        """The same, with no reference to an instruction."""
+    def detached(self) -> "Diagnostic":
+        """The same, without its fixes or any reference to an instruction."""
         related = tuple(Note(_detached(note.span), note.message) for note in self.related)
-        fixes = find_fixes if self.find_fixes else None
         return self._replace(
-            span=_detached(self.span), related=related, statement=None, find_fixes=fixes
+            span=_detached(self.span), related=related, statement=None, find_fixes=None
         )
 
     def fixes(self) -> list[QuickFix]:

@@ -2,15 +2,15 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import cast
 
 from ll_lsp.ir.bodies import functions_in
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.rules import checks
-from ll_lsp.rules.diagnostic import Diagnostic, judged
-from ll_lsp.rules.finding import Finding, Rule, Severity
+from ll_lsp.rules.diagnostic import Diagnostic, QuickFix, judged
+from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
 from ll_lsp.rules.registry import all_rules
 from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.syntax import ast
@@ -60,10 +60,10 @@ def _check_chunks(module: Module) -> Iterator[list[Diagnostic]]:
     """Findings wait for the last step, as reading all of a skimmed module may overturn them."""
     while True:
         found: dict[Chunk, list[Diagnostic]] = {}
-        result = module.cache.result
+        result, check = module.cache.result, _check_lightly if module.is_large else _check_chunk
         for chunk in module.in_reading_order():
             if chunk not in found:
-                found[chunk] = result((check_chunk, chunk), _check_chunk, module, chunk)
+                found[chunk] = result((check, chunk), check, module, chunk)
                 yield []
         if module.confirm():
             yield [diagnostic for in_chunk in found.values() for diagnostic in in_chunk]
@@ -74,11 +74,11 @@ def in_order(document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diag
     """Sorts the findings of all steps, and puts one for many where a rule has a summary."""
     first_line = document.buffer.first_line
     # Each user of a shared node finds the same fault in it.
-    distinct = {(d.span.chunk, d.span.start, d.span.end, d.code, d.message): d for d in diagnostics}
-    ordered = sorted(
-        distinct.values(),
-        key=lambda d: (first_line(d.span.chunk), d.span.start, d.span.end, d.code, d.message),
-    )
+    distinct = {}
+    for found in diagnostics:
+        chunk, start, end = found.span.locate()
+        distinct[first_line(chunk), start, end, found.code, found.message] = found
+    ordered = [distinct[key] for key in sorted(distinct)]
     groups: dict[tuple[Module | None, str], list[int]] = {}
     for index, found in enumerate(ordered):
         if found.code in checks.SUMMARIES:
@@ -88,13 +88,50 @@ def in_order(document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diag
         places = [ordered[index].span for index in indices]
         if module and (finding := checks.SUMMARIES[code](module, places)):
             replaced |= dict.fromkeys(indices) | {indices[0]: judged(module, finding, None)}
+    if not replaced:
+        return ordered
     return [kept for index, found in enumerate(ordered) if (kept := replaced.get(index, found))]
 
 
 def check_chunk(module: Module, chunk: Chunk) -> list[Diagnostic]:
     """What the shape, statement and function checks find in one chunk."""
     all_rules()
-    return module.cache.result((check_chunk, chunk), _check_chunk, module, chunk)
+    return module.cache.result((_check_chunk, chunk), _check_chunk, module, chunk)
+
+
+def check_once(module: Module, chunk: Chunk) -> list[Diagnostic]:
+    """Like `check_chunk`, but the findings are not kept."""
+    found = check_chunk(module, chunk)
+    module.cache.forget((_check_chunk, chunk))
+    return found
+
+
+def _check_lightly(module: Module, chunk: Chunk) -> list[Diagnostic]:
+    """A finding's spans and fixes hold its whole function in memory. These do not."""
+    found = [(d, d.detached()) for d in _check_chunk(module, chunk)]
+    return [
+        light._replace(find_fixes=partial(_fixes_anew, module, chunk, light))
+        if d.find_fixes
+        else light
+        for d, light in found
+    ]
+
+
+def _fixes_anew(module: Module, chunk: Chunk, wanted: Diagnostic) -> Iterator[Fix]:
+    again = module.while_held(chunk, _by_wording)[wanted.code, wanted.message]
+    for fix in next(d for d in again if d.span.locate() == wanted.span.locate()).fixes():
+        yield Fix(fix.title, _edits_of(fix), fix.safe)
+
+
+def _by_wording(module: Module, chunk: Chunk) -> dict[tuple[str, str], list[Diagnostic]]:
+    groups: dict[tuple[str, str], list[Diagnostic]] = {}
+    for found in _check_chunk(module, chunk):
+        groups.setdefault((found.code, found.message), []).append(found)
+    return groups
+
+
+def _edits_of(fix: QuickFix) -> Iterator[Edit]:
+    yield from (Edit(*edit) for edit in fix.edits)
 
 
 def _check_module(module: Module, module_check: checks.ModuleCheck) -> list[Diagnostic]:

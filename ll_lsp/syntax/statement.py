@@ -56,17 +56,23 @@ def per_form(compute: Callable[[Form], T]) -> Callable[[Form], T]:
 class Span:
     """A stretch of text. It is held relative to a statement, so it follows one that moves."""
 
-    __slots__ = ("_end", "_start", "anchor")
+    __slots__ = ("_chunk", "_end", "_origin", "_start", "anchor")
 
     def __init__(self, anchor: Statement[ast.Node] | Chunk, start: int, end: int) -> None:
         """`start` and `end` count from the start of the anchor's chunk."""
         self.anchor = anchor
-        origin = self._origin
-        self._start, self._end = start - origin, end - origin
+        self._chunk = anchor if isinstance(anchor, Chunk) else anchor.chunk
+        self._origin = 0 if isinstance(anchor, Chunk) else anchor.offset(anchor.node.start)
+        self._start, self._end = start, end
 
-    @property
-    def _origin(self) -> int:
-        return 0 if isinstance(self.anchor, Chunk) else self.anchor.offset(0)
+    def locate(self) -> tuple[Chunk, int, int]:
+        """Its present chunk, start and end."""
+        anchor = self.anchor
+        if isinstance(anchor, Statement) and anchor.chunk is not self._chunk:
+            shift = anchor.offset(anchor.node.start) - self._origin
+            self._chunk, self._origin = anchor.chunk, self._origin + shift
+            self._start, self._end = self._start + shift, self._end + shift
+        return self._chunk, self._start, self._end
 
     @property
     def chunk(self) -> Chunk:
@@ -74,11 +80,11 @@ class Span:
 
     @property
     def start(self) -> int:
-        return self._origin + self._start
+        return self.locate()[1]
 
     @property
     def end(self) -> int:
-        return self._origin + self._end
+        return self.locate()[2]
 
     @property
     def text(self) -> str:
