@@ -8,7 +8,7 @@ from ll_lsp.analysis.callees import Callee
 from ll_lsp.ir import attributes
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.sizes import size_of
-from ll_lsp.llvm import conventions
+from ll_lsp.llvm import conventions, intrinsics, upgrades
 from ll_lsp.llvm.types import VOID, FunctionType, Type
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
@@ -59,14 +59,24 @@ def mismatches(module: Module, call: Statement[ast.Call], callee: Callee) -> lis
     if not found:
         return found
     name = names.bare(callee.name)
-    if name.startswith("llvm."):
+    if name.startswith(intrinsics.PREFIX) and _is_intrinsic(module, name):
         return [m for m in found if m.kind not in (Kind.CONVENTION, Kind.ATTRIBUTE)]
     if name == "_CxxThrowException":
         # clang declares it `x86_stdcallcc` and calls it without. It never returns to pop anything.
         return [m._replace(harmless=True) if m.kind is Kind.CONVENTION else m for m in found]
-    if not exact and is_consistent(call.node) and _takes_any_signature(module, call, callee, name):
+    if exact or not is_consistent(call.node) or name.startswith(intrinsics.PREFIX):
+        return found
+    if _takes_any_signature(module, call, callee, name):
         return [m for m in found if m.kind is Kind.CONVENTION]
+    if header.is_declaration and header.signature.variadic and not header.parameters:
+        # C's `int f();` says nothing of the arguments.
+        return [m for m in found if m.kind in (Kind.CONVENTION, Kind.RESULT_TYPE)]
     return found
+
+
+def _is_intrinsic(module: Module, name: str) -> bool:
+    release = module.release
+    return intrinsics.lookup(name, release) is not None or upgrades.is_old_name(name, release)
 
 
 def needs_exact_type(module: Module, call: Statement[ast.Call]) -> bool:
@@ -117,10 +127,9 @@ def _takes_any_signature(
         return True
     if '"thunk"' in attributes.function_attributes(module, callee.header):
         return True
-    # C's `int f();`, and what clang writes for a C++ function whose types are still incomplete.
-    unprototyped = header.signature.variadic and not header.parameters
+    # What clang writes for a C++ function whose types are still incomplete.
     incomplete = header.signature is _NO_PROTOTYPE and name.startswith(("_Z", "?"))
-    return header.is_declaration and (unprototyped or (incomplete and not name.endswith("v")))
+    return header.is_declaration and incomplete and not name.endswith("v")
 
 
 @derived

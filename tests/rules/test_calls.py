@@ -92,6 +92,8 @@ def test_no_fix_writes_a_call_to_a_kernel():
         ("declare void @f(ptr addrspace(1))", "call void @f(ptr %p)", "argument-type"),
         ("declare i32 @llvm.ctpop.i32(i32)", "call i32 @llvm.ctpop.i32(ptr %p)", "argument-type"),
         ("declare i64 @f()", "call void @f()", "return-type"),
+        ("declare i32 @f(...)", "call i8 (...) @f(i32 %n)", "return-type"),
+        ("declare void @llvm.mine(ptr sret(i8))", "call void @llvm.mine(ptr %p)", "abi-mismatch"),
         ("declare void @f(ptr, ...)", "call void @f(ptr %p)", "variadic-mismatch"),
         (
             "declare void @f(ptr, ...)",
