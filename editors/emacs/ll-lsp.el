@@ -279,6 +279,55 @@
 (dolist (hook '(ll-lsp-mode-hook llvm-mode-hook))
   (add-hook hook #'ll-lsp-ensure))
 
+;;;; Commands
+
+(declare-function eglot-current-server "eglot")
+(declare-function eglot--TextDocumentPositionParams "eglot")
+(declare-function eglot--signal-textDocument/didChange "eglot")
+(declare-function eglot--xref-make-match "eglot")
+(declare-function jsonrpc-request "jsonrpc")
+(declare-function xref-show-xrefs "xref")
+
+(defun ll-lsp--request-at-point (method &rest parameters)
+  "Return the server's answer to METHOD at point, with further PARAMETERS."
+  (let ((server (or (and (featurep 'eglot) (eglot-current-server))
+                    (user-error "Eglot is not running in this buffer"))))
+    (eglot--signal-textDocument/didChange)
+    (jsonrpc-request server method
+                     (append (eglot--TextDocumentPositionParams) parameters)
+                     :timeout 60)))
+
+;;;###autoload
+(defun ll-lsp-graph (kind &optional mermaid)
+  "Show the graph of KIND at point as DOT, in another window.
+With a prefix argument, or if MERMAID is non-nil, show it as Mermaid."
+  (interactive
+   (list (completing-read (format-prompt "Graph" "control-flow")
+                          '("control-flow" "calls" "forward-trace" "backward-trace")
+                          nil t nil nil "control-flow")
+         current-prefix-arg))
+  (let ((text (or (ll-lsp--request-at-point
+                   :ll-lsp/graph :kind kind :format (if mermaid "mermaid" "dot"))
+                  (user-error "Put point in a function, or for a trace on a value"))))
+    (with-output-to-temp-buffer "*ll-lsp graph*"
+      (princ text))))
+
+;;;###autoload
+(defun ll-lsp-show-callers ()
+  "List the calls of the function at point, as its code lens does in other editors."
+  (interactive)
+  (let (matches)
+    (seq-doseq (item (ll-lsp--request-at-point :textDocument/prepareCallHierarchy))
+      (seq-doseq (call (jsonrpc-request (eglot-current-server) :callHierarchy/incomingCalls
+                                        (list :item item) :timeout 60))
+        (let ((caller (plist-get call :from)))
+          (seq-doseq (range (plist-get call :fromRanges))
+            (push (eglot--xref-make-match (plist-get caller :name) (plist-get caller :uri) range)
+                  matches)))))
+    (unless matches
+      (user-error "No callers"))
+    (xref-show-xrefs (lambda () (reverse matches)) nil)))
+
 (provide 'll-lsp)
 
 ;;; ll-lsp.el ends here

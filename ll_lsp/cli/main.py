@@ -17,6 +17,7 @@ _COMMANDS = {
     "explain": "show a rule's page, or list the rules",
     "trace": "show where a value can go, or where it can come from",
     "effects": "show what an instruction reads and writes, and whether it can sink",
+    "graph": "write control flow, calls or a value's trace as DOT or Mermaid",
     "passes": "name the pass in a log that broke the IR, and show what each changed",
 }
 """Each is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`."""

@@ -25,11 +25,13 @@ class Place(NamedTuple):
         return ":".join(str(part) for part in self if part is not None)
 
 
-def add_arguments(parser: argparse.ArgumentParser, what: str) -> None:
+def add_arguments(
+    parser: argparse.ArgumentParser, what: str, formats: tuple[str, ...] = ("text", "json")
+) -> None:
     parser.add_argument(
         "place", type=options.argument_type(_read), metavar="FILE:LINE[:COLUMN]", help=what
     )
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--format", choices=formats, default=formats[0])
     options.add_llvm_version(parser)
 
 

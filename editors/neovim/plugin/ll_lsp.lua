@@ -6,6 +6,16 @@ end
 -- The server sends a block's label as a namespace, the nearest type that every editor knows.
 vim.api.nvim_set_hl(0, "@lsp.type.namespace.llvm", { link = "@label", default = true })
 
+vim.api.nvim_create_user_command("LlLspGraph", function(command)
+  require("ll_lsp.graph").show(command.fargs)
+end, {
+  nargs = "*",
+  desc = "Show the graph at the cursor as DOT or Mermaid",
+  complete = function(start)
+    return require("ll_lsp.graph").complete(start)
+  end,
+})
+
 if vim.g.ll_lsp_enable ~= false and vim.g.ll_lsp_enable ~= 0 then
   vim.lsp.enable("ll_lsp")
 end

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { graphCommands } from "./graphPanel";
 import { adoptLogs, onceThereIsIr } from "./logs";
 import { Server } from "./server";
 import { PROGRAM_SECTION, SECTION } from "./settings";
@@ -19,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
       log.show();
     }),
     vscode.commands.registerCommand("ll-lsp.showCallers", current.showCallers.bind(current)),
+    graphCommands(context.extensionUri, current.graph.bind(current)),
     // Granting trust fires this too, for the settings that it unlocks.
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration(PROGRAM_SECTION)) {

@@ -14,6 +14,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 
+import type { Graph, Kind } from "./graph";
 import { grammarFirst } from "./highlighting";
 import { withCursor } from "./logs";
 import { COMMAND_SETTING, findServer, SetupError } from "./program";
@@ -61,6 +62,16 @@ export class Server {
         calls.map((call) => convert.asLocation(call)),
       );
     }
+  }
+
+  async graph(uri: vscode.Uri, at: vscode.Position, kind: Kind): Promise<Graph | null> {
+    await this.queue;
+    if (!this.client?.isRunning()) {
+      throw new Error("The ll-lsp server is not running.");
+    }
+    const convert = this.client.code2ProtocolConverter;
+    const place = { textDocument: { uri: convert.asUri(uri) }, position: convert.asPosition(at) };
+    return this.client.sendRequest("ll-lsp/graph", { ...place, kind });
   }
 
   /** Runs one step at a time, so that two restarts in a row leave one process. */

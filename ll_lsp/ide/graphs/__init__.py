@@ -1,0 +1,30 @@
+"""Graphs as plain values: a function's control flow, its calls, and a value's trace."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.graphs.calls import call_graph
+from ll_lsp.ide.graphs.control_flow import control_flow_graph
+from ll_lsp.ide.graphs.graph import Graph, Source
+from ll_lsp.ide.graphs.traces import trace_graph
+from ll_lsp.rules.diagnostic import Diagnostic
+
+
+class Kind(StrEnum):
+    CONTROL_FLOW = "control-flow"
+    CALLS = "calls"
+    FORWARD_TRACE = "forward-trace"
+    BACKWARD_TRACE = "backward-trace"
+
+
+def graph_at(
+    cursor: Cursor, kind: Kind, diagnostics: Iterable[Diagnostic], *, abridged: bool
+) -> Graph | None:
+    """None without a body or value to draw. An abridged graph is quick to find and lay out."""
+    source = Source(cursor.document.buffer, diagnostics)
+    if kind is Kind.CONTROL_FLOW:
+        return control_flow_graph(cursor, source, abridged)
+    if kind is Kind.CALLS:
+        return call_graph(cursor, source, abridged)
+    return trace_graph(cursor, source, abridged, backward=kind is Kind.BACKWARD_TRACE)

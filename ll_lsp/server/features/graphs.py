@@ -1,0 +1,57 @@
+"""The `ll-lsp/graph` request: a graph to lay out, or its text as DOT or Mermaid."""
+
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from ll_lsp.ide.cursor import cursor_at
+from ll_lsp.ide.graphs import Kind, graph_at
+from ll_lsp.ide.graphs.graph import Edge, Graph, Row
+from ll_lsp.ide.graphs.notations import NOTATIONS
+from ll_lsp.server import checking
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.server import ContentModified, Server
+
+GRAPH = "ll-lsp/graph"
+
+_USAGE = (
+    f"{GRAPH} takes a textDocument, a position, a kind ({', '.join(Kind)}) "
+    f"and perhaps a format ({', '.join(NOTATIONS)})"
+)
+
+
+def register(server: Server) -> None:
+    @server.feature(GRAPH)
+    async def graph(params: Any) -> dict[str, object] | str | None:
+        try:
+            uri, kind = str(params.textDocument.uri), Kind(params.kind)
+            position = types.Position(params.position.line, params.position.character)
+            notation = NOTATIONS[params.format] if hasattr(params, "format") else None
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise JsonRpcInvalidParams(_USAGE) from error
+        file = server.file(uri)
+        version = file.version
+        await file.is_ready.wait()
+        # The first check of a large file takes too long to wait for.
+        has_faults = file.was_checked or not file.is_large
+        diagnostics = await checking.current_diagnostics(file) if has_faults else []
+        if file.is_closed or file.version != version:
+            raise ContentModified
+        cursor = cursor_at(file.document, file.position(position))
+        found = graph_at(cursor, kind, diagnostics, abridged=True) if cursor else None
+        if found is None:
+            return None
+        return notation(found) if notation else _as_json(file, found)
+
+
+def _as_json(file: OpenFile, graph: Graph) -> dict[str, object]:
+    def placed(part: Row | Edge) -> dict[str, object]:
+        faults = [fault._asdict() for fault in part.faults]
+        return part._asdict() | {"range": file.range(part.range), "faults": faults}
+
+    nodes = [
+        {"rows": list(map(placed, n.rows)), "extent": file.range(n.extent), "faint": n.faint}
+        for n in graph.nodes
+    ]
+    return graph._asdict() | {"nodes": nodes, "edges": list(map(placed, graph.edges))}

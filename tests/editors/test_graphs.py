@@ -1,0 +1,124 @@
+"""The graphs in each real editor."""
+
+import re
+
+import pytest
+
+from tests.editors.editor import Position, eventually
+from tests.editors.graph_panel import GraphPanel
+from tests.graph_samples import HTML, LOOP, many_blocks
+
+pytestmark = pytest.mark.editor
+
+NEXT, RETURN, IN_RELAY = Position(14, 3), Position(20, 11), Position(4, 3)
+
+
+@pytest.mark.xdist_group("vscode")
+def test_the_panel_follows_the_cursor_and_edits(open_in_vscode):
+    vscode = open_in_vscode(LOOP)
+    eventually(vscode.status_text, lambda text: text.startswith("LLVM"))
+    vscode.move_to(NEXT)
+    panel = GraphPanel(vscode, "Show Control Flow Graph")
+    assert panel.texts(".heading text") == ["%entry", f'%"{HTML}"', "%exit"]
+    assert panel.page.locator("img").count() == 0
+    assert panel.texts(".edge.back text") == ["true"]
+    assert panel.texts(".row.error text") == ["ret i32 %missing"]
+    assert panel.texts(".row.current text") == ["%next = add i32 %i, 1"]
+    is_blocked = """body => new Promise(resolve => {
+        document.addEventListener("securitypolicyviolation", () => resolve(true));
+        const script = document.createElement("script");
+        script.textContent = "document.body.dataset.ran = 1";
+        body.append(script);
+        if (body.dataset.ran) resolve(false);
+    })"""
+    assert panel.page.locator("body").evaluate(is_blocked)
+
+    panel.row("ret i32").click()
+    eventually(vscode.cursor_line, lambda line: line == RETURN.line)
+    eventually(lambda: panel.texts(".row.current text") == ["ret i32 %missing"])
+    vscode.move_to(RETURN)
+    vscode.page.keyboard.press("Shift+End")
+    vscode.type("7")
+    eventually(lambda: panel.texts(".row.current text") == ["ret i32 7"])
+    assert panel.texts(".error") == []
+
+    vscode.move_to(IN_RELAY)
+    eventually(lambda: panel.texts("#title") == ["Control flow of @relay"])
+    vscode.command("ll-lsp: Show Call Graph")
+    eventually(lambda: panel.texts(".heading text") == ["@sink", "@relay", "@count"])
+
+    vscode.move_to(NEXT)
+    vscode.command("ll-lsp: Show Where This Value Comes From")
+    eventually(lambda: panel.texts("#title") == ["Where %next can come from"])
+    vscode.command("ll-lsp: Show Where This Value Goes")
+    panel.row("passed to @sink").click()
+    eventually(lambda: "call void @sink(i32 %value)" in panel.texts(".row.current text"))
+    assert vscode.cursor_line() == IN_RELAY.line
+    assert panel.texts("#title") == ["Where %next can go"]
+
+
+@pytest.mark.xdist_group("vscode")
+def test_a_hundred_blocks_pan_zoom_and_take_the_theme(open_in_vscode, tmp_path):
+    vscode = open_in_vscode(many_blocks(25), look={"workbench.colorTheme": "Default Dark Modern"})
+    eventually(vscode.status_text, lambda text: text.startswith("LLVM"))
+    panel, page = GraphPanel(vscode, "Show Control Flow Graph"), vscode.page
+    assert (len(panel.texts(".node")), len(panel.texts(".edge.back"))) == (102, 25)
+    canvas = panel.page.locator("#canvas").bounding_box()
+
+    def is_in_view(locator):
+        box = locator.bounding_box()
+        return canvas["y"] <= box["y"] <= canvas["y"] + canvas["height"] - box["height"]
+
+    page.keyboard.press("Control+End")
+    page.keyboard.press("ArrowUp")
+    eventually(lambda: is_in_view(panel.row("ret void")))
+    assert not is_in_view(panel.row("br label %head0"))
+    page.screenshot(path=tmp_path / "near.png")
+
+    x, y, scale = panel.view()
+    page.mouse.move(canvas["x"] + 20, canvas["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(canvas["x"] + 50, canvas["y"] + 120, steps=3)
+    page.mouse.up()
+    eventually(panel.view, lambda view: view == pytest.approx((x + 30, y + 100, scale), abs=1))
+    page.mouse.wheel(0, 400)
+    eventually(panel.view, lambda view: view[2] < scale)
+    page.screenshot(path=tmp_path / "far.png")
+    panel.page.locator("#fit").click()
+    eventually(lambda: is_in_view(panel.page.locator("#scene")))
+
+    def text_brightness():
+        text = panel.page.locator(".row text").first
+        return int(re.findall(r"\d+", text.evaluate("text => getComputedStyle(text).fill"))[0])
+
+    assert text_brightness() > 128
+    page.locator(".editor-instance .view-lines").first.click(position={"x": 5, "y": 5}, force=True)
+    vscode.command("Preferences: Toggle between Light/Dark Themes")
+    eventually(text_brightness, lambda brightness: brightness < 128)
+
+
+def test_neovim_shows_a_graph_as_text(open_in_neovim):
+    neovim = open_in_neovim(LOOP)
+    eventually(neovim.diagnostics)
+    neovim.move_to(NEXT)
+    for arguments, filetype, expected in (
+        ("", "dot", 'n1 -> n2 [label="false"]'),
+        ("mermaid calls", "mermaid", "n2 --> n1"),
+    ):
+        neovim.press(f":LlLspGraph {arguments}<CR>")
+        eventually(lambda: neovim.lua("return vim.bo.filetype"), filetype.__eq__)
+        assert f"  {expected}" in neovim.lua('return vim.fn.getline(1, "$")')
+        neovim.press(":quit<CR>")
+    neovim.press(":LlLspGraph pie<CR>")
+    assert "pie is not one of control-flow" in neovim.lua('return vim.fn.execute("messages")')
+
+
+def test_emacs_shows_a_graph_as_text(open_in_emacs):
+    emacs = open_in_emacs(LOOP)
+    eventually(emacs.diagnostics)
+    emacs.move_to(NEXT)
+    shown = '(with-current-buffer "*ll-lsp graph*" (buffer-string))'
+    emacs.press("M-x ll-lsp-graph RET RET")
+    assert 'n1 -> n2 [label="false"]' in emacs.value(shown)
+    emacs.press("C-u M-x ll-lsp-graph RET calls RET")
+    assert "n2 --> n1" in emacs.value(shown)
