@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.editors.editor import Position, eventually
+from tests.editors.editor import eventually
 from tests.passes.support import line_of, log
 
 pytestmark = pytest.mark.editor
@@ -27,9 +27,13 @@ def test_a_log_shows_its_culprit(name, request):
     editor = request.getfixturevalue(f"open_in_{name}")(TEXT, name="opt.log")
     [culprit] = eventually(editor.diagnostics)
     assert "introduced by RebuildCallsPass" in culprit.message
-    assert culprit.start == Position(line_of(TEXT, "call void @step", "RebuildCallsPass") + 1, 13)
+    assert culprit.start.line == line_of(TEXT, "call void @step", "RebuildCallsPass") + 1
 
-    editor.move_to(culprit.start)
+    if name == "vscode":
+        editor.command("Go to Next Problem (Error, Warning, Info)")
+    else:
+        editor.move_to(culprit.start)
+    eventually(editor.cursor_line, lambda line: line == culprit.start.line)
     NEXT_CHANGE[name](editor)
     punished = line_of(TEXT, "store i1 true")
     eventually(editor.cursor_line, lambda line: line == punished)

@@ -17,6 +17,10 @@ ANSWERS = {
     ],
     "argument-dropped": [("DropArgumentPass", "@kernel", "argument-count")],
     "callee-retagged": [("RetagCalleePass", "@kernel", "convention-mismatch")],
+    "callee-shown-late": [("RetagCalleePass", "@kernel", "convention-mismatch")],
+    "loop-shown-late": [
+        ("UnlinkInLoopPass", name, "placeholder") for name in ("@kernel", "@total")
+    ],
     "store-hoisted": [("HoistStorePass", "@kernel", "use-not-dominated")],
     "address-forgotten": [("ForgetAddressPass", "@step", "invalid-access")],
     "unlinked-in-loop": [

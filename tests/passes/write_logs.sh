@@ -21,6 +21,8 @@ clean='instcombine<no-verify-fixpoint>,simplifycfg'
 
 log argument-dropped "function(drop-argument,early-cse)" -print-before-all
 log callee-retagged "function(retag-callee),function($clean)" -print-changed=quiet
+log callee-shown-late "function(retag-callee),function($clean)" -print-before-all
+log loop-shown-late "function(loop(unlink-in-loop),no-op-function)" -print-before-all
 log store-hoisted "function(hoist-store,no-op-function)" -print-after-all -print-pass-numbers
 log address-forgotten "function(forget-address,$clean)" -print-changed
 log unlinked-in-loop "function(loop(unlink-in-loop),no-op-function)" -print-after-all

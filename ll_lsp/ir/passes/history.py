@@ -203,8 +203,7 @@ def _take_loop(step: Step, banner: Banner, name: str, loop: Piece) -> None:
     lines = (line for line in loop.version.key.split("\n") if not line.startswith("; "))
     blocks = {block.strip("\n") for block in "\n".join(lines).split("\n\n")} - seen.blocks
     seen.blocks |= blocks
-    if banner.when is When.AFTER:
-        seen.passes.add(banner.pass_name)
+    passes = run.coverage.suspects(name, banner, is_new=False)[-1:]
+    seen.passes.update(passes)
     if whole is None or any(block not in whole.version.key for block in blocks):
-        passes = run.coverage.suspects(name, banner, is_new=False)[-1:]
         step.changes.append(Change(name, whole, loop, passes, is_first=whole is None))

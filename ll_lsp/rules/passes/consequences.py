@@ -29,6 +29,11 @@ def punishment(change: Change, code: str) -> Remark | None:
     return Remark(_row_at(after, marks[0].end()), message)
 
 
+def is_marked(piece: Piece) -> bool:
+    """Whether a pass has given up on some of it, and may have left anything after that point."""
+    return _MARKER.search(piece.text) is not None
+
+
 def emptying(change: Change) -> Remark | None:
     before, after = change.before, change.after
     if before and after and _is_empty(after) and not _is_empty(before):

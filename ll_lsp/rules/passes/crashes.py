@@ -104,14 +104,16 @@ class CrashWatch:
         function = global_name(bare[0]) if len(bare) == 1 else None
         if running and running.when is not When.BEFORE:
             return running.pass_name, function
+        traced = frames[-1]["name"] if frames else ""
+        if traced in _VERIFIERS or traced.endswith("Pass") or " " in traced:
+            return traced, function
         # The trace has a pass's name on the command line, and the banners have that of its class.
-        if frames and (frames[-1]["name"].endswith("Pass") or " " in frames[-1]["name"]):
-            return frames[-1]["name"], function
         if (symbol := _SYMBOL.search(text)) and not _CONTAINER.search(symbol[1]):
             return symbol[1], function
         if running and not self._run.coverage.is_selective:
-            return running.pass_name, function
-        return frames[-1]["name"] if frames else None, function
+            is_same = traced.partition("<")[0].replace("-", "") in running.pass_name.lower()
+            return running.pass_name if is_same else traced, function
+        return traced or None, function
 
 
 def _values(text: str, piece: Piece) -> Iterator[Remark]:

@@ -24,6 +24,8 @@ class Tracker:
         """The first fault that each function has had."""
         self._blind: dict[str, list[Cause]] = {}
         """Each function's latest changes, while no dump has shown some of what it calls."""
+        self._unexplained: list[Change] = []
+        """The changes that punished a function in which no fault was known."""
         self._sweeps: dict[str, tuple[str, int]] = {}
         """The pass that last dumped each function by itself, and how many such dumps it has."""
         self._previous: Banner | None = None
@@ -79,8 +81,11 @@ class Tracker:
                 self._lose(live.pop(key), name, own)
         if own and name in self._tainted and (emptied := consequences.emptying(own.change)):
             self._remark(self._tainted[name], emptied)
+        elif own and name not in self._tainted and consequences.punishment(own.change, ""):
+            self._unexplained.append(own.change)
         for key, places in findings.items():
-            if key not in live:
+            is_debris = places[0].is_undefined_behaviour and consequences.is_marked(piece)
+            if key not in live and not is_debris:
                 self._gain(step, piece, key, places, causes)
         if own and self.run.identity is None:
             self._remember_if_blind(piece, own)
@@ -163,6 +168,8 @@ class Tracker:
             same = before.version.interface == after.version.interface
             if same or rules(before.version) == rules(after.version):
                 return
+            if cause.banner.when is When.BEFORE and not self.run.coverage.is_selective:
+                self._explain_punishments(cause, before)
         for caller, piece in self.run.latest.items():
             if name not in piece.version.globals or caller in step.dump.pieces:
                 continue
@@ -172,6 +179,26 @@ class Tracker:
                 if is_new and found.code in MISMATCHES and name in found.rests_on:
                     suspicion = Suspicion(caller, key, found, piece, cause, {caller})
                     self._add(suspicion if before else self._backdated(suspicion), places)
+
+    def _explain_punishments(self, cause: Cause, callee: Piece) -> None:
+        """Dumps from before each pass show a change late, when its callers may have paid for it."""
+        name = cause.change.name
+        recent = [c for c in self._unexplained if c.after and c.after.line > callee.line]
+        for change in recent:
+            before, after = change.before, change.after
+            if not before or not after or after.text.count(name) >= before.text.count(name):
+                continue
+            for key, (found, *_) in self._examine(before).items():
+                if found.code in MISMATCHES and name in found.rests_on:
+                    suspicion = Suspicion(change.name, key, found, before, cause)
+                    later = (
+                        consequences.punishment(c, found.code)
+                        for c in recent
+                        if c.name == change.name
+                    )
+                    suspicion.related += filter(None, later)
+                    self._suspicions.append(suspicion)
+                    self._tainted.setdefault(change.name, suspicion)
 
     def _is_fresh(self, suspicion: Suspicion, name: str) -> bool:
         """At the end of the log: whether the last dump of a name can be trusted after all."""
