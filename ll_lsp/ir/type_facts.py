@@ -80,6 +80,8 @@ def sizeless_part(module: Module, type_: Type) -> Type | None:
         endless = next((part for part in parts if holds_itself(module, part)), None)
         if endless:
             return endless
+    if not is_scalable(module, type_):  # Then no struct is at fault, and none need be searched.
+        parts = [part for part in parts if not isinstance(module.resolve(part), types.StructType)]
     return next((part for part in parts if _spoils_size(module, part)), None)
 
 

@@ -21,5 +21,11 @@ UNCHECKED = (
     "constant or ordered inside a function, and for a block in a module with `blockaddress`.",
     "A use of a name that is defined as just another named struct (`%A = type %B`).",
     "With release 13 or 15 pinned, a mix of `ptr` and typed pointers that it refuses.",
+    "The operands and attributes of a call to an old intrinsic form that LLVM rewrites into other "
+    "instructions or other parameters.",
+    "The signatures of the `llvm.dbg.*` intrinsics.",
+    "That no `llvm.experimental.noalias.scope.decl` dominates another of the same scope, which "
+    "LLVM checks only with `-verify-noalias-scope-decl-dom`.",
+    "Before LLVM 15, that each indirect label of a `callbr` is among its `blockaddress` arguments.",
     "The rules of forks of LLVM. The editor setting `externalVerifier` runs a fork's own tool.",
 )

@@ -258,3 +258,16 @@ def test_type_aliases_and_symbolic_address_spaces_are_seen_through():
 
 def test_typed_pointers_beside_ptr_are_all_ptr():
     check_diagnostics("define ptr @f(i8* %p) {\n  store i32 0, i32* %p\n  ret i64* %p\n}")
+
+
+def test_numbers_have_32_bits():
+    check_diagnostics("""
+        define void @f() {
+          %4294967296 = alloca i8
+        ; ^^^^^^^^^^^ error[numbering] (fix)
+          ret void
+        }
+        !4294967295 = !{!4294967296} ; !4294967297
+          !4294967296 = !{}
+        ; ^^^^^^^^^^^ error[numbering]
+    """)

@@ -1,14 +1,17 @@
 """Names that are defined twice, and numbers out of sequence."""
 
+import re
 from collections.abc import Iterator
 
+from ll_lsp.ir.bodies import HIGHEST_NUMBER
 from ll_lsp.ir.function import Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.rules import edits
-from ll_lsp.rules.checks import Findings, function_check, module_check
+from ll_lsp.rules.checks import Findings, chunk_check, function_check, module_check
 from ll_lsp.rules.finding import Fix, Related, Rule, Severity
 from ll_lsp.rules.renumbering import Renumbering, fresh_name, locals_in_order
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
 
 REDEFINITION = Rule(
@@ -36,6 +39,7 @@ NUMBERING = Rule(
 )
 
 _CANNOT_REPEAT = ("@", "%", "$", "!")
+_LONG_NODE_NUMBER = re.compile(r"![0-9]{10}")
 
 
 @function_check
@@ -43,8 +47,9 @@ def local_names(module: Module, function: Function) -> Findings:
     for local in function.redefinitions:
         yield from _redefined(module, function, local)
     for local, expected in function.misnumbered:
-        too_low = int((local.name or "")[1:]) < expected
-        if not too_low and not module.pinned:
+        number = int((local.name or "")[1:])
+        too_low = number < expected
+        if not too_low and not module.pinned and number <= HIGHEST_NUMBER:
             continue  # The newest release allows a gap.
         message = f"`{local.name}` is out of sequence: the next number is `%{expected}`"
         holder = _implicit_holder(function, local) if too_low else None
@@ -56,6 +61,16 @@ def local_names(module: Module, function: Function) -> Findings:
             related=[Related(holder.name_span, note)] if holder else [],
             fixes=lambda: _renumber(module, function),
         )
+
+
+@chunk_check
+def node_numbers(module: Module, chunk: Chunk) -> Findings:
+    for entity in module.section(chunk).entities if _LONG_NODE_NUMBER.search(chunk.text) else ():
+        if isinstance(entity.node, ast.Definition):
+            name = entity[entity.node.name]
+            if name[0] == "!" and names.is_numbered(name) and int(name[1:]) > HIGHEST_NUMBER:
+                message = f"a node's number is at most {HIGHEST_NUMBER}"
+                yield NUMBERING.at(entity.span(entity.node.name), message)
 
 
 def _implicit_holder(function: Function, local: Local) -> Local | None:
