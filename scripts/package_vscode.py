@@ -68,7 +68,9 @@ def _bundle_server(folder: Path, scratch: Path) -> None:
 def _node_licences() -> str:
     """The licences of what esbuild bundles. Python's packages carry their own."""
     _, *packages = _npm("ls", "--omit=dev", "--all", "--parseable").splitlines()
-    return "\n\n".join(
+    # Viz.js comes without a licence file.
+    viz = (EXTENSION / "webview" / "NOTICE.txt").read_text(encoding="utf-8")
+    return f"{viz}\n" + "\n\n".join(
         f"==== {folder.name} ====\n\n{file.read_text(encoding='utf-8')}"
         for folder in map(Path, packages)
         for file in sorted(folder.iterdir())

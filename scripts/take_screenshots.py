@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes the README's screenshots in VS Code, with a freshly packaged extension.
+"""Takes the documentation's screenshots in VS Code, with a freshly packaged extension.
 
 Needs the editors that `scripts/test` installs.
 """
@@ -12,13 +12,15 @@ from pathlib import Path
 
 from package_vscode import ROOT, package
 
-from tests.editors.editor import eventually
+from tests.editors.editor import Position, eventually
+from tests.editors.graph_panel import GraphPanel
 from tests.editors.programs import find_program
 from tests.editors.vscode import VSCode, start_vscode
 
 EXAMPLE = ROOT / "examples" / "lost-fastcc.ll"
 THEMES = {"light": "Default Light Modern", "dark": "Default Dark Modern"}
 SIZE = (1040, 640)
+TOUR_SIZE = (1100, 600)
 SETTINGS = {
     "breadcrumbs.enabled": False,
     "editor.cursorBlinking": "solid",
@@ -36,7 +38,9 @@ SHOW_HOVER = {"key": "F4", "command": "editor.action.showHover"}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images")
-    out = parser.parse_args().out
+    parser.add_argument("--tour", action="store_true", help="only those of features.md")
+    arguments = parser.parse_args()
+    out = arguments.out
     programs = find_program("code-server"), find_program("chromium")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -44,7 +48,13 @@ def main() -> None:
         package(vsix)
         (scratch / "examples").mkdir()
         file = Path(shutil.copy(EXAMPLE, scratch / "examples"))
-        for name, theme in THEMES.items():
+        loop = Path(shutil.copy(EXAMPLE.with_name("find-loop.ll"), file.parent))
+        look = SETTINGS | {"workbench.colorTheme": THEMES["light"]}
+        with start_vscode(
+            *programs, vsix, scratch / "tour", loop, look=look, size=TOUR_SIZE
+        ) as vscode:
+            photograph_tour(vscode, out)
+        for name, theme in () if arguments.tour else THEMES.items():
             look = SETTINGS | {"workbench.colorTheme": theme}
             profile = scratch / name / "data" / "User"
             profile.mkdir(parents=True)
@@ -74,6 +84,37 @@ def photograph(vscode: VSCode, image: Path) -> None:
     page.locator(".monaco-hover:visible", has_text="Quick Fix").wait_for()
     top = page.locator(".part.editor").evaluate("part => part.getBoundingClientRect().top")
     page.screenshot(path=image, clip={"x": 0, "y": top, "width": SIZE[0], "height": SIZE[1] - top})
+
+
+def photograph_tour(vscode: VSCode, out: Path) -> None:
+    page = vscode.page
+
+    def take(name: str) -> None:
+        page.locator(".part.editor").screenshot(path=out / f"{name}.png")
+        print(out / f"{name}.png")
+
+    vscode.command("View: Toggle Primary Side Bar Visibility")
+    page.locator(".squiggly-error").first.wait_for()
+    vscode.move_to(Position(11, 3))
+    panel = GraphPanel(vscode, "Show Control Flow Graph")
+    panel.page.locator("#fit").click()
+    take("control-flow")
+
+    page.locator(".tab", has_text="find-loop.ll").click()
+    page.keyboard.press("F1")
+    page.locator(".quick-input-box input").fill(EXAMPLE.name)
+    vscode.pick(EXAMPLE.name)
+    page.locator(".squiggly-warning").first.wait_for()
+    vscode.move_to(Position(16, 4))
+    vscode.command("ll-lsp: Show Where This Value Goes")
+    panel.row("passed to").wait_for()
+    panel.page.locator("#fit").click()
+    take("trace")
+
+    page.locator(".tab.active", has_text="Forward Trace").click(button="middle")
+    vscode.move_to(Position(17, 20))
+    vscode.show_hover()
+    take("hover")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ def test_control_flow_as_dot_follows_the_configuration(tmp_path):
 def test_a_trace_as_mermaid(tmp_path):
     write(tmp_path, {"a.ll": LOOP})
     run = ll_lsp("graph", "a.ll:14", "--kind=forward-trace", "--format=mermaid", cwd=tmp_path)
-    assert run.out.startswith("flowchart TD\n")
+    assert "\nflowchart TD\n" in run.out
     assert '["passed to #64;sink"]' in run.out
 
 

@@ -22,7 +22,11 @@ def test_json_from_standard_input():
     ]
     assert len(found["dumps"]) == text.count("*** IR Dump")
     assert found["dumps"][1] == {
-        "line": 32, "module": 1, "pass": "EarlyCSEPass", "when": "after", "changed": True,
+        "line": 32,
+        "module": 1,
+        "pass": "EarlyCSEPass",
+        "when": "after",
+        "changed": True,
         "functions": [{"function": "@kernel", "before": 17, "after": 16}],
     }
 

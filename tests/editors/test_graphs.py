@@ -86,6 +86,8 @@ def test_a_hundred_blocks_pan_zoom_and_take_the_theme(open_in_vscode, tmp_path):
     page.screenshot(path=tmp_path / "far.png")
     panel.page.locator("#fit").click()
     eventually(lambda: is_in_view(panel.page.locator("#scene")))
+    whole = panel.page.locator("#scene").bounding_box()
+    assert whole["width"] < whole["height"] / 5, "loops in a row should not drift sideways"
 
     def text_brightness():
         text = panel.page.locator(".row text").first

@@ -42,7 +42,7 @@ async def test_other_kinds_and_formats(session):
     assert [text_of(file, node.rows[0]) for node in calls.nodes] == ["@sink", "@relay", "@count"]
     assert "passed to @sink" in await graph(file, "%next =", kind="forward-trace", format="dot")
     back = await graph(file, "%value", kind="backward-trace", format="mermaid")
-    assert back.startswith("flowchart TD\n  %% Where #37;value can come from\n")
+    assert "\nflowchart TD\n  %% Where #37;value can come from\n" in back
     assert await graph(file, "declare") is None
 
 

@@ -169,7 +169,7 @@ function page(webview: vscode.Webview, assets: vscode.Uri): string {
   const nonce = randomUUID();
   const policy = [
     "default-src 'none'",
-    `script-src 'nonce-${nonce}'`,
+    `script-src 'nonce-${nonce}' 'wasm-unsafe-eval'`,
     `style-src ${webview.cspSource}`,
     "base-uri 'none'",
     "form-action 'none'",
@@ -194,7 +194,7 @@ function page(webview: vscode.Webview, assets: vscode.Uri): string {
       markerUnits="userSpaceOnUse" orient="auto-start-reverse"><path d="M0 0L8 4L0 8z"/></marker>
     <g id="scene"></g>
   </svg>
-  <script nonce="${nonce}" src="${asset("page.js")}"></script>
+  <script type="module" nonce="${nonce}" src="${asset("page.js")}"></script>
 </body>
 </html>`;
 }

@@ -1,19 +1,12 @@
 /** A laid-out graph as SVG. The user's text only ever becomes text nodes. */
 
-import type { Point } from "@dagrejs/dagre";
 import type { Selection } from "d3-selection";
-import { curveBasis, line } from "d3-shape";
 
 import type { Fault, Graph, GraphEdge, GraphNode, Position } from "../src/graph";
-import { type Box, FONT_SIZE, type Layout, PADDING, ROW_HEIGHT } from "./layout";
+import { type Box, FONT_SIZE, type Layout, PADDING, type Point, ROW_HEIGHT } from "./layout";
 
 export type Group = Selection<SVGGElement, unknown, HTMLElement, unknown>;
 type Jump = (to: Position) => void;
-
-const curve = line<Point>(
-  ({ x }) => x,
-  ({ y }) => y,
-).curve(curveBasis);
 
 export function draw(scene: Group, graph: Graph, layout: Layout, jump: Jump): void {
   scene.attr("font-size", FONT_SIZE).selectChildren().remove();
@@ -66,6 +59,10 @@ function drawNode(group: Group, node: GraphNode, box: Box, jump: Jump): void {
       .text(text);
   });
   group.append("rect").attr("class", "frame").attr("width", box.width).attr("height", box.height);
+}
+
+function curve(points: Point[]): string {
+  return points.map(({ x, y }, index) => `${"MC"[index] ?? ""}${String([x, y])}`).join(" ");
 }
 
 function explain(group: Group, faults: Fault[]): void {

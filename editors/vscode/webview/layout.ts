@@ -1,12 +1,20 @@
-/** Where a graph's nodes and edges go. */
+/** Where a graph's nodes and edges go. Graphviz decides, from sizes alone: it sees no user's text. */
 
-import dagre, { type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from "@dagrejs/dagre";
+import type { Viz } from "@viz-js/viz";
 
 import type { Graph } from "../src/graph";
 
 export const FONT_SIZE = 12;
 export const ROW_HEIGHT = 18;
 export const PADDING = 8;
+const MARGIN = 16;
+const POINTS_PER_INCH = 72;
+const COURIER_WIDTH = 0.6 * FONT_SIZE;
+
+export interface Point {
+  x: number;
+  y: number;
+}
 
 export interface Box extends Point {
   width: number;
@@ -16,36 +24,60 @@ export interface Box extends Point {
 export interface Layout {
   whole: Box;
   nodes: Box[];
+  /** `points` are those of a chain of cubic Bézier curves. */
   edges: { points: Point[]; label: Point }[];
 }
 
-export function layOut(graph: Graph, measure: (text: string) => number): Layout {
-  const plan = new dagre.graphlib.Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  const whole: GraphLabel = { nodesep: 24, edgesep: 14, ranksep: 36, marginx: 16, marginy: 16 };
-  plan.setGraph(whole);
-  const nodes = graph.nodes.map(({ rows }, index) => {
-    const widest = rows.reduce((most, { text }) => Math.max(most, measure(text)), 0);
-    const node: NodeLabel = { width: widest + 2 * PADDING, height: rows.length * ROW_HEIGHT };
-    plan.setNode(String(index), node);
-    return node;
-  });
-  const edges = graph.edges.map(({ source, target, label, back }, index) => {
-    const edge: EdgeLabel = { width: measure(label), height: label ? FONT_SIZE : 0, labelpos: "c" };
-    // Turning the back edges round leaves no cycle, so a loop's header is above its body.
-    const [v, w] = back ? [target, source] : [source, target];
-    plan.setEdge(String(v), String(w), edge, String(index));
-    return { edge, back };
-  });
-  if (nodes.length > 0) {
-    dagre.layout(plan);
-  }
+interface Placed {
+  bb: string;
+  objects?: { name: string; pos: string }[];
+  edges?: { id: string; pos?: string; lp?: string }[];
+}
+
+export function layOut(viz: Viz, graph: Graph, measure: (text: string) => number): Layout {
+  const sizes = graph.nodes.map(({ rows }) => ({
+    width: rows.reduce((most, { text }) => Math.max(most, measure(text)), 0) + 2 * PADDING,
+    height: rows.length * ROW_HEIGHT,
+  }));
+  const placed = viz.renderJSON(
+    {
+      // The limit keeps a tangled graph from taking minutes.
+      graphAttributes: { nodesep: 0.3, ranksep: 0.3, nslimit: 20 },
+      nodeAttributes: { shape: "box", fixedsize: true, label: "" },
+      edgeAttributes: { dir: "none", fontname: "Courier", fontsize: FONT_SIZE },
+      nodes: sizes.map(({ width, height }, index) => ({
+        name: String(index),
+        attributes: { width: width / POINTS_PER_INCH, height: height / POINTS_PER_INCH },
+      })),
+      // Turning the back edges round leaves no cycle, so a loop's header is above its body.
+      edges: graph.edges.map(({ source, target, label, back }, id) => ({
+        tail: String(back ? target : source),
+        head: String(back ? source : target),
+        attributes: { id, label: label && "x".repeat(measure(label) / COURIER_WIDTH + 2) },
+      })),
+    },
+    { yInvert: true },
+  ) as Placed;
+  const centres = new Map(placed.objects?.map(({ name, pos }) => [Number(name), point(pos)]));
+  const routes = new Map(placed.edges?.map((edge) => [Number(edge.id), edge]));
+  const corners = placed.bb.split(",").map(Number);
+  const extent = (axis: number): number =>
+    Math.abs((corners[axis + 2] ?? 0) - (corners[axis] ?? 0)) + 2 * MARGIN;
   return {
-    whole: { x: 0, y: 0, width: whole.width ?? 1, height: whole.height ?? 1 },
-    nodes: nodes.map(({ x = 0, y = 0, width, height }) => {
+    whole: { x: -MARGIN, y: -MARGIN, width: extent(0), height: extent(1) },
+    nodes: sizes.map(({ width, height }, index) => {
+      const { x, y } = centres.get(index) ?? point("");
       return { x: x - width / 2, y: y - height / 2, width, height };
     }),
-    edges: edges.map(({ edge: { points = [], x = 0, y = 0 }, back }) => {
-      return { points: back ? [...points].reverse() : points, label: { x, y } };
+    edges: graph.edges.map(({ back }, index) => {
+      const route = routes.get(index);
+      const points = route?.pos?.split(" ").map(point) ?? [];
+      return { points: back ? points.reverse() : points, label: point(route?.lp ?? "") };
     }),
   };
+}
+
+function point(text: string): Point {
+  const [x = 0, y = 0] = text.split(",").map(Number);
+  return { x, y };
 }

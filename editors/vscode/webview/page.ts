@@ -1,5 +1,6 @@
 /** The graph panel's page: draws what it is sent, and marks the cursor's place. */
 
+import { instance } from "@viz-js/viz";
 import { select } from "d3-selection";
 
 import type { FromPage, Graph, Range, ToPage } from "../src/graph";
@@ -16,11 +17,12 @@ const pen = document.createElement("canvas").getContext("2d");
 if (!canvas || !pen) {
   throw new Error("the page cannot draw");
 }
+const viz = await instance();
 const viewport = new Viewport(canvas, scene);
 const measure = (text: string): number => pen.measureText(text).width;
 
 let graph: Graph = { title: "", nodes: [], edges: [], note: "" };
-let layout = layOut(graph, measure);
+let layout = layOut(viz, graph, measure);
 let line = 0;
 
 const show = (message: ToPage): void => {
@@ -31,7 +33,7 @@ const show = (message: ToPage): void => {
     select("#title").text(graph.title);
     select("#note").text(graph.note);
     pen.font = `${String(FONT_SIZE)}px ${getComputedStyle(canvas).fontFamily}`;
-    layout = layOut(graph, measure);
+    layout = layOut(viz, graph, measure);
     draw(scene, graph, layout, (to) => {
       send({ type: "jump", to });
     });

@@ -8,6 +8,14 @@ from ll_lsp.rules.finding import Severity
 
 _ERROR, _WARNING, _BACK = "#d1242f", "#bf8700", "#0969da"
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_MERMAID_START = """\
+---
+config:
+  flowchart: {wrappingWidth: 900}
+  themeCSS: ".nodeLabel p { text-align: left }"
+---
+flowchart TD
+"""
 _MERMAID_SYNTAX = re.compile(r"[^A-Za-z0-9 ,.=\x80-\U0010ffff]")
 """A label may hold HTML, Markdown, icons and formulas."""
 
@@ -16,7 +24,7 @@ def dot(graph: Graph) -> str:
     lines = [
         f'label="{_caption(graph).translate(_DOT_ESCAPES)}"',
         "labelloc=t",
-        'node [shape=box, fontname="monospace"]',
+        'node [shape=box, fontname="Courier"]',
     ]
     for number, node in enumerate(graph.nodes):
         label = "\n    + ".join(f'"{line.translate(_DOT_ESCAPES)}\\l"' for line in _lines(node))
@@ -34,7 +42,7 @@ def dot(graph: Graph) -> str:
 
 
 def mermaid(graph: Graph) -> str:
-    lines = [f"%% {_mermaid_text(_caption(graph))}", "classDef default text-align:left"]
+    lines = [f"%% {_mermaid_text(_caption(graph))}"]
     for number, node in enumerate(graph.nodes):
         lines.append(f'n{number}["{"<br>".join(map(_mermaid_text, _lines(node)))}"]')
         if colour := _node_colour(node):
@@ -46,7 +54,7 @@ def mermaid(graph: Graph) -> str:
         lines.append(f"n{edge.source} {'-.->' if edge.back else '-->'}{label} n{edge.target}")
         if colour := _colour(edge.faults):
             lines.append(f"linkStyle {number} stroke:{colour}")
-    return "flowchart TD\n" + "".join(f"  {line}\n" for line in lines)
+    return _MERMAID_START + "".join(f"  {line}\n" for line in lines)
 
 
 NOTATIONS: dict[str, Callable[[Graph], str]] = {"dot": dot, "mermaid": mermaid}
