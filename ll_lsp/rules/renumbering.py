@@ -48,7 +48,9 @@ class Renumbering:
         if all(name == local.name for local, name in self._names.items()):
             return []
         function = self._function
-        found = [edit for argument in function.arguments for edit in self.definition_edits(argument)]
+        found = [
+            edit for argument in function.arguments for edit in self.definition_edits(argument)
+        ]
         for block in function.blocks:
             if block not in self._removed:
                 found += self.definition_edits(block)

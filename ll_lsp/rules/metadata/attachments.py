@@ -80,6 +80,12 @@ _ON_FUNCTIONS = _ON_GLOBALS | {
 }
 
 
+def kinds_for(opcode: str, release: int) -> list[str]:
+    """The attachments that an instruction may have, of those that a release checks."""
+    kinds = (item for item in _ON_INSTRUCTIONS.items() if release in item[1].releases)
+    return ["!dbg", *(name for name, kind in kinds if not kind.opcodes or opcode in kind.opcodes)]
+
+
 def _kind(owner: ast.Instruction | ast.Global, attachment: ast.Attachment) -> _Kind | None:
     name = attachment.kind.text
     if isinstance(owner, ast.Instruction):

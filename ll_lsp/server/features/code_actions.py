@@ -12,12 +12,14 @@ from lsprotocol import types
 from ll_lsp.ide import actions as providers
 from ll_lsp.ide.actions import Action
 from ll_lsp.ide.differences import edits_between
+from ll_lsp.ide.refusal import Refusal
 from ll_lsp.rules import fixing
 from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
 from ll_lsp.rules.finding import Severity
 from ll_lsp.rules.ignore_comments import ignoring_fixes
-from ll_lsp.server import checking, pass_log_actions, publishing
+from ll_lsp.server import checking, extraction, pass_log_actions, publishing
 from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.syntax.buffer import Position, Range
 from ll_lsp.syntax.names import as_unicode
@@ -55,6 +57,8 @@ def register(server: Server) -> None:
         for action in others:
             if _wants(only, action.kind) and (made := _offer(server, file, where, action)):
                 offered.append(made)
+        if _wants(only, extraction.KIND):
+            offered += extraction.offers(file, where.start)
         return [*offered, *(() if only else pass_log_actions.offers(file, where.start.line))]
 
     @server.feature(types.CODE_ACTION_RESOLVE)
@@ -67,7 +71,8 @@ def register(server: Server) -> None:
         where = Range(*(Position(*end) for end in offer.data["where"]))
         for action in (_fix_all(file), *_provided(file, where)):
             if (action.title, action.kind) == (offer.title, offer.kind):
-                offer.edit = _edit(server, file, action)
+                with refusals_reported():
+                    offer.edit = _edit(server, file, action)
                 return offer
         raise ContentModified
 
@@ -168,6 +173,8 @@ def _offer(server: Server, file: OpenFile, where: Range, action: Action) -> type
         return offer
     try:
         offer.edit = _edit(server, file, action)
+    except Refusal:
+        return None
     except Exception:
         _log.exception("could not work out %r", action.title)
         return None

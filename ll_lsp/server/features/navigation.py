@@ -6,7 +6,7 @@ from collections.abc import Callable
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ll_lsp.ide import flow, navigation, source_places
+from ll_lsp.ide import filecheck, flow, navigation, source_places
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.mentions import Symbol
 from ll_lsp.server import other_files
@@ -32,6 +32,8 @@ def register(server: Server) -> None:
         file, cursor = await cursor_once_indexed(server, params)
         if cursor is None:
             return []
+        if variables := filecheck.variable_at(cursor):
+            return [file.location(variable.span) for variable in variables if variable.defines]
         found = _defined(server, file, cursor, navigation.definition(cursor))
         return found or _source_location(file, cursor)
 
@@ -60,10 +62,12 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     async def references(params: types.ReferenceParams) -> Locations:
         file, cursor = await cursor_once_indexed(server, params)
+        wanted = params.context.include_declaration
+        if cursor and (variables := filecheck.variable_at(cursor)):
+            return [file.location(each.span) for each in variables if wanted or not each.defines]
         symbol = navigation.symbol_at(cursor) if cursor else None
         if cursor is None or symbol is None:
             return []
-        wanted = params.context.include_declaration
         others = other_files.namesakes(server, file, cursor.module, symbol.name)
         mentions = navigation.references(cursor.module, symbol, wanted)
         found = await gathered(file, map(file.location, mentions))

@@ -1,0 +1,158 @@
+"""Offers the changes of `ll_lsp.ide.refactoring` where each applies."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import cast
+
+from ll_lsp.analysis.callees import Header
+from ll_lsp.ide.actions import Action
+from ll_lsp.ide.cursor import Cursor, cursor_at
+from ll_lsp.ide.mentions import Symbol, chunks_with
+from ll_lsp.ide.refactoring import local_names, signatures
+from ll_lsp.ide.refactoring.debug_info import without_debug_info
+from ll_lsp.ide.refusal import Refusal
+from ll_lsp.ir.bodies import all_functions
+from ll_lsp.ir.document import Document
+from ll_lsp.ir.function import Function
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.llvm import conventions, types
+from ll_lsp.rules import edits
+from ll_lsp.rules.calls.convention import ENTRY_POINTS
+from ll_lsp.rules.diagnostic import Replacement
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.buffer import Range
+from ll_lsp.syntax.chunks import Chunk, per_chunk
+
+_REWRITE = "refactor.rewrite"
+_COMMON_CONVENTIONS = [conventions.CONVENTIONS[word].number for word in ("ccc", "fastcc", "coldcc")]
+_MAX_TEXT = 200_000
+"""With more text to read than this, a change is offered untried, and may refuse when chosen."""
+_NUMBERED = re.compile(r"%[0-9]")
+_DEBUG_INFO = re.compile(r"!dbg !|!llvm\.dbg\.cu = ")
+
+
+def actions(document: Document, where: Range) -> Iterator[Action]:
+    cursor = None if document.log else cursor_at(document, where.start)
+    if cursor is None:
+        return
+    module, statement = cursor.module, cursor.statement
+    if statement and isinstance(statement.node, ast.FunctionHeader):
+        yield from _on_header(cursor, cast(Header, statement))
+    if cursor.function:
+        yield from _on_undefined_value(cursor, cursor.function)
+        yield from _on_numbers(cursor, cursor.function)
+    if any(map(_has_numbers, module.chunks)):
+        naming = partial(local_names.with_all_named, document)
+        yield Action("Name all unnamed values", "source.nameValues", _in_all(module, naming))
+        yield Action(
+            "Renumber all values", "source.renumber", _in_all(module, local_names.renumbered)
+        )
+    if any(map(_has_debug_info, module.chunks)):
+        yield Action(
+            "Strip debug info", "source.stripDebugInfo", partial(without_debug_info, module)
+        )
+
+
+def _in_all(
+    module: Module, change: Callable[[Module, Function], list[Replacement]]
+) -> Callable[[], list[Replacement]]:
+    return lambda: [edit for f in all_functions(module) for edit in change(module, f)]
+
+
+@per_chunk
+def _has_numbers(chunk: Chunk) -> bool:
+    return _NUMBERED.search(chunk.text) is not None
+
+
+@per_chunk
+def _has_debug_info(chunk: Chunk) -> bool:
+    return _DEBUG_INFO.search(chunk.text) is not None
+
+
+def _on_numbers(cursor: Cursor, function: Function) -> Iterator[Action]:
+    module, symbol = cursor.module, cursor.symbol
+    is_on_number = symbol is not None and symbol.scope and names.is_numbered(symbol.name)
+    if not is_on_number and cursor.statement is not function.header:
+        return
+    if function.node and any(map(names.is_numbered, function.locals)):
+        naming = partial(local_names.with_all_named, cursor.document, module, function)
+        yield Action(f"Name the unnamed values of {function.name}", _REWRITE, naming)
+    if function.node and not local_names.is_in_sequence(function):
+        renumbering = partial(local_names.renumbered, module, function)
+        yield Action(f"Renumber {function.name}", _REWRITE, renumbering)
+
+
+def _on_header(cursor: Cursor, header: Header) -> Iterator[Action]:
+    module, node = cursor.module, header.node
+    index = next((i for i, item in enumerate(node.parameters) if cursor.is_on(item)), None)
+    if index is not None and _allows(
+        partial(signatures.uses_to_remove, index=index), module, header
+    ):
+        name = signatures.parameter_name(header, index)
+        title = f"Remove parameter {name} here and at every call"
+        if cursor.function and name in cursor.function.uses:
+            filler = edits.filler(module, node.parameters[index].type_ref.type)
+            title += f", leaving `{filler}` in its uses"
+        yield Action(title, _REWRITE, partial(signatures.without_parameter, module, header, index))
+    if cursor.is_on(node.name, node.parameter_list):
+        pointer = module.pointer_to(types.I8, 0)
+        yield from _additions(module, header, [pointer, types.I32], None)
+    if cursor.is_on(node.keyword, node.name):
+        yield from _conventions(module, header)
+
+
+def _on_undefined_value(cursor: Cursor, function: Function) -> Iterator[Action]:
+    mention = cursor.mention
+    if mention is None or function.node is None or not isinstance(mention.node, ast.LocalRef):
+        return
+    name, type_ = mention.symbol.name, mention.node.type
+    if name in function.locals or names.is_numbered(name) or type_ in (None, types.TOKEN):
+        return
+    if type_ and edits.filler(cursor.module, type_):
+        yield from _additions(cursor.module, cast(Header, function.header), [type_], name)
+
+
+def _additions(
+    module: Module, header: Header, choices: list[types.Type], name: str | None
+) -> Iterator[Action]:
+    if not _allows(signatures.uses_to_retype, module, header):
+        return
+    own = signatures.name_of(header)
+    is_called = len(chunks_with(module, Symbol(own))) > 1
+    for type_ in choices:
+        title = f"Add parameter `{type_}{f' {name}' if name else ''}` to {own}"
+        add = partial(signatures.with_parameter, module, header, type_, name)
+        yield Action(title, _REWRITE, partial(add, False))
+        if is_called:
+            yield Action(f"{title} and thread it through the callers", _REWRITE, partial(add, True))
+
+
+def _conventions(module: Module, header: Header) -> Iterator[Action]:
+    node = header.node
+    present = node.convention.number if node.convention else conventions.C
+    if present in ENTRY_POINTS or not _allows(signatures.all_uses, module, header):
+        return
+    for number in [conventions.C] if node.signature.variadic else _conventions_to_offer(module):
+        if number != present:
+            title = f"Change {signatures.name_of(header)} and its calls to "
+            change = partial(signatures.with_convention, module, header, number)
+            yield Action(f"{title}`{conventions.spelling(number)}`", _REWRITE, change)
+
+
+@derived
+def _conventions_to_offer(module: Module) -> list[int]:
+    written = (header.node.convention for header in module.entities(ast.FunctionHeader))
+    in_use = {convention.number for convention in written if convention} - ENTRY_POINTS
+    return list(dict.fromkeys([*_COMMON_CONVENTIONS, *sorted(in_use)]))
+
+
+def _allows(check: Callable[[Module, Header], object], module: Module, header: Header) -> bool:
+    chunks = chunks_with(module, Symbol(signatures.name_of(header)))
+    if sum(len(chunk.text) for chunk in chunks) > _MAX_TEXT:
+        return True
+    try:
+        check(module, header)
+    except Refusal:
+        return False
+    return True

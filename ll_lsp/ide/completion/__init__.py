@@ -1,0 +1,42 @@
+"""What may be written at a position, best first."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from ll_lsp.ide.completion import calls, metadata, values, words
+from ll_lsp.ide.completion.items import MAX_ITEMS, Item, pattern_for
+from ll_lsp.ide.completion.place import Place, place_at
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.syntax.statement import Span
+
+
+class Completions(NamedTuple):
+    """The items suit the word as typed so far: ask again when it changes."""
+
+    word: Span
+    items: list[Item]
+
+
+def completions(cursor: Cursor) -> Completions | None:
+    place = place_at(cursor)
+    if place is None or place.typed.lstrip("-")[:1].isdigit():
+        return None
+    matches = pattern_for(place.typed).match
+    found = (item for item in _candidates(place) if matches(item.label))
+    return Completions(place.word, list(islice(found, MAX_ITEMS)))
+
+
+def _candidates(place: Place) -> Iterator[Item]:
+    if place.typed[:1] == "!" or metadata.is_in_fields(place):
+        yield from metadata.items(place)
+    elif calls.is_wanted(place):
+        yield from calls.items(place)
+    else:
+        yield from values.items(place)
+        yield from words.items(place)
+        if place.is_before_callee and place.opcode:
+            yield from calls.items(place)
+        else:
+            yield from values.global_items(place)
+        yield from words.named_types(place)

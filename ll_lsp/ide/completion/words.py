@@ -1,0 +1,156 @@
+"""Keywords, types and attributes."""
+
+from collections.abc import Iterable, Iterator
+
+from ll_lsp.ide.completion import values
+from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best
+from ll_lsp.ide.completion.place import CALLS, Place
+from ll_lsp.llvm import attributes, glossary, keywords, types
+from ll_lsp.llvm.conventions import CONVENTIONS
+from ll_lsp.llvm.glossary import Kind as Meaning
+from ll_lsp.rules.attributes.value_types import type_class
+from ll_lsp.rules.instructions.flags import FLAGS_BY_OPCODE
+from ll_lsp.syntax.parser import shared_parser
+
+_COMMON_TYPES = ("i32", "i64", "i1", "i8", "i16", "i128", "float", "double")
+_WITHOUT_RESULT = (keywords.TERMINATORS - {*CALLS, "catchswitch"}) | {"store", "fence"}
+_CONSTANT_OPERATIONS = {"getelementptr", "blockaddress", "splat", "asm"}
+_FIRST_WITH_POISON = 12
+
+
+def items(place: Place) -> Iterator[Item]:
+    expected, release = place.expected, place.module.release
+    if place.typed[:1] in ("#", "$"):
+        yield from _numbered(place)
+    elif place.is_at_start:
+        yield from _openings(place)
+    elif place.typed[:1] not in ("%", "@"):
+        if "PREDICATE" in expected:
+            yield from _predicates(place)
+        if "CSTRING" in expected and not place.is_before_callee:
+            yield from _keywords(_constants(place), Meaning.CONSTANT)
+        if "TYPE" in expected:
+            yield from (Item(word, Kind.TYPE) for word in _types(place))
+        if "FLAG" in expected:
+            flags = FLAGS_BY_OPCODE.get(place.last, FLAGS_BY_OPCODE.get(place.opcode, frozenset()))
+            yield from _keywords(sorted(flags.difference(place.words)), Meaning.FLAG)
+        if "ORDERING" in expected:
+            yield from _keywords(sorted(keywords.ORDERINGS), Meaning.ORDERING)
+        if place.opcode == "atomicrmw" and "BINARY" in expected and "CAST" not in expected:
+            yield from _keywords(sorted(keywords.ATOMIC_OPERATIONS), Meaning.ATOMIC_OPERATION)
+        if place.last == "comdat" and place.tokens[0].type == "COMDAT_DEF":
+            yield from _keywords(sorted(keywords.COMDAT_KINDS))
+        if "MODIFIER" in expected:
+            yield from _keywords(_modifiers(place), Meaning.LINKAGE, Meaning.KEYWORD)
+        if "CONVENTION" in expected:
+            known = (word for word, info in CONVENTIONS.items() if release in info.releases)
+            yield from _keywords(known, Meaning.CONVENTION)
+        if "GROUP" in expected and "WORD" in expected:
+            yield from _attributes(place)
+        yield from _keywords(_spelled_out(place), Meaning.KEYWORD, Meaning.FLAG)
+
+
+def _keywords(words: Iterable[str], *kinds: Meaning) -> Iterator[Item]:
+    for word in words:
+        meaning = glossary.meaning(word, *kinds)
+        yield Item(word, Kind.KEYWORD, documentation=meaning.text if meaning else "")
+
+
+def _openings(place: Place) -> Iterator[Item]:
+    if place.cursor.function is None:
+        return _keywords(["type"] if place.has_result else sorted(keywords.TOP_LEVEL - {"deplibs"}))
+    words = keywords.OPCODES | keywords.TAIL_MARKERS
+    words -= _WITHOUT_RESULT if place.has_result else set()
+    return _keywords(sorted(words), Meaning.INSTRUCTION, Meaning.KEYWORD, Meaning.FLAG)
+
+
+def _predicates(place: Place) -> Iterator[Item]:
+    if "fcmp" in place.words:
+        return _keywords(sorted(keywords.FLOAT_PREDICATES), Meaning.FLOAT_PREDICATE)
+    return _keywords(sorted(keywords.INTEGER_PREDICATES), Meaning.INTEGER_PREDICATE)
+
+
+def _constants(place: Place) -> list[str]:
+    type_ = values.wanted_type(place)
+    if type_ is types.TOKEN or place.last == "within":
+        return ["none"]
+    own = ["true", "false"] if type_ is types.I1 else []
+    own += ["null"] if isinstance(type_, types.PointerType) else []
+    poison = ["poison"] if place.module.release >= _FIRST_WITH_POISON else []
+    return [] if type_ is types.VOID else [*own, *poison, "undef", "zeroinitializer"]
+
+
+def _types(place: Place) -> Iterable[str]:
+    has_ptr = not place.module.typed_pointers
+    words = dict.fromkeys(["ptr", *_COMMON_TYPES, *types.KEYWORD_TYPES])
+    return (word for word in words if has_ptr or word != "ptr")
+
+
+def _modifiers(place: Place) -> list[str]:
+    if place.opcode == "cmpxchg":
+        return ["weak"]
+    words = keywords.MODIFIERS
+    if place.is_in_header:
+        address = keywords.UNNAMED_ADDRESS
+        words = words - address if place.is_before_callee else address
+    return sorted(words.difference(place.words))
+
+
+def _spelled_out(place: Place) -> list[str]:
+    """The keywords that the grammar itself names."""
+    literals = shared_parser().literals
+    words = {word for name in place.expected if (word := literals.get(name, "")).isidentifier()}
+    words -= {"null", "range", "elementwise", *types.KEYWORD_TYPES} - (
+        set() if "TYPE" in place.expected else {"label"}
+    )
+    if "CSTRING" in place.expected:
+        words -= keywords.OPCODES - _CONSTANT_OPERATIONS
+    return sorted(words - {"align"} if "GROUP" in place.expected else words)
+
+
+def _attributes(place: Place) -> Iterator[Item]:
+    """Those that the release allows in this place, and on this type."""
+    release, type_ = place.module.release, None
+    written = place.words[place.brackets[-1].items[-1] :]
+    if place.is_before_callee:
+        where = attributes.Place.RESULT
+    elif place.brackets[1:] and place.words[0] != "attributes":
+        where, type_ = attributes.Place.PARAMETER, place.type_from(place.brackets[-1].items[-1])
+    elif place.tokens[0].type == "GLOBAL_DEF":
+        return
+    else:
+        where = attributes.Place.FUNCTION
+        written = written[::-1][: [*written[::-1], ")"].index(")")]
+    for name, info in attributes.ATTRIBUTES.items():
+        suits = type_ is None or release in info.types[type_class(type_)]
+        if release in info.places[where] and suits and name not in written:
+            meaning = glossary.meaning(name, Meaning.ATTRIBUTE)
+            template = () if release in info.bare else _with_argument(place, info)
+            yield Item(name, Kind.ATTRIBUTE, "", meaning.text if meaning else "", template)
+
+
+def _with_argument(place: Place, info: attributes.AttributeInfo) -> Template:
+    example = info.argument.value
+    if place.words[0] == "attributes" and info.name in ("align", "alignstack"):
+        return f"{info.name}=", Blank("8")
+    if example.startswith("("):
+        return f"{info.name}(", Blank(example[1:-1]), ")"
+    return f"{info.name} ", Blank(example.strip())
+
+
+def _numbered(place: Place) -> Iterator[Item]:
+    """Attribute groups and comdats."""
+    sigil = place.typed[0]
+    if ("GROUP" if sigil == "#" else "COMDAT_NAME") in place.expected:
+        for name in best(place.typed, sorted(place.module.names(sigil), key=lambda n: (len(n), n))):
+            entity = place.module.lookup(name)
+            yield Item(
+                name, Kind.REFERENCE, entity.text().partition("= ")[2][:200] if entity else ""
+            )
+    elif sigil == "#" and place.is_at_start and place.cursor.function:
+        yield from _keywords(sorted(keywords.DEBUG_RECORDS), Meaning.DEBUG_RECORD)
+
+
+def named_types(place: Place) -> Iterator[Item]:
+    if "TYPE" in place.expected and place.typed[:1] not in ("@", "#", "$"):
+        yield from (Item(name, Kind.TYPE) for name in best(place.typed, place.module.names("%")))

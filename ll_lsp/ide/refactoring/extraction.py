@@ -1,0 +1,123 @@
+"""Makes a module of one function and what it needs."""
+
+from collections.abc import Iterator
+
+from ll_lsp.ide.mentions import Mention, mentions_in
+from ll_lsp.ide.refactoring import edited
+from ll_lsp.ir.bodies import function_of
+from ll_lsp.ir.function import Function
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.outline import key_of
+from ll_lsp.rules import edits
+from ll_lsp.rules.finding import Edit
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+_Entity = Statement[ast.Node]
+
+_UNITS = "!llvm.dbg.cu"
+
+
+def extracted(module: Module, function: Function) -> str:
+    """Other functions with external linkage are only declared. All else is copied as it is."""
+    return _Extraction(module, function).text()
+
+
+class _Extraction:
+    def __init__(self, module: Module, function: Function) -> None:
+        self._module = module
+        self._with_body = {function.name}
+        self._kept: dict[_Entity, None] = dict.fromkeys(module.entities(ast.Directive))
+        self._dropped: dict[_Entity, list[ast.Node]] = {}
+        """The parts that are left out of a declaration or of named metadata."""
+        self._take([function.header])
+        lists = sorted(module.entities(ast.NamedMetadata), key=lambda e: key_of(e) == _UNITS)
+        for entity in lists:
+            dropped = [o for o in entity.node.operands if not self._belongs(entity, o)]
+            if len(dropped) < len(entity.node.operands):
+                self._dropped[entity] = [*dropped]
+                self._take([entity])
+
+    def _take(self, pending: list[_Entity]) -> None:
+        self._kept.update(dict.fromkeys(pending))
+        while pending:
+            for mention in self._mentions(pending.pop()):
+                name = mention.symbol.name
+                is_new_body = name not in self._with_body and _needs_body(mention)
+                if is_new_body:
+                    self._with_body.add(name)
+                for entity in self._module.find_all(name, ast.Node):
+                    if entity not in self._kept or is_new_body:
+                        self._kept[entity] = None
+                        pending.append(entity)
+
+    def _belongs(self, entity: _Entity, operand: ast.Metadata) -> bool:
+        """Not a compile unit that nothing reaches, nor a note about a global that stays behind."""
+        node = isinstance(operand, ast.MetadataRef) and self._module.lookup(entity[operand])
+        if not node:
+            return True
+        if key_of(entity) == _UNITS:
+            return node in self._kept
+        return all(self._module.lookup(s) in self._kept for s in node.slots if s[0] == "@")
+
+    def _body(self, entity: _Entity) -> Function | None:
+        """None if it has none, or is to lose it."""
+        node = entity.node
+        if isinstance(node, ast.FunctionHeader) and not node.is_declaration:
+            self._dropped.pop(entity, None)
+            if node.linkage == "external" and key_of(entity) not in self._with_body:
+                self._dropped[entity] = [*node.properties, *node.attachments]
+                return None
+        is_header = isinstance(node, ast.FunctionHeader | ast.Broken)
+        return function_of(self._module, entity) if is_header else None
+
+    def _mentions(self, entity: _Entity) -> Iterator[Mention]:
+        body = self._body(entity)
+        dropped = self._dropped.get(entity, ())
+        for statement in (entity, *(body.statements if body else ())):
+            for mention in mentions_in(self._module, statement, body):
+                if not mention.symbol.scope and not any(
+                    part.start <= mention.node.start < part.end for part in dropped
+                ):
+                    yield mention
+
+    def text(self) -> str:
+        order = {chunk: index for index, chunk in enumerate(self._module.chunks)}
+        entities = sorted(self._kept, key=lambda e: (order[e.chunk], e.at + e.node.start))
+        numbered = [n for n in map(key_of, entities) if n[0] == "@" and names.is_numbered(n)]
+        numbers = {name: f"@{index}" for index, name in enumerate(numbered)}
+        pieces, previous = [], None
+        for entity in entities:
+            kind = type(entity.node)
+            if previous and (kind is not previous or kind is ast.FunctionHeader):
+                pieces.append("")
+            pieces.append(self._written(entity, numbers))
+            previous = kind
+        return "\n".join(pieces) + "\n"
+
+    def _written(self, entity: _Entity, numbers: dict[str, str]) -> str:
+        node, body = entity.node, self._body(entity)
+        mentions = self._mentions(entity) if numbers else ()
+        changes = [
+            Edit(m.span, numbers[m.symbol.name]) for m in mentions if m.symbol.name in numbers
+        ]
+        if body:
+            changes += map(edits.remove_statement, body.all(ast.UseListOrder))
+            return edited(body.span, changes)
+        if isinstance(node, ast.NamedMetadata):
+            changes += edits.remove_items(entity, node.operands, self._dropped.get(entity, ()))
+        elif isinstance(node, ast.FunctionHeader) and not node.is_declaration:
+            changes.append(Edit(entity.span(node.keyword), "declare"))
+            gone = [*self._dropped[entity], entity.form.tokens[-1]]
+            changes += [edits.remove_word(entity.span(part)) for part in gone]
+        return edited(entity.span(), changes)
+
+
+def _needs_body(mention: Mention) -> bool:
+    statement = mention.statement
+    if not isinstance(mention.node, ast.GlobalRef):
+        return False
+    addresses = statement.form.all(ast.BlockAddress)
+    return isinstance(statement.node, ast.Alias) or any(
+        a.function is mention.node for a in addresses
+    )

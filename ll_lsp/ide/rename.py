@@ -1,0 +1,134 @@
+"""Renames a value, block, global, type, comdat, attribute group or metadata node."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from ll_lsp.ide import filecheck
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.mentions import Symbol, chunks_with, definitions, local_of, occurrences
+from ll_lsp.ide.refactoring.local_names import NewName, renamed, replacing
+from ll_lsp.ide.refusal import Refusal
+from ll_lsp.ir.bodies import function_of
+from ll_lsp.ir.document import Document
+from ll_lsp.ir.module import Module
+from ll_lsp.rules.diagnostic import Replacement
+from ll_lsp.rules.renumbering import Renumbering
+from ll_lsp.syntax import names, slots
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Span
+
+_NUMBER = re.compile(r"[0-9]+")
+_QUOTED = re.compile(r'"[^"]*"')
+_NUMBERED_GLOBAL = re.compile(r"@[0-9]")
+_ESCAPED_IN_METADATA = re.compile(rb"^[0-9]|[^-\w$.]")
+_MAX_NUMBER = 2**32 - 2
+
+
+def renamable(cursor: Cursor) -> tuple[Symbol, Span]:
+    """The name at the cursor, and where it is written, without its sigil."""
+    if cursor.document.log:
+        raise Refusal("a pass log is a record, and nothing in it can be renamed")
+    if cursor.named is None or (cursor.mention and not cursor.mention.written):
+        raise Refusal("there is no name here")
+    symbol, span = cursor.named
+    _refuse_reserved(symbol.name)
+    is_label = symbol.name[0] == "%" and span.text[0] != "%"
+    return symbol, span if is_label else Span(span.anchor, span.start + 1, span.end)
+
+
+def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> list[Replacement]:
+    """`wanted` may have its sigil and quotes, or neither."""
+    old, new = symbol.name, _spelled(symbol.name, wanted)
+    if new == old:
+        return []
+    _refuse_reserved(old)
+    _refuse_reserved(new)
+    if symbol.scope:
+        return renamed(document, module, symbol.scope, _local_names(module, symbol, new))
+    if module.lookup(new) and module.lookup(old):
+        raise Refusal(f"`{new}` is defined already")
+    if old[0] in "!#^" and names.is_numbered(old):
+        return list(_in_slots(chunks_with(module, symbol), {old: new}.get))
+    new_name = replacing(old, new) if old[0] == "@" else lambda name: new if name == old else name
+    checks = filecheck.checks_in(document, filecheck.whole(module.chunks))
+    in_code = _global(module, old, new) if old[0] == "@" else _everywhere(module, old, new)
+    return [*in_code, *filecheck.respelled(checks, new_name)]
+
+
+def _refuse_reserved(name: str) -> None:
+    if name[0] in "@!" and names.bare(name).startswith("llvm."):
+        raise Refusal(
+            f"`{name}` is reserved: LLVM gives a meaning to names that start with `llvm.`"
+        )
+
+
+def _spelled(old: str, wanted: str) -> str:
+    sigil = old[0]
+    text = wanted.strip().removeprefix(sigil)
+    only_numbers = sigil in "!#^" and names.is_numbered(old)
+    if _NUMBER.fullmatch(text):
+        if not only_numbers and sigil != "%":
+            raise Refusal(f"`{old}` needs a name, not a number")
+        if len(text) > 20 or int(text) > _MAX_NUMBER:
+            raise Refusal("that number is too large for LLVM")
+        return f"{sigil}{int(text)}"
+    if only_numbers:
+        raise Refusal(f"`{old}` can only be given another number")
+    text = names.unquote(text) if _QUOTED.fullmatch(text) else text
+    if not text or "\0" in text:
+        raise Refusal("a name cannot be empty or hold a zero byte")
+    if sigil != "!":
+        return names.spell(sigil, text)
+    raw = text.encode("utf-8", "surrogateescape")
+    return "!" + _ESCAPED_IN_METADATA.sub(lambda m: b"\\%02X" % m[0][0], raw).decode()
+
+
+def _local_names(module: Module, symbol: Symbol, new: str) -> NewName:
+    assert symbol.scope
+    old, is_defined = symbol.name, bool(definitions(module, symbol))
+    if not is_defined:
+        return lambda name: new if name == old else name
+    if not names.is_numbered(new):
+        if definitions(module, Symbol(new, symbol.scope)):
+            raise Refusal(f"`{new}` is defined already in this function")
+        return replacing(old, new)
+    function, local = function_of(module, symbol.scope), local_of(module, symbol)
+    if function is None or function.node is None or local is None:
+        raise Refusal(f"`{old}` needs a name, not a number")
+    renumbering = Renumbering(module, function, renamed={local: new})
+    if (due := renumbering.name(local)) != new:
+        raise Refusal(f"numbers go in sequence, so the only one that `{old}` can have is `{due}`")
+    numbers = {name: renumbering.name(each) for name, each in function.locals.items()}
+    return lambda name: numbers.get(name, name)
+
+
+def _global(module: Module, old: str, new: str) -> Iterator[Replacement]:
+    """A comdat of the same name goes along, since some object formats need the two to agree."""
+    chunks = chunks_with(module, Symbol(old))
+    if names.is_numbered(old) and module.lookup(old):
+        chunks = [chunk for chunk in module.chunks if _NUMBERED_GLOBAL.search(chunk.text)]
+        yield from _in_slots(chunks, replacing(old, new))
+    else:
+        yield from _in_slots(chunks, {old: new}.get)
+    comdat, wanted = f"${old[1:]}", f"${new[1:]}"
+    is_free = module.lookup(wanted) is None
+    for mention in occurrences(module, Symbol(comdat)) if module.lookup(comdat) else ():
+        if mention.written and is_free:
+            yield Replacement(mention.span, wanted)
+        elif not mention.written and not is_free:
+            yield Replacement(mention.span, f"comdat({comdat})")
+
+
+def _everywhere(module: Module, old: str, new: str) -> Iterator[Replacement]:
+    for mention in occurrences(module, Symbol(old)):
+        yield Replacement(mention.span, new if mention.written else f"comdat({new})")
+
+
+def _in_slots(chunks: list[Chunk], new_name: Callable[[str], str | None]) -> Iterator[Replacement]:
+    """For names whose sigil alone says what they are, so that nothing needs parsing."""
+    for chunk in chunks:
+        for slot in slots.SLOT.finditer(chunk.text):
+            if slot[0][0] in "@!#^":
+                old = names.canonical(slot[0])
+                if (new := new_name(old)) and new != old:
+                    yield Replacement(Span(chunk, *slot.span()), new)

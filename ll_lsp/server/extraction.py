@@ -1,0 +1,44 @@
+"""Extracts a function into a file. It is a command, since not every client can create a file."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from lsprotocol import types
+
+from ll_lsp.ide.cursor import cursor_at
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.syntax import names
+from ll_lsp.syntax.buffer import Position
+
+COMMAND = "ll-lsp.extractFunction"
+KIND = "refactor.extract"
+
+_UNSAFE_IN_FILE_NAMES = re.compile(r"[^-\w.]+", re.ASCII)
+
+
+def offers(file: OpenFile, position: Position) -> Iterator[types.CodeAction]:
+    """On a definition's header."""
+    cursor = None if file.document.log else cursor_at(file.document, position)
+    if cursor and cursor.function and cursor.statement is cursor.function.header:
+        title = names.as_unicode(f"Extract {cursor.function.name} into a new file")
+        command = types.Command(title, COMMAND, arguments=[file.uri, position.line])
+        yield types.CodeAction(title, kind=KIND, command=command)
+
+
+def write(file: OpenFile, name: str, text: str) -> Path:
+    """Beside the source, under a name that nothing has yet."""
+    source = file.path or Path(tempfile.mkdtemp(prefix="ll-lsp-"), "untitled.ll")
+    stem = f"{source.stem}.{_UNSAFE_IN_FILE_NAMES.sub('_', names.bare(name))[:80]}"
+    attempts = count(2)
+    path = source.with_name(f"{stem}.ll")
+    while True:
+        try:
+            with path.open("x", encoding="utf-8", errors="surrogateescape") as new:
+                new.write(text)
+        except FileExistsError:
+            path = source.with_name(f"{stem}.{next(attempts)}.ll")
+        else:
+            return path

@@ -1,0 +1,91 @@
+"""Completion, as snippets for a client that takes them, and signature help."""
+
+import re
+from itertools import count
+
+from lsprotocol import types
+
+from ll_lsp.ide.completion import completions
+from ll_lsp.ide.completion.items import Item, Kind
+from ll_lsp.ide.signature_help import signature_at
+from ll_lsp.server.cursors import cursor_of
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.server import Server
+from ll_lsp.syntax.names import as_unicode
+
+_KINDS = {
+    Kind.VALUE: types.CompletionItemKind.Variable,
+    Kind.BLOCK: types.CompletionItemKind.Reference,
+    Kind.FUNCTION: types.CompletionItemKind.Function,
+    Kind.GLOBAL: types.CompletionItemKind.Constant,
+    Kind.TYPE: types.CompletionItemKind.Struct,
+    Kind.KEYWORD: types.CompletionItemKind.Keyword,
+    Kind.ATTRIBUTE: types.CompletionItemKind.Property,
+    Kind.FIELD: types.CompletionItemKind.Field,
+    Kind.REFERENCE: types.CompletionItemKind.Reference,
+    Kind.TEMPLATE: types.CompletionItemKind.Snippet,
+}
+_SPECIAL_IN_SNIPPETS = re.compile(r"[\\$}]")
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions([*"%@!#"]))
+    def completion(params: types.CompletionParams) -> types.CompletionList | None:
+        file, cursor = cursor_of(server, params)
+        found = completions(cursor) if cursor else None
+        if found is None:
+            return None
+        snippets = server.capability("text_document.completion.completion_item.snippet_support")
+        word = file.range(found.word)
+        items = [_item(file, word, *ranked, bool(snippets)) for ranked in enumerate(found.items)]
+        return types.CompletionList(is_incomplete=True, items=items)
+
+    @server.feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions([*"(,"]))
+    def signature_help(params: types.SignatureHelpParams) -> types.SignatureHelp | None:
+        file, cursor = cursor_of(server, params)
+        found = signature_at(cursor) if cursor else None
+        if found is None:
+            return None
+        offsets = server.capability(
+            "text_document.signature_help.signature_information"
+            ".parameter_information.label_offset_support"
+        )
+        label = as_unicode(f"{found.head}(")
+        parameters: list[types.ParameterInformation] = []
+        for text in map(as_unicode, found.parameters):
+            label += ", " if parameters else ""
+            start = file.mapper.length(label)
+            label += text
+            where = (start, file.mapper.length(label))
+            parameters.append(types.ParameterInformation(where if offsets else text))
+        signature = types.SignatureInformation(f"{label})", found.documentation or None, parameters)
+        return types.SignatureHelp([signature], 0, found.active)
+
+
+def _item(
+    file: OpenFile, word: types.Range, rank: int, item: Item, snippets: bool
+) -> types.CompletionItem:
+    is_snippet = snippets and not all(isinstance(part, str) for part in item.template)
+    return types.CompletionItem(
+        label=as_unicode(item.label),
+        kind=_KINDS[item.kind],
+        detail=as_unicode(item.detail) or None,
+        documentation=item.documentation or None,
+        sort_text=f"{rank:03}",
+        filter_text=as_unicode(item.label),
+        insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
+        text_edit=types.TextEdit(word, as_unicode(_snippet(item) if is_snippet else item.text)),
+        additional_text_edits=file.text_edits(item.also) or None,
+    )
+
+
+def _snippet(item: Item) -> str:
+    stops = count(1)
+    return "".join(
+        _escaped(part) if isinstance(part, str) else f"${{{next(stops)}:{_escaped(part.text)}}}"
+        for part in item.template
+    )
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL_IN_SNIPPETS.sub(r"\\\g<0>", text)

@@ -1,0 +1,70 @@
+"""Rename. A global is renamed in the files that the configuration links with this one too."""
+
+from lsprotocol import types
+
+from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.mentions import Symbol
+from ll_lsp.ide.refusal import Refusal
+from ll_lsp.ide.rename import renamable, rename
+from ll_lsp.server import other_files
+from ll_lsp.server.cursors import cursor_of
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.refusals import refusals_reported
+from ll_lsp.server.server import ContentModified, Server
+from ll_lsp.syntax.names import as_unicode
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
+    def prepare(params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
+        file, cursor = cursor_of(server, params)
+        if cursor is None or cursor.named is None:
+            return None
+        with refusals_reported():
+            _, span = renamable(cursor)
+        return types.PrepareRenamePlaceholder(file.range(span), as_unicode(span.text))
+
+    @server.feature(types.TEXT_DOCUMENT_RENAME, types.RenameOptions(prepare_provider=True))
+    async def on_rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
+        file = server.file(params.text_document.uri)
+        version = file.version
+        if other_files.links_of(server, file):
+            await server.index.is_complete.wait()
+        if file.is_closed or file.version != version:
+            raise ContentModified
+        _, cursor = cursor_of(server, params)
+        with refusals_reported():
+            return _renamed(server, file, cursor, params.new_name) if cursor else None
+
+
+def _renamed(server: Server, file: OpenFile, cursor: Cursor, wanted: str) -> types.WorkspaceEdit:
+    symbol, _ = renamable(cursor)
+    changes = {file: file.text_edits(rename(file.document, cursor.module, symbol, wanted))}
+    is_shared = symbol.name[0] == "@" and other_files.links_of(server, file)
+    for path, _ in (
+        other_files.namesakes(server, file, cursor.module, symbol.name) if is_shared else ()
+    ):
+        other = other_files.file_at(server, path)
+        changes[other] = _in_other(other, symbol, wanted)
+    if not server.capability("workspace.workspace_edit.document_changes"):
+        return types.WorkspaceEdit(changes={each.uri: edits for each, edits in changes.items()})
+    return types.WorkspaceEdit(
+        document_changes=[
+            types.TextDocumentEdit(_identified(server, each), edits)
+            for each, edits in changes.items()
+        ]
+    )
+
+
+def _in_other(file: OpenFile, symbol: Symbol, wanted: str) -> list[types.TextEdit]:
+    document = file.document
+    try:
+        modules = (module for module in document.modules if module.lookup(symbol.name))
+        return file.text_edits(e for m in modules for e in rename(document, m, symbol, wanted))
+    except Refusal as refusal:
+        raise Refusal(f"{refusal} in {file.path}") from None
+
+
+def _identified(server: Server, file: OpenFile) -> types.OptionalVersionedTextDocumentIdentifier:
+    version = file.version if file.uri in server.files else None
+    return types.OptionalVersionedTextDocumentIdentifier(file.uri, version)

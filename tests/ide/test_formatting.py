@@ -1,0 +1,67 @@
+import re
+
+import pytest
+
+from ll_lsp.ide.formatting import formatted
+from ll_lsp.ir.document import Document
+from ll_lsp.syntax.buffer import Position, Range
+from tests.compilers import clang
+from tests.fixture import source
+from tests.ide.rewrites import applied, format_text
+
+_STRING_COMMENT_OR_GAP = re.compile(r'("[^"]*"|;.*\n)|(, |\n +| = |[()])')
+
+
+@pytest.mark.parametrize(
+    ("program", "flags"), [("tokens.c", ["-O2", "-g"]), ("shapes.cpp", ["-O1"]), ("kernel.c", [])]
+)
+def test_leaves_llvms_output_alone_and_restores_it(program, flags):
+    text = clang(program, *flags)
+    assert list(formatted(Document(text))) == []
+    spread = _STRING_COMMENT_OR_GAP.sub(lambda m: m[1] or f"{m[2]}\t ", text)
+    assert spread != text
+    assert format_text(spread) == text
+
+
+def test_keeps_comments_and_broken_lines():
+    before = source("""
+        define i32 @f(i32%n){entry: switch i32 %n,label %a[i32 0,label %a] ; why
+           ;   CHECK:  this
+        a: ; preds = %entry
+        %x=add i32 %n,  ; first
+              1
+             %y  =  add  i32
+        ret   i32 %x}
+        declare void@g( )""")
+    after = source("""
+        define i32 @f(i32 %n) {
+        entry:
+          switch i32 %n, label %a [
+            i32 0, label %a
+          ] ; why
+           ;   CHECK:  this
+        a:                                                ; preds = %entry
+          %x = add i32 %n,  ; first
+              1
+             %y  =  add  i32
+          ret i32 %x
+        }
+
+        declare void @g()
+    """)
+    assert format_text(before) == after == format_text(after)
+
+
+def test_a_range_changes_only_its_lines():
+    document = Document("@a  = global i32 0\n @b  = global i32 0\n @c  = global i32 0\n")
+    edits = formatted(document, Range(Position(1, 3), Position(2, 0)))
+    assert (
+        applied(document, edits) == "@a  = global i32 0\n@b = global i32 0\n @c  = global i32 0\n"
+    )
+
+
+def test_leaves_a_part_that_is_not_ir():
+    text = (
+        "; RUN: split-file %s %t\n;--- a.ll\n@a  = global i32 0\n;--- b.txt\n@b  = global i32 0\n"
+    )
+    assert format_text(text) == text.replace("@a  =", "@a =")

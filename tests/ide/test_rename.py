@@ -1,0 +1,125 @@
+import pytest
+
+from ll_lsp.ide.filecheck import variable_at
+from ll_lsp.ide.refusal import Refusal
+from ll_lsp.ide.rename import renamable, rename
+from tests.fixture import source
+from tests.ide.rewrites import applied
+from tests.ide.support import cursor, places
+from tests.llvm_tools import llvm_as
+
+
+def renamed(text, wanted):
+    at = cursor(text)
+    return applied(at.document, rename(at.document, at.module, renamable(at)[0], wanted))
+
+
+NUMBERED = """
+    @target = global ptr blockaddress(@f, %3)
+    define i32 @f(i32) {
+      %2 = add i32 %0, 1
+      br label %3
+    3: ; preds = %1
+      %4 = phi i32 [ %2, %<|>1 ]
+      ret i32 %4
+    }
+"""
+
+
+def test_a_number_that_gains_a_name_closes_the_gap():
+    text = renamed(NUMBERED, "the start")
+    assert text == source("""
+        @target = global ptr blockaddress(@f, %2)
+        define i32 @f(i32) {
+        "the start":
+          %1 = add i32 %0, 1
+          br label %2
+        2: ; preds = %"the start"
+          %3 = phi i32 [ %1, %"the start" ]
+          ret i32 %3
+        }
+    """)
+    assert llvm_as(text).accepted
+    back = renamed(text.replace('%"the', '%<|>"the', 1), "1")
+    assert back == source(NUMBERED).replace("<|>", "").replace("{\n", "{\n1:\n")
+
+
+@pytest.mark.parametrize(
+    ("before", "wanted", "after"),
+    [
+        ("@<|>0 = global ptr @1\n@1 = global ptr @0", "@a", "@a = global ptr @0\n@0 = global ptr @a"),
+        ("%<|>t = type {}\ndeclare void @f(%t %t)", "u", "%u = type {}\ndeclare void @f(%u %t)"),
+        ("$<|>g = comdat any\n@g = global i8 0, comdat", "h", "$h = comdat any\n@g = global i8 0, comdat($h)"),
+        ("$g = comdat any\n@<|>g = global i8 0, comdat", "h", "$h = comdat any\n@h = global i8 0, comdat"),
+        ("!<|>a = !{!1}\n!1 = !{}", "b c", "!b\\20c = !{!1}\n!1 = !{}"),
+        ('!a = !{!<|>1}\n!1 = !{!"!1"}', "7", '!a = !{!7}\n!7 = !{!"!1"}'),
+        ("declare void @f() #<|>0\nattributes #0 = { cold }", "#2", "declare void @f() #2\nattributes #2 = { cold }"),
+        ('@<|>a = global ptr @"a"', 'q"', '@"q\\22" = global ptr @"q\\22"'),
+    ],
+)  # fmt: skip
+def test_every_kind_of_name(before, wanted, after):
+    assert renamed(before, wanted) == after
+    assert llvm_as(after).accepted
+
+
+def test_reaches_broken_lines():
+    text = "define void @f(i32 %<|>n) {\n  %x = add i32 %n,\n  ret void\n}"
+    assert renamed(text, "m") == text.replace("<|>", "").replace("%n", "%m")
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "reason"),
+    [
+        ("declare void @f(i8 %<|>a, i8 %b)", "b", "defined already"),
+        ("define void @f(i8 %<|>a) {\nb:\n  ret void\n}", "b", "defined already"),
+        ("define void @f(i8 %<|>a) {\n  ret void\n}", "5", "is `%0`"),
+        ("declare void @<|>f()\ndeclare void @g()", '"g"', "defined already"),
+        ("declare void @<|>f()", "llvm.f", "reserved"),
+        ("declare void @<|>llvm.trap()", "f", "reserved"),
+        ("declare void @<|>f()", " ", "empty"),
+        ("!<|>0 = !{}", "name", "another number"),
+    ],
+)
+def test_refuses(text, wanted, reason):
+    with pytest.raises(Refusal, match=reason):
+        renamed(text, wanted)
+
+
+LIT_TEST = """
+    ; RUN: opt -S %s | FileCheck %s --check-prefixes=CHECK,FAST
+    ; CHECK-LABEL: @f(
+    ; CHECK: ret i32 NAME
+    define i32 @f(i32 NAME) {
+    ; FAST-NEXT: [[X:%x.*]] = add i32 NAME, %x.1 {{%x}}
+    ; NOTE: %x is prose
+    ; FAST: ret i32 [[X]]
+      ret i32 NAME
+    }
+    ; CHECK-LABEL: @g(
+    ; CHECK: [[X:%.*]] = add i32 %x, [[#N:]]
+    ; CHECK: ret i32 [[X]], [[#N+1]]
+    define i32 @g(i32 %x) {
+      ret i32 %x
+    }
+"""
+
+
+def test_updates_only_that_functions_check_lines():
+    before = LIT_TEST.replace("(i32 NAME", "(i32 %<|>x").replace("NAME", "%x")
+    assert renamed(before, "y") == source(LIT_TEST.replace("NAME", "%y"))
+
+
+def test_a_global_is_updated_in_all_check_lines():
+    text = source(LIT_TEST.replace("NAME", "%x"))
+    assert renamed(text.replace("i32 @g", "i32 @<|>g"), "h") == text.replace("@g", "@h")
+
+
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [("[[<|>X]]\n", ["5:X", "7:X"]), ("[[<|>X]],", ["11:X", "12:X"]), ("<|>N+1", ["11:N", "12:N"])],
+)
+def test_a_variable_goes_with_the_definition_above_it(use, expected):
+    at = cursor(LIT_TEST.replace(use.replace("<|>", ""), use))
+    found = variable_at(at)
+    assert places(at, [variable.span for variable in found]) == expected
+    assert [variable.defines for variable in found] == [True, False]
