@@ -1,37 +1,24 @@
-"""Prints each measure as a ratio to `llvm-as` 22 in the same run, beside its target."""
+"""Prints each measure as a ratio to a tool of LLVM 22 in the same run, beside its target."""
 
 import argparse
-import os
 import random
 import re
-import statistics
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmark import inputs
 from benchmark.client import Client
+from benchmark.measures import Row, cost_of_check, llvm_as_seconds, p95, peer_seconds
+from benchmark.pass_log import pass_log
 
 _SAMPLES = 20
 _GROWTH_BASE = 10_000
 
 
-class Row(NamedTuple):
-    measure: str
-    value: float
-    must: float
-    aim: float
-
-
-class Cost(NamedTuple):
-    seconds: float
-    peak_memory: int
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (cold, editing, extremes, growth, small_files)}
+    every = (cold, editing, extremes, growth, small_files, pass_log)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inputs", type=Path, default=Path(".tools/benchmark"))
     parser.add_argument("--only", choices=parts, action="append")
@@ -47,14 +34,14 @@ def main() -> None:
 
 def cold(folder: Path) -> Iterator[Row]:
     for path, must, aim in [(inputs.rust(folder), 2, 1), (inputs.regex(folder), 4, 2)]:
-        lines, peer = path.read_bytes().count(b"\n"), _peer(path)
+        lines, peer = path.read_bytes().count(b"\n"), peer_seconds(path)
         measure = f"Cold `check`, {lines:,} lines with `-g` (`llvm-as`: {peer:.2f} s)"
-        yield Row(measure, min(_check(path).seconds for _ in range(2)) / peer, must, aim)
+        yield Row(measure, min(cost_of_check(path).seconds for _ in range(2)) / peer, must, aim)
 
 
 def editing(folder: Path) -> Iterator[Row]:
     path = inputs.rust(folder)
-    peer, text = _peer(path), path.read_text("utf-8").split("\n")
+    peer, text = peer_seconds(path), path.read_text("utf-8").split("\n")
     uses = _places(text, r"  .* = load [^,]*, ptr %()", 10 * _SAMPLES)
     client = Client()
     began = client.open(path)
@@ -68,9 +55,9 @@ def editing(folder: Path) -> Iterator[Row]:
         if client.is_checked:
             break
     client.wait_until_checked()
-    yield Row("Hover, definition, completion in the first check", _p95(early) / peer, 0.01, 0.002)
+    yield Row("Hover, definition, completion in the first check", p95(early) / peer, 0.01, 0.002)
     late = [client.time_request(name, *place) for place in uses[:_SAMPLES] for name in features]
-    yield Row("The same afterwards", _p95(late) / peer, 1 / 100, 1 / 500)
+    yield Row("The same afterwards", p95(late) / peer, 1 / 100, 1 / 500)
     yield Row("Edit in a body", _edits(client, uses[-_SAMPLES:], "x") / peer, 1 / 100, 1 / 500)
     nodes = _places(text, r"!\d+ = .*?line: ()", _SAMPLES)
     yield Row("Edit in a metadata node", _edits(client, nodes, "1") / peer, 1 / 10, 1 / 30)
@@ -80,7 +67,7 @@ def editing(folder: Path) -> Iterator[Row]:
 
 def extremes(folder: Path) -> Iterator[Row]:
     path = inputs.with_extremes(inputs.rust(folder))
-    peer, text = _peer(path), path.read_text("utf-8").split("\n")
+    peer, text = peer_seconds(path), path.read_text("utf-8").split("\n")
     client = Client()
     client.open(path)
     client.wait_until_checked()
@@ -99,16 +86,19 @@ def growth(folder: Path) -> Iterator[Row]:
         costs = []
         for count in (_GROWTH_BASE, 10 * _GROWTH_BASE):
             path.write_text(make(count), "utf-8")
-            costs.append(_check(path))
+            costs.append(cost_of_check(path))
         worst = max(large / small for small, large in zip(*costs, strict=True))
         yield Row(f"Ten times the {make.__name__}: time or memory", worst, 12, 10)
 
 
 def small_files(folder: Path) -> Iterator[Row]:
     files = inputs.small_files(folder)
-    peer = sum(_llvm_as(path) for path in files.iterdir())
+    peer = sum(llvm_as_seconds(path) for path in files.iterdir())
     yield Row(
-        f"`check` on {inputs.SMALL_FILES:,} small files", _check(files).seconds / peer, 0.5, 0.2
+        f"`check` on {inputs.SMALL_FILES:,} small files",
+        cost_of_check(files).seconds / peer,
+        0.5,
+        0.2,
     )
 
 
@@ -121,33 +111,7 @@ def _places(lines: list[str], pattern: str, count: int) -> list[tuple[int, int]]
 def _edits(client: Client, places: list[tuple[int, int]], text: str) -> float:
     """Types at each place and takes it back."""
     steps = [(0, text), (len(text), "")]
-    return _p95([client.time_edit(*place, *step) for place in places for step in steps])
-
-
-def _p95(samples: list[float]) -> float:
-    return statistics.quantiles(samples, n=20, method="inclusive")[-1]
-
-
-def _peer(path: Path) -> float:
-    return min(_llvm_as(path) for _ in range(2))
-
-
-def _llvm_as(path: Path) -> float:
-    return _run("llvm-as-22", str(path), "-o", os.devnull).seconds
-
-
-def _check(path: Path) -> Cost:
-    return _run("ll-lsp", "check", str(path))
-
-
-def _run(*command: str) -> Cost:
-    began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(time.perf_counter() - began, usage.ru_maxrss)
+    return p95([client.time_edit(*place, *step) for place in places for step in steps])
 
 
 if __name__ == "__main__":

@@ -18,6 +18,12 @@ def regex(folder: Path) -> Path:
     return _compiled(folder / "regex.ll", "clang-22", *flags, str(PROGRAMS / "search.cpp"))
 
 
+def unoptimised_regex(folder: Path) -> Path:
+    """As clang hands it to the `-O2` pipeline."""
+    flags = ["-S", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes"]
+    return _compiled(folder / "unoptimised.ll", "clang-22", *flags, str(PROGRAMS / "search.cpp"))
+
+
 def small_files(folder: Path) -> Path:
     """No two are alike: each is a random function from `llvm-stress`."""
     (folder / "small").mkdir(exist_ok=True)

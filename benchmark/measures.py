@@ -1,0 +1,49 @@
+"""What the benchmark's parts report, and how they time a command."""
+
+import os
+import statistics
+import subprocess
+import time
+from pathlib import Path
+from typing import IO, NamedTuple
+
+
+class Row(NamedTuple):
+    measure: str
+    value: float
+    must: float
+    aim: float
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_memory: int
+    """In KiB."""
+
+
+def p95(samples: list[float]) -> float:
+    return statistics.quantiles(samples, n=20, method="inclusive")[-1]
+
+
+def peer_seconds(path: Path) -> float:
+    return min(llvm_as_seconds(path) for _ in range(2))
+
+
+def llvm_as_seconds(path: Path) -> float:
+    return cost_of("llvm-as-22", str(path), "-o", os.devnull).seconds
+
+
+def cost_of_check(path: Path) -> Cost:
+    return cost_of("ll-lsp", "check", str(path))
+
+
+def cost_of(
+    *command: str, stderr: IO[bytes] | int = subprocess.DEVNULL, statuses: tuple[int, ...] = (0, 1)
+) -> Cost:
+    began = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=stderr)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in statuses:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Cost(time.perf_counter() - began, usage.ru_maxrss)
