@@ -9,6 +9,7 @@ from ll_lsp.analysis.accesses import all_definite_accesses
 from ll_lsp.analysis.callees import callee_of
 from ll_lsp.analysis.contracts import READ, WRITE
 from ll_lsp.analysis.facts import Facts, per_function
+from ll_lsp.analysis.immutable import is_constant_on_gpu, is_invariant_load
 from ll_lsp.analysis.pointers import (
     REPLACEABLE,
     Base,
@@ -86,8 +87,11 @@ def accesses(facts: Facts) -> list[Done]:
     """The function's own reads and writes of globals and of its arguments' memory."""
     found = []
     for instruction, access in all_definite_accesses(facts):
-        target = _target(origin_of(facts, instruction, access.pointer).base)
-        if target is None:
+        base = origin_of(facts, instruction, access.pointer).base
+        target = _target(base)
+        if target is None or is_invariant_load(facts.module, instruction):
+            continue
+        if access.mode == READ and is_constant_on_gpu(facts.module, base):
             continue
         certain = access.size is not None
         for act, mode in MODES.items():
@@ -157,6 +161,9 @@ def through_call(facts: Facts, call: Instruction[ast.Call], depth: int) -> Itera
         if not isinstance(deed.target, int):
             yield Done(call, deed)
         elif deed.target < len(arguments) and "byval" not in contract.parameter(deed.target):
-            target = _target(origin_of(facts, call, arguments[deed.target].value).base)
+            base = origin_of(facts, call, arguments[deed.target].value).base
+            if deed.act is Act.READS and is_constant_on_gpu(facts.module, base):
+                continue
+            target = _target(base)
             if isinstance(target, int) or (target and deed.act is not Act.CAPTURES):
                 yield Done(call, deed._replace(target=target))

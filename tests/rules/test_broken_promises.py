@@ -123,3 +123,50 @@ def test_a_callees_edit_reaches_the_caller():
     document.edit(Range(Position(2, 0), Position(2, 0)), "  store i32 1, ptr @g\n")
     messages = [d.message for d in engine.check(document)]
     assert messages == [d.message for d in findings(document.buffer.text)] != []
+
+
+TAGS = """
+!0 = !{!2, !2, i64 0, i64 1}
+!1 = !{!2, !2, i64 0}
+!2 = !{!"int", !3, i64 0}
+!3 = !{!"root"}
+"""
+
+
+@pytest.mark.parametrize(
+    ("triple", "pointer", "attachment", "is_immutable"),
+    [
+        ("amdgcn-amd-amdhsa", "ptr addrspace(4) %p", "", True),
+        ("amdgcn-amd-amdhsa", "ptr addrspace(4) @filled", "", True),
+        ("nvptx64-nvidia-cuda", "ptr addrspace(4) %p", "", True),
+        ("spir64", "ptr addrspace(4) %p", "", False),
+        ("spir64", "ptr addrspace(4) %p", ", !tbaa !0", True),
+        ("spir64", "ptr addrspace(4) %p", ", !tbaa !1", False),
+        ("spir64", "ptr addrspace(4) %p", ", !invariant.load !{}", True),
+    ],
+)
+def test_reading_what_never_changes_is_no_effect(triple, pointer, attachment, is_immutable):
+    text = f"""
+        target triple = "{triple}"
+        @filled = addrspace(4) externally_initialized global i32 0
+        define i32 @f(ptr addrspace(4) %p) memory(none) {{
+          %v = load i32, {pointer}{attachment}
+          ret i32 %v
+        }}
+    """
+    assert codes(text + TAGS) == ([] if is_immutable else ["broken-promise"])
+
+
+def test_a_callee_may_read_constant_memory_through_a_flat_pointer():
+    check_diagnostics("""
+        target triple = "amdgcn-amd-amdhsa"
+        define i32 @get(ptr %p) memory(argmem: read) {
+          %v = load i32, ptr %p
+          ret i32 %v
+        }
+        define i32 @f(ptr addrspace(4) %p) memory(none) {
+          %flat = addrspacecast ptr addrspace(4) %p to ptr
+          %v = call i32 @get(ptr %flat)
+          ret i32 %v
+        }
+    """)

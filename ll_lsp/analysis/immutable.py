@@ -1,0 +1,55 @@
+"""Memory that never changes, so that LLVM does not count a read of it as an effect."""
+
+from ll_lsp.analysis.pointers import Base
+from ll_lsp.ir import attributes
+from ll_lsp.ir.function import Argument, Instruction
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.ir.value_types import constant_index
+from ll_lsp.llvm import types
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_CONSTANT_SPACES = {"amdgcn": (4, 6), "r600": (4, 6), "nvptx": (4, 101), "nvptx64": (4, 101)}
+
+
+def is_constant_on_gpu(module: Module, base: Base) -> bool:
+    """By its address space, or as a `noalias readonly` parameter, which AMDGPU once trusted."""
+    spaces = _constant_spaces(module)
+    if not spaces:
+        return False
+    if isinstance(base, Argument):
+        own = base.node.attributes if base.node else ()
+        if attributes.find(own, "noalias") and attributes.find(own, "readonly"):
+            return True
+        return isinstance(base.type, types.PointerType) and base.type.space in spaces
+    node = base.node if isinstance(base, Statement) else None
+    return isinstance(node, ast.Variable) and node.space is not None and node.space.value in spaces
+
+
+@derived
+def _constant_spaces(module: Module) -> tuple[int, ...]:
+    return _CONSTANT_SPACES.get(module.triple.partition("-")[0], ())
+
+
+def is_invariant_load(module: Module, instruction: Instruction[ast.Node]) -> bool:
+    """By `!invariant.load`, or by a `!tbaa` tag that is marked as immutable."""
+    node = instruction.node
+    for attachment in node.attachments if type(node) is ast.Load else ():
+        kind, tag = attachment.kind.text, attachment.metadata
+        if kind == "!invariant.load":
+            return True
+        name = instruction[tag] if kind == "!tbaa" and isinstance(tag, ast.MetadataRef) else None
+        if name and _is_immutable_tag(module, name):
+            return True
+    return False
+
+
+@derived
+def _is_immutable_tag(module: Module, name: str) -> bool:
+    definition = module.find(name, ast.MetadataDefinition)
+    tag = definition.node.metadata if definition else None
+    # The flag is a fourth operand, or a fifth in the format that also gives a size.
+    extra = tag.elements[3:] if isinstance(tag, ast.MetadataTuple) else ()
+    return any(
+        isinstance(e, ast.ValueMetadata) and constant_index(e.value) == 1 for e in extra[-1:]
+    )
