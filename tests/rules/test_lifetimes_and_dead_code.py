@@ -157,3 +157,12 @@ def test_a_block_whose_address_is_taken_stays():
     text = "@p = global ptr blockaddress(@f, %b)\ndefine void @f() {\nret void\n<|>b:\nret void\n}"
     assert codes(text.replace("<|>", ""), hints=True) == ["unreachable-block"]
     assert fix_titles(text) == []
+
+
+def test_a_dead_slot_may_be_registered_or_shadowed():
+    runtime = "declare void @__tysan_instrument_mem_inst(ptr)\n"
+    calls = [
+        "call void (...) @llvm.localescape(ptr %x)",
+        "call void @__tysan_instrument_mem_inst(ptr %x)",
+    ]
+    check_diagnostics(runtime + function(*calls, START, END))

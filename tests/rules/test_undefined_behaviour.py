@@ -307,3 +307,21 @@ def test_clang_output_has_no_warning(program, release, level):
 @pytest.mark.parametrize("level", ["0", "2"])
 def test_rustc_output_has_no_warning(level):
     assert OUR_WARNINGS.isdisjoint(codes(rustc("words.rs", f"-Copt-level={level}")))
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        *("s390x-linux-gnu", "sparc-linux-gnu", "x86_64-w64-mingw32", "x86_64-pc-cygwin"),
+        *("x86_64-uefi", "x86_64-linux-gnux32", "riscv32", "powerpc64-ibm-aix"),
+    ],
+)
+def test_formats_fit_on_each_target(target):
+    text = clang("formats.c", f"--target={target}")
+    as_typed = re.sub('target triple = ".*"', f'target triple = "{target}"', text)
+    assert codes(text) == codes(as_typed) == []
+
+
+def test_an_empty_variable_may_mark_where_memory_starts():
+    text = "@start = internal global [0 x i32] undef\n" + module("store i32 0, ptr @start")
+    assert reported(text) == ["hint invalid-access"]

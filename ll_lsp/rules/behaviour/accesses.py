@@ -194,7 +194,9 @@ def _fault(
     size, start = object_size(facts.module, address.base), address.offset
     if size is not None and access.size and not 0 <= start <= size - access.size:
         where = f"{_bytes(access.size)} at offset {start}"
-        return _Fault(f"this {verb} {where} of `{name}`, which has only {_bytes(size)}")
+        # An empty variable marks where a section or a GPU's dynamic shared memory starts.
+        is_label = size == 0 and isinstance(node, ast.Variable)
+        return _Fault(f"this {verb} {where} of `{name}`, which has only {_bytes(size)}", is_label)
     alignment = _alignment(facts.module, node)
     actual = alignment and min(alignment, start & -start or alignment)
     if actual and access.alignment and access.alignment > actual:

@@ -60,7 +60,9 @@ _OWN_CONVENTIONS = ("spir", "amdgcn", "r600", "nvptx", "avr", "msp430")
 _CONVERSION = re.compile(
     r"%[-+ #0']*(\*|[0-9]*)(?:\.(\*|[0-9]*))?(hh|ll|[hljztL]|)([diouxXcfFeEgGaAspnm%])|%"
 )
-_LONG_DOUBLES = (types.X86_FP80, types.FP128, types.PPC_FP128, types.DOUBLE)
+_LONG_DOUBLES = (types.X86_FP80, types.FP128, types.PPC_FP128, types.DOUBLE, types.PTR)
+"""Several targets pass one by its address."""
+_NARROW_LONG = re.compile(r"-(?:windows(?!-cygnus)|win32|mingw|uefi)")
 
 
 class _Wanted(NamedTuple):
@@ -94,7 +96,7 @@ def _check_call(facts: Facts, call: Instruction[ast.Call], position: int) -> Fin
     given = node.arguments[position + 1 :]
     for argument, conversion in zip(given, wanted, strict=False):
         actual, expected = argument.type_ref.type, conversion.types[0]
-        if actual in conversion.types or (_is_pointer(actual) and _is_pointer(expected)):
+        if (types.PTR if _is_pointer(actual) else actual) in conversion.types:
             continue
         what = "a pointer" if _is_pointer(expected) else f"`{expected}`"
         yield report(
@@ -125,7 +127,7 @@ def _string_at(variable: Statement[ast.Node], offset: int | None) -> str | None:
 def _conversions(module: Module, text: str) -> list[_Wanted] | None:
     """None if the format has something that we do not know, such as `%1$d`."""
     size = types.IntType(module.layout.pointer(0).bits)
-    long = (types.I32,) if "windows" in module.triple and "cygnus" not in module.triple else (size,)
+    long = (types.I32,) if _NARROW_LONG.search(module.triple) else (size,)
     integers = {"l": long, "ll": (types.I64,), "j": (types.I64,), "L": (types.I64,)}
     integers |= {"z": (size,), "t": (size,)}
     wanted = []

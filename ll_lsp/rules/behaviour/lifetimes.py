@@ -1,5 +1,6 @@
 """Accesses to a stack object while its lifetime markers say that it is dead."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import cast
@@ -63,6 +64,11 @@ _Instruction = Instruction[ast.Node]
 _MAX_NOTES = 3
 _MAX_PER_OBJECT = 20
 """Each finding searches the function for its marker, and one fix mends them all."""
+_TAKES_NOTE_OF_ADDRESS = re.compile(
+    r"@(?:llvm\.(?:localescape|gcroot|stackprotector|coro\.|var\.annotation|fake\.use"
+    r"|aarch64\.settag)|__[a-z]+san_)"
+)
+"""Calls that register, tag or shadow a stack slot, and need no live object in it."""
 
 
 @body_check
@@ -107,7 +113,14 @@ def _dead_accesses(facts: Facts) -> list[tuple[_Instruction, Access, Base]]:
         if (base := origin_of(facts, instruction, access.pointer).base) in marked
         and liveness.is_dead(base, instruction)
         and facts.function.dominators.is_reachable(instruction.block)
+        and not _only_takes_note(instruction)
     ]
+
+
+def _only_takes_note(instruction: _Instruction) -> bool:
+    node = instruction.node
+    name = callee_name(instruction, node) if isinstance(node, ast.Call) else ""
+    return _TAKES_NOTE_OF_ADDRESS.match(name) is not None
 
 
 @per_form
