@@ -37,8 +37,17 @@ def go_up(
         search.end_by(link, Outcome.BROKEN, user[operand], user, operand)
     elif not position[1:]:
         search.end_by(link, Outcome.ORIGIN, user.text(operand), user, operand)
-    elif not isinstance(operand, ast.Keyword | ast.Integer | ast.Float):
+    elif _may_be_an_address(search, user, operand):
         search.end_by(link, Outcome.UNKNOWN_MEMORY, None, user, operand)
+
+
+def _may_be_an_address(search: Search, user: Instruction[ast.Node], constant: ast.Value) -> bool:
+    """`null` stands for no object, unless the instruction itself accesses it or counts from it."""
+    if isinstance(constant, ast.Integer):
+        return bool(constant.value) and search.can_point(constant.type)
+    if isinstance(constant, ast.Keyword):
+        return constant is getattr(user.node, "pointer", None)
+    return not isinstance(constant, ast.Float)
 
 
 def enter(

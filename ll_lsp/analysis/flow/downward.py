@@ -13,6 +13,7 @@ from ll_lsp.analysis.pointers import address_of, callee_name, derivation, name_o
 from ll_lsp.analysis.reloads import Store, loads_after, slot_of
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.value_types import constant_index
+from ll_lsp.llvm import types
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -95,6 +96,8 @@ class _Use:
                 pass
             case ast.Phi() | ast.Select() | ast.Unary():
                 self._result(position)
+            case ast.Cast() if self.depth and self._hides_a_short_pointer(node):
+                self._end(Outcome.UNKNOWN_MEMORY)
             case ast.Cast() | ast.ExtractElement() | ast.InsertElement() | ast.ShuffleVector():
                 self._result(moved(position, 0))
             case ast.Binary() | ast.GetElementPtr():
@@ -116,6 +119,12 @@ class _Use:
                 self._end(Outcome.UNKNOWN_CALLER, self.user.block.function.name)
             case ast.Call():
                 self._call(cast(Call, self.user))
+
+    def _hides_a_short_pointer(self, cast_: ast.Cast) -> bool:
+        """In another address space, all of a pointer may fit an integer that is not followed."""
+        source = cast_.operand.type
+        is_foreign = isinstance(source, types.PointerType) and source.space != 0
+        return is_foreign and not self.search.can_point(cast_.to.type)
 
     def _result(self, position: Position | None, move: Move = Move.DERIVED) -> None:
         # Backward, a value that is loaded is no source: only pointers are worth following down.

@@ -104,7 +104,8 @@ class Search:
         return self._budget < 0
 
     def add(self, state: State, link: Link) -> None:
-        if state in self._links or (state.position[1:] and not self._can_point(state.holder)):
+        type_ = None if isinstance(state.holder, str) else state.holder.type
+        if state in self._links or (state.position[1:] and not self.can_point(type_)):
             return
         if len(state.position) > _MAX_INDIRECTIONS:
             self.end_by(link, Outcome.UNKNOWN_MEMORY, None, *self.place_of(state.holder))
@@ -118,8 +119,7 @@ class Search:
         self._variants[key] += 1
         return position if self._variants[key] <= _MAX_VARIANTS else (ANYWHERE,) * len(position)
 
-    def _can_point(self, holder: Holder) -> bool:
-        type_ = None if isinstance(holder, str) else holder.type
+    def can_point(self, type_: types.Type | None) -> bool:
         if isinstance(type_, types.IntType):
             return type_.bits >= self.module.layout.pointer(0).bits
         return not isinstance(type_, types.FloatType) and type_ is not types.VOID

@@ -29,6 +29,9 @@ def advance(search: Search, state: State) -> None:
         search.end(state, Outcome.BROKEN, None, holder)
     elif isinstance(holder.node, ast.Load) and _from_slot(search, state, cast(Load, holder)):
         return
+    elif state.position[1:] and _makes_an_address(search, holder.node):
+        _turn(search, state)
+        search.end(state, Outcome.UNKNOWN_MEMORY, None, holder, holder.name_node)
     elif sources := list(_sources(search.module, holder, state.position)):
         is_read = isinstance(holder.node, ast.Load | ast.AtomicRmw | ast.CmpXchg | ast.VaArg)
         step = Step(Move.LOAD if is_read else Move.DERIVED, holder, holder.name_node)
@@ -43,6 +46,11 @@ def advance(search: Search, state: State) -> None:
         _turn(search, state)
         if not isinstance(holder.node, ast.Alloca):
             search.end(state, Outcome.UNKNOWN_MEMORY, None, holder, holder.name_node)
+
+
+def _makes_an_address(search: Search, node: ast.Node) -> bool:
+    """Whether it is a cast from something too narrow to have been followed as a pointer."""
+    return isinstance(node, ast.Cast) and not search.can_point(node.operand.type)
 
 
 def _turn(search: Search, state: State) -> None:
