@@ -10,6 +10,7 @@ from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
 from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
 from ll_lsp.analysis.contracts import READ, WRITE
 from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.pointers import callee_name
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.ir.function import Block, Instruction, Use
 from ll_lsp.llvm import types
@@ -34,6 +35,7 @@ class Obstacle(StrEnum):
     LOOP = "loop"
     FUNCLET = "funclet"
     CLOBBERED = "clobbered"
+    SUSPENDS = "suspends"
 
 
 class Blocker(NamedTuple):
@@ -136,6 +138,14 @@ def _on_the_way(
         writers = (other for other in passed if may_clobber(facts, other, instruction))
         for writer in islice(writers, _MAX_CLOBBERS):
             yield Blocker(Obstacle.CLOBBERED, writer)
+    elif _calls(instruction, "@llvm.threadlocal.address"):
+        suspensions = [other for other in passed if _calls(other, "@llvm.coro.suspend")]
+        yield from [Blocker(Obstacle.SUSPENDS, other) for other in suspensions[:1]]
+
+
+def _calls(instruction: Instruction[ast.Node], prefix: str) -> bool:
+    node = instruction.node
+    return isinstance(node, ast.Call) and callee_name(instruction, node).startswith(prefix)
 
 
 def insertion_point(target: Block) -> Instruction[ast.Node]:

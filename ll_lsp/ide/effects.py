@@ -36,6 +36,7 @@ _OBSTACLES = {
     Obstacle.WILLRETURN: "it may never return: it lacks `willreturn`",
     Obstacle.LOOP: "a loop would run it again",
     Obstacle.FUNCLET: "it would cross into or out of a funclet",
+    Obstacle.SUSPENDS: "the coroutine may resume on another thread",
 }
 
 

@@ -162,3 +162,11 @@ def test_every_action_on_compiled_code_leaves_it_valid(release):
             assert llvm_as(applied(document, action), release) == (True, ""), (line, action.title)
             count += 1
     assert count > 10
+
+
+def test_a_threads_own_address_stays_before_a_suspension():
+    address = "call ptr @llvm.threadlocal.address.p0(ptr @g)"
+    text = sinking(address, "%s = call i8 @llvm.coro.suspend(token none, i1 false)")
+    text = text.replace("= global", "= thread_local global")
+    text = text.replace("ret i32 %v", "%w = load i32, ptr %v\nret i32 %w")
+    assert "the coroutine may resume on another thread" in plain_hover(text)
