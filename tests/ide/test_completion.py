@@ -5,6 +5,7 @@ import pytest
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.completion.items import MAX_ITEMS
 from ll_lsp.ide.signature_help import signature_at
+from ll_lsp.llvm import intrinsics
 from tests.compilers import clang
 from tests.ide.rewrites import applied
 from tests.ide.support import cursor
@@ -67,10 +68,11 @@ def chosen(place, label):
         ("%x = load i32, ptr @c<|>", ["@count"]),
         ("%x = icmp sg<|>", ["sge", "sgt", "samesign"]),
         ("%x = udiv ex<|>", ["exact"]),
-        ("%x = stor<|>", []),
-        ("stor<|>", ["store"]),
+        ("%x = store<|>", []),
+        ("stor<|>", ["store", "shufflevector"]),
         ("store i32 0, ptr %p, !tb<|>", ["!tbaa"]),
         ("; %<|>", []),
+        ("%x = add i32 asm<|>", []),
         ('call void asm "%<|>', []),
     ],
 )
@@ -94,6 +96,9 @@ def test_offers_what_suits_the_place(line, expected):
         ("store i32 0, <|>", "%p", "store i32 0, ptr %p"),
         ("%x = call i64 @llvm.ctpo<|>", "@llvm.ctpop", "%x = call i64 @llvm.ctpop.i64(i64 %wide)"),
         ("call @memcpy<|>", "@llvm.memcpy.p", "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr poison, i64 %wide, i1 false)"),
+        ("call @llvm.ptrmask<|>", "@llvm.ptrmask", "call ptr @llvm.ptrmask.p0.i64(ptr %p, i64 %wide)"),
+        ("call @llvm.vector.reduce.fmax<|>", "@llvm.vector.reduce.fmax.", "call float @llvm.vector.reduce.fmax.v4f32(<4 x float> poison)"),
+        ("call @llvm.masked.gather<|>", "@llvm.masked.gather", "call <4 x i32> @llvm.masked.gather.v4i32.v4p0(<4 x ptr> poison, <4 x i1> poison, <4 x i32> poison)"),
         ("%x = call @llvm.fabs.v2f64<|>", "@llvm.fabs", "%x = call <2 x double> @llvm.fabs.v2f64(<2 x double> poison)"),
     ],
 )  # fmt: skip
@@ -102,6 +107,35 @@ def test_a_choice_gives_valid_ir(line, label, expected):
     assert f"\n  {expected}\n" in text
     assert llvm_as(text).accepted
     assert ("@llvm." in expected) == ("}\n\ndeclare " in text)
+
+
+@pytest.mark.parametrize(
+    ("line", "first"),
+    [
+        ("%x = fadd <|>", "%real"),
+        ("%x = add <|>", "%wide"),
+        ("%x = ptrtoint <|>", "%p"),
+        ("%x = getelementptr i8, ptr %p, <|>", "%wide"),
+        ("%x = select i1 %c, i32 0, <|>", "%n"),
+        ("call void @st<|>", "@stop"),
+    ],
+)
+def test_what_the_instruction_can_take_comes_first(line, first):
+    above = "%real = fneg float 0.0\n  %pair = freeze {} poison\n  "
+    assert labels(at(above + line))[0] == first
+
+
+@pytest.mark.parametrize("release", [14, 22])
+def test_every_intrinsic_can_be_asked_for(release):
+    pointer = "i8*" if release == 14 else "ptr"
+    for start in {name[: name.index(".") + 3] for name in intrinsics.names(release)}:
+        place = cursor(f"define void @f({pointer} %p) {{\n  call @{start}<|>\n  ret void\n}}")
+        assert all(item.also for item in completions(place).items)
+
+
+@pytest.mark.parametrize("line", ["declare @llvm.ctpop<|>", "declare void @llvm.ctpop<|>"])
+def test_completes_the_declaration_of_an_intrinsic(line):
+    assert chosen(cursor(line), "@llvm.ctpop") == "declare i32 @llvm.ctpop.i32(i32)"
 
 
 def test_an_intrinsic_is_declared_with_typed_pointers_where_the_module_has_them():
@@ -125,6 +159,12 @@ def test_an_intrinsic_is_declared_with_typed_pointers_where_the_module_has_them(
         ("!0 = !DIDerivedType(flags: DIFlagPublic | <|>", "DIFlagVirtual", "name"),
         ("!0 = !DIExpression(<|>)", "DW_OP_deref", "name"),
         ("!0 = !{}\n!1 = !{!<|>}", "!0 !DILocation", "!dbg"),
+        ("declare void @f() memory(<|>)", "read argmem", "nounwind"),
+        ("declare void @f() memory(argmem: <|>)", "read none", "argmem"),
+        ("declare void @f() memory(argmem: read, <|>)", "inaccessiblemem", "argmem read"),
+        ("declare void @f(ptr captures(<|>))", "address ret", "nonnull"),
+        ("declare void @f(float nofpclass(nan <|>))", "inf", "nan"),
+        ("@g = global i32 0, <|>", "section comdat", "personality gc"),
         ("<|>", "define declare", "add"),
     ],
 )

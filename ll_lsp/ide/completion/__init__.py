@@ -1,7 +1,6 @@
 """What may be written at a position, best first."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from ll_lsp.ide.completion import calls, metadata, values, words
@@ -23,13 +22,18 @@ def completions(cursor: Cursor) -> Completions | None:
     if place is None or place.typed.lstrip("-")[:1].isdigit():
         return None
     matches = pattern_for(place.typed).match
-    found = (item for item in _candidates(place) if matches(item.label))
-    return Completions(place.word, list(islice(found, MAX_ITEMS)))
+    found = [item for item in _candidates(place) if matches(item.label)]
+    found.sort(key=lambda item: not item.label.startswith(place.typed))
+    return Completions(place.word, found[:MAX_ITEMS])
 
 
 def _candidates(place: Place) -> Iterator[Item]:
     if place.typed[:1] == "!" or metadata.is_in_fields(place):
         yield from metadata.items(place)
+    elif calls.is_declaring(place):
+        yield from calls.declarations(place)
+    elif words.is_in_attribute(place):
+        yield from words.attribute_arguments(place)
     elif calls.is_wanted(place):
         yield from calls.items(place)
     else:

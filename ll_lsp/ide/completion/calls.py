@@ -1,6 +1,7 @@
 """Whole calls, to the module's functions and to intrinsics."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice, product
 
 from ll_lsp.analysis.callees import Header
 from ll_lsp.ide.completion import values
@@ -11,6 +12,7 @@ from ll_lsp.ir import attributes
 from ll_lsp.ir.availability import Value
 from ll_lsp.llvm import glossary, intrinsics, keywords, types
 from ll_lsp.llvm.intrinsics import Intrinsic
+from ll_lsp.llvm.type_patterns import Overload
 from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.rules import edits
 from ll_lsp.rules.diagnostic import Replacement
@@ -19,7 +21,16 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 
 _SCALARS = (types.I32, types.I64, types.FLOAT, types.DOUBLE, types.I16)
-_VECTORS = tuple(types.VectorType(4, element, False) for element in (types.I32, types.FLOAT))
+_VECTORS = tuple(types.VectorType(4, lane, False) for lane in (types.I32, types.FLOAT, types.I1))
+_MAX_TRIES = 200
+_NARROWER: dict[str, Callable[[Type], bool]] = {
+    "llvm.vector.reduce.f": lambda type_: isinstance(type_.scalar, types.FloatType),
+    "llvm.vp.reduce.f": lambda type_: isinstance(type_.scalar, types.FloatType),
+    "llvm.ptrmask": lambda type_: isinstance(type_.scalar, types.PointerType),
+    "llvm.experimental.gc.relocate": lambda type_: isinstance(type_.scalar, types.PointerType),
+    "llvm.get.active.lane.mask": lambda type_: type_.scalar is types.I1,
+}
+"""By the start of a name: what the verifier asks of the first overload, beyond its pattern."""
 
 
 def is_wanted(place: Place) -> bool:
@@ -116,23 +127,48 @@ def _start_of(place: Place, index: int) -> Span:
 
 def _intrinsics(place: Place, in_scope: list[Value], result: Type | None) -> Iterator[Item]:
     """Those that are not declared yet. A choice declares its own."""
-    module, function = place.module, place.cursor.function
+    function = place.cursor.function
     assert function
-    for intrinsic in _intrinsics_like(place):
-        signature = _signature(place, intrinsic, result)
-        mangled = signature and intrinsics.mangled_name(intrinsic.name, signature, module.release)
-        if signature is None or mangled is None or module.lookup(name := f"@{mangled}"):
-            continue
-        parameters = [*map(str, signature.parameters), *["..."] * signature.variadic]
-        line = f"declare {signature.result} {name}({', '.join(parameters)})"
+    for name, signature, meaning in _undeclared(place, result):
+        line = f"declare {signature.result} {name}{_parameter_list(signature)}"
         if function.end:
             declaration = edits.insert_after(function.end, "", line)
         else:
             declaration = edits.insert_before(function.header, line, "")
         item = _call(place, in_scope, name, signature, None)
-        meaning = glossary.intrinsic_meaning(intrinsic.name)
-        also = (*item.also, *disjoint([declaration]))
-        yield item._replace(also=also, documentation=meaning.text if meaning else "")
+        yield item._replace(also=(*item.also, *disjoint([declaration])), documentation=meaning)
+
+
+def is_declaring(place: Place) -> bool:
+    """At the name of a declaration that has no parameters yet."""
+    is_at_name = place.words[:1] == ["declare"] and place.is_before_callee
+    return is_at_name and place.typed[:1] == "@" and "(" not in place.rest_of_line
+
+
+def declarations(place: Place) -> Iterator[Item]:
+    """The rest of an intrinsic's declaration."""
+    written = place.span(1, len(place.words) - 1) if place.words[1:] else None
+    for name, signature, meaning in _undeclared(place, place.type_from(1)):
+        text, result = name + _parameter_list(signature), str(signature.result)
+        is_other = signature.result is not place.type_from(1)
+        also = (Replacement(written, result),) if written and is_other else ()
+        template = (text if written else f"{result} {text}",)
+        yield Item(name, Kind.FUNCTION, str(signature), meaning, template, also)
+
+
+def _parameter_list(signature: FunctionType) -> str:
+    return f"({', '.join([*map(str, signature.parameters), *['...'] * signature.variadic])})"
+
+
+def _undeclared(place: Place, result: Type | None) -> Iterator[tuple[str, FunctionType, str]]:
+    """The full name, type and meaning of each intrinsic that suits the typed word."""
+    module = place.module
+    for intrinsic in _intrinsics_like(place):
+        signature = _signature(place, intrinsic, result)
+        mangled = signature and intrinsics.mangled_name(intrinsic.name, signature, module.release)
+        if signature and mangled and not module.find(f"@{mangled}", ast.FunctionHeader):
+            meaning = glossary.intrinsic_meaning(intrinsic.name)
+            yield f"@{mangled}", signature, meaning.text if meaning else ""
 
 
 def _intrinsics_like(place: Place) -> Iterator[Intrinsic]:
@@ -154,13 +190,21 @@ def _signature(place: Place, intrinsic: Intrinsic, result: Type | None) -> Funct
     ):
         return named
     pointer = module.pointer_to(types.I8, 0)
-    overloads = []
+    common = (*_SCALARS, pointer, *_VECTORS, types.VectorType(4, pointer, False))
+    choices = []
     for index, pattern in enumerate((*intrinsic.results, *intrinsic.parameters)):
         if not pattern.is_overload:
             continue
-        preferred = result if index < len(intrinsic.results) else None
+        preferred = result if index < len(intrinsic.results) and result is not types.VOID else None
         if not intrinsic.results:
             preferred = types.I64  # A size, as in `llvm.memcpy`.
-        choices = filter(None, (preferred, *_SCALARS, pointer, *_VECTORS))
-        overloads.append(next((c for c in choices if pattern.accepts(c, ())), types.I32))
-    return intrinsic.signature(overloads, module.typed_pointers)
+        own = dict.fromkeys(filter(None, (preferred, *common)))
+        # Any other kind of overload can be judged only together with the rest.
+        choices.append([c for c in own if not isinstance(pattern, Overload) or pattern.test(c)])
+    for start, suits in _NARROWER.items():
+        if intrinsic.name.startswith(start):
+            # The other overload of `llvm.ptrmask` must be as wide as an index, mostly 64 bits.
+            rest = (sorted(later, key=lambda c: c is not types.I64) for later in choices[1:])
+            choices = [list(filter(suits, choices[0])), *rest] if choices else []
+    tries = islice(product(*choices), _MAX_TRIES)
+    return next(filter(None, (intrinsic.signature(t, module.typed_pointers) for t in tries)), None)

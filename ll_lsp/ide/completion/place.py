@@ -11,7 +11,7 @@ from lark.exceptions import UnexpectedToken
 
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm import keywords
-from ll_lsp.llvm.types import Type
+from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.syntax import ast, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
@@ -166,9 +166,10 @@ class Place:
         while end < len(self.words) and self.words[end] in ("*", "(", "addrspace"):
             end = self._after(end)
         text = self.span(first, end - 1).text
-        node = read(Chunk(f"ret {text} undef"), Dialect(opaque=not self.module.typed_pointers))[
-            0
-        ].node
+        if text == "void":
+            return VOID
+        dialect = Dialect(opaque=not self.module.typed_pointers)
+        node = read(Chunk(f"ret {text} undef"), dialect)[0].node
         return node.type_ref.type if isinstance(node, ast.Ret) else None
 
     def _after(self, index: int) -> int:

@@ -16,6 +16,11 @@ from ll_lsp.rules import edits
 from ll_lsp.syntax import ast, names, slots
 
 _OPERANDS_OF_ONE_TYPE = keywords.BINARY | {"icmp", "fcmp"}
+_ON_FLOATS = keywords.FLOAT_BINARY | {"fneg", "fcmp", "fptrunc", "fpext", "fptoui", "fptosi"}
+_ON_INTEGERS = keywords.INTEGER_BINARY | {
+    *("trunc", "zext", "sext", "uitofp", "sitofp", "inttoptr", "switch", "alloca")
+}
+_ON_POINTERS = ("ptrtoint", "ptrtoaddr", "addrspacecast", "indirectbr")
 _STARTING_WITH_A_TYPE = ("load", "getelementptr", "alloca", "phi", "landingpad")
 _SOURCE_BLOCK = re.compile(r"\s*,\s*(?=%)")
 
@@ -73,7 +78,9 @@ def _with_types(place: Place) -> Iterator[Item]:
     if header and index < len(header.node.parameters):
         parameter = header.node.parameters[index]
         wanted, passing = parameter.type_ref.type, abi(header, parameter.attributes)
-    for value in _ranked(in_scope(place), wanted):
+    kind = _operand_kind(place)
+    values = sorted(in_scope(place), key=lambda v: not (v.type and isinstance(v.type.scalar, kind)))
+    for value in _ranked(values, wanted):
         if value.type:
             text = f"{value.type} {passing if value.type is wanted else ''}{value.name}"
             yield Item(value.name or "", Kind.VALUE, str(value.type), template=(text,))
@@ -85,10 +92,24 @@ def _operand_type(place: Place) -> Type | None:
         return function.node.signature.result
     if place.opcode in ("br", "select") and index == 0:
         return types.I1
+    if place.opcode == "select" and index == 2:
+        return place.type_from(place.brackets[0].items[1])
     if place.opcode in ("load", "store", "getelementptr") and index == 1:
         stored = place.type_from(place.brackets[0].items[0])
         return stored and place.module.pointer_to(stored, 0)
     return None
+
+
+def _operand_kind(place: Place) -> type[Type]:
+    """Of the operand or its lanes, where the opcode does not settle its type."""
+    if place.opcode in _ON_FLOATS:
+        return types.FloatType
+    is_later = bool(place.brackets[0].items[1:])
+    if place.opcode in _ON_POINTERS or (place.opcode in ("load", "store") and is_later):
+        return types.PointerType
+    if place.opcode == "getelementptr":
+        return types.IntType if place.brackets[0].items[2:] else types.PointerType
+    return types.IntType if place.opcode in _ON_INTEGERS else Type
 
 
 def abi(header: Header, written: ast.Attributes) -> str:
@@ -166,6 +187,9 @@ def _blocks(place: Place) -> Iterator[Item]:
     assert function
     following = block.index + 1 if block else 1
     blocks = function.blocks[following:] + function.blocks[1:following]
+    if any(each.label for each in function.blocks):
+        # What lies below a new branch is a block only until it is moved or labelled.
+        blocks = [each for each in blocks if each.label or each.name in function.uses]
     if place.opcode == "phi" and block:
         listed = _listed(place)
         blocks = sorted(dict.fromkeys(block.predecessors), key=lambda b: b.name in listed)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from ll_lsp.ide.completion import values
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best
 from ll_lsp.ide.completion.place import CALLS, Place
+from ll_lsp.ir import attribute_arguments as arguments
 from ll_lsp.llvm import attributes, glossary, keywords, types
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.glossary import Kind as Meaning
@@ -16,6 +17,7 @@ _COMMON_TYPES = ("i32", "i64", "i1", "i8", "i16", "i128", "float", "double")
 _WITHOUT_RESULT = (keywords.TERMINATORS - {*CALLS, "catchswitch"}) | {"store", "fence"}
 _CONSTANT_OPERATIONS = {"getelementptr", "blockaddress", "splat", "asm"}
 _FIRST_WITH_POISON = 12
+_ONLY_ON_FUNCTIONS = {"gc", "personality", "prefalign", "prefix", "prologue"}
 
 
 def items(place: Place) -> Iterator[Item]:
@@ -105,6 +107,11 @@ def _spelled_out(place: Place) -> list[str]:
     )
     if "CSTRING" in place.expected:
         words -= keywords.OPCODES - _CONSTANT_OPERATIONS
+        words -= set() if place.is_before_callee else {"asm"}
+    if place.tokens and place.tokens[0].type == "GLOBAL_DEF":
+        words -= _ONLY_ON_FUNCTIONS
+    elif place.is_in_header:
+        words.discard("code_model")
     return sorted(words - {"align"} if "GROUP" in place.expected else words)
 
 
@@ -136,6 +143,28 @@ def _with_argument(place: Place, info: attributes.AttributeInfo) -> Template:
     if example.startswith("("):
         return f"{info.name}(", Blank(example[1:-1]), ")"
     return f"{info.name} ", Blank(example.strip())
+
+
+def is_in_attribute(place: Place) -> bool:
+    """Between the parentheses of one that takes words."""
+    opener = place.brackets[-1].opener
+    return opener > 0 and place.words[opener - 1] in ("memory", "captures", "nofpclass")
+
+
+def attribute_arguments(place: Place) -> Iterator[Item]:
+    opener = place.brackets[-1].opener
+    name, written = place.words[opener - 1], place.words[opener + 1 :]
+    if name == "nofpclass":
+        yield from _keywords(word for word in arguments.FLOAT_CLASSES if word not in written)
+        return
+    is_memory, release = name == "memory", place.module.release
+    if not is_memory or place.last != ",":  # The default access comes first.
+        yield from _keywords(arguments.ACCESSES if is_memory else arguments.CAPTURE_COMPONENTS)
+    if place.last in ("(", ","):
+        locations = (word for word, known in arguments.MEMORY_LOCATIONS.items() if release in known)
+        for word in locations if is_memory else ["ret"]:
+            if word not in written:
+                yield Item(word, Kind.FIELD, template=(f"{word}: ",))
 
 
 def _numbered(place: Place) -> Iterator[Item]:
