@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ir.document import Document
 from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.syntax import ast, names
@@ -20,6 +21,7 @@ _NAME = r'(?:[-\w$.]+|"[^"\n]*")'
 _PATTERN_OR_NAME = re.compile(rf"\{{\{{.*?\}}\}}|\[\[[#$@]?[%A-Za-z_].*?\]\]|([%@$]{_NAME})")
 _LABEL = re.compile(rf"[ \t]*({_NAME}):(?=\s|\{{\{{|$)")
 _VARIABLE = re.compile(r"\[\[(?:(\$?[A-Za-z_]\w*)(?:(:)|\]\])|#(?:%[^,\]]*,)?([^\]\n]*)\]\])")
+_VARIABLE_NAME = re.compile(r"\$?[A-Za-z_]\w*", re.ASCII)
 _IN_EXPRESSION = re.compile(r"(?<![\w@])(\$?[A-Za-z_]\w*+)(?!\()[ \t]*(:)?")
 _COMMENTS_BELOW = re.compile(r"[^\n]*\n(?:[ \t]*;[^\n]*\n)*+(?=[ \t]*\n|\Z)")
 
@@ -124,6 +126,25 @@ def variable_at(cursor: Cursor) -> list[Variable]:
         if variable.span.chunk is chunk and variable.span.start == target.span.start:
             wanted = group
     return wanted
+
+
+def variable_renamed(document: Document, group: list[Variable], wanted: str) -> list[Replacement]:
+    """`group` is a definition and its uses. A new name must not hide another from any of them."""
+    old, wanted = group[0].name, wanted.strip()
+    if not _VARIABLE_NAME.fullmatch(wanted):
+        raise Refusal("a FileCheck variable's name has only letters, digits and `_`")
+    if not group[0].defines:
+        raise Refusal(f"`{old}` is not defined in a check line")
+    if wanted == old:
+        return []
+    everything = list(_variables(checks_in(document, whole(document.buffer.chunks))))
+    own = {(each.span.chunk, each.span.start) for each in group}
+    places = [i for i, each in enumerate(everything) if (each.span.chunk, each.span.start) in own]
+    namesakes = [(i, each) for i, each in enumerate(everything) if each.name == wanted]
+    later = next((each for i, each in namesakes if i > places[-1]), None)
+    if any(places[0] < i < places[-1] for i, _ in namesakes) or (later and not later.defines):
+        raise Refusal(f"`{wanted}` is in use here already")
+    return [Replacement(each.span, wanted) for each in group]
 
 
 def _variables(checks: Iterable[Check]) -> Iterator[Variable]:

@@ -22,6 +22,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 _NUMBERED_GLOBAL = re.compile(r"@[0-9]")
 _ESCAPED_IN_METADATA = re.compile(rb"^[0-9]|[^-\w$.]")
 _MAX_NUMBER = 2**32 - 2
+_MAX_LOCAL_BYTES = 1024
 
 
 def renamable(cursor: Cursor) -> tuple[Symbol, Span]:
@@ -86,6 +87,8 @@ def _spelled(old: str, wanted: str) -> str:
 def _local_names(module: Module, symbol: Symbol, new: str) -> NewName:
     assert symbol.scope
     old, is_defined = symbol.name, bool(definitions(module, symbol))
+    if len(names.bare(new).encode("utf-8", "surrogateescape")) > _MAX_LOCAL_BYTES:
+        raise Refusal(f"LLVM keeps only {_MAX_LOCAL_BYTES:,} bytes of a local name")
     if not is_defined:
         return lambda name: new if name == old else name
     if not names.is_numbered(new):

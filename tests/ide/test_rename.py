@@ -1,6 +1,6 @@
 import pytest
 
-from ll_lsp.ide.filecheck import variable_at
+from ll_lsp.ide.filecheck import variable_at, variable_renamed
 from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ide.rename import renamable, rename
 from tests.fixture import source
@@ -77,6 +77,7 @@ def test_reaches_broken_lines():
         ("declare void @<|>f()", "llvm.f", "reserved"),
         ("declare void @<|>llvm.trap()", "f", "reserved"),
         ("declare void @<|>f()", " ", "empty"),
+        pytest.param("declare void @f(i8 %<|>a)", "é" * 513, "1,024 bytes", id="too long"),
         ("!<|>0 = !{}", "name", "another number"),
     ],
 )
@@ -123,3 +124,13 @@ def test_a_variable_goes_with_the_definition_above_it(use, expected):
     found = variable_at(at)
     assert places(at, [variable.span for variable in found]) == expected
     assert [variable.defines for variable in found] == [True, False]
+
+
+def test_renames_a_variable_unless_that_would_hide_another():
+    at = cursor(LIT_TEST.replace("[[X]],", "[[<|>X]],"))
+    group = variable_at(at)
+    text = applied(at.document, variable_renamed(at.document, group, "SUM"))
+    assert (text.count("[[SUM"), text.count("[[X")) == (2, 2)
+    for wanted, reason in (("N", "in use"), ("a.b", "only letters")):
+        with pytest.raises(Refusal, match=reason):
+            variable_renamed(at.document, group, wanted)

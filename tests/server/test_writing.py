@@ -2,6 +2,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from tests.fixture import source
 from tests.llvm_tools import llvm_as
 from tests.server.asking import ask, ask_about
 from tests.server.session import BARE, PULL
@@ -14,7 +15,7 @@ RICH = {
         },
     }
 }
-MODULE = """
+MODULE = source("""
     declare fastcc void @"😀$}"(i32 signext, ptr)
     define i32 @f(i32 %n) {
     ; CHECK: [[SUM:%.*]] = add i32 %n
@@ -22,7 +23,7 @@ MODULE = """
       %sum = add i32 %n, 1
       ret i32 %sum
     }
-"""
+""")
 OPTIONS = types.FormattingOptions(8, False)
 
 
@@ -88,6 +89,10 @@ async def test_filecheck_variables(session):
     context = types.ReferenceContext(False)
     (found,) = await ask(file, types.TEXT_DOCUMENT_REFERENCES, "SUM", context=context)
     assert found.range == file.range("SUM", 1)
+    prepared = await ask(file, types.TEXT_DOCUMENT_PREPARE_RENAME, "SUM", 1)
+    assert prepared.range == file.range("SUM", 1)
+    file.apply(await ask(file, types.TEXT_DOCUMENT_RENAME, "SUM", 1, new_name="TOTAL"))
+    assert "[[TOTAL:%.*]] = add i32 %n\n; CHECK: ret i32 [[TOTAL]]" in file.text
 
 
 async def test_formatting_keeps_the_line_ends(session):
@@ -117,7 +122,8 @@ async def test_extraction_overwrites_nothing(session, tmp_path):
     (tmp_path / "test.f.ll").write_text("mine")
     file = session.open(MODULE)
     (action,) = await file.actions(file.range("@f"), ["refactor.extract"])
-    params = types.ExecuteCommandParams(action.command.command, action.command.arguments)
+    assert action.title == "Extract @f into a new file"
+    params = types.ExecuteCommandParams("ll-lsp.extractFunction", [file.uri, 1])
     await session.request(types.WORKSPACE_EXECUTE_COMMAND, params)
     assert (tmp_path / "test.f.ll").read_text() == "mine"
     assert (tmp_path / "test.f.2.ll").read_text() == file.text.partition("\n")[2]

@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from ll_lsp.ide import filecheck
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.mentions import Symbol
 from ll_lsp.ide.refusal import Refusal
@@ -18,6 +19,10 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
     def prepare(params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
         file, cursor = cursor_of(server, params)
+        for variable in filecheck.variable_at(cursor) if cursor else ():
+            where = file.range(variable.span)
+            if where.start <= params.position <= where.end:
+                return types.PrepareRenamePlaceholder(where, variable.name)
         if cursor is None or cursor.named is None:
             return None
         with refusals_reported():
@@ -38,6 +43,9 @@ def register(server: Server) -> None:
 
 
 def _renamed(server: Server, file: OpenFile, cursor: Cursor, wanted: str) -> types.WorkspaceEdit:
+    if variables := filecheck.variable_at(cursor):
+        edits = filecheck.variable_renamed(file.document, variables, wanted)
+        return server.workspace_edit(file, edits)
     symbol, _ = renamable(cursor)
     changes = {file: file.text_edits(rename(file.document, cursor.module, symbol, wanted))}
     is_shared = symbol.name[0] == "@" and other_files.links_of(server, file)
