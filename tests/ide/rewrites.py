@@ -38,8 +38,11 @@ def printed(text, release=22):
     return data.decode("utf-8", "surrogateescape")
 
 
-def rewrites(text, generator, release=None):
-    """Titles and texts: a rename of each kind of name, and each kind of refactoring."""
+def rewrites(text, generator, release=None, functions=4):
+    """Titles and texts: a rename of each kind of name, and each kind of refactoring.
+
+    The refactorings are among those on offer for that many functions.
+    """
     document = Document(text, release)
     module = document.modules[0]
     kinds = {}
@@ -62,7 +65,7 @@ def rewrites(text, generator, release=None):
             assert "llvm." in symbol.name
     offered = {}
     headers = list(module.entities(ast.FunctionHeader))
-    for header in generator.sample(headers, min(len(headers), 4)):
+    for header in generator.sample(headers, min(len(headers), functions)):
         for node in (header.node.name, *header.node.parameters):
             start = document.buffer.range(header.span(node)).start
             for action in actions(document, Range(start, start)):
@@ -73,6 +76,6 @@ def rewrites(text, generator, release=None):
             yield action.title, applied(document, action.edits())
         except Refusal:
             assert len(text) > 200_000
-    if functions := list(all_functions(module)):
-        function = generator.choice(functions)
+    if defined := list(all_functions(module)):
+        function = generator.choice(defined)
         yield f"Extract {function.name}", extracted(module, function)

@@ -73,6 +73,13 @@ def test_removes_a_parameter_and_renumbers():
     assert after(before, title) == expected
 
 
+@pytest.mark.parametrize("parameters", ["<|>i8, i32", "i32, <|>i8"])
+def test_removes_a_parameter_whose_number_is_implied(parameters):
+    text = f"define void @f({parameters}) {{\n  ret void\n}}\n"
+    (title,) = (title for title in offered(text)[1] if title.startswith("Remove"))
+    assert after(text, title) == "define void @f(i32) {\n  ret void\n}\n"
+
+
 CALLED = "declare void @<|>f()\ndefine void @g() {\n  call coldcc void @f()\n  ret void\n}\n"
 
 
@@ -93,6 +100,34 @@ def test_names_and_renumbers():
     assert after(text, "Name the unnamed values of @f") == (
         "define i32 @f(i32 %arg0, i32 %v7) {\nbb1:\n  %v7.1 = add i32 %arg0, 1\n  ret i32 %v7.1\n}\n"
     )
+
+
+def test_a_result_that_a_later_release_drops_stays_unnamed():
+    before = """
+        declare i1 @llvm.coro.end(i8*, i1)
+        define void @<|>f(i8* %0) {
+          %2 = call i1 @llvm.coro.end(i8* %0, i1 false)
+          ret void
+        }
+    """
+    text = after(before, "Name the unnamed values of @f")
+    assert "%0 = call i1 @llvm.coro.end(i8* %arg0" in text
+    assert llvm_as(text, 14).accepted
+
+
+def test_extraction_keeps_the_function_whose_frame_is_recovered():
+    at = cursor("""
+        define void @parent() {
+          %slot = alloca i32
+          call void (...) @llvm.localescape(ptr %slot)
+          ret void
+        }
+        define void @<|>filter(ptr %frame) {
+          %slot = call ptr @llvm.localrecover(ptr @parent, ptr %frame, i32 0)
+          ret void
+        }
+    """)
+    assert llvm_as(extracted(at.module, at.function)) == (True, "")
 
 
 @pytest.mark.parametrize("release", [14, 22])
@@ -153,7 +188,7 @@ def test_extracts_what_a_function_needs():
 def test_llvm_accepts_every_rewrite_of_compiler_output(program, release):
     text = clang(program, "-O1", "-g", release=release)
     kinds = set()
-    for title, changed in rewrites(text, random.Random(program)):
+    for title, changed in rewrites(text, random.Random(program), functions=50):
         assert llvm_as(changed, release) == (True, ""), title
         kinds.add(title.split()[0])
         if title.startswith("Renumber"):

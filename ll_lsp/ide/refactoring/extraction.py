@@ -117,6 +117,8 @@ def _needs_body(mention: Mention) -> bool:
     statement = mention.statement
     if not isinstance(mention.node, ast.GlobalRef):
         return False
+    if "@llvm.localrecover" in statement.slots:  # It reads the other function's frame.
+        return True
     addresses = statement.form.all(ast.BlockAddress)
     return isinstance(statement.node, ast.Alias) or any(
         a.function is mention.node for a in addresses

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import count
 
 from ll_lsp.ide import filecheck
 from ll_lsp.ide.mentions import mentions_in, statements_in
 from ll_lsp.ide.refactoring import disjoint
 from ll_lsp.ir.bodies import addressed_blocks, function_of
 from ll_lsp.ir.document import Document
-from ll_lsp.ir.function import Argument, Block, Function
+from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
+from ll_lsp.llvm import intrinsics
+from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.rules.renumbering import Renumbering, fresh_name, locals_in_order
 from ll_lsp.syntax import ast, names
@@ -73,7 +76,8 @@ def _unwritten(module: Module, function: Function, new_name: NewName) -> Iterato
         local: new
         for name, local in function.locals.items()
         if names.is_numbered(name)
-        and not names.is_numbered(new := new_name(name))
+        and (new := new_name(name)).startswith("%")  # Else a constant takes its place.
+        and not names.is_numbered(new)
         and (not local.name_node or local.name_span.text.endswith('""'))
     }
     renumbering = Renumbering(module, function, renamed=gaining)
@@ -95,12 +99,23 @@ def _in_comments(function: Function, new_name: NewName) -> Iterator[Replacement]
 def with_all_named(document: Document, module: Module, function: Function) -> list[Replacement]:
     """Each name keeps its number, as in `%arg0`, `%bb4` and `%v5`."""
     taken: set[str] = set()
-    chosen = {}
+    chosen, numbers = {}, count()
     for name, local in function.locals.items():
-        if names.is_numbered(name):
+        if names.is_numbered(name) and _is_upgraded_to_void(local):
+            chosen[name] = f"%{next(numbers)}"
+        elif names.is_numbered(name):
             stem = "arg" if isinstance(local, Argument) else "bb" if type(local) is Block else "v"
             chosen[name] = fresh_name(function, name, stem, taken)
     return renamed(document, module, function.header, lambda name: chosen.get(name, name))
+
+
+def _is_upgraded_to_void(local: Local) -> bool:
+    """A call of an intrinsic that has lost its result. The newest release rejects a name on it."""
+    if not isinstance(local, Instruction) or not isinstance(local.node, ast.Call):
+        return False
+    callee = local.node.callee
+    intrinsic = isinstance(callee, ast.GlobalRef) and intrinsics.lookup(local[callee][1:], NEWEST)
+    return not intrinsic.results if intrinsic else False
 
 
 def renumbered(module: Module, function: Function) -> list[Replacement]:
