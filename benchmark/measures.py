@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import time
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 
 class Row(NamedTuple):
@@ -37,11 +37,9 @@ def cost_of_check(path: Path) -> Cost:
     return cost_of("ll-lsp", "check", str(path))
 
 
-def cost_of(
-    *command: str, stderr: IO[bytes] | int = subprocess.DEVNULL, statuses: tuple[int, ...] = (0, 1)
-) -> Cost:
+def cost_of(*command: str, statuses: tuple[int, ...] = (0, 1)) -> Cost:
     began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=stderr)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in statuses:
