@@ -237,3 +237,46 @@ def test_edits_give_what_a_fresh_open_gives(name):
         wanted = changed(generator, document.buffer.text, original)
         edit_towards(document, wanted)
         assert answers(document) == answers(Document(wanted))
+
+
+def test_a_half_mended_call_is_the_same_fault():
+    callee = "define void @fill(ptr sret(i64) %p) {\n  ret void\n}\n"
+    steps = [
+        *("At Start", module(kernel("call void @fill(ptr sret(i64) %p)"), callee)),
+        *("After APass on [module]", module(kernel("call void @fill()"), callee)),
+        *("After InstCombinePass on kernel", kernel("call void @fill(ptr null)")),
+    ]
+    [fault] = faults(dumps(*steps))
+    assert (fault.culprit, fault.code) == ("APass", "argument-count")
+    [(message, place)] = [each for each in remarks(fault).items() if "InstCombine" in each[0]]
+    assert message.startswith("after InstCombinePass: parameter `%p` of `@fill`")
+    assert place == "call void @fill(ptr null)"
+
+
+def test_invalid_ir_that_a_pass_reshapes_is_the_same_fault():
+    start = ["br i1 %c, label %a, label %b", "a:", "%v = load i8, ptr %p", "br label %z", "b:"]
+    end = ["br label %z", "z:", "store i8 %v, ptr %p"]
+    steps = [
+        *("At Start", module(kernel())),
+        *("After APass on kernel", kernel(*start, *end)),
+        *("After GVNPass on kernel", kernel(*start, "br label %split", "split:", *end)),
+    ]
+    assert blame(dumps(*steps)) == [("APass", "@kernel", "use-not-dominated")]
+
+
+@pytest.mark.parametrize(
+    ("when", "frame", "symbol", "culprit"),
+    [
+        ("After", "instcombine<max-iterations=1>", "", "instcombine"),
+        ("After", "loop-mssa(unlink,licm)", "llvm::LICMPass::run(llvm::Loop&)", "LICMPass"),
+        ("After", "loop-mssa(unlink,licm)", "llvm::DevirtSCCRepeatedPass::run(…)", "gap"),
+        ("Before", "loop(unlink,indvars)", "", "BPass"),
+    ],
+)
+def test_a_crash_names_one_pass_and_not_a_pipeline(when, frame, symbol, culprit):
+    steps = [
+        *(f"{when} APass on kernel", kernel()),
+        *(f"{when} BPass on loop %a in function kernel", "; Loop:\na:\n  br label %a\n"),
+    ]
+    crash = f'Stack dump:\n1.\tRunning pass "{frame}" on function "kernel"\n4  opt 0x1 {symbol}\n'
+    assert blame(dumps(*steps) + crash) == [(culprit, "@kernel", "pass-crash")]

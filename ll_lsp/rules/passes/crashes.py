@@ -37,7 +37,10 @@ _FRAME = re.compile(
     r"""(?:function\ ["']@?(?P<function>.*)["']|.*)""",
     re.MULTILINE | re.VERBOSE,
 )
-_SYMBOL = re.compile(r"::PassModel<[^,\n]*, (?:llvm::|\(anonymous namespace\)::)?(\w+)")
+_SYMBOL = re.compile(
+    r"::PassModel<[^,\n]*, (?:llvm::|\(anonymous namespace\)::)?(\w+)|\b(\w+Pass)::run\("
+)
+_LOOP_PIPELINE = ("loop(", "loop-mssa(")
 _CONTAINER = re.compile("Manager|Adaptor|Wrapper|Repeated")
 _DELETED = re.compile(r"^While deleting: .* (?P<name>%\S*)$", re.MULTILINE)
 _STUCK = re.compile(r"^Use still stuck around after Def is destroyed: *(.*)$", re.MULTILINE)
@@ -108,10 +111,15 @@ class CrashWatch:
         if traced in _VERIFIERS or traced.endswith("Pass") or " " in traced:
             return traced, function
         # The trace has a pass's name on the command line, and the banners have that of its class.
-        if (symbol := _SYMBOL.search(text)) and not _CONTAINER.search(symbol[1]):
-            return symbol[1], function
+        symbol = _SYMBOL.search(text)
+        if symbol and not _CONTAINER.search(name := symbol[1] or symbol[2]):
+            return name, function
+        if traced.startswith(_LOOP_PIPELINE):  # A loop pass has no frame of its own.
+            is_known = running and running.is_loop and not self._run.coverage.is_selective
+            return running.pass_name if running and is_known else None, function
+        traced = traced.partition("<")[0]
         if running and not self._run.coverage.is_selective:
-            is_same = traced.partition("<")[0].replace("-", "") in running.pass_name.lower()
+            is_same = traced.replace("-", "") in running.pass_name.lower()
             return running.pass_name if is_same else traced, function
         return traced or None, function
 

@@ -2,6 +2,7 @@
 
 from ll_lsp.ir.passes.dumps import Piece
 from ll_lsp.ir.passes.history import Change, Run, Step
+from ll_lsp.rules.finding import Severity
 from ll_lsp.rules.passes import consequences
 from ll_lsp.rules.passes.examiner import MISMATCHES, WHOLE_MODULE, Examiner, Findings, Found, Key
 from ll_lsp.rules.passes.faults import Fault, Remark
@@ -74,9 +75,12 @@ class Tracker:
             findings = findings | vanished_globals(piece, step.dump.pieces)
         own = causes.get(name)
         live = self._live.get(name, {})
+        reshaped = self._follow_reshaped(piece, findings, own) if own and live else []
         for key, suspicion in list(live.items()):
             if key in findings:
                 suspicion.awaits.discard(name)
+            elif suspicion in reshaped:
+                del live[key]
             elif is_whole or key[0] != VANISHED:
                 self._lose(live.pop(key), name, own)
         if own and name in self._tainted and (emptied := consequences.emptying(own.change)):
@@ -89,6 +93,20 @@ class Tracker:
                 self._gain(step, piece, key, places, causes)
         if own and self.run.identity is None:
             self._remember_if_blind(piece, own)
+
+    def _follow_reshaped(self, piece: Piece, findings: Findings, own: Cause) -> list[Suspicion]:
+        """The known faults that this dump shows in other words, which is no new pass's doing."""
+        live = self._live[piece.version.name]
+        settled = {key: known for key, known in live.items() if not known.awaits}
+        reshaped = []
+        for key, (found, *_) in findings.items():
+            kin = (s for k, s in settled.items() if _is_kin(s.found, found, k in findings))
+            if key not in live and (source := next(kin, None)):
+                live[key] = source
+                reshaped.append(source)
+                message = f"after {consequences.who(own.change)}: {found.message}"
+                self._remark(source, Remark(place_of(piece, found), message))
+        return reshaped
 
     def _take_loop(self, loop: Piece, cause: Cause) -> None:
         name = cause.change.name
@@ -260,9 +278,18 @@ class Tracker:
         for name in [name for name, first in self._tainted.items() if first is suspicion]:
             del self._tainted[name]
         for live in self._live.values():
-            if live.get(suspicion.key) is suspicion:
-                del live[suspicion.key]
+            for key in [key for key, each in live.items() if each is suspicion]:
+                del live[key]
 
     def _remark(self, suspicion: Suspicion, remark: Remark) -> None:
         if remark not in suspicion.related:
             suspicion.related.append(remark)
+
+
+def _is_kin(old: Found, new: Found, old_remains: bool) -> bool:
+    """A sound pass may copy or reshape invalid IR, and half mend a mismatched call."""
+    if old.rests_on != new.rests_on:
+        return False
+    if old.code in MISMATCHES and new.code in MISMATCHES:
+        return not old_remains
+    return old.code == new.code != VANISHED and new.severity is Severity.ERROR
