@@ -100,3 +100,10 @@ def test_a_log_cut_anywhere(mode):
 def test_appended_runs(mode):
     runs = [opt_log(release, "kernel.c", *mode.split()) for release in (22, 22, 14, 22)]
     assert blame("".join(runs)) == []
+
+
+def test_a_handler_recovers_from_a_function_in_another_dump():
+    flags = ("--target=x86_64-pc-windows-msvc", "-emit-llvm")
+    text = clang_log(22, "handlers.c", *flags, options=("-print-changed",))
+    assert "@llvm.localrecover" in text
+    assert blame(text) == []

@@ -140,7 +140,8 @@ def recovered_local(call: IntrinsicCall) -> Findings:
     header = as_kind(found, ast.FunctionHeader)
     parent = function_of(call.module, header) if header else None
     if parent is None:
-        if found:
+        # A dump in a pass log sees other functions' headers without their bodies.
+        if found and (header is None or header.node.is_declaration):
             yield INTRINSIC_CONTEXT.at(call.value(0), "this must be a function with a body")
         return
     count = max((len(escape.node.arguments) for escape in _escapes(parent)), default=0)
