@@ -204,6 +204,13 @@ class Module:
         self.cache.names.add(name)
         return found
 
+    def run_of(self, name: str) -> NodeRun | None:
+        """The run that holds a node, if the module is large and the node was skimmed."""
+        run = self._symbols.run_of(name)
+        if run:
+            self.cache.places.add(run.chunk)
+        return run
+
     def find(self, name: str, kind: type[N]) -> Statement[N] | None:
         """The definition of a name, if it parses and is of that kind."""
         found = self.lookup(name)

@@ -1,4 +1,4 @@
-"""The few facts of locations and variables that nearly every instruction asks for, read quickly.
+"""The few facts of debug nodes that nearly every instruction and node asks for, read quickly.
 
 A glance never reports. Where it shows anything unusual, a check takes a closer look.
 """
@@ -6,8 +6,9 @@ A glance never reports. Where it shows anything unusual, a check takes a closer 
 from typing import NamedTuple
 
 from ll_lsp.ir.module import Module, derived
-from ll_lsp.rules.metadata.debug_scopes import subprogram_named_by
-from ll_lsp.rules.metadata.items import named
+from ll_lsp.ir.node_heads import DECLARATION_KIND, TUPLE_KIND, Head, heads_in, kinds_in
+from ll_lsp.rules.metadata.debug_scopes import BLOCKS, DECLARATION, subprogram_named_by
+from ll_lsp.rules.metadata.items import NULL, TUPLE, named
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -22,10 +23,67 @@ class _Layout(NamedTuple):
     has_group: bool = False
 
 
-Glance = tuple[str, str | None, str | None, int]
+Glance = tuple[str, str | None, str, str]
 """A node's kind, the subprogram of its scope, its `inlinedAt:` and its `arg:`."""
 
-_UNCLEAR: Glance = ("", None, None, 0)
+_UNCLEAR: Head = ("", "", "", "", "")
+_SORTS = {TUPLE_KIND: TUPLE, DECLARATION_KIND: DECLARATION}
+_MAX_NESTING = 100
+
+
+class Sorts(dict[str, str | None]):
+    """The sorts of nodes by name. None is for those that need a closer look.
+
+    Like `Glances`, it must not outlive the check that made it.
+    """
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+
+    def __missing__(self, name: str) -> str | None:
+        run = self._module.run_of(name)
+        if run and (kind := kinds_in(run.chunk)[int(name[1:]) - run.numbers.start]):
+            sort: str | None = _SORTS.get(kind, kind)
+        else:
+            found = self._module.lookup(name)
+            sort = found and _evident_sort(found.form)
+        self[name] = sort
+        return sort
+
+    def are_all(self, name: str, allowed: frozenset[str]) -> bool:
+        """Whether a name is of a tuple whose elements evidently have those sorts."""
+        found = self._module.lookup(name)
+        others = _unnamed_sorts(found.form) if found else None
+        if found is None or others is None or not others <= allowed:
+            return False
+        return allowed.issuperset(map(self.__getitem__, found.slots[1:]))
+
+
+@per_form
+def _evident_sort(form: Form) -> str | None:
+    owner = form.node
+    if not isinstance(owner, ast.MetadataDefinition):
+        return None
+    if isinstance(owner.metadata, ast.MetadataTuple):
+        return TUPLE
+    kind = owner.metadata.kind.text
+    if kind != "!DISubprogram":
+        return kind
+    if not owner.distinct:
+        return DECLARATION  # Or else it is reported for not being distinct.
+    return kind if any(token.text == "DISPFlagDefinition" for token in form.tokens) else None
+
+
+@per_form
+def _unnamed_sorts(form: Form) -> frozenset[str] | None:
+    """For a tuple of references and nulls, the sorts of the latter."""
+    owner = form.node
+    if not isinstance(owner, ast.MetadataDefinition):
+        return None
+    if not isinstance(owner.metadata, ast.MetadataTuple):
+        return None
+    others = {type(element) for element in owner.metadata.elements} - {ast.MetadataRef}
+    return frozenset(NULL for _ in others) if others <= {ast.MetadataNull} else None
 
 
 class Glances(dict[str, Glance]):
@@ -33,40 +91,59 @@ class Glances(dict[str, Glance]):
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._layouts: dict[Form, _Layout | None] = {}
+        self._sorts = Sorts(module)
+        self._nearby: dict[str, Head] = {}
+        """The heads in the run that was last looked into."""
         self._subprograms: dict[str, str | None] = {}
         self._functions: dict[str, str | None] = {}
 
     def __missing__(self, name: str) -> Glance:
-        found = self._module.lookup(name)
-        if found is None:
-            return _UNCLEAR
-        layout = self._layouts.get(found.form)
-        if layout is None:
-            layout = self._layouts[found.form] = _layout(found.form)
-            if layout is None:
-                return _UNCLEAR
-        kind, scope_slot, inlined_at, argument, has_group = layout
-        slots, owner = found.slots, None
-        if scope_slot is not None:
-            scope = slots[scope_slot]
-            owner = self._subprograms.get(scope)
-            if owner is None:
-                owner = self._subprograms[scope] = subprogram_named_by(self._module, scope)
-        if has_group and not (owner and _has_key_instructions(self._module, owner)):
+        kind, scope, outer, argument, group = self._nearby.get(name) or self._head(name)
+        owner = self._subprograms.get(scope) or self._subprogram(scope)
+        if group and not (owner and _has_key_instructions(self._module, owner)):
             owner = None
-        outer = None if inlined_at is None else slots[inlined_at]
-        number = 0 if argument is None else int(slots[argument][2:])
-        glance = self[name] = kind, owner, outer, number
+        glance = self[name] = kind, owner, outer, argument
         return glance
+
+    def _head(self, name: str) -> Head:
+        if run := self._module.run_of(name):
+            self._nearby = heads_in(run.chunk)
+            if name in self._nearby:
+                return self._nearby[name]
+        found = self._module.lookup(name)
+        layout = found and _layout(found.form)
+        if found is None or layout is None:
+            return _UNCLEAR
+        kind, scope, outer, argument, has_group = layout
+        return (
+            kind,
+            "" if scope is None else found.slots[scope],
+            "" if outer is None else found.slots[outer],
+            "" if argument is None else found.slots[argument][2:],
+            "1" if has_group else "",
+        )
+
+    def _subprogram(self, scope: str) -> str | None:
+        if not scope:
+            return None
+        known, inner = self._subprograms, scope
+        for _ in range(_MAX_NESTING):
+            head = self._nearby.get(inner)
+            sort = head[0] if head else self._sorts[inner]
+            if sort == "!DISubprogram" or known.get(inner):
+                owner = known[scope] = known.get(inner) or inner
+                return owner
+            inner = (head or self._head(inner))[1] if sort in BLOCKS else ""
+            if not inner:
+                break
+        return subprogram_named_by(self._module, scope)
 
     def function_of(self, location: str) -> str | None:
         """The subprogram that a location is in or was inlined into."""
         known = self._functions
         chain = []
-        name: str | None = location
-        owner = None
-        while name is not None:
+        name, owner = location, None
+        while name:
             if name in known:
                 owner = known[name]
                 break

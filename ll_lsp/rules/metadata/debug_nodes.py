@@ -12,12 +12,13 @@ from ll_lsp.ir.module import Module, derived
 from ll_lsp.rules.checks import Findings, chunk_check
 from ll_lsp.rules.finding import Related
 from ll_lsp.rules.metadata.debug_fields import SETTINGS, field_conflicts
+from ll_lsp.rules.metadata.debug_glances import Sorts
 from ll_lsp.rules.metadata.debug_links import LINKS, Link
 from ll_lsp.rules.metadata.debug_relations import RELATIONS
 from ll_lsp.rules.metadata.debug_scopes import DECLARATION, sort_of
 from ll_lsp.rules.metadata.debug_verdict import in_node
 from ll_lsp.rules.metadata.forms import is_sound
-from ll_lsp.rules.metadata.items import NULL, TUPLE, Fault, Faults, Item, first, holding
+from ll_lsp.rules.metadata.items import TUPLE, Fault, Faults, Item, first, holding
 from ll_lsp.rules.metadata.plans import planned, statements_in
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
@@ -37,7 +38,7 @@ class _Plan(NamedTuple):
 @chunk_check
 def debug_nodes(module: Module, chunk: Chunk) -> Findings:
     known: dict[object, list[_Plan]] = {}
-    sorts = _Sorts(module)
+    sorts = Sorts(module)
     for statement, (settings,) in planned(statements_in(module, chunk), _setting_slots):
         slots = statement.slots
         key = (statement.form, *[slots[slot] for slot in settings]) if settings else statement.form
@@ -58,59 +59,6 @@ def debug_nodes(module: Module, chunk: Chunk) -> Findings:
                     faults.append(fault)
             if faults:
                 yield from in_node(module, statement, node, faults)
-
-
-class _Sorts(dict[str, str | None]):
-    """The sorts of nodes by name. None is for those that need a closer look."""
-
-    def __init__(self, module: Module) -> None:
-        self._lookup = module.lookup
-        self._of_forms: dict[Form, str | None] = {}
-
-    def __missing__(self, name: str) -> str | None:
-        found = self._lookup(name)
-        if found is None:
-            return None
-        sort = self._of_forms.get(found.form)
-        if sort is None:
-            sort = self._of_forms[found.form] = _evident_sort(found.form)
-        self[name] = sort
-        return sort
-
-    def are_all(self, name: str, allowed: frozenset[str]) -> bool:
-        """Whether a name is of a tuple whose elements evidently have those sorts."""
-        found = self._lookup(name)
-        others = _unnamed_sorts(found.form) if found else None
-        if found is None or others is None or not others <= allowed:
-            return False
-        return allowed.issuperset([self[element] for element in found.slots[1:]])
-
-
-@per_form
-def _evident_sort(form: Form) -> str | None:
-    owner = form.node
-    if not isinstance(owner, ast.MetadataDefinition):
-        return None
-    if isinstance(owner.metadata, ast.MetadataTuple):
-        return TUPLE
-    kind = owner.metadata.kind.text
-    if kind != "!DISubprogram":
-        return kind
-    if not owner.distinct:
-        return DECLARATION  # Or else it is reported for not being distinct.
-    return kind if any(token.text == "DISPFlagDefinition" for token in form.tokens) else None
-
-
-@per_form
-def _unnamed_sorts(form: Form) -> frozenset[str] | None:
-    """For a tuple of references and nulls, the sorts of the latter."""
-    owner = form.node
-    if not isinstance(owner, ast.MetadataDefinition):
-        return None
-    if not isinstance(owner.metadata, ast.MetadataTuple):
-        return None
-    others = {type(element) for element in owner.metadata.elements} - {ast.MetadataRef}
-    return frozenset(NULL for _ in others) if others <= {ast.MetadataNull} else None
 
 
 @per_form

@@ -95,7 +95,7 @@ def records(module: Module, function: Function) -> Findings:
         variable, location = record.operands.get("variable"), record.operands["location"]
         if has_arguments and type(variable) is ast.MetadataRef and not fault:
             name = slots[variable.slot]
-            number = glances[name][3]
+            number = int(glances[name][3] or 0)
             if number and type(location) is ast.MetadataRef:
                 kind, _, inlined_at, _ = glances[slots[location.slot]]
                 if kind and not inlined_at:
