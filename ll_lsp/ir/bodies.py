@@ -1,6 +1,7 @@
 """Builds functions from their statements, and finds them in a module."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple, cast
@@ -33,6 +34,19 @@ def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
     for function in functions_in(module, chunk):
         statements += function.statements
     return statements
+
+
+def statements_by_form(module: Module, chunk: Chunk) -> dict[Form, list[Statement[ast.Node]]]:
+    """`statements_in`, for a check that has work to do for only some forms."""
+    module.section(chunk)
+    return module.while_held(chunk, _group)
+
+
+def _group(module: Module, chunk: Chunk) -> dict[Form, list[Statement[ast.Node]]]:
+    groups = defaultdict(list)
+    for statement in statements_in(module, chunk):
+        groups[statement.form].append(statement)
+    return groups
 
 
 def function_named(module: Module, name: str) -> Function | None:

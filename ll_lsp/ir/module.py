@@ -9,6 +9,7 @@ from typing import TypeVar, TypeVarTuple, cast
 from ll_lsp.ir import release as releases
 from ll_lsp.ir.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.ir.dialects import dialect_for
+from ll_lsp.ir.node_heads import Head, heads_in, kinds_in
 from ll_lsp.ir.outline import NAMELESS, Body, Section
 from ll_lsp.ir.read_ahead import is_large, section_of
 from ll_lsp.ir.recent import Recent
@@ -204,12 +205,21 @@ class Module:
         self.cache.names.add(name)
         return found
 
-    def run_of(self, name: str) -> NodeRun | None:
-        """The run that holds a node, if the module is large and the node was skimmed."""
+    def kinds_of(self, names: Iterable[str]) -> dict[str, str]:
+        """The kinds of those `!N` that were skimmed, as far as `node_heads` can tell."""
+        found = self._symbols.places_of(names)
+        self.cache.places.update({chunk for _, chunk, _ in found})
+        return {name: kind for name, chunk, index in found if (kind := kinds_in(chunk)[index])}
+
+    def heads_near(self, name: str) -> dict[str, Head]:
+        """What `node_heads` tells of a skimmed node and its neighbours."""
         run = self._symbols.run_of(name)
-        if run:
-            self.cache.places.add(run.chunk)
-        return run
+        if run is None:
+            return {}
+        self.cache.places.add(run.chunk)
+        if not run.is_read:
+            self._lately_read[run.chunk] = None
+        return heads_in(run.chunk)
 
     def find(self, name: str, kind: type[N]) -> Statement[N] | None:
         """The definition of a name, if it parses and is of that kind."""
@@ -226,15 +236,16 @@ class Module:
         """Those of `names`, as operands spell them, that nothing defines or evidently meant to."""
         symbols = self._symbols
         missing = names.difference(symbols.first)
-        runs = symbols.runs_of([name for name in missing if name[0] == "!"])
+        skimmed = [name for name in missing if name[0] == "!"]
+        runs = symbols.runs_of(skimmed)
         self.cache.places.update([run.chunk for run in runs if run])
         if None in runs:
-            skimmed = {name for name in missing if symbols.run_of(name)}
-        else:
-            skimmed = {name for name in missing if name[0] == "!"}
-        self.cache.names.update(names - skimmed)
-        missing -= skimmed
-        return set() if missing and self.lookup(NAMELESS) else missing
+            skimmed = list(filter(symbols.run_of, skimmed))
+        self.cache.names.update(names.difference(skimmed))
+        if len(skimmed) == len(missing):
+            return set()
+        missing.difference_update(skimmed)
+        return set() if self.lookup(NAMELESS) else missing
 
     def names(self, sigil: str) -> list[str]:
         """The defined names of one kind, in no particular order."""
@@ -242,7 +253,7 @@ class Module:
         found = [name for name in self._symbols.first if name[0] == sigil]
         for section in self._sections.values() if sigil == "!" else ():
             if isinstance(section, NodeRun):
-                found += [f"!{number}" for number in section.numbers]
+                found += section.names
         return found
 
     def repeated_names(self) -> list[str]:
@@ -315,11 +326,11 @@ class Module:
 
     @property
     def triple(self) -> str:
-        return self.directive("triple") or ""
+        return self.cache.get("triple", self.directive, "triple") or ""
 
     @property
     def layout(self) -> DataLayout:
-        return DataLayout.parse(self.directive("datalayout") or "")
+        return DataLayout.parse(self.cache.get("datalayout", self.directive, "datalayout") or "")
 
     def resolve(self, type_: Type) -> Type:
         """The body of a named struct. An opaque or undefined one, and any other type, is itself."""

@@ -18,7 +18,7 @@ DECLARATION_KIND = "!DISubprogram declaration"
 
 _VALUE = r'(?:"[^"\n]*+"|[!\w| ]++)'
 _OPENING = re.compile(
-    rf"\n![0-9]++ = (distinct (?=!DISubprogram\((?:\w++: {_VALUE}, )*?"
+    rf"\n!(?:[0-9]++ = |)(distinct (?=!DISubprogram\((?:\w++: {_VALUE}, )*?"
     r"spFlags: (?:\w++ \| )*?DISPFlagDefinition\b)!DISubprogram"
     r"|distinct (?=!DISubprogram)|(?:distinct )?!\w*+(?=[({])|)",
     re.ASCII,

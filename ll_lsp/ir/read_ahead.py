@@ -19,13 +19,13 @@ def read_ahead(chunks: list[Chunk]) -> Iterator[None]:
     """A step for each chunk. Run again after an edit, it passes over what it has read."""
     skims = is_large(chunks)
     for chunk in chunks:
-        chunk.facts[Section] = section_of(chunk, Dialect(), skims)
+        chunk.read_ahead = section_of(chunk, Dialect(), skims)
         yield
 
 
 def section_of(chunk: Chunk, dialect: Dialect, skims: bool) -> Section:
     """Takes over the one that was read ahead, if there is one."""
-    ready: Section | None = chunk.facts.pop(Section, None)
-    if ready and dialect == Dialect() and (skims or ready.is_read):
+    ready, chunk.read_ahead = chunk.read_ahead, None
+    if isinstance(ready, Section) and dialect == Dialect() and (skims or ready.is_read):
         return ready
     return skimming.skim(chunk, dialect) if skims else Section(chunk, dialect)

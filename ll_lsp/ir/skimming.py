@@ -13,7 +13,6 @@ from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import read, read_line
 from ll_lsp.syntax.statement import Statement
 
-_NODE = re.compile(r"\n!([0-9]+) = ")
 _FIRST_NODE = re.compile(r"!([1-9][0-9]{0,6}|0) = ")
 _READ_SINGLY = 12
 """How many of a run's nodes are read one by one before all of it is."""
@@ -57,13 +56,21 @@ class NodeRun(Section):
     @property
     def entities(self) -> list[Statement[ast.Node]]:  # type: ignore[override]
         if self.held is None:
-            whole = Section(self.chunk, self._dialect)
-            if not self.is_read:
-                expected = [f"!{number}" for number in self.numbers]
-                self.misled = list(map(key_of, whole.entities)) != expected
-            self.is_read, self.held = True, whole.entities
-            self.strays, self.evidence = whole.strays, whole.evidence
+            self.held = read(self.chunk, self._dialect)
+            forms = {statement.form for statement in self.held}
+            self.evidence = Evidence.combined(map(evidence_of, forms))
+            if not all(isinstance(form.node, ast.MetadataDefinition) for form in forms):
+                whole = Section(self.chunk, self._dialect)
+                self.held, self.strays = whole.entities, whole.strays
+                names = list(map(key_of, self.held))
+            else:
+                names = [statement.slots[0] for statement in self.held]
+            self.is_read, self.misled = True, names != self.names
         return self.held
+
+    @property
+    def names(self) -> list[str]:
+        return [f"!{number}" for number in self.numbers]
 
     @property
     def wants_reading(self) -> bool:
@@ -94,6 +101,7 @@ def skim(chunk: Chunk, dialect: Dialect) -> Section:
             return FunctionSection(chunk, first)
     elif (start := _FIRST_NODE.match(text)) and text.endswith("\n"):
         numbers = range(int(start[1]), int(start[1]) + chunk.newlines)
-        if _NODE.findall(text) == list(map(str, numbers[1:])):
+        ends_well = text.startswith(f"!{numbers[-1]} = ", chunk.line_start(len(text) - 1))
+        if ends_well and text.count("\n!") == len(numbers) - 1:
             return NodeRun(chunk, dialect, numbers)
     return Section(chunk, dialect)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ll_lsp.ir.outline import Section, key_of
 from ll_lsp.ir.skimming import NodeRun
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
 
 Entity = Statement[ast.Node]
@@ -19,17 +20,26 @@ class SymbolTable:
         """By number, the run that holds each skimmed node. Such nodes are not in `first`."""
 
     def run_of(self, name: str) -> NodeRun | None:
-        if not self._runs or name[:1] != "!" or not name[1:].isdigit():
-            return None
-        number = int(name[1:])
-        return self._runs[number] if number < len(self._runs) else None
+        digits = name[1:]
+        if self._runs and digits.isdigit() and name[0] == "!" and int(digits) < len(self._runs):
+            return self._runs[int(digits)]
+        return None
+
+    def places_of(self, numbered: Iterable[str]) -> list[tuple[str, Chunk, int]]:
+        """Each skimmed node among names that are all `!N`, with its chunk and its index there."""
+        runs, count = self._runs, len(self._runs)
+        return [
+            (name, run.chunk, number - run.numbers.start)
+            for name in (numbered if runs else ())
+            if (number := int(name[1:])) < count and (run := runs[number])
+        ]
 
     def runs_of(self, numbered: list[str]) -> set[NodeRun | None]:
         """`run_of` for many names that are all `!N`."""
         try:
             return {self._runs[int(name[1:])] for name in numbered}
         except IndexError:
-            return set(map(self.run_of, numbered))
+            return set(map(self.run_of, numbered)) if self._runs else {None}
 
     def add_run(self, run: NodeRun) -> bool:
         """False, and nothing done, if another run has any of its numbers."""

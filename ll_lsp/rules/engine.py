@@ -1,11 +1,12 @@
 """Runs the checks over a document, one chunk at a time, and caches what they find."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from itertools import product
 from typing import cast
 
-from ll_lsp.ir.bodies import functions_in
+from ll_lsp.ir.bodies import functions_in, statements_by_form
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.rules import checks
@@ -140,14 +141,11 @@ def _check_module(module: Module, module_check: checks.ModuleCheck) -> list[Diag
 
 
 def _check_chunk(module: Module, chunk: Chunk) -> list[Diagnostic]:
-    functions = functions_in(module, chunk)
-    entities = module.section(chunk).entities
     findings: list[tuple[Finding, Statement[ast.Node] | None]] = []
-    findings += _check_statements(module, entities)
+    findings += _check_statements(module, statements_by_form(module, chunk))
     for chunk_check in checks.CHUNK_CHECKS:
         findings += [(f, None) for f in _run(chunk_check, Span(chunk, 0, 0), module, chunk)]
-    for function in functions:
-        findings += _check_statements(module, function.statements)
+    for function in functions_in(module, chunk):
         for function_check in checks.FUNCTION_CHECKS:
             for finding in _run(function_check, function.header.node, module, function):
                 findings.append((finding, function.header))
@@ -157,20 +155,13 @@ def _check_chunk(module: Module, chunk: Chunk) -> list[Diagnostic]:
 
 
 def _check_statements(
-    module: Module, statements: Sequence[Statement[ast.Node]]
+    module: Module, groups: dict[Form, list[Statement[ast.Node]]]
 ) -> Iterator[tuple[Finding, Statement[ast.Node]]]:
-    work = {}
-    for form in {statement.form for statement in statements}:
-        shared, plan = _check_form(module, form), _statement_plan(form)
-        if shared or plan:
-            work[form] = shared, plan
-    for statement in statements:
-        if statement.form not in work:
-            continue
-        shared, plan = work[statement.form]
-        for finding in shared:
-            yield finding, statement
-        for statement_check, node in plan:
+    for form, group in groups.items():
+        if shared := _check_form(module, form):
+            yield from product(shared, group)
+        plan = _statement_plan(form)
+        for statement, (statement_check, node) in product(group, plan) if plan else ():
             try:
                 for finding in statement_check(module, statement, node):
                     yield finding, statement

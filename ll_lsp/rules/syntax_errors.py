@@ -68,7 +68,7 @@ def outside_functions(module: Module, chunk: Chunk) -> Findings:
 @chunk_check
 def zero_bytes(module: Module, chunk: Chunk) -> Findings:
     text = chunk.text
-    if not any(suspect.search(text) for suspect in _ZERO_IN_NAME):
+    if ("\\" not in text and "\0" not in text) or not any(z.search(text) for z in _ZERO_IN_NAME):
         return
     for slot in slots.SLOT.finditer(text):
         written = slot[0]

@@ -8,11 +8,12 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property, wraps
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import TypeVar
 
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
+from ll_lsp.syntax.remembering import remembered_on
 
 T = TypeVar("T")
 
@@ -40,8 +41,8 @@ class Chunk:
         self.newlines = text.count("\n")
         self.marker = _MARKER.match(text)
         """The comment that starts a new module, if this chunk begins with one."""
-        self.facts: dict[object, Any] = {}
-        """Where `per_chunk` keeps its results."""
+        self.read_ahead: object = None
+        """What was made of it before its module was, until that takes it over."""
 
     @cached_property
     def offsets(self) -> slots.OffsetMap:
@@ -62,22 +63,12 @@ class Chunk:
 
 def per_chunk(compute: Callable[[Chunk], T]) -> Callable[[Chunk], T]:
     """Remembers a fact that follows from a chunk's text alone, for as long as the chunk lives."""
-
-    @wraps(compute)
-    def fact(chunk: Chunk) -> T:
-        if compute not in chunk.facts:
-            chunk.facts[compute] = compute(chunk)
-        known: T = chunk.facts[compute]
-        return known
-
-    return fact
+    return remembered_on(Chunk, compute)
 
 
 def cut(text: str) -> list[str]:
     """`text` in pieces that join to it."""
-    cuts = list(_cuts(text))
-    if "/*" in text:
-        cuts = _outside_block_comments(text, cuts)
+    cuts = _outside_block_comments(text, list(_cuts(text)))
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
 
 
@@ -97,14 +88,14 @@ def _cuts(text: str) -> Iterator[int]:
 
 def _outside_block_comments(text: str, cuts: list[int]) -> list[int]:
     kept: list[int] = []
-    comment_end = 0
+    comment_end, opening = 0, text.find("/*")
     for start, end in zip([0, *cuts], cuts, strict=False):
-        start = max(start, comment_end)
-        if text.find("/*", start, end) >= 0:
-            for slot in slots.SLOT.finditer(text, start):
+        if 0 <= opening < end:
+            for slot in slots.SLOT.finditer(text, max(start, comment_end)):
                 if slot.start() >= end:
                     break
                 comment_end = slot.end()
+            opening = text.find("/*", max(end, comment_end))
         if comment_end <= end:
             kept.append(end)
     return kept

@@ -6,8 +6,9 @@ one mark in place of each. Statements that differ only in their slots share one 
 
 import re
 from array import array
-from bisect import bisect_left
+from bisect import bisect_right
 from itertools import accumulate
+from operator import add, sub
 
 from ll_lsp.syntax import names
 
@@ -90,12 +91,9 @@ class OffsetMap:
 
     def __init__(self, text: str) -> None:
         parts = SLOT.split(text)
-        lengths = list(map(len, parts))
-        real_ends = list(accumulate(lengths))[1::2]
-        lengths[1::2] = [len(_MARK_BY_FIRST_CHARACTER[slot[0]]) for slot in parts[1::2]]
-        shape_ends = list(accumulate(lengths))[1::2]
-        self._marks = array("q", [end - 1 for end in shape_ends])
-        self._growth = array("q", [0, *map(int.__sub__, real_ends, shape_ends)])
+        widths = [3 if slot[0] == ":" else 1 for slot in parts[1::2]]
+        self._growth = array("q", [0, *accumulate(map(sub, map(len, parts[1::2]), widths))])
+        self._ends = array("q", list(accumulate(map(add, map(len, parts[::2]), widths))))
 
     def real(self, offset: int) -> int:
-        return offset + self._growth[bisect_left(self._marks, offset)]
+        return offset + self._growth[bisect_right(self._ends, offset)]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, wraps
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.remembering import remembered_on
 
 T = TypeVar("T")
 N = TypeVar("N", bound=ast.Node)
@@ -22,8 +23,6 @@ class Form:
         self.nodes = nodes
         """Every node of the statement but its tokens, inner ones first."""
         self.tokens = tokens
-        self.facts: dict[object, Any] = {}
-        """Where `per_form` keeps its results."""
 
     def all(self, kind: type[N]) -> list[N]:
         return [node for node in self.nodes if isinstance(node, kind)]
@@ -41,16 +40,7 @@ class Form:
 
 def per_form(compute: Callable[[Form], T]) -> Callable[[Form], T]:
     """Remembers a fact that follows from a form alone, for as long as the form lives."""
-
-    @wraps(compute)
-    def fact(form: Form) -> T:
-        try:
-            known: T = form.facts[compute]
-        except KeyError:
-            known = form.facts[compute] = compute(form)
-        return known
-
-    return fact
+    return remembered_on(Form, compute)
 
 
 class Span:

@@ -1,6 +1,5 @@
 """Names that are defined twice, and numbers out of sequence."""
 
-import re
 from collections.abc import Iterator
 
 from ll_lsp.ir.bodies import HIGHEST_NUMBER
@@ -39,7 +38,6 @@ NUMBERING = Rule(
 )
 
 _CANNOT_REPEAT = ("@", "%", "$", "!")
-_LONG_NODE_NUMBER = re.compile(r"![0-9]{10}")
 
 
 @function_check
@@ -65,8 +63,8 @@ def local_names(module: Module, function: Function) -> Findings:
 
 @chunk_check
 def node_numbers(module: Module, chunk: Chunk) -> Findings:
-    for entity in module.section(chunk).entities if _LONG_NODE_NUMBER.search(chunk.text) else ():
-        if isinstance(entity.node, ast.Definition):
+    for entity in module.section(chunk).entities:
+        if entity.slots and len(entity.slots[0]) > 10 and isinstance(entity.node, ast.Definition):
             name = entity[entity.node.name]
             if name[0] == "!" and names.is_numbered(name) and int(name[1:]) > HIGHEST_NUMBER:
                 message = f"a node's number is at most {HIGHEST_NUMBER}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.ir.bodies import statements_in
+from ll_lsp.ir.bodies import statements_by_form, statements_in
 from ll_lsp.ir.intrinsic_calls import identify
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import intrinsics, upgrades
@@ -81,10 +81,11 @@ def _symbol_slots(form: Form) -> list[int]:
 
 @chunk_check
 def undefined_symbols(module: Module, chunk: Chunk) -> Findings:
-    statements = statements_in(module, chunk)
-    slots = {form: _symbol_slots(form) for form in {statement.form for statement in statements}}
-    missing = module.undefined({s.slots[slot] for s in statements for slot in slots[s.form]})
-    for statement in statements if missing else ():
+    groups = statements_by_form(module, chunk).items()
+    missing = module.undefined(
+        {s.slots[slot] for form, group in groups for slot in _symbol_slots(form) for s in group}
+    )
+    for statement in statements_in(module, chunk) if missing else ():
         for use in statement.form.symbol_uses:
             if statement[use] in missing:
                 yield from _report(module, statement, use)

@@ -1,6 +1,7 @@
 """Where each attachment may be, and which check its node gets."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from ll_lsp.ir.module import Module, derived
@@ -15,7 +16,7 @@ from ll_lsp.rules.metadata.codes import INVALID_ATTACHMENT
 from ll_lsp.rules.metadata.fields import offer
 from ll_lsp.rules.metadata.forms import is_sound
 from ll_lsp.rules.metadata.items import Faults, Item, first, named_fault
-from ll_lsp.rules.metadata.plans import planned, statements_in
+from ll_lsp.rules.metadata.plans import planned_groups
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
@@ -167,8 +168,8 @@ def attached_nodes(module: Module, chunk: Chunk) -> Findings:
         return _plan(module, form) if _has_checked_attachment(form) else None
 
     done = set()
-    for statement, plan in planned(statements_in(module, chunk), plan_of):
-        for attachment, check, fit in plan:
+    for group, plan in planned_groups(module, chunk, plan_of):
+        for statement, (attachment, check, fit) in product(group, plan):
             written = attachment.metadata
             if type(written) is ast.MetadataRef:
                 key = check, statement.slots[written.slot]

@@ -3,10 +3,11 @@
 A glance never reports. Where it shows anything unusual, a check takes a closer look.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.node_heads import DECLARATION_KIND, TUPLE_KIND, Head, heads_in, kinds_in
+from ll_lsp.ir.node_heads import DECLARATION_KIND, TUPLE_KIND, Head
 from ll_lsp.rules.metadata.debug_scopes import BLOCKS, DECLARATION, subprogram_named_by
 from ll_lsp.rules.metadata.items import NULL, TUPLE, named
 from ll_lsp.syntax import ast
@@ -40,13 +41,18 @@ class Sorts(dict[str, str | None]):
     def __init__(self, module: Module) -> None:
         self._module = module
 
+    def learn(self, names: Iterable[str]) -> None:
+        """Many names at once cost less than one at a time."""
+        kinds = self._module.kinds_of(names)
+        self.update(zip(kinds, map(_SORTS.get, kinds.values(), kinds.values()), strict=True))
+
     def __missing__(self, name: str) -> str | None:
-        run = self._module.run_of(name)
-        if run and (kind := kinds_in(run.chunk)[int(name[1:]) - run.numbers.start]):
+        kind = self._module.kinds_of([name]).get(name) if self._module.is_large else None
+        if kind:
             sort: str | None = _SORTS.get(kind, kind)
         else:
             found = self._module.lookup(name)
-            sort = found and _evident_sort(found.form)
+            sort = _evident_sort(found.form) if found else None
         self[name] = sort
         return sort
 
@@ -106,12 +112,11 @@ class Glances(dict[str, Glance]):
         return glance
 
     def _head(self, name: str) -> Head:
-        if run := self._module.run_of(name):
-            self._nearby = heads_in(run.chunk)
-            if name in self._nearby:
-                return self._nearby[name]
+        self._nearby = self._module.heads_near(name)
+        if name in self._nearby:
+            return self._nearby[name]
         found = self._module.lookup(name)
-        layout = found and _layout(found.form)
+        layout = _layout(found.form) if found else None
         if found is None or layout is None:
             return _UNCLEAR
         kind, scope, outer, argument, has_group = layout

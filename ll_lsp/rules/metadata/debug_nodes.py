@@ -4,8 +4,11 @@ Half of a large file is such nodes. So each form gets a plan, and a sound node c
 than a look-up for each node that it names.
 """
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import product
+from operator import itemgetter
 from typing import NamedTuple
 
 from ll_lsp.ir.module import Module, derived
@@ -19,11 +22,12 @@ from ll_lsp.rules.metadata.debug_scopes import DECLARATION, sort_of
 from ll_lsp.rules.metadata.debug_verdict import in_node
 from ll_lsp.rules.metadata.forms import is_sound
 from ll_lsp.rules.metadata.items import TUPLE, Fault, Faults, Item, first, holding
-from ll_lsp.rules.metadata.plans import planned, statements_in
+from ll_lsp.rules.metadata.plans import planned_groups
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
 
+_Statement = Statement[ast.Node]
 _Check = Callable[[Item], Faults]
 
 
@@ -37,28 +41,42 @@ class _Plan(NamedTuple):
 
 @chunk_check
 def debug_nodes(module: Module, chunk: Chunk) -> Findings:
-    known: dict[object, list[_Plan]] = {}
+    work = [
+        (alike, plan)
+        for group, (settings,) in planned_groups(module, chunk, _setting_slots)
+        for key, alike in _by_settings(group, settings)
+        for plan in _plans(module, alike[0], key)
+    ]
     sorts = Sorts(module)
-    for statement, (settings,) in planned(statements_in(module, chunk), _setting_slots):
-        slots = statement.slots
-        key = (statement.form, *[slots[slot] for slot in settings]) if settings else statement.form
-        plans = known.get(key)
-        if plans is None:
-            plans = known[key] = _plans(module, statement, key)
-        for node, links, checks in plans:
-            faults = []
-            for slot, field, link in links:
-                if link.is_list:
-                    if sorts.are_all(slots[slot], link.sorts):
-                        continue
-                elif sorts[slots[slot]] in link.sorts:
-                    continue
-                faults += holding(module, _link_faults(Item(module, statement, node), field, link))
-            for check in checks:
-                if fault := first(module, check(Item(module, statement, node))):
-                    faults.append(fault)
-            if faults:
-                yield from in_node(module, statement, node, faults)
+    if module.is_large:
+        sorts.learn({s.slots[slot] for alike, p in work for slot, _, _ in p.links for s in alike})
+    for alike, (node, links, checks) in work:
+        faults: dict[_Statement, list[Fault]] = defaultdict(list)
+        for slot, field, link in links:
+            if link.is_list:
+                suspects = [s for s in alike if not sorts.are_all(s.slots[slot], link.sorts)]
+            else:
+                suspects = [s for s in alike if sorts[s.slots[slot]] not in link.sorts]
+            for statement in suspects:
+                item = Item(module, statement, node)
+                faults[statement] += holding(module, _link_faults(item, field, link))
+        for statement, check in product(alike, checks):
+            if fault := first(module, check(Item(module, statement, node))):
+                faults[statement].append(fault)
+        for statement, found in faults.items():
+            if found:
+                yield from in_node(module, statement, node, found)
+
+
+def _by_settings(
+    group: list[_Statement], settings: list[int]
+) -> Iterable[tuple[object, list[_Statement]]]:
+    if not settings:
+        return [(None, group)]
+    alike, key_of = defaultdict(list), itemgetter(*settings)
+    for statement in group:
+        alike[key_of(statement.slots)].append(statement)
+    return alike.items()
 
 
 @per_form
@@ -71,7 +89,7 @@ def _setting_slots(form: Form) -> tuple[list[int]] | None:
 
 
 def _plans(module: Module, statement: Statement[ast.Node], key: object) -> list[_Plan]:
-    """Any statement with the same key would give the same plans."""
+    """Any statement of that form with the same settings would give the same plans."""
     known = _plans_of_form(module, statement.form)
     if key not in known:
         nodes = statement.form.all(ast.SpecialisedNode)

@@ -10,7 +10,7 @@ from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, chunk_check
 from ll_lsp.rules.finding import Edit, Finding, Fix, Fixes, Place, Related
 from ll_lsp.rules.metadata.codes import INVALID_METADATA
-from ll_lsp.rules.metadata.plans import planned, statements_in
+from ll_lsp.rules.metadata.plans import planned_groups
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, per_form
@@ -200,15 +200,14 @@ class _Limit(NamedTuple):
 
 @chunk_check
 def slot_limits(module: Module, chunk: Chunk) -> Findings:
-    for statement, limits in planned(statements_in(module, chunk), _limits):
-        slots = statement.slots
+    for group, limits in planned_groups(module, chunk, _limits):
         for slot, safe_lengths, field, node in limits:
-            if len(slots[slot]) in safe_lengths:
-                continue
-            if not isinstance(node, ast.NumberSlot):
-                yield INVALID_METADATA.at(statement.span(node), f"`{field.name}:` cannot be empty")
-            elif not LIMITS[field.kind][0] <= statement.number(node) <= LIMITS[field.kind][1]:
-                yield _out_of_range(field, statement.span(node))
+            for statement in [s for s in group if len(s.slots[slot]) not in safe_lengths]:
+                if not isinstance(node, ast.NumberSlot):
+                    message = f"`{field.name}:` cannot be empty"
+                    yield INVALID_METADATA.at(statement.span(node), message)
+                elif not LIMITS[field.kind][0] <= statement.number(node) <= LIMITS[field.kind][1]:
+                    yield _out_of_range(field, statement.span(node))
 
 
 @per_form

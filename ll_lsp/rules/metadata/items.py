@@ -278,9 +278,12 @@ def holding(module: Module, faults: Faults) -> list[Fault]:
 def first(module: Module, faults: Faults) -> Fault | None:
     """The first that holds in the module's release. The check is not resumed after it."""
     try:
-        return next((fault for fault in faults if module.release in fault.releases), None)
+        for fault in faults:
+            if module.release in fault.releases:
+                return fault
     except Unresolved:
-        return None
+        pass
+    return None
 
 
 @derived
