@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ll_lsp.cli.report import Entry
+from ll_lsp.ir.bodies import functions_in
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.read_ahead import is_large
+from ll_lsp.ir.release import Evidence
 from ll_lsp.rules import checks, engine
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.registry import all_rules
@@ -33,6 +35,8 @@ class _Share(NamedTuple):
     entries: list[Entry]
     left: set[int]
     """The chunks that the first process must read too, to see the module as a whole."""
+    evidence: dict[int, Evidence]
+    """What the others show of the release."""
 
 
 _task: _Task
@@ -61,6 +65,8 @@ def check(document: Document, report: Report, cores: int) -> list[Entry]:
         cores, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_DFL)
     ) as pool:
         shares = list(pool.map(_work, _starts(module, cores)))
+    for index, evidence in (item for share in shares for item in share.evidence.items()):
+        module.learn(module.chunks[index], evidence)
     left = sorted(set().union(*(share.left for share in shares)))
     found = [d for index in left for d in engine.check_chunk(module, module.chunks[index])]
     if not module.confirm():
@@ -92,9 +98,14 @@ def _work(start: int) -> _Share:
             left.add(indices[chunk])
         else:
             waiting += found
+        if not found and (functions := functions_in(module, chunk)):
+            module.let_go(chunk)
+            for function in functions:
+                function.dismantle()
         if len(waiting) > _BATCH:
             entries += report(waiting)
             waiting = []
-    return _Share(
-        entries + report(waiting), left | {indices[chunk] for chunk in module.telling_chunks()}
-    )
+    lessons = {indices[chunk]: lesson for chunk, lesson in module.lessons().items()}
+    left |= {index for index, lesson in lessons.items() if lesson is None}
+    evidence = {index: lesson for index, lesson in lessons.items() if lesson}
+    return _Share(entries + report(waiting), left, evidence)

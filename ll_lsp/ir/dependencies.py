@@ -35,12 +35,12 @@ class Dependencies:
 
     def get(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
         """The value for `key`. Its reads count as the caller's too."""
-        entry = self._entries.get(key) or self._compute(key, compute, arguments)
-        if entry.names:
-            self.names.update(entry.names)
-        if entry.places:
-            self.places.update(entry.places)
-        value: T = entry.value
+        value: T
+        value, names, places = self._entries.get(key) or self._compute(key, compute, arguments)
+        if names:
+            self.names.update(names)
+        if places:
+            self.places.update(places)
         return value
 
     def result(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:

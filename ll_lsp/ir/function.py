@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
@@ -168,15 +169,20 @@ class Function:
     @cached_property
     def uses(self) -> dict[str, list[Use]]:
         """By name, defined or not. Uses as metadata and in debug records are included."""
-        uses: dict[str, list[Use]] = {}
+        uses: dict[str, list[Use]] = defaultdict(list)
         for user in self.statements:
             for ref in user.form.local_uses:
-                uses.setdefault(user.slots[ref.slot], []).append(Use(user, ref))
-        return uses
+                uses[user.slots[ref.slot]].append(Use(user, ref))
+        return dict(uses)
 
     @cached_property
     def dominators(self) -> DominatorTree[Block]:
         return DominatorTree(self.blocks)
+
+    def dismantle(self) -> None:
+        """Frees it now, which is quicker than collecting its cycles. It must be out of use."""
+        for part in (*self.blocks, self):
+            vars(part).clear()
 
     @property
     def span(self) -> Span:

@@ -137,9 +137,18 @@ class Module:
         self._settle()
         return self.cache is cache
 
-    def telling_chunks(self) -> set[Chunk]:
-        """Of the skimmed chunks read so far, enough to give `confirm` the same outcome."""
-        return _telling([section for section in self._unconfirmed if section.is_read])
+    def lessons(self) -> dict[Chunk, releases.Evidence | None]:
+        """What a copy of this module must `learn`, to `confirm` as if it had read the same chunks.
+
+        None is for a chunk that it must read itself.
+        """
+        read = [section for section in self._unconfirmed if section.is_read]
+        sections = map(self._sections.__getitem__, _telling(read))
+        return {s.chunk: None if s.misled else s.evidence for s in sections}
+
+    def learn(self, chunk: Chunk, evidence: releases.Evidence) -> None:
+        section = self._sections[chunk]
+        section.evidence, section.is_read = evidence, True
 
     def in_reading_order(self, start: int = 0) -> Iterator[Chunk]:
         """Every chunk, some twice: after each, the metadata that it brought into memory."""
@@ -219,7 +228,7 @@ class Module:
         self.cache.places.add(run.chunk)
         if not run.is_read:
             self._lately_read[run.chunk] = None
-        return heads_in(run.chunk)
+        return heads_in(run.chunk, run.numbers.start)
 
     def find(self, name: str, kind: type[N]) -> Statement[N] | None:
         """The definition of a name, if it parses and is of that kind."""
@@ -309,6 +318,10 @@ class Module:
         bodies = section.bodies = section.bodies or section.read_bodies(self._dialect)
         self._recent.use(section)
         return bodies
+
+    def let_go(self, chunk: Chunk) -> None:
+        """Stops holding a chunk's bodies."""
+        self._recent.drop(self._sections[chunk])
 
     def while_held(self, chunk: Chunk, compute: Callable[[Module, Chunk], T]) -> T:
         """Caches what refers to a chunk's statements for no longer than they are in memory."""

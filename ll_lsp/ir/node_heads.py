@@ -16,6 +16,7 @@ Head = tuple[str, str, str, str, str]
 TUPLE_KIND = "!"
 DECLARATION_KIND = "!DISubprogram declaration"
 
+_DEFINITION: Head = ("!DISubprogram", "", "", "", "")
 _VALUE = r'(?:"[^"\n]*+"|[!\w| ]++)'
 _OPENING = re.compile(
     rf"\n!(?:[0-9]++ = |)(distinct (?=!DISubprogram\((?:\w++: {_VALUE}, )*?"
@@ -43,9 +44,11 @@ def kinds_in(run: Chunk) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def heads_in(run: Chunk) -> dict[str, Head]:
-    """Of the locations, local variables and lexical blocks, by name."""
-    return {
+def heads_in(run: Chunk, first: int) -> dict[str, Head]:
+    """Of the locations, local variables, lexical blocks and subprograms' definitions, by name."""
+    heads = {
         name: (kind, scope, outer, argument, group)
         for name, kind, argument, scope, outer, group in _SCOPED.findall("\n" + run.text)
     }
+    kinds = enumerate(kinds_in(run), first)
+    return heads | {f"!{number}": _DEFINITION for number, kind in kinds if kind == _DEFINITION[0]}

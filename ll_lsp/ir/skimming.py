@@ -14,7 +14,7 @@ from ll_lsp.syntax.reader import read, read_line
 from ll_lsp.syntax.statement import Statement
 
 _FIRST_NODE = re.compile(r"!([1-9][0-9]{0,6}|0) = ")
-_READ_SINGLY = 12
+_READ_SINGLY = 24
 """How many of a run's nodes are read one by one before all of it is."""
 
 

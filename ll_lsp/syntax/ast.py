@@ -17,6 +17,7 @@ _T = TypeVar("_T")
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def _node(cls: type[_T]) -> type[_T]:
+    cls.__doc__ = cls.__doc__ or cls.__name__  # Or else one is worked out, which is slow.
     return dataclass(eq=False, repr=False, match_args=False)(cls)
 
 

@@ -54,7 +54,9 @@ def debug_nodes(module: Module, chunk: Chunk) -> Findings:
         faults: dict[_Statement, list[Fault]] = defaultdict(list)
         for slot, field, link in links:
             if link.is_list:
-                suspects = [s for s in alike if not sorts.are_all(s.slots[slot], link.sorts)]
+                tuples = {s.slots[slot] for s in alike}
+                odd = {name for name in tuples if not sorts.are_all(name, link.sorts)}
+                suspects = [s for s in alike if s.slots[slot] in odd] if odd else []
             else:
                 suspects = [s for s in alike if sorts[s.slots[slot]] not in link.sorts]
             for statement in suspects:
