@@ -5,6 +5,7 @@ import mmap
 import os
 import signal
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from ll_lsp.cli.report import Entry
@@ -17,11 +18,14 @@ from ll_lsp.rules import checks, engine
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.registry import all_rules
 from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.syntax.chunks import Chunk
 
 Report = Callable[[list[Diagnostic]], list[Entry]]
 
-_BATCH = 200
-"""How many findings wait to become entries. Each keeps its function in memory."""
+_BATCH = 24
+"""How many chunks wait for their findings to become entries, and then for being freed."""
+_RARE_COLLECTION = 1_000_000
+"""A worker frees most functions itself."""
 
 
 class _Task(NamedTuple):
@@ -88,7 +92,8 @@ def _work(start: int) -> _Share:
     indices = {chunk: index for index, chunk in enumerate(module.chunks)}
     entries: list[Entry] = []
     left: set[int] = set()
-    waiting: list[Diagnostic] = []
+    waiting: dict[Chunk, list[Diagnostic]] = {}
+    gc.set_threshold(_RARE_COLLECTION)
     for chunk in module.in_reading_order(start):
         if taken[indices[chunk]]:
             continue
@@ -97,15 +102,20 @@ def _work(start: int) -> _Share:
         if any(diagnostic.code in checks.SUMMARIES for diagnostic in found):
             left.add(indices[chunk])
         else:
-            waiting += found
-        if not found and (functions := functions_in(module, chunk)):
-            module.let_go(chunk)
-            for function in functions:
-                function.dismantle()
+            waiting[chunk] = found
         if len(waiting) > _BATCH:
-            entries += report(waiting)
-            waiting = []
+            entries += report(list(chain(*waiting.values())))
+            while waiting:
+                _free(module, waiting.popitem()[0])
+    entries += report(list(chain(*waiting.values())))
     lessons = {indices[chunk]: lesson for chunk, lesson in module.lessons().items()}
     left |= {index for index, lesson in lessons.items() if lesson is None}
-    evidence = {index: lesson for index, lesson in lessons.items() if lesson}
-    return _Share(entries + report(waiting), left, evidence)
+    return _Share(entries, left, {index: lesson for index, lesson in lessons.items() if lesson})
+
+
+def _free(module: Module, chunk: Chunk) -> None:
+    if module.holds(chunk):
+        functions = functions_in(module, chunk)
+        module.let_go(chunk)
+        for function in functions:
+            function.dismantle()

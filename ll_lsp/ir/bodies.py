@@ -129,6 +129,13 @@ class _Role(NamedTuple):
     terminates: bool = False
 
 
+@derived
+def _role_of(module: Module, node: ast.Instruction) -> _Role:
+    type_ = result_type(module, node)
+    slot = node.result.slot if node.result else None
+    return _Role(slot, type_, type_ is not VOID, True, node.is_terminator)
+
+
 class _Builder:
     def __init__(self, module: Module, header: Statement[ast.Node], body: Body) -> None:
         self._module = module
@@ -193,9 +200,7 @@ class _Builder:
         if isinstance(node, ast.Label):
             return None
         if isinstance(node, ast.Instruction):
-            type_ = result_type(self._module, node)
-            slot = node.result.slot if node.result else None
-            return _Role(slot, type_, type_ is not VOID, True, node.is_terminator)
+            return _role_of(self._module, node)
         if not isinstance(node, ast.Broken):
             return _Role(is_instruction=False)
         function = self.function

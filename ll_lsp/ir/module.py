@@ -319,6 +319,10 @@ class Module:
         self._recent.use(section)
         return bodies
 
+    def holds(self, chunk: Chunk) -> bool:
+        """Whether a chunk has bodies that are in memory."""
+        return bool(self._sections[chunk].bodies)
+
     def let_go(self, chunk: Chunk) -> None:
         """Stops holding a chunk's bodies."""
         self._recent.drop(self._sections[chunk])

@@ -10,13 +10,12 @@ from functools import lru_cache
 
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 
-Head = tuple[str, str, str, str, str]
-"""A node's kind, `scope:`, `inlinedAt:`, `arg:` and `atomGroup:`; empty where it has none."""
+Head = tuple[str, str, str, str, str, str]
+"""A node's name, kind, `arg:`, `scope:`, `inlinedAt:` and `atomGroup:`; empty if it has none."""
 
 TUPLE_KIND = "!"
 DECLARATION_KIND = "!DISubprogram declaration"
 
-_DEFINITION: Head = ("!DISubprogram", "", "", "", "")
 _VALUE = r'(?:"[^"\n]*+"|[!\w| ]++)'
 _OPENING = re.compile(
     rf"\n!(?:[0-9]++ = |)(distinct (?=!DISubprogram\((?:\w++: {_VALUE}, )*?"
@@ -46,9 +45,7 @@ def kinds_in(run: Chunk) -> list[str]:
 @lru_cache(maxsize=64)
 def heads_in(run: Chunk, first: int) -> dict[str, Head]:
     """Of the locations, local variables, lexical blocks and subprograms' definitions, by name."""
-    heads = {
-        name: (kind, scope, outer, argument, group)
-        for name, kind, argument, scope, outer, group in _SCOPED.findall("\n" + run.text)
-    }
+    heads: list[Head] = _SCOPED.findall("\n" + run.text)
     kinds = enumerate(kinds_in(run), first)
-    return heads | {f"!{number}": _DEFINITION for number, kind in kinds if kind == _DEFINITION[0]}
+    heads += [(f"!{n}", kind, "", "", "", "") for n, kind in kinds if kind == "!DISubprogram"]
+    return {head[0]: head for head in heads}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from ll_lsp.ir.constructs import constructs
@@ -29,14 +30,18 @@ class Evidence(NamedTuple):
 
     @staticmethod
     def combined(parts: Iterable["Evidence"]) -> "Evidence":
-        distinct = set(parts)
-        return Evidence(
-            ALL.intersection(*(part.readers for part in distinct)),
-            any(part.typed_pointers for part in distinct),
-            any(part.opaque_pointers for part in distinct),
-            any(part.symbolic_spaces for part in distinct),
-            any(part.upcoming for part in distinct),
-        )
+        return _combined(frozenset(parts))
+
+
+@lru_cache(maxsize=256)
+def _combined(parts: frozenset[Evidence]) -> Evidence:
+    return Evidence(
+        ALL.intersection(*(part.readers for part in parts)),
+        any(part.typed_pointers for part in parts),
+        any(part.opaque_pointers for part in parts),
+        any(part.symbolic_spaces for part in parts),
+        any(part.upcoming for part in parts),
+    )
 
 
 @per_form

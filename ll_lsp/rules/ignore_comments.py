@@ -56,7 +56,7 @@ def ignoring_fixes(document: Document, diagnostic: Diagnostic) -> list[QuickFix]
 
 def _ignored(buffer: Buffer) -> Iterator[tuple[int | None, str]]:
     target = -1
-    for chunk in buffer.chunks:
+    for chunk in filter(_directives, buffer.chunks):
         for line, codes in _directives(chunk):
             if line is not None:
                 # A comment with a line to itself is for the next line that has IR on it.
@@ -69,7 +69,7 @@ def _ignored(buffer: Buffer) -> Iterator[tuple[int | None, str]]:
 
 @per_chunk
 def _directives(chunk: Chunk) -> list[_Directive]:
-    if "ll-lsp:" not in chunk.text:
+    if ";" not in chunk.text or "ll-lsp:" not in chunk.text:
         return []
     return [
         _Directive(

@@ -1,7 +1,7 @@
 """Values that nothing uses and blocks that nothing reaches. Editors fade them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
@@ -15,7 +15,7 @@ from ll_lsp.rules.behaviour import deletion
 from ll_lsp.rules.behaviour.checking import body_check
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.edits import later
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
@@ -100,9 +100,11 @@ def unused_values(facts: Facts) -> Findings:
 
 
 def _delete(module: Module, instruction: Instruction[ast.Node]) -> Iterator[Fix]:
-    facts = Facts(module, instruction.block.function)
-    if doomed := deletion.with_dependants(facts, instruction):
-        yield Fix("Delete instruction", later(lambda: deletion.removal(facts, doomed)), safe=True)
+    def edits() -> Iterable[Edit]:
+        facts = Facts(module, instruction.block.function)
+        return deletion.removal(facts, deletion.with_dependants(facts, instruction) or ())
+
+    yield Fix("Delete instruction", later(edits), safe=True)
 
 
 @body_check

@@ -27,7 +27,7 @@ class _Layout(NamedTuple):
 Glance = tuple[str, str | None, str, str]
 """A node's kind, the subprogram of its scope, its `inlinedAt:` and its `arg:`."""
 
-_UNCLEAR: Head = ("", "", "", "", "")
+_UNCLEAR: Head = ("", "", "", "", "", "")
 _SORTS = {TUPLE_KIND: TUPLE, DECLARATION_KIND: DECLARATION}
 _MAX_NESTING = 100
 
@@ -43,26 +43,30 @@ class Sorts(dict[str, str | None]):
 
     def learn(self, names: Iterable[str]) -> None:
         """Many names at once cost less than one at a time."""
-        kinds = self._module.kinds_of(names)
-        self.update(zip(kinds, map(_SORTS.get, kinds.values(), kinds.values()), strict=True))
+        if self._module.is_large:
+            kinds = self._module.kinds_of(names)
+            self.update(zip(kinds, map(_SORTS.get, kinds.values(), kinds.values()), strict=True))
 
     def __missing__(self, name: str) -> str | None:
-        kind = self._module.kinds_of([name]).get(name) if self._module.is_large else None
-        if kind:
-            sort: str | None = _SORTS.get(kind, kind)
-        else:
+        self.learn([name])
+        if name not in self:
             found = self._module.lookup(name)
-            sort = _evident_sort(found.form) if found else None
-        self[name] = sort
-        return sort
+            self[name] = _evident_sort(found.form) if found else None
+        return self[name]
 
-    def are_all(self, name: str, allowed: frozenset[str]) -> bool:
-        """Whether a name is of a tuple whose elements evidently have those sorts."""
-        found = self._module.lookup(name)
-        others = _unnamed_sorts(found.form) if found else None
-        if found is None or others is None or not others <= allowed:
-            return False
-        return allowed.issuperset(map(self.__getitem__, found.slots[1:]))
+    def odd_tuples(self, names: set[str], allowed: frozenset[str]) -> set[str]:
+        """Those that are not evidently of a tuple whose elements have those sorts."""
+        elements = {}
+        for name in names:
+            found = self._module.lookup(name)
+            others = _unnamed_sorts(found.form) if found else None
+            if found and others is not None and others <= allowed:
+                elements[name] = found.slots[1:]
+        self.learn(set().union(*elements.values()).difference(self))
+        sort_of = self.__getitem__
+        return names - {
+            name for name, own in elements.items() if allowed.issuperset(map(sort_of, own))
+        }
 
 
 @per_form
@@ -97,14 +101,14 @@ class Glances(dict[str, Glance]):
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._sorts = Sorts(module)
+        self.sorts = Sorts(module)
         self._nearby: dict[str, Head] = {}
         """The heads in the run that was last looked into."""
         self._subprograms: dict[str, str | None] = {}
         self._functions: dict[str, str | None] = {}
 
     def __missing__(self, name: str) -> Glance:
-        kind, scope, outer, argument, group = self._nearby.get(name) or self._head(name)
+        _, kind, argument, scope, outer, group = self._nearby.get(name) or self._head(name)
         owner = self._subprograms.get(scope) or self._subprogram(scope)
         if group and not (owner and _has_key_instructions(self._module, owner)):
             owner = None
@@ -121,10 +125,11 @@ class Glances(dict[str, Glance]):
             return _UNCLEAR
         kind, scope, outer, argument, has_group = layout
         return (
+            name,
             kind,
+            "" if argument is None else found.slots[argument][2:],
             "" if scope is None else found.slots[scope],
             "" if outer is None else found.slots[outer],
-            "" if argument is None else found.slots[argument][2:],
             "1" if has_group else "",
         )
 
@@ -134,14 +139,21 @@ class Glances(dict[str, Glance]):
         known, inner = self._subprograms, scope
         for _ in range(_MAX_NESTING):
             head = self._nearby.get(inner)
-            sort = head[0] if head else self._sorts[inner]
+            sort = head[1] if head else self.sorts[inner]
             if sort == "!DISubprogram" or known.get(inner):
                 owner = known[scope] = known.get(inner) or inner
                 return owner
-            inner = (head or self._head(inner))[1] if sort in BLOCKS else ""
+            inner = (head or self._head(inner))[3] if sort in BLOCKS else ""
             if not inner:
                 break
         return subprogram_named_by(self._module, scope)
+
+    def retains_only_its_own(self, subprogram: str, retained: str) -> bool:
+        """Whether `retained` is evidently a tuple of nodes whose scopes lie in the subprogram."""
+        found = self._module.lookup(retained)
+        if found is None or _unnamed_sorts(found.form) != frozenset():
+            return False
+        return {self[element][1] for element in found.slots[1:]} <= {subprogram}
 
     def function_of(self, location: str) -> str | None:
         """The subprogram that a location is in or was inlined into."""

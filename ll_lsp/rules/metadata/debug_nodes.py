@@ -5,9 +5,9 @@ than a look-up for each node that it names.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
-from itertools import product
+from itertools import filterfalse
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -15,9 +15,9 @@ from ll_lsp.ir.module import Module, derived
 from ll_lsp.rules.checks import Findings, chunk_check
 from ll_lsp.rules.finding import Related
 from ll_lsp.rules.metadata.debug_fields import SETTINGS, field_conflicts
-from ll_lsp.rules.metadata.debug_glances import Sorts
+from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_links import LINKS, Link
-from ll_lsp.rules.metadata.debug_relations import RELATIONS
+from ll_lsp.rules.metadata.debug_relations import RELATIONS, Relation
 from ll_lsp.rules.metadata.debug_scopes import DECLARATION, sort_of
 from ll_lsp.rules.metadata.debug_verdict import in_node
 from ll_lsp.rules.metadata.forms import is_sound
@@ -28,14 +28,13 @@ from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
 
 _Statement = Statement[ast.Node]
-_Check = Callable[[Item], Faults]
 
 
 class _Plan(NamedTuple):
     node: ast.SpecialisedNode
     links: list[tuple[int, str, Link]]
     """The fields that name a node, each with its slot."""
-    checks: list[_Check]
+    checks: list[Relation]
     """Whatever else could find a fault."""
 
 
@@ -47,24 +46,28 @@ def debug_nodes(module: Module, chunk: Chunk) -> Findings:
         for key, alike in _by_settings(group, settings)
         for plan in _plans(module, alike[0], key)
     ]
-    sorts = Sorts(module)
+    if not work:
+        return
+    glances = Glances(module)
+    sorts = glances.sorts
     if module.is_large:
         sorts.learn({s.slots[slot] for alike, p in work for slot, _, _ in p.links for s in alike})
     for alike, (node, links, checks) in work:
         faults: dict[_Statement, list[Fault]] = defaultdict(list)
         for slot, field, link in links:
             if link.is_list:
-                tuples = {s.slots[slot] for s in alike}
-                odd = {name for name in tuples if not sorts.are_all(name, link.sorts)}
+                odd = sorts.odd_tuples({s.slots[slot] for s in alike}, link.sorts)
                 suspects = [s for s in alike if s.slots[slot] in odd] if odd else []
             else:
                 suspects = [s for s in alike if sorts[s.slots[slot]] not in link.sorts]
             for statement in suspects:
                 item = Item(module, statement, node)
                 faults[statement] += holding(module, _link_faults(item, field, link))
-        for statement, check in product(alike, checks):
-            if fault := first(module, check(Item(module, statement, node))):
-                faults[statement].append(fault)
+        for check, _, clears in checks:
+            cleared = set(clears(glances, node, alike) if clears else ())
+            for statement in filterfalse(cleared.__contains__, alike):
+                if fault := first(module, check(Item(module, statement, node))):
+                    faults[statement].append(fault)
         for statement, found in faults.items():
             if found:
                 yield from in_node(module, statement, node, found)
@@ -108,15 +111,15 @@ def _plans_of_form(module: Module, form: Form) -> dict[object, list[_Plan]]:
 def _plan(item: Item, node: ast.SpecialisedNode) -> _Plan:
     module = item.module
     links = []
-    checks: list[_Check] = [field_conflicts] if first(module, field_conflicts(item)) else []
+    checks = [Relation(field_conflicts)] if first(module, field_conflicts(item)) else []
     for field, link in LINKS.get(item.kind, ()):
         written = item.given(field)
         value = written.values[0] if written and module.release in link.releases else None
         if isinstance(value, ast.MetadataRef):
             links.append((value.slot, field, link))
         elif isinstance(value, ast.Metadata):
-            checks.append(partial(_link_faults, field=field, link=link))
-    checks += [each.check for each in RELATIONS.get(item.kind, ()) if each.applies(item)]
+            checks.append(Relation(partial(_link_faults, field=field, link=link)))
+    checks += [each for each in RELATIONS.get(item.kind, ()) if each.applies(item)]
     return _Plan(node, links, checks)
 
 

@@ -23,6 +23,9 @@ from ll_lsp.rules.metadata.items import (
     word_value,
 )
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_Statements = list[Statement[ast.Node]]
 
 UNITS = "!llvm.dbg.cu"
 _CHECKSUM_DIGITS = {1: 32, 2: 40, 3: 64}
@@ -33,6 +36,8 @@ class Relation(NamedTuple):
     check: Callable[[Item], Faults]
     applies: Callable[[Item], object] = bool
     """It may read what the checks of `debug_fields` may."""
+    clears: Callable[[Glances, ast.SpecialisedNode, _Statements], _Statements] | None = None
+    """Picks the statements of one form that a glance shows to need no check."""
 
 
 def _line_needs_file(node: Item) -> Faults:
@@ -107,7 +112,7 @@ def _vector(node: Item) -> Faults:
 
 
 def _retained_nodes(node: Item) -> Faults:
-    if node.module.release < 22 or _evidently_own(node):
+    if node.module.release < 22:
         return
     for retained in node["retainedNodes"].operands:
         if retained.kind == "!DIImportedEntity":
@@ -121,15 +126,14 @@ def _retained_nodes(node: Item) -> Faults:
             yield Fault(retained.span, message, since(22), (related,))
 
 
-def _evidently_own(node: Item) -> bool:
-    retained, name = node["retainedNodes"], node.name
-    if not isinstance(retained.node, ast.MetadataTuple) or not retained.node.elements:
-        return True
-    glances, slots = Glances(node.module), retained.statement.slots
-    return all(
-        type(element) is ast.MetadataRef and name and glances[slots[element.slot]][1] == name
-        for element in retained.node.elements
-    )
+def _evidently_own(glances: Glances, node: ast.SpecialisedNode, alike: _Statements) -> _Statements:
+    written = next(f.values[0] for f in node.fields if f.name and f.name.text == "retainedNodes")
+    owner = alike[0].node
+    if not isinstance(written, ast.MetadataRef) or not isinstance(owner, ast.MetadataDefinition):
+        return []
+    if owner.metadata is not node:
+        return []
+    return [s for s in alike if glances.retains_only_its_own(s[owner.name], s[written])]
 
 
 def _unit(node: Item) -> Faults:
@@ -185,7 +189,7 @@ RELATIONS = {
     "!DICompileUnit": [Relation(_unit)],
     "!DISubprogram": [
         Relation(_line_needs_file, lambda node: not node.has("file")),
-        Relation(_retained_nodes, _having("retainedNodes")),
+        Relation(_retained_nodes, _having("retainedNodes"), _evidently_own),
     ],
     "!DILexicalBlock": [Relation(_column_needs_line, _having("column"))],
     "!DIMacro": [Relation(_has_name)],
