@@ -7,7 +7,7 @@ import pytest
 
 from ll_lsp.ir.document import Document
 from tests.compilers import PROGRAMS
-from tests.passes.support import blame, clang_log, log, opt_log, printed
+from tests.passes.support import blame, clang_log, dumps, log, opt_log, printed
 
 MODES = [
     "-print-after-all",
@@ -107,3 +107,19 @@ def test_a_handler_recovers_from_a_function_in_another_dump():
     text = clang_log(22, "handlers.c", *flags, options=("-print-changed",))
     assert "@llvm.localrecover" in text
     assert blame(text) == []
+
+
+def test_an_attribute_may_be_in_a_group_that_the_dump_lacks():
+    function = """
+        define void @f() {
+          %setup = call token @llvm.call.preallocated.setup(i32 1)
+          %slot = call ptr @llvm.call.preallocated.arg(token %setup, i32 0) #1
+          call void @take(ptr preallocated(i32) %slot) [ "preallocated"(token %setup) ]
+          ret void
+        }
+
+        declare token @llvm.call.preallocated.setup(i32)
+        declare ptr @llvm.call.preallocated.arg(token, i32)
+        declare void @take(ptr preallocated(i32))
+    """
+    assert blame(dumps("At Start", function)) == []

@@ -109,7 +109,9 @@ def setup_token(call: IntrinsicCall) -> Findings:
 
 @intrinsic_check(r"call\.preallocated\.arg")
 def argument_slot(call: IntrinsicCall) -> Findings:
-    if "preallocated" not in function_attributes(call.module, call.statement):
+    groups = [call.statement[a] for a in call.node.attributes if isinstance(a, ast.GroupRef)]
+    is_known = all(map(call.module.lookup, groups))
+    if is_known and "preallocated" not in function_attributes(call.module, call.statement):
         message = "this call needs `preallocated(…)` after its arguments, with the argument's type"
         yield ARGUMENT_MEMORY.at(call.node.callee, message)
     maker = producing_call(call.module, call.statement, call.value(0))
