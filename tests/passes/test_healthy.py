@@ -122,4 +122,14 @@ def test_an_attribute_may_be_in_a_group_that_the_dump_lacks():
         declare ptr @llvm.call.preallocated.arg(token, i32)
         declare void @take(ptr preallocated(i32))
     """
-    assert blame(dumps("At Start", function)) == []
+    assert blame(dumps("At Start", function, "After APass on [module]", function)) == []
+
+
+@pytest.mark.parametrize(
+    "callee", ["declare void @g(%0*)", "define void @g(%0* %0) {\n  ret void\n}"]
+)
+def test_unnamed_types_are_renumbered(callee):
+    caller = "define void @f(%N* %p) {\n  call void @g(%N* %p)\n  ret void\n}\n"
+    types = "; ModuleID = 'a'\n%0 = type { i8 }\n"
+    start = f"{types}{caller.replace('N', '0')}{callee}\n"
+    assert blame(dumps("At Start", start, "After APass on f", caller.replace("N", "1"))) == []

@@ -32,6 +32,8 @@ WHOLE_MODULE = ""
 _UNDEFINED = UNDEFINED_BEHAVIOUR - MISMATCHES - {"optimised-away"}
 """That one is the optimiser's answer to a fault, and it gives the same to code that is dead."""
 _LOCAL = re.compile(r'%(?:[-\w$.]+|"[^"]*")')
+_NUMBERED = re.compile(r"%[0-9]+\b")
+_NUMBERED_PARAMETER = re.compile(r"(?<=[^,] )%[0-9]+(?=[,)])")
 _LOOP_HEADER = "define void @0() {"
 _WORTH_READING_IN_LOOP = re.compile(r"<badref>|<null|(?:call|invoke) [^@\n]*@(?!llvm\.)")
 
@@ -149,9 +151,19 @@ class Examiner:
             if (fault.code, span.start) not in by_itself:
                 known = globals_in(chunk.text[start:end]) & self._run.latest.keys()
                 rests_on = frozenset(known or [WHOLE_MODULE])
+            if _NUMBERED.search(fault.message) and any(map(self._has_numbered_type, rests_on)):
+                continue
             columns = span.start - start, min(span.end, end) - start
             row = line_of(chunk, span.start)
             yield Found(fault.code, fault.severity, fault.message, row, columns, rests_on)
+
+    def _has_numbered_type(self, name: str) -> bool:
+        """Each dump numbers the unnamed types afresh, so those of two cannot be compared."""
+        if name == WHOLE_MODULE:
+            return "%0" in self._run.latest
+        version = self._run.latest[name].version
+        head = _NUMBERED_PARAMETER.sub("", version.head) if version.is_definition else version.head
+        return _NUMBERED.search(head) is not None
 
 
 def _faults(stage: Stage, chunk: Chunk) -> list[Diagnostic]:
