@@ -133,3 +133,9 @@ def test_unnamed_types_are_renumbered(callee):
     types = "; ModuleID = 'a'\n%0 = type { i8 }\n"
     start = f"{types}{caller.replace('N', '0')}{callee}\n"
     assert blame(dumps("At Start", start, "After APass on f", caller.replace("N", "1"))) == []
+
+
+def test_an_unused_result_may_become_undef():
+    before = "define internal noundef i8 @f() {\n  ret i8 1\n}\n"
+    after = before.replace("i8 1", "i8 undef")
+    assert blame(dumps("At Start", before, "After IPSCCPPass on [module]", after)) == []

@@ -186,6 +186,8 @@ def _is_undefined_at_once(diagnostic: Diagnostic) -> bool:
     anchor = diagnostic.span.anchor
     if diagnostic.code == "outside-lifetime":
         return isinstance(anchor, Statement) and isinstance(anchor.node, ast.Store)
+    if diagnostic.code == "broken-promise" and diagnostic.message.startswith("`undef`"):
+        return False  # It stands for an unused argument or result, until a later pass drops it.
     says_so = diagnostic.code in _UNDEFINED and "undefined behaviour" in diagnostic.message
     return says_so or diagnostic.code == "invalid-access"
 
