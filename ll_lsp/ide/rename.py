@@ -21,6 +21,7 @@ _NUMBER = re.compile(r"[0-9]+")
 _QUOTED = re.compile(r'"[^"]*"')
 _NUMBERED_GLOBAL = re.compile(r"@[0-9]")
 _ESCAPED_IN_METADATA = re.compile(rb"^[0-9]|[^-\w$.]")
+_ATTACHED_CALL = "clang.arc.attachedcall"
 _MAX_NUMBER = 2**32 - 2
 _MAX_LOCAL_BYTES = 1024
 
@@ -46,6 +47,8 @@ def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> l
     _refuse_reserved(new)
     if symbol.scope:
         return renamed(document, module, symbol.scope, _local_names(module, symbol, new))
+    if old.startswith("@objc_") and _is_attached(module, symbol):
+        raise Refusal(f"`{old}` is reserved: a `{_ATTACHED_CALL}` bundle must have this name")
     if module.lookup(new) and module.lookup(old):
         raise Refusal(f"`{new}` is defined already")
     if old[0] in "!#^" and names.is_numbered(old):
@@ -61,6 +64,10 @@ def _refuse_reserved(name: str) -> None:
         raise Refusal(
             f"`{name}` is reserved: LLVM gives a meaning to names that start with `llvm.`"
         )
+
+
+def _is_attached(module: Module, symbol: Symbol) -> bool:
+    return any(f'"{_ATTACHED_CALL}"' in m.statement.slots for m in occurrences(module, symbol))
 
 
 def _spelled(old: str, wanted: str) -> str:

@@ -61,8 +61,8 @@ def rewrites(text, generator, release=None, functions=4):
                 f"Rename {symbol.name}",
                 applied(document, rename(document, module, symbol, wanted)),
             )
-        except Refusal:
-            assert "llvm." in symbol.name
+        except Refusal as refusal:
+            assert "is reserved" in str(refusal)
     offered = {}
     headers = list(module.entities(ast.FunctionHeader))
     for header in generator.sample(headers, min(len(headers), functions)):

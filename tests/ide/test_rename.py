@@ -86,6 +86,18 @@ def test_refuses(text, wanted, reason):
         renamed(text, wanted)
 
 
+def test_refuses_a_runtime_function_that_a_bundle_names():
+    text = """
+        declare ptr @<|>objc_retainAutoreleasedReturnValue(ptr)
+        define void @f(ptr %g) {
+          call ptr %g() [ "clang.arc.attachedcall"(ptr @objc_retainAutoreleasedReturnValue) ]
+          ret void
+        }
+    """
+    with pytest.raises(Refusal, match="reserved"):
+        renamed(text, "retain")
+
+
 LIT_TEST = """
     ; RUN: opt -S %s | FileCheck %s --check-prefixes=CHECK,FAST
     ; CHECK-LABEL: @f(
