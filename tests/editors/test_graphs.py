@@ -88,6 +88,9 @@ def test_a_hundred_blocks_pan_zoom_and_take_the_theme(open_in_vscode, tmp_path):
     eventually(lambda: is_in_view(panel.page.locator("#scene")))
     whole = panel.page.locator("#scene").bounding_box()
     assert whole["width"] < whole["height"] / 5, "loops in a row should not drift sideways"
+    edge = panel.page.locator(".edge path").first
+    effect = edge.evaluate("path => getComputedStyle(path).vectorEffect")
+    assert effect == "non-scaling-stroke", "edges should stay visible from afar"
 
     def text_brightness():
         text = panel.page.locator(".row text").first
