@@ -1,4 +1,4 @@
-"""The analyses and the commands on a pass log can be reached in each real editor."""
+"""The analyses, the refactorings and the server's commands can be reached in each real editor."""
 
 import pytest
 
@@ -75,7 +75,22 @@ def test_pass_log_commands(name, request, tmp_path, monkeypatch):
         back()
         eventually(editor.cursor_line, lambda line: line == culprit.start.line)
     choose_action(name, editor, "Previous change")
-    eventually(editor.cursor_line, lambda line: line < culprit.start.line)
+    earlier = eventually(editor.cursor_line, lambda line: line < culprit.start.line)
+    choose_action(name, editor, "Next change")
+    eventually(editor.cursor_line, lambda line: line > earlier)
+
+
+@pytest.mark.parametrize("name", EDITORS)
+def test_refactorings_and_extraction(name, request, workspace):
+    editor = request.getfixturevalue(f"open_in_{name}")(SINKABLE)
+    eventually(editor.diagnostics)
+    editor.move_to(Position(2, 23))
+    choose_action(name, editor, "Change @f and its calls to `fastcc`")
+    eventually(lambda: shown_text(name, editor), lambda text: "call fastcc void @f(" in text)
+    editor.move_to(Position(2, 1))
+    choose_action(name, editor, "Extract @f into a new file")
+    eventually(lambda: shown_text(name, editor), lambda text: "@f(" in text and "@main" not in text)
+    assert "define internal fastcc void @f(" in (workspace / "module.f.ll").read_text()
 
 
 @pytest.mark.parametrize("name", EDITORS)

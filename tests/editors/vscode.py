@@ -154,7 +154,8 @@ class VSCode:
         return found
 
     def move_to(self, position: Position) -> None:
-        before = self.lines()[position.line - 1][: position.column - 1]
+        """Beyond column 1, the line must be on the file's first screen."""
+        before = "".join(self.lines()[position.line - 1 : position.line])[: position.column - 1]
         offset = len(before.encode("utf-16-le")) // 2 + 1
         self._quick_open(f":{position.line}:{offset}", rf".*line {position.line}\b.*")
         eventually(self.cursor_line, lambda line: line == position.line)

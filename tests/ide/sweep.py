@@ -1,11 +1,14 @@
 """Asks for every reading feature at random places, in a text and in edits of it."""
 
-from ll_lsp.ide import call_hierarchy, file_index, folding, markup, navigation
+from ll_lsp.ide import call_hierarchy, file_index, flow, folding, markup, navigation
 from ll_lsp.ide.cursor import cursor_at
+from ll_lsp.ide.graphs import Kind, graph_at
+from ll_lsp.ide.graphs.notations import NOTATIONS
 from ll_lsp.ide.highlights import highlights
 from ll_lsp.ide.hover import hover
 from ll_lsp.ide.inlay_hints import hints
 from ll_lsp.ide.selection import selections
+from ll_lsp.ide.semantic_tokens import tokens_in
 from ll_lsp.ide.symbols import outline
 from ll_lsp.ir.document import Document
 from ll_lsp.rules.linked_declarations import check_declarations, interfaces
@@ -46,6 +49,7 @@ def _answers(document, places):
     return [
         items,
         folding.folds(buffer, 1000),
+        [kind for m in document.modules for c in m.chunks for _, _, kind in tokens_in(m, c)],
         [(buffer.range(hint.place), hint.label) for hint in hints(document, whole)],
         [(found.message, len(found.fixes())) for found in mismatches],
         *(_answers_at(cursor) for place in places if (cursor := cursor_at(document, place))),
@@ -57,6 +61,9 @@ def _answers_at(cursor):
     found, symbol = hover(cursor), navigation.symbol_at(cursor)
     spans = [
         *navigation.definition(cursor),
+        *navigation.declaration(cursor),
+        *flow.sources(cursor),
+        *flow.destinations(cursor),
         *navigation.implementation(cursor),
         *navigation.type_definition(cursor),
         *(navigation.references(module, symbol, True) if symbol else ()),
@@ -69,4 +76,6 @@ def _answers_at(cursor):
         spans += [site for edge in edges for site in edge.sites]
     blocks = found.blocks if found else []
     shown = markup.markdown(blocks, buffer, "file:///a.ll"), markup.plain_text(blocks, buffer)
-    return [text.encode() for text in shown], list(map(buffer.range, spans))
+    graphs = filter(None, (graph_at(cursor, kind, [], abridged=True) for kind in Kind))
+    drawn = [notation(graph) for graph in graphs for notation in NOTATIONS.values()]
+    return [text.encode() for text in (*shown, *drawn)], list(map(buffer.range, spans))

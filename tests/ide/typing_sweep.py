@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ll_lsp.ide import filecheck
-from ll_lsp.ide.actions.refactorings import actions
+from ll_lsp.ide.actions import instructions, refactorings, upgrade
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.formatting import formatted
@@ -51,8 +51,10 @@ def _ask(cursor, place, generator):
     with suppress(Refusal):
         wanted = generator.choice(["fresh", "1", "a b"])
         applied(document, rename(document, cursor.module, renamable(cursor)[0], wanted))
-    if offered := list(actions(document, Range(place, place))):
+    providers = instructions, refactorings, upgrade
+    if offered := [a for each in providers for a in each.actions(document, Range(place, place))]:
         with suppress(Refusal):
-            applied(document, generator.choice(offered).edits())
+            edits = generator.choice(offered).edits()
+            applied(document, () if isinstance(edits, str) else edits)
     if cursor.function:
         assert extracted(cursor.module, cursor.function)
