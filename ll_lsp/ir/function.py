@@ -176,6 +176,26 @@ class Function:
         return dict(uses)
 
     @cached_property
+    def doubtful_uses(self) -> list[Use]:
+        """All but the many whose name plainly has the written type and is defined in time."""
+        find, doubtful = self.locals.get, []
+        entry = self.blocks[0] if self.blocks else None
+        invoke = entry and entry.terminator
+        for user in self.statements:
+            for ref in user.form.local_uses:
+                found = find(user.slots[ref.slot])
+                if found is not None and found.type is ref.type:
+                    if type(found) is not Instruction:
+                        continue
+                    if found.block is user.block:
+                        if found.index < user.index and type(user.node) is not ast.Phi:
+                            continue
+                    elif found.block is entry and found is not invoke:
+                        continue
+                doubtful.append(Use(user, ref))
+        return doubtful
+
+    @cached_property
     def dominators(self) -> DominatorTree[Block]:
         return DominatorTree(self.blocks)
 

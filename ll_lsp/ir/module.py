@@ -11,7 +11,7 @@ from ll_lsp.ir.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.ir.dialects import dialect_for
 from ll_lsp.ir.node_heads import Head, heads_in, kinds_in
 from ll_lsp.ir.outline import NAMELESS, Body, Section
-from ll_lsp.ir.read_ahead import is_large, section_of
+from ll_lsp.ir.read_ahead import is_a_flood, is_large, section_of
 from ll_lsp.ir.recent import Recent
 from ll_lsp.ir.skimming import NodeRun
 from ll_lsp.ir.symbols import Entity, SymbolTable
@@ -94,7 +94,7 @@ class Module:
 
     def _let_go(self, section: Section) -> None:
         section.let_go()
-        vars(section.chunk).pop("offsets", None)
+        section.chunk.let_go()
         for key in self._held_keys.pop(section.chunk, ()):
             self.cache.forget(key)
 
@@ -166,7 +166,7 @@ class Module:
         self.confirm()
         known = self._sections
         self._unskimmed.intersection_update(chunks)
-        if is_large([chunk for chunk in chunks if chunk not in known]):
+        if is_a_flood([chunk for chunk in chunks if chunk not in known]):
             self._load(chunks, Dialect())
             self._settle()
             return

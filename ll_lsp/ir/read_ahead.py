@@ -15,6 +15,11 @@ def is_large(chunks: list[Chunk]) -> bool:
     return sum([len(chunk.text) for chunk in chunks]) > MAX_HELD_TEXT
 
 
+def is_a_flood(new: list[Chunk]) -> bool:
+    """Whether an edit brought so much text, one huge function aside, that it is best skimmed."""
+    return is_large(sorted(new, key=lambda chunk: len(chunk.text))[:-1])
+
+
 def read_ahead(chunks: list[Chunk]) -> Iterator[None]:
     """A step for each chunk. Run again after an edit, it passes over what it has read."""
     skims = is_large(chunks)

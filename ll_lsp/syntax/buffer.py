@@ -61,7 +61,9 @@ class Buffer:
 
     def _recut(self, begin: int, stop: int, text: str) -> None:
         old = {chunk.text: chunk for chunk in self.chunks[begin:stop]}
-        self.chunks[begin:stop] = [old.pop(p) if p in old else Chunk(p) for p in cut(text)]
+        new = self.chunks[begin:stop] = [old.pop(p) if p in old else Chunk(p) for p in cut(text)]
+        if old:
+            max(new, key=_length).succeed(max(old.values(), key=_length))
         self._index()
 
     def locate(self, position: Position) -> tuple[Chunk, int]:
@@ -91,6 +93,10 @@ class Buffer:
         """A line without its end; empty beyond the text."""
         chunk, start = self.locate(Position(number, 0))
         return chunk.text[start : chunk.line_end(start)]
+
+
+def _length(chunk: Chunk) -> int:
+    return len(chunk.text)
 
 
 def _with_plain_line_ends(text: str) -> str:

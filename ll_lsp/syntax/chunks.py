@@ -9,10 +9,13 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import accumulate, count
+from operator import add
 from typing import TypeVar
 
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
+from ll_lsp.syntax.pieces import Pieces, is_long
 from ll_lsp.syntax.remembering import remembered_on
 
 T = TypeVar("T")
@@ -30,7 +33,6 @@ _AFTER_FUNCTION = re.compile(rf"\n(?={_OTHER_ENTITY})", re.ASCII)
 _OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{_NAME} = type )", re.ASCII)
 _STARTS_FUNCTION = re.compile(_DEFINE)
 _MARKER = re.compile(MODULE_MARKER)
-_NEWLINE = re.compile("\n")
 
 
 class Chunk:
@@ -45,12 +47,27 @@ class Chunk:
         """What was made of it before its module was, until that takes it over."""
 
     @cached_property
-    def offsets(self) -> slots.OffsetMap:
-        return slots.OffsetMap(self.text)
+    def pieces(self) -> Pieces | None:
+        return Pieces(self.text, []) if is_long(self.text) else None
+
+    def succeed(self, old: "Chunk") -> None:
+        """Takes over the pieces that an edit has left as they were."""
+        if (held := vars(old).get("pieces")) and "pieces" not in vars(self) and is_long(self.text):
+            self.pieces = Pieces(self.text, held.each)
+
+    def let_go(self) -> None:
+        """Forgets what is large, and needed only along with its statements."""
+        for name in ("offsets", "pieces"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def offsets(self) -> slots.OffsetMap | Pieces:
+        return self.pieces or slots.OffsetMap(self.text)
 
     @cached_property
     def line_starts(self) -> "array[int]":
-        return array("q", [0, *(match.end() for match in _NEWLINE.finditer(self.text))])
+        lengths = map(len, self.text.split("\n")[:-1])
+        return array("q", list(map(add, accumulate(lengths, initial=0), count())))
 
     def line_start(self, offset: int) -> int:
         return self.text.rfind("\n", 0, offset) + 1

@@ -9,12 +9,14 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from operator import itemgetter
+from typing import NamedTuple
 
 from ll_lsp.llvm import keywords
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.parser import Parsed
+from ll_lsp.syntax.pieces import Piece
 from ll_lsp.syntax.run_parser import NAMED, RunParser
 from ll_lsp.syntax.statement import Form, Statement
 
@@ -79,10 +81,35 @@ def _label_form(indent: int, length: int) -> Form:
 
 
 def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
-    shape, values = slots.split(chunk.text)
+    if chunk.pieces is None:
+        return _read(chunk, dialect, *slots.split(chunk.text))
+    read_pieces = [_read_piece(piece, dialect) for piece in chunk.pieces.each]
+    return [
+        Statement(chunk, start + found.at, found.form, found.slots)
+        for start, statements in zip(chunk.pieces.shape_starts, read_pieces, strict=True)
+        for found in statements
+    ]
+
+
+class _Reading(NamedTuple):
+    dialect: Dialect
+    statements: list[Statement[ast.Node]]
+
+
+def _read_piece(piece: Piece, dialect: Dialect) -> list[Statement[ast.Node]]:
+    if not isinstance(piece.reading, _Reading) or piece.reading.dialect != dialect:
+        shape, values = slots.split(piece.text)
+        piece.shape_length = len(shape)
+        piece.reading = _Reading(dialect, _read(Chunk(piece.text), dialect, shape, values))
+    return piece.reading.statements
+
+
+def _read(
+    chunk: Chunk, dialect: Dialect, shape: str, values: list[str]
+) -> list[Statement[ast.Node]]:
     runs = _RUN_BREAK.split(shape)
     if max(map(len, runs)) > _MAX_CACHED_LENGTH:
-        runs = [piece for run in runs for piece in _pieces(run)]
+        runs = [part for run in runs for part in _broken_up(run)]
     cache = _cache(dialect)
     known = cache.shapes.get
     statements: list[Statement[ast.Node]] = []
@@ -118,7 +145,7 @@ def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
     return statements
 
 
-def _pieces(run: str) -> list[str]:
+def _broken_up(run: str) -> list[str]:
     return _BREAK_IN_LINE.split(run) if len(run) > _MAX_CACHED_LENGTH else [run]
 
 

@@ -7,7 +7,7 @@ import pytest
 from ll_lsp.ir import read_ahead
 from ll_lsp.ir.document import Document
 from ll_lsp.rules import checks, engine, fixing
-from ll_lsp.syntax import chunks
+from ll_lsp.syntax import chunks, pieces, reader
 from ll_lsp.syntax.buffer import Position, Range
 from tests.compilers import clang
 from tests.fixture import source
@@ -108,6 +108,33 @@ def test_edits_give_what_a_fresh_open_gives(seed, monkeypatch):
                 patch.setattr(read_ahead, "MAX_HELD_TEXT", limit)
                 assert answers(document) == fresh
                 assert limit > 6000 or answers(Document(wanted)) == fresh
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_function_in_pieces_gives_what_a_whole_one_gives(seed, monkeypatch):
+    generator = random.Random(seed)
+    original = clang("tokens.c", "-O1", *["-g", "-fno-discard-value-names"][: seed % 3])
+    document = Document(original)
+    for _ in range(20):
+        wanted = changed(generator, document.buffer.text, original)
+        whole = answers(Document(wanted))
+        with monkeypatch.context() as patch:
+            patch.setattr(pieces, "_SIZE", 50)
+            edit_towards(document, wanted)
+            assert answers(document) == whole
+
+
+def test_an_edit_to_a_huge_function_has_little_of_it_read_again(monkeypatch):
+    steps = "".join(f"  %v{n + 1} = add i32 %v{n}, 1\n" for n in range(20_000))
+    text = f"define i32 @f(i32 %v0) {{\n{steps}  ret i32 %v20000\n}}\n"
+    document = Document(text)
+    assert engine.check(document) == []
+    lengths, read = [], reader._read
+    monkeypatch.setattr(reader, "_read", lambda c, *a: lengths.append(len(c.text)) or read(c, *a))
+    document.edit(Range(Position(9000, 19), Position(9000, 25)), "%gone")
+    [error] = [found for found in engine.check(document) if found.code == "undefined-value"]
+    assert document.buffer.range(error.span) == Range(Position(9000, 19), Position(9000, 24))
+    assert 0 < sum(lengths) < len(text) / 10
 
 
 CALLERS = source("""

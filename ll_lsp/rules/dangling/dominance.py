@@ -57,17 +57,15 @@ class _Fault(NamedTuple):
 
 
 @per_form
-def _operands(form: Form) -> list[tuple[ast.LocalRef, ast.Value | None]]:
+def _operands(form: Form) -> dict[ast.LocalRef, ast.Value | None]:
     """The uses that dominance applies to, each with its block if it is in a phi."""
     node = form.node
     if isinstance(node, ast.Phi):
-        return [(e.value, e.block) for e in node.entries if isinstance(e.value, ast.LocalRef)]
+        return {e.value: e.block for e in node.entries if isinstance(e.value, ast.LocalRef)}
     if not isinstance(node, ast.Instruction):
-        return []
+        return {}
     as_metadata = {wrapper.value for wrapper in form.all(ast.ValueMetadata)}
-    return [
-        (ref, None) for ref in form.local_uses if ref.type is not LABEL and ref not in as_metadata
-    ]
+    return dict.fromkeys(r for r in form.local_uses if r.type is not LABEL and r not in as_metadata)
 
 
 @function_check
@@ -78,27 +76,22 @@ def dominance(module: Module, function: Function) -> Findings:
 
 
 def _faults(function: Function) -> Iterator[_Fault]:
-    operands = {form: _operands(form) for form in {user.form for user in function.statements}}
-    find = function.locals.get
     ambiguous = {local.name for local in function.redefinitions}
-    for user in function.statements:
-        for ref, incoming in operands[user.form]:
-            definition = find(user.slots[ref.slot])
-            if not isinstance(definition, Instruction):
+    for user, ref in function.doubtful_uses:
+        definition, operands = function.locals.get(user.slots[ref.slot]), _operands(user.form)
+        if not isinstance(definition, Instruction) or ref not in operands:
+            continue
+        source = None
+        if incoming := operands[ref]:
+            source = function.block(user, incoming)
+            if source is None or source not in user.block.predecessors:
                 continue
-            source = None
-            if incoming:
-                source = function.block(user, incoming)
-                if source is None or source not in user.block.predecessors:
-                    continue
-                if availability.reaches_edge(definition, source, user.block):
-                    continue
-            elif (
-                definition.block is user.block and definition.index < user.index
-            ) or availability.reaches(definition, user):
+            if availability.reaches_edge(definition, source, user.block):
                 continue
-            if definition.name not in ambiguous:
-                yield _Fault(user, ref, definition, source)
+        elif availability.reaches(definition, user):
+            continue
+        if definition.name not in ambiguous:
+            yield _Fault(user, ref, definition, source)
 
 
 def _report(module: Module, fault: _Fault, with_path: bool) -> Finding:

@@ -57,10 +57,9 @@ def undefined_locals(module: Module, function: Function) -> Findings:
     defined = function.locals
     if not function.names_known:
         return
-    for user in function.statements:
-        for ref in user.form.local_uses:
-            if user.slots[ref.slot] not in defined:
-                yield from _undefined(module, user, ref)
+    for user, ref in function.doubtful_uses:
+        if user[ref] not in defined:
+            yield from _undefined(module, user, ref)
 
 
 def _undefined(module: Module, user: Instruction[ast.Node], ref: ast.LocalRef) -> Findings:

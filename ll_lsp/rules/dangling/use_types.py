@@ -31,11 +31,10 @@ TYPE_MISMATCH = Rule(
 @function_check
 def local_types(module: Module, function: Function) -> Findings:
     find = function.locals.get
-    for user in function.statements:
-        for ref in user.form.local_uses:
-            definition = find(user.slots[ref.slot])
-            if definition is not None and definition.type is not ref.type:
-                yield from _local(module, user, ref, definition)
+    for user, ref in function.doubtful_uses:
+        definition = find(user.slots[ref.slot])
+        if definition is not None and definition.type is not ref.type:
+            yield from _local(module, user, ref, definition)
 
 
 def _local(
