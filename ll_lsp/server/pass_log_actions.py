@@ -13,7 +13,7 @@ DIFF = "ll-lsp.diffWithPrevious"
 EXTRACT = "ll-lsp.extractDump"
 
 
-def offers(file: OpenFile, line: int) -> Iterator[types.Command]:
+def offers(file: OpenFile, line: int) -> Iterator[types.CodeAction]:
     """As code actions, which every client can show."""
     log = file.document.log
     if log is None:
@@ -30,4 +30,6 @@ def offers(file: OpenFile, line: int) -> Iterator[types.Command]:
         ("Extract this dump as a module", EXTRACT, dump.pieces or dump.loop),
     ):
         if applies:
-            yield types.Command(title, command, arguments=[file.uri, line])
+            yield types.CodeAction(
+                title, command=types.Command(title, command, arguments=[file.uri, line])
+            )

@@ -179,9 +179,21 @@ class VSCode:
         self.page.keyboard.press("F12")
 
     def show_fixes(self) -> Locator:
-        self.page.keyboard.press("Control+.")
         menu = self.page.locator(".action-widget").first
-        menu.locator(".monaco-list-row.action").first.wait_for()
+        row = menu.locator(".monaco-list-row.action").first
+        none = self.page.locator(".monaco-editor-overlaymessage:visible")
+
+        def is_shown() -> bool:
+            """VS Code also says that there are none when it has cancelled its own request."""
+            self.page.keyboard.press("Control+.")
+            row.or_(none).first.wait_for()
+            if row.is_visible():
+                return True
+            self.page.keyboard.press("Escape")
+            none.wait_for(state="hidden")
+            return False
+
+        eventually(is_shown)
         return menu
 
     def apply_preferred_fix(self) -> None:

@@ -46,12 +46,21 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
+def _converter():
+    """lsprotocol takes a code action that has a command for a bare command."""
+    converter = default_converter()
+    converter.register_structure_hook(
+        types.Command | types.CodeAction, lambda it, _: converter.structure(it, types.CodeAction)
+    )
+    return converter
+
+
 class Session:
     def __init__(self, folder):
         self.folder = folder
         self.published = []
         self.statuses = []
-        self.client = LanguageClient(converter_factory=default_converter)
+        self.client = LanguageClient(converter_factory=_converter)
         recorders = {
             types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: lambda params: self.published.append(params),
             "ll-lsp/status": lambda params: self.statuses.append(params),

@@ -21,7 +21,7 @@ async def test_a_log_from_its_culprit_on(start, tmp_path, monkeypatch):
     shown = session.client.shown_documents
 
     async def run(title):
-        count, command = len(shown), offered[title]
+        count, command = len(shown), offered[title].command
         params = types.ExecuteCommandParams(command.command, arguments=command.arguments)
         await session.request(types.WORKSPACE_EXECUTE_COMMAND, params)
         return (await session.until(lambda: shown[count:]))[0]

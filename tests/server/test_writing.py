@@ -123,7 +123,7 @@ async def test_extraction_overwrites_nothing(session, tmp_path):
     file = session.open(MODULE)
     (action,) = await file.actions(file.range("@f"), ["refactor.extract"])
     assert action.title == "Extract @f into a new file"
-    params = types.ExecuteCommandParams("ll-lsp.extractFunction", [file.uri, 1])
+    params = types.ExecuteCommandParams(action.command.command, action.command.arguments)
     await session.request(types.WORKSPACE_EXECUTE_COMMAND, params)
     assert (tmp_path / "test.f.ll").read_text() == "mine"
     assert (tmp_path / "test.f.2.ll").read_text() == file.text.partition("\n")[2]

@@ -36,7 +36,7 @@ _log = logging.getLogger(__name__)
 
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, _OPTIONS)
-    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         file = server.file(params.text_document.uri)
         version, where, only = file.version, file.own_range(params.range), params.context.only
         needs_check = _wants(only, _QUICK_FIX) or _wants(only, _FIX_ALL)
