@@ -314,7 +314,7 @@ With a prefix argument, or if MERMAID is non-nil, show it as Mermaid."
 
 ;;;###autoload
 (defun ll-lsp-show-callers ()
-  "List the calls of the function at point, as its code lens does in other editors."
+  "List each call to the function at point, like its code lens elsewhere."
   (interactive)
   (let (matches)
     (seq-doseq (item (ll-lsp--request-at-point :textDocument/prepareCallHierarchy))
