@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 
 import pytest
@@ -9,6 +10,9 @@ from tests.cli.command import ll_lsp, write
 BROKEN = "; caf\udce9\x0c\r\ndefine i32 @f(i32\xa0%count) {\n\tret i32 %cuont ; 😀\r}"
 SAFELY_FIXED = BROKEN.replace("\xa0", " ")
 FIXED = SAFELY_FIXED.replace("cuont", "count")
+LOADED = "import sys, ll_lsp.syntax.parser as p; p.shared_parser(); sys.dont_write_bytecode = True"
+"""Python and lark must have written their caches before there is no room."""
+NO_ROOM = "from resource import *; setrlimit(RLIMIT_FSIZE, (20, 20))"
 
 
 def test_fix_applies_safe_fixes_and_unsafe_ones_on_request(tmp_path):
@@ -52,23 +56,27 @@ def test_a_diff_changes_nothing_and_can_be_applied(tmp_path):
     ("mode", "prelude", "complaint"),
     [
         (0o444, None, "read-only"),
-        (0o644, "from resource import *; setrlimit(RLIMIT_FSIZE, (20, 20))", "too large"),
+        (0o644, NO_ROOM, "too large"),
     ],
     ids=["read-only", "no room"],
 )
 def test_a_failed_write_loses_nothing(tmp_path, mode, prelude, complaint):
     write(tmp_path, {"a.ll": BROKEN})
     (tmp_path / "a.ll").chmod(mode)
-    # Python and lark must have written their caches before there is no room.
-    loaded = (
-        "import sys, ll_lsp.syntax.parser as p; p.shared_parser(); sys.dont_write_bytecode = True"
-    )
-    run = ll_lsp("check", "--fix", "--format=json", tmp_path, prelude=f"{loaded}\n{prelude or ''}")
+    run = ll_lsp("check", "--fix", "--format=json", tmp_path, prelude=f"{LOADED}\n{prelude or ''}")
     assert run.status == 2
     assert complaint in run.err
     assert [entry["code"] for entry in run.json] == ["invisible-character", "undefined-value"]
     assert files.read_text(tmp_path / "a.ll") == BROKEN
     assert os.listdir(tmp_path) == ["a.ll"]
+
+
+def test_being_killed_while_writing_loses_nothing(tmp_path):
+    write(tmp_path, {"a.ll": BROKEN})
+    fatal = "from signal import *; signal(SIGXFSZ, SIG_DFL); setrlimit(RLIMIT_CORE, (0, 0))"
+    run = ll_lsp("check", "--fix", tmp_path / "a.ll", prelude=f"{LOADED}\n{NO_ROOM}\n{fatal}")
+    assert run.status == -signal.SIGXFSZ
+    assert files.read_text(tmp_path / "a.ll") == BROKEN
 
 
 def test_a_file_that_changed_meanwhile_is_left_alone(tmp_path):
