@@ -11,13 +11,14 @@ from benchmark import inputs
 from benchmark.client import Client
 from benchmark.measures import Row, cost_of_check, llvm_as_seconds, p95, peer_seconds
 from benchmark.pass_log import pass_log
+from benchmark.soak import soak
 
 _SAMPLES = 20
 _GROWTH_BASE = 10_000
 
 
 def main() -> None:
-    every = (cold, editing, extremes, growth, small_files, pass_log)
+    every = (cold, editing, extremes, growth, small_files, pass_log, soak)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inputs", type=Path, default=Path(".tools/benchmark"))
@@ -44,7 +45,7 @@ def editing(folder: Path) -> Iterator[Row]:
     peer, text = peer_seconds(path), path.read_text("utf-8").split("\n")
     uses = _places(text, r"  .* = load [^,]*, ptr %()", 10 * _SAMPLES)
     client = Client()
-    began = client.open(path)
+    began = client.open("\n".join(text))
     client.time_request("definition", *uses[0])
     yield Row("Open to first definition", (time.perf_counter() - began) / peer, 1 / 2, 1 / 4)
     features = ("hover", "definition", "completion")
@@ -69,7 +70,7 @@ def extremes(folder: Path) -> Iterator[Row]:
     path = inputs.with_extremes(inputs.rust(folder))
     peer, text = peer_seconds(path), path.read_text("utf-8").split("\n")
     client = Client()
-    client.open(path)
+    client.open("\n".join(text))
     client.wait_until_checked()
     signature = _places(text, r"define void @popular\(i()", 1) * 5
     yield Row(

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import time
-from pathlib import Path
 from typing import Any
 
 import psutil
@@ -15,6 +14,8 @@ class Client:
     def __init__(self) -> None:
         self._process = subprocess.Popen(["ll-lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._requests = self._version = self._published = 0
+        self.diagnostics: list[object] = []
+        """Those that were published last."""
         self.request("initialize", {"capabilities": {}, "processId": None, "rootUri": None})
         self._send({"method": "initialized", "params": {}})
 
@@ -31,12 +32,15 @@ class Client:
     def is_checked(self) -> bool:
         return self._published == self._version
 
-    def open(self, path: Path) -> float:
+    def open(self, text: str) -> float:
         """Gives the time at which the text had been encoded, and sending it began."""
         self._version += 1
         item = {"uri": URI, "languageId": "llvm", "version": self._version}
-        params = {"textDocument": item | {"text": path.read_text("utf-8")}}
+        params = {"textDocument": item | {"text": text}}
         return self._send({"method": "textDocument/didOpen", "params": params})
+
+    def close_document(self) -> None:
+        self._send({"method": "textDocument/didClose", "params": {"textDocument": {"uri": URI}}})
 
     def time_edit(self, line: int, column: int, removed: int, text: str) -> float:
         """Seconds from an edit to its diagnostics."""
@@ -86,4 +90,5 @@ class Client:
         )
         if message.get("method") == "textDocument/publishDiagnostics":
             self._published = message["params"].get("version")
+            self.diagnostics = message["params"]["diagnostics"]
         return message

@@ -24,6 +24,11 @@ def unoptimised_regex(folder: Path) -> Path:
     return _compiled(folder / "unoptimised.ll", "clang-22", *flags, str(PROGRAMS / "search.cpp"))
 
 
+def tokens(folder: Path) -> Path:
+    flags = ["-S", "-emit-llvm", "-O1", "-g"]
+    return _compiled(folder / "tokens.ll", "clang-22", *flags, str(PROGRAMS / "tokens.c"))
+
+
 def small_files(folder: Path) -> Path:
     """No two are alike: each is a random function from `llvm-stress`."""
     (folder / "small").mkdir(exist_ok=True)
