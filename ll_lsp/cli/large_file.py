@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from ll_lsp.cli.report import Entry
-from ll_lsp.ir.bodies import functions_in
+from ll_lsp.ir.bodies import free
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.read_ahead import is_large
@@ -94,7 +94,7 @@ def _work(start: int) -> _Share:
     left: set[int] = set()
     waiting: dict[Chunk, list[Diagnostic]] = {}
     gc.set_threshold(_RARE_COLLECTION)
-    for chunk in module.in_reading_order(start):
+    for chunk in module.in_reading_order(module.chunks[start:] + module.chunks[:start]):
         if taken[indices[chunk]]:
             continue
         taken[indices[chunk]] = 1
@@ -106,16 +106,8 @@ def _work(start: int) -> _Share:
         if len(waiting) > _BATCH:
             entries += report(list(chain(*waiting.values())))
             while waiting:
-                _free(module, waiting.popitem()[0])
+                free(module, waiting.popitem()[0])
     entries += report(list(chain(*waiting.values())))
     lessons = {indices[chunk]: lesson for chunk, lesson in module.lessons().items()}
     left |= {index for index, lesson in lessons.items() if lesson is None}
     return _Share(entries, left, {index: lesson for index, lesson in lessons.items() if lesson})
-
-
-def _free(module: Module, chunk: Chunk) -> None:
-    if module.holds(chunk):
-        functions = functions_in(module, chunk)
-        module.let_go(chunk)
-        for function in functions:
-            function.dismantle()

@@ -28,6 +28,15 @@ def functions_in(module: Module, chunk: Chunk) -> list[Function]:
     return module.while_held(chunk, _build_all)
 
 
+def free(module: Module, chunk: Chunk) -> None:
+    """Frees a chunk's functions without waiting for a collection. They must be out of use."""
+    if module.holds(chunk):
+        functions = functions_in(module, chunk)
+        module.let_go(chunk)
+        for function in functions:
+            function.dismantle()
+
+
 def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
     """A chunk's entities, then the statements of its bodies other than labels."""
     statements = [*module.section(chunk).entities]

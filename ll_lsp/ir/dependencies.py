@@ -28,10 +28,12 @@ class Dependencies:
         """The names that the running computation has read."""
         self.places: set[Hashable] = set()
         self._entries: dict[Hashable, _Entry] = {}
+        self.keys = self._entries.keys()
         self._readers: dict[Hashable, set[Hashable]] = {}
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._entries
+    def values(self, keys: Iterable[Hashable]) -> list[Any]:
+        """Like `result`, for many that are known."""
+        return [entry.value for entry in map(self._entries.__getitem__, keys)]
 
     def get(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
         """The value for `key`. Its reads count as the caller's too."""

@@ -10,7 +10,7 @@ from ll_lsp.ir import release as releases
 from ll_lsp.ir.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.ir.dialects import dialect_for
 from ll_lsp.ir.node_heads import Head, heads_in, kinds_in
-from ll_lsp.ir.outline import NAMELESS, Body, Section
+from ll_lsp.ir.outline import NAMELESS, Body, Section, with_subclasses
 from ll_lsp.ir.read_ahead import is_a_flood, is_large, section_of
 from ll_lsp.ir.recent import Recent
 from ll_lsp.ir.skimming import NodeRun
@@ -150,9 +150,9 @@ class Module:
         section = self._sections[chunk]
         section.evidence, section.is_read = evidence, True
 
-    def in_reading_order(self, start: int = 0) -> Iterator[Chunk]:
-        """Every chunk, some twice: after each, the metadata that it brought into memory."""
-        for chunk in self.chunks[start:] + self.chunks[:start]:
+    def in_reading_order(self, chunks: list[Chunk]) -> Iterator[Chunk]:
+        """These chunks, and after each, the metadata that it brought into memory."""
+        for chunk in chunks:
             yield chunk
             while self._lately_read:
                 run, _ = self._lately_read.popitem()
@@ -272,8 +272,9 @@ class Module:
     def entities(self, kind: type[N]) -> Iterator[Statement[N]]:
         """The top-level statements of one kind, in order."""
         self.cache.places.add(OUTLINE)
+        holds_none = with_subclasses(cast(type, kind)).isdisjoint
         for section in self._sections.values():
-            if section.may_hold(kind):
+            if not holds_none(section.kinds):
                 for entity in self._entities_of(section):
                     if isinstance(entity.node, kind):
                         yield cast("Statement[N]", entity)
@@ -297,10 +298,10 @@ class Module:
             self._recent.use(section)
         return section
 
-    def evidence_by_chunk(self) -> list[tuple[Chunk, releases.Evidence]]:
-        """What each chunk's syntax shows of the release."""
+    def chunks_showing(self, sign: Callable[[releases.Evidence], bool]) -> list[Chunk]:
+        """Those whose syntax has a sign of the release."""
         self.cache.places.add(EVERYTHING)
-        return [(chunk, section.evidence) for chunk, section in self._sections.items()]
+        return [chunk for chunk, section in self._sections.items() if sign(section.evidence)]
 
     def all_chunks(self) -> list[Chunk]:
         """The chunks, for a computation that depends on all of the text."""

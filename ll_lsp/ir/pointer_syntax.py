@@ -1,6 +1,7 @@
 """Where a module writes its pointers as `ptr`, and where as `T*`."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from ll_lsp.ir.module import Module
 from ll_lsp.syntax import ast
@@ -9,20 +10,18 @@ from ll_lsp.syntax.statement import Form, Span, Statement, per_form
 
 
 def first_ptr(module: Module) -> Span | None:
-    for chunk, evidence in module.evidence_by_chunk():
-        if evidence.opaque_pointers:
-            for statement in statements_in(module, chunk):
-                for token in statement.form.tokens:
-                    if token.type == "PTR":
-                        return statement.span(token)
+    for chunk in module.chunks_showing(attrgetter("opaque_pointers")):
+        for statement in statements_in(module, chunk):
+            for token in statement.form.tokens:
+                if token.type == "PTR":
+                    return statement.span(token)
     return None
 
 
 def with_typed_pointers(module: Module) -> Iterator[Statement[ast.Node]]:
     """In the order of the text."""
-    for chunk, evidence in module.evidence_by_chunk():
-        if evidence.typed_pointers:
-            yield from (s for s in statements_in(module, chunk) if typed_pointers(s.form))
+    for chunk in module.chunks_showing(attrgetter("typed_pointers")):
+        yield from (s for s in statements_in(module, chunk) if typed_pointers(s.form))
 
 
 @per_form

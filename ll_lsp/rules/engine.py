@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from itertools import product
+from itertools import chain, product, repeat
 from typing import cast
 
-from ll_lsp.ir.bodies import functions_in, statements_by_form
+from ll_lsp.ir.bodies import free, functions_in, statements_by_form
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.rules import checks
@@ -60,14 +60,14 @@ def check_whole(module: Module) -> Iterator[list[Diagnostic]]:
 def _check_chunks(module: Module) -> Iterator[list[Diagnostic]]:
     """Findings wait for the last step, as reading all of a skimmed module may overturn them."""
     while True:
-        found: dict[Chunk, list[Diagnostic]] = {}
-        result, check = module.cache.result, _check_lightly if module.is_large else _check_chunk
-        for chunk in module.in_reading_order():
-            if chunk not in found:
-                found[chunk] = result((check, chunk), check, module, chunk)
+        cache, check = module.cache, _check_lightly if module.is_large else _check_chunk
+        unchecked = [chunk for chunk in module.chunks if (check, chunk) not in cache.keys]
+        for chunk in module.in_reading_order(unchecked):
+            if (check, chunk) not in cache.keys:
+                cache.result((check, chunk), check, module, chunk)
                 yield []
-        if module.confirm():
-            yield [diagnostic for in_chunk in found.values() for diagnostic in in_chunk]
+        if module.confirm() and module.cache is cache:
+            yield list(chain.from_iterable(cache.values(zip(repeat(check), module.chunks))))
             return
 
 
@@ -109,7 +109,10 @@ def check_once(module: Module, chunk: Chunk) -> list[Diagnostic]:
 
 def _check_lightly(module: Module, chunk: Chunk) -> list[Diagnostic]:
     """A finding's spans and fixes hold its whole function in memory. These do not."""
+    is_ours_alone = not module.holds(chunk) and not chunk.pieces
     found = [(d, d.detached()) for d in _check_chunk(module, chunk)]
+    if is_ours_alone:
+        free(module, chunk)
     return [
         light._replace(find_fixes=partial(_fixes_anew, module, chunk, light))
         if d.find_fixes

@@ -29,7 +29,7 @@ _SLOT_OR_RUN = re.compile(f"{SLOT.pattern}|{_RUN.pattern}", SLOT.flags)
 
 @module_check
 def invisible_characters(module: Module) -> Findings:
-    chunks = [chunk for chunk in module.all_chunks() if not chunk.text.isascii()]
+    chunks = [chunk for chunk in module.all_chunks() if not chunk.is_ascii]
     runs = [Span(chunk, *run) for chunk in chunks for run in _runs(chunk)]
     if marks := [run for run in runs if run.text[0] == BYTE_ORDER_MARK]:
         yield _finding(marks, "byte-order mark", "Remove the byte-order mark")

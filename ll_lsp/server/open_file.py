@@ -94,6 +94,9 @@ class OpenFile:
             buffer, buffer.range(where) if isinstance(where, Span) else where
         )
 
+    def plain_range(self, span: Span) -> dict[str, dict[str, int]]:
+        return self.mapper.plain_range(self.document.buffer, span)
+
     def location(self, where: Span | Range) -> types.Location:
         return types.Location(self.uri, self.range(where))
 

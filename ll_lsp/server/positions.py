@@ -3,6 +3,8 @@
 from lsprotocol import types
 
 from ll_lsp.syntax.buffer import Buffer, Position, Range
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Span
 
 _CODECS: dict[str, tuple[str, int]] = {
     types.PositionEncodingKind.Utf8: ("utf-8", 1),
@@ -24,7 +26,7 @@ class Mapper:
     def position(self, buffer: Buffer, position: types.Position) -> Position:
         """One that is beyond its line or the text, or inside a character, is moved back."""
         chunk, offset = buffer.locate(Position(position.line, position.character))
-        if chunk.text.isascii() or position.line >= buffer.line_count:
+        if chunk.is_ascii or position.line >= buffer.line_count:
             return buffer.position(chunk, offset)
         before = chunk.text[chunk.line_start(offset) : offset].encode(self._codec, "replace")
         column = len(before[: position.character * self._unit].decode(self._codec, "ignore"))
@@ -35,7 +37,7 @@ class Mapper:
 
     def client_position(self, buffer: Buffer, position: Position) -> types.Position:
         chunk, offset = buffer.locate(position)
-        if chunk.text.isascii():
+        if chunk.is_ascii:
             return types.Position(position.line, position.column)
         before = chunk.text[chunk.line_start(offset) : offset]
         return types.Position(position.line, self.length(before))
@@ -43,3 +45,14 @@ class Mapper:
     def client_range(self, buffer: Buffer, where: Range) -> types.Range:
         start, end = where
         return types.Range(self.client_position(buffer, start), self.client_position(buffer, end))
+
+    def plain_range(self, buffer: Buffer, span: Span) -> dict[str, dict[str, int]]:
+        """As JSON has it. Making lsprotocol's objects by the thousand takes too long."""
+        chunk, start, end = span.locate()
+        return {"start": self._plain(buffer, chunk, start), "end": self._plain(buffer, chunk, end)}
+
+    def _plain(self, buffer: Buffer, chunk: Chunk, offset: int) -> dict[str, int]:
+        line, column = buffer.position(chunk, offset)
+        if not chunk.is_ascii:
+            column = self.length(chunk.text[offset - column : offset])
+        return {"line": line, "character": column}

@@ -6,13 +6,15 @@ import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from cattrs import Converter
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
+
+T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
@@ -38,6 +40,12 @@ class Protocol(LanguageServerProtocol):
     @property
     def is_shut_down(self) -> bool:
         return self._shutdown
+
+    def notify_plainly(self, method: str, params: dict[str, Any]) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+
+    def structure(self, plain: dict[str, Any], kind: type[T]) -> T:
+        return self._converter.structure(plain, kind)
 
     def receive(self, body: bytes) -> None:
         try:

@@ -12,6 +12,9 @@ from ll_lsp.syntax.names import as_unicode
 
 MAX_SHOWN = 1000
 
+Plain = dict[str, object]
+"""One of the protocol's objects, as JSON has it."""
+
 _SOURCE = "ll-lsp"
 _SEVERITIES = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
@@ -27,48 +30,52 @@ def is_pulled(server: Server) -> bool:
 
 def publish(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> None:
     shown = for_client(server, file, diagnostics)
-    server.text_document_publish_diagnostics(
-        types.PublishDiagnosticsParams(uri=file.uri, diagnostics=shown, version=file.version)
-    )
+    params = {"uri": file.uri, "diagnostics": shown, "version": file.version}
+    server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
 
-def for_client(
-    server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]
-) -> list[types.Diagnostic]:
+def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[Plain]:
     """Of too many, the gravest, and a note of how many more there are."""
     if len(diagnostics) <= MAX_SHOWN:
-        return [converted(server, file, diagnostic) for diagnostic in diagnostics]
-    ranked = sorted(diagnostics, key=lambda diagnostic: _SEVERITIES[diagnostic.severity])
-    note = types.Diagnostic(
-        range=file.range(ranked[MAX_SHOWN].span),
-        severity=types.DiagnosticSeverity.Information,
-        source=_SOURCE,
-        message=f"{len(ranked) - MAX_SHOWN:,} more not shown, from here on; "
+        return [_plain(server, file, diagnostic) for diagnostic in diagnostics]
+    ranked = [d for severity in _SEVERITIES for d in diagnostics if d.severity is severity]
+    note = {
+        "range": file.plain_range(ranked[MAX_SHOWN].span),
+        "severity": types.DiagnosticSeverity.Information,
+        "source": _SOURCE,
+        "message": f"{len(ranked) - MAX_SHOWN:,} more not shown, from here on; "
         "`ll-lsp check` lists every finding",
-    )
+    }
     return [*for_client(server, file, ranked[:MAX_SHOWN]), note]
 
 
 def converted(server: Server, file: OpenFile, diagnostic: Diagnostic) -> types.Diagnostic:
-    message, related = diagnostic.message, None
+    return server.protocol.structure(_plain(server, file, diagnostic), types.Diagnostic)
+
+
+def _plain(server: Server, file: OpenFile, diagnostic: Diagnostic) -> Plain:
+    message = diagnostic.message
+    plain: Plain = {
+        "range": file.plain_range(diagnostic.span),
+        "severity": _SEVERITIES[diagnostic.severity],
+        "code": diagnostic.code,
+        "source": _SOURCE,
+    }
     if diagnostic.related and _shows_related(server):
-        related = [
-            types.DiagnosticRelatedInformation(file.location(note.span), as_unicode(note.message))
+        plain["relatedInformation"] = [
+            {
+                "location": {"uri": file.uri, "range": file.plain_range(note.span)},
+                "message": as_unicode(note.message),
+            }
             for note in diagnostic.related
         ]
     else:
         for note in diagnostic.related:
             message += f"\nline {file.range(note.span).start.line + 1}: {note.message}"
-    rule = RULES.get(diagnostic.code)
-    return types.Diagnostic(
-        range=file.range(diagnostic.span),
-        severity=_SEVERITIES[diagnostic.severity],
-        code=diagnostic.code,
-        source=_SOURCE,
-        message=as_unicode(message),
-        related_information=related,
-        tags=[types.DiagnosticTag.Unnecessary] if rule and rule.fades else None,
-    )
+    plain["message"] = as_unicode(message)
+    if (rule := RULES.get(diagnostic.code)) and rule.fades:
+        plain["tags"] = [types.DiagnosticTag.Unnecessary]
+    return plain
 
 
 def _shows_related(server: Server) -> bool:

@@ -38,8 +38,11 @@ _MARKER = re.compile(MODULE_MARKER)
 class Chunk:
     """Whole lines of text that never change. An edit replaces the chunks that it touches."""
 
+    __slots__ = ("__dict__", "is_ascii", "marker", "newlines", "read_ahead", "text")
+
     def __init__(self, text: str) -> None:
         self.text = text
+        self.is_ascii = text.isascii()
         self.newlines = text.count("\n")
         self.marker = _MARKER.match(text)
         """The comment that starts a new module, if this chunk begins with one."""

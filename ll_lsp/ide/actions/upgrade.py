@@ -30,7 +30,7 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
 def _is_outdated(module: Module) -> bool:
     if module.pinned and module.pinned not in OPAQUE_POINTERS:
         return False
-    if any(evidence.typed_pointers for _, evidence in module.evidence_by_chunk()):
+    if module.chunks_showing(lambda evidence: evidence.typed_pointers):
         return True
     suspects = filter(_is_suspect, module.chunks)
     return any(d.code in _OUTDATED for c in suspects for d in engine.check_chunk(module, c))

@@ -12,10 +12,7 @@ _OPTIONS = types.DiagnosticOptions(
 
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, _OPTIONS)
-    async def diagnostic(
-        params: types.DocumentDiagnosticParams,
-    ) -> types.RelatedFullDocumentDiagnosticReport:
+    async def diagnostic(params: types.DocumentDiagnosticParams) -> publishing.Plain:
         file = server.file(params.text_document.uri)
         found = await checking.current_diagnostics(file)
-        items = publishing.for_client(server, file, found)
-        return types.RelatedFullDocumentDiagnosticReport(items=items)
+        return {"kind": "full", "items": publishing.for_client(server, file, found)}
