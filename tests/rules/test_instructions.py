@@ -224,6 +224,12 @@ def test_either_side_of_a_return_can_be_mended():
     check_fix(text, "define i32 @f() {\n  ret i32 0\n}", title="Make")
 
 
+def test_no_other_type_mends_the_index_of_a_field_that_is_not_there():
+    line = "BODY %a = getelementptr {{ i8, i8 }}, ptr %p, i32 0, <|>i64 {}"
+    assert "Change to `i32`" in fix_titles(module(line.format(1)))
+    assert "Change to `i32`" not in fix_titles(module(line.format(2)))
+
+
 def test_a_pointee_mismatch_holds_only_with_typed_pointers():
     text = "define i32 @f(i8* %p) {\n  %v = load i32, i8* %p\n  ret i32 %v\n}"
     check_code(text, "invalid-operand")

@@ -70,13 +70,12 @@ def _path(module: Module, node: ast.GetElementPtr) -> Iterator[Finding]:
         if not isinstance(body, types.StructType):
             yield INVALID_INDEX.at(index, _nothing_inside(reached))
             return
-        yield from _field_index(index, reached)
         field = constant_index(index)
-        if field is None:
-            return
-        field %= 1 << 32
-        if field >= len(body.fields):
+        if field is not None and (field := field % (1 << 32)) >= len(body.fields):
             yield INVALID_INDEX.at(index, _beyond(reached, len(body.fields), "field"))
+            return
+        yield from _field_index(index, reached)
+        if field is None:
             return
         reached = body.fields[field]
 
