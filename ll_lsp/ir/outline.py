@@ -56,7 +56,7 @@ class Section:
         self.bodies = None
 
     def may_hold(self, kind: type[ast.Node]) -> bool:
-        return not self.kinds.isdisjoint(with_subclasses(cast(type, kind)))
+        return not self.kinds.isdisjoint(_with_subclasses(cast(type, kind)))
 
     def _sort(
         self, statements: list[Statement[ast.Node]], places: dict[Form, int], bodies: list[Body]
@@ -83,7 +83,7 @@ class Section:
 
 
 @cache
-def with_subclasses(kind: type) -> frozenset[type]:
+def _with_subclasses(kind: type) -> frozenset[type]:
     kinds = [kind]
     for known in kinds:
         kinds += known.__subclasses__()

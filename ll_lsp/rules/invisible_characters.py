@@ -60,6 +60,6 @@ def _plain(runs: list[Span]) -> Iterator[Edit]:
 
 @per_chunk
 def _runs(chunk: Chunk) -> list[tuple[int, int]]:
-    if chunk.text.isascii() or not _RUN.search(chunk.text):
+    if chunk.is_ascii or not _RUN.search(chunk.text):
         return []
     return [found.span() for found in _SLOT_OR_RUN.finditer(chunk.text) if found[1] is None]

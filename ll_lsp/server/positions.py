@@ -36,11 +36,8 @@ class Mapper:
         return Range(self.position(buffer, where.start), self.position(buffer, where.end))
 
     def client_position(self, buffer: Buffer, position: Position) -> types.Position:
-        chunk, offset = buffer.locate(position)
-        if chunk.is_ascii:
-            return types.Position(position.line, position.column)
-        before = chunk.text[chunk.line_start(offset) : offset]
-        return types.Position(position.line, self.length(before))
+        character = self._character(*buffer.locate(position), position.column)
+        return types.Position(position.line, character)
 
     def client_range(self, buffer: Buffer, where: Range) -> types.Range:
         start, end = where
@@ -53,6 +50,9 @@ class Mapper:
 
     def _plain(self, buffer: Buffer, chunk: Chunk, offset: int) -> dict[str, int]:
         line, column = buffer.position(chunk, offset)
-        if not chunk.is_ascii:
-            column = self.length(chunk.text[offset - column : offset])
-        return {"line": line, "character": column}
+        return {"line": line, "character": self._character(chunk, offset, column)}
+
+    def _character(self, chunk: Chunk, offset: int, column: int) -> int:
+        if chunk.is_ascii:
+            return column
+        return self.length(chunk.text[chunk.line_start(offset) : offset])
