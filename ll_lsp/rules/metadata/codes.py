@@ -75,7 +75,7 @@ MISSING_DEBUG_LOCATION = Rule(
     "Reports a call that needs a `!dbg` location and has none.",
     why="When both caller and callee have debug info, the inliner needs the call's location. "
     "Without it LLVM discards all of the module's debug info. So it does for a call to an "
-    "`llvm.dbg` intrinsic.",
+    "`llvm.dbg` intrinsic, but for `llvm.dbg.label`, where it rejects the file.",
     bad=_FUNCTION.format(body=f"call void @work()\n  {_RETURN}", scope="!2") + _VERSION,
     good=_FUNCTION.format(body=f"call void @work(), !dbg !3\n  {_RETURN}", scope="!2") + _VERSION,
     fix="Borrows the location of the nearest instruction. Unsafe: it guesses the source line.",

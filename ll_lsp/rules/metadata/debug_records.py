@@ -9,7 +9,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import DEBUG_RECORDS
 from ll_lsp.llvm.releases import ALL, since
 from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Related
+from ll_lsp.rules.finding import Finding, Related, Severity
 from ll_lsp.rules.metadata.codes import INVALID_METADATA, MISSING_DEBUG_LOCATION
 from ll_lsp.rules.metadata.debug_expressions import (
     ENTRY_VALUE,
@@ -87,7 +87,7 @@ def records(module: Module, function: Function) -> Findings:
                 yield from _misshapen_call(module, statement, slots[callee])
             continue
         if "location" not in record.operands:
-            yield discarding(module, _unlocated(module, statement), MISSING_DEBUG_LOCATION)
+            yield _unlocated(module, statement, record.operands.get("label"))
             continue
         usual, fault = record.usual, None
         if usual is None or not _looks_sound(module, glances, slots, usual):
@@ -184,11 +184,20 @@ def _misshapen_call(module: Module, statement: Instruction[ast.Node], name: str)
     yield discarding(module, fault) if is_record else fault.reported(INVALID_METADATA)
 
 
-def _unlocated(module: Module, statement: Instruction[ast.Node]) -> Fault:
+def _unlocated(
+    module: Module, statement: Instruction[ast.Node], label: ast.Metadata | None
+) -> Finding:
     assert isinstance(statement.node, ast.Call)
     span = statement.span(statement.node.callee)
     message = "a call to a debug intrinsic needs a `!dbg` location"
-    return Fault(span, message, fixes=lambda: borrow(module, statement))
+    fault = Fault(span, message, fixes=lambda: borrow(module, statement))
+    # Before records, LLVM discards a label of the wrong kind without looking for its location.
+    if label and (
+        module.release >= FIRST_WITH_RECORDS
+        or not first(module, _operand("label", Item(module, statement, label)))
+    ):
+        return fault.reported(MISSING_DEBUG_LOCATION)._replace(severity=Severity.ERROR)
+    return discarding(module, fault, MISSING_DEBUG_LOCATION)
 
 
 def _faults(module: Module, statement: Instruction[ast.Node], record: _Record) -> Faults:

@@ -240,6 +240,12 @@ def test_faulty_uses(case):
     check_verdict(module(with_intrinsic(case)), STRIPPED, "invalid-debug-info")
 
 
+@each("label", '!DILabel(scope: !5, name: "a", file: !1, line: 1)\n!DILocalVariable(scope: !5)')
+def test_a_label_without_a_location_is_rejected(label):
+    case = "> call void @llvm.dbg.label(metadata !9)\ndeclare void @llvm.dbg.label(metadata)"
+    check_verdict(module(f"{case}\n!9 = {label}"), REJECTED, "missing-debug-location")
+
+
 def with_intrinsic(case):
     declaration = "\ndeclare void @llvm.dbg.value(metadata, metadata, metadata)"
     return case.replace("DBG_VALUE", "call void @llvm.dbg.value") + declaration * ("DBG_" in case)
