@@ -161,7 +161,9 @@ class VSCode:
         eventually(self.cursor_line, lambda line: line == position.line)
 
     def cursor_line(self) -> int:
-        return int(re.findall(r"\d+", self.status_text("status.editor.selection"))[0])
+        """The status bar shows no position while a panel has the focus."""
+        shown = eventually(lambda: self.status_text("status.editor.selection"))
+        return int(re.findall(r"\d+", shown)[0])
 
     def show_hover(self) -> Locator:
         self.page.keyboard.press("Control+K")
