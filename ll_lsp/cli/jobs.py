@@ -18,6 +18,7 @@ from ll_lsp.rules import engine
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.engine import INTERNAL_ERROR
 from ll_lsp.rules.fixing import fix_all
+from ll_lsp.rules.ordering import in_order
 from ll_lsp.rules.registry import all_rules
 from ll_lsp.syntax.parser import shared_parser
 
@@ -39,7 +40,7 @@ class Job(NamedTuple):
         found = engine.check(document)
         if self.links:
             found += linking.declaration_mismatches(document, self.path, self.links)
-            found = engine.in_order(document, found)
+            found = in_order(document, [found])
         return self.settings.selection.apply(document, found)
 
 

@@ -16,6 +16,7 @@ from ll_lsp.ir.read_ahead import is_large
 from ll_lsp.ir.release import Evidence
 from ll_lsp.rules import checks, engine
 from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.rules.ordering import in_order
 from ll_lsp.rules.registry import all_rules
 from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.syntax.chunks import Chunk
@@ -76,7 +77,7 @@ def check(document: Document, report: Report, cores: int) -> list[Entry]:
     if not module.confirm():
         return report(engine.check(document))
     found += [d for step in engine.check_whole(module) for d in step]
-    entries = {*report(engine.in_order(document, found))}.union(*(s.entries for s in shares))
+    entries = {*report(in_order(document, [found]))}.union(*(s.entries for s in shares))
     return sorted(entries, key=lambda entry: (entry.place[:4], entry.code, entry.message))
 
 

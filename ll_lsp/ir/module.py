@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import wraps
+from itertools import compress, count
+from operator import is_not
 from typing import TypeVar, TypeVarTuple, cast
 
 from ll_lsp.ir import release as releases
@@ -164,34 +166,38 @@ class Module:
         if chunks == self.chunks:
             return
         self.confirm()
-        known = self._sections
-        self._unskimmed.intersection_update(chunks)
-        if is_a_flood([chunk for chunk in chunks if chunk not in known]):
+        known, (start, stop, new_stop) = self._sections, _changed_stretch(self.chunks, chunks)
+        stretch, sections = dict.fromkeys(chunks[start:new_stop]), list(known.values())
+        before = sections[start:stop]
+        gone = [section for section in before if section.chunk not in stretch]
+        for section in gone:
+            self._unskimmed.discard(section.chunk)
+            self._recent.drop(section)
+            self._held_keys.pop(section.chunk, None)
+        if is_a_flood([chunk for chunk in stretch if chunk not in known]):
             self._load(chunks, Dialect())
             self._settle()
             return
-        before = list(known.values())
         self.chunks = chunks
-        self._sections = {chunk: known.get(chunk) or self._read(chunk) for chunk in chunks}
-        after = list(self._sections.values())
-        gone = [section for section in before if section.chunk not in self._sections]
+        after = sections[start:stop] = [known.get(chunk) or self._read(chunk) for chunk in stretch]
+        self._sections = dict(zip(chunks, sections, strict=True))
         names = self._symbols.replace(gone, [s for s in after if s.chunk not in known])
         places: list[Hashable] = [EVERYTHING, *(section.chunk for section in gone)]
         if len(before) != len(after) or any(
             old is not new and (NodeRun in (type(old), type(new)) or old.entities != new.entities)
             for old, new in zip(before, after, strict=True)
         ):
-            names |= self._symbols.put_in_order(after)
+            names |= self._symbols.put_in_order(sections)
             places.append(OUTLINE)
         self.cache.invalidate(names, places)
-        for section in gone:
-            self._recent.drop(section)
-            self._held_keys.pop(section.chunk, None)
         clashing = self._runs_with(names)
         self._unskimmed |= clashing
         if (
             clashing
-            or self._combined_evidence() != self._evidence
+            or (
+                (start == 0 or {s.evidence for s in before} != {s.evidence for s in after})
+                and self._combined_evidence() != self._evidence
+            )
             or "datalayout" in names
             or any(name[0] == "%" for name in names)
             or (OUTLINE in places and self._dialect.aliases)
@@ -359,6 +365,15 @@ class Module:
 
     def pointer_to(self, pointee: Type, space: int) -> PointerType:
         return PointerType(space, pointee if self.typed_pointers else None)
+
+
+def _changed_stretch(old: list[Chunk], new: list[Chunk]) -> tuple[int, int, int]:
+    """Where the lists begin to differ, and where that ends in each."""
+    shorter = min(len(old), len(new))
+    start = next(compress(count(), map(is_not, old, new)), shorter)
+    alike = next(compress(count(), map(is_not, reversed(old), reversed(new))), shorter)
+    alike = min(alike, shorter - start)
+    return start, len(old) - alike, len(new) - alike
 
 
 def _telling(read: list[Section]) -> set[Chunk]:

@@ -1,9 +1,9 @@
 """Runs the checks over a document, one chunk at a time, and caches what they find."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, partial
-from itertools import chain, product, repeat
+from itertools import filterfalse, product
 from typing import cast
 
 from ll_lsp.ir.bodies import free, functions_in, statements_by_form
@@ -12,6 +12,7 @@ from ll_lsp.ir.module import Module, derived
 from ll_lsp.rules import checks
 from ll_lsp.rules.diagnostic import Diagnostic, QuickFix, judged
 from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.rules.ordering import in_order, settled
 from ll_lsp.rules.registry import all_rules
 from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.syntax import ast
@@ -33,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 def check(document: Document) -> list[Diagnostic]:
     """Everything that is wrong with a document, in the order of its text."""
-    return in_order(document, [found for step in check_in_steps(document) for found in step])
+    return in_order(document, check_in_steps(document))
 
 
 def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
@@ -58,53 +59,35 @@ def check_whole(module: Module) -> Iterator[list[Diagnostic]]:
 
 
 def _check_chunks(module: Module) -> Iterator[list[Diagnostic]]:
-    """Findings wait for the last step, as reading all of a skimmed module may overturn them."""
+    """Findings wait for the last steps, as reading all of a skimmed module may overturn them."""
     while True:
         cache, check = module.cache, _check_lightly if module.is_large else _check_chunk
-        unchecked = [chunk for chunk in module.chunks if (check, chunk) not in cache.keys]
+        unchecked = list(filterfalse(cache.keys.__contains__, module.chunks))
         for chunk in module.in_reading_order(unchecked):
-            if (check, chunk) not in cache.keys:
-                cache.result((check, chunk), check, module, chunk)
+            if chunk not in cache.keys:
+                cache.result(chunk, check, module, chunk)
                 yield []
         if module.confirm() and module.cache is cache:
-            yield list(chain.from_iterable(cache.values(zip(repeat(check), module.chunks))))
+            yield from filter(None, cache.values(module.chunks))
             return
-
-
-def in_order(document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Sorts the findings of all steps, and puts one for many where a rule has a summary."""
-    first_line = document.buffer.first_line
-    # Each user of a shared node finds the same fault in it.
-    distinct = {}
-    for found in diagnostics:
-        chunk, start, end = found.span.locate()
-        distinct[first_line(chunk), start, end, found.code, found.message] = found
-    ordered = [distinct[key] for key in sorted(distinct)]
-    groups: dict[tuple[Module | None, str], list[int]] = {}
-    for index, found in enumerate(ordered):
-        if found.code in checks.SUMMARIES:
-            groups.setdefault((document.module_of(found.span.chunk), found.code), []).append(index)
-    replaced: dict[int, Diagnostic | None] = {}
-    for (module, code), indices in groups.items():
-        places = [ordered[index].span for index in indices]
-        if module and (finding := checks.SUMMARIES[code](module, places)):
-            replaced |= dict.fromkeys(indices) | {indices[0]: judged(module, finding, None)}
-    if not replaced:
-        return ordered
-    return [kept for index, found in enumerate(ordered) if (kept := replaced.get(index, found))]
 
 
 def check_chunk(module: Module, chunk: Chunk) -> list[Diagnostic]:
     """What the shape, statement and function checks find in one chunk."""
     all_rules()
-    return module.cache.result((_check_chunk, chunk), _check_chunk, module, chunk)
+    return module.cache.result(_key_in_full(module, chunk), _check_chunk, module, chunk)
 
 
 def check_once(module: Module, chunk: Chunk) -> list[Diagnostic]:
     """Like `check_chunk`, but the findings are not kept."""
     found = check_chunk(module, chunk)
-    module.cache.forget((_check_chunk, chunk))
+    module.cache.forget(_key_in_full(module, chunk))
     return found
+
+
+def _key_in_full(module: Module, chunk: Chunk) -> Hashable:
+    """The chunk alone is the key of what a whole check finds, which is light in a large module."""
+    return (_check_chunk, chunk) if module.is_large else chunk
 
 
 def _check_lightly(module: Module, chunk: Chunk) -> list[Diagnostic]:
@@ -113,12 +96,13 @@ def _check_lightly(module: Module, chunk: Chunk) -> list[Diagnostic]:
     found = [(d, d.detached()) for d in _check_chunk(module, chunk)]
     if is_ours_alone:
         free(module, chunk)
-    return [
+    kept = [
         light._replace(find_fixes=partial(_fixes_anew, module, chunk, light))
         if d.find_fixes
         else light
         for d, light in found
     ]
+    return settled(chunk, kept)
 
 
 def _fixes_anew(module: Module, chunk: Chunk, wanted: Diagnostic) -> Iterator[Fix]:

@@ -1,6 +1,6 @@
 """Which findings the user wants to see, and how severe each is to them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ll_lsp.ir.document import Document
@@ -23,14 +23,16 @@ class Selection(NamedTuple):
     def check(self, document: Document) -> list[Diagnostic]:
         return self.apply(document, engine.check(document))
 
-    def apply(self, document: Document, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    def apply(self, document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
         """Drops what the settings or the document's comments ignore, and sets severities."""
-        wanted = [found for found in diagnostics if self.wants(found.code)]
-        severity = self.severity
-        return [
-            found._replace(severity=severity[found.code]) if found.code in severity else found
-            for found in without_ignored(document, wanted)
-        ]
+        if self.select is not None or self.ignore:
+            diagnostics = [found for found in diagnostics if self.wants(found.code)]
+        if severity := self.severity:
+            diagnostics = [
+                found._replace(severity=severity[found.code]) if found.code in severity else found
+                for found in diagnostics
+            ]
+        return without_ignored(document, diagnostics)
 
     def wants(self, code: str) -> bool:
         selected = self.select is None or code in self.select or code in _ALWAYS_SELECTED

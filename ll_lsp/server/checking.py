@@ -9,6 +9,7 @@ from ll_lsp.ir.read_ahead import read_ahead
 from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.rules import engine
 from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.rules.ordering import in_order
 from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.server import linking, publishing
 from ll_lsp.server.open_file import OpenFile
@@ -80,6 +81,7 @@ async def _check(server: Server, file: OpenFile) -> list[Diagnostic]:
             )
         finally:
             gc.set_threshold(*EVERYDAY_GC)
+    gc.freeze()  # Or a collection after any edit could take a second. Closing it thaws this.
     file.was_checked = True
     return diagnostics
 
@@ -98,14 +100,14 @@ async def _check_in_slices(
     server: Server, file: OpenFile, report: Callable[[float], None]
 ) -> list[Diagnostic]:
     document, slices = file.document, Slices()
-    found: list[Diagnostic] = []
-    for done, step in enumerate(engine.check_in_steps(document)):
-        found += step
+    steps = []
+    for step in engine.check_in_steps(document):
+        steps.append(step)
         if slices.is_over():
-            report(done / len(document.buffer.chunks))
+            report(len(steps) / len(document.buffer.chunks))
             await slices.pause()
-    found += await linking.declaration_mismatches(server, file)
-    return file.settings.selection.apply(document, engine.in_order(document, found))
+    steps.append(await linking.declaration_mismatches(server, file))
+    return file.settings.selection.apply(document, in_order(document, steps))
 
 
 def _internal_error(file: OpenFile, error: Exception) -> Diagnostic:

@@ -45,5 +45,12 @@ def _forget(server: Server, uri: str) -> None:
     file.is_closed = True
     file.is_ready.set()
     checking.abandon(server, file)
-    if file.is_large:
-        asyncio.get_running_loop().call_later(1, gc.collect)  # A module is full of cycles.
+    if file.is_large or file.was_checked:
+        asyncio.get_running_loop().call_later(1, _collect)
+
+
+def _collect() -> None:
+    """A module is full of cycles, and a large one's first check has hidden it from collection."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
