@@ -172,6 +172,7 @@ class _Builder:
     def _take_statements(self, statements: list[Statement[ast.Node]]) -> None:
         function = self.function
         roles = {form: self._role(form) for form in {statement.form for statement in statements}}
+        function.kinds = {type(form.node) for form in roles}
         body, locals_ = function.statements, function.locals
         block: Block | None = None
         for statement in statements:
@@ -182,8 +183,10 @@ class _Builder:
             name_slot, type_, takes_number, is_instruction, terminates = role
             if block is None or (block.terminated and self._starts_block(statement.node)):
                 block = self._open(None)
-            new: Instruction[ast.Node] = Instruction(
-                statement.chunk, statement.at, statement.form, statement.slots
+            new: Instruction[ast.Node] = (
+                statement
+                if type(statement) is Instruction
+                else Instruction(statement.chunk, statement.at, statement.form, statement.slots)
             )
             new.block, new.index, new.type, new.name = block, len(body), type_, None
             body.append(new)
@@ -236,21 +239,22 @@ class _Builder:
             if function.locals.setdefault(name, local) is local:
                 self._implicit.add(name)
             return name
-        if name in function.locals and name not in self._implicit:
-            function.redefinitions.append(local)
-            return name
-        # A written number wins over an implicit one: it is what the uses mean.
-        self._implicit.discard(name)
-        function.locals[name] = local
-        if name[1:].isdigit():
-            number = int(name[1:])
-            gap = number > self._next and (
-                self._module.release < _FIRST_WITH_GAPS or number > HIGHEST_NUMBER
-            )
-            if self._counted and (gap or number < self._next):
+        if function.locals.setdefault(name, local) is not local:
+            if name not in self._implicit:
+                function.redefinitions.append(local)
+                return name
+            # A written number wins over an implicit one: it is what the uses mean.
+            self._implicit.remove(name)
+            function.locals[name] = local
+        if (digits := name[1:]).isdigit():
+            number = int(digits)
+            if number != self._next and self._counted and not self._may_skip_to(number):
                 function.misnumbered.append(Misnumbered(local, self._next))
             self._next, self._counted = number + 1, True
         return name
+
+    def _may_skip_to(self, number: int) -> bool:
+        return self._next < number <= HIGHEST_NUMBER and self._module.release >= _FIRST_WITH_GAPS
 
     def _link(self) -> None:
         function = self.function

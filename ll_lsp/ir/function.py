@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple, TypeVar, cast
 
 from ll_lsp.ir.dominators import DominatorTree
@@ -135,6 +136,8 @@ class Function:
         self.blocks: list[Block] = []
         self.statements: list[Instruction[ast.Node]] = []
         """Instructions, debug records, use-list orders and broken statements, in order."""
+        self.kinds: set[type[ast.Node]] = set()
+        """Those of its statements' nodes."""
         self.locals: dict[str, Local] = {}
         """The first definition of each name."""
         self.redefinitions: list[Local] = []
@@ -146,7 +149,9 @@ class Function:
         self.edges_known = True
         """False if a terminator or its target is missing or broken: trust no dominator then."""
 
-    def all(self, kind: type[N]) -> list[Instruction[N]]:
+    def all(self, kind: type[N] | tuple[type[N], ...]) -> list[Instruction[N]]:
+        if not any(map(issubclass, self.kinds, repeat(kind))):
+            return []
         found = [statement for statement in self.statements if isinstance(statement.node, kind)]
         return cast("list[Instruction[N]]", found)
 
@@ -175,25 +180,35 @@ class Function:
                 uses[user.slots[ref.slot]].append(Use(user, ref))
         return dict(uses)
 
-    @cached_property
+    @property
     def doubtful_uses(self) -> list[Use]:
         """All but the many whose name plainly has the written type and is defined in time."""
-        find, doubtful = self.locals.get, []
+        return self._survey[0]
+
+    @property
+    def use_counts(self) -> list[int]:
+        """By index, how many uses name each statement."""
+        return self._survey[1]
+
+    @cached_property
+    def _survey(self) -> tuple[list[Use], list[int]]:
+        find, doubtful, counts = self.locals.get, [], [0] * len(self.statements)
         entry = self.blocks[0] if self.blocks else None
         invoke = entry and entry.terminator
         for user in self.statements:
             for ref in user.form.local_uses:
                 found = find(user.slots[ref.slot])
-                if found is not None and found.type is ref.type:
-                    if type(found) is not Instruction:
-                        continue
+                if type(found) is not Instruction:
+                    is_in_time = True
+                else:
+                    counts[found.index] += 1
                     if found.block is user.block:
-                        if found.index < user.index and type(user.node) is not ast.Phi:
-                            continue
-                    elif found.block is entry and found is not invoke:
-                        continue
-                doubtful.append(Use(user, ref))
-        return doubtful
+                        is_in_time = found.index < user.index and type(user.node) is not ast.Phi
+                    else:
+                        is_in_time = found.block is entry and found is not invoke
+                if not (is_in_time and found is not None and found.type is ref.type):
+                    doubtful.append(Use(user, ref))
+        return doubtful, counts
 
     @cached_property
     def dominators(self) -> DominatorTree[Block]:

@@ -12,7 +12,7 @@ from ll_lsp.ir import release as releases
 from ll_lsp.ir.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.ir.dialects import dialect_for
 from ll_lsp.ir.node_heads import Head, heads_in, kinds_in
-from ll_lsp.ir.outline import NAMELESS, Body, Section
+from ll_lsp.ir.outline import NAMELESS, Body, Section, holding
 from ll_lsp.ir.read_ahead import is_a_flood, is_large, section_of
 from ll_lsp.ir.recent import Recent
 from ll_lsp.ir.skimming import NodeRun
@@ -278,11 +278,10 @@ class Module:
     def entities(self, kind: type[N]) -> Iterator[Statement[N]]:
         """The top-level statements of one kind, in order."""
         self.cache.places.add(OUTLINE)
-        for section in self._sections.values():
-            if section.may_hold(kind):
-                for entity in self._entities_of(section):
-                    if isinstance(entity.node, kind):
-                        yield cast("Statement[N]", entity)
+        for section in holding(self._sections.values(), kind):
+            for entity in self._entities_of(section):
+                if isinstance(entity.node, kind):
+                    yield cast("Statement[N]", entity)
 
     def outline(self) -> Iterator[Entity]:
         """The top-level statements in order, but for most numbered metadata of a large module."""

@@ -1,8 +1,10 @@
 """Sorts a chunk's statements into top-level entities and function bodies."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple, cast
 
+from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.release import Evidence, evidence_of
 from ll_lsp.llvm import keywords
 from ll_lsp.syntax import ast
@@ -40,7 +42,7 @@ class Section:
         self.strays: list[Statement[ast.Node]] = []
         """The first of each run of statements that belong in a function but are in none."""
         bodies: list[Body] = []
-        statements = read(chunk, dialect)
+        statements = read(chunk, dialect, keep=_ready_for_building)
         forms = {statement.form for statement in statements}
         self.evidence = Evidence.combined(map(evidence_of, forms))
         self._sort(statements, {form: _place(form) for form in forms}, bodies)
@@ -72,7 +74,7 @@ class Section:
                 body = None
             elif place in (_BODY, _END) and not isinstance(statement.node, ast.UseListOrder):
                 if not straying:
-                    self.strays.append(statement)
+                    self.strays.append(statement.copy_as(Statement))
                 straying = place != _END
             else:
                 self.entities.append(statement)
@@ -80,6 +82,18 @@ class Section:
                 body = [] if place == _HEADER else None
                 if body is not None:
                     bodies.append(Body(len(self.entities) - 1, body, None))
+
+
+def _ready_for_building(statement: Statement[ast.Node]) -> Statement[ast.Node]:
+    """So that after an edit, a huge function is built again from the same objects."""
+    is_instruction = _place(statement.form) == _BODY and not isinstance(statement.node, ast.Label)
+    return statement.copy_as(Instruction) if is_instruction else statement
+
+
+def holding(sections: Iterable[Section], kind: type[ast.Node]) -> list[Section]:
+    """Those that `may_hold` a kind, among thousands."""
+    lacks = _with_subclasses(cast(type, kind)).isdisjoint
+    return [section for section in sections if not lacks(section.kinds)]
 
 
 @cache

@@ -56,7 +56,7 @@ def ignoring_fixes(document: Document, diagnostic: Diagnostic) -> list[QuickFix]
 
 def _ignored(buffer: Buffer) -> Iterator[tuple[int | None, str]]:
     target = -1
-    for chunk in filter(_directives, buffer.chunks):
+    for chunk in buffer.having(_directives):
         for line, codes in _directives(chunk):
             if line is not None:
                 # A comment with a line to itself is for the next line that has IR on it.

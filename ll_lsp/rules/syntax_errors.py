@@ -80,7 +80,7 @@ def zero_bytes(module: Module, chunk: Chunk) -> Findings:
 
 @chunk_check
 def unclosed_comment(module: Module, chunk: Chunk) -> Findings:
-    for slot in slots.SLOT.finditer(chunk.text) if "/*" in chunk.text else ():
+    for slot in slots.SLOT.finditer(chunk.text) if slots.may_open_comment(chunk.text) else ():
         if slot[0].startswith("/*") and not slot[0][2:].endswith("*/"):
             opening = Span(chunk, slot.start(), slot.start() + 2)
             yield SYNTAX.at(opening, "this comment is never closed, so it hides all that follows")

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
-from ll_lsp.syntax.chunks import Chunk, cut, line_of
+from ll_lsp.syntax.chunks import Chunk, cut, line_of, stays_one_function
 from ll_lsp.syntax.statement import Span
 
 LINE_END = re.compile(r"\r\n?|\n")
@@ -28,6 +29,7 @@ class Buffer:
 
     def __init__(self, text: str) -> None:
         self.chunks = [Chunk(piece) for piece in cut(_with_plain_line_ends(text))]
+        self._having: dict[Callable[[Chunk], object], set[Chunk]] = {}
         self._index()
 
     def _index(self) -> None:
@@ -44,27 +46,40 @@ class Buffer:
         """Replaces a range, or everything. Chunks whose text stays the same stay the same."""
         text = _with_plain_line_ends(text)
         if where is None:
-            self._recut(0, len(self.chunks), text)
+            self._put(0, len(self.chunks), cut(text))
             return
         start, end = sorted(where)
         first, head = self._locate(start)
         last, tail = self._locate(end)
-        text = self.chunks[first].text[:head] + text + self.chunks[last].text[tail:]
+        edited = head, head + len(text)
+        text = "".join([self.chunks[first].text[:head], text, self.chunks[last].text[tail:]])
         # The edited line may no longer start an entity, so the chunk before is cut again too.
         begin, stop = max(first - 1, 0), last + 1
         nearby = [text, *(chunk.text for chunk in self.chunks[begin:stop])]
-        if any("/*" in piece or "*/" in piece for piece in nearby):
+        if any("/" in piece and ("/*" in piece or "*/" in piece) for piece in nearby):
             begin, stop = 0, len(self.chunks)  # A block comment can reach any distance.
+        elif first == last and stays_one_function(text, *edited):
+            self._put(first, stop, [text])
+            return
         around = self.chunks[begin:first], self.chunks[last + 1 : stop]
         before, after = ("".join([chunk.text for chunk in side]) for side in around)
-        self._recut(begin, stop, before + text + after)
+        self._put(begin, stop, cut(before + text + after))
 
-    def _recut(self, begin: int, stop: int, text: str) -> None:
+    def _put(self, begin: int, stop: int, texts: list[str]) -> None:
         old = {chunk.text: chunk for chunk in self.chunks[begin:stop]}
-        new = self.chunks[begin:stop] = [old.pop(p) if p in old else Chunk(p) for p in cut(text)]
+        new = self.chunks[begin:stop] = [old.pop(p) if p in old else Chunk(p) for p in texts]
         if old:
             max(new, key=_length).succeed(max(old.values(), key=_length))
+        for fact, chunks in self._having.items():
+            chunks.difference_update(old.values())
+            chunks.update(filter(fact, new))
         self._index()
+
+    def having(self, fact: Callable[[Chunk], object]) -> list[Chunk]:
+        """In order, the chunks whose text has something rare. An edit tests only its own."""
+        if fact not in self._having:
+            self._having[fact] = set(filter(fact, self.chunks))
+        return sorted(self._having[fact], key=self.first_line)
 
     def locate(self, position: Position) -> tuple[Chunk, int]:
         """The chunk and offset of a position. One beyond its line or the text is moved back."""

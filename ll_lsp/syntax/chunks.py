@@ -9,13 +9,11 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import accumulate, count
-from operator import add
 from typing import TypeVar
 
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
-from ll_lsp.syntax.pieces import Pieces, is_long
+from ll_lsp.syntax.pieces import Pieces, is_long, line_starts
 from ll_lsp.syntax.remembering import remembered_on
 
 T = TypeVar("T")
@@ -69,8 +67,7 @@ class Chunk:
 
     @cached_property
     def line_starts(self) -> "array[int]":
-        lengths = map(len, self.text.split("\n")[:-1])
-        return array("q", list(map(add, accumulate(lengths, initial=0), count())))
+        return self.pieces.line_starts() if self.pieces else line_starts(self.text)
 
     def line_start(self, offset: int) -> int:
         return self.text.rfind("\n", 0, offset) + 1
@@ -90,6 +87,14 @@ def cut(text: str) -> list[str]:
     """`text` in pieces that join to it."""
     cuts = _outside_block_comments(text, list(_cuts(text)))
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+
+
+def stays_one_function(text: str, start: int, end: int) -> bool:
+    """Whether a chunk without block comments, now edited between two offsets, needs no cut."""
+    lines = text.rfind("\n", 0, start), text.find("\n", end) + 1
+    if min(lines) <= 0 or not _STARTS_FUNCTION.match(text):
+        return False
+    return not (_REQUIRED_CUT.search(text, *lines) or _AFTER_FUNCTION.search(text, *lines))
 
 
 def _cuts(text: str) -> Iterator[int]:

@@ -5,10 +5,12 @@ reaches across. So no result depends on where the cuts fall.
 """
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count, repeat
+from operator import add
 
 from ll_lsp.syntax import slots
 
@@ -31,10 +33,19 @@ class Piece:
     def offsets(self) -> slots.OffsetMap:
         return slots.OffsetMap(self.text)
 
+    @cached_property
+    def later_line_starts(self) -> "array[int]":
+        return line_starts(self.text)[1:]
+
+
+def line_starts(text: str) -> "array[int]":
+    lengths = map(len, text.split("\n")[:-1])
+    return array("q", list(map(add, accumulate(lengths, initial=0), count())))
+
 
 def is_long(text: str) -> bool:
     """Whether to cut it. A block comment can reach across anything, so one rules that out."""
-    return len(text) > _FEWEST * _SIZE and "/*" not in text
+    return len(text) > _FEWEST * _SIZE and not slots.may_open_comment(text)
 
 
 class Pieces:
@@ -60,6 +71,12 @@ class Pieces:
     @cached_property
     def shape_starts(self) -> list[int]:
         return list(accumulate([piece.shape_length for piece in self.each[:-1]], initial=0))
+
+    def line_starts(self) -> "array[int]":
+        starts = array("q", [0])
+        for piece, start in zip(self.each, self._starts, strict=False):
+            starts.fromlist(list(map(add, piece.later_line_starts, repeat(start))))
+        return starts
 
     def real(self, offset: int) -> int:
         """As `slots.OffsetMap` of the whole text would give it."""

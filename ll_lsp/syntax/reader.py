@@ -80,28 +80,38 @@ def _label_form(indent: int, length: int) -> Form:
     return Form(label, [name, label], [])
 
 
-def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
+Keep = Callable[[Statement[ast.Node]], Statement[ast.Node]]
+
+
+def read(
+    chunk: Chunk, dialect: Dialect, keep: Keep = lambda statement: statement
+) -> list[Statement[ast.Node]]:
+    """A piece keeps its statements, as `keep` makes them. They move to the chunk that reads it."""
     if chunk.pieces is None:
         return _read(chunk, dialect, *slots.split(chunk.text))
-    read_pieces = [_read_piece(piece, dialect) for piece in chunk.pieces.each]
-    return [
-        Statement(chunk, start + found.at, found.form, found.slots)
-        for start, statements in zip(chunk.pieces.shape_starts, read_pieces, strict=True)
-        for found in statements
-    ]
+    readings = [_read_piece(piece, dialect, keep) for piece in chunk.pieces.each]
+    statements = []
+    for start, reading in zip(chunk.pieces.shape_starts, readings, strict=True):
+        for statement, at in zip(reading.statements, reading.places, strict=True):
+            statement.chunk, statement.at = chunk, start + at
+        statements += reading.statements
+    return statements
 
 
 class _Reading(NamedTuple):
     dialect: Dialect
     statements: list[Statement[ast.Node]]
+    places: list[int]
+    """The `at` of each, counted from the piece's start."""
 
 
-def _read_piece(piece: Piece, dialect: Dialect) -> list[Statement[ast.Node]]:
+def _read_piece(piece: Piece, dialect: Dialect, keep: Keep) -> _Reading:
     if not isinstance(piece.reading, _Reading) or piece.reading.dialect != dialect:
         shape, values = slots.split(piece.text)
         piece.shape_length = len(shape)
-        piece.reading = _Reading(dialect, _read(Chunk(piece.text), dialect, shape, values))
-    return piece.reading.statements
+        found = _read(Chunk(piece.text), dialect, shape, values)
+        piece.reading = _Reading(dialect, list(map(keep, found)), [each.at for each in found])
+    return piece.reading
 
 
 def _read(

@@ -81,6 +81,11 @@ def split(text: str) -> tuple[str, list[str]]:
     return shape if shape.isascii() else _INVISIBLE.sub(" ", shape), slots
 
 
+def may_open_comment(text: str) -> bool:
+    """Whether it has `/*`. Looking for one character first is many times quicker."""
+    return "/" in text and "/*" in text
+
+
 def count(shape: str, start: int, end: int) -> int:
     """How many slots lie between two offsets of a shape."""
     return len(_MARK.findall(shape, start, end))

@@ -108,6 +108,9 @@ class Statement(Generic[N_co]):
         self.node: N_co = form.node  # type: ignore[assignment]
         self.slots = slots
 
+    def copy_as(self, kind: type[Statement[N_co]]) -> Statement[N_co]:
+        return kind(self.chunk, self.at, self.form, self.slots)
+
     def __getitem__(self, node: ast.Slot) -> str:
         """The name in a slot, canonical and with its sigil."""
         return self.slots[node.slot]

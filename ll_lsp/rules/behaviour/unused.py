@@ -1,9 +1,9 @@
 """Values that nothing uses and blocks that nothing reaches. Editors fade them."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import compress
+from operator import not_
 
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.facts import Facts
@@ -80,19 +80,18 @@ def unused_values(facts: Facts) -> Findings:
     function = facts.function
     if function.damaged or not function.edges_known:
         return
-    statements = function.statements
-    mentions = Counter(chain.from_iterable([statement.slots for statement in statements]))
-    # A written name is mentioned once by its own definition, and an implicit one not at all.
-    suspects = [s for s in statements if s.name and mentions[s.name] <= (s.name in s.slots)]
+    counts, ambiguous = function.use_counts, {local.name for local in function.redefinitions}
+    unused = compress(function.statements, map(not_, counts))
+    suspects = [s for s in unused if s.name and s.name not in ambiguous]
     for base, own in markers(facts).items() if memory_intrinsics(facts) else ():
-        if isinstance(base, Instruction) and mentions[base.name or ""] <= len(own) + 2:
+        if isinstance(base, Instruction) and 0 < counts[base.index] <= len(own) + 1:
             suspects.append(base)
     for instruction in suspects:
         if not deletion.has_no_effect(facts, instruction):
             continue
         if not function.dominators.is_reachable(instruction.block):
             continue
-        if mentions[instruction.name or ""] <= 1 or deletion.with_dependants(facts, instruction):
+        if not counts[instruction.index] or deletion.with_dependants(facts, instruction):
             fixes = partial(_delete, facts.module, instruction)
             yield UNUSED_VALUE.at(
                 instruction.span(), f"`{instruction.name}` is never used", fixes=fixes

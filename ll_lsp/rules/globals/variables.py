@@ -128,6 +128,8 @@ def _run_functions(module: Module, found: Statement[ast.Variable], element: type
 
 @chunk_check
 def special_variable_uses(module: Module, chunk: Chunk) -> Findings:
+    if "@llvm." not in chunk.text:
+        return
     mentioned = [name for name in _KEEPERS + _RUNNERS if name in chunk.text]
     special = [name for name in mentioned if module.find(name, ast.Variable)]
     if not special:
