@@ -76,7 +76,7 @@ def extremes(folder: Path) -> Iterator[Row]:
     yield Row(
         "Edit in a signature of 1,000 callers", _edits(client, signature, "1") / peer, 0.1, 1 / 30
     )
-    steps = _places(text, r"  %v\d+ = add i32 %v\d+, ()", 5)
+    steps = _places(text, r"  %\w+ = mul nsw i32 %\w+, ()", 5)
     yield Row("Edit in a function of 100,000 lines", _edits(client, steps, "1") / peer, 0.1, 1 / 30)
     client.close()
 

@@ -1,5 +1,6 @@
 """Makes the benchmark's inputs, or finds those of an earlier run."""
 
+import re
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -72,10 +73,20 @@ def with_extremes(path: Path) -> Path:
         f"define void @caller{n}() {{\n  call void @popular(i32 {n})\n  ret void\n}}\n"
         for n in range(1_000)
     )
-    steps = "".join(f"  %v{n + 1} = add i32 %v{n}, 1\n" for n in range(100_000))
-    huge = f"define i32 @huge(i32 %v0) {{\n{steps}  ret i32 %v100000\n}}\n"
-    extra = f"\ndefine void @popular(i32 %x) {{\n  ret void\n}}\n{callers}{huge}"
+    extra = f"\ndefine void @popular(i32 %x) {{\n  ret void\n}}\n{callers}{_huge(path.parent)}"
     extended = path.with_name("extremes.ll")
     text = path.read_text("utf-8").replace("\ndefine ", extra + "define ", 1)
     extended.write_text(text, "utf-8")
     return extended
+
+
+def _huge(folder: Path) -> str:
+    """What clang makes of generated C: 28 lines for each `if`, with loads, stores and a call."""
+    steps = "".join(
+        f"if (cells[{n % 997}] > x) y += emit(cells[{n % 991}] * {n}); else cells[{n}] = y ^ x;\n"
+        for n in range(100_000 // 28 + 1)
+    )
+    source = folder / "huge.c"
+    source.write_text(f"int emit(int); void huge(int *cells, int x, int y) {{ {steps} }}", "utf-8")
+    text = _compiled(folder / "huge.ll", "clang-22", "-S", "-emit-llvm", str(source)).read_text()
+    return re.sub(r" #\d+", "", text[text.index("define ") : text.index("attributes ")])
