@@ -8,6 +8,7 @@ async def test_hover(session):
 """
 
 import asyncio
+import json
 import re
 import sys
 
@@ -44,6 +45,12 @@ PULL = {
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _LINE_END = re.compile(r"\r\n?|\n")
+
+
+def framed(message):
+    if not isinstance(message, bytes):
+        message = json.dumps({"jsonrpc": "2.0"} | message).encode()
+    return b"Content-Length: %d\r\n\r\n%s" % (len(message), message)
 
 
 def _converter():

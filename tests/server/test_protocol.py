@@ -10,10 +10,11 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from tests.server.samples import UNDEFINED, many_functions
-from tests.server.session import PATIENCE, PULL
+from tests.server.session import PATIENCE, PULL, framed
 
 INITIALIZE = {"id": "start", "method": "initialize", "params": {"capabilities": {}}}
 SHUTDOWN, EXIT = {"id": "stop", "method": "shutdown"}, {"method": "exit"}
+NOWHERE = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 WITH_FAULTS = """
 from ll_lsp.ir.module import Module
@@ -35,12 +36,6 @@ def fail(params):
 
 serve(server)
 """
-
-
-def framed(message):
-    if not isinstance(message, bytes):
-        message = json.dumps({"jsonrpc": "2.0"} | message).encode()
-    return b"Content-Length: %d\r\n\r\n%s" % (len(message), message)
 
 
 def converse(*messages):
@@ -139,6 +134,20 @@ async def test_actions_asked_of_an_old_version_are_refused(session):
     with pytest.raises(JsonRpcException) as refusal:
         await asyncio.wait_for(asyncio.wrap_future(actions), PATIENCE)
     assert refusal.value.code == types.LSPErrorCodes.ContentModified
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        (types.CODE_ACTION_RESOLVE, types.CodeAction("Fix", data={"uri": "untitled:1"})),
+        (types.CODE_LENS_RESOLVE, types.CodeLens(NOWHERE, data={"uri": []})),
+    ],
+)
+async def test_damaged_data_is_refused_as_such(session, method, params):
+    session.open(UNDEFINED, "untitled:1")
+    with pytest.raises(JsonRpcException) as refusal:
+        await session.request(method, params)
+    assert refusal.value.code == types.ErrorCodes.InvalidParams
 
 
 async def test_requests_about_a_large_file_wait_for_it_and_hold_up_no_others(session):

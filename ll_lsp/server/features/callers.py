@@ -71,7 +71,7 @@ def register(server: Server) -> None:
     @server.feature(types.CODE_LENS_RESOLVE)
     async def resolve(lens: types.CodeLens) -> types.CodeLens:
         uri = lens.data.get("uri", "") if isinstance(lens.data, dict) else ""
-        function = _function(server, uri, lens.data)
+        function = _function(server, str(uri), lens.data)
         if function is None:
             raise ContentModified
         file, module, header = function

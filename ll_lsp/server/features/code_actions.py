@@ -8,6 +8,7 @@ from functools import cache
 from types import ModuleType
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 
 from ll_lsp.ide import actions as providers
 from ll_lsp.ide.actions import Action
@@ -65,16 +66,24 @@ def register(server: Server) -> None:
     def resolve(offer: types.CodeAction) -> types.CodeAction:
         if offer.edit or not isinstance(offer.data, dict):
             return offer
-        file = server.file(offer.data["uri"])
-        if file.version != offer.data["version"]:
-            raise ContentModified
-        where = Range(*(Position(*end) for end in offer.data["where"]))
+        file, where = _offered_at(server, offer.data)
         for action in (_fix_all(file), *_provided(file, where)):
             if (action.title, action.kind) == (offer.title, offer.kind):
                 with refusals_reported():
                     offer.edit = _edit(server, file, action)
                 return offer
         raise ContentModified
+
+
+def _offered_at(server: Server, data: object) -> tuple[OpenFile, Range]:
+    match data:
+        case {"uri": str(uri), "version": version, "where": [[int(a), int(b)], [int(c), int(d)]]}:
+            file = server.file(uri)
+            if file.version != version:
+                raise ContentModified
+            if min(a, b, c, d) >= 0:
+                return file, Range(Position(a, b), Position(c, d))
+    raise JsonRpcInvalidParams("this action's `data` is not what the server gave it")
 
 
 def _wants(only: Sequence[str] | None, kind: str) -> bool:
