@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local, Misnumbered
@@ -19,6 +19,7 @@ from ll_lsp.syntax.statement import Form, Statement
 HIGHEST_NUMBER = 2**32 - 1
 _FIRST_WITH_GAPS = 18
 """From this release, numbers need only increase."""
+_ESCAPED_NAME = re.compile(r'"(?<=[@%$]")[^"\n\\]*+\\')
 
 
 def functions_in(module: Module, chunk: Chunk) -> list[Function]:
@@ -96,17 +97,21 @@ def _may_address_blocks(chunk: Chunk) -> bool:
 
 def may_mention(chunk: Chunk, name: str) -> bool:
     text = chunk.text
-    if name in text and spellings(name)[0].search(text):
-        return True
-    may_differ = "\\" in name or _odd_spelling_test(name[0])(chunk)
-    return may_differ and bool(spellings(name)[1].search(text))
+    if name[0] not in _sigils(chunk):
+        return False
+    if name[1:] not in text and "\\" not in name and not _has_escaped_name(chunk):
+        return False
+    return any(pattern.search(text) for pattern in spellings(name))
 
 
-@cache
-def _odd_spelling_test(sigil: str) -> Callable[[Chunk], bool]:
-    """Whether a name with this sigil has needless quotes, an escape or a leading zero."""
-    odd = re.compile(re.escape(sigil) + r'(?:0[0-9]|"(?:[-\w$.]++"|[^"\n\\]*+\\))')
-    return per_chunk(lambda chunk: bool(odd.search(chunk.text)))
+@per_chunk
+def _sigils(chunk: Chunk) -> str:
+    return "".join([sigil for sigil in "@%!#$^" if sigil in chunk.text])
+
+
+@per_chunk
+def _has_escaped_name(chunk: Chunk) -> bool:
+    return "\\" in chunk.text and bool(_ESCAPED_NAME.search(chunk.text))
 
 
 @lru_cache(maxsize=256)
