@@ -59,7 +59,7 @@ def editing(folder: Path) -> Iterator[Row]:
     yield Row("Hover, definition, completion in the first check", p95(early) / peer, 0.01, 0.002)
     late = [client.time_request(name, *place) for place in uses[:_SAMPLES] for name in features]
     yield Row("The same afterwards", p95(late) / peer, 1 / 100, 1 / 500)
-    yield Row("Edit in a body", _edits(client, uses[-_SAMPLES:], "x") / peer, 1 / 100, 1 / 500)
+    yield Row("Edit in a body", _edits(client, uses[-_SAMPLES:], "x", "\n") / peer, 0.01, 0.002)
     nodes = _places(text, r"!\d+ = .*?line: ()", _SAMPLES)
     yield Row("Edit in a metadata node", _edits(client, nodes, "1") / peer, 1 / 10, 1 / 30)
     yield Row("Resident MB per MB of text", client.resident_bytes / path.stat().st_size, 3.5, 2)
@@ -109,9 +109,9 @@ def _places(lines: list[str], pattern: str, count: int) -> list[tuple[int, int]]
     return random.Random(0).sample([(n, match.start(1)) for n, match in matches if match], count)
 
 
-def _edits(client: Client, places: list[tuple[int, int]], text: str) -> float:
-    """Types at each place and takes it back."""
-    steps = [(0, text), (len(text), "")]
+def _edits(client: Client, places: list[tuple[int, int]], *texts: str) -> float:
+    """Types each text at each place and takes it back."""
+    steps = [step for text in texts for step in [("", text), (text, "")]]
     return p95([client.time_edit(*place, *step) for place in places for step in steps])
 
 

@@ -42,10 +42,12 @@ class Client:
     def close_document(self) -> None:
         self._send({"method": "textDocument/didClose", "params": {"textDocument": {"uri": URI}}})
 
-    def time_edit(self, line: int, column: int, removed: int, text: str) -> float:
+    def time_edit(self, line: int, column: int, removed: str, text: str) -> float:
         """Seconds from an edit to its diagnostics."""
         self._version += 1
-        start, end = ({"line": line, "character": column + extra} for extra in (0, removed))
+        *whole, last = (" " * column + removed).split("\n")
+        start = {"line": line, "character": column}
+        end = {"line": line + len(whole), "character": len(last)}
         params = {
             "textDocument": {"uri": URI, "version": self._version},
             "contentChanges": [{"range": {"start": start, "end": end}, "text": text}],

@@ -44,8 +44,8 @@ def _type_into(client: Client, text: str, generator: random.Random) -> str:
             number = generator.randrange(1, 10**6)
             new = generator.choice(["", generator.choice(words), f"i{number}", f"%v{number}"])
             undo = line, start, start + len(new), lines[line][start:end]
+        client.time_edit(line, start, lines[line][start:end], new)
         lines[line] = lines[line][:start] + new + lines[line][end:]
-        client.time_edit(line, start, end - start, new)
         client.time_request(_FEATURES[count % len(_FEATURES)], line, start)
     return "\n".join(lines)
 
