@@ -30,10 +30,11 @@ class Dependencies:
         self._entries: dict[Hashable, _Entry] = {}
         self.keys = self._entries.keys()
         self._readers: dict[Hashable, set[Hashable]] = {}
+        self._not_empty: dict[Hashable, Any] = {}
 
-    def values(self, keys: Iterable[Hashable]) -> list[Any]:
-        """Like `result`, for many that are known."""
-        return [entry.value for entry in map(self._entries.__getitem__, keys)]
+    def results(self, keys: Iterable[Hashable]) -> list[Any]:
+        """What `result` gave for each of many keys, but for the empty ones, which are most."""
+        return list(filter(None, map(self._not_empty.get, keys)))
 
     def get(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
         """The value for `key`. Its reads count as the caller's too."""
@@ -48,6 +49,8 @@ class Dependencies:
     def result(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
         """Like `get`, for a caller that is not itself cached."""
         value: T = (self._entries.get(key) or self._compute(key, compute, arguments)).value
+        if value:
+            self._not_empty[key] = value
         return value
 
     def _compute(
@@ -80,6 +83,7 @@ class Dependencies:
             self.forget(key)
 
     def forget(self, key: Hashable) -> None:
+        self._not_empty.pop(key, None)
         entry = self._entries.pop(key, None)
         for place in entry.places if entry else ():
             if readers := self._readers.get(place):

@@ -305,6 +305,8 @@ class Module:
     def chunks_showing(self, sign: Callable[[releases.Evidence], bool]) -> list[Chunk]:
         """Those whose syntax has a sign of the release."""
         self.cache.places.add(EVERYTHING)
+        if not self._unconfirmed and not sign(self._evidence):
+            return []
         return [chunk for chunk, section in self._sections.items() if sign(section.evidence)]
 
     def all_chunks(self) -> list[Chunk]:

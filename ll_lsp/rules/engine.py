@@ -9,6 +9,7 @@ from typing import cast
 from ll_lsp.ir.bodies import free, functions_in, statements_by_form
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module, derived
+from ll_lsp.ir.read_ahead import is_large
 from ll_lsp.rules import checks
 from ll_lsp.rules.diagnostic import Diagnostic, QuickFix, judged
 from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
@@ -61,14 +62,16 @@ def check_whole(module: Module) -> Iterator[list[Diagnostic]]:
 def _check_chunks(module: Module) -> Iterator[list[Diagnostic]]:
     """Findings wait for the last steps, as reading all of a skimmed module may overturn them."""
     while True:
-        cache, check = module.cache, _check_lightly if module.is_large else _check_chunk
+        cache = module.cache
         unchecked = list(filterfalse(cache.keys.__contains__, module.chunks))
+        lightly = partial(_check_lightly, in_passing=is_large(unchecked))
+        check = lightly if module.is_large else _check_chunk
         for chunk in module.in_reading_order(unchecked):
             if chunk not in cache.keys:
                 cache.result(chunk, check, module, chunk)
                 yield []
         if module.confirm() and module.cache is cache:
-            yield from filter(None, cache.values(module.chunks))
+            yield from cache.results(module.chunks)
             return
 
 
@@ -90,9 +93,12 @@ def _key_in_full(module: Module, chunk: Chunk) -> Hashable:
     return (_check_chunk, chunk) if module.is_large else chunk
 
 
-def _check_lightly(module: Module, chunk: Chunk) -> list[Diagnostic]:
-    """A finding's spans and fixes hold its whole function in memory. These do not."""
-    is_ours_alone = not module.holds(chunk) and not chunk.pieces
+def _check_lightly(module: Module, chunk: Chunk, in_passing: bool) -> list[Diagnostic]:
+    """A finding's spans and fixes hold its whole function in memory. These do not.
+
+    The few functions that an edit affects stay in memory, as the next edit may affect them too.
+    """
+    is_ours_alone = in_passing and not module.holds(chunk) and not chunk.pieces
     found = [(d, d.detached()) for d in _check_chunk(module, chunk)]
     if is_ours_alone:
         free(module, chunk)

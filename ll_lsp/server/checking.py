@@ -1,7 +1,6 @@
 """Checks open files in the background, and drops a check that an edit has overtaken."""
 
 import asyncio
-import gc
 import logging
 from collections.abc import Callable
 
@@ -11,15 +10,13 @@ from ll_lsp.rules import engine
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.ordering import in_order
 from ll_lsp.rules.unreadable_file import why_unreadable
-from ll_lsp.server import linking, publishing
+from ll_lsp.server import linking, memory, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
 from ll_lsp.syntax.statement import Span
 
-EVERYDAY_GC = (10_000, 10, 10)
-_BULK_GC = (100_000, 20, 100)
 _READING_SHARE = 0.3
 """Roughly how much of a first check's time goes on reading the text."""
 
@@ -73,15 +70,11 @@ async def _check(server: Server, file: OpenFile) -> list[Diagnostic]:
         file.is_ready.set()
         return await _check_in_slices(server, file, lambda fraction: None)
     async with progress(server, f"Checking {file.path.name if file.path else file.uri}") as report:
-        gc.set_threshold(*_BULK_GC)
-        try:
+        with memory.loading():
             await _read_in_slices(file, lambda done: report(done * _READING_SHARE))
             diagnostics = await _check_in_slices(
                 server, file, lambda done: report(_READING_SHARE + done * (1 - _READING_SHARE))
             )
-        finally:
-            gc.set_threshold(*EVERYDAY_GC)
-    gc.freeze()  # Or a collection after any edit could take a second. Closing it thaws this.
     file.was_checked = True
     return diagnostics
 

@@ -1,7 +1,6 @@
 """Runs the language server on standard input and output."""
 
 import asyncio
-import gc
 import importlib
 import logging
 import os
@@ -9,8 +8,7 @@ import pkgutil
 import sys
 from typing import NoReturn
 
-from ll_lsp.server import features, transport
-from ll_lsp.server.checking import EVERYDAY_GC
+from ll_lsp.server import features, memory, transport
 from ll_lsp.server.server import Server
 
 _log = logging.getLogger(__name__)
@@ -33,8 +31,7 @@ def serve(server: Server | None = None) -> NoReturn:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("pygls").setLevel(logging.ERROR)
     server = server or create_server()
-    gc.freeze()
-    gc.set_threshold(*EVERYDAY_GC)
+    memory.settle()
     status = asyncio.run(transport.converse(server.protocol, incoming, outgoing))
     sys.stderr.flush()
     os._exit(status)  # Editors kill a server that spends seconds on freeing a large module.

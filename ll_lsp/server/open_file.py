@@ -11,6 +11,7 @@ from ll_lsp.config.settings import Settings
 from ll_lsp.ir.document import Document
 from ll_lsp.rules.diagnostic import Diagnostic, Replacement
 from ll_lsp.rules.fixing import TextEdit
+from ll_lsp.server import memory
 from ll_lsp.server.positions import Mapper
 from ll_lsp.syntax.buffer import LINE_END, Position, Range
 from ll_lsp.syntax.statement import Span
@@ -75,6 +76,8 @@ class OpenFile:
             return False
         self.settings, self.is_excluded = settings, is_excluded
         if settings.pinned != self.document.pinned:
+            if self.was_checked:
+                memory.release()
             self._load(self.document.buffer.text, settings.pinned)
         return True
 

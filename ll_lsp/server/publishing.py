@@ -1,6 +1,9 @@
 """Diagnostics in the form, the number and the way that the client can take."""
 
 from collections.abc import Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 
@@ -8,11 +11,14 @@ from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.finding import RULES, Severity
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
+from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.names import as_unicode
 
 MAX_SHOWN = 1000
+MAX_FILLED_WITH_HINTS = 200
+"""Where some must be left out anyway, more hints are not worth sending on every keystroke."""
 
-Plain = dict[str, object]
+Plain = dict[str, Any]
 """One of the protocol's objects, as JSON has it."""
 
 _SOURCE = "ll-lsp"
@@ -22,6 +28,18 @@ _SEVERITIES = {
     Severity.INFO: types.DiagnosticSeverity.Information,
     Severity.HINT: types.DiagnosticSeverity.Hint,
 }
+
+
+class _Shown(NamedTuple):
+    diagnostic: Diagnostic
+    """Held, so that no other takes its `id`."""
+    chunk: Chunk
+    first_line: int
+    """Where that chunk began when `plain` was made."""
+    plain: Plain
+
+
+_last_shown: WeakKeyDictionary[OpenFile, dict[int, _Shown]] = WeakKeyDictionary()
 
 
 def is_pulled(server: Server) -> bool:
@@ -37,16 +55,44 @@ def publish(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -
 def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[Plain]:
     """Of too many, the gravest, and a note of how many more there are."""
     if len(diagnostics) <= MAX_SHOWN:
-        return [_plain(server, file, diagnostic) for diagnostic in diagnostics]
-    ranked = [d for severity in _SEVERITIES for d in diagnostics if d.severity is severity]
+        return _each_plain(server, file, diagnostics)
+    hint = Severity.HINT
+    grave = sorted([d for d in diagnostics if d.severity is not hint], key=_gravity)
+    count = min(max(len(grave), MAX_FILLED_WITH_HINTS), MAX_SHOWN)
+    ranked = [*grave, *islice((d for d in diagnostics if d.severity is hint), count + 1)]
     note = {
-        "range": file.plain_range(ranked[MAX_SHOWN].span),
+        "range": file.plain_range(ranked[count].span),
         "severity": types.DiagnosticSeverity.Information,
         "source": _SOURCE,
-        "message": f"{len(ranked) - MAX_SHOWN:,} more not shown, from here on; "
+        "message": f"{len(diagnostics) - count:,} more not shown, from here on; "
         "`ll-lsp check` lists every finding",
     }
-    return [*for_client(server, file, ranked[:MAX_SHOWN]), note]
+    return [*_each_plain(server, file, ranked[:count]), note]
+
+
+def _gravity(diagnostic: Diagnostic) -> int:
+    return _SEVERITIES[diagnostic.severity]
+
+
+def _each_plain(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[Plain]:
+    """An edit leaves most of them as they were last time, or moves them by whole lines."""
+    before, now = _last_shown.get(file, {}), {}
+    first_line_of, plains = file.document.buffer.first_line, []
+    for diagnostic in diagnostics:
+        chunk, shown = diagnostic.span.chunk, before.get(id(diagnostic))
+        line = first_line_of(chunk)
+        if shown is None or shown.chunk is not chunk or diagnostic.related:
+            shown = _Shown(diagnostic, chunk, line, _plain(server, file, diagnostic))
+        now[id(diagnostic)] = shown
+        plains.append(shown.plain if shown.first_line == line else _moved(shown, line))
+    _last_shown[file] = now
+    return plains
+
+
+def _moved(shown: _Shown, first_line: int) -> Plain:
+    lines = first_line - shown.first_line
+    ends = shown.plain["range"].items()
+    return shown.plain | {"range": {end: at | {"line": at["line"] + lines} for end, at in ends}}
 
 
 def converted(server: Server, file: OpenFile, diagnostic: Diagnostic) -> types.Diagnostic:

@@ -19,7 +19,8 @@ async def test_places_and_edits_are_in_the_clients_encoding(start, encoding):
     assert await file.diagnostics() == []
 
     file.replace('(ptr %"😀é")', '(ptr %"😀😀")')
-    (undefined,) = await file.diagnostics()
+    unused, undefined = await file.diagnostics()
+    assert unused.range == file.range('%"😀é" = load ptr, ptr %p')
     assert undefined.range == file.range('%"😀😀"')
 
 
@@ -74,13 +75,32 @@ async def test_an_overtaken_check_publishes_nothing(session):
 
 
 async def test_too_many_are_capped_and_errors_come_first(start):
-    session = await start(options={"severity": {"undefined-value": "hint"}})
+    session = await start(options={"severity": {"undefined-value": "warning"}})
     *shown, note = await session.open(
         many_functions(1200, "%z") + "@g = globl i8 0\n"
     ).diagnostics()
     assert len(shown) == 1000
     assert shown[0].code == "syntax"
     assert note.message.startswith("201 more not shown")
+
+
+async def test_among_too_many_findings_only_some_hints_are_shown(session):
+    unused = "".join(f"  %v{n} = add i32 0, 0\n" for n in range(1200))
+    text = f"define void @f() {{\n{unused}  ret void\n}}\n@g = global ptr @gone\n"
+    error, *hints, note = await session.open(text).diagnostics()
+    assert error.severity == types.DiagnosticSeverity.Error
+    assert [hint.range.start.line for hint in hints] == list(range(1, 200))
+    assert (note.range.start.line, note.message[:10]) == (200, "1,001 more")
+
+
+async def test_findings_move_with_their_lines_when_another_function_is_edited(session):
+    first = "define void @first() {\n  ret void\n}\n"
+    file = session.open(first + 'define i32 @second() {\n  ret i32 %"é"\n}\n')
+    for lines_added in range(3):
+        [found] = await file.diagnostics()
+        line = 4 + lines_added
+        assert found.range == types.Range(types.Position(line, 10), types.Position(line, 14))
+        file.replace("  ret void", "\n  ret void")
 
 
 async def test_only_a_large_files_first_check_shows_progress(start):

@@ -53,7 +53,7 @@ def _is_filter(value: ast.Value) -> bool:
 
 @function_check
 def handling(module: Module, function: Function) -> Findings:
-    users = function.all(_HANDLING)
+    users: list[Instruction[ast.Node]] = function.all(_HANDLING)
     if not users:
         return
     if function.node and not function.node.find("personality"):

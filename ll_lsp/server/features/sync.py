@@ -1,11 +1,8 @@
 """Keeps our copy of each open document."""
 
-import asyncio
-import gc
-
 from lsprotocol import types
 
-from ll_lsp.server import checking, configuration, publishing
+from ll_lsp.server import checking, configuration, memory, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
 from ll_lsp.server.server import Server
@@ -46,11 +43,4 @@ def _forget(server: Server, uri: str) -> None:
     file.is_ready.set()
     checking.abandon(server, file)
     if file.is_large or file.was_checked:
-        asyncio.get_running_loop().call_later(1, _collect)
-
-
-def _collect() -> None:
-    """A module is full of cycles, and a large one's first check has hidden it from collection."""
-    gc.unfreeze()
-    gc.collect()
-    gc.freeze()
+        memory.release()
