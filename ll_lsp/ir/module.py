@@ -13,7 +13,7 @@ from ll_lsp.ir.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.ir.dialects import dialect_for
 from ll_lsp.ir.node_heads import Head, heads_in, kinds_in
 from ll_lsp.ir.outline import NAMELESS, Body, Section, holding
-from ll_lsp.ir.read_ahead import is_a_flood, is_large, section_of
+from ll_lsp.ir.read_ahead import is_a_flood, is_large, section_of, text_to_hold
 from ll_lsp.ir.recent import Recent
 from ll_lsp.ir.skimming import NodeRun
 from ll_lsp.ir.symbols import Entity, SymbolTable
@@ -67,10 +67,10 @@ class Module:
         self.chunks = chunks
         self.cache = Dependencies()
         self._dialect = dialect
-        self._recent = Recent(self._let_go)
         self._lately_read: dict[Chunk, None] = {}
         self._held_keys: dict[Chunk, set[Hashable]] = {}
         self._skims = self.is_large = is_large(chunks)
+        self._recent = Recent(self._let_go, text_to_hold(self.is_large))
         self._sections = {chunk: self._read(chunk) for chunk in chunks}
         self._skims = False
         self._symbols = symbols = SymbolTable()

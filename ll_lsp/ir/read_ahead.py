@@ -15,6 +15,11 @@ def is_large(chunks: list[Chunk]) -> bool:
     return sum([len(chunk.text) for chunk in chunks]) > MAX_HELD_TEXT
 
 
+def text_to_hold(is_skimmed: bool) -> int:
+    """A large module cannot be held whole, and is quicker to go through if little of it is."""
+    return MAX_HELD_TEXT // 4 if is_skimmed else MAX_HELD_TEXT
+
+
 def is_a_flood(new: list[Chunk]) -> bool:
     """Whether an edit brought so much text, one huge function aside, that it is best skimmed."""
     return is_large(sorted(new, key=lambda chunk: len(chunk.text))[:-1])

@@ -3,37 +3,45 @@
 from collections import OrderedDict
 from collections.abc import Callable
 
-from ll_lsp.ir import read_ahead
 from ll_lsp.ir.outline import Section
+
+_MAX_BIG = 3
 
 
 class Recent:
-    def __init__(self, let_go: Callable[[Section], None]) -> None:
+    """Big sections are the slowest to read again, so a few are held on top of the limit."""
+
+    def __init__(self, let_go: Callable[[Section], None], limit: int) -> None:
+        """`limit` is in characters of text."""
         self._let_go = let_go
-        self._sections: OrderedDict[Section, None] = OrderedDict()
+        self._limit = limit
+        self._small: OrderedDict[Section, None] = OrderedDict()
+        self._big: OrderedDict[Section, None] = OrderedDict()
         self._text = 0
-        self._largest: Section | None = None
-        """This is held on top of the rest: a huge function is the slowest to read again."""
 
     def use(self, section: Section) -> None:
-        if section in self._sections:
-            self._sections.move_to_end(section)
+        held = self._big if _size(section) > self._limit // 4 else self._small
+        if section in held:
+            held.move_to_end(section)
             return
-        self._sections[section] = None
-        self._text += _size(section)
-        if _size(section) >= _size(self._largest):
-            self._largest = section
-        while self._text > read_ahead.MAX_HELD_TEXT + _size(self._largest):
-            self.drop(next(old for old in self._sections if old is not self._largest))
+        held[section] = None
+        if held is self._small:
+            self._text += _size(section)
+        while self._text > self._limit:
+            self.drop(next(iter(self._small)))
+        if len(self._big) > _MAX_BIG:
+            largest = max(self._big, key=_size)
+            self.drop(next(old for old in self._big if old is not largest))
 
     def drop(self, section: Section) -> None:
-        if section in self._sections:
-            del self._sections[section]
+        if section in self._small:
+            del self._small[section]
             self._text -= _size(section)
-            if section is self._largest:
-                self._largest = max(self._sections, key=_size, default=None)
+            self._let_go(section)
+        elif section in self._big:
+            del self._big[section]
             self._let_go(section)
 
 
-def _size(section: Section | None) -> int:
-    return len(section.chunk.text) if section else 0
+def _size(section: Section) -> int:
+    return len(section.chunk.text)

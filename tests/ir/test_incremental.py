@@ -5,6 +5,7 @@ import random
 import pytest
 
 from ll_lsp.ir import read_ahead
+from ll_lsp.ir.bodies import function_named
 from ll_lsp.ir.document import Document
 from ll_lsp.rules import checks, engine, fixing
 from ll_lsp.syntax import chunks, pieces, reader
@@ -135,6 +136,18 @@ def test_an_edit_to_a_huge_function_has_little_of_it_read_again(monkeypatch):
     [error] = [found for found in engine.check(document) if found.code == "undefined-value"]
     assert document.buffer.range(error.span) == Range(Position(9000, 19), Position(9000, 24))
     assert 0 < sum(lengths) < len(text) / 10
+
+
+def test_each_of_several_huge_functions_is_read_once(monkeypatch):
+    monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 4_000)
+    body = "  store volatile i32 0, ptr %p\n"
+    text = "".join(f"define void @f{n}(ptr %p) {{\n{body * n}  ret void\n}}\n" for n in (400, 300))
+    document, lengths, read = Document(text), [], reader._read
+    assert document.modules[0].is_large
+    monkeypatch.setattr(reader, "_read", lambda c, *a: lengths.append(len(c.text)) or read(c, *a))
+    assert function_named(document.modules[0], "@f400")
+    assert engine.check(document) == []
+    assert sum(lengths) == len(text)
 
 
 CALLERS = source("""
