@@ -5,9 +5,9 @@ import mmap
 import os
 import signal
 from collections.abc import Callable, Iterable
-from itertools import chain
 from typing import NamedTuple
 
+from ll_lsp.cli import terminal
 from ll_lsp.cli.report import Entry
 from ll_lsp.ir.bodies import free
 from ll_lsp.ir.document import Document
@@ -19,12 +19,9 @@ from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.ordering import in_order
 from ll_lsp.rules.registry import all_rules
 from ll_lsp.rules.unreadable_file import why_unreadable
-from ll_lsp.syntax.chunks import Chunk
 
 Report = Callable[[list[Diagnostic]], list[Entry]]
 
-_BATCH = 24
-"""How many chunks wait for their findings to become entries, and then for being freed."""
 _RARE_COLLECTION = 1_000_000
 """A worker frees most functions itself."""
 
@@ -59,17 +56,22 @@ def is_worthwhile(document: Document, cores: int) -> bool:
 def check(document: Document, report: Report, cores: int) -> list[Entry]:
     """What `report(engine.check(document))` gives."""
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import ProcessPoolExecutor, wait
 
     global _task
     (module,) = document.modules
     _task = _Task(module, report, mmap.mmap(-1, len(module.chunks)))
     all_rules()
     gc.freeze()
-    with ProcessPoolExecutor(
-        cores, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_DFL)
-    ) as pool:
-        shares = list(pool.map(_work, _starts(module, cores)))
+    forking, interruptible = multiprocessing.get_context("fork"), (signal.SIGINT, signal.SIG_DFL)
+    with (
+        ProcessPoolExecutor(cores, forking, signal.signal, interruptible) as pool,
+        terminal.progress_line() as show,
+    ):
+        futures = [pool.submit(_work, start) for start in _starts(module, cores)]
+        while wait(futures, terminal.SECONDS_BETWEEN_UPDATES).not_done:
+            show(f"Checked {_task.taken[:].count(1) / len(module.chunks):.0%}")
+    shares = [future.result() for future in futures]
     for index, evidence in (item for share in shares for item in share.evidence.items()):
         module.learn(module.chunks[index], evidence)
     left = sorted(set().union(*(share.left for share in shares)))
@@ -93,7 +95,6 @@ def _work(start: int) -> _Share:
     indices = {chunk: index for index, chunk in enumerate(module.chunks)}
     entries: list[Entry] = []
     left: set[int] = set()
-    waiting: dict[Chunk, list[Diagnostic]] = {}
     gc.set_threshold(_RARE_COLLECTION)
     for chunk in module.in_reading_order(module.chunks[start:] + module.chunks[:start]):
         if taken[indices[chunk]]:
@@ -102,13 +103,9 @@ def _work(start: int) -> _Share:
         found = engine.check_once(module, chunk)
         if any(diagnostic.code in checks.SUMMARIES for diagnostic in found):
             left.add(indices[chunk])
-        else:
-            waiting[chunk] = found
-        if len(waiting) > _BATCH:
-            entries += report(list(chain(*waiting.values())))
-            while waiting:
-                free(module, waiting.popitem()[0])
-    entries += report(list(chain(*waiting.values())))
+        elif found:
+            entries += report(found)
+        free(module, chunk)
     lessons = {indices[chunk]: lesson for chunk, lesson in module.lessons().items()}
     left |= {index for index, lesson in lessons.items() if lesson is None}
     return _Share(entries, left, {index: lesson for index, lesson in lessons.items() if lesson})

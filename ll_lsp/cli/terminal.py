@@ -6,6 +6,7 @@ import sys
 import time
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TextIO, TypeVar
 
 T = TypeVar("T")
@@ -19,7 +20,7 @@ _UNSAFE = re.compile(
     "[\x00-\x08\x0a-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 )
 _CONTROL_PICTURES = 0x2400
-_SECONDS_BETWEEN_UPDATES = 0.1
+SECONDS_BETWEEN_UPDATES = 0.1
 
 
 def painter(stream: TextIO) -> Paint:
@@ -37,26 +38,40 @@ def printable(text: str) -> str:
 
 def width(text: str) -> int:
     """How many cells a printable text without tabs takes."""
+    if text.isascii():
+        return len(text)
     return sum(
         0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF")
         for each in text
     )
 
 
-def with_progress(items: Iterator[T], total: int | None, unit: str) -> Iterator[T]:
-    """Counts the items on a line of standard error, if that is a terminal, and erases it after."""
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None]]:
+    """Shows texts on one line of standard error, if that is a terminal, and erases it after."""
     if not _is_capable(sys.stderr):
-        yield from items
+        yield lambda text: None
         return
-    shown, of = time.monotonic(), "" if total is None else f" of {total:,}"
+    shown = time.monotonic()
+
+    def show(text: str) -> None:
+        nonlocal shown
+        if time.monotonic() - shown >= SECONDS_BETWEEN_UPDATES:
+            print(f"\r{text}", end="", file=sys.stderr, flush=True)
+            shown = time.monotonic()
+
     try:
-        for done, item in enumerate(items, 1):
-            if time.monotonic() - shown > _SECONDS_BETWEEN_UPDATES:
-                print(f"\rChecked {done:,}{of} {unit}", end="", file=sys.stderr, flush=True)
-                shown = time.monotonic()
-            yield item
+        yield show
     finally:
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def with_progress(items: Iterator[T], total: int | None, unit: str) -> Iterator[T]:
+    of = "" if total is None else f" of {total:,}"
+    with progress_line() as show:
+        for done, item in enumerate(items, 1):
+            show(f"Checked {done:,}{of} {unit}")
+            yield item
 
 
 def _is_capable(stream: TextIO) -> bool:

@@ -1,5 +1,7 @@
 """Checking one file on several cores gives what checking it on one does."""
 
+import re
+
 import pytest
 
 from ll_lsp.cli import large_file
@@ -8,6 +10,7 @@ from ll_lsp.ir import read_ahead
 from ll_lsp.ir.document import Document
 from ll_lsp.rules import engine
 from ll_lsp.syntax import chunks
+from tests.cli.command import ll_lsp, write
 from tests.compilers import clang
 
 CHANGES = {
@@ -38,3 +41,18 @@ def test_workers_find_what_one_process_does(change, monkeypatch):
     assert expected
     assert large_file.is_worthwhile(skimmed, cores=3)
     assert large_file.check(skimmed, lambda found: entries(skimmed, found), cores=3) == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"), [(["a.ll"], r"Checked \d+%"), (["a.ll", "b.ll"], "Checked 1 of 2 files")]
+)
+def test_a_terminal_is_shown_progress_which_is_then_erased(names, shown, tmp_path):
+    write(tmp_path, dict.fromkeys(names, clang("tokens.c", "-O0", "-g")))
+    prelude = (
+        "import os; from ll_lsp.cli import terminal; from ll_lsp.ir import read_ahead\n"
+        "os.sched_getaffinity = lambda _: {0, 1}; read_ahead.MAX_HELD_TEXT = 3000\n"
+        "terminal._is_capable = lambda _: True; terminal.SECONDS_BETWEEN_UPDATES = 0"
+    )
+    progress, _, rest = ll_lsp("check", tmp_path, prelude=prelude).err.rpartition("\r\x1b[K")
+    assert re.search(f"\r{shown}", progress)
+    assert rest.startswith(f"Checked {len(names)} file")
