@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ll_lsp.ir.document import Document
 from ll_lsp.rules import engine, fixing
+from tests.compilers import clang
 from tests.nonsense import SEEDS, UNTIMED, cut_up, reworded, soup
 
 RELEASES = [None, None, None, 7, 14, 17, 22]
@@ -32,3 +33,9 @@ def test_nothing_fails(texts, seed, caplog):
         try_out(text, release, caplog)
 
     run()
+
+
+def test_a_half_typed_subprogram_with_key_instructions(caplog):
+    text = clang("kernel.c", "-O1", "-g")
+    assert "keyInstructions: true" in text
+    try_out(text.replace("scopeLine:", "scopeLin:"), None, caplog)

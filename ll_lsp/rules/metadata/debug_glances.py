@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.node_heads import DECLARATION_KIND, TUPLE_KIND, Head
 from ll_lsp.rules.metadata.debug_scopes import BLOCKS, DECLARATION, subprogram_named_by
-from ll_lsp.rules.metadata.items import NULL, TUPLE, named
+from ll_lsp.rules.metadata.items import NULL, TUPLE, Unresolved, named
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -194,4 +194,7 @@ def _layout(form: Form) -> _Layout | None:
 
 @derived
 def _has_key_instructions(module: Module, subprogram: str) -> bool:
-    return bool(named(module, subprogram).number("keyInstructions"))
+    try:
+        return bool(named(module, subprogram).number("keyInstructions"))
+    except Unresolved:
+        return False
