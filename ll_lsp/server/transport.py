@@ -33,6 +33,7 @@ async def converse(protocol: Protocol, incoming: BinaryIO, outgoing: BinaryIO) -
     with contextlib.suppress(BrokenPipeError):
         while (body := await bodies.get()) is not None:
             protocol.receive(body)
+            del body  # It may be a whole large file, and the next message may be long in coming.
             # An async handler starts now, so that it sees exactly the edits sent before it.
             await asyncio.sleep(0)
     return 0 if protocol.is_shut_down else 1
