@@ -49,7 +49,7 @@ def check_in_steps(document: Document) -> Iterator[list[Diagnostic]]:
         yield [unreadable]
         return
     for module in document.modules:
-        yield from _check_chunks(module)
+        yield from check_chunks(module)
         yield from check_whole(module)
 
 
@@ -59,8 +59,9 @@ def check_whole(module: Module) -> Iterator[list[Diagnostic]]:
         yield module.cache.result(module_check, _check_module, module, module_check)
 
 
-def _check_chunks(module: Module) -> Iterator[list[Diagnostic]]:
+def check_chunks(module: Module) -> Iterator[list[Diagnostic]]:
     """Findings wait for the last steps, as reading all of a skimmed module may overturn them."""
+    all_rules()
     while True:
         cache = module.cache
         unchecked = list(filterfalse(cache.keys.__contains__, module.chunks))

@@ -1,6 +1,5 @@
 """One action that rewrites all outdated syntax as the newest release would print it."""
 
-import re
 from collections.abc import Iterator
 
 from ll_lsp.ide.actions import Action
@@ -10,11 +9,11 @@ from ll_lsp.ir.release import OPAQUE_POINTERS
 from ll_lsp.rules import engine, fixing
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.syntax.buffer import Range
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+
+KIND = "source.upgrade"
 
 _INTRINSIC = "outdated-intrinsic"
 _OUTDATED = ("typed-pointers", "outdated-attribute", _INTRINSIC)
-_SUSPECT = re.compile(r"nocapture|memonly|readnone|readonly|writeonly|declare .*@llvm\.")
 _MAX_ROUNDS = 20
 
 
@@ -22,7 +21,7 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
     if any(map(_is_outdated, document.modules)):
         yield Action(
             "Upgrade outdated syntax",
-            "source.upgrade",
+            KIND,
             lambda: upgraded(document.buffer.text, document.pinned),
         )
 
@@ -32,13 +31,7 @@ def _is_outdated(module: Module) -> bool:
         return False
     if module.chunks_showing(lambda evidence: evidence.typed_pointers):
         return True
-    suspects = filter(_is_suspect, module.chunks)
-    return any(d.code in _OUTDATED for c in suspects for d in engine.check_chunk(module, c))
-
-
-@per_chunk
-def _is_suspect(chunk: Chunk) -> bool:
-    return _SUSPECT.search(chunk.text) is not None
+    return any(found.code in _OUTDATED for step in engine.check_chunks(module) for found in step)
 
 
 def upgraded(text: str, pinned: int | None = None) -> str:

@@ -11,7 +11,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from ll_lsp.ide import actions as providers
-from ll_lsp.ide.actions import Action
+from ll_lsp.ide.actions import Action, upgrade
 from ll_lsp.ide.differences import edits_between
 from ll_lsp.ide.refusal import Refusal
 from ll_lsp.rules import fixing
@@ -40,7 +40,7 @@ def register(server: Server) -> None:
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         file = server.file(params.text_document.uri)
         version, where, only = file.version, file.own_range(params.range), params.context.only
-        needs_check = _wants(only, _QUICK_FIX) or _wants(only, _FIX_ALL)
+        needs_check = any(_wants(only, kind) for kind in (_QUICK_FIX, _FIX_ALL, upgrade.KIND))
         diagnostics = await checking.current_diagnostics(file) if needs_check else []
         if file.is_closed or file.version != version:
             raise ContentModified
@@ -48,7 +48,7 @@ def register(server: Server) -> None:
         offered = (
             list(_quick_fixes(server, file, near, touched)) if _wants(only, _QUICK_FIX) else []
         )
-        others = list(_provided(file, where))
+        others = list(_provided(file, where, with_upgrade=_wants(only, upgrade.KIND)))
         # Working out every fix in the file is too slow for each move of the cursor.
         if _wants(only, _FIX_ALL) and any(map(_has_safe_fix, diagnostics if only else near)):
             others.insert(0, _fix_all(file))
@@ -67,7 +67,8 @@ def register(server: Server) -> None:
         if offer.edit or not isinstance(offer.data, dict):
             return offer
         file, where = _offered_at(server, offer.data)
-        for action in (_fix_all(file), *_provided(file, where)):
+        provided = _provided(file, where, with_upgrade=offer.kind == upgrade.KIND)
+        for action in (_fix_all(file), *provided):
             if (action.title, action.kind) == (offer.title, offer.kind):
                 with refusals_reported():
                     offer.edit = _edit(server, file, action)
@@ -160,8 +161,10 @@ def _fix_all(file: OpenFile) -> Action:
     return Action("Apply all safe fixes", _FIX_ALL, fixed_text)
 
 
-def _provided(file: OpenFile, where: Range) -> Iterator[Action]:
+def _provided(file: OpenFile, where: Range, *, with_upgrade: bool) -> Iterator[Action]:
     for provider in _providers():
+        if provider is upgrade and not with_upgrade:
+            continue  # It needs the whole check.
         try:
             yield from provider.actions(file.document, where)
         except Exception:
