@@ -12,7 +12,7 @@ from ll_lsp.ir.document import Document
 from ll_lsp.rules.diagnostic import Diagnostic, Replacement
 from ll_lsp.rules.fixing import TextEdit
 from ll_lsp.server import memory
-from ll_lsp.server.positions import Mapper
+from ll_lsp.server.positions import Mapper, well_formed
 from ll_lsp.syntax.buffer import LINE_END, Position, Range
 from ll_lsp.syntax.statement import Span
 
@@ -28,7 +28,7 @@ class OpenFile:
         """None for an untitled buffer."""
         self.is_ready = asyncio.Event()
         """Clear while a large file is being read in the background. Requests wait for it."""
-        self._load(item.text, None)
+        self._load(well_formed(item.text), None)
         self.mapper = mapper
         self.settings = Settings()
         self.is_excluded = False
@@ -64,7 +64,7 @@ class OpenFile:
             where = self.own_range(change.range)
         if where is None or where.start.line == 0:
             self._note_line_end(change.text)
-        self.document.edit(where, change.text)
+        self.document.edit(where, well_formed(change.text))
 
     def _note_line_end(self, text: str) -> None:
         if first := LINE_END.search(text):

@@ -1,5 +1,7 @@
 """The one place where a client's columns become code points, and back."""
 
+import re
+
 from lsprotocol import types
 
 from ll_lsp.syntax.buffer import Buffer, Position, Range
@@ -11,6 +13,13 @@ _CODECS: dict[str, tuple[str, int]] = {
     types.PositionEncodingKind.Utf16: ("utf-16-le", 2),
     types.PositionEncodingKind.Utf32: ("utf-32-le", 4),
 }
+_HALF_CHARACTER = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
+"""The surrogates that stand for no stray byte."""
+
+
+def well_formed(text: str) -> str:
+    """With U+FFFD for half of a UTF-16 pair, which JSON can carry but no file can."""
+    return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
 
 
 class Mapper:

@@ -132,7 +132,7 @@ def test_no_request_fails(seed, peer):
     @hypothesis.settings(UNTIMED, max_examples=12)
     @hypothesis.given(
         modules() | reworded() | cut_up() | soup(),
-        st.lists(tokens() | st.just(""), min_size=1, max_size=4),
+        st.lists(tokens() | st.sampled_from(["", "\ud800"]), min_size=1, max_size=4),
         st.randoms(use_true_random=True),
     )
     def run(text, typed, generator):
@@ -157,3 +157,11 @@ def test_no_request_fails(seed, peer):
         assert peer.diagnostics() == edited
 
     run()
+
+
+def test_half_of_a_character_is_read_as_a_replacement_character(peer):
+    peer.open('@s = constant [3 x i8] c"\ud83d"\ndefine void @f(i8 %x) {\n  ret void\n}\n')
+    assert peer.diagnostics() == []
+    place = {"textDocument": {"uri": URI}, "position": {"line": 1, "character": 19}}
+    [change] = peer.ask("textDocument/rename", place | {"newName": "\ud83d"})["documentChanges"]
+    assert [edit["newText"] for edit in change["edits"]] == ['%"\ufffd"']

@@ -10,6 +10,7 @@ from ll_lsp.ide.rename import renamable, rename
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_of
 from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.positions import well_formed
 from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.syntax.names import as_unicode
@@ -39,7 +40,7 @@ def register(server: Server) -> None:
             raise ContentModified
         _, cursor = cursor_of(server, params)
         with refusals_reported():
-            return _renamed(server, file, cursor, params.new_name) if cursor else None
+            return _renamed(server, file, cursor, well_formed(params.new_name)) if cursor else None
 
 
 def _renamed(server: Server, file: OpenFile, cursor: Cursor, wanted: str) -> types.WorkspaceEdit:
