@@ -44,25 +44,30 @@ def editing(folder: Path) -> Iterator[Row]:
     path = inputs.rust(folder)
     peer, text = peer_seconds(path), path.read_text("utf-8").split("\n")
     uses = _places(text, r"  .* = load [^,]*, ptr %()", 10 * _SAMPLES)
+    callees = _places(text, r"  .*call [^@]*@()", 5 * _SAMPLES)
+    nodes_used = _places(text, r"  .*!dbg !()", 5 * _SAMPLES)
+    places = random.Random(0).sample([*uses, *callees, *nodes_used], 20 * _SAMPLES)
     client = Client()
     began = client.open("\n".join(text))
     client.time_request("definition", *uses[0])
     yield Row("Open to first definition", (time.perf_counter() - began) / peer, 1 / 2, 1 / 4)
     features = ("hover", "definition", "completion")
     early = []
-    for index, place in enumerate(uses):
+    for index, place in enumerate(places):
         time.sleep(peer / 100)
         early.append(client.time_request(features[index % 3], *place))
         if client.is_checked:
             break
     client.wait_until_checked()
+    resident = client.resident_bytes
     yield Row("Hover, definition, completion in the first check", p95(early) / peer, 0.01, 0.002)
-    late = [client.time_request(name, *place) for place in uses[:_SAMPLES] for name in features]
+    late = [client.time_request(name, *place) for place in places[-60:] for name in features]
     yield Row("The same afterwards", p95(late) / peer, 1 / 100, 1 / 500)
     yield Row("Edit in a body", _edits(client, uses[-_SAMPLES:], "x", "\n") / peer, 0.01, 0.002)
     nodes = _places(text, r"!\d+ = .*?line: ()", _SAMPLES)
     yield Row("Edit in a metadata node", _edits(client, nodes, "1") / peer, 1 / 10, 1 / 30)
-    yield Row("Resident MB per MB of text", client.resident_bytes / path.stat().st_size, 3.5, 2)
+    resident = max(resident, client.resident_bytes)
+    yield Row("Resident MB per MB of text", resident / path.stat().st_size, 3.5, 2)
     client.close()
 
 

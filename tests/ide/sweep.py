@@ -43,7 +43,7 @@ def _answers(document, places):
     for chunk in buffer.chunks:
         for entry in file_index.entries_in(chunk, buffer.first_line(chunk)):
             assert buffer.line(entry.line).startswith((entry.lead + entry.written).split("\n")[0])
-    defined = list(interfaces(document).values())[:1]
+    defined = [one for _, one in sorted(interfaces(document).items())[:1]]
     mismatches = check_declarations(document, lambda name: [("b.ll", one) for one in defined])
     whole = Range(Position(0, 0), Position(buffer.line_count, 0))
     return [
