@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.callees import Header, without_casts
 from ll_lsp.analysis.gep_steps import VariableStep, steps_of
-from ll_lsp.ir.bodies import functions_in, may_mention
+from ll_lsp.ir.bodies import chunks_mentioning_any, functions_in
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.sizes import size_of
@@ -140,11 +140,7 @@ def chunks_that_may_call(module: Module, name: str) -> list[Chunk]:
     names = [name]
     for known in names:
         names += [holder for holder in holders.get(known, ()) if holder not in names]
-    return [
-        chunk
-        for chunk in module.all_chunks()
-        if any(may_mention(chunk, known) for known in names) and module.section(chunk).has_bodies
-    ]
+    return [c for c in chunks_mentioning_any(module, names) if module.section(c).has_bodies]
 
 
 @derived

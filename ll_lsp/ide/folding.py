@@ -48,20 +48,30 @@ def folds(buffer: Buffer, limit: int) -> list[Region]:
     for chunk in buffer.chunks:
         origin = buffer.first_line(chunk)
         for kind, first, last, name in regions(chunk):
+            if kind > Kind.FUNCTION:
+                continue
             region = Region(kind, origin + first, origin + last, name)
             if kind is Kind.RUN and run and run.name == name:
                 run = run._replace(last=region.last)
             elif kind is Kind.RUN:
                 found += [run] if run else []
                 run = region
-            elif kind is Kind.FUNCTION:
+            else:
                 is_closed = buffer.line(region.last).lstrip().startswith("}")
                 found += [*([run] if run else []), region._replace(last=region.last - is_closed)]
                 run = None
-            else:
-                found.append(region)
     found = [region for region in (*found, run) if region and region.last > region.first]
+    if len(found) < limit:
+        found += _lesser(buffer)
     return sorted(sorted(found)[:limit], key=lambda region: (region.first, region.kind))
+
+
+def _lesser(buffer: Buffer) -> Iterator[Region]:
+    for chunk in buffer.chunks:
+        origin = buffer.first_line(chunk)
+        for kind, first, last, name in regions(chunk):
+            if kind > Kind.FUNCTION and last > first:
+                yield Region(kind, origin + first, origin + last, name)
 
 
 @per_chunk

@@ -3,17 +3,25 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ll_lsp.ir.bodies import addressed_blocks, function_of, functions_in, may_mention
+from ll_lsp.ir.bodies import (
+    addressed_blocks,
+    chunks_mentioning_any,
+    function_of,
+    functions_in,
+)
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.name_search import may_mention
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form
 
 _NAME_TOKENS = {"LOCAL", "GLOBAL_NAME", "METADATA_NAME", "COMDAT_NAME", "GROUP", "SUMMARY"} | {
     f"{kind}_DEF" for kind in ("LOCAL", "GLOBAL", "METADATA", "COMDAT", "SUMMARY", "NAMED_METADATA")
 }
 _FOLLOWS_TYPE = {"LOCAL", "GLOBAL_NAME", "STAR", "CONSTANT", "LBRACE"}
+_NEARBY = 50
+"""In chunks, either way."""
 
 
 class Symbol(NamedTuple):
@@ -139,17 +147,31 @@ def chunks_with(module: Module, symbol: Symbol) -> list[Chunk]:
     """The chunks that may have an occurrence, found without reading their statements."""
     name, scope = symbol
     if scope is None:
-        owner = "@" + name[1:] if name[0] == "$" else None
-        return [
-            chunk
-            for chunk in module.all_chunks()
-            if may_mention(chunk, name) or (owner and may_mention(chunk, owner))
-        ]
+        return chunks_mentioning_any(module, _spelled_as(name))
     block = local_of(module, symbol)
     if not isinstance(block, Block):
         return [scope.chunk]
     wanted = {scope.chunk, *addressed_blocks(module).get(block.function.name, ())}
     return [chunk for chunk in module.all_chunks() if chunk in wanted]
+
+
+def chunks_near_with(module: Module, symbol: Symbol, places: Iterable[Chunk]) -> list[Chunk]:
+    """Those of `chunks_with` that are near some chunks, in a module that is slow to go through."""
+    if symbol.scope or not is_vast(module):
+        return chunks_with(module, symbol)
+    chunks, names = module.all_chunks(), _spelled_as(symbol.name)
+    near = {i for at in map(chunks.index, places) for i in range(at - _NEARBY, at + _NEARBY + 1)}
+    candidates = [chunks[index] for index in sorted(near) if 0 <= index < len(chunks)]
+    return [chunk for chunk in candidates if any(may_mention(chunk, name) for name in names)]
+
+
+def is_vast(module: Module) -> bool:
+    return module.is_large and len(module.chunks) > 20 * _NEARBY
+
+
+def _spelled_as(name: str) -> list[str]:
+    """A global mentions the comdat of its own name with a bare `comdat`."""
+    return [name, "@" + name[1:]] if name[0] == "$" else [name]
 
 
 def statements_in(

@@ -1,9 +1,7 @@
 """Builds functions from their statements, and finds them in a module."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple, cast
 
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local, Misnumbered
@@ -14,12 +12,12 @@ from ll_lsp.llvm import keywords
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.name_search import may_mention
 from ll_lsp.syntax.statement import Form, Statement
 
 HIGHEST_NUMBER = 2**32 - 1
 _FIRST_WITH_GAPS = 18
 """From this release, numbers need only increase."""
-_ESCAPED_NAME = re.compile(r'"(?<=[@%$]")[^"\n\\]*+\\')
 
 
 def functions_in(module: Module, chunk: Chunk) -> list[Function]:
@@ -74,9 +72,19 @@ def function_of(module: Module, header: Statement[ast.Node]) -> Function | None:
 
 def all_functions(module: Module, mentioning: str | None = None) -> Iterator[Function]:
     """With a name, passes over most of the functions that do not mention it, unread."""
-    for chunk in module.all_chunks():
-        if mentioning is None or may_mention(chunk, mentioning):
-            yield from functions_in(module, chunk)
+    for chunk in chunks_mentioning(module, mentioning) if mentioning else module.all_chunks():
+        yield from functions_in(module, chunk)
+
+
+@derived
+def chunks_mentioning(module: Module, name: str) -> list[Chunk]:
+    """Those that `may_mention` it."""
+    return [chunk for chunk in module.all_chunks() if may_mention(chunk, name)]
+
+
+def chunks_mentioning_any(module: Module, names: list[str]) -> list[Chunk]:
+    wanted = {chunk for name in names for chunk in chunks_mentioning(module, name)}
+    return list(filter(wanted.__contains__, module.chunks))
 
 
 @derived
@@ -93,39 +101,6 @@ def addressed_blocks(module: Module) -> dict[str, list[Chunk]]:
 @per_chunk
 def _may_address_blocks(chunk: Chunk) -> bool:
     return "blockaddress" in chunk.text or "uselistorder_bb" in chunk.text
-
-
-def may_mention(chunk: Chunk, name: str) -> bool:
-    text = chunk.text
-    if name[0] not in _sigils(chunk):
-        return False
-    if name[1:] not in text and "\\" not in name and not _has_escaped_name(chunk):
-        return False
-    return any(pattern.search(text) for pattern in spellings(name))
-
-
-@per_chunk
-def _sigils(chunk: Chunk) -> str:
-    return "".join([sigil for sigil in "@%!#$^" if sigil in chunk.text])
-
-
-@per_chunk
-def _has_escaped_name(chunk: Chunk) -> bool:
-    return "\\" in chunk.text and bool(_ESCAPED_NAME.search(chunk.text))
-
-
-@lru_cache(maxsize=256)
-def spellings(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Patterns for a name as LLVM prints it, and for whatever may be another spelling of it."""
-    sigil, body = re.escape(name[0]), re.escape(name[1:])
-    if name[1:].isdigit():
-        return re.compile(f"{sigil}{body}(?![0-9])"), re.compile(f"{sigil}00*{body}(?![0-9])")
-    escaped = rf'{sigil}"[^"\n\\]*+\\'
-    if name[1:2] == '"':
-        any_quoted = f'{sigil}"'  # What LLVM prints as an escape may be written as it is.
-        return re.compile(sigil + body), re.compile(any_quoted if "\\" in name else escaped)
-    quoted = rf'{sigil}"(?:{body}"|[^"\n\\]*+\\)'
-    return re.compile(rf"{sigil}{body}(?![-\w$.])", re.ASCII), re.compile(quoted)
 
 
 def _build_all(module: Module, chunk: Chunk) -> list[Function]:

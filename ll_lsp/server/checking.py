@@ -15,6 +15,7 @@ from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
+from ll_lsp.syntax.name_search import globals_digest
 from ll_lsp.syntax.statement import Span
 
 _READING_SHARE = 0.3
@@ -87,6 +88,9 @@ async def _read_in_slices(file: OpenFile, report: Callable[[float], None]) -> No
                 report(done / len(buffer.chunks))
                 await slices.pause()
     file.is_ready.set()
+    for _ in map(globals_digest, buffer.chunks):  # Or the first hover on a global would wait.
+        if slices.is_over():
+            await slices.pause()
 
 
 async def _check_in_slices(

@@ -5,6 +5,7 @@ one mark in place of each. Statements that differ only in their slots share one 
 """
 
 import re
+import sys
 from array import array
 from bisect import bisect_right
 from itertools import accumulate
@@ -34,7 +35,7 @@ _MARK_BY_FIRST_CHARACTER = dict.fromkeys(MARKS, STRAY) | {
 }
 
 _BARE = r"[-a-zA-Z$._][-a-zA-Z$._0-9]*+"
-_NAME = rf'(?:{_BARE}|[0-9]{{1,20}}+|"[^"\n]*+")'
+NAME = rf'(?:{_BARE}|[0-9]{{1,20}}+|"[^"\n]*+")'
 # A string may span lines, but not a line that is evidently IR: a missing quote stays local.
 _EVIDENTLY_IR = (
     r'[ \t]*(?:[%@!$^](?:[-\w$.]+|"[^"\n]*")[ \t]*=|(?:define|declare|attributes)\b|;|\}[ \t]*\n)'
@@ -45,10 +46,10 @@ SLOT = re.compile(
     "("
     + "|".join(
         [
-            f"%{_NAME}",
+            f"%{NAME}",
             r"![0-9]{1,20}+",
             r": [0-9]{1,40}+(?![\w.:])",
-            f"@{_NAME}",
+            f"@{NAME}",
             STRING_LITERAL,
             r"#[0-9]{1,20}+",
             r";[^\n]*+",
@@ -95,10 +96,20 @@ class OffsetMap:
     """Turns an offset in a text's shape into the offset in the text."""
 
     def __init__(self, text: str) -> None:
+        """Maps only the first line until more is asked for: often only a header's place is."""
+        self._text = text
+        line = text[: text.find("\n") + 1]
+        is_closed = line.count('"') % 2 == 0 and not may_open_comment(line)
+        self._map(line if is_closed else "")
+
+    def _map(self, text: str) -> None:
         parts = SLOT.split(text)
         widths = [3 if slot[0] == ":" else 1 for slot in parts[1::2]]
         self._growth = array("q", [0, *accumulate(map(sub, map(len, parts[1::2]), widths))])
         self._ends = array("q", list(accumulate(map(add, map(len, parts[::2]), widths))))
+        self._mapped = sys.maxsize if text is self._text else len(text) - self._growth[-1]
 
     def real(self, offset: int) -> int:
+        if offset >= self._mapped:
+            self._map(self._text)
         return offset + self._growth[bisect_right(self._ends, offset)]

@@ -1,7 +1,9 @@
 import pytest
 
+from ll_lsp.ide import mentions
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.hover import uses
+from ll_lsp.ir import read_ahead
 from tests.fixture import source
 from tests.ide.support import markdown_hover, plain_hover
 
@@ -208,6 +210,20 @@ def test_uses_past_the_limit_are_counted_unread(monkeypatch):
     shown = plain_hover(many_callers(100))
     assert "About 100 uses:" in shown
     assert shown.endswith("and about 90 more")
+
+
+def test_very_many_uses_are_estimated_from_a_sample(monkeypatch):
+    monkeypatch.setattr(uses, "_MAX_TEXT", 1000)
+    monkeypatch.setattr(uses, "_MAX_COUNTED", 10)
+    assert "About 100 uses:" in plain_hover(many_callers(100))
+
+
+def test_in_a_vast_module_only_a_nodes_nearby_uses_are_listed(monkeypatch):
+    monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 1000)
+    monkeypatch.setattr(mentions, "_NEARBY", 2)
+    text = "".join(f"define void @f{n}() {{\n  ret void, !note !0\n}}\n" for n in range(50))
+    # The first function and the next two, and the two before the definition.
+    assert "5 nearby uses:" in plain_hover(text.replace("!0", "!<|>0", 1) + "!0 = !{}\n")
 
 
 def test_a_name_is_never_markup():

@@ -11,7 +11,7 @@ from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
 from ll_lsp.analysis.flow.positions import ANYWHERE, Position
 from ll_lsp.analysis.flow.sites import Site
-from ll_lsp.ir.bodies import functions_in, may_mention
+from ll_lsp.ir.bodies import chunks_mentioning, functions_in
 from ll_lsp.ir.function import Argument, Function, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
@@ -188,11 +188,10 @@ class Search:
         """The statements that name a global, its definition included."""
         if name not in self._mentions:
             found = self._mentions[name] = []
-            chunks = self.module.all_chunks()
-            self.spend(len(chunks) // _CHUNKS_PER_INSTRUCTION)
-            for chunk in chunks:
-                if self.is_spent or not may_mention(chunk, name):
-                    continue
+            self.spend(len(self.module.all_chunks()) // _CHUNKS_PER_INSTRUCTION)
+            for chunk in () if self.is_spent else chunks_mentioning(self.module, name):
+                if self.is_spent:
+                    break
                 found += [e for e in self.module.section(chunk).entities if name in e.slots]
                 for function in self._functions_in(chunk):
                     found += [s for s in function.statements if name in s.slots]

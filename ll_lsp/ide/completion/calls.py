@@ -5,11 +5,12 @@ from itertools import islice, product
 
 from ll_lsp.analysis.callees import Header
 from ll_lsp.ide.completion import values
-from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best, joined
+from ll_lsp.ide.completion.items import MAX_ITEMS, Blank, Item, Kind, Template, best, joined
 from ll_lsp.ide.completion.place import Place
 from ll_lsp.ide.refactoring import disjoint
 from ll_lsp.ir import attributes
 from ll_lsp.ir.availability import Value
+from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import glossary, intrinsics, keywords, types
 from ll_lsp.llvm.intrinsics import Intrinsic
 from ll_lsp.llvm.type_patterns import Overload
@@ -45,14 +46,20 @@ def items(place: Place) -> Iterator[Item]:
     if place.typed[:1] in ("%", "#", "$"):
         return
     module, in_scope, result = place.module, values.in_scope(place), _written_result(place)
-    declared = (name for name in module.names("@") if module.find(name, ast.FunctionHeader))
-    headers = [module.find(name, ast.FunctionHeader) for name in best(place.typed, declared)]
+    declared = best(place.typed, _function_names(module))
+    headers = [module.find(name, ast.FunctionHeader) for name in declared]
     for header in sorted(
         filter(None, headers), key=lambda h: h.node.signature.result is not result
     ):
         yield _call(place, in_scope, header[header.node.name], header.node.signature, header)
-    if place.typed[:1] == "@":
+    is_full = len(declared) == MAX_ITEMS and declared[-1].startswith(place.typed)
+    if place.typed[:1] == "@" and not is_full:
         yield from _intrinsics(place, in_scope, result)
+
+
+@derived
+def _function_names(module: Module) -> list[str]:
+    return list({header[header.node.name]: None for header in module.entities(ast.FunctionHeader)})
 
 
 def _written_result(place: Place) -> Type | None:

@@ -8,14 +8,26 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.calls import called_at
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, capped, site
 from ll_lsp.ide.markup import Block, counted, paragraph
-from ll_lsp.ide.mentions import Mention, Symbol, chunks_with, definitions, occurrences
-from ll_lsp.ir.bodies import spellings
+from ll_lsp.ide.mentions import (
+    Mention,
+    Symbol,
+    chunks_near_with,
+    chunks_with,
+    definitions,
+    is_vast,
+    occurrences,
+)
 from ll_lsp.ir.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.name_search import spellings
 
 _MAX_TEXT = 400_000
 """Past this much text, only the first uses are read, and the rest are counted by their spelling."""
+_MAX_TEXT_IF_LARGE = 80_000
+"""Little of a large module is in memory."""
+_MAX_COUNTED = 200
+"""Past this many chunks, they are counted in an even sample."""
 
 
 def uses(cursor: Cursor) -> Iterator[Block]:
@@ -26,10 +38,14 @@ def uses(cursor: Cursor) -> Iterator[Block]:
         return
     if module.find(symbol.name, ast.NamedMetadata) or _is_declared_parameter(symbol):
         return
+    if symbol.name[0] == "!" and is_vast(module):
+        yield _nearby(module, symbol, cursor.chunk)
+        return
     chunks = chunks_with(module, symbol)
     header = module.find(symbol.name, ast.FunctionHeader)
     calling = chunks_that_may_call(module, symbol.name) if header else []
-    if not symbol.scope and sum(len(chunk.text) for chunk in {*chunks, *calling}) > _MAX_TEXT:
+    size = sum(len(chunk.text) for chunk in {*chunks, *calling})
+    if not symbol.scope and size > _max_text(module):
         yield _sampled(module, symbol, chunks)
         return
     found = _uses_in(module, symbol, chunks)
@@ -47,6 +63,16 @@ def uses(cursor: Cursor) -> Iterator[Block]:
         yield _listed(others, "other use" if calls else "use")
     if not calls and not others:
         yield paragraph("No calls or other uses in this module.")
+
+
+def _max_text(module: Module) -> int:
+    return _MAX_TEXT_IF_LARGE if module.is_large else _MAX_TEXT
+
+
+def _nearby(module: Module, symbol: Symbol, here: Chunk) -> Block:
+    """Most of such a module is metadata, and any of it could name a node."""
+    homes = [mention.statement.chunk for mention in definitions(module, symbol)]
+    return _sampled(module, symbol, chunks_near_with(module, symbol, [here, *homes]), "nearby use")
 
 
 def _is_declared_parameter(symbol: Symbol) -> bool:
@@ -71,15 +97,17 @@ def _listed(found: list[Mention], noun: str, unread: int = 0) -> Block:
     return paragraph(title, items=capped(lines, total, about) if found else ())
 
 
-def _sampled(module: Module, symbol: Symbol, chunks: list[Chunk]) -> Block:
+def _sampled(module: Module, symbol: Symbol, chunks: list[Chunk], noun: str = "use") -> Block:
     found: list[Mention] = []
     read = 0
     for text_read in accumulate(len(chunk.text) for chunk in chunks):
-        if len(found) >= MAX_ITEMS or (found and text_read > _MAX_TEXT):
+        if len(found) >= MAX_ITEMS or (found and text_read > _max_text(module)):
             break
         found += _uses_in(module, symbol, [chunks[read]])
         read += 1
     unread = chunks[read:]
-    spelled = sum(len(spellings(symbol.name)[0].findall(chunk.text)) for chunk in unread)
+    counted_in = unread[:: len(unread) // _MAX_COUNTED + 1]
+    spelled = sum(len(spellings(symbol.name)[0].findall(chunk.text)) for chunk in counted_in)
+    spelled = spelled and spelled * len(unread) // len(counted_in)
     defining = sum(mention.statement.chunk in unread for mention in definitions(module, symbol))
-    return _listed(found, "use", max(spelled - defining, 0))
+    return _listed(found, noun, max(spelled - defining, 0))

@@ -1,0 +1,54 @@
+"""Tells from a chunk's text, unread, whether it may mention a name in any spelling."""
+
+import re
+from functools import lru_cache
+
+from ll_lsp.syntax import names, slots
+from ll_lsp.syntax.chunks import Chunk, per_chunk
+
+_DIGEST_BITS = 1024
+_GLOBAL = re.compile(f"@(?=({slots.NAME}))", re.ASCII)
+"""It consumes only the sigil, as one that ends a string would seem to open a quoted name."""
+_ESCAPED_NAME = re.compile(r'"(?<=[@%$]")[^"\n\\]*+\\')
+
+
+def may_mention(chunk: Chunk, name: str) -> bool:
+    if name[0] == "@" and not globals_digest(chunk) >> hash(name) % _DIGEST_BITS & 1:
+        return False
+    text = chunk.text
+    if name[0] not in _sigils(chunk):
+        return False
+    if name[1:] not in text and "\\" not in name and not _has_escaped_name(chunk):
+        return False
+    return any(pattern.search(text) for pattern in spellings(name))
+
+
+@per_chunk
+def globals_digest(chunk: Chunk) -> int:
+    """A bit for each global that it names, so that a search need not touch most chunks' text."""
+    written = set(_GLOBAL.findall(chunk.text))
+    return sum({1 << hash(names.canonical("@" + name)) % _DIGEST_BITS for name in written})
+
+
+@per_chunk
+def _sigils(chunk: Chunk) -> str:
+    return "".join([sigil for sigil in "@%!#$^" if sigil in chunk.text])
+
+
+@per_chunk
+def _has_escaped_name(chunk: Chunk) -> bool:
+    return "\\" in chunk.text and bool(_ESCAPED_NAME.search(chunk.text))
+
+
+@lru_cache(maxsize=256)
+def spellings(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for a name as LLVM prints it, and for whatever may be another spelling of it."""
+    sigil, body = re.escape(name[0]), re.escape(name[1:])
+    if name[1:].isdigit():
+        return re.compile(f"{sigil}{body}(?![0-9])"), re.compile(f"{sigil}00*{body}(?![0-9])")
+    escaped = rf'{sigil}"[^"\n\\]*+\\'
+    if name[1:2] == '"':
+        any_quoted = f'{sigil}"'  # What LLVM prints as an escape may be written as it is.
+        return re.compile(sigil + body), re.compile(any_quoted if "\\" in name else escaped)
+    quoted = rf'{sigil}"(?:{body}"|[^"\n\\]*+\\)'
+    return re.compile(rf"{sigil}{body}(?![-\w$.])", re.ASCII), re.compile(quoted)
