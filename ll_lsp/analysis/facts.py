@@ -1,6 +1,5 @@
 """The working memory of the analyses, for one function and one question."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
@@ -31,13 +30,11 @@ class Facts:
         self.module = module
         self.function = function
         self.memo: dict[Hashable, Any] = {}
-        self._by_kind: dict[type, list[Any]] = defaultdict(list)
-        for statement in function.statements:
-            self._by_kind[type(statement.node)].append(statement)
+        self._by_kind: dict[type, list[Any]] = function.by_kind
 
     def all(self, kind: type[N]) -> list[Instruction[N]]:
         """The statements of exactly this kind, in order."""
-        return self._by_kind[kind]
+        return self._by_kind.get(kind, [])
 
     @cached_property
     def names_in_broken_statements(self) -> set[str]:

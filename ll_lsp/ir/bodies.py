@@ -151,15 +151,16 @@ class _Builder:
 
     def _take_statements(self, statements: list[Statement[ast.Node]]) -> None:
         function = self.function
-        roles = {form: self._role(form) for form in {statement.form for statement in statements}}
-        function.kinds = {type(form.node) for form in roles}
-        body, locals_ = function.statements, function.locals
+        roles: dict[Form, _Role] = {}
+        body, locals_, by_kind = function.statements, function.locals, function.by_kind
         block: Block | None = None
         for statement in statements:
-            role = roles[statement.form]
-            if role is None:
+            kind = type(statement.node)
+            if kind is ast.Label:
                 block = self._open(cast("Statement[ast.Label]", statement))
                 continue
+            form = statement.form
+            role = roles.get(form) or roles.setdefault(form, self._role(form))
             name_slot, type_, takes_number, is_instruction, terminates = role
             if block is None or (block.terminated and self._starts_block(statement.node)):
                 block = self._open(None)
@@ -170,10 +171,13 @@ class _Builder:
             )
             new.block, new.index, new.type, new.name = block, len(body), type_, None
             body.append(new)
+            by_kind[kind].append(new)
             if name_slot is not None:
                 name = new.name = statement.slots[name_slot]
-                if name[1] in "0123456789" or locals_.setdefault(name, new) is not new:
+                if locals_.setdefault(name, new) is not new:
                     self._define(name, new)
+                elif name[1] in "0123456789":
+                    self._count(name, new)
             elif takes_number:
                 new.name = self._define(None, new)
             elif type_ is None:
@@ -187,10 +191,8 @@ class _Builder:
             return node.opening in keywords.OPCODES or node.name is not None
         return not isinstance(node, ast.UseListOrder)
 
-    def _role(self, form: Form) -> _Role | None:
+    def _role(self, form: Form) -> _Role:
         node = form.node
-        if isinstance(node, ast.Label):
-            return None
         if isinstance(node, ast.Instruction):
             return _role_of(self._module, node)
         if not isinstance(node, ast.Broken):
@@ -226,12 +228,15 @@ class _Builder:
             # A written number wins over an implicit one: it is what the uses mean.
             self._implicit.remove(name)
             function.locals[name] = local
+        self._count(name, local)
+        return name
+
+    def _count(self, name: str, local: Local) -> None:
         if (digits := name[1:]).isdigit():
             number = int(digits)
             if number != self._next and self._counted and not self._may_skip_to(number):
-                function.misnumbered.append(Misnumbered(local, self._next))
+                self.function.misnumbered.append(Misnumbered(local, self._next))
             self._next, self._counted = number + 1, True
-        return name
 
     def _may_skip_to(self, number: int) -> bool:
         return self._next < number <= HIGHEST_NUMBER and self._module.release >= _FIRST_WITH_GAPS

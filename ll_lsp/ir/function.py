@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
-from itertools import repeat
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
 from ll_lsp.ir.dominators import DominatorTree
@@ -13,6 +14,8 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import N_co, Span, Statement
 
 N = TypeVar("N", bound=ast.Node)
+
+_INDEX = attrgetter("index")
 
 
 class Instruction(Statement[N_co]):
@@ -136,8 +139,8 @@ class Function:
         self.blocks: list[Block] = []
         self.statements: list[Instruction[ast.Node]] = []
         """Instructions, debug records, use-list orders and broken statements, in order."""
-        self.kinds: set[type[ast.Node]] = set()
-        """Those of its statements' nodes."""
+        self.by_kind: dict[type, list[Instruction[ast.Node]]] = defaultdict(list)
+        """The same, by the exact kind of their nodes. Read it with `get`."""
         self.locals: dict[str, Local] = {}
         """The first definition of each name."""
         self.redefinitions: list[Local] = []
@@ -150,9 +153,8 @@ class Function:
         """False if a terminator or its target is missing or broken: trust no dominator then."""
 
     def all(self, kind: type[N] | tuple[type[N], ...]) -> list[Instruction[N]]:
-        if not any(map(issubclass, self.kinds, repeat(kind))):
-            return []
-        found = [statement for statement in self.statements if isinstance(statement.node, kind)]
+        groups = [group for own, group in self.by_kind.items() if issubclass(own, kind)]
+        found = sorted(chain(*groups), key=_INDEX) if len(groups) > 1 else list(*groups)
         return cast("list[Instruction[N]]", found)
 
     def definition(self, user: Statement[ast.Node], value: ast.Node) -> Local | None:

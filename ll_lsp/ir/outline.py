@@ -1,7 +1,8 @@
 """Sorts a chunk's statements into top-level entities and function bodies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 from typing import NamedTuple, cast
 
 from ll_lsp.ir.function import Instruction
@@ -10,7 +11,7 @@ from ll_lsp.llvm import keywords
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
-from ll_lsp.syntax.reader import read
+from ll_lsp.syntax.reader import Stretch, read_in_stretches
 from ll_lsp.syntax.statement import Form, Statement, per_form
 
 NAMELESS = "?"
@@ -42,10 +43,10 @@ class Section:
         self.strays: list[Statement[ast.Node]] = []
         """The first of each run of statements that belong in a function but are in none."""
         bodies: list[Body] = []
-        statements = read(chunk, dialect, keep=_ready_for_building)
-        forms = {statement.form for statement in statements}
+        stretches = read_in_stretches(chunk, dialect, keep=_ready_for_building)
+        forms = set[Form]().union(*[stretch.forms for stretch in stretches])
         self.evidence = Evidence.combined(map(evidence_of, forms))
-        self._sort(statements, {form: _place(form) for form in forms}, bodies)
+        self._sort(stretches, {form: _place(form) for form in forms}, bodies)
         self.has_bodies = bool(bodies)
         self.bodies: list[Body] | None = bodies
         """None while they are not held in memory."""
@@ -60,12 +61,18 @@ class Section:
     def may_hold(self, kind: type[ast.Node]) -> bool:
         return not self.kinds.isdisjoint(_with_subclasses(cast(type, kind)))
 
-    def _sort(
-        self, statements: list[Statement[ast.Node]], places: dict[Form, int], bodies: list[Body]
-    ) -> None:
+    def _sort(self, stretches: list[Stretch], places: dict[Form, int], bodies: list[Body]) -> None:
         body: list[Statement[ast.Node]] | None = None
         straying = False
-        for statement in statements:
+
+        def undecided() -> Iterator[list[Statement[ast.Node]]]:
+            for statements, forms in stretches:
+                if body is not None and {places[form] for form in forms} <= {_BODY, _EITHER}:
+                    body.extend(statements)
+                else:
+                    yield statements
+
+        for statement in chain.from_iterable(undecided()):
             place = places[statement.form]
             if body is not None and place in (_BODY, _EITHER):
                 body.append(statement)

@@ -6,6 +6,7 @@ end: it may split a run, or join it with the next ones.
 """
 
 import re
+import sys
 from collections.abc import Callable
 from functools import lru_cache
 from operator import itemgetter
@@ -83,24 +84,33 @@ def _label_form(indent: int, length: int) -> Form:
 Keep = Callable[[Statement[ast.Node]], Statement[ast.Node]]
 
 
-def read(
-    chunk: Chunk, dialect: Dialect, keep: Keep = lambda statement: statement
-) -> list[Statement[ast.Node]]:
-    """A piece keeps its statements, as `keep` makes them. They move to the chunk that reads it."""
+class Stretch(NamedTuple):
+    statements: list[Statement[ast.Node]]
+    forms: set[Form]
+
+
+def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
+    return _read(chunk, dialect, *slots.split(chunk.text))
+
+
+def read_in_stretches(chunk: Chunk, dialect: Dialect, keep: Keep) -> list[Stretch]:
+    """A piece keeps its stretch, as `keep` makes it, which moves to the chunk that reads it."""
     if chunk.pieces is None:
-        return _read(chunk, dialect, *slots.split(chunk.text))
+        return [_stretch(read(chunk, dialect))]
     readings = [_read_piece(piece, dialect, keep) for piece in chunk.pieces.each]
-    statements = []
     for start, reading in zip(chunk.pieces.shape_starts, readings, strict=True):
-        for statement, at in zip(reading.statements, reading.places, strict=True):
+        for statement, at in zip(reading.stretch.statements, reading.places, strict=True):
             statement.chunk, statement.at = chunk, start + at
-        statements += reading.statements
-    return statements
+    return [reading.stretch for reading in readings]
+
+
+def _stretch(statements: list[Statement[ast.Node]]) -> Stretch:
+    return Stretch(statements, {statement.form for statement in statements})
 
 
 class _Reading(NamedTuple):
     dialect: Dialect
-    statements: list[Statement[ast.Node]]
+    stretch: Stretch
     places: list[int]
     """The `at` of each, counted from the piece's start."""
 
@@ -109,8 +119,10 @@ def _read_piece(piece: Piece, dialect: Dialect, keep: Keep) -> _Reading:
     if not isinstance(piece.reading, _Reading) or piece.reading.dialect != dialect:
         shape, values = slots.split(piece.text)
         piece.shape_length = len(shape)
-        found = _read(Chunk(piece.text), dialect, shape, values)
-        piece.reading = _Reading(dialect, list(map(keep, found)), [each.at for each in found])
+        # Each edit looks up all names again, which is quicker if equal ones are one object.
+        found = _read(Chunk(piece.text), dialect, shape, list(map(sys.intern, values)))
+        stretch = _stretch(list(map(keep, found)))
+        piece.reading = _Reading(dialect, stretch, [each.at for each in found])
     return piece.reading
 
 

@@ -10,6 +10,7 @@ from ll_lsp.ir.symbols import Entity, SymbolTable
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
+from ll_lsp.syntax.reader import Stretch
 from ll_lsp.syntax.statement import Form, Statement
 
 N = TypeVar("N", bound=ast.Node)
@@ -62,9 +63,8 @@ class Fragment(Module):
 class _LoopSection(Section):
     """Reads a loop's blocks as the body of a function whose header is unknown."""
 
-    def _sort(
-        self, statements: list[Statement[ast.Node]], places: dict[Form, int], bodies: list[Body]
-    ) -> None:
+    def _sort(self, stretches: list[Stretch], places: dict[Form, int], bodies: list[Body]) -> None:
+        statements = [statement for stretch in stretches for statement in stretch.statements]
         word = ast.Word("WORD", "", 0, 0)
         header = ast.Broken("a loop's dump has no header", word, "define", None, opens_body=True)
         self.entities.append(Statement(self.chunk, 0, Form(header, [header], [word]), []))
