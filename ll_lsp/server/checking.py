@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from ll_lsp.ir.read_ahead import read_ahead
 from ll_lsp.llvm.releases import NEWEST
@@ -69,7 +70,8 @@ async def _check_and_report(server: Server, file: OpenFile) -> list[Diagnostic]:
 async def _check(server: Server, file: OpenFile) -> list[Diagnostic]:
     if file.was_checked or not file.is_large:
         file.is_ready.set()
-        return await _check_in_slices(server, file, lambda fraction: None)
+        with memory.hurrying() if file.is_large else nullcontext():
+            return await _check_in_slices(server, file, lambda fraction: None)
     async with progress(server, f"Checking {file.path.name if file.path else file.uri}") as report:
         with memory.loading():
             await _read_in_slices(file, lambda done: report(done * _READING_SHARE))

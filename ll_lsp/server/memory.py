@@ -7,6 +7,9 @@ from contextlib import contextmanager
 
 _EVERYDAY = (10_000, 10, 10)
 _BULK = (100_000, 20, 100)
+_IDLE_SECONDS = 1
+
+_relaxing: asyncio.TimerHandle | None = None
 
 
 def settle() -> None:
@@ -18,12 +21,23 @@ def settle() -> None:
 @contextmanager
 def loading() -> Iterator[None]:
     """For making many objects that will last until `release` is called."""
+    with hurrying():
+        yield
+        gc.freeze()
+
+
+@contextmanager
+def hurrying() -> Iterator[None]:
+    """Collects seldom until the user pauses, as each edit frees most of what the last one made."""
+    global _relaxing
+    if _relaxing:
+        _relaxing.cancel()
     gc.set_threshold(*_BULK)
     try:
         yield
-        gc.freeze()
     finally:
-        gc.set_threshold(*_EVERYDAY)
+        loop = asyncio.get_running_loop()
+        _relaxing = loop.call_later(_IDLE_SECONDS, gc.set_threshold, *_EVERYDAY)
 
 
 def release() -> None:
