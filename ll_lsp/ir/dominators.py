@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Generic, Protocol, Self, TypeVar
 
 
@@ -27,18 +28,26 @@ class DominatorTree(Generic[V]):
         self._rank = rank = [-1] * len(blocks)
         for position, block in enumerate(self.order):
             rank[block.index] = position
-        self._parents = parents = _parents(self.order, rank)
-        # Each block's descendants are numbered from `first` up to `first + size`.
-        self._size = size = [1] * len(parents)
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        return _parents(self.order, self._rank)
+
+    @cached_property
+    def _subtrees(self) -> tuple[list[int], list[int]]:
+        """Each block's descendants are numbered from its `first` up to `first + size`."""
+        parents = self._parents
+        size = [1] * len(parents)
         for position in range(len(parents) - 1, 0, -1):
             size[parents[position]] += size[position]
-        self._first = first = [0] * len(parents)
+        first = [0] * len(parents)
         free = [1] * len(parents)
         for position in range(1, len(parents)):
             parent = parents[position]
             first[position] = free[parent]
             free[parent] += size[position]
             free[position] = first[position] + 1
+        return first, size
 
     def is_reachable(self, block: V) -> bool:
         return self._rank[block.index] >= 0
@@ -53,7 +62,8 @@ class DominatorTree(Generic[V]):
         top, bottom = self._rank[above.index], self._rank[below.index]
         if top < 0 or bottom < 0:
             return bottom < 0
-        return 0 <= self._first[bottom] - self._first[top] < self._size[top]
+        first, size = self._subtrees
+        return 0 <= first[bottom] - first[top] < size[top]
 
     def edge_dominates(self, source: V, target: V, below: V) -> bool:
         """Whether every path to `below` takes the edge from `source` to `target`."""
