@@ -82,7 +82,8 @@ def extremes(folder: Path) -> Iterator[Row]:
         "Edit in a signature of 1,000 callers", _edits(client, signature, "1") / peer, 0.1, 1 / 30
     )
     steps = _places(text, r"  %\w+ = mul nsw i32 %\w+, ()", 5)
-    yield Row("Edit in a function of 100,000 lines", _edits(client, steps, "1") / peer, 0.1, 1 / 30)
+    seconds = _edits(client, steps, "1", "x")
+    yield Row("Edit in a function of 100,000 lines", seconds / peer, 1 / 10, 1 / 30)
     client.close()
 
 

@@ -104,8 +104,11 @@ def _may_address_blocks(chunk: Chunk) -> bool:
 
 
 def _build_all(module: Module, chunk: Chunk) -> list[Function]:
-    entities = module.section(chunk).entities
-    return [_Builder(module, entities[b.header], b).function for b in module.bodies(chunk)]
+    section = module.section(chunk)
+    built = [_Builder(module, section.entities[b.header], b).function for b in module.bodies(chunk)]
+    if chunk.pieces:
+        section.huge_functions = built
+    return built
 
 
 class _Role(NamedTuple):
@@ -177,7 +180,10 @@ class _Builder:
                 if locals_.setdefault(name, new) is not new:
                     self._define(name, new)
                 elif name[1] in "0123456789":
-                    self._count(name, new)
+                    if name == f"%{self._next}":
+                        self._next, self._counted = self._next + 1, True
+                    else:
+                        self._count(name, new)
             elif takes_number:
                 new.name = self._define(None, new)
             elif type_ is None:

@@ -171,6 +171,8 @@ class Module:
         before = sections[start:stop]
         gone = [section for section in before if section.chunk not in stretch]
         for section in gone:
+            for function in section.huge_functions:
+                function.dismantle()
             self._unskimmed.discard(section.chunk)
             self._recent.drop(section)
             self._held_keys.pop(section.chunk, None)

@@ -1,11 +1,11 @@
 """Sorts a chunk's statements into top-level entities and function bodies."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from typing import NamedTuple, cast
 
-from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.function import Function, Instruction
 from ll_lsp.ir.release import Evidence, evidence_of
 from ll_lsp.llvm import keywords
 from ll_lsp.syntax import ast
@@ -36,6 +36,8 @@ class Section:
     """False while it is only skimmed."""
     misled = False
     """Whether it turned out to define other names than skimming it showed."""
+    huge_functions: Sequence[Function] = ()
+    """Those last built from it, if its chunk is in pieces."""
 
     def __init__(self, chunk: Chunk, dialect: Dialect) -> None:
         self.chunk = chunk
@@ -56,7 +58,7 @@ class Section:
         return Section(self.chunk, dialect).bodies or []
 
     def let_go(self) -> None:
-        self.bodies = None
+        self.bodies, self.huge_functions = None, ()
 
     def may_hold(self, kind: type[ast.Node]) -> bool:
         return not self.kinds.isdisjoint(_with_subclasses(cast(type, kind)))

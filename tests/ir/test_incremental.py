@@ -1,6 +1,8 @@
 """After any edits, a document answers as if its text had just been opened."""
 
+import gc
 import random
+import weakref
 
 import pytest
 
@@ -136,6 +138,19 @@ def test_an_edit_to_a_huge_function_has_little_of_it_read_again(monkeypatch):
     [error] = [found for found in engine.check(document) if found.code == "undefined-value"]
     assert document.buffer.range(error.span) == Range(Position(9000, 19), Position(9000, 24))
     assert 0 < sum(lengths) < len(text) / 10
+
+
+def test_an_edit_frees_a_huge_function_without_the_collector():
+    steps = "".join(f"b{n}:\n  %v{n} = add i32 1, 1\n  br label %b{n + 1}\n" for n in range(9_000))
+    document = Document(f"define void @f() {{\n{steps}b9000:\n  ret void\n}}\n")
+    old = weakref.ref(function_named(document.modules[0], "@f").blocks[100])
+    document.edit(Range(Position(20_000, 0), Position(20_000, 0)), " ")
+    gc.disable()
+    try:
+        assert len(function_named(document.modules[0], "@f").blocks) == 9_001
+        assert old() is None
+    finally:
+        gc.enable()
 
 
 def test_each_of_several_huge_functions_is_read_once(monkeypatch):
