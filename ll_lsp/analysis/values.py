@@ -99,11 +99,16 @@ def traceable_accesses(facts: Facts) -> list[tuple[Instruction[ast.Node], Local 
         if type(value.type) is types.PointerType and is_traceable(root_of(function, store, value)):
             holding.add(root_of(function, store, store.node.pointer))
     plain: list[Instruction[ast.Load | ast.Store]] = [*facts.all(ast.Load), *facts.all(ast.Store)]
-    found: list[tuple[Instruction[ast.Node], Local | None]] = [
-        (access, root)
-        for access in plain
-        if is_traceable(root := root_of(function, access, access.node.pointer))
-    ]
+    found: list[tuple[Instruction[ast.Node], Local | None]] = []
+    roots: dict[str, Local | None] = {}
+    for access in plain:
+        pointer = access.node.pointer
+        name = access.slots[pointer.slot] if type(pointer) is ast.LocalRef else ""
+        if name in roots:
+            found.append((access, roots[name]))
+        elif is_traceable(root := root_of(function, access, pointer)):
+            roots[name] = root
+            found.append((access, root))
     for kind in (ast.AtomicRmw, ast.CmpXchg, ast.VaArg):
         found += [(access, None) for access in facts.all(kind)]
     return found + [(call, None) for n, call in memory_intrinsics(facts) if "lifetime" not in n]
