@@ -4,9 +4,11 @@ The engine sees one document, so whoever knows the other files calls `check_decl
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, EXTENSIONS, convention_of
+from ll_lsp.analysis.callees import Header, calls_to, without_casts
+from ll_lsp.ir.bodies import all_functions
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.sizes import size_of
@@ -19,11 +21,14 @@ from ll_lsp.syntax.statement import Statement
 DECLARATION_MISMATCH = Rule(
     "declaration-mismatch",
     Severity.WARNING,
-    "Reports a declaration whose type, convention or ABI attributes differ from those of its "
-    "definition in another file.",
-    why="Linking succeeds, but every call or access that follows the declaration is then undefined "
-    "behaviour. Only files that the `linked` setting puts in one group are compared. Struct types "
-    "are compared by their contents, since linking renames them.",
+    "Reports a declaration whose type, convention, ABI attributes or `thread_local` differ from "
+    "those of its definition in another file.",
+    why="Linking mostly succeeds, but every call or access that follows the declaration is then "
+    "undefined behaviour. Only files that the `linked` setting puts in one group are compared. "
+    "Struct types are compared by their contents, since linking renames them. An alias stands for "
+    "the function that it names, if it has the same type. Any declaration will do for taking an "
+    "address, so a variable declared as a function is reported only if it is called, and a "
+    "function declared as a variable only if it is loaded or stored as a scalar other than `i8`.",
     bad="",
     good="",
     fix="Copies the definition's signature, which is unsafe: the definition may be what is wrong.",
@@ -54,6 +59,10 @@ class Interface(NamedTuple):
     convention: str = "ccc"
     declaration: tuple[str, str] | None = None
     """What goes before and after the name to declare it, if that names no type."""
+    thread_local: bool | None = None
+    """None unless it is certainly a variable, and certainly one or the other."""
+    is_data: bool = False
+    """Whether it is a variable that no section can make executable."""
 
 
 class _Difference(NamedTuple):
@@ -61,6 +70,7 @@ class _Difference(NamedTuple):
     here: str
     there: str
     harmless: bool = False
+    fixable: bool = True
 
 
 Definitions = Callable[[str], Iterable[tuple[str, Interface]]]
@@ -99,7 +109,11 @@ def _check(
     """Of several definitions the linker picks one, so agreeing with any is enough."""
     compared = []
     for file, theirs in definitions(name):
-        differences = _differences(declaration.node, name, _interface(module, declaration), theirs)
+        ours = _interface(module, declaration)
+        differences = [
+            *_differences(declaration.node, name, ours, theirs),
+            *_in_storage(module, declaration, ours, theirs),
+        ]
         worst = min(differences, key=lambda difference: difference.harmless, default=None)
         if worst is None:
             return None
@@ -114,10 +128,9 @@ def _check(
     )
     finding = DECLARATION_MISMATCH.at(
         worst.node,
-        f"`{name}` is declared with {worst.here}, but {file} defines it with {worst.there}: "
-        + consequence,
+        f"`{name}` is declared {worst.here}, but {file} defines it {worst.there}: {consequence}",
         severity=Severity.HINT if worst.harmless else None,
-        fixes=lambda: _fixes(declaration.node, file, theirs),
+        fixes=lambda: _fixes(declaration.node, file, theirs) if worst.fixable else (),
     )
     return judged(module, finding, declaration)
 
@@ -130,7 +143,7 @@ def _differences(
         both = (ours.result.type, theirs.result.type)
         are_numbers = all(isinstance(type_, types.IntType | types.FloatType) for type_ in both)
         if are_numbers and both[0] not in (both[1], types.I8):
-            yield _Difference(node.type_ref, f"the type `{both[0]}`", f"`{both[1]}`")
+            yield _Difference(node.type_ref, f"with the type `{both[0]}`", f"with `{both[1]}`")
     if (
         not isinstance(node, ast.FunctionHeader)
         or theirs.parameters is None
@@ -140,12 +153,13 @@ def _differences(
     pair = {ours.convention, theirs.convention}
     # On ARM the C convention is one of the others; which one, the target decides.
     if len(pair) > 1 and not ("ccc" in pair and pair <= _ARM):
-        here, there = f"the convention `{ours.convention}`", f"`{theirs.convention}`"
+        here, there = f"with the convention `{ours.convention}`", f"with `{theirs.convention}`"
         yield _Difference(node.convention or node.name, here, there)
     if ours.variadic and not node.parameters and not theirs.variadic:
         return  # C's `int f();` says nothing of the parameters.
     if (len(node.parameters), ours.variadic) != (len(theirs.parameters), theirs.variadic):
-        yield _Difference(node.parameter_list, f"the parameters {_listed(ours)}", _listed(theirs))
+        here, there = f"with the parameters {_listed(ours)}", f"with {_listed(theirs)}"
+        yield _Difference(node.parameter_list, here, there)
         return
     places = [("the result", node.result)] + [
         (f"parameter {number}", parameter) for number, parameter in enumerate(node.parameters, 1)
@@ -153,6 +167,38 @@ def _differences(
     sides = (ours.result, *(ours.parameters or ())), (theirs.result, *theirs.parameters)
     for (what, place), own, other in zip(places, *sides, strict=True):
         yield from _in_passing(place, what, own, other)
+
+
+def _in_storage(
+    module: Module, declaration: Statement[ast.Global], ours: Interface, theirs: Interface
+) -> Iterator[_Difference]:
+    """Any declaration will do for taking an address, so the wrong kind counts only when used."""
+    node = declaration.node
+    if isinstance(node, ast.FunctionHeader):
+        if theirs.is_data and any(calls_to(module, cast(Header, declaration))):
+            yield _Difference(node.name, "and called as a function", "as a variable", fixable=False)
+    elif theirs.parameters is not None:
+        if _is_accessed_as_scalar(module, declaration):
+            yield _Difference(node.name, "and used as a variable", "as a function", fixable=False)
+    elif theirs.thread_local not in (None, ours.thread_local):
+        word = next((word for word in node.modifiers if word.text == "thread_local"), None)
+        here, there = ("with", "without") if word else ("without", "with")
+        yield _Difference(word or node.name, f"{here} `thread_local`", f"{there} it", fixable=False)
+
+
+def _is_accessed_as_scalar(module: Module, variable: Statement[ast.Global]) -> bool:
+    """Code that reads or patches a function on purpose declares it as `i8` or as an aggregate."""
+    name, type_ = variable[variable.node.name], variable.node.value_type
+    is_scalar = isinstance(type_, types.IntType | types.FloatType | types.PointerType)
+    if not is_scalar or type_ is types.I8:
+        return False
+    return any(
+        isinstance(access.node, ast.Load | ast.Store)
+        and isinstance(pointer := access.node.pointer, ast.GlobalRef)
+        and access[pointer] == name
+        for function in all_functions(module, name)
+        for access in function.statements
+    )
 
 
 def _is_stand_in(node: ast.FunctionHeader, name: str) -> bool:
@@ -172,16 +218,17 @@ def _in_passing(
     if ours.contents and theirs.contents and ours.contents is not theirs.contents:
         alike = str(ours.type) == str(theirs.type)
         here, there = (ours.contents, theirs.contents) if alike else (ours.type, theirs.type)
-        yield _Difference(place, f"`{here}` for {what}", f"`{there}`")
+        yield _Difference(place, f"with `{here}` for {what}", f"with `{there}`")
     elif differing := ours.attributes.keys() ^ theirs.attributes.keys():
         own, other = (" ".join(sorted(differing & set(s.attributes))) for s in (ours, theirs))
         harmless = len(differing) == 1 and differing <= set(EXTENSIONS)
-        here_text = f"`{own}` on {what}" if own else f"no `{other}` on {what}"
-        yield _Difference(place, here_text, f"`{other}`" if other else "none", harmless)
+        here_text = f"with `{own}` on {what}" if own else f"with no `{other}` on {what}"
+        yield _Difference(place, here_text, f"with `{other}`" if other else "with none", harmless)
     else:
         for name, size in ours.attributes.items():
             if size and (wanted := theirs.attributes[name]) and size != wanted:
-                yield _Difference(place, f"`{name}` of {size} bytes on {what}", f"{wanted} bytes")
+                here_text = f"with `{name}` of {size} bytes on {what}"
+                yield _Difference(place, here_text, f"with {wanted} bytes")
 
 
 def _fixes(node: ast.Global, file: str, theirs: Interface) -> Iterator[Fix]:
@@ -203,7 +250,7 @@ def _head_start(node: ast.FunctionHeader) -> int:
 def _interface(module: Module, entity: Statement[ast.Global]) -> Interface:
     node = entity.node
     if not isinstance(node, ast.FunctionHeader):
-        return Interface(_passed(module, node.value_type, ()))
+        return _of_variable_or_alias(module, entity)
     parameters = tuple(_passed(module, p.type_ref.type, p.attributes) for p in node.parameters)
     return Interface(
         _passed(module, node.result.type, node.result_attributes),
@@ -212,6 +259,36 @@ def _interface(module: Module, entity: Statement[ast.Global]) -> Interface:
         conventions.spelling(convention_of(node)),
         None if node.is_declaration else _declaration(entity, node),
     )
+
+
+def _of_variable_or_alias(module: Module, entity: Statement[ast.Global]) -> Interface:
+    node, named = entity.node, _behind_aliases(module, entity)
+    found = Interface(_passed(module, node.value_type, ()))
+    if named and isinstance(named.node, ast.FunctionHeader):
+        # `mergefunc` makes aliases of functions that differ in type, but pass values alike.
+        is_plain = named.node.signature.erased is node.value_type.erased
+        return _interface(module, named) if is_plain else found
+    if named and isinstance(variable := named.node, ast.Variable):
+        local = variable.has("thread_local")
+        return found._replace(
+            thread_local=local if local == node.has("thread_local") else None,
+            is_data=not (variable.find("section") or variable.attributes),
+        )
+    return found
+
+
+def _behind_aliases(module: Module, entity: Statement[ast.Global]) -> Statement[ast.Global] | None:
+    """None if an alias names anything but a whole global."""
+    found: Statement[ast.Global] | None = entity
+    for _ in range(_MAX_NESTING):
+        node = found.node if found else None
+        if not (found and isinstance(node, ast.Alias) and node.keyword.text == "alias"):
+            return found
+        target = without_casts(node.target)
+        found = (
+            module.find(found[target], ast.Global) if isinstance(target, ast.GlobalRef) else None
+        )
+    return None
 
 
 def _declaration(entity: Statement[ast.Global], node: ast.FunctionHeader) -> tuple[str, str] | None:

@@ -29,6 +29,8 @@ def compare(declaration, *definitions):
         ("declare void @f(ptr byval(i8))", "define void @f(ptr byval(i64) %p)", "ptr byval(i8)", "8 bytes"),
         ("declare void @f(i8 zeroext)", "define void @f(i8 signext %x)", "i8 zeroext", "`signext`"),
         ("@f = external global i32", "@f = global i64 0", "i32", "`i64`"),
+        ("declare void @f(i64)", "@f = alias void (), ptr @g\ndefine fastcc void @g()", "@f", "`fastcc`"),
+        ("declare void @f(i64)", "@f = alias void (), ptr @a\n@a = alias void (), ptr @g\ndefine internal void @g()", "(i64)", "with `()`"),
     ],
 )  # fmt: skip
 def test_disagreements_and_their_fix(declaration, definition, marked, words):
@@ -38,6 +40,30 @@ def test_disagreements_and_their_fix(declaration, definition, marked, words):
     fixed = fixing.apply(declaration, fixing.text_edits(document, found.fixes()[0]))
     assert codes(fixed) == []
     assert compare(fixed, definition)[1] == []
+
+
+CALLED = "declare void @f()\ndefine void @user() {\n  call void @f()\n  ret void\n}"
+
+
+def used(type_, use):
+    return f"@f = external global {type_}\ndefine void @user(ptr %p) {{\n  {use}\n  ret void\n}}"
+
+
+@pytest.mark.parametrize(
+    ("declaration", "definition", "marked", "words"),
+    [
+        ("@f = external global i32", "@f = thread_local global i32 0", "@f", "without `thread_local`, but b.ll defines it with it"),
+        ("@f = external thread_local(localexec) global i32", "@f = global i32 0", "thread_local(localexec)", "defines it without it"),
+        ("@f = external global i32", "@f = thread_local alias i32, ptr @g\n@g = thread_local global i32 0", "@f", "without `thread_local`"),
+        (CALLED, "@f = global ptr null", "@f", "called as a function, but b.ll defines it as a variable"),
+        (used("ptr", "load ptr, ptr @f"), "define void @f()", "@f", "used as a variable, but b.ll defines it as a function"),
+        (used("i32", "store i32 0, ptr @f"), "define void @f()", "@f", "as a function"),
+    ],
+)  # fmt: skip
+def test_disagreements_about_storage(declaration, definition, marked, words):
+    _, (found,) = compare(declaration, definition)
+    assert (found.severity, found.span.text, found.fixes()) == ("warning", marked, [])
+    assert words in found.message
 
 
 def test_structs_are_compared_by_their_contents():
@@ -61,6 +87,16 @@ def test_structs_are_compared_by_their_contents():
         ("@f = external global [0 x i32]", "@f = global [4 x i32] zeroinitializer"),
         ("@f = external global i8", "@f = global i32 0"),
         ("declare void @f()", "@f = global i32 0"),
+        (CALLED, '@f = constant [1 x i8] c"\\C3", section ".text"'),
+        (CALLED, "@f = ifunc void (), ptr @g\ndefine fastcc ptr @g()"),
+        (CALLED, "@f = alias void (), getelementptr (i8, ptr @g, i64 4)\ndefine i8 @g()"),
+        (CALLED, "@f = alias void (), ptr @f"),
+        ("declare void @f(i64)", "@f = alias void (i64), ptr @g\ndefine void @g(ptr %p)"),
+        (used("i32", "store ptr @f, ptr %p"), "define void @f()"),
+        (used("i8", "load i8, ptr @f"), "define void @f()"),
+        (used("[0 x i32]", "load i32, ptr @f"), "define void @f()"),
+        ("@f = external thread_local(initialexec) global i32", "@f = thread_local global i32 0"),
+        ("@f = external global i32", "@f = alias i32, ptr @g\n@g = thread_local global i32 0"),
     ],
 )
 def test_silent(declaration, definition):
