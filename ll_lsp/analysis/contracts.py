@@ -82,14 +82,22 @@ def of_call(module: Module, call: Statement[ast.Call]) -> Contract:
         quiet = set() if "unwind" in options else {"nounwind"}
         return own._replace(memory=memory, properties=own.properties | quiet)
     callee = callee_of(module, call)
-    if callee is None or callee.replaceable:
+    name = callee.name if callee else _undeclared_intrinsic(call)
+    if not name or (callee and callee.replaceable):
         return own
-    theirs = declared(module, callee.name)
+    theirs = declared(module, name)
     tags = {bundle.tag.value for bundle in node.bundles} - _HARMLESS_BUNDLES
-    if tags and callee.name != "@llvm.assume":
+    if tags and name != "@llvm.assume":
         extra = READ if tags == {"deopt"} else BOTH
         theirs = theirs._replace(memory=Memory(*(mode | extra for mode in theirs.memory)))
     return own.meet(theirs)
+
+
+def _undeclared_intrinsic(call: Statement[ast.Call]) -> str:
+    """LLVM declares an intrinsic itself when it is called."""
+    callee = call.node.callee
+    name = call[callee] if isinstance(callee, ast.GlobalRef) else ""
+    return name if name.startswith("@llvm.") else ""
 
 
 @derived

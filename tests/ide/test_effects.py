@@ -69,6 +69,20 @@ def test_hover_on_a_call_applies_parameter_attributes():
     assert "May read @g; may write %x." in plain_hover(text.replace("call void", "<|>call void"))
 
 
+@pytest.mark.parametrize(
+    ("call", "declaration", "expected"),
+    [
+        ("@llvm.smax.i32(i32 1, i32 2)", "@llvm.smax.i32(i32, i32)", "Touches no memory.\n\nCan sink"),
+        ("@llvm.vp.reduce.nonsense()", "@llvm.vp.reduce.nonsense()", "May read and write globals"),
+        ("@llvm.get.rounding()", "@llvm.get.rounding()", "state outside the module."),
+    ],
+)  # fmt: skip
+def test_an_intrinsic_needs_no_declaration(call, declaration, expected):
+    text = sinking(f"call i32 {call}")
+    assert expected in plain_hover(text)
+    assert plain_hover(text) == plain_hover(f"{text}    declare i32 {declaration}")
+
+
 def test_hover_sets_a_body_beside_its_promise():
     text = plain_hover("""
         @g = global i32 0
