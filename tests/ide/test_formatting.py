@@ -52,6 +52,32 @@ def test_keeps_comments_and_broken_lines():
     assert format_text(before) == after == format_text(after)
 
 
+def test_indents_a_line_that_follows_a_comment_in_a_statement():
+    after = source("""
+        define void @f(i32 %n) personality ptr null {
+          switch i32 %n, label %b [ ; cases
+            i32 0, label %b ; zero
+            i32 1, label %b /* one */
+         ; two
+            i32 2, label %b ; last
+          ]
+
+        b:
+          invoke void @f(i32 0) ; again
+                  to label %b unwind label %c
+
+        c:
+          %e = landingpad i32 ; any
+                  cleanup
+          ret void
+        }
+    """)
+    for indent in ("", "\t", " " * 7):
+        before = re.sub(r"(?m)^  +", indent, after)
+        assert format_text(before) == after
+    assert list(formatted(Document(after))) == []
+
+
 def test_a_range_changes_only_its_lines():
     document = Document("@a  = global i32 0\n @b  = global i32 0\n @c  = global i32 0\n")
     edits = formatted(document, Range(Position(1, 3), Position(2, 0)))

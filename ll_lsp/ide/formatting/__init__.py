@@ -50,7 +50,7 @@ def _changes(chunk: Chunk, wrong: dict[Form, list[Gap]], is_last: bool) -> Itera
             in_body = isinstance(node, ast.FunctionHeader) and not node.is_declaration
         yield from _between(chunk, previous, statement, _indentation(node, in_body))
         if form not in wrong:
-            wrong[form] = [gap for gap in gaps(form) if _is_wrong(statement, gap)]
+            wrong[form] = [found for gap in gaps(form) if (found := _wrong_part(statement, gap))]
         for gap in wrong[form]:
             yield statement.offset(gap.start), statement.offset(gap.end), gap.wanted
         previous = statement
@@ -68,9 +68,13 @@ def _changes(chunk: Chunk, wrong: dict[Form, list[Gap]], is_last: bool) -> Itera
             yield len(text) - 1, len(text), "\n\n"
 
 
-def _is_wrong(statement: _Statement, gap: Gap) -> bool:
+def _wrong_part(statement: _Statement, gap: Gap) -> Gap | None:
+    """After a comment, that is only the indentation of a line that LLVM would start too."""
     written = statement.text(ast.between(gap.start, gap.end))
-    return written != gap.wanted and not written.strip(_BLANK)
+    if written.strip(_BLANK) and "\n" in written and gap.wanted.startswith("\n"):
+        written = written.rpartition("\n")[2]
+        gap = Gap(gap.end - len(written), gap.end, gap.wanted[1:])
+    return gap if written != gap.wanted and not written.strip(_BLANK) else None
 
 
 def _indentation(node: ast.Node, in_body: bool) -> str:
