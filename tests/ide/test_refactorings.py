@@ -139,6 +139,42 @@ def test_strips_debug_info_and_nothing_else(release):
     assert "llvm.loop.mustprogress" in text
 
 
+def test_extraction_takes_comments_along():
+    at = cursor("""
+        ;--- a.ll
+        ; ModuleID = 'a.c'
+        source_filename = "a.c"
+        ; About @other.
+        @other = global i32 0 ; unused
+        ; Counts calls.
+        @g = global i32 0 ; counter
+        ; Apart.
+
+        ; REQUIRES: asserts
+        ; Clears it,
+        ; RUN: opt -S %s
+        /* for good. */
+        define void @<|>f() { ; start
+          store i32 0, ptr @g
+          ret void
+        } ; end
+        ; Below.
+    """)
+    assert extracted(at.module, at.function) == source("""
+        source_filename = "a.c"
+
+        ; Counts calls.
+        @g = global i32 0 ; counter
+
+        ; Clears it,
+        /* for good. */
+        define void @f() { ; start
+          store i32 0, ptr @g
+          ret void
+        } ; end
+    """)
+
+
 def test_extracts_what_a_function_needs():
     at = cursor("""
         %used = type { i32 }

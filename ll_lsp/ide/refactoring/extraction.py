@@ -1,5 +1,6 @@
 """Makes a module of one function and what it needs."""
 
+import re
 from collections.abc import Iterator
 
 from ll_lsp.ide.mentions import Mention, mentions_in
@@ -11,11 +12,18 @@ from ll_lsp.ir.outline import key_of
 from ll_lsp.rules import edits
 from ll_lsp.rules.finding import Edit
 from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax.banners import BANNER_START
+from ll_lsp.syntax.chunks import MODULE_MARKER
+from ll_lsp.syntax.statement import Span, Statement
 
 _Entity = Statement[ast.Node]
 
 _UNITS = "!llvm.dbg.cu"
+_COMMENTS = re.compile(r"(?:[ \t]*(?:;.*|(?>/\*.*?\*/)))++[ \t]*")
+_ABOUT_THE_FILE = re.compile(
+    r"\b(?:RUN|REQUIRES|UNSUPPORTED|XFAIL|(?:RE)?DEFINE):|; ModuleID\b|; NOTE: Assertions have"
+    rf"|{MODULE_MARKER}|{BANNER_START}"
+)
 
 
 def extracted(module: Module, function: Function) -> str:
@@ -91,9 +99,26 @@ class _Extraction:
             kind = type(entity.node)
             if previous and (kind is not previous or kind is ast.FunctionHeader):
                 pieces.append("")
-            pieces.append(self._written(entity, numbers))
+            body = self._body(entity)
+            span = body.span if body else entity.span()
+            pieces += self._comments_above(span, order[span.chunk])
+            pieces.append(self._written(entity, numbers) + _comment_after(span))
             previous = kind
         return "\n".join(pieces) + "\n"
+
+    def _comments_above(self, span: Span, chunk_index: int) -> list[str]:
+        """A chunk starts at its entity, so they may end the one before."""
+        text, end = span.chunk.text, span.chunk.line_start(span.start)
+        if text[end : span.start].strip():
+            return []
+        if end == 0 and chunk_index:
+            text = self._module.chunks[chunk_index - 1].text
+            end = len(text)
+        lines = []
+        while end and _COMMENTS.fullmatch(text, start := text.rfind("\n", 0, end - 1) + 1, end - 1):
+            lines.append(text[start : end - 1])
+            end = start
+        return [line for line in reversed(lines) if not _ABOUT_THE_FILE.search(line)]
 
     def _written(self, entity: _Entity, numbers: dict[str, str]) -> str:
         node, body = entity.node, self._body(entity)
@@ -111,6 +136,11 @@ class _Extraction:
             gone = [*self._dropped[entity], entity.form.tokens[-1]]
             changes += [edits.remove_word(entity.span(part)) for part in gone]
         return edited(entity.span(), changes)
+
+
+def _comment_after(span: Span) -> str:
+    rest = span.chunk.text[span.end : span.chunk.line_end(span.end)]
+    return rest if _COMMENTS.fullmatch(rest) and not _ABOUT_THE_FILE.search(rest) else ""
 
 
 def _needs_body(mention: Mention) -> bool:
