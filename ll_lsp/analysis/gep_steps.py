@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ll_lsp.analysis.pointers import signed
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.sizes import size_of
 from ll_lsp.ir.value_types import constant_index, step_into
@@ -17,7 +18,7 @@ class VariableStep(NamedTuple):
 
 
 class Steps(NamedTuple):
-    """In bytes: `constant`, plus each variable index times its stride."""
+    """In bytes: `constant`, plus each variable index times its stride, in the index width."""
 
     constant: int
     variable: tuple[VariableStep, ...]
@@ -26,6 +27,10 @@ class Steps(NamedTuple):
 @derived
 def steps_of(module: Module, node: ast.GetElementPtr) -> Steps | None:
     """None if a size is unknown or scalable, or an index is wrong."""
+    pointer = node.pointer.type and node.pointer.type.scalar
+    if not isinstance(pointer, types.PointerType):
+        return None
+    width = module.layout.pointer(pointer.space).index_bits
     constant, variable = 0, []
     outer: types.Type | None = None
     for index in node.indices:
@@ -36,7 +41,7 @@ def steps_of(module: Module, node: ast.GetElementPtr) -> Steps | None:
         size = size_of(module, measured) if measured else None
         if inner is None or size is None or size.scalable:
             return None
-        value = _signed(index)
+        value = _signed(index, width)
         if is_field:
             constant += size.offsets[constant_index(index) or 0]
         elif value is not None:
@@ -45,13 +50,12 @@ def steps_of(module: Module, node: ast.GetElementPtr) -> Steps | None:
             count = body.count if isinstance(body, types.ArrayType | types.VectorType) else None
             variable.append(VariableStep(index, size.allocated, count))
         outer = inner
-    return Steps(constant, tuple(variable))
+    return Steps(signed(constant, width), tuple(variable))
 
 
-def _signed(index: ast.Value) -> int | None:
+def _signed(index: ast.Value, width: int) -> int | None:
     """An index is cut to its type's width and read as signed, so `i8 255` is -1."""
     value, type_ = constant_index(index), index.type and index.type.scalar
     if value is None or not isinstance(type_, types.IntType) or not type_.bits:
         return None
-    half = 1 << (min(type_.bits, 64) - 1)
-    return (value + half) % (2 * half) - half
+    return signed(value, min(type_.bits, width))

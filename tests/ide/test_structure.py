@@ -1,5 +1,7 @@
 """The outline, folding, selection, highlights, inlay hints and the call hierarchy."""
 
+import pytest
+
 from ll_lsp.ide import call_hierarchy, folding, highlights
 from ll_lsp.ide.inlay_hints import hints
 from ll_lsp.ide.selection import selections
@@ -131,6 +133,26 @@ UNHINTED = "".join(part.rpartition("»")[2] for part in HINTED.split("«"))
 
 def test_hints():
     assert with_hints(UNHINTED) == HINTED
+
+
+@pytest.mark.parametrize(
+    ("layout", "operands", "offset"),
+    [
+        ("p1:16:16", "ptr addrspace(1) %q, i32 65537", "+4"),
+        ("p1:16:16", "ptr addrspace(1) %q, i16 8192", "-32768"),
+        ("p1:64:64:64:16", "<2 x ptr addrspace(1)> %v, i32 65537", "+4"),
+        ("p1:16:16", "ptr null, i32 65537", "+262148"),
+        ("p1:128:128", f"ptr addrspace(1) %q, i128 {2**64}", f"+{2**66}"),
+    ],
+)
+def test_a_byte_offset_wraps_to_the_index_width(layout, operands, offset):
+    assert f"« {offset} bytes»" in with_hints(f"""
+        target datalayout = "{layout}"
+        define void @f(ptr addrspace(1) %q, <2 x ptr addrspace(1)> %v) {{
+          %r = getelementptr i32, {operands}
+          ret void
+        }}
+    """)
 
 
 def test_hints_keep_to_their_range_and_their_switches():
