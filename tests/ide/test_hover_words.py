@@ -85,6 +85,23 @@ def test_link_to_the_langref():
 
 
 @pytest.mark.parametrize(
+    ("line", "section"),
+    [
+        ("trunc nuw n<|>sw i16 1 to i8", "trunc-to-instruction"),
+        ("trunc nuw n<|>sw i16", "trunc-to-instruction"),
+        ("getelementptr n<|>uw i8, ptr %p, i8 1", "getelementptr-instruction"),
+        ("load i8, ptr getelementptr n<|>uw (i8, ptr null, i8 1)", "getelementptr-instruction"),
+        ("ashr ex<|>act i8 2, 1", "ashr-instruction"),
+        ("uitofp nn<|>eg i8 1 to half", "uitofp-to-instruction"),
+        ("store i8 0, ptr %p, al<|>ign 1", "store-instruction"),
+        ("fadd nn<|>an half 1.0, 1.0", "fast-math-flags"),
+    ],
+)
+def test_a_flag_links_to_its_own_instruction(line, section):
+    assert f"LangRef.html#{section})" in markdown_hover(in_body(line))
+
+
+@pytest.mark.parametrize(
     ("literal", "number"),
     [
         ("double 0x400921FB54442D18", "3.141592653589793"),

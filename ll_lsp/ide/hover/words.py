@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.calls import called_at
 from ll_lsp.ide.markup import Block, Code, WebLink, paragraph, prose
-from ll_lsp.llvm import conventions, glossary, intrinsics
+from ll_lsp.llvm import conventions, glossary, intrinsics, keywords
 from ll_lsp.llvm.glossary import Kind, Meaning
 from ll_lsp.syntax import ast, names
 
@@ -20,7 +20,25 @@ def keyword(cursor: Cursor) -> Iterator[Block]:
     elif attribute := cursor.enclosing(ast.Attribute):
         word = "" if cursor.enclosing(ast.TypeRef) else attribute.name
     if found := glossary.meaning(word, *_kinds(cursor, token)):
-        yield _explained(found)
+        yield _explained(_linked_to_its_instruction(cursor, token, found))
+
+
+def _linked_to_its_instruction(cursor: Cursor, token: ast.Word, found: Meaning) -> Meaning:
+    """The glossary files a word such as `nuw` under only one of the instructions that take it."""
+    if found.kind not in (Kind.FLAG, Kind.KEYWORD) or not found.url.endswith("-instruction"):
+        return found
+    operation = cursor.enclosing(ast.Instruction)
+    before = (word for word in _words_before(cursor, token) if word not in keywords.FLAGS)
+    opcode = operation.opcode.text if operation else next(before, "")
+    own = glossary.meaning(opcode, Kind.INSTRUCTION)
+    return found._replace(url=own.url) if own else found
+
+
+def _words_before(cursor: Cursor, token: ast.Word) -> Iterator[str]:
+    """The nearest first."""
+    assert cursor.statement
+    tokens = cursor.statement.form.tokens
+    return (other.text for other in reversed(tokens[: tokens.index(token)]))
 
 
 def _kinds(cursor: Cursor, token: ast.Word) -> list[Kind]:
@@ -32,9 +50,7 @@ def _kinds(cursor: Cursor, token: ast.Word) -> list[Kind]:
         return [Kind.ATOMIC_OPERATION]
     if operation and token in operation.flags:
         return [Kind.FLAG, Kind.ATTRIBUTE]
-    assert cursor.statement
-    tokens = cursor.statement.form.tokens
-    before = (other.text for other in reversed(tokens[: tokens.index(token)]))
+    before = _words_before(cursor, token)
     is_float = next((text for text in before if text in ("icmp", "fcmp")), "") == "fcmp"
     predicate = Kind.FLOAT_PREDICATE if is_float else Kind.INTEGER_PREDICATE
     if isinstance(operation, ast.Compare) and token is operation.predicate:
