@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from ll_lsp.analysis.callees import without_casts
+from ll_lsp.ide.completion.calls import callable_as
 from ll_lsp.ide.completion.place import place_at
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import glossary, intrinsics
-from ll_lsp.syntax import ast
+from ll_lsp.llvm.types import FunctionType
 
 
 class Signature(NamedTuple):
@@ -24,7 +24,7 @@ def signature_at(cursor: Cursor) -> Signature | None:
     place = place_at(cursor)
     if place is None or place.arguments is None or place.callee is None:
         return None
-    name = _through_aliases(cursor.module, place.callee)
+    name = place.callee
     written = _declared(cursor.module, name) or _of_intrinsic(cursor.module, name)
     if written is None:
         return None
@@ -36,30 +36,25 @@ def signature_at(cursor: Cursor) -> Signature | None:
     return Signature(head, parameters, active, meaning.text if meaning else "")
 
 
-def _through_aliases(module: Module, name: str) -> str:
-    seen = set()
-    while name not in seen and (alias := module.find(name, ast.Alias)):
-        seen.add(name)
-        target = without_casts(alias.node.target)
-        name = alias[target] if isinstance(target, ast.GlobalRef) else name
-    return name
-
-
 def _declared(module: Module, name: str) -> tuple[str, list[str]] | None:
-    header = module.find(name, ast.FunctionHeader)
+    signature, header = callable_as(module, name) or (None, None)
     if header is None:
-        return None
+        return _of_type(name, signature) if signature else None
     node = header.node
     first = node.convention or next(iter(node.result_attributes), node.result)
     parameters = [*map(header.text, node.parameters), *["..."] * node.signature.variadic]
     return header.span(first).to(header.span(node.name)).text, parameters
 
 
+def _of_type(name: str, signature: FunctionType) -> tuple[str, list[str]]:
+    parameters = [*map(str, signature.parameters), *["..."] * signature.variadic]
+    return f"{signature.result} {name}", parameters
+
+
 def _of_intrinsic(module: Module, name: str) -> tuple[str, list[str]] | None:
     signature = intrinsics.signature_from_name(name[1:], module.release, module.typed_pointers)
     if signature:
-        parameters = [*map(str, signature.parameters), *["..."] * signature.variadic]
-        return f"{signature.result} {name}", parameters
+        return _of_type(name, signature)
     intrinsic = intrinsics.lookup(name[1:], module.release)
     if intrinsic is None:
         return None

@@ -18,6 +18,10 @@ DIAMOND = """
 declare fastcc zeroext i8 @step(ptr byval(%pair) align 8 %from, i32 signext noundef %n)
 declare i32 @printf(ptr, ...)
 declare void @stop()
+define fastcc void @real(i32 signext %n) { ret void }
+define ptr @resolver() { ret ptr null }
+@aka = alias void (i32), ptr @real
+@late = ifunc i64 (i64), ptr @resolver
 define i32 @f(i1 %c, i32 %n, ptr %p) {
 entry:
   %wide = zext i32 %n to i64
@@ -93,6 +97,17 @@ def test_offers_what_suits_the_place(line, expected):
         ("call @pr<|>", "@printf", "call i32 (ptr, ...) @printf(ptr %p)"),
         ("%x = call i32 @sto<|>", "@stop", "call void @stop()"),
         ("call void @sto<|>()", "@stop", "call void @stop()"),
+        ("call @ak<|>", "@aka", "call fastcc void @aka(i32 signext %n)"),
+        ("call @lat<|>", "@late", "call i64 @late(i64 %wide)"),
+        ("call noalias align 8 dereferenceable(8) ptr @reso<|>()", "@resolver", "call noalias align 8 dereferenceable(8) ptr @resolver()"),
+        ("call nonnull @reso<|>", "@resolver", "call nonnull ptr @resolver()"),
+        ("call nonnull ptr @lat<|>", "@late", "call i64 @late(i64 %wide)"),
+        ("call signext range(i8 0, 4) i8 @ste<|>", "@step", "call fastcc range(i8 0, 4) zeroext i8 @step(ptr byval(%pair) align 8 %p, i32 signext %n)"),
+        ("call { i64, i1 } @llvm.umul.with<|>", "@llvm.umul.with", "call { i64, i1 } @llvm.umul.with.overflow.i64(i64 %wide, i64 poison)"),
+        ("call i32 @llvm.ctpo<|>(i64 1)", "@llvm.ctpop", "call i64 @llvm.ctpop.i64(i64 1)"),
+        ("call i64 @llvm.vector.reduce.ad<|>(<2 x i64> poison)", "@llvm.vector.reduce.add", "call i64 @llvm.vector.reduce.add.v2i64(<2 x i64> poison)"),
+        ("call void @llvm.memse<|>(ptr %p, i8 0, i32 4, i1 false)", "@llvm.memset.p", "call void @llvm.memset.p0.i32(ptr %p, i8 0, i32 4, i1 false)"),
+        ("call @llvm.experimental.constrained.sqr<|>", "@llvm.exp", 'call float @llvm.experimental.constrained.sqrt.f32(float poison, metadata !"round.dynamic", metadata !"fpexcept.strict")'),
         ("store i32 0, <|>", "%p", "store i32 0, ptr %p"),
         ("%x = call i64 @llvm.ctpo<|>", "@llvm.ctpop", "%x = call i64 @llvm.ctpop.i64(i64 %wide)"),
         ("call @memcpy<|>", "@llvm.memcpy.p", "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr poison, i64 %wide, i1 false)"),
@@ -187,6 +202,8 @@ def test_a_long_list_is_cut_after_matching():
         ("call i8 @step(ptr getelementptr (i8, ptr null, <|>", "fastcc zeroext i8 @step", 0),
         ("call i8 @step(ptr byval({ i8, i8 }) %p,\n  i32 <|>%n)", "fastcc zeroext i8 @step", 1),
         ("call i32 (ptr, ...) @printf(ptr %p, i32 1, i32 <|>", "i32 @printf", 1),
+        ("call void @aka(<|>", "fastcc void @real", 0),
+        ("call i64 @late(<|>", "i64 @late", 0),
         ("call i32 @llvm.smax.i32(i32 1, <|>", "i32 @llvm.smax.i32", 1),
     ],
 )

@@ -27,6 +27,8 @@ class Blank(NamedTuple):
     """Text that the user is expected to type over."""
 
     text: str
+    twin: str = ""
+    """Blanks with the same one are typed over together."""
 
 
 Template = tuple[str | Blank, ...]

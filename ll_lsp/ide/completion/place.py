@@ -18,7 +18,7 @@ from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import CLOSERS, OPENERS
 from ll_lsp.syntax.parser import shared_parser
 from ll_lsp.syntax.reader import read
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax.statement import Span, Statement
 
 _MAX_LENGTH = 20_000
 """How much of a statement is read."""
@@ -168,9 +168,12 @@ class Place:
         text = self.span(first, end - 1).text
         if text == "void":
             return VOID
-        dialect = Dialect(opaque=not self.module.typed_pointers)
-        node = read(Chunk(f"ret {text} undef"), dialect)[0].node
+        node = self.parsed(f"ret {text} undef").node
         return node.type_ref.type if isinstance(node, ast.Ret) else None
+
+    def parsed(self, text: str) -> Statement[ast.Node]:
+        """The first statement of a text that is made up to hold a piece of this one."""
+        return read(Chunk(text), Dialect(opaque=not self.module.typed_pointers))[0]
 
     def _after(self, index: int) -> int:
         """The index after a token, or after the bracket that it opens."""

@@ -239,7 +239,7 @@ def _phi(place: Place) -> Iterator[Item]:
     entries: list[Template] = []
     for source in sources:
         value = stand_in(place, _leaving(source, current_block(place)), type_ or types.I32)
-        entries.append(("[ ", Blank(value), f", {source.name} ]"))
+        entries.append(("[ ", Blank(value, source.name), f", {source.name} ]"))
     head = () if type_ else (Blank("i32"), " ")
     item = Item("", Kind.TEMPLATE, "from the predecessors", template=(*head, *joined(entries)))
     yield item._replace(label=item.text)

@@ -1,7 +1,6 @@
 """Completion, as snippets for a client that takes them, and signature help."""
 
 import re
-from itertools import count
 
 from lsprotocol import types
 
@@ -80,11 +79,15 @@ def _item(
 
 
 def _snippet(item: Item) -> str:
-    stops = count(1)
-    return "".join(
-        _escaped(part) if isinstance(part, str) else f"${{{next(stops)}:{_escaped(part.text)}}}"
-        for part in item.template
-    )
+    stops: dict[object, int] = {}
+    parts = []
+    for index, part in enumerate(item.template):
+        if isinstance(part, str):
+            parts.append(_escaped(part))
+        else:
+            stop = stops.setdefault(part.twin or index, len(stops) + 1)
+            parts.append(f"${{{stop}:{_escaped(part.text)}}}")
+    return "".join(parts)
 
 
 def _escaped(text: str) -> str:
