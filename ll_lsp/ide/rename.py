@@ -3,17 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ll_lsp.ide import filecheck
 from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.filecheck import spellings
+from ll_lsp.ide.filecheck.spellings import NewName
 from ll_lsp.ide.mentions import Symbol, chunks_with, definitions, local_of, occurrences
-from ll_lsp.ide.refactoring.local_names import NewName, renamed, replacing
+from ll_lsp.ide.refactoring.local_names import renamed, replacing
 from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module
 from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.rules.renumbering import Renumbering
-from ll_lsp.syntax import names, slots
+from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Span
 
@@ -21,6 +22,7 @@ _NUMBER = re.compile(r"[0-9]+")
 _QUOTED = re.compile(r'"[^"]*"')
 _NUMBERED_GLOBAL = re.compile(r"@[0-9]")
 _ESCAPED_IN_METADATA = re.compile(rb"^[0-9]|[^-\w$.]")
+_IN_SUMMARY = re.compile(r'gv:\s*\(\s*name:\s*("[^"]*")')
 _ATTACHED_CALL = "clang.arc.attachedcall"
 _MAX_NUMBER = 2**32 - 2
 _MAX_LOCAL_BYTES = 1024
@@ -40,7 +42,7 @@ def renamable(cursor: Cursor) -> tuple[Symbol, Span]:
 
 def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> list[Replacement]:
     """`wanted` may have its sigil and quotes, or neither."""
-    old, new = symbol.name, _spelled(symbol.name, wanted)
+    old, new = symbol.name, spelled(symbol.name, wanted)
     if new == old:
         return []
     _refuse_reserved(old)
@@ -53,10 +55,10 @@ def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> l
         raise Refusal(f"`{new}` is defined already")
     if old[0] in "!#^" and names.is_numbered(old):
         return list(_in_slots(chunks_with(module, symbol), {old: new}.get))
-    new_name = replacing(old, new) if old[0] == "@" else lambda name: new if name == old else name
-    checks = filecheck.checks_in(document, filecheck.whole(module.chunks))
+    if old[0] == "%":
+        return [*_everywhere(module, old, new), *spellings.of_type(document, module, old, new)]
     in_code = _global(module, old, new) if old[0] == "@" else _everywhere(module, old, new)
-    return [*in_code, *filecheck.respelled(checks, new_name)]
+    return [*in_code, *spellings.of_global(document, module, old, replacing(old, new))]
 
 
 def _refuse_reserved(name: str) -> None:
@@ -70,7 +72,8 @@ def _is_attached(module: Module, symbol: Symbol) -> bool:
     return any(f'"{_ATTACHED_CALL}"' in m.statement.slots for m in occurrences(module, symbol))
 
 
-def _spelled(old: str, wanted: str) -> str:
+def spelled(old: str, wanted: str) -> str:
+    """The canonical name that `wanted` means in place of `old`."""
     sigil = old[0]
     text = wanted.strip().removeprefix(sigil)
     only_numbers = sigil in "!#^" and names.is_numbered(old)
@@ -120,6 +123,11 @@ def _global(module: Module, old: str, new: str) -> Iterator[Replacement]:
         yield from _in_slots(chunks, replacing(old, new))
     else:
         yield from _in_slots(chunks, {old: new}.get)
+    for entry in module.entities(ast.SummaryEntry):
+        whole = entry.span()
+        found = _IN_SUMMARY.search(whole.chunk.text, whole.start, whole.end)
+        if found and names.unquote(found[1]) == names.bare(old):
+            yield Replacement(Span(whole.chunk, *found.span(1)), names.quote(names.bare(new)))
     comdat, wanted = f"${old[1:]}", f"${new[1:]}"
     is_free = module.lookup(wanted) is None
     for mention in occurrences(module, Symbol(comdat)) if module.lookup(comdat) else ():

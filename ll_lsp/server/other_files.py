@@ -56,19 +56,22 @@ def namesakes(server: Server, file: OpenFile, module: Module, name: str) -> list
     own = next((e for e in entries_in(entity.chunk, 0) if e.name == name), None) if entity else None
     if own is None or own.role is Role.LOCAL:
         return []
-    opened, links = open_files(server), links_of(server, file)
-    found = {}
-    for path in other_paths(server, file, links):
-        is_open = path in opened
-        entry = (
-            _entry(opened[path], name) if is_open else server.index.files[path].entries.get(name)
-        )
-        if entry:
-            found[path] = entry
-    same = same_symbol(own, found, links is not None)
+    links = links_of(server, file)
+    same = same_symbol(own, entries_named(server, file, links, name), links is not None)
     above = set(file.path.parents if file.path else ())
     nearest = sorted(same, key=lambda path: (-len(above.intersection(path.parents)), path))
     return [Namesake(path, same[path]) for path in nearest]
+
+
+def entries_named(
+    server: Server, file: OpenFile, links: Links | None, name: str
+) -> dict[Path, Entry]:
+    opened, indexed = open_files(server), server.index.files
+    found = {
+        path: _entry(opened[path], name) if path in opened else indexed[path].entries.get(name)
+        for path in other_paths(server, file, links)
+    }
+    return {path: entry for path, entry in found.items() if entry}
 
 
 def _entry(file: OpenFile, name: str) -> Entry | None:

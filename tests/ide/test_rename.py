@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
-from ll_lsp.ide.filecheck import variable_at, variable_renamed
+from ll_lsp.ide.filecheck.variables import variable_at, variable_renamed
 from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ide.rename import renamable, rename
+from tests.compilers import clang
 from tests.fixture import source
 from tests.ide.rewrites import applied
 from tests.ide.support import cursor, places
@@ -146,3 +149,96 @@ def test_renames_a_variable_unless_that_would_hide_another():
     for wanted, reason in (("N", "in use"), ("a.b", "only letters")):
         with pytest.raises(Refusal, match=reason):
             variable_renamed(at.document, group, wanted)
+
+
+def test_a_module_summary_follows():
+    text = clang("tokens.c", "-O1", "-flto=thin")
+    after = renamed(text.replace(" @main(", " @<|>main(", 1), "start")
+    assert 'gv: (name: "start"' in after
+    assert llvm_as(after).accepted
+
+
+def two_functions(before_f="", between="", after_g="", command="opt -S"):
+    """`NAME` stands where renaming the parameter of `@g` must reach."""
+    f = "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n"
+    g = f.replace("@f", "@g").replace("%x", "NAME")
+    return f"; RUN: {command} %s | FileCheck %s\n\n{before_f}{f}{between}{g}{after_g}"
+
+
+OF_F = "; CHECK-LABEL: @f(\n; CHECK: ret i32 %x\n"
+OF_G = "; CHECK-LABEL: @g(\n; CHECK: ret i32 NAME\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        two_functions(between=OF_F, after_g=OF_G),
+        two_functions(OF_F, OF_G + "\n"),
+        two_functions(OF_F + OF_G),
+        two_functions(OF_F, after_g="\n" + OF_G),
+        two_functions(OF_F, OF_G + "declare void @h()\n"),
+        two_functions(OF_F, "; CHECK: ret i32 NAME\n"),
+        two_functions(between=OF_F, after_g="; CHECK: ret i32 NAME\n"),
+        two_functions(OF_F, "; CHECK: define i32 @g.clone(i32 NAME)\n"),
+        two_functions(OF_F.replace("@f(", "f"), after_g="\n" + OF_G.replace("@g(", "g")),
+        two_functions(between="; CHECK-LABEL: g:\n; CHECK: mov %x\n", command="llc"),
+    ],
+)
+def test_a_head_says_whose_check_lines_follow(text):
+    before = text.replace("g(i32 NAME) {", "g(i32 %<|>x) {").replace("NAME", "%x")
+    assert renamed(before, "y") == text.replace("NAME", "%y")
+
+
+ASSEMBLY = """
+    ; RUN: llc < %s | FileCheck %s
+    ; CHECK-LABEL: ADD: # @ADD
+    ; CHECK: # %BLOCK
+    ; CHECK: %0:gr32 = COPY $edi
+    ; CHECK: add %eax, 1
+    ; CHECK: callq _ADD@PLT
+    define void @ADD(i32 VALUE) {
+    BLOCK:
+      ret void
+    }
+"""
+
+
+@pytest.mark.parametrize(
+    ("at", "hole", "new"),
+    [("void @", "ADD", "sum"), ("(i32 %", "VALUE", "%n"), ("{\n    ", "BLOCK", "start")],
+)
+def test_assembly_has_symbols_and_block_comments_but_no_values(at, hole, new):
+    def filled(text):
+        return text.replace("ADD", "add").replace("VALUE", "%0").replace("BLOCK", "entry")
+
+    before = filled(ASSEMBLY).replace(at, at + "<|>")
+    assert renamed(before, new) == source(filled(ASSEMBLY.replace(hole, new)))
+
+
+@pytest.mark.parametrize(
+    ("at", "hole", "wanted", "printed"),
+    [("(ptr %", "VALUE", "p", "%p"), ("\n%", "TYPE", "T", "%T"), ("(ptr %", "VALUE", "é", r'%"\C3\A9"')],
+)  # fmt: skip
+def test_a_check_line_tells_a_type_from_a_value_and_spells_as_llvm_prints(
+    at, hole, wanted, printed
+):
+    check = "; CHECK: load TYPE, ptr VALUE"
+    text = f"; A test\n%x = type {{}}\ndefine void @f(ptr %x) {{\n{check}\n  ret void\n}}"
+    after = renamed(re.sub("TYPE|VALUE", "%x", text).replace(at, at + "<|>"), wanted)
+    assert re.sub("TYPE|VALUE", "%x", check.replace(hole, printed)) in after
+
+
+def test_a_variable_goes_with_its_definition_in_each_run():
+    at = cursor("""
+        ; RUN: opt -S %s | FileCheck %s \\
+        ; RUN:   --check-prefixes=CHECK,A
+        ; RUN: opt -S %s | FileCheck %s --check-prefix=CHECK --check-prefix=B
+        ; RUN: opt -S %s | FileCheck %s --check-prefix=C
+        ; CHECK: [[X:%.*]] = mul
+        ; A: [[X:%.*]] = add
+        ; B: [[X:%.*]] = sub
+        ; C: [[X:%.*]] = xor
+        ; CHECK: ret i32 [[<|>X]]
+        ; C: ret i32 [[X]]
+    """)
+    assert places(at, [variable.span for variable in variable_at(at)]) == ["6:X", "7:X", "9:X"]

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from ll_lsp.ide import filecheck
 from ll_lsp.ide.actions import instructions, refactorings, upgrade
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.cursor import cursor_at
+from ll_lsp.ide.filecheck.variables import variable_at
 from ll_lsp.ide.formatting import formatted
 from ll_lsp.ide.refactoring.extraction import extracted
 from ll_lsp.ide.refusal import Refusal
@@ -43,7 +43,7 @@ def _position(buffer, generator):
 def _ask(cursor, place, generator):
     document = cursor.document
     signature_at(cursor)
-    filecheck.variable_at(cursor)
+    variable_at(cursor)
     if (found := completions(cursor)) and found.items:
         assert found.word.start <= cursor.offset <= found.word.end
         item = generator.choice(found.items)

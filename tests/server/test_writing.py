@@ -82,6 +82,24 @@ async def test_rename_crosses_only_into_linked_files(start, tmp_path):
     assert set(edit.changes) == {file.uri, (tmp_path / "user.ll").as_uri()}
 
 
+async def test_rename_refuses_a_name_that_a_linked_file_defines(start, tmp_path):
+    (tmp_path / "ll-lsp.toml").write_text('linked = [["test.ll", "other.ll"]]')
+    (tmp_path / "other.ll").write_text("@taken = global i8 0\ndeclare i32 @wanted(i32)\n")
+    (tmp_path / "test.ll").write_text("")
+    file = (await start()).open(MODULE)
+    with pytest.raises(JsonRpcException, match=r"defined already in .*other\.ll"):
+        await ask(file, types.TEXT_DOCUMENT_RENAME, "@f", new_name="taken")
+    assert await ask(file, types.TEXT_DOCUMENT_RENAME, "@f", new_name="wanted")
+
+
+async def test_two_edges_from_one_block_share_a_placeholder(start):
+    file = (await start(RICH)).open(
+        "define void @f(i1 %c) {\na:\n  br i1 %c, label %b, label %b\nb:\n  %x = phi i1 \n}"
+    )
+    found = await ask_about(file, types.TEXT_DOCUMENT_COMPLETION, position=types.Position(4, 14))
+    assert found.items[0].text_edit.new_text == "[ ${1:%c}, %a ], [ ${1:%c}, %a ]"
+
+
 async def test_filecheck_variables(session):
     file = session.open(MODULE)
     (found,) = await ask(file, types.TEXT_DOCUMENT_DEFINITION, "SUM", 1)

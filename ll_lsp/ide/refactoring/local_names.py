@@ -1,10 +1,11 @@
 """Changes the names in one function, wherever they are written: broken lines and comments too."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
-from ll_lsp.ide import filecheck
+from ll_lsp.ide.filecheck import spellings
+from ll_lsp.ide.filecheck.spellings import NewName
 from ll_lsp.ide.mentions import mentions_in, statements_in
 from ll_lsp.ide.refactoring import disjoint
 from ll_lsp.ir.bodies import addressed_blocks, function_of
@@ -17,8 +18,6 @@ from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.rules.renumbering import Renumbering, fresh_name, locals_in_order
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Span, Statement
-
-NewName = Callable[[str], str]
 
 _BLOCK_COMMENT = re.compile(r"; (?:preds = [^\n]*|<label>:[0-9]+)")
 _IN_COMMENT = re.compile(r'(?:%|<label>:)([-\w$.]+|"[^"\n]*")')
@@ -41,15 +40,8 @@ def renamed(
 ) -> list[Replacement]:
     """In the code, and in the function's FileCheck lines."""
     function = function_of(module, header)
-    checks = filecheck.checks_of(document, header, function.span) if function else []
-
-    def in_check(name: str) -> str:
-        return new_name(name) if name[0] == "%" and not module.lookup(name) else name
-
-    return [
-        *renamed_in_code(module, header, new_name),
-        *filecheck.respelled(checks, in_check, True),
-    ]
+    in_checks = spellings.of_locals(document, module, function, new_name) if function else ()
+    return [*renamed_in_code(module, header, new_name), *in_checks]
 
 
 def renamed_in_code(

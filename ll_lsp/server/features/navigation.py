@@ -6,8 +6,9 @@ from collections.abc import Callable
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ll_lsp.ide import filecheck, flow, navigation, source_places
+from ll_lsp.ide import flow, navigation, source_places
 from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.filecheck.variables import variable_at
 from ll_lsp.ide.mentions import Symbol
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_of, cursor_once_indexed
@@ -32,7 +33,7 @@ def register(server: Server) -> None:
         file, cursor = await cursor_once_indexed(server, params)
         if cursor is None:
             return []
-        if variables := filecheck.variable_at(cursor):
+        if variables := variable_at(cursor):
             return [file.location(variable.span) for variable in variables if variable.defines]
         found = _defined(server, file, cursor, navigation.definition(cursor))
         return found or _source_location(file, cursor)
@@ -63,7 +64,7 @@ def register(server: Server) -> None:
     async def references(params: types.ReferenceParams) -> Locations:
         file, cursor = await cursor_once_indexed(server, params)
         wanted = params.context.include_declaration
-        if cursor and (variables := filecheck.variable_at(cursor)):
+        if cursor and (variables := variable_at(cursor)):
             return [file.location(each.span) for each in variables if wanted or not each.defines]
         symbol = navigation.symbol_at(cursor) if cursor else None
         if cursor is None or symbol is None:

@@ -2,25 +2,30 @@
 
 from lsprotocol import types
 
-from ll_lsp.ide import filecheck
 from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.file_index import Role
+from ll_lsp.ide.filecheck.variables import variable_at, variable_renamed
 from ll_lsp.ide.mentions import Symbol
 from ll_lsp.ide.refusal import Refusal
-from ll_lsp.ide.rename import renamable, rename
+from ll_lsp.ide.rename import renamable, rename, spelled
+from ll_lsp.ir.module import Module
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_of
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import well_formed
 from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import ContentModified, Server
+from ll_lsp.syntax import ast
 from ll_lsp.syntax.names import as_unicode
+
+_PRIVATE = ("private", "internal")
 
 
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
     def prepare(params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
         file, cursor = cursor_of(server, params)
-        for variable in filecheck.variable_at(cursor) if cursor else ():
+        for variable in variable_at(cursor) if cursor else ():
             where = file.range(variable.span)
             if where.start <= params.position <= where.end:
                 return types.PrepareRenamePlaceholder(where, variable.name)
@@ -44,15 +49,12 @@ def register(server: Server) -> None:
 
 
 def _renamed(server: Server, file: OpenFile, cursor: Cursor, wanted: str) -> types.WorkspaceEdit:
-    if variables := filecheck.variable_at(cursor):
-        edits = filecheck.variable_renamed(file.document, variables, wanted)
+    if variables := variable_at(cursor):
+        edits = variable_renamed(file.document, variables, wanted)
         return server.workspace_edit(file, edits)
     symbol, _ = renamable(cursor)
     changes = {file: file.text_edits(rename(file.document, cursor.module, symbol, wanted))}
-    is_shared = symbol.name[0] == "@" and other_files.links_of(server, file)
-    for path, _ in (
-        other_files.namesakes(server, file, cursor.module, symbol.name) if is_shared else ()
-    ):
+    for path, _ in _sharing(server, file, cursor.module, symbol.name, wanted):
         other = other_files.file_at(server, path)
         changes[other] = _in_other(other, symbol, wanted)
     if not server.capability("workspace.workspace_edit.document_changes"):
@@ -63,6 +65,23 @@ def _renamed(server: Server, file: OpenFile, cursor: Cursor, wanted: str) -> typ
             for each, edits in changes.items()
         ]
     )
+
+
+def _sharing(
+    server: Server, file: OpenFile, module: Module, old: str, wanted: str
+) -> list[other_files.Namesake]:
+    """The linked files to rename in too. Refuses to give a name a second definition among them."""
+    links = other_files.links_of(server, file) if old[0] == "@" else None
+    if links is None:
+        return []
+    sharing, new = other_files.namesakes(server, file, module, old), spelled(old, wanted)
+    own = module.find(old, ast.Global)
+    is_exported = own and not own.node.is_declaration and own.node.linkage not in _PRIVATE
+    if new != old and (is_exported or any(namesake.defines for namesake in sharing)):
+        for path, entry in other_files.entries_named(server, file, links, new).items():
+            if entry.role in (Role.DEFINED, Role.MERGED):
+                raise Refusal(f"`{new}` is defined already in {links.label(path)}")
+    return sharing
 
 
 def _in_other(file: OpenFile, symbol: Symbol, wanted: str) -> list[types.TextEdit]:
