@@ -22,6 +22,7 @@ from ll_lsp.syntax.run_parser import NAMED, RunParser
 from ll_lsp.syntax.statement import Form, Statement
 
 _MAX_SHAPES = 50_000
+_FEW_SHAPES = 1_000
 _MAX_CACHED_LENGTH = 4_000
 
 _STARTERS = keywords.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS
@@ -51,6 +52,9 @@ class _Shape:
 
 
 class _Cache:
+    added = 0
+    """To all caches, since `forget_shapes` last emptied them."""
+
     def __init__(self) -> None:
         self.shapes: dict[str, _Shape] = {}
         self.size = 0
@@ -59,6 +63,7 @@ class _Cache:
         if len(text) > _MAX_CACHED_LENGTH:
             return
         self.size += 1
+        _Cache.added += 1
         if self.size > _MAX_SHAPES:
             self.shapes.clear()
             self.size = 0
@@ -70,6 +75,13 @@ class _Cache:
 @lru_cache(maxsize=8)
 def _cache(dialect: Dialect) -> _Cache:
     return _Cache()
+
+
+def forget_shapes() -> None:
+    """Unless they are few. Typing leaves many that no text has any more."""
+    if _Cache.added > _FEW_SHAPES:
+        _Cache.added = 0
+        _cache.cache_clear()
 
 
 @lru_cache(maxsize=1024)

@@ -6,6 +6,7 @@ from ll_lsp.server import checking, configuration, memory, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
 from ll_lsp.server.server import Server
+from ll_lsp.syntax.reader import forget_shapes
 
 
 def register(server: Server) -> None:
@@ -42,5 +43,7 @@ def _forget(server: Server, uri: str) -> None:
     file.is_closed = True
     file.is_ready.set()
     checking.abandon(server, file)
+    if not any(other.is_large for other in server.files.values()):
+        forget_shapes()
     if file.is_large or file.was_checked:
         memory.release()
