@@ -26,6 +26,7 @@ class Kind(StrEnum):
     CONSTANT = "constant"
     KEYWORD = "keyword"
     DEBUG_RECORD = "debug record"
+    ATTACHMENT = "attachment"
     INTRINSIC = "intrinsic"
 
 
@@ -63,4 +64,5 @@ def entries() -> dict[tuple[Kind, str], Meaning]:
 
 
 def _url(section: str, word: str) -> str:
-    return f"{LANGREF}#{section.format(word.replace('.', '-').replace('_', '-'))}"
+    anchor = word.removeprefix("!").replace(".", "-").replace("_", "-")
+    return f"{LANGREF}#{section.format(anchor)}"

@@ -62,6 +62,12 @@ def in_body(line):
         (in_body("store i1 true, ptr %p, al<|>ign 1"), "align (keyword)"),
         (in_body("cmpxchg we<|>ak ptr %p, i8 0, i8 1 acquire acquire"), "weak (flag)"),
         (in_body("call void @llvm.mem<|>set.p0.i8(ptr %p, i8 0, i8 1, i1 0)"), "llvm.memset (intrinsic)"),
+        (in_body("load i8, ptr %p, !tb<|>aa !0"), "!tbaa (attachment)"),
+        (in_body("load i8, ptr %p, !ra<|>nge"), "!range (attachment)"),
+        (in_body("load ptr, ptr %p, !al<|>ign !{i64 8}"), "!align (attachment)"),
+        (in_body("br label %0, !llvm.lo<|>op !0"), "!llvm.loop (attachment)"),
+        ("@g = global i8 0, !ty<|>pe !0", "!type (attachment)"),
+        ("declare !call<|>back !0 void @f(ptr)", "!callback (attachment)"),
         ("@g = we<|>ak global i8 0", "weak (linkage)"),
         ("declare void @f(ptr al<|>ign 8)", "align (attribute)"),
         ("attributes #0 = { memory(no<|>ne) }", "memory (attribute)"),
@@ -74,6 +80,7 @@ def test_a_word_is_explained_for_its_place(text, expected):
 
 
 def test_words_that_only_look_like_keywords():
+    assert "attachment" not in plain_hover("!ra<|>nge = !{}")
     assert plain_hover("!0 = !DIBasicType(al<|>ign: 8)") is None
     assert "instruction)" not in plain_hover("define void @f() {\na<|>dd:\n ret void\n}")
 
@@ -82,6 +89,7 @@ def test_link_to_the_langref():
     assert markdown_hover(in_body("z<|>ext i8 1 to i16")).endswith(
         "[LangRef](https://llvm.org/docs/LangRef.html#zext-to-instruction)"
     )
+    assert "#tbaa-struct-metadata)" in markdown_hover(in_body("call void @f(), !tb<|>aa.struct !0"))
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,8 @@ def _kinds(cursor: Cursor, token: ast.Word) -> list[Kind]:
     """What the word can be in this place, likeliest first."""
     if cursor.enclosing(ast.Attribute):
         return [Kind.ATTRIBUTE]
+    if token.text.startswith("!"):  # Named metadata is spelled alike, but starts its statement.
+        return [Kind.ATTACHMENT] if any(_words_before(cursor, token)) else []
     operation = cursor.enclosing(ast.Instruction)
     if isinstance(operation, ast.AtomicRmw) and token is operation.operation:
         return [Kind.ATOMIC_OPERATION]
