@@ -7,6 +7,7 @@ import re
 import signal
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ll_lsp.cli import files, large_file, linking
@@ -143,6 +144,9 @@ def _fix(job: Job, text: str) -> Outcome:
 def _diff(path: str, old: str, new: str) -> str:
     if old == new:
         return ""
+    # `git apply` refuses `./`, an absolute path and a symbolic link.
+    if path != files.STANDARD_INPUT and (real := Path(path).resolve()).is_relative_to(Path.cwd()):
+        path = real.relative_to(Path.cwd()).as_posix()
     name = path + "\t" * (" " in path)  # The tab tells `patch` where such a name ends.
     lines = difflib.unified_diff(_LINE.findall(old), _LINE.findall(new), name, name)
     return "".join(

@@ -52,6 +52,16 @@ def test_a_diff_changes_nothing_and_can_be_applied(tmp_path):
     assert files.read_text(tmp_path / "a b.ll") == FIXED
 
 
+@pytest.mark.parametrize("given", [".", "{}/real/a.ll", "link.ll", "real/../real/a.ll"])
+def test_a_diff_names_the_real_file_from_the_current_folder(tmp_path, given):
+    write(tmp_path, {"real/a.ll": BROKEN})
+    (tmp_path / "link.ll").symlink_to("real/a.ll")
+    run = ll_lsp("check", "--diff", given.format(tmp_path), cwd=tmp_path)
+    assert run.out.startswith("--- real/a.ll\n+++ real/a.ll\n")
+    subprocess.run(["git", "apply", "-p0"], input=files.encoded(run.out), cwd=tmp_path, check=True)
+    assert files.read_text(tmp_path / "link.ll") == SAFELY_FIXED
+
+
 @pytest.mark.parametrize(
     ("mode", "prelude", "complaint"),
     [
