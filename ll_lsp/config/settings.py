@@ -1,5 +1,6 @@
 """What can be set, and which values are valid."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -118,7 +119,10 @@ def _severities(value: object) -> dict[str, Severity]:
 
 def _patterns(value: object) -> tuple[str, ...]:
     patterns = _strings(value)
-    Settings(exclude=patterns).excludes(Path("a.ll"), Path())  # Raises ValueError for a bad one.
+    try:
+        Settings(exclude=patterns).excludes(Path("a.ll"), Path())  # Most faults are ValueErrors.
+    except re.error as error:
+        raise ValueError(f"a pattern is invalid: {error.msg}") from error
     return patterns
 
 

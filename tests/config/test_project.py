@@ -64,6 +64,8 @@ def test_only_the_nearest_file_counts(tmp_path):
         ("severity = { syntax = [] }", "`severity`"),
         ("exclude = [1]", "`exclude`"),
         ('exclude = ["!"]', "`exclude`"),
+        ('exclude = ["[z-a]"]', "`exclude` is left at its default: a pattern is invalid"),
+        ('linked = [["[z-a]"]]', "z-a"),
     ],
 )
 def test_a_bad_setting_is_named_and_left_at_its_default(tmp_path, line, named):
