@@ -100,6 +100,21 @@ def test_syntax_that_no_one_release_reads_is_an_error():
     check_code("@g = global i8 udiv (i8 1, i8 1)\n@p = global ptr null", "unsupported-syntax")
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("; RUN: not llvm-as %s", "the `RUN` line expects LLVM to reject this module"),
+        (
+            "declare void @g(ptr captures(none))",
+            "other syntax in this module needs a later release",
+        ),
+    ],
+)
+def test_removed_syntax_says_why_no_older_release_is_assumed(line, cause):
+    (found,) = findings(f"{line}\ndeclare void @f(x86_mmx)\n")
+    assert found.message == f"LLVM 20 removed `x86_mmx`, and {cause}"
+
+
 def test_typed_pointers_beside_newer_syntax_are_read_as_ptr():
     check_diagnostics(
         "define i32 @f(i8* %p) memory(read) {\n  %v = load i32, i8* %p\n  ret i32 %v\n}"

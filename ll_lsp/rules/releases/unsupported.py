@@ -6,7 +6,7 @@ from ll_lsp.ir.constructs import UPCOMING, Construct, constructs
 from ll_lsp.ir.function import Function
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.pointer_syntax import first_ptr
-from ll_lsp.ir.release import OPAQUE_POINTERS
+from ll_lsp.ir.release import OPAQUE_POINTERS, Evidence, in_context
 from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, Releases, since
 from ll_lsp.rules.checks import Findings, chunk_check, form_check, function_check, module_check
 from ll_lsp.rules.finding import Edit, Finding, Fix, Fixes, Place, Rule, Severity
@@ -73,9 +73,15 @@ def _unread(
         message += f", and the release is set to {module.pinned}"
     elif readers == UPCOMING:
         return UNSUPPORTED_SYNTAX.at(place, message, severity=Severity.HINT)
+    elif NEWEST not in readers and _is_expected_to_fail(module, readers):
+        message += ", and the `RUN` line expects LLVM to reject this module"
     elif NEWEST not in readers:
         message += ", and other syntax in this module needs a later release"
     return UNSUPPORTED_SYNTAX.at(place, message, releases=ALL - readers, fixes=fixes)
+
+
+def _is_expected_to_fail(module: Module, readers: Releases) -> bool:
+    return in_context(Evidence(readers), module.all_chunks()[0].text).readers != readers
 
 
 def _fixes(form: Form, found: Construct) -> Fixes:
