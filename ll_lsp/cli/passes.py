@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import re
 import sys
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -14,6 +15,10 @@ from ll_lsp.rules.passes.investigation import Investigation
 from ll_lsp.syntax import banners, names
 
 _BLOCK = 1 << 18
+_DIFF = re.compile(
+    r"\n+(?:\*\*\* IR for function |(?:\x1b\[3[12]m)?[-+ ](?:[\n\x1b]|# Machine code ))"
+)
+"""How an entry of `-print-changed=diff` or `=cdiff` starts."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +40,11 @@ def run(arguments: argparse.Namespace) -> int:
     with sys.stdin.buffer if path == files.STANDARD_INPUT else open(path, "rb") as stream:
         entries = banners.entries(_blocks(stream))
         for entry in terminal.with_progress(entries, None, "dumps"):
+            if entry.banner and _DIFF.match(entry.text):
+                raise CannotRun(
+                    f"{path} has diffs, which ll-lsp does not read; write it with plain "
+                    "`-print-changed`, and use `ll-lsp passes --diff` to see the changes"
+                )
             step = history.take(entry)
             investigation.take(step, entry.text)
             if row := timeline.row_of(step, function, arguments.diff):

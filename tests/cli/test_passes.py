@@ -1,4 +1,9 @@
+import subprocess
+
+import pytest
+
 from tests.cli.command import ll_lsp
+from tests.llvm_tools import tool
 from tests.passes.support import LOGS, line_of, log
 
 FAULTY = LOGS / "convention-dropped.log"
@@ -52,6 +57,17 @@ def test_what_it_cannot_answer_is_an_error(tmp_path):
         status, out, err = ll_lsp("passes", *arguments, stdin="define void @f() {\n  ret void\n}\n")
         assert (status, out) == (2, "")
         assert reason in err
+
+
+@pytest.mark.parametrize("style", ["diff", "cdiff", "diff-quiet"])
+@pytest.mark.parametrize("name", ["instcombine", "globaldce"])
+def test_a_log_of_diffs_is_not_called_sound(style, name):
+    text = "define internal i8 @f(i8 %x) {\n  %y = add i8 %x, 0\n  ret i8 %y\n}\n"
+    command = [tool("opt"), f"-passes={name}", f"-print-changed={style}", "-disable-output"]
+    written = subprocess.run(command, input=text, text=True, capture_output=True, check=True)
+    status, out, err = ll_lsp("passes", "-", stdin=written.stderr)
+    assert (status, out) == (2, "")
+    assert "write it with plain `-print-changed`" in err
 
 
 def test_a_log_cannot_drive_the_terminal():
