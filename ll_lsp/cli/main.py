@@ -39,7 +39,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader has left, as `head` does. Python would complain again at its last flush.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CANNOT_RUN
-    except (CannotRun, OSError) as error:
+    except OSError as error:
+        complain(
+            f"cannot read {error.filename}: {error.strerror}" if error.filename else str(error)
+        )
+        return CANNOT_RUN
+    except CannotRun as error:
         complain(str(error))
         return CANNOT_RUN
     except KeyboardInterrupt:

@@ -12,6 +12,7 @@ from ll_lsp.cli.errors import CannotRun
 from ll_lsp.ir.passes.dumps import global_name
 from ll_lsp.ir.passes.history import History
 from ll_lsp.rules.passes.investigation import Investigation
+from ll_lsp.rules.unreadable_file import why_not_text
 from ll_lsp.syntax import banners, names
 
 _BLOCK = 1 << 18
@@ -40,6 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
     with sys.stdin.buffer if path == files.STANDARD_INPUT else open(path, "rb") as stream:
         entries = banners.entries(_blocks(stream))
         for entry in terminal.with_progress(entries, None, "dumps"):
+            if entry.line == 0 and (reason := why_not_text(entry.text)):
+                raise CannotRun(f"{path}: {reason}")
             if entry.banner and _DIFF.match(entry.text):
                 raise CannotRun(
                     f"{path} has diffs, which ll-lsp does not read; write it with plain "

@@ -9,6 +9,7 @@ from ll_lsp.cli.errors import CannotRun
 from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor, cursor_at
 from ll_lsp.ir.document import Document
+from ll_lsp.rules.unreadable_file import why_not_text
 from ll_lsp.syntax.buffer import Position
 from ll_lsp.syntax.statement import Span
 
@@ -46,7 +47,10 @@ def open_at(arguments: argparse.Namespace) -> Cursor:
     """Without a column, at the first character of the line that is not blank."""
     place: Place = arguments.place
     pinned = options.pinned_release(place.path, arguments.llvm_version)
-    document = Document(files.read_text(place.path), pinned)
+    text = files.read_text(place.path)
+    if reason := why_not_text(text):
+        raise CannotRun(f"{place.path}: {reason}")
+    document = Document(text, pinned)
     if place.line > document.buffer.line_count:
         raise CannotRun(f"{place}: the file has no such line")
     line = document.buffer.line(place.line - 1)

@@ -61,9 +61,8 @@ class _Dating(NamedTuple):
 
 def why_unreadable(buffer: Buffer) -> Diagnostic | None:
     first = buffer.chunks[0]
-    for signature, message in _SIGNATURES:
-        if signature.match(first.text):
-            return _finding(Span(first, 0, 0), message)
+    if message := why_not_text(first.text):
+        return _finding(Span(first, 0, 0), message)
     if len(buffer.chunks) == 1 and (divider := _flex_divider(first)):
         message = "this is a flex scanner, not LLVM IR: add it to the `exclude` setting"
         return _finding(Span(first, *divider), message)
@@ -75,6 +74,10 @@ def why_unreadable(buffer: Buffer) -> Diagnostic | None:
         )
         return _finding(span, message)
     return None
+
+
+def why_not_text(opening: str) -> str | None:
+    return next((message for signature, message in _SIGNATURES if signature.match(opening)), None)
 
 
 def _finding(span: Span, message: str) -> Diagnostic:

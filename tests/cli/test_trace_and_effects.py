@@ -63,7 +63,7 @@ def test_a_blocker_has_its_place():
         ("trace", "escapes.ll:11:999", "no such column"),
         ("trace", "escapes.ll:11", "add the column"),
         ("trace", "escapes.ll:1", "defines no value"),
-        ("trace", "missing.ll:1", "missing.ll"),
+        ("trace", "missing.ll:1", "ll-lsp: cannot read missing.ll: No such file"),
         ("effects", "escapes.ll:3", "no instruction"),
     ],
 )
@@ -71,3 +71,12 @@ def test_bad_places(command, place, complaint):
     done = run(command, place)
     assert (done.status, done.out) == (2, "")
     assert complaint in done.err
+
+
+@pytest.mark.parametrize("command", ["trace a:1", "effects a:1", "graph a:1", "passes a"])
+@pytest.mark.parametrize("data", [b"BC\xc0\xde5\x14", "@g = global i8 0\n".encode("utf-16")])
+def test_a_file_that_is_not_text_gets_the_message_of_check(tmp_path, command, data):
+    (tmp_path / "a").write_bytes(data)
+    (found,) = ll_lsp("check", "--format=json", "a", cwd=tmp_path).json
+    assert found["code"] == "unreadable-file"
+    assert ll_lsp(*command.split(), cwd=tmp_path) == (2, "", f"ll-lsp: a: {found['message']}\n")
