@@ -35,14 +35,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser(argv).parse_args(argv)
         status: int = arguments.run(arguments)
         return status
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain again at its last flush.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return CANNOT_RUN
     except OSError as error:
-        complain(
-            f"cannot read {error.filename}: {error.strerror}" if error.filename else str(error)
-        )
+        if error.filename:
+            complain(f"cannot read {error.filename}: {error.strerror}")
+        elif not isinstance(error, BrokenPipeError):  # The reader has left, as `head` does.
+            complain(error.strerror or str(error))
+        # Python would try any unwritten output again at its last flush, and exit with 120.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CANNOT_RUN
     except CannotRun as error:
         complain(str(error))

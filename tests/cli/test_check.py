@@ -130,6 +130,20 @@ def test_status_2_when_it_cannot_run(tmp_path, arguments, complaint):
     assert complaint in run.err
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")
+@pytest.mark.parametrize("command", ["check --fix -", "check --format=json -", "graph -- -:1"])
+def test_status_2_when_the_output_cannot_be_written(command):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [sys.executable, "-m", "ll_lsp", *command.split()],
+            input=b"define void @f() {\n  ret void\n}\n",
+            stdout=full,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": ""},
+        )
+    assert (done.returncode, done.stderr) == (2, b"ll-lsp: No space left on device\n")
+
+
 def test_a_missing_file_does_not_stop_the_others(tmp_path):
     run = ll_lsp("check", "--format=json", "absent.ll", "-", cwd=tmp_path, stdin=UNDEFINED)
     assert (run.status, found(run)) == (2, [("-", "undefined-value")])
