@@ -52,6 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
     if prints_ir and arguments.format != "text":
         what = "the diff" if arguments.diff else "the fixed text of `-`"
         raise CannotRun(f"--format {arguments.format} cannot share standard output with {what}")
+    if arguments.select == []:
+        raise CannotRun("--select names no rule, so nothing would be checked")
     unreadable: list[OSError] = []
     jobs = _jobs(arguments, unreadable.append)
     outcomes = list(terminal.with_progress(run_all(jobs), len(jobs), "files"))

@@ -119,6 +119,7 @@ def test_the_release_comes_from_the_flag_or_the_project_file(tmp_path):
         (["check", "absent.ll"], "cannot read absent.ll"),
         (["check", "--llvm-version", "6", "-"], "from 7 to 22"),
         (["check", "--select", "sintax", "-"], "did you mean `syntax`"),
+        (["check", "--select", "", "-"], "--select names no rule"),
         (["check", "--diff", "--format", "json", "-"], "standard output"),
         (["check"], "PATH"),
         (["explain", "nonsense"], "no rule has the code"),
