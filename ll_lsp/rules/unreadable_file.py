@@ -38,7 +38,7 @@ _SIGNATURES = (
         "this is an object file or an archive, not LLVM IR",
     ),
 )
-_FLEX_DIVIDER = re.compile(r"^%%[ \t]*$", re.MULTILINE)
+_FLEX_DIVIDER = re.compile(r"^%%(?=[ \t]*(?:$|/\*))", re.MULTILINE)
 _EVIDENTLY_IR = re.compile(
     r"^[ \t]*(?:(?:define|declare) [^@\n]*+@|target \w+ =|[@!][-\w$.]++ = |; RUN:)", re.MULTILINE
 )

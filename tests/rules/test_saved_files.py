@@ -37,6 +37,7 @@ def test_utf_16(encoding):
 
 def test_a_flex_scanner():
     assert "flex" in only_message(FLEX)
+    assert "flex" in only_message("D [0-9]\n%% /* rules */\n{D}+ return 1;\n")
     assert codes(f"/*\n%%\n*/\n{SOUND}") == []
 
 
