@@ -1,6 +1,7 @@
 """Files that are not IR of any supported release. Each gets one finding, and no other check."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from ll_lsp.llvm.releases import OLDEST
@@ -8,6 +9,7 @@ from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.finding import Rule, Severity
 from ll_lsp.syntax.buffer import Buffer
 from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.slots import SLOT
 from ll_lsp.syntax.statement import Span
 
 UNREADABLE_FILE = Rule(
@@ -50,13 +52,19 @@ _ACCESS = re.compile(
       | ![0-9]++\ =\ (?P<metadata>metadata)\ !)""",
     re.MULTILINE | re.VERBOSE,
 )
+_SLOT_OR_CONSTANT = re.compile(
+    rf"{SLOT.pattern}|(?P<opcode>getelementptr) (?:inbounds )?\("
+    r'(?:(?P<old>[^,;"\n(*]*+\*++ @)|[^,;\n{(<*]*+\**+,)',
+    SLOT.flags,
+)
+"""A constant can be anywhere in a line, so strings and comments must be stepped over."""
 
 
 class _Dating(NamedTuple):
     is_modern: bool
     """Whether a `load` or `getelementptr` spells out its type, as they have since LLVM 3.7."""
     old: tuple[int, int] | None = None
-    """The first keyword that is used as it was before."""
+    """A keyword that is used as it was before."""
 
 
 def why_unreadable(buffer: Buffer) -> Diagnostic | None:
@@ -105,7 +113,8 @@ def _llvm_3_keyword(buffer: Buffer) -> Span | None:
 @per_chunk
 def _dating(chunk: Chunk) -> _Dating:
     old = None
-    for found in _ACCESS.finditer(chunk.text):
+    constants = _SLOT_OR_CONSTANT.finditer(chunk.text) if "getelementptr" in chunk.text else ()
+    for found in chain(_ACCESS.finditer(chunk.text), (c for c in constants if c["opcode"])):
         if found["opcode"] and not found["old"]:
             return _Dating(is_modern=True)
         old = old or found.span("opcode" if found["opcode"] else "metadata")

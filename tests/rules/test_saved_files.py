@@ -11,6 +11,14 @@ from tests.fixture import check_code, codes, findings
 from tests.llvm_tools import llvm_as, tool
 
 SOUND = "define i8 @f(ptr %p) {\n  %v = load i8, ptr %p\n  ret i8 %v\n}\n"
+OLD_ADDRESS = "getelementptr inbounds ([2 x i8]* @s, i32 0, i32 0)"
+HELLO = f"""@s = constant [2 x i8] c"a\\00"
+declare i32 @printf(i8*, ...)
+define i32 @main() {{
+  %1 = call i32 (i8*, ...)* @printf(i8* {OLD_ADDRESS})
+  ret i32 0
+}}
+"""
 FLEX = '%{\n#define N 1\n%}\n%option noyywrap\n%%\n[a-z]+ { return N; }\n"@" ;\n%%\n'
 
 
@@ -47,6 +55,7 @@ def test_a_flex_scanner():
         "define i8 @f(i8** %p) {\n  %q = load i8** %p, align 8\n  %v = load i8* %q\n  ret i8 %v\n}\n",
         "define void @f([2 x i8]* %p) {\n  %q = getelementptr inbounds [2 x i8]* %p, i32 0, i32 1\n  ret void\n}\n",
         '!0 = metadata !{metadata !"a"}\n!1 = metadata !{metadata !0}\n',
+        HELLO,
     ],
 )
 def test_llvm_3(text):
@@ -58,6 +67,18 @@ def test_one_old_line_among_modern_ones_is_a_slip():
         "define void @f(i8* %p) {\n  %a = load i8* %p\n  %b = load i8, i8* %p\n  ret void\n}\n",
         "syntax",
     )
+
+
+def test_an_old_constant_beside_a_modern_one_is_a_slip():
+    modern = "@p = global i8* getelementptr ([2 x i8], [2 x i8]* @s, i32 0, i32 1)\n"
+    assert codes(HELLO + modern) == ["syntax"]
+
+
+@pytest.mark.parametrize("line", ["; CHECK: {}", "/*\n{}\n*/", '!0 = !{{!"{}"}}'])
+def test_an_old_constant_in_a_comment_or_a_string_dates_nothing(line):
+    text = f"@s = global i8 0\n{line.format(OLD_ADDRESS)}\n"
+    assert llvm_as(text).accepted
+    assert codes(text) == []
 
 
 def test_selecting_other_rules_does_not_make_such_a_file_look_clean():
