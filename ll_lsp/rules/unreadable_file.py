@@ -33,11 +33,11 @@ _SIGNATURES = (
     ),
     (
         re.compile(f"{_FF}{_FE}|{_FE}{_FF}|\0?(?:[^\0]\0){{4}}"),
-        "this file is UTF-16, which LLVM does not read: save it as UTF-8",
+        "this file is UTF-16 or UTF-32, which LLVM does not read: save it as UTF-8",
     ),
     (
         re.compile("\x7fELF|\x1f[\x8b\udc8b\ufffd]\x08|PK\x03\x04|!<arch>\n"),
-        "this is an object file or an archive, not LLVM IR",
+        "this is an object file, an archive or compressed data, not LLVM IR",
     ),
 )
 _FLEX_DIVIDER = re.compile(r"^%%(?=[ \t]*(?:$|/\*))", re.MULTILINE)

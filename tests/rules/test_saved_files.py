@@ -1,5 +1,6 @@
 """Files that are not IR, and characters that cannot be seen."""
 
+import gzip
 import subprocess
 
 import pytest
@@ -38,9 +39,16 @@ def test_bitcode_names_the_command_to_run(triple, decoding):
     assert "llvm-dis" in only_message(bitcode.decode(*decoding))
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
-def test_utf_16(encoding):
-    assert "UTF-16" in only_message(SOUND.encode(encoding).decode("utf-8", "surrogateescape"))
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_wide_encodings(encoding):
+    assert "UTF-16 or UTF-32" in only_message(
+        SOUND.encode(encoding).decode("utf-8", "surrogateescape")
+    )
+
+
+def test_gzip():
+    packed = gzip.compress(SOUND.encode())
+    assert "compressed data" in only_message(packed.decode("utf-8", "surrogateescape"))
 
 
 def test_a_flex_scanner():
