@@ -1,4 +1,4 @@
-"""Byte-order marks and no-break spaces outside strings and comments."""
+"""Byte-order marks and unusual spaces outside strings and comments."""
 
 import re
 from collections.abc import Iterator
@@ -13,17 +13,31 @@ from ll_lsp.syntax.statement import Span
 INVISIBLE_CHARACTER = Rule(
     "invisible-character",
     Severity.ERROR,
-    "Reports a byte-order mark, or no-break spaces outside strings and comments.",
+    "Reports a byte-order mark, or a no-break, zero-width or ideographic space between tokens.",
     why="Some editors start a file with a byte-order mark, and text copied from a web page or a "
-    "chat often has no-break spaces. Neither can be seen, and LLVM rejects both. ll-lsp reads "
-    "them as white space and checks the rest. The first example has one after `global`.",
+    "chat often has no-break, zero-width or ideographic spaces. None can be seen, and LLVM "
+    "rejects them all. ll-lsp reads the mark and a UTF-8 no-break space as white space, and checks "
+    "the rest. The first example has a no-break space after `global`.",
     bad="@limit = global\xa0i32 10",
     good="@limit = global i32 10",
-    fix="Removes the mark, or changes every no-break space to a plain one. Safe.",
+    fix="Removes what has no width, and changes the other spaces to plain ones. Safe.",
 )
 
 _MAX_RELATED = 5
-_RUN = re.compile(f"{BYTE_ORDER_MARK}+|[{NO_BREAK_SPACES}]+")
+_ZERO_WIDTH_SPACE = "\u200b"
+_LATIN_1_SPACE = "\udca0"
+"""The byte A0, as the command line escapes it."""
+_KINDS = (
+    (BYTE_ORDER_MARK, "byte-order mark", "Remove the byte-order mark"),
+    (
+        NO_BREAK_SPACES + _LATIN_1_SPACE,
+        "no-break space",
+        "Change the no-break spaces to plain ones",
+    ),
+    (_ZERO_WIDTH_SPACE, "zero-width space", "Remove the zero-width spaces"),
+    ("\u3000", "ideographic space", "Change the ideographic spaces to plain ones"),
+)
+_RUN = re.compile("|".join(f"[{characters}]+" for characters, _, _ in _KINDS))
 _SLOT_OR_RUN = re.compile(f"{SLOT.pattern}|{_RUN.pattern}", SLOT.flags)
 
 
@@ -31,14 +45,15 @@ _SLOT_OR_RUN = re.compile(f"{SLOT.pattern}|{_RUN.pattern}", SLOT.flags)
 def invisible_characters(module: Module) -> Findings:
     chunks = [chunk for chunk in module.all_chunks() if not chunk.is_ascii]
     runs = [Span(chunk, *run) for chunk in chunks for run in _runs(chunk)]
-    if marks := [run for run in runs if run.text[0] == BYTE_ORDER_MARK]:
-        yield _finding(marks, "byte-order mark", "Remove the byte-order mark")
-    if spaces := [run for run in runs if run.text[0] != BYTE_ORDER_MARK]:
-        yield _finding(spaces, "no-break space", "Change the no-break spaces to plain ones")
+    for characters, what, title in _KINDS:
+        if own := [run for run in runs if run.text[0] in characters]:
+            yield _finding(own, what, title)
 
 
 def _finding(runs: list[Span], what: str, title: str) -> Finding:
-    message = f"LLVM does not accept this {what} (U+{ord(runs[0].text[0]):04X})"
+    first = runs[0].text[0]
+    code = "the Latin-1 byte A0" if first == _LATIN_1_SPACE else f"U+{ord(first):04X}"
+    message = f"LLVM does not accept this {what} ({code})"
     if others := len(runs) - 1:
         message += f", nor those in {others} more place{'s' * (others > 1)}"
     return INVISIBLE_CHARACTER.at(
@@ -51,11 +66,15 @@ def _finding(runs: list[Span], what: str, title: str) -> Finding:
 
 def _plain(runs: list[Span]) -> Iterator[Edit]:
     for run in runs:
-        if run.text[0] != BYTE_ORDER_MARK:
+        if run.text[0] not in (BYTE_ORDER_MARK, _ZERO_WIDTH_SPACE):
             yield Edit(run, " " * len(run.text))
         else:
-            follows_word = run.start > 0 and not run.chunk.text[run.start - 1].isspace()
-            yield Edit(run, " " * follows_word)
+            before, after = (
+                run.chunk.text[run.start - 1 : run.start],
+                run.chunk.text[run.end : run.end + 1],
+            )
+            parts_words = bool(before.strip() and after.strip())
+            yield Edit(run, " " * parts_words)
 
 
 @per_chunk

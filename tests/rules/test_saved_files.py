@@ -108,3 +108,22 @@ def test_their_fixes_are_safe_and_spare_strings_and_comments():
     assert not llvm_as(text).accepted
     assert fixing.fix_all(text, None, False, engine.check).text == SOUND + kept
     assert llvm_as(SOUND + kept).accepted
+
+
+@pytest.mark.parametrize(
+    ("plain", "saved", "named"),
+    [
+        ("  ", "\udca0\udca0", "no-break space (the Latin-1 byte A0)"),
+        ("  ", "\u3000\u3000", "ideographic space (U+3000)"),
+        ("load ", "load\u200b ", "zero-width space (U+200B)"),
+        ("load ", "load\u200b", "zero-width space (U+200B)"),
+    ],
+    ids=ascii,
+)
+def test_other_spaces_are_named_and_safely_fixed(plain, saved, named):
+    kept = f'!0 = !{{!"{saved}"}} ; {saved}\n'
+    assert engine.check(Document(SOUND + kept)) == []
+    text = SOUND.replace(plain, saved) + kept
+    (found,) = [d for d in engine.check(Document(text)) if d.code == "invisible-character"]
+    assert named in found.message
+    assert fixing.fix_all(text, None, False, engine.check).text == SOUND + kept
