@@ -120,7 +120,10 @@ def _string_at(variable: Statement[ast.Node], offset: int | None) -> str | None:
         return None
     if not isinstance(node.initializer, ast.CString) or offset is None or offset < 0:
         return None
-    text, end, _ = names.string_bytes(variable[node.initializer])[offset:].partition(b"\0")
+    written = variable[node.initializer]
+    if offset and "\n" in written:
+        return None  # A line break may be one byte or two.
+    text, end, _ = names.string_bytes(written)[offset:].partition(b"\0")
     return text.decode("latin-1") if end else None
 
 

@@ -115,8 +115,14 @@ def string(module: Module, statement: Statement[ast.Node], value: ast.CString) -
     type_ = value.type
     if isinstance(type_, types.ArrayType) and type_.element in (types.I8, types.ByteType(8)):
         length = len(names.string_bytes(statement[value]))
-        if length != type_.count:
+        # The buffer does not keep whether a line break was one byte or two.
+        most = length + statement[value].count("\n")
+        if length == most != type_.count:
             yield _wrong_length(value, value, type_, length, "byte")
+        elif not length <= type_.count <= most:
+            holds = f"{show(type_)} holds {counted(type_.count, 'byte')}"
+            message = f"{holds}, but this has {length} to {most}, depending on its line ends"
+            yield INVALID_CONSTANT.at(value, message)
     elif type_ is None or is_value_type(module, type_):
         wanted = show(type_) if type_ else "a pointer"
         yield INVALID_CONSTANT.at(value, f"a string is an array of `i8`, not {wanted}")
