@@ -64,7 +64,21 @@ def errors(count: int) -> str:
     return f"define void @f(ptr %p) {{\n{stores}  ret void\n}}\n"
 
 
-GROWING: list[Callable[[int], str]] = [lines, blocks, uses, errors]
+def mismatches(count: int) -> str:
+    """Each has a fix for all of them, which the text format lists."""
+    caller = "() {\n  call void @g()\n  ret void\n}\n"
+    callers = "".join(f"define void @f{n}{caller}" for n in range(count // 10))
+    return f"declare fastcc void @g()\n{callers}"
+
+
+def misspellings(count: int) -> str:
+    """Each has as many names that it could be a slip for."""
+    pair = "  %value{0} = load i32, ptr %p\n  store i32 %valeu{0}, ptr %p\n"
+    body = "".join(map(pair.format, range(count // 10)))
+    return f"define void @f(ptr %p) {{\n{body}  ret void\n}}\n"
+
+
+GROWING: list[Callable[[int], str]] = [lines, blocks, uses, errors, mismatches, misspellings]
 
 
 def with_extremes(path: Path) -> Path:

@@ -1,8 +1,10 @@
 """Where a value may be used: LLVM's dominance rule for values."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import islice
 
-from ll_lsp.ir.function import Argument, Block, Function, Instruction
+from ll_lsp.ir.function import Argument, Block, Instruction
 from ll_lsp.syntax import ast
 
 Value = Argument | Instruction[ast.Node]
@@ -43,22 +45,40 @@ def reaches_edge(definition: Instruction[ast.Node], source: Block, target: Block
 
 def available_before(user: Instruction[ast.Node]) -> Iterator[Value]:
     """The values that `user` may use, nearest first and the arguments last."""
-    return _available(user.block.function, user.block, user.index)
+    return available_at(user.block, user.index)
 
 
 def available_at_end(block: Block) -> Iterator[Value]:
-    return _available(
-        block.function, block, block.instructions[-1].index if block.instructions else 0
-    )
+    return available_at(block, end_of(block))
 
 
-def _available(function: Function, block: Block, index: int) -> Iterator[Value]:
-    current: Block | None = block
-    while current:
-        for instruction in reversed(current.instructions):
-            if instruction.name is None or function.locals.get(instruction.name) is not instruction:
-                continue
-            if instruction.index < index if current is block else reaches_block(instruction, block):
-                yield instruction
-        current = function.dominators.parent(current)
-    yield from function.arguments
+def end_of(block: Block) -> int:
+    return block.instructions[-1].index if block.instructions else 0
+
+
+def available_at(block: Block, index: int, reach: int | None = None) -> Iterator[Value]:
+    """With a `reach`, it looks at only so many instructions, and then at the arguments."""
+    for instruction in islice(_above(block, index), reach):
+        if instruction.name is not None and is_available(instruction, block, index):
+            yield instruction
+    yield from block.function.arguments
+
+
+def is_available(value: Value, block: Block, index: int) -> bool:
+    """Whether it is among those `available_at` a place."""
+    function = block.function
+    if isinstance(value, Argument):
+        return True
+    if function.locals.get(value.name or "") is not value:
+        return False
+    if value.block is block:
+        return value.index < index
+    return function.dominators.is_reachable(block) and reaches_block(value, block)
+
+
+def _above(block: Block, index: int) -> Iterator[Instruction[ast.Node]]:
+    own = block.instructions
+    yield from map(own.__getitem__, reversed(range(bisect_left(own, index, key=lambda i: i.index))))
+    while parent := block.function.dominators.parent(block):
+        yield from reversed(parent.instructions)
+        block = parent

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 from ll_lsp.ir.dominators import DominatorTree
 from ll_lsp.llvm.types import LABEL, Type
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import Lookalikes
 from ll_lsp.syntax.statement import N_co, Span, Statement
 
 N = TypeVar("N", bound=ast.Node)
@@ -215,6 +216,20 @@ class Function:
     @cached_property
     def dominators(self) -> DominatorTree[Block]:
         return DominatorTree(self.blocks)
+
+    @cached_property
+    def value_names(self) -> Lookalikes:
+        return Lookalikes(n for n, local in self.locals.items() if not isinstance(local, Block))
+
+    @cached_property
+    def block_names(self) -> Lookalikes:
+        """Without the entry, which nothing may branch to."""
+        return Lookalikes(b.name for b in self.blocks[1:] if self.locals.get(b.name) is b)
+
+    @cached_property
+    def orphans(self) -> list[Block]:
+        """The blocks, other than the entry, that nothing branches to."""
+        return [block for block in self.blocks[1:] if not block.predecessors]
 
     def dismantle(self) -> None:
         """Frees it now, which is quicker than collecting its cycles. It must be out of use."""

@@ -113,16 +113,16 @@ def _check_lightly(module: Module, chunk: Chunk, in_passing: bool) -> list[Diagn
 
 
 def _fixes_anew(module: Module, chunk: Chunk, wanted: Diagnostic) -> Iterator[Fix]:
-    again = module.while_held(chunk, _by_wording)[wanted.code, wanted.message]
-    for fix in next(d for d in again if d.span.locate() == wanted.span.locate()).fixes():
+    for fix in module.while_held(chunk, _by_identity)[_identity(wanted)].fixes():
         yield Fix(fix.title, _edits_of(fix), fix.safe)
 
 
-def _by_wording(module: Module, chunk: Chunk) -> dict[tuple[str, str], list[Diagnostic]]:
-    groups: dict[tuple[str, str], list[Diagnostic]] = {}
-    for found in _check_chunk(module, chunk):
-        groups.setdefault((found.code, found.message), []).append(found)
-    return groups
+def _by_identity(module: Module, chunk: Chunk) -> dict[Hashable, Diagnostic]:
+    return {_identity(found): found for found in reversed(_check_chunk(module, chunk))}
+
+
+def _identity(found: Diagnostic) -> Hashable:
+    return found.code, found.message, found.span.locate()
 
 
 def _edits_of(fix: QuickFix) -> Iterator[Edit]:

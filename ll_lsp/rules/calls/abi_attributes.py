@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.analysis.call_mismatches import EXTENSIONS, RESULT, Kind, Mismatch
+from ll_lsp.analysis.call_mismatches import EXTENSIONS, RESULT, Mismatch
 from ll_lsp.rules import edits
 from ll_lsp.rules.calls.site import Site
 from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
@@ -77,23 +77,12 @@ def _fixes(site: Site, mismatch: Mismatch) -> Iterator[Fix]:
     if site.is_musttail or any(a.name in _NEED_MORE_THAN_A_WORD for a in involved):
         return
     yield Fix(f"Match {site.name} in this call", [_change_call(site, mismatch)])
-    changes = [
-        _change_call(other, found)
-        for other, found in site.all_mismatches()
-        if found.kind is Kind.ATTRIBUTE
-        and found.position == mismatch.position
-        and not other.is_musttail
-        if found.at_callee is mismatch.at_callee and _name(found.at_call) == _name(mismatch.at_call)
-    ]
-    if len(changes) > 1:
-        yield Fix(f"Match {site.name} in all {len(changes)} such calls", changes)
+    if (count := site.count_alike(mismatch)) > 1:
+        changes = (_change_call(other, found) for other, found in site.alike(mismatch))
+        yield Fix(f"Match {site.name} in all {count} such calls", changes)
     ours = site.call.text(mismatch.at_call) if mismatch.at_call else None
     edit = _change(site.callee.header, mismatch.position, mismatch.at_callee, ours)
     yield Fix(f"Change {site.name} to match this call", [edit])
-
-
-def _name(attribute: ast.Attribute | None) -> str | None:
-    return attribute.name if attribute else None
 
 
 def _change_call(site: Site, mismatch: Mismatch) -> Edit:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.analysis.call_mismatches import Kind, Mismatch, convention_of
+from ll_lsp.analysis.call_mismatches import Mismatch, convention_of
 from ll_lsp.llvm import conventions
 from ll_lsp.rules import edits
 from ll_lsp.rules.calls.site import Site
@@ -67,7 +67,7 @@ def report(site: Site, mismatch: Mismatch) -> Finding:
         f"this call uses {ours} but {site.name} uses {theirs}; {consequence}",
         severity=Severity.HINT if mismatch.harmless else None,
         related=[site.note(header.convention, f"{site.name} uses {theirs}")],
-        fixes=lambda: _fixes(site),
+        fixes=lambda: _fixes(site, mismatch),
     )
 
 
@@ -75,15 +75,14 @@ def _describe(number: int) -> str:
     return "the C convention" if number == conventions.C else f"`{conventions.spelling(number)}`"
 
 
-def _fixes(site: Site) -> Iterator[Fix]:
+def _fixes(site: Site, mismatch: Mismatch) -> Iterator[Fix]:
     ours, theirs = convention_of(site.call.node), convention_of(site.header)
     safe = not site.header.is_declaration
     if theirs not in ENTRY_POINTS and not site.is_musttail:
         yield Fix(f"Call with {_describe(theirs)}", [set_convention(site.call, theirs)], safe)
-        others = [s for s, m in site.all_mismatches() if m.kind is Kind.CONVENTION]
-        changes = [set_convention(other.call, theirs) for other in others if not other.is_musttail]
-        if len(changes) > 1:
-            title = f"Make all {len(changes)} such calls to {site.name} use {_describe(theirs)}"
+        if (count := site.count_alike(mismatch)) > 1:
+            changes = (set_convention(other.call, theirs) for other, _ in site.alike(mismatch))
+            title = f"Make all {count} such calls to {site.name} use {_describe(theirs)}"
             yield Fix(title, changes, safe)
     if ours not in ENTRY_POINTS and (ours == conventions.C or not site.header.signature.variadic):
         title = f"Change {site.name} to use {_describe(ours)}"

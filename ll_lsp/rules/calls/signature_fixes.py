@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, surplus_positions
-from ll_lsp.analysis.callees import calls_to
 from ll_lsp.ir import attributes
 from ll_lsp.ir.availability import normal_destination
 from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.function import Argument
+from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm.types import VOID, FloatType, FunctionType, IntType, PointerType, Type
 from ll_lsp.rules import edits
 from ll_lsp.rules.calls.site import Site
@@ -60,7 +60,7 @@ def _candidates(site: Site, index: int) -> list[str]:
     wanted = None if wanted is None or names.is_numbered(wanted) else wanted
     passed = {call[ref] for ref in call.form.local_uses}
     ranked = sorted(
-        values.in_scope(call, None, type_),
+        values.in_scope(call, None, type_, [wanted] if wanted else []),
         key=lambda value: (
             value.name != wanted,
             value.name in passed,
@@ -111,10 +111,13 @@ def _can_change_callee(site: Site) -> bool:
         return False
     # With typed pointers, every other use spells out the old type.
     if site.module.typed_pointers:
-        mentions = sum(chunk.text.count(site.callee.name) for chunk in site.module.chunks)
-        return site.callee.direct and mentions == 2
-    calls = calls_to(site.module, site.callee.header)
-    return not any(call.node.tail and call.node.tail.text == "musttail" for call in calls)
+        return site.callee.direct and _mentions(site.module, site.callee.name) == 2
+    return not site.callee_has_musttail_calls
+
+
+@derived
+def _mentions(module: Module, name: str) -> int:
+    return sum(chunk.text.count(name) for chunk in module.all_chunks())
 
 
 def _new_parameters(site: Site, positions: list[int]) -> Iterator[Edit]:
@@ -195,7 +198,7 @@ def for_result(site: Site) -> Iterator[Fix]:
         name = fresh_name(function, "%unused", "")
         yield Fix(title, [Edit(call.span().before, f"{name} = "), *changes])
     elif source is VOID and not uses:
-        yield Fix(title, [*changes, *_unname(site)])
+        yield Fix(title, edits.later(lambda: [*changes, *_unname(site)]))
     elif all(use.ref.type is source for use in uses):
         yield Fix(title, changes)
     elif source is not VOID:

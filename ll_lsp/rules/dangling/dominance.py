@@ -151,13 +151,14 @@ def _hoist(module: Module, fault: _Fault) -> Iterator[Fix]:
     renamed: dict[Local, str] = {}
     if names.is_numbered(definition.name or ""):
         renamed[definition] = fresh_name(function, definition.name or "", "hoisted")
-    renumbering = Renumbering(module, function, removed=[definition], renamed=renamed)
-    changes = [
-        edits.insert_before(place, renumbering.text(definition)),
-        edits.remove_statement(definition),
-    ]
+
+    def changes() -> list[Edit]:
+        renumbering = Renumbering(module, function, removed=[definition], renamed=renamed)
+        moved = edits.insert_before(place, renumbering.text(definition))
+        return [moved, edits.remove_statement(definition), *renumbering.edits()]
+
     where = "above this use" if place is fault.user else f"into `{place.block.name}`"
-    yield Fix(f"Move the definition {where}", [*changes, *renumbering.edits()])
+    yield Fix(f"Move the definition {where}", edits.later(changes))
 
 
 def _hoisting_place(fault: _Fault) -> Instruction[ast.Node] | None:

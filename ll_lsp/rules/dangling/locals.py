@@ -1,6 +1,8 @@
 """Uses of values and blocks that their function does not define."""
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import cast
 
 from ll_lsp.ir.bodies import function_named
 from ll_lsp.ir.function import Block, Function, Instruction
@@ -88,7 +90,7 @@ def block_address(
     function, name = function_named(module, statement[node.function]), statement[node.block]
     if not function or not function.names_known or isinstance(function.locals.get(name), Block):
         return
-    labels = [block.name for block in function.blocks[1:]]
+    labels = function.block_names.of(name)
     yield UNDEFINED_LABEL.at(
         node.block,
         f"`{function.name}` has no block `{name}`",
@@ -127,13 +129,15 @@ def _branch_fixes(module: Module, user: Instruction[ast.Node], ref: ast.LocalRef
     if not isinstance(node, ast.Br | ast.Switch | ast.IndirectBr | ast.Call):
         return
     unwinds = isinstance(node, ast.Call) and node.opcode.text == "invoke" and ref is node.targets[1]
-    blocks = {b.name: b for b in function.blocks[1:] if _is_pad(b) == unwinds}
-    orphans = [block.name for block in blocks.values() if not block.predecessors]
-    similar = [] if names.is_numbered(name) else edits.nearest(name, blocks)
+    alike = [] if names.is_numbered(name) else function.block_names.of(name)
+    blocks = {n: b for n in alike if _is_pad(b := cast(Block, function.locals[n])) == unwinds}
+    similar = [blocks[other] for other in edits.nearest(name, blocks)]
     # A block that nothing branches to is the likeliest to have been meant.
-    for other in dict.fromkeys([*sorted(similar, key=lambda n: n not in orphans), *orphans[:2]]):
-        entries = phis.entries_for_new_edge(module, user.block, blocks[other])
-        yield Fix(f"Change to `{other}`", [Edit(user.span(ref), other), *entries])
+    similar.sort(key=lambda block: bool(block.predecessors))
+    orphans = islice((block for block in function.orphans if _is_pad(block) == unwinds), 2)
+    for other in dict.fromkeys([*similar, *orphans]):
+        entries = phis.entries_for_new_edge(module, user.block, other)
+        yield Fix(f"Change to `{other.name}`", [Edit(user.span(ref), other.name), *entries])
     if function.end and not unwinds and not names.is_numbered(name):
         brace = function.end.span()
         own_line = edits.indentation(function.end) is not None

@@ -82,7 +82,11 @@ def _renumber(module: Module, function: Function) -> Iterator[Fix]:
     if not function.damaged:
         # A use of a number that nothing has could come to mean something.
         safe = not function.redefinitions and function.uses.keys() <= function.locals.keys()
-        yield Fix("Renumber the function", Renumbering(module, function).edits(), safe)
+        yield Fix(
+            "Renumber the function",
+            edits.later(lambda: Renumbering(module, function).edits()),
+            safe,
+        )
 
 
 def _redefined(module: Module, function: Function, local: Local) -> Findings:
@@ -96,9 +100,8 @@ def _redefined(module: Module, function: Function, local: Local) -> Findings:
             yield from _renumber(module, function)
         elif not function.damaged:
             new = fresh_name(function, name, "")
-            yield Fix(
-                f"Rename it to `{new}`", Renumbering(module, function, renamed={local: new}).edits()
-            )
+            changes = edits.later(lambda: Renumbering(module, function, (), {local: new}).edits())
+            yield Fix(f"Rename it to `{new}`", changes)
 
     yield REDEFINITION.at(
         local.name_span,

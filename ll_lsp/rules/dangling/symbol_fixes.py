@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
-from ll_lsp.ir.module import Module
+from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.value_types import global_type
 from ll_lsp.llvm import conventions, intrinsics
 from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
@@ -11,6 +11,7 @@ from ll_lsp.rules import edits
 from ll_lsp.rules.dangling import stripping
 from ll_lsp.rules.finding import Edit, Fix
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.lookalikes import Lookalikes
 from ll_lsp.syntax.statement import Statement
 
 
@@ -23,7 +24,7 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
         if dropped := stripping.drop_uses(statement, {name}):
             yield Fix(f"Drop this use of `{name}`", dropped)
         return
-    candidates = [] if names.is_numbered(name) else module.names(name[0])
+    candidates = [] if names.is_numbered(name) else _names(module, name[0]).of(name)
     similar = edits.nearest(name, candidates, limit=20)
     if isinstance(use, ast.GlobalRef):
         similar = [other for other in similar if _could_be_meant(module, statement, use, other)]
@@ -34,7 +35,14 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
     elif isinstance(use, ast.GlobalRef) and (
         declaration := declaration_as_used(module, statement, use)
     ):
-        yield Fix(f"Declare `{name}`", [edits.append_entity(module, declaration)])
+        yield Fix(
+            f"Declare `{name}`", edits.later(lambda: [edits.append_entity(module, declaration)])
+        )
+
+
+@derived
+def _names(module: Module, sigil: str) -> Lookalikes:
+    return Lookalikes(module.names(sigil))
 
 
 def define_comdat(user: Statement[ast.Node], name: str) -> Fix:

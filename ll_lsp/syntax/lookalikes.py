@@ -1,0 +1,27 @@
+"""Finds the few names, among any number, that are worth comparing with a misspelt one."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+
+_FEW = 100
+_NEIGHBOURS = 8
+
+
+class Lookalikes:
+    """A slip leaves the start or the end of a name as it was, so names are sorted by each."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_start = sorted(names)
+        self._by_end = sorted(name[::-1] for name in self._by_start)
+
+    def of(self, name: str) -> list[str]:
+        """All of the names, if they are few."""
+        if len(self._by_start) <= _FEW:
+            return self._by_start
+        ending_alike = (other[::-1] for other in _around(name[::-1], self._by_end))
+        return sorted({*_around(name, self._by_start), *ending_alike})
+
+
+def _around(name: str, names: list[str]) -> list[str]:
+    place = bisect_left(names, name)
+    return names[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]
