@@ -7,6 +7,7 @@ from tests.cli.command import ll_lsp
 MANY = 50_000
 CHAIN = 5_000
 DIGITS = "9" * 1_000_000
+HEX = "u0x" + "F" * 3990
 CAPPED = "from resource import *; setrlimit(RLIMIT_AS, (2 << 30, 2 << 30))"
 
 
@@ -22,6 +23,10 @@ def cases(**texts):
     return pytest.mark.parametrize("text", texts.values(), ids=texts)
 
 
+def function(*lines, parameters=""):
+    return f"define void @f({parameters}) {{\n" + "\n".join([*lines, "ret void", "}"])
+
+
 def chain(template, count):
     """`template` with each number and the next."""
     return "".join(template.format(number, number + 1) for number in range(count))
@@ -30,6 +35,8 @@ def chain(template, count):
 @cases(
     arrays="@g = external global " + "[1 x " * MANY + "i8" + "]" * MANY,
     structs="%t = type " + "{" * MANY + "i8" + "}" * MANY,
+    lines="@g = external global " + "{\n" * MANY + "i8" + "}\n" * MANY,
+    lines_in_a_body=function("%a = alloca " + "{\n" * MANY + "i8" + "}\n" * MANY),
     functions="@g = external global i8" + "()*" * MANY,
     metadata="!0 = " + "!{" * MANY + "}" * MANY,
     expressions="@g = global i64 " + "add (i64 1, i64 " * MANY + "1" + ")" * MANY,
@@ -38,13 +45,23 @@ def test_deep_nesting_is_refused(text):
     assert faults(text) == [("syntax", "ll-lsp does not read more than 200 levels of nesting")]
 
 
-@cases(value=f"@g = global i32 {DIGITS}", width=f"@g = external global i{DIGITS}")
+@cases(
+    value=f"@g = global i32 {DIGITS}",
+    width=f"@g = external global i{DIGITS}",
+    label=function(f"{DIGITS[:4301]}:"),
+    local=function(f"%{DIGITS} = add i8 1, 1"),
+    variable=f"@{DIGITS[:4001]} = global i8 0",
+    node=f"!{DIGITS} = !{{}}",
+    group=f"declare void @f() #{DIGITS}",
+    summary=f"^{DIGITS} = flags: 1",
+)
 def test_a_huge_number_is_refused(text):
     assert faults(text) == [("syntax", "ll-lsp does not read a number of more than 4000 digits")]
 
 
-def test_an_unclosed_string_is_named():
-    text = '@g = global [3 x i8] c"' + "a" * 10_000_000
+@cases(letters="a", escapes="\\00", backslashes="\\", code="then call (%d) { ret @x ")
+def test_an_unclosed_string_is_named(text):
+    text = '@g = global [3 x i8] c"' + text * (10_000_000 // len(text)) + "\n@h = global ptr @g"
     assert faults(text) == [("syntax", "this string is never closed")]
 
 
@@ -68,6 +85,41 @@ def test_an_unclosed_string_is_named():
 )
 def test_sound_ir_of_any_length_is_accepted(text):
     assert faults(text) == []
+
+
+@cases(
+    product=function(
+        "%a = mul i8388608 -1, -1", "%b = udiv i8388608 %x, %a", parameters="i8388608 %x"
+    ),
+    shift=function("%a = shl i8388608 -1, 8388600", "%b = urem i8388608 -1, %a"),
+    amount=function(f"%a = shl i20000 1, {HEX}"),
+    count=function(
+        f"%a = alloca i8, i64 {HEX}", "%b = getelementptr i8, ptr %a, i64 -1", "store i8 0, ptr %b"
+    ),
+    size="%t0 = type { i8 }\n"
+    + chain("%t{1} = type {{ [18446744073709551615 x %t{0}] }}\n", 300)
+    + function("%a = alloca i8", "store %t300 zeroinitializer, ptr %a"),
+)
+def test_vast_values_are_not_worked_out(text):
+    assert faults(text) == []
+
+
+def test_a_plain_fault_in_a_vast_type_is_still_found():
+    assert faults(function("%a = udiv i8388608 1, 0")) == [
+        ("undefined-operation", "dividing by zero is undefined behaviour")
+    ]
+
+
+def test_a_type_too_wide_to_compute_with_is_refused():
+    assert faults(function("%a = sdiv i99999999999 1, -1")) == [
+        ("syntax", "an integer type has from 1 to 8,388,608 bits")
+    ]
+
+
+def test_a_vast_bound_does_not_fit():
+    assert faults(f"declare void @g(i8 range(i8 {HEX}, 3))") == [
+        ("attribute-argument", "this bound does not fit `i8`")
+    ]
 
 
 def test_a_long_cycle_is_one_finding():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ll_lsp.analysis.facts import Facts, Operand, per_function
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.sizes import size_of
+from ll_lsp.ir.sizes import BEYOND_MEMORY, size_of
 from ll_lsp.ir.value_types import constant_index, step_into
 from ll_lsp.llvm import types
 from ll_lsp.syntax import ast
@@ -225,7 +225,7 @@ def object_size(module: Module, base: Base) -> int | None:
         count, size = 1, size_of(module, node.value_type)
     else:
         return None
-    if size is None or size.scalable or count is None or count < 0:
+    if size is None or size.scalable or count is None or not 0 <= count < BEYOND_MEMORY:
         return None
     return size.allocated * count
 

@@ -26,6 +26,8 @@ from ll_lsp.syntax.statement import Statement
 
 _MAX_COPIES = 12
 _MAX_DEPTH = 5
+_MAX_BITS = 4096
+"""Of an integer that is worked out. One product of the widest would take minutes."""
 _COPYING = frozenset({ast.Load, ast.Phi, ast.Select, ast.ExtractValue, ast.Cast})
 
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
@@ -188,7 +190,7 @@ def known_integer(
 ) -> int | None:
     """A scalar integer's value, read as unsigned."""
     type_ = value.type
-    if not isinstance(type_, types.IntType):
+    if not isinstance(type_, types.IntType) or type_.bits > _MAX_BITS:
         return None
     holder, value = original(facts, holder, value)
     number = constant_index(value)

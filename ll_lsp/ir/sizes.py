@@ -6,6 +6,8 @@ from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import types
 from ll_lsp.llvm.data_layout import DataLayout
 
+BEYOND_MEMORY = 1 << 64
+"""LLVM's sizes and counts wrap around here, so one that is no less is unknown."""
 _X86_BITS: dict[types.Type, int] = {types.X86_MMX: 64, types.X86_AMX: 8192}
 
 
@@ -34,7 +36,8 @@ def size_of(module: Module, type_: types.Type) -> Size | None:
         current, ready = pending.pop()
         body = module.resolve(current)
         if ready:
-            sizes[current] = _size(module.layout, body, sizes)
+            size = _size(module.layout, body, sizes)
+            sizes[current] = size if size and size.stored < BEYOND_MEMORY else None
         elif current not in sizes:
             sizes[current] = None
             pending.append((current, True))

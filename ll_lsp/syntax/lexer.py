@@ -13,9 +13,13 @@ from ll_lsp.syntax.ast import Word
 MAX_NESTING = 200
 """Of brackets and pointer stars together. Deeper types would exhaust Python's stack."""
 MAX_DIGITS = 4000
+_LONG_STRING = 1000
+"""After an unclosed quote, a line with this much left is all string. A shorter one may go on."""
 
 INVALID = "INVALID"
 """The type of a token that no rule takes. Its text says what is wrong with it."""
+_TOO_DEEP = f"more than {MAX_NESTING} levels of nesting"
+_TOO_LONG = f"a number of more than {MAX_DIGITS} digits"
 
 _TOKEN = re.compile(
     rf"""[ \t\n\0]*+(?:
@@ -28,12 +32,14 @@ _TOKEN = re.compile(
       | (?P<CSTRING>c[ \t]*{slots.STRING})
       | (?P<TYPE>i[0-9]+|b[0-9]+\b)
       | (?P<WORD>cc(?=[0-9])|[a-zA-Z_]\w*)
+      | (?P<LONG_NAME>[{slots.NAME_MARKS}][0-9]{{{MAX_DIGITS - slots.NAME_DIGITS + 1},}}+)
       | (?P<MARK>[{slots.MARKS}])
       | (?P<KIND>![-a-zA-Z$._\\][-\w$.\\]*)
       | (?P<RECORD>\#dbg_\w*)
       | (?P<PLACEHOLDER><(?:badref|null(?:\ operand!)?|0x[0-9a-fA-F]+|temporary!
             |placeholder\ or\ erroneous\ Constant|unknown|UNKNOWN|deleted)>)
       | (?P<PUNCTUATION>\.\.\.|[=,*\[\]{{}}<>()!|])
+      | (?P<UNCLOSED>"[^\n]{{{_LONG_STRING},}}+)
       | (?P<OTHER>[^ \t\n\0])
     )""",
     re.VERBOSE | re.ASCII,
@@ -101,17 +107,24 @@ class Lexer:
                 token.type = terminals[text]
                 depth += (text in OPENERS) - (text in CLOSERS)
                 stars = 0 if text == "," or text == "=" else stars + (text == "*")
-                if depth + stars > MAX_NESTING:
-                    token.type, token.text = INVALID, f"more than {MAX_NESTING} levels of nesting"
+                if depth + stars > MAX_NESTING and (text in OPENERS or text == "*"):
+                    # The bracket follows, so that the statement's end can be found.
+                    yield Word(INVALID, _TOO_DEEP, token.start, stop)
+            elif kind == "LONG_NAME":
+                token.type, token.text = INVALID, _TOO_LONG
+                slot += 1
+            elif kind == "UNCLOSED":
+                token = Word("OTHER", '"', token.start, token.start + 1)
+                slot += slots.count(text, 0, len(text))
             elif kind == "MARK" or slots.STRING in text:
                 token.slot = slot
                 slot += 1
                 if text == slots.COMMENT:
                     continue
                 token.type = _MARK_TYPES.get(text, kind)
-            elif len(text) > MAX_DIGITS and kind in ("INTEGER", "TYPE"):
-                token.type, token.text = INVALID, f"a number of more than {MAX_DIGITS} digits"
-            if kind == "LABEL":
+            elif len(text) > MAX_DIGITS and (kind in ("INTEGER", "TYPE") or text[:-1].isdigit()):
+                token.type, token.text = INVALID, _TOO_LONG
+            if token.type == "LABEL":
                 token.text = text[:-1]
             yield token
 

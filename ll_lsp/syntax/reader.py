@@ -16,6 +16,7 @@ from ll_lsp.llvm import keywords
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
+from ll_lsp.syntax.lexer import MAX_DIGITS
 from ll_lsp.syntax.parser import Parsed
 from ll_lsp.syntax.pieces import Piece
 from ll_lsp.syntax.run_parser import NAMED, RunParser
@@ -36,7 +37,7 @@ _BREAK_IN_LINE = re.compile(
 )
 """For a very long run, whose statements would otherwise each hold the slots of all before them."""
 _BLANK = f" \t\n{slots.COMMENT}"
-_LABEL = re.compile(r"([ \t]*)([-\w$.]+):", re.ASCII)
+_LABEL = re.compile(rf"([ \t]*)([-\w$.]{{1,{MAX_DIGITS}}}+):", re.ASCII)
 
 
 class _Shape:
@@ -180,7 +181,11 @@ def _read(
 
 
 def _broken_up(run: str) -> list[str]:
-    return _BREAK_IN_LINE.split(run) if len(run) > _MAX_CACHED_LENGTH else [run]
+    if len(run) <= _MAX_CACHED_LENGTH:
+        return [run]
+    code, quote, unclosed = run.partition('"')
+    *parts, last = _BREAK_IN_LINE.split(code)
+    return [*parts, last + quote + unclosed]
 
 
 def read_line(chunk: Chunk, start: int, dialect: Dialect) -> Statement[ast.Node] | None:

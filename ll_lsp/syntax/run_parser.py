@@ -1,12 +1,13 @@
 """Finds where statements end in free-form or broken text."""
 
 import re
+from itertools import takewhile
 
 from ll_lsp.llvm import keywords
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
-from ll_lsp.syntax.lexer import CLOSERS, OPENERS
+from ll_lsp.syntax.lexer import CLOSERS, INVALID, OPENERS
 from ll_lsp.syntax.parser import Failure, Parsed, shared_parser
 from ll_lsp.syntax.recovery import broken_form
 from ll_lsp.syntax.statement import Form, Statement
@@ -106,6 +107,11 @@ class RunParser:
         self._tokens, self.end = self._tokens + more, end
         return True
 
+    def _join_closers(self, depth: int) -> bool:
+        """Takes in the runs that close a statement whose brackets there is no reason to doubt."""
+        runs = self._runs[self.next_run : self.next_run + depth]
+        return self._join(len(list(takewhile(lambda run: run.lstrip().startswith("}"), runs))))
+
     def _possible_ends(self, stuck: int) -> list[int]:
         """Where a sound statement could have ended before the token that stopped the parser."""
         tokens = self._tokens
@@ -145,7 +151,10 @@ class RunParser:
         tokens = self._tokens
         index = max(min(stuck, len(tokens)), 1)
         depth = self._depth(index)
+        is_refused = stuck < len(tokens) and tokens[stuck].type == INVALID
         while True:
+            if index == len(tokens) and is_refused and self._join_closers(depth):
+                tokens = self._tokens
             if index == len(tokens):
                 before = tokens, self.next_run, self.end
                 if depth <= 0 or not self._join(1):

@@ -15,10 +15,19 @@ from ll_lsp.syntax import names
 
 MARKS = "\x01\x02\x03\x04\x05\x06\x07\x08\x0e\x0f"
 LOCAL, GLOBAL, METADATA, GROUP, COMDAT, SUMMARY, STRING, COMMENT, NUMBER, STRAY = list(MARKS)
+NAME_MARKS = LOCAL + GLOBAL + METADATA + GROUP + SUMMARY
+NAME_DIGITS = 20
+"""How many digits of a numbered name go in its slot. Any more stay in the shape."""
 
 BYTE_ORDER_MARK = "\ufeff"
 NO_BREAK_SPACES = "\xa0\u2007\u202f"
-_INVISIBLE = re.compile(f"[{BYTE_ORDER_MARK}{NO_BREAK_SPACES}]")
+LATIN_1_SPACE = "\udca0"
+"""The byte A0, as the command line escapes it."""
+ZERO_WIDTH_SPACE = "\u200b"
+IDEOGRAPHIC_SPACE = "\u3000"
+_INVISIBLE = re.compile(
+    f"[{BYTE_ORDER_MARK}{NO_BREAK_SPACES}{LATIN_1_SPACE}{ZERO_WIDTH_SPACE}{IDEOGRAPHIC_SPACE}]"
+)
 """LLVM rejects these. A rule says so; to the parser they are spaces."""
 
 _MARK_BY_FIRST_CHARACTER = dict.fromkeys(MARKS, STRAY) | {
@@ -34,8 +43,9 @@ _MARK_BY_FIRST_CHARACTER = dict.fromkeys(MARKS, STRAY) | {
     ":": f": {NUMBER}",
 }
 
+_DIGITS = f"[0-9]{{1,{NAME_DIGITS}}}+"
 _BARE = r"[-a-zA-Z$._][-a-zA-Z$._0-9]*+"
-NAME = rf'(?:{_BARE}|[0-9]{{1,20}}+|"[^"\n]*+")'
+NAME = rf'(?:{_BARE}|{_DIGITS}|"[^"\n]*+")'
 # A string may span lines, but not a line that is evidently IR: a missing quote stays local.
 _EVIDENTLY_IR = (
     r'[ \t]*(?:[%@!$^](?:[-\w$.]+|"[^"\n]*")[ \t]*=|(?:define|declare|attributes)\b|;|\}[ \t]*\n)'
@@ -47,14 +57,14 @@ SLOT = re.compile(
     + "|".join(
         [
             f"%{NAME}",
-            r"![0-9]{1,20}+",
+            f"!{_DIGITS}",
             r": [0-9]{1,40}+(?![\w.:])",
             f"@{NAME}",
             STRING_LITERAL,
-            r"#[0-9]{1,20}+",
+            f"#{_DIGITS}",
             r";[^\n]*+",
             rf'\$(?<![-\w$.!]\$)(?:{_BARE}|"[^"\n]*+")(?!:)',
-            r"\^[0-9]{1,20}+",
+            rf"\^{_DIGITS}",
             r"/\*(?s:.*?)(?:\*/|\Z)",
             *MARKS,
         ]

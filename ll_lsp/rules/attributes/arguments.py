@@ -143,7 +143,7 @@ def _range(attribute: ast.Attribute) -> Findings:
     modulus = 1 << type_.bits
     for bound in attribute.numbers:
         if not -modulus // 2 <= bound.value < modulus:
-            yield ATTRIBUTE_ARGUMENT.at(bound, f"{bound.value} does not fit `{type_}`")
+            yield ATTRIBUTE_ARGUMENT.at(bound, f"this bound does not fit `{type_}`")
             return
     low, high = (bound.value % modulus for bound in attribute.numbers)
     if low == high:

@@ -66,8 +66,8 @@ def _division(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
         message = "dividing by zero is undefined behaviour"
     elif (
         node.opcode.text[0] == "s"
-        and divisors == [2**type_.bits - 1]
-        and known_integer(facts, instruction, node.left) == 2 ** (type_.bits - 1)
+        and divisors == [(1 << type_.bits) - 1]
+        and known_integer(facts, instruction, node.left) == 1 << type_.bits - 1
     ):
         message = f"dividing the least `{type_}` by -1 overflows, which is undefined behaviour"
     else:
@@ -106,7 +106,9 @@ def _lanes(
         value = value.element
     for lane in value.elements if isinstance(value, ast.Aggregate) else (value,):
         known = known_integer(facts, holder, lane)
-        yield undefined_word(lane) or (constant_index(lane) if known is None else known)
+        if known is None and (written := constant_index(lane)) is not None:
+            known = written if written.bit_length() <= 64 else None
+        yield undefined_word(lane) or known
 
 
 def _poison(

@@ -6,6 +6,9 @@ from ll_lsp.llvm import conventions, types
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.build.base import AttributeRun, BaseBuilder, Malformed, Parts, builds
 
+_WIDEST_READ = 1 << 24
+"""No release takes more bits, and one value of a far wider type would fill the memory."""
+
 
 def integer_value(text: str) -> int:
     if text[0] not in "us":
@@ -26,6 +29,8 @@ class TypeBuilder(BaseBuilder):
     def keyword_type(self, parts: Parts) -> ast.TypeRef:
         text = parts[0].text
         kind = types.ByteType if text[0] == "b" else types.IntType
+        if text not in types.KEYWORD_TYPES and int(text[1:]) > _WIDEST_READ:
+            raise Malformed(parts[0], "an integer type has from 1 to 8,388,608 bits")
         return ast.TypeRef(types.KEYWORD_TYPES.get(text) or kind(int(text[1:])))
 
     @builds
