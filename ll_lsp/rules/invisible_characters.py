@@ -7,7 +7,14 @@ from ll_lsp.ir.module import Module
 from ll_lsp.rules.checks import Findings, module_check
 from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
 from ll_lsp.syntax.chunks import Chunk, per_chunk
-from ll_lsp.syntax.slots import BYTE_ORDER_MARK, NO_BREAK_SPACES, SLOT
+from ll_lsp.syntax.slots import (
+    BYTE_ORDER_MARK,
+    IDEOGRAPHIC_SPACE,
+    LATIN_1_SPACE,
+    NO_BREAK_SPACES,
+    SLOT,
+    ZERO_WIDTH_SPACE,
+)
 from ll_lsp.syntax.statement import Span
 
 INVISIBLE_CHARACTER = Rule(
@@ -16,26 +23,23 @@ INVISIBLE_CHARACTER = Rule(
     "Reports a byte-order mark, or a no-break, zero-width or ideographic space between tokens.",
     why="Some editors start a file with a byte-order mark, and text copied from a web page or a "
     "chat often has no-break, zero-width or ideographic spaces. None can be seen, and LLVM "
-    "rejects them all. ll-lsp reads the mark and a UTF-8 no-break space as white space, and checks "
-    "the rest. The first example has a no-break space after `global`.",
+    "rejects them all. ll-lsp reads them as white space, and checks the rest. The first example "
+    "has a no-break space after `global`.",
     bad="@limit = global\xa0i32 10",
     good="@limit = global i32 10",
     fix="Removes what has no width, and changes the other spaces to plain ones. Safe.",
 )
 
 _MAX_RELATED = 5
-_ZERO_WIDTH_SPACE = "\u200b"
-_LATIN_1_SPACE = "\udca0"
-"""The byte A0, as the command line escapes it."""
 _KINDS = (
     (BYTE_ORDER_MARK, "byte-order mark", "Remove the byte-order mark"),
     (
-        NO_BREAK_SPACES + _LATIN_1_SPACE,
+        NO_BREAK_SPACES + LATIN_1_SPACE,
         "no-break space",
         "Change the no-break spaces to plain ones",
     ),
-    (_ZERO_WIDTH_SPACE, "zero-width space", "Remove the zero-width spaces"),
-    ("\u3000", "ideographic space", "Change the ideographic spaces to plain ones"),
+    (ZERO_WIDTH_SPACE, "zero-width space", "Remove the zero-width spaces"),
+    (IDEOGRAPHIC_SPACE, "ideographic space", "Change the ideographic spaces to plain ones"),
 )
 _RUN = re.compile("|".join(f"[{characters}]+" for characters, _, _ in _KINDS))
 _SLOT_OR_RUN = re.compile(f"{SLOT.pattern}|{_RUN.pattern}", SLOT.flags)
@@ -52,7 +56,7 @@ def invisible_characters(module: Module) -> Findings:
 
 def _finding(runs: list[Span], what: str, title: str) -> Finding:
     first = runs[0].text[0]
-    code = "the Latin-1 byte A0" if first == _LATIN_1_SPACE else f"U+{ord(first):04X}"
+    code = "the Latin-1 byte A0" if first == LATIN_1_SPACE else f"U+{ord(first):04X}"
     message = f"LLVM does not accept this {what} ({code})"
     if others := len(runs) - 1:
         message += f", nor those in {others} more place{'s' * (others > 1)}"
@@ -66,7 +70,7 @@ def _finding(runs: list[Span], what: str, title: str) -> Finding:
 
 def _plain(runs: list[Span]) -> Iterator[Edit]:
     for run in runs:
-        if run.text[0] not in (BYTE_ORDER_MARK, _ZERO_WIDTH_SPACE):
+        if run.text[0] not in (BYTE_ORDER_MARK, ZERO_WIDTH_SPACE):
             yield Edit(run, " " * len(run.text))
         else:
             before, after = (

@@ -124,6 +124,6 @@ def test_other_spaces_are_named_and_safely_fixed(plain, saved, named):
     kept = f'!0 = !{{!"{saved}"}} ; {saved}\n'
     assert engine.check(Document(SOUND + kept)) == []
     text = SOUND.replace(plain, saved) + kept
-    (found,) = [d for d in engine.check(Document(text)) if d.code == "invisible-character"]
+    (found,) = engine.check(Document(text))
     assert named in found.message
     assert fixing.fix_all(text, None, False, engine.check).text == SOUND + kept
