@@ -33,8 +33,11 @@ def test_the_panel_follows_the_cursor_and_edits(open_in_vscode):
     })"""
     assert panel.page.locator("body").evaluate(is_blocked)
 
+    body = panel.page.locator("body")
+    body.evaluate("body => addEventListener('focus', () => body.dataset.focused = 1, true)")
     panel.row("ret i32").click()
     eventually(vscode.cursor_line, lambda line: line == RETURN.line)
+    assert body.get_attribute("data-focused") is None, "the editor should keep the focus"
     eventually(lambda: panel.texts(".row.current text") == ["ret i32 %missing"])
     vscode.move_to(RETURN)
     vscode.page.keyboard.press("Shift+End")

@@ -26,14 +26,22 @@ export function draw(scene: Group, graph: Graph, layout: Layout, jump: Jump): vo
 
 function drawEdge(group: Group, edge: GraphEdge, route: Layout["edges"][0], jump: Jump): void {
   group.attr("class", `edge ${worst(edge.faults)}`).classed("back", edge.back);
-  group.on("click", () => {
-    jump(edge.range.start);
-  });
+  link(group, edge.range.start, jump);
   explain(group, edge.faults);
   group.append("path").attr("d", curve(route.points)).attr("marker-end", "url(#arrow)");
   if (edge.label) {
     group.append("text").attr("x", route.label.x).attr("y", route.label.y).text(edge.label);
   }
+}
+
+function link(group: Group, to: Position, jump: Jump): void {
+  // VS Code learns late that a panel has had the focus, and then takes it from the editor.
+  group.on("mousedown", (event: MouseEvent) => {
+    event.preventDefault();
+  });
+  group.on("click", () => {
+    jump(to);
+  });
 }
 
 function drawNode(group: Group, node: GraphNode, box: Box, jump: Jump): void {
@@ -46,10 +54,8 @@ function drawNode(group: Group, node: GraphNode, box: Box, jump: Jump): void {
       .append("g")
       .attr("class", `row ${worst(faults)}`)
       .classed("heading", index === 0)
-      .attr("transform", down(index * ROW_HEIGHT))
-      .on("click", () => {
-        jump(range.start);
-      });
+      .attr("transform", down(index * ROW_HEIGHT));
+    link(row, range.start, jump);
     explain(row, faults);
     row.append("rect").attr("width", box.width).attr("height", ROW_HEIGHT);
     row
