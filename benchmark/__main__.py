@@ -3,6 +3,7 @@
 import argparse
 import random
 import re
+import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from benchmark.pass_log import pass_log
 from benchmark.soak import soak
 
 _SAMPLES = 20
+_ROUNDS = 5
 _GROWTH_BASE = 10_000
 
 
@@ -35,9 +37,12 @@ def main() -> None:
 
 def cold(folder: Path) -> Iterator[Row]:
     for path, must, aim in [(inputs.rust(folder), 2, 1), (inputs.regex(folder), 4, 2)]:
-        lines, peer = path.read_bytes().count(b"\n"), peer_seconds(path)
+        # In turns, so that a shared machine's changes of pace fall on both alike.
+        rounds = [(llvm_as_seconds(path), cost_of_check(path).seconds) for _ in range(_ROUNDS)]
+        peer, ours = map(statistics.median, zip(*rounds, strict=True))
+        lines = path.read_bytes().count(b"\n")
         measure = f"Cold `check`, {lines:,} lines with `-g` (`llvm-as`: {peer:.2f} s)"
-        yield Row(measure, min(cost_of_check(path).seconds for _ in range(2)) / peer, must, aim)
+        yield Row(measure, ours / peer, must, aim)
 
 
 def editing(folder: Path) -> Iterator[Row]:
