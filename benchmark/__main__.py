@@ -1,11 +1,13 @@
 """Prints each measure as a ratio to a tool of LLVM 22 in the same run, beside its target."""
 
 import argparse
+import multiprocessing
 import random
 import re
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmark import inputs
@@ -27,12 +29,18 @@ def main() -> None:
     parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
     arguments.inputs.mkdir(parents=True, exist_ok=True)
-    print("| Measure | Measured | Target | Aim | Target met |\n|---|---|---|---|---|")
+    print("| Measure | Measured | Target | Aim | Target met |\n|---|---|---|---|---|", flush=True)
     for name in arguments.only or parts:
-        for measure, *figures in parts[name](arguments.inputs):
-            shown = [f"1/{1 / n:.0f}" if n < 0.15 else f"{n:.3g}" for n in figures]
-            met = "yes" if figures[0] <= figures[1] else "no"
-            print(f"| {' | '.join([measure, *shown, met])} |", flush=True)
+        # A command's peak memory counts as at least its parent's, so no part inherits another's.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+            pool.submit(_print_rows, parts[name], arguments.inputs).result()
+
+
+def _print_rows(part: Callable[[Path], Iterator[Row]], folder: Path) -> None:
+    for measure, *figures in part(folder):
+        shown = [f"1/{1 / n:.0f}" if n <= 0.1 else f"{n:.3g}" for n in figures]
+        met = "yes" if figures[0] <= figures[1] else "no"
+        print(f"| {' | '.join([measure, *shown, met])} |", flush=True)
 
 
 def cold(folder: Path) -> Iterator[Row]:

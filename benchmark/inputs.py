@@ -26,7 +26,7 @@ def unoptimised_regex(folder: Path) -> Path:
 
 
 def tokens(folder: Path) -> Path:
-    flags = ["-S", "-emit-llvm", "-O1", "-g"]
+    flags = ["-S", "-emit-llvm", "-O1", "-g", "-w"]
     return _compiled(folder / "tokens.ll", "clang-22", *flags, str(PROGRAMS / "tokens.c"))
 
 
