@@ -12,9 +12,10 @@ import re
 from collections import Counter
 from textwrap import dedent
 
+from ll_lsp.edit.printing import applied
 from ll_lsp.ir.document import Document
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.rules import engine, fixing
+from ll_lsp.rules import engine
 from ll_lsp.rules.finding import Severity
 from ll_lsp.syntax.buffer import Position
 from tests.llvm_tools import find_tool, llvm_as
@@ -79,7 +80,7 @@ def check_fix(before, after, title=None, release=None, judge=True):
     offered = fixes_at(document, diagnostics, cursor)
     chosen = [fix for fix in offered if fix.title.startswith(title or "")]
     assert chosen, [fix.title for fix in offered] or [d.message for d in diagnostics]
-    fixed = fixing.apply(text, fixing.text_edits(document, chosen[0]))
+    fixed = applied(document, chosen[0].edits, text)
     assert fixed == source(after)
     result = Document(fixed, release)
     remaining = engine.check(result)

@@ -4,8 +4,9 @@ import hypothesis
 import pytest
 from hypothesis import strategies as st
 
+from ll_lsp.edit.printing import applied
 from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine, fixing
+from ll_lsp.rules import engine
 from tests.compilers import clang
 from tests.nonsense import SEEDS, UNTIMED, cut_up, reworded, soup
 
@@ -19,7 +20,7 @@ def try_out(text, release, caplog):
         assert found.code != "internal-error", found.message
         assert 0 <= found.span.start <= found.span.end <= len(found.span.chunk.text)
         for fix in found.fixes():
-            assert fixing.apply(text, fixing.text_edits(document, fix)) != text, fix.title
+            assert applied(document, fix.edits, text) != text, fix.title
     assert not caplog.records
 
 

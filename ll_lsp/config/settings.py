@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from ll_lsp.llvm.releases import ALL, NEWEST, OLDEST
-from ll_lsp.rules.edits import nearest
 from ll_lsp.rules.finding import Severity
 from ll_lsp.rules.registry import all_rules
 from ll_lsp.rules.selection import Selection
+from ll_lsp.syntax.lookalikes import nearest
 
 LlvmVersion = int | Literal["auto"]
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar, cast
 
-from ll_lsp.ide.mentions import Mention, Symbol, mentions_in
 from ll_lsp.ir.bodies import functions_in
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.function import Function, Instruction
+from ll_lsp.ir.mentions import Mention, Symbol, mentions_in
 from ll_lsp.ir.module import Module
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.buffer import Position

@@ -3,24 +3,20 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from ll_lsp.rules.fixing import TextEdit
-from ll_lsp.syntax.buffer import Position, Range
+from ll_lsp.edit.changes import Edit
+from ll_lsp.syntax.buffer import Buffer, Position, Range
 
 _MAX_COMPARED = 5_000
 """Matching lines takes quadratic time, so a longer stretch is replaced as one."""
 
 
-def edits_between(old: str, new: str) -> list[TextEdit]:
-    """Replacements of whole lines. Both texts end their lines with `\\n`."""
-    before, after = _lines(old), _lines(new)
-    last = Position(len(before) - 1, len(before[-1]))
-    return [
-        TextEdit(
-            Range(min(Position(start, 0), last), min(Position(end, 0), last)),
-            "".join(after[new_start:new_end]),
-        )
-        for start, end, new_start, new_end in _changes(before, after)
-    ]
+def edits_between(buffer: Buffer, new: str) -> Iterator[Edit]:
+    """Replacements of whole lines. The new text ends its lines with `\\n`."""
+    after = _lines(new)
+    for start, end, new_start, new_end in _changes(_lines(buffer.text), after):
+        first, *others = buffer.spans(Range(Position(start, 0), Position(end, 0)))
+        yield Edit(first, "".join(after[new_start:new_end]))
+        yield from (Edit(span, "") for span in others)
 
 
 def _lines(text: str) -> list[str]:

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Callable, Iterator
 
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.refusal import Refusal
+from ll_lsp.edit.renumbering import Renumbering
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck import spellings
 from ll_lsp.ide.filecheck.spellings import NewName
-from ll_lsp.ide.mentions import Symbol, chunks_with, definitions, local_of, occurrences
 from ll_lsp.ide.refactoring.local_names import renamed, replacing
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.document import Document
+from ll_lsp.ir.mentions import Symbol, chunks_with, definitions, local_of, occurrences
 from ll_lsp.ir.module import Module
-from ll_lsp.rules.diagnostic import Replacement
-from ll_lsp.rules.renumbering import Renumbering
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Span
@@ -40,7 +40,7 @@ def renamable(cursor: Cursor) -> tuple[Symbol, Span]:
     return symbol, span if is_label else Span(span.anchor, span.start + 1, span.end)
 
 
-def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> list[Replacement]:
+def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> list[Edit]:
     """`wanted` may have its sigil and quotes, or neither."""
     old, new = symbol.name, spelled(symbol.name, wanted)
     if new == old:
@@ -115,7 +115,7 @@ def _local_names(module: Module, symbol: Symbol, new: str) -> NewName:
     return lambda name: numbers.get(name, name)
 
 
-def _global(module: Module, old: str, new: str) -> Iterator[Replacement]:
+def _global(module: Module, old: str, new: str) -> Iterator[Edit]:
     """A comdat of the same name goes along, since some object formats need the two to agree."""
     chunks = chunks_with(module, Symbol(old))
     if names.is_numbered(old) and module.lookup(old):
@@ -127,26 +127,26 @@ def _global(module: Module, old: str, new: str) -> Iterator[Replacement]:
         whole = entry.span()
         found = _IN_SUMMARY.search(whole.chunk.text, whole.start, whole.end)
         if found and names.unquote(found[1]) == names.bare(old):
-            yield Replacement(Span(whole.chunk, *found.span(1)), names.quote(names.bare(new)))
+            yield Edit(Span(whole.chunk, *found.span(1)), names.quote(names.bare(new)))
     comdat, wanted = f"${old[1:]}", f"${new[1:]}"
     is_free = module.lookup(wanted) is None
     for mention in occurrences(module, Symbol(comdat)) if module.lookup(comdat) else ():
         if mention.written and is_free:
-            yield Replacement(mention.span, wanted)
+            yield Edit(mention.span, wanted)
         elif not mention.written and not is_free:
-            yield Replacement(mention.span, f"comdat({comdat})")
+            yield Edit(mention.span, f"comdat({comdat})")
 
 
-def _everywhere(module: Module, old: str, new: str) -> Iterator[Replacement]:
+def _everywhere(module: Module, old: str, new: str) -> Iterator[Edit]:
     for mention in occurrences(module, Symbol(old)):
-        yield Replacement(mention.span, new if mention.written else f"comdat({new})")
+        yield Edit(mention.span, new if mention.written else f"comdat({new})")
 
 
-def _in_slots(chunks: list[Chunk], new_name: Callable[[str], str | None]) -> Iterator[Replacement]:
+def _in_slots(chunks: list[Chunk], new_name: Callable[[str], str | None]) -> Iterator[Edit]:
     """For names whose sigil alone says what they are, so that nothing needs parsing."""
     for chunk in chunks:
         for slot in slots.SLOT.finditer(chunk.text):
             if slot[0][0] in "@!#^":
                 old = names.canonical(slot[0])
                 if (new := new_name(old)) and new != old:
-                    yield Replacement(Span(chunk, *slot.span()), new)
+                    yield Edit(Span(chunk, *slot.span()), new)

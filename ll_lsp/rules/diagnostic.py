@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from ll_lsp.edit.changes import Change, Edit, Place
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.rules.finding import Finding, Fixes, Place, Severity
+from ll_lsp.rules.finding import Finding, Fixes, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -20,19 +21,14 @@ class Note(NamedTuple):
     message: str
 
 
-class Replacement(NamedTuple):
-    span: Span
-    text: str
-
-
 class QuickFix:
-    def __init__(self, title: str, edits: Iterable[Replacement], safe: bool) -> None:
+    def __init__(self, title: str, edits: Iterable[Change], safe: bool) -> None:
         self.title = title
         self.safe = safe
         self._edits = edits
 
     @cached_property
-    def edits(self) -> tuple[Replacement, ...]:
+    def edits(self) -> tuple[Change, ...]:
         """Worked out on first use: a listing needs only the title."""
         return tuple(self._edits)
 
@@ -58,7 +54,7 @@ class Diagnostic(NamedTuple):
         found = []
         try:
             for fix in self.find_fixes() if self.find_fixes else ():
-                edits = (Replacement(_span(self.statement, e.place), e.text) for e in fix.edits)
+                edits = (Edit(_span(self.statement, e.place), e.text) for e in fix.edits)
                 found.append(QuickFix(fix.title, edits, fix.safe))
         except Exception:
             _log.exception("could not work out a fix for %s", self.code)

@@ -6,13 +6,14 @@ from functools import cache, partial
 from itertools import filterfalse, product
 from typing import cast
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.bodies import free, functions_in, statements_by_form
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.read_ahead import is_large
 from ll_lsp.rules import checks
 from ll_lsp.rules.diagnostic import Diagnostic, QuickFix, judged
-from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
 from ll_lsp.rules.ordering import in_order, settled
 from ll_lsp.rules.registry import all_rules
 from ll_lsp.rules.unreadable_file import why_unreadable
@@ -126,7 +127,7 @@ def _identity(found: Diagnostic) -> Hashable:
 
 
 def _edits_of(fix: QuickFix) -> Iterator[Edit]:
-    yield from (Edit(*edit) for edit in fix.edits)
+    yield from fix.edits
 
 
 def _check_module(module: Module, module_check: checks.ModuleCheck) -> list[Diagnostic]:

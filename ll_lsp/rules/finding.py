@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from ll_lsp.edit.changes import Change, Place
 from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
-
-Place = Span | ast.Node
-"""A node stands for its place in the statement that a shape or statement check was given."""
+from ll_lsp.syntax.statement import Statement
 
 
 class Severity(StrEnum):
@@ -23,16 +21,9 @@ class Severity(StrEnum):
     """Worth knowing."""
 
 
-class Edit(NamedTuple):
-    place: Place
-    text: str
-    """Its line ends are `\\n`, whatever the file's are."""
-
-
 class Fix(NamedTuple):
     title: str
-    edits: Iterable[Edit]
-    """They must not overlap. Insertions at one place go in in this order."""
+    edits: Iterable[Change]
     safe: bool = False
     """Whether it can neither change what a correct program does nor guess at intent."""
 

@@ -1,20 +1,15 @@
 """Applies fixes to a text until none is left."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
+from ll_lsp.edit.printing import applied
 from ll_lsp.ir.document import Document
 from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
 from ll_lsp.rules.finding import Severity
-from ll_lsp.syntax.buffer import LINE_END, Range
 from ll_lsp.syntax.chunks import Chunk
 
 _MAX_ROUNDS = 50
-
-
-class TextEdit(NamedTuple):
-    range: Range
-    text: str
 
 
 class Fixed(NamedTuple):
@@ -25,42 +20,25 @@ class Fixed(NamedTuple):
     """The fixed text, which `remaining` refers to."""
 
 
-def text_edits(document: Document, fix: QuickFix) -> list[TextEdit]:
-    """A fix's edits in the order of the text."""
-    edits = [TextEdit(document.buffer.range(edit.span), edit.text) for edit in fix.edits]
-    return sorted(edits, key=lambda edit: edit.range)
-
-
-def apply(text: str, edits: Iterable[TextEdit]) -> str:
-    """Keeps every untouched character; new lines end as the text's first does."""
-    ends = list(LINE_END.finditer(text))
-    starts = [0, *(end.end() for end in ends)]
-    line_end = ends[0][0] if ends else "\n"
-    pieces, done = [], 0
-    for (start, end), new in sorted(edits, key=lambda edit: edit.range):
-        pieces += [text[done : starts[start.line] + start.column], new.replace("\n", line_end)]
-        done = starts[end.line] + end.column
-    return "".join(pieces) + text[done:]
-
-
 def fix_all(
     text: str, pinned: int | None, unsafe: bool, check: Callable[[Document], list[Diagnostic]]
 ) -> Fixed:
     """Applies the preferred fix of each error and warning, if that is safe or `unsafe` is set."""
     document = Document(text, pinned)
-    applied, seen = 0, {hash(text)}
+    count, seen = 0, {hash(text)}
     diagnostics = check(document)
     for _ in range(_MAX_ROUNDS):
         fixes = _independent_fixes(diagnostics, unsafe)
-        edits = [edit for fix in fixes for edit in text_edits(document, fix)]
-        changed = apply(text, edits) if edits else text
+        changed = (
+            applied(document, (e for fix in fixes for e in fix.edits), text) if fixes else text
+        )
         if hash(changed) in seen:
             break
         seen.add(hash(changed))
-        text, applied = changed, applied + len(fixes)
+        text, count = changed, count + len(fixes)
         document.edit(None, text)
         diagnostics = check(document)
-    return Fixed(text, applied, diagnostics, document)
+    return Fixed(text, count, diagnostics, document)
 
 
 def _independent_fixes(diagnostics: list[Diagnostic], unsafe: bool) -> list[QuickFix]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.document import Document
-from ll_lsp.rules.diagnostic import Diagnostic, QuickFix, Replacement
+from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
 from ll_lsp.rules.unreadable_file import UNREADABLE_FILE
 from ll_lsp.syntax.buffer import Buffer, Position
 from ll_lsp.syntax.chunks import Chunk, line_of, per_chunk
@@ -43,11 +44,11 @@ def ignoring_fixes(document: Document, diagnostic: Diagnostic) -> list[QuickFix]
     start = span.chunk.line_start(span.start)
     line = span.chunk.text[start : span.chunk.line_end(start)]
     indent = line[: len(line) - len(line.lstrip(" \t"))]
-    above = Replacement(Span(span.chunk, start, start), f"{indent}; ll-lsp: ignore[{code}]\n")
+    above = Edit(Span(span.chunk, start, start), f"{indent}; ll-lsp: ignore[{code}]\n")
     # The first line may say something by being first, as `; ModuleID` and lit's notices do.
     is_comment = buffer.line(0).startswith(";") and buffer.line_count > 1
     chunk, top = buffer.locate(Position(int(is_comment), 0))
-    on_top = Replacement(Span(chunk, top, top), f"; ll-lsp: ignore-file[{code}]\n")
+    on_top = Edit(Span(chunk, top, top), f"; ll-lsp: ignore-file[{code}]\n")
     return [
         QuickFix(f"Ignore `{code}` on this line", (above,), safe=False),
         QuickFix(f"Ignore `{code}` in this file", (on_top,), safe=False),

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.module import Module
 from ll_lsp.rules.checks import Findings, module_check
-from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.slots import (
     BYTE_ORDER_MARK,

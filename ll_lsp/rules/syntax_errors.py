@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.function import Function
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.types import KEYWORD_TYPES
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, chunk_check, function_check, statement_check
-from ll_lsp.rules.finding import Edit, Fix, Related, Rule, Severity
+from ll_lsp.rules.finding import Fix, Related, Rule, Severity
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
+from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.reader import read
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -44,7 +45,7 @@ def _respellings(statement: Statement[ast.Broken]) -> Iterator[Fix]:
     word = node.culprit
     if not isinstance(word, ast.Word) or word.type != "WORD" or node.incomplete:
         return
-    for keyword in edits.nearest(word.text, _VOCABULARY.union(node.expected)):
+    for keyword in nearest(word.text, _VOCABULARY.union(node.expected)):
         if _parses_with(statement, word, keyword):
             yield Fix(f"Change to `{keyword}`", [Edit(word, keyword)])
 

@@ -8,9 +8,10 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from ll_lsp.config.settings import Settings
+from ll_lsp.edit.changes import Change
+from ll_lsp.edit.printing import printed
 from ll_lsp.ir.document import Document
-from ll_lsp.rules.diagnostic import Diagnostic, Replacement
-from ll_lsp.rules.fixing import TextEdit
+from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.server import memory
 from ll_lsp.server.positions import Mapper, well_formed
 from ll_lsp.syntax.buffer import LINE_END, Position, Range
@@ -103,10 +104,9 @@ class OpenFile:
     def location(self, where: Span | Range) -> types.Location:
         return types.Location(self.uri, self.range(where))
 
-    def text_edits(self, edits: Iterable[Replacement | TextEdit]) -> list[types.TextEdit]:
+    def text_edits(self, changes: Iterable[Change]) -> list[types.TextEdit]:
         """In the order of the text, with the document's own line ends."""
-        made = [
-            types.TextEdit(self.range(where), text.replace("\n", self._line_end))
-            for where, text in edits
+        return [
+            types.TextEdit(self.range(edit.span), edit.text.replace("\n", self._line_end))
+            for edit in printed(self.document, changes)
         ]
-        return sorted(made, key=lambda edit: (edit.range.start, edit.range.end))

@@ -13,8 +13,7 @@ from pygls.uris import to_fs_path
 
 from ll_lsp import __version__
 from ll_lsp.config.settings import Settings
-from ll_lsp.rules.diagnostic import Replacement
-from ll_lsp.rules.fixing import TextEdit
+from ll_lsp.edit.changes import Change
 from ll_lsp.server import protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
@@ -75,9 +74,7 @@ class Server(LanguageServer):
             value = None if value is None else getattr(value, name)
         return value
 
-    def workspace_edit(
-        self, file: OpenFile, edits: Iterable[Replacement | TextEdit]
-    ) -> types.WorkspaceEdit:
+    def workspace_edit(self, file: OpenFile, edits: Iterable[Change]) -> types.WorkspaceEdit:
         """Tied to the file's present version, for a client that can check that."""
         changes = file.text_edits(edits)
         if not self.capability("workspace.workspace_edit.document_changes"):

@@ -104,6 +104,15 @@ class Buffer:
     def range(self, span: Span) -> Range:
         return Range(self.position(span.chunk, span.start), self.position(span.chunk, span.end))
 
+    def spans(self, where: Range) -> list[Span]:
+        """A range's part in each chunk: at least one, and no empty one after the first."""
+        (first, start), (last, end) = map(self._locate, where)
+        parts = [
+            Span(chunk, start if index == first else 0, end if index == last else len(chunk.text))
+            for index, chunk in enumerate(self.chunks[first : last + 1], first)
+        ]
+        return [parts[0], *(part for part in parts[1:] if part.end)]
+
     def line(self, number: int) -> str:
         """A line without its end; empty beyond the text."""
         chunk, start = self.locate(Position(number, 0))

@@ -1,5 +1,6 @@
 """Finds the few names, among any number, that are worth comparing with a misspelt one."""
 
+import difflib
 from bisect import bisect_left
 from collections.abc import Iterable
 
@@ -25,3 +26,8 @@ class Lookalikes:
 def _around(name: str, names: list[str]) -> list[str]:
     place = bisect_left(names, name)
     return names[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]
+
+
+def nearest(wanted: str, candidates: Iterable[str], limit: int = 3) -> list[str]:
+    """The candidates that `wanted` could be a slip for, likeliest first."""
+    return difflib.get_close_matches(wanted, sorted(candidates), limit, cutoff=0.65)

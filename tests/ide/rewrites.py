@@ -2,25 +2,18 @@
 
 import subprocess
 
+from ll_lsp.edit.printing import applied
+from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions.refactorings import actions
 from ll_lsp.ide.formatting import formatted
-from ll_lsp.ide.mentions import mentions_in, statements_in
 from ll_lsp.ide.refactoring.extraction import extracted
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ide.rename import rename
 from ll_lsp.ir.bodies import all_functions
 from ll_lsp.ir.document import Document
-from ll_lsp.rules import fixing
+from ll_lsp.ir.mentions import mentions_in, statements_in
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.buffer import Range
 from tests.llvm_tools import tool
-
-
-def applied(document, edits):
-    buffer = document.buffer
-    made = sorted((fixing.TextEdit(buffer.range(s), text) for s, text in edits), key=lambda e: e[0])
-    assert all(a.range.end <= b.range.start for a, b in zip(made, made[1:], strict=False))  # noqa: RUF007
-    return fixing.apply(buffer.text, made)
 
 
 def format_text(text):

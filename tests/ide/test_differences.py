@@ -1,16 +1,19 @@
 import random
 
+from ll_lsp.edit.printing import applied
 from ll_lsp.ide.differences import edits_between
-from ll_lsp.rules.fixing import apply
+from ll_lsp.ir.document import Document
 
 
 def test_the_edits_turn_one_text_into_the_other():
     choices = random.Random(0)
+    pieces = [*"ab\n\n", "\ndefine "]  # A definition starts a new chunk.
     for _ in range(2000):
-        old, new = ("".join(choices.choices("ab\n\n", k=choices.randrange(9))) for _ in range(2))
-        assert apply(old, edits_between(old, new)) == new, (old, new)
+        old, new = ("".join(choices.choices(pieces, k=choices.randrange(9))) for _ in range(2))
+        document = Document(old)
+        assert applied(document, edits_between(document.buffer, new)) == new, (old, new)
 
 
 def test_lines_that_stay_are_not_touched():
-    edits = edits_between("a\nb\nc\nd\n", "A\nb\nc\nD\n")
-    assert [(edit.range.start.line, edit.text) for edit in edits] == [(0, "A\n"), (3, "D\n")]
+    edits = edits_between(Document("a\nb\nc\nd\n").buffer, "A\nb\nc\nD\n")
+    assert [(edit.span.text, edit.text) for edit in edits] == [("a\n", "A\n"), ("d\n", "D\n")]

@@ -1,8 +1,8 @@
 import pytest
 
+from ll_lsp.edit import printing
 from ll_lsp.ide.actions.instructions import actions
 from ll_lsp.ir.document import Document
-from ll_lsp.rules import fixing
 from ll_lsp.syntax.buffer import Position, Range
 from tests.compilers import clang
 from tests.fixture import source, with_cursor
@@ -17,8 +17,7 @@ def offered(text):
 
 
 def applied(document, action):
-    edits = [fixing.TextEdit(document.buffer.range(e.span), e.text) for e in action.edits()]
-    return fixing.apply(document.buffer.text, edits)
+    return printing.applied(document, action.edits())
 
 
 def apply_action(text, title):

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.filecheck.variables import variable_at, variable_renamed
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ide.rename import renamable, rename
 from tests.compilers import clang
 from tests.fixture import source

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
+from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions import instructions, refactorings, upgrade
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.filecheck.variables import variable_at
 from ll_lsp.ide.formatting import formatted
 from ll_lsp.ide.refactoring.extraction import extracted
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ide.rename import renamable, rename
 from ll_lsp.ide.signature_help import signature_at
 from ll_lsp.ir.document import Document

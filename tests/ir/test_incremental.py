@@ -6,10 +6,11 @@ import weakref
 
 import pytest
 
+from ll_lsp.edit.printing import printed
 from ll_lsp.ir import read_ahead
 from ll_lsp.ir.bodies import function_named
 from ll_lsp.ir.document import Document
-from ll_lsp.rules import checks, engine, fixing
+from ll_lsp.rules import checks, engine
 from ll_lsp.syntax import chunks, pieces, reader
 from ll_lsp.syntax.buffer import Position, Range
 from tests.compilers import clang
@@ -54,7 +55,13 @@ def answers(document):
         (
             *(place(d.span), d.code, d.severity, d.message),
             [(place(note.span), note.message) for note in d.related],
-            [(fix.title, fixing.text_edits(document, fix)) for fix in d.fixes()]
+            [
+                (
+                    fix.title,
+                    [(document.buffer.range(e.span), e.text) for e in printed(document, fix.edits)],
+                )
+                for fix in d.fixes()
+            ]
             if index < 3
             else [],
         )

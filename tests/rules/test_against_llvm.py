@@ -10,8 +10,9 @@ from functools import cache
 
 import pytest
 
+from ll_lsp.edit.printing import applied
 from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine, fixing
+from ll_lsp.rules import engine
 from ll_lsp.rules.finding import Severity
 from tests.compilers import clang
 from tests.llvm_tools import llvm_as, tool
@@ -74,7 +75,7 @@ def test_each_fix_for_the_only_fault_gives_a_file_that_llvm_accepts(seed, caplog
     for document, change in slipped(seed):
         found = faults(engine.check(document))
         for fix in found[0].fixes() if len(found) == 1 else ():
-            text = fixing.apply(document.buffer.text, fixing.text_edits(document, fix))
+            text = applied(document, fix.edits)
             verdict = llvm_as(text, document.pinned)
             if not verdict.accepted:
                 # The fault hid another, or was not the whole slip: then we must say so.

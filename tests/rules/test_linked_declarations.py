@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from ll_lsp.edit.printing import applied
 from ll_lsp.ir.document import Document
-from ll_lsp.rules import fixing
 from ll_lsp.rules.linked_declarations import check_declarations, interfaces
 from tests.fixture import codes
 
@@ -37,7 +37,7 @@ def test_disagreements_and_their_fix(declaration, definition, marked, words):
     document, (found,) = compare(declaration, definition)
     assert (found.severity, found.span.text) == ("warning", marked)
     assert words in found.message
-    fixed = fixing.apply(declaration, fixing.text_edits(document, found.fixes()[0]))
+    fixed = applied(document, found.fixes()[0].edits, declaration)
     assert codes(fixed) == []
     assert compare(fixed, definition)[1] == []
 

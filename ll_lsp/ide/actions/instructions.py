@@ -7,15 +7,14 @@ from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import markers
 from ll_lsp.analysis.reloads import is_marker
 from ll_lsp.analysis.sinking import can_sink, insertion_point
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.renumbering import Renumbering, fresh_name
 from ll_lsp.ide.actions import Action
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.function import Block, Instruction
-from ll_lsp.rules import edits
 from ll_lsp.rules.behaviour import deletion
-from ll_lsp.rules.diagnostic import Replacement
-from ll_lsp.rules.finding import Edit
-from ll_lsp.rules.renumbering import Renumbering, fresh_name
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.statement import Span
@@ -46,7 +45,7 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
         yield Action(title, "refactor.rewrite", lambda: _spans(deletion.removal(facts, doomed)))
 
 
-def _sunk(facts: Facts, instruction: _Instruction, target: Block) -> list[Replacement]:
+def _sunk(facts: Facts, instruction: _Instruction, target: Block) -> list[Edit]:
     """A numbered value gets a name, since its number would be out of sequence."""
     name = instruction.name or ""
     is_numbered = names.is_numbered(name)
@@ -57,5 +56,5 @@ def _sunk(facts: Facts, instruction: _Instruction, target: Block) -> list[Replac
     return _spans([edits.remove_statement(instruction), moved, *numbers])
 
 
-def _spans(made: Iterable[Edit]) -> list[Replacement]:
-    return [Replacement(cast(Span, edit.place), edit.text) for edit in made]
+def _spans(made: Iterable[Edit]) -> list[Edit]:
+    return [Edit(cast(Span, edit.place), edit.text) for edit in made]

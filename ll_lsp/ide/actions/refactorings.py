@@ -6,20 +6,20 @@ from functools import partial
 from typing import cast
 
 from ll_lsp.analysis.callees import Header
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions import Action
 from ll_lsp.ide.cursor import Cursor, cursor_at
-from ll_lsp.ide.mentions import Symbol, chunks_with
 from ll_lsp.ide.refactoring import local_names, signatures
 from ll_lsp.ide.refactoring.debug_info import without_debug_info
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ir.bodies import all_functions
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.function import Function
+from ll_lsp.ir.mentions import Symbol, chunks_with
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import conventions, types
-from ll_lsp.rules import edits
 from ll_lsp.rules.calls.convention import ENTRY_POINTS
-from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.chunks import Chunk, per_chunk
@@ -55,8 +55,8 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
 
 
 def _in_all(
-    module: Module, change: Callable[[Module, Function], list[Replacement]]
-) -> Callable[[], list[Replacement]]:
+    module: Module, change: Callable[[Module, Function], list[Edit]]
+) -> Callable[[], list[Edit]]:
     return lambda: [edit for f in all_functions(module) for edit in change(module, f)]
 
 

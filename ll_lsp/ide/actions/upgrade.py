@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Change
+from ll_lsp.edit.printing import applied
 from ll_lsp.ide.actions import Action
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.release import OPAQUE_POINTERS
-from ll_lsp.rules import engine, fixing
+from ll_lsp.rules import engine
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.syntax.buffer import Range
 
@@ -39,18 +41,18 @@ def upgraded(text: str, pinned: int | None = None) -> str:
     document = Document(text, pinned)
     for _ in range(_MAX_ROUNDS):
         diagnostics = engine.check(document)
-        by_code = (_edits(document, diagnostics, code) for code in _OUTDATED)
+        by_code = (_edits(diagnostics, code) for code in _OUTDATED)
         edits = next(filter(None, by_code), None)
         if edits is None:
             break
-        text = fixing.apply(text, edits)
+        text = applied(document, edits, text)
         document.edit(None, text)
     return text
 
 
-def _edits(document: Document, diagnostics: list[Diagnostic], code: str) -> list[fixing.TextEdit]:
+def _edits(diagnostics: list[Diagnostic], code: str) -> list[Change]:
     """Those of one rule never overlap."""
-    edits: list[fixing.TextEdit] = []
+    edits: list[Change] = []
     taken = set()
     for found in diagnostics:
         fixes = [fix for fix in found.fixes() if fix.safe] if found.code == code else []
@@ -58,5 +60,5 @@ def _edits(document: Document, diagnostics: list[Diagnostic], code: str) -> list
             # If two intrinsics come to one name, the second waits, and then is a removal.
             if code != _INTRINSIC or fix.title not in taken:
                 taken.add(fix.title)
-                edits += fixing.text_edits(document, fix)
+                edits += fix.edits
     return edits

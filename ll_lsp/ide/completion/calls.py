@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
 from ll_lsp.analysis.callees import Header, without_casts
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.printing import disjoint
+from ll_lsp.edit.renumbering import fresh_name
 from ll_lsp.ide.completion import values
 from ll_lsp.ide.completion.items import MAX_ITEMS, Blank, Item, Kind, Template, best, joined
 from ll_lsp.ide.completion.overloads import undeclared
 from ll_lsp.ide.completion.place import Place
-from ll_lsp.ide.refactoring import disjoint
 from ll_lsp.ir import attributes
 from ll_lsp.ir.availability import Value
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import intrinsics, keywords, types
 from ll_lsp.llvm.types import FunctionType, Type
-from ll_lsp.rules import edits
-from ll_lsp.rules.diagnostic import Replacement
-from ll_lsp.rules.renumbering import fresh_name
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -117,7 +117,7 @@ def _immediate(type_: Type, allowed: range | None) -> str:
 
 def _head(
     place: Place, signature: FunctionType, header: Header | None
-) -> tuple[Template, tuple[Replacement, ...]]:
+) -> tuple[Template, tuple[Edit, ...]]:
     """What goes before the callee's name: in the choice itself, or in place of what is there."""
     text = str(signature if signature.variadic else signature.result)
     written = _written_head(place)
@@ -130,9 +130,9 @@ def _head(
     else:
         text = kept + text
     gives_value = signature.result is not types.VOID
-    also: list[Replacement] = []
+    also: list[Edit] = []
     if place.has_result and not gives_value:
-        also.append(Replacement(place.span(0, 0).before.to(_start_of(place, 2)), ""))
+        also.append(Edit(place.span(0, 0).before.to(_start_of(place, 2)), ""))
     if place.opcode_index is None:
         assert place.cursor.function
         is_unnamed = gives_value and not place.has_result
@@ -142,7 +142,7 @@ def _head(
         return (*result, f"call {text} "), tuple(also)
     if written is None:
         return (f"{text} ",), tuple(also)
-    return (), (*also, *([Replacement(written, text)] if written.text != text else []))
+    return (), (*also, *([Edit(written, text)] if written.text != text else []))
 
 
 def _written_head(place: Place) -> Span | None:
@@ -197,7 +197,7 @@ def declarations(place: Place) -> Iterator[Item]:
     for name, signature, meaning in undeclared(place, place.type_from(1)):
         text, result = name + _parameter_list(signature), str(signature.result)
         is_other = signature.result is not place.type_from(1)
-        also = (Replacement(written, result),) if written and is_other else ()
+        also = (Edit(written, result),) if written and is_other else ()
         template = (text if written else f"{result} {text}",)
         yield Item(name, Kind.FUNCTION, str(signature), meaning, template, also)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ll_lsp.rules.diagnostic import Replacement
+from ll_lsp.edit.changes import Edit
 
 MAX_ITEMS = 200
 
@@ -42,7 +42,7 @@ class Item(NamedTuple):
     documentation: str = ""
     template: Template = ()
     """What replaces the word, if that is not just the label."""
-    also: tuple[Replacement, ...] = ()
+    also: tuple[Edit, ...] = ()
     """Edits elsewhere."""
 
     @property

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ide.filecheck.lines import Check, checks_in, runs_of, whole
 from ll_lsp.ide.filecheck.owners import checks_by_function
 from ll_lsp.ir.bodies import function_named
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.function import Function
 from ll_lsp.ir.module import Module
-from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.syntax import names
 from ll_lsp.syntax.statement import Span
 
@@ -31,7 +31,7 @@ _PRINTED_ESCAPED = re.compile(rb'[^ !#-~]|"')
 
 def of_locals(
     document: Document, module: Module, function: Function, new_name: NewName
-) -> Iterator[Replacement]:
+) -> Iterator[Edit]:
     """In that function's lines. Assembly has only blocks' names, in its comments."""
     for check in checks_by_function(module, runs_of(document)).get(function.name, ()):
         chunk = check.pattern.chunk
@@ -39,39 +39,37 @@ def of_locals(
         if label and not check.is_of_llc:
             old = names.label_name(label[1])
             if (new := new_name(old)) != old:
-                yield Replacement(Span(chunk, *label.span(1)), _as_printed(new)[1:])
+                yield Edit(Span(chunk, *label.span(1)), _as_printed(new)[1:])
         for old, span in _names_in(check, "%"):
             if check.is_of_llc:
                 is_ours = chunk.text.endswith(_COMMENT_MARKS, check.pattern.start, span.start)
             else:
                 is_ours = not (module.lookup(old) and _stands_as_type(check, span))
             if is_ours and (new := new_name(old)) != old:
-                yield Replacement(span, _as_printed(new))
+                yield Edit(span, _as_printed(new))
 
 
-def of_type(document: Document, module: Module, old: str, new: str) -> Iterator[Replacement]:
+def of_type(document: Document, module: Module, old: str, new: str) -> Iterator[Edit]:
     for owner, checks in checks_by_function(module, runs_of(document)).items():
         function = function_named(module, owner) if owner else None
         is_ambiguous = function is not None and old in function.locals
         for check in (check for check in checks if not check.is_of_llc):
             for name, span in _names_in(check, "%"):
                 if name == old and (not is_ambiguous or _stands_as_type(check, span)):
-                    yield Replacement(span, _as_printed(new))
+                    yield Edit(span, _as_printed(new))
 
 
-def of_global(
-    document: Document, module: Module, old: str, new_name: NewName
-) -> Iterator[Replacement]:
+def of_global(document: Document, module: Module, old: str, new_name: NewName) -> Iterator[Edit]:
     """Or of a comdat. In assembly and in a `-LABEL`, a global may lack its sigil."""
     for check in checks_in(runs_of(document), whole(module.chunks)):
         for name, span in _names_in(check, old[0]):
             if (new := new_name(name)) != name:
-                yield Replacement(span, _as_printed(new))
+                yield Edit(span, _as_printed(new))
         if old[0] == "@" and (
             check.is_of_llc or (check.is_label and "@" not in check.pattern.text)
         ):
             for span in _as_symbol(check, old[1:]):
-                yield Replacement(span, new_name(old)[1:])
+                yield Edit(span, new_name(old)[1:])
 
 
 def _names_in(check: Check, sigil: str) -> Iterator[tuple[str, Span]]:

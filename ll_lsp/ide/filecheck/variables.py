@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck.lines import Check, Runs, checks_in, runs_of, whole
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ir.document import Document
-from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.syntax.statement import Span
 
 _VARIABLE = re.compile(r"\[\[(?:(\$?[A-Za-z_]\w*)(?:(:)|\]\])|#(?:%[^,\]]*,)?([^\]\n]*)\]\])")
@@ -61,7 +61,7 @@ def _groups(runs: Runs, alike: list[Variable]) -> list[set[int]]:
     return groups
 
 
-def variable_renamed(document: Document, group: list[Variable], wanted: str) -> list[Replacement]:
+def variable_renamed(document: Document, group: list[Variable], wanted: str) -> list[Edit]:
     """`group` is from `variable_at`. A new name must not hide another from any of them."""
     old, wanted = group[0].name, wanted.strip()
     if not _VARIABLE_NAME.fullmatch(wanted):
@@ -77,7 +77,7 @@ def variable_renamed(document: Document, group: list[Variable], wanted: str) -> 
     later = next((each for i, each in namesakes if i > places[-1]), None)
     if any(places[0] < i < places[-1] for i, _ in namesakes) or (later and not later.defines):
         raise Refusal(f"`{wanted}` is in use here already")
-    return [Replacement(each.span, wanted) for each in group]
+    return [Edit(each.span, wanted) for each in group]
 
 
 def _variables(checks: Iterable[Check]) -> Iterator[Variable]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ide.formatting.spacing import Gap, gaps
 from ll_lsp.ir.document import Document
-from ll_lsp.rules.diagnostic import Replacement
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.chunks import Chunk
@@ -23,7 +23,7 @@ _BEFORE_PREDECESSORS = re.compile(r"[ \t]*(?=; (?:preds = |No predecessors!))")
 _PREDECESSORS_COLUMN = 50
 
 
-def formatted(document: Document, where: Range | None = None) -> Iterator[Replacement]:
+def formatted(document: Document, where: Range | None = None) -> Iterator[Edit]:
     """The edits for everything, or for the lines that a range touches."""
     buffer = document.buffer
     lines = range(buffer.line_count)
@@ -37,7 +37,7 @@ def formatted(document: Document, where: Range | None = None) -> Iterator[Replac
             continue
         for begin, stop, text in _changes(chunk, wrong, chunk is buffer.chunks[-1]):
             if chunk.text[begin:stop] != text and buffer.position(chunk, begin).line in lines:
-                yield Replacement(Span(chunk, begin, stop), text)
+                yield Edit(Span(chunk, begin, stop), text)
 
 
 def _changes(chunk: Chunk, wrong: dict[Form, list[Gap]], is_last: bool) -> Iterator[_Change]:

@@ -8,7 +8,7 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.calls import called_at
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, capped, site
 from ll_lsp.ide.markup import Block, counted, paragraph
-from ll_lsp.ide.mentions import (
+from ll_lsp.ir.mentions import (
     Mention,
     Symbol,
     chunks_near_with,

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 
-from ll_lsp.ide.refactoring import disjoint
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.printing import disjoint
 from ll_lsp.ir.bodies import statements_in
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.outline import key_of
-from ll_lsp.rules import edits
-from ll_lsp.rules.diagnostic import Replacement
-from ll_lsp.rules.finding import Edit
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
 _Statement = Statement[ast.Node]
 
 
-def without_debug_info(module: Module) -> list[Replacement]:
+def without_debug_info(module: Module) -> list[Edit]:
     nodes = {key_of(node): node for node in module.entities(ast.MetadataDefinition)}
     debug = {n for n, node in nodes.items() if isinstance(node.node.metadata, ast.SpecialisedNode)}
     links = {name: _named_by(node) for name, node in nodes.items()}

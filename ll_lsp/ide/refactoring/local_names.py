@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.printing import disjoint
+from ll_lsp.edit.renumbering import Renumbering, fresh_name, locals_in_order
 from ll_lsp.ide.filecheck import spellings
 from ll_lsp.ide.filecheck.spellings import NewName
-from ll_lsp.ide.mentions import mentions_in, statements_in
-from ll_lsp.ide.refactoring import disjoint
 from ll_lsp.ir.bodies import addressed_blocks, function_of
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
+from ll_lsp.ir.mentions import mentions_in, statements_in
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import intrinsics
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.rules.diagnostic import Replacement
-from ll_lsp.rules.renumbering import Renumbering, fresh_name, locals_in_order
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -37,7 +37,7 @@ def replacing(old: str, new: str) -> NewName:
 
 def renamed(
     document: Document, module: Module, header: Statement[ast.Node], new_name: NewName
-) -> list[Replacement]:
+) -> list[Edit]:
     """In the code, and in the function's FileCheck lines."""
     function = function_of(module, header)
     in_checks = spellings.of_locals(document, module, function, new_name) if function else ()
@@ -46,7 +46,7 @@ def renamed(
 
 def renamed_in_code(
     module: Module, header: Statement[ast.Node], new_name: NewName
-) -> Iterator[Replacement]:
+) -> Iterator[Edit]:
     function = function_of(module, header)
     others = addressed_blocks(module).get(function.name, []) if function else []
     chunks = dict.fromkeys([header.chunk, *others])
@@ -56,13 +56,13 @@ def renamed_in_code(
             old, scope = mention.symbol
             if scope is header and (new := new_name(old)) != old:
                 is_label = isinstance(statement.node, ast.Label)
-                yield Replacement(mention.span, new[1:] if is_label else new)
+                yield Edit(mention.span, new[1:] if is_label else new)
     if function:
         yield from _unwritten(module, function, new_name)
         yield from _in_comments(function, new_name)
 
 
-def _unwritten(module: Module, function: Function, new_name: NewName) -> Iterator[Replacement]:
+def _unwritten(module: Module, function: Function, new_name: NewName) -> Iterator[Edit]:
     """Definitions whose number is implied, and which now get a name."""
     gaining = {
         local: new
@@ -77,7 +77,7 @@ def _unwritten(module: Module, function: Function, new_name: NewName) -> Iterato
         yield from disjoint(renumbering.definition_edits(local))
 
 
-def _in_comments(function: Function, new_name: NewName) -> Iterator[Replacement]:
+def _in_comments(function: Function, new_name: NewName) -> Iterator[Edit]:
     whole = function.span
     chunk = whole.chunk
     for comment in _BLOCK_COMMENT.finditer(chunk.text, whole.start, whole.end):
@@ -85,10 +85,10 @@ def _in_comments(function: Function, new_name: NewName) -> Iterator[Replacement]
             continue
         for found in _IN_COMMENT.finditer(chunk.text, *comment.span()):
             if (new := new_name(old := names.label_name(found[1]))) != old:
-                yield Replacement(Span(chunk, *found.span(1)), new[1:])
+                yield Edit(Span(chunk, *found.span(1)), new[1:])
 
 
-def with_all_named(document: Document, module: Module, function: Function) -> list[Replacement]:
+def with_all_named(document: Document, module: Module, function: Function) -> list[Edit]:
     """Each name keeps its number, as in `%arg0`, `%bb4` and `%v5`."""
     taken: set[str] = set()
     chosen, numbers = {}, count()
@@ -110,13 +110,13 @@ def _is_upgraded_to_void(local: Local) -> bool:
     return not intrinsic.results if intrinsic else False
 
 
-def renumbered(module: Module, function: Function) -> list[Replacement]:
+def renumbered(module: Module, function: Function) -> list[Edit]:
     """Without gaps or repeats, as LLVM prints them. Nothing if the parameters cannot be counted."""
     if function.node is None:
         return []
     renumbering = Renumbering(module, function)
     in_broken_lines = [
-        Replacement(mention.span, renumbering.name(local))
+        Edit(mention.span, renumbering.name(local))
         for statement in function.all(ast.Broken)
         for mention in mentions_in(module, statement, function)
         if mention.symbol.scope and not mention.defines

@@ -5,21 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis.callees import Header
-from ll_lsp.ide.mentions import Symbol, occurrences
-from ll_lsp.ide.refactoring import disjoint
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.printing import disjoint
+from ll_lsp.edit.refusal import Refusal
+from ll_lsp.edit.renumbering import fresh_name
 from ll_lsp.ide.refactoring.local_names import renamed_in_code, replacing
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ir import attributes
 from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.mentions import Symbol, occurrences
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import FunctionType, PointerType, Type
-from ll_lsp.rules import edits
 from ll_lsp.rules.calls.convention import set_convention
-from ll_lsp.rules.diagnostic import Replacement
-from ll_lsp.rules.finding import Edit
-from ll_lsp.rules.renumbering import fresh_name
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.statement import Statement
@@ -89,7 +88,7 @@ def _orders_uses(chunk: Chunk) -> bool:
     return _USE_LIST_ORDER.search(chunk.text) is not None
 
 
-def with_convention(module: Module, header: Header, number: int) -> list[Replacement]:
+def with_convention(module: Module, header: Header, number: int) -> list[Edit]:
     changed: list[Header | Call] = [header, *all_uses(module, header).calls]
     return disjoint(
         set_convention(statement, number)
@@ -100,7 +99,7 @@ def with_convention(module: Module, header: Header, number: int) -> list[Replace
 
 def with_parameter(
     module: Module, header: Header, type_: Type, name: str | None, threaded: bool
-) -> list[Replacement]:
+) -> list[Edit]:
     """Adds a last parameter. A caller passes its own new one if it has one, and else `poison`."""
     changed = {name_of(header): (header, uses_to_retype(module, header))}
     if threaded:
@@ -157,11 +156,11 @@ def _retyped(node: ast.FunctionHeader, uses: Uses, parameters: tuple[Type, ...])
             yield Edit(user.span(ref.type_ref), str(PointerType(ref.type.space, signature)))
 
 
-def without_parameter(module: Module, header: Header, index: int) -> list[Replacement]:
+def without_parameter(module: Module, header: Header, index: int) -> list[Edit]:
     """Its uses in the body become `poison`."""
     node, uses = header.node, uses_to_remove(module, header, index)
     parameter = node.parameters[index]
-    found: list[Edit | Replacement] = [*_removed(header, node.parameter_list, index)]
+    found: list[Edit] = [*_removed(header, node.parameter_list, index)]
     for call in uses.calls:
         found += _removed(call, call.node.argument_list, index)
     kept = node.signature.parameters[:index] + node.signature.parameters[index + 1 :]

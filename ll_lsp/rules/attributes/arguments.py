@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attribute_arguments as arguments
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING_ARGUMENTS, Argument, Place
 from ll_lsp.llvm.releases import ALL, NEXT, since, until
 from ll_lsp.llvm.types import IntType, PointerType
-from ll_lsp.rules import edits
 from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, set_check
 from ll_lsp.rules.attributes.sites import Site, sites
 from ll_lsp.rules.checks import Findings, form_check
-from ll_lsp.rules.finding import Edit, Finding, Fix, Fixes, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form
 
 ATTRIBUTE_ARGUMENT = Rule(
@@ -170,7 +171,7 @@ def _malformed(attribute: ast.Attribute, error: arguments.BadArgument) -> Findin
     written = next((word.text for word in inner if word.start == place.start), "")
 
     def fixes() -> Iterator[Fix]:
-        for guess in edits.nearest(written, choices):
+        for guess in nearest(written, choices):
             yield Fix(f"Change to `{guess}`", [Edit(place, guess)])
 
     return ATTRIBUTE_ARGUMENT.at(place, f"in `{attribute.name}`: {error.message}", fixes=fixes)

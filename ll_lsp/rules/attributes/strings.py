@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attribute_arguments as arguments
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.attributes import Place
 from ll_lsp.llvm.releases import Releases, between, since
-from ll_lsp.rules import edits
 from ll_lsp.rules.attributes.function_sets import (
     AttributeSet,
     Fault,
@@ -18,8 +18,9 @@ from ll_lsp.rules.attributes.function_sets import (
 )
 from ll_lsp.rules.attributes.sites import Owner, signature_check, sites
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form, Span
 
 STRING_ATTRIBUTE_VALUE = Rule(
@@ -123,7 +124,7 @@ def _unsigned(text: str) -> int | None:
 
 def _respell(attribute: ast.StringAttribute, choices: Collection[str]) -> Mend:
     def mend(place: Span | ast.Node) -> Iterator[Fix]:
-        near = edits.nearest((attribute.value or "").lower(), choices)
+        near = nearest((attribute.value or "").lower(), choices)
         for choice in dict.fromkeys((*near, *choices)):
             yield Fix(f'Change to `"{choice}"`', [Edit(place, f'"{attribute.key}"="{choice}"')])
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, Place
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.releases import NEXT
-from ll_lsp.rules import edits
 from ll_lsp.rules.attributes.sites import Site, removal, sites
 from ll_lsp.rules.checks import Findings, form_check
-from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form
 
 UNKNOWN_ATTRIBUTE = Rule(
@@ -43,7 +44,7 @@ def _finding(module: Module, form: Form, site: Site, attribute: ast.Attribute) -
         return UNKNOWN_ATTRIBUTE.at(
             attribute.word, f"`{name}` needs LLVM {NEXT}", severity=severity
         )
-    guesses = edits.nearest(name, _vocabulary(module, form, site))
+    guesses = nearest(name, _vocabulary(module, form, site))
 
     def fixes() -> Iterator[Fix]:
         for guess in guesses:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attribute_arguments as arguments
 from ll_lsp.ir import attributes as written
 from ll_lsp.ir.module import Module
@@ -15,7 +16,7 @@ from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, 
 from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, set_check
 from ll_lsp.rules.attributes.sites import Owner, Site, removal, signature_check, sites
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 

@@ -29,6 +29,7 @@ from ll_lsp.analysis.values import (
     traceable_accesses,
     undefined_word,
 )
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attributes
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module, derived
@@ -37,7 +38,7 @@ from ll_lsp.llvm import types
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, promises, when_run
 from ll_lsp.rules.behaviour.leftovers import is_unreachable_marker
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -10,11 +10,11 @@ from ll_lsp.analysis.aliasing import is_debug_use
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import callee_name
 from ll_lsp.analysis.reloads import is_marker
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.renumbering import Renumbering
 from ll_lsp.ir.function import Block, Instruction, Local
-from ll_lsp.rules import edits
-from ll_lsp.rules.finding import Edit
 from ll_lsp.rules.mending.values import is_pure
-from ll_lsp.rules.renumbering import Renumbering
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 

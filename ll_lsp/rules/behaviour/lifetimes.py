@@ -12,15 +12,16 @@ from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, 
 from ll_lsp.analysis.pointers import Base, callee_name, name_of, root_of
 from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.analysis.values import origin_of, traceable_accesses
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.availability import reaches
 from ll_lsp.ir.function import Argument, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
-from ll_lsp.rules import edits
 from ll_lsp.rules.behaviour import deletion
 from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Form, per_form
 

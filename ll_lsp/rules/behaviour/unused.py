@@ -8,14 +8,15 @@ from operator import not_
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import markers
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.edits import later
 from ll_lsp.ir.bodies import addressed_blocks, statements_in
 from ll_lsp.ir.function import Block, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.rules.behaviour import deletion
 from ll_lsp.rules.behaviour.checking import body_check
 from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.edits import later
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

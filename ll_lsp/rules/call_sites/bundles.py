@@ -1,5 +1,6 @@
 """The operand bundles whose tags LLVM knows."""
 
+from ll_lsp.edit import edits
 from ll_lsp.ir.attributes import function_attributes
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.intrinsic_calls import callee_name, direct_callee, integer_constant
@@ -8,7 +9,6 @@ from ll_lsp.ir.operand_sources import as_kind, source
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
 from ll_lsp.syntax import ast

@@ -1,5 +1,6 @@
 """Inline assembly whose constraints do not fit its call, and the other targets of `callbr`."""
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attributes
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.intrinsic_calls import callee_name
@@ -10,7 +11,7 @@ from ll_lsp.llvm.asm_constraints import BadConstraint, Constraint, Role, parse_c
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import NamedType, PointerType, StructType
 from ll_lsp.rules.checks import Findings, shape_check, statement_check
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast
 
 INLINE_ASM = Rule(

@@ -1,5 +1,6 @@
 """Values marked `swifterror`, which stand for a register although they look like memory."""
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attributes
 from ll_lsp.ir.function import Argument, Function, Instruction, Use
 from ll_lsp.ir.intrinsic_calls import integer_constant
@@ -9,7 +10,7 @@ from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
 from ll_lsp.rules.checks import Findings, function_check, statement_check
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast
 
 SWIFTERROR = Rule(

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.renumbering import Renumbering, fresh_name
 from ll_lsp.ir import availability
 from ll_lsp.ir.function import Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import LABEL, TOKEN
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.rules.mending import phis, values
-from ll_lsp.rules.renumbering import Renumbering, fresh_name
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import cast
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.bodies import function_named
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import LABEL
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, function_check, statement_check
-from ll_lsp.rules.finding import Edit, Fix, Related, Rule, Severity
+from ll_lsp.rules.finding import Fix, Related, Rule, Severity
 from ll_lsp.rules.mending import phis, values
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Span, Statement
 
 UNDEFINED_VALUE = Rule(
@@ -96,7 +98,7 @@ def block_address(
         f"`{function.name}` has no block `{name}`",
         related=[Related(function.header.span(), "the function")],
         fixes=lambda: (
-            Fix(f"Change to `{n}`", [Edit(node.block, n)]) for n in edits.nearest(name, labels)
+            Fix(f"Change to `{n}`", [Edit(node.block, n)]) for n in nearest(name, labels)
         ),
     )
 
@@ -131,7 +133,7 @@ def _branch_fixes(module: Module, user: Instruction[ast.Node], ref: ast.LocalRef
     unwinds = isinstance(node, ast.Call) and node.opcode.text == "invoke" and ref is node.targets[1]
     alike = [] if names.is_numbered(name) else function.block_names.of(name)
     blocks = {n: b for n in alike if _is_pad(b := cast(Block, function.locals[n])) == unwinds}
-    similar = [blocks[other] for other in edits.nearest(name, blocks)]
+    similar = [blocks[other] for other in nearest(name, blocks)]
     # A block that nothing branches to is the likeliest to have been meant.
     similar.sort(key=lambda block: bool(block.predecessors))
     orphans = islice((block for block in function.orphans if _is_pad(block) == unwinds), 2)

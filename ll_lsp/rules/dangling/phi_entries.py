@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.renumbering import Renumbering, fresh_name
 from ll_lsp.ir.availability import available_at_end
 from ll_lsp.ir.function import Block, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm.types import IntType
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Edit, Finding, Fix, Related, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.rules.mending import phis
-from ll_lsp.rules.renumbering import Renumbering, fresh_name
 from ll_lsp.syntax import ast, names
 
 _DIAMOND = """

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.renumbering import Renumbering, fresh_name, locals_in_order
 from ll_lsp.ir.bodies import HIGHEST_NUMBER
 from ll_lsp.ir.function import Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, chunk_check, function_check, module_check
 from ll_lsp.rules.finding import Fix, Related, Rule, Severity
-from ll_lsp.rules.renumbering import Renumbering, fresh_name, locals_in_order
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement

@@ -3,29 +3,30 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.value_types import global_type
 from ll_lsp.llvm import conventions, intrinsics
 from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
-from ll_lsp.rules import edits
 from ll_lsp.rules.dangling import stripping
-from ll_lsp.rules.finding import Edit, Fix
+from ll_lsp.rules.finding import Fix
 from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.lookalikes import Lookalikes
+from ll_lsp.syntax.lookalikes import Lookalikes, nearest
 from ll_lsp.syntax.statement import Statement
 
 
 def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> Iterator[Fix]:
     name, span = statement[use], statement.span(use)
     if isinstance(use, ast.GroupRef):
-        yield Fix(f"Remove `{name}`", [edits.remove_word(span)], safe=True)
+        yield Fix(f"Remove `{name}`", [edits.remove_word(span)])
         return
     if isinstance(use, ast.MetadataRef):
         if dropped := stripping.drop_uses(statement, {name}):
             yield Fix(f"Drop this use of `{name}`", dropped)
         return
     candidates = [] if names.is_numbered(name) else _names(module, name[0]).of(name)
-    similar = edits.nearest(name, candidates, limit=20)
+    similar = nearest(name, candidates, limit=20)
     if isinstance(use, ast.GlobalRef):
         similar = [other for other in similar if _could_be_meant(module, statement, use, other)]
     for other in similar[:3]:

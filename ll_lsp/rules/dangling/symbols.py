@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit import edits
 from ll_lsp.ir.bodies import statements_by_form, statements_in
 from ll_lsp.ir.intrinsic_calls import identify
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import intrinsics, upgrades
 from ll_lsp.llvm.releases import ALL, NEWEST, until
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, chunk_check, statement_check, summary
 from ll_lsp.rules.dangling import stripping, symbol_fixes
 from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
@@ -65,7 +65,7 @@ UNDEFINED_ATTRIBUTE_GROUP = Rule(
     "groups are missing, one finding stands for all.",
     bad="declare void @f() #3",
     good="declare void @f() #3\nattributes #3 = { nounwind }",
-    fix="Removes the reference. Safe: LLVM ignores it.",
+    fix="Removes the reference. Unsafe: the group may only be missing from a paste.",
 )
 
 _FIRST_DECLARING_INTRINSICS = 18
@@ -160,7 +160,7 @@ def missing_groups(module: Module, places: list[Span]) -> Finding | None:
         f"{len(missing)} attribute groups, used in {len(places)} places, are not defined; LLVM "
         "silently takes them to be empty, so their attributes are lost",
         related=_further(places),
-        fixes=lambda: [Fix("Remove all missing groups", map(edits.remove_word, places), safe=True)],
+        fixes=lambda: [Fix("Remove all missing groups", map(edits.remove_word, places))],
     )
 
 

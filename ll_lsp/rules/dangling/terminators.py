@@ -3,14 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.renumbering import Renumbering
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import VOID
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, function_check
 from ll_lsp.rules.finding import Fix, Related, Rule, Severity
 from ll_lsp.rules.mending import phis
-from ll_lsp.rules.renumbering import Renumbering
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

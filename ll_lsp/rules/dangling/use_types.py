@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.callees import callee_of
+from ll_lsp.edit import casts
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.function import Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import is_sound
@@ -10,8 +12,8 @@ from ll_lsp.ir.value_types import callee_type, global_type
 from ll_lsp.llvm.releases import ALL, TYPED_POINTERS
 from ll_lsp.llvm.types import LABEL, VOID, Type
 from ll_lsp.rules.checks import Findings, function_check, statement_check
-from ll_lsp.rules.finding import Edit, Fix, Related, Rule, Severity
-from ll_lsp.rules.mending import casts, values
+from ll_lsp.rules.finding import Fix, Related, Rule, Severity
+from ll_lsp.rules.mending import values
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.funclets import PADS, pad_of, unwind_target
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import is_value_type, telling_apart
 from ll_lsp.ir.value_types import global_type
 from ll_lsp.llvm import types
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, function_check, shape_check, statement_check
 from ll_lsp.rules.exceptions.codes import INVALID_UNWINDING
-from ll_lsp.rules.finding import Edit, Finding, Fix, Related
+from ll_lsp.rules.finding import Finding, Fix, Related
 from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 

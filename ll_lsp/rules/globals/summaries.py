@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.module import Module
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, form_check, statement_check
-from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.finding import Finding, Fix
 from ll_lsp.rules.globals.codes import INVALID_SUMMARY
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form, Statement
 
 _KINDS = ("module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount")
@@ -43,7 +44,7 @@ def _unknown(word: ast.Word, known: Collection[str], what: str) -> Iterator[Find
             f"this is not a {what}",
             fixes=lambda: [
                 Fix(f"Change to `{name}:`", [Edit(word, f"{name}:")])
-                for name in edits.nearest(word.text, known)
+                for name in nearest(word.text, known)
             ],
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.bodies import functions_in
 from ll_lsp.ir.constants import stripped
 from ll_lsp.ir.module import Module
@@ -15,13 +16,13 @@ from ll_lsp.ir.type_facts import (
 )
 from ll_lsp.llvm import target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL, since
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, chunk_check, module_check, shape_check
-from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.finding import Finding, Fix
 from ll_lsp.rules.globals.codes import INVALID_GLOBAL
 from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Statement
 
 _CODE_MODELS = ("tiny", "small", "kernel", "medium", "large")
@@ -42,7 +43,7 @@ def variable(module: Module, node: ast.Variable) -> Findings:
             f"a code model is one of {', '.join(_CODE_MODELS)}",
             fixes=lambda: [
                 Fix(f'Change to `"{name}"`', [Edit(written, f'"{name}"')])
-                for name in edits.nearest(written.value, _CODE_MODELS)
+                for name in nearest(written.value, _CODE_MODELS)
             ],
         )
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.sizes import bits_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, NONE, Releases, until
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.finding import Finding, Fix
 from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_ATOMIC
 from ll_lsp.rules.instructions.shared import (
     address,

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.constants import is_plainly_not_integer, unsigned_value
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import is_sound, is_value_type, telling_apart
 from ll_lsp.llvm import type_limits, types
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, shape_check, statement_check
-from ll_lsp.rules.finding import Edit, Fix, Related
+from ll_lsp.rules.finding import Fix, Related
 from ll_lsp.rules.instructions.codes import (
     INVALID_CASE,
     INVALID_OPERAND,

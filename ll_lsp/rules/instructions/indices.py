@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.constants import is_plainly_not_integer, is_undefined, unsigned_value
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import is_scalable, is_sound, is_value_type
@@ -9,7 +10,7 @@ from ll_lsp.ir.value_types import constant_index, member_type
 from ll_lsp.llvm import casts, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.finding import Finding, Fix
 from ll_lsp.rules.instructions.codes import INVALID_INDEX, INVALID_OPERAND
 from ll_lsp.rules.instructions.flags import flag_faults
 from ll_lsp.rules.instructions.shared import (

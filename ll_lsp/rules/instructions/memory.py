@@ -1,11 +1,12 @@
 """`alloca`, `load`, `store` and alignments."""
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import target_parts
 from ll_lsp.llvm import target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.rules.checks import Findings, shape_check
-from ll_lsp.rules.finding import Edit, Fix
+from ll_lsp.rules.finding import Fix
 from ll_lsp.rules.instructions.atomics import access_faults
 from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_OPERAND
 from ll_lsp.rules.instructions.shared import (

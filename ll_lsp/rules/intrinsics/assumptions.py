@@ -1,15 +1,16 @@
 """The operand bundles of `llvm.assume`, each of which states an attribute of a value."""
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, Place
 from ll_lsp.llvm.releases import between, since, until
 from ll_lsp.llvm.types import IntType, PointerType
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Finding, Fix, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import nearest
 
 ASSUMPTION_BUNDLE = Rule(
     "assumption-bundle",
@@ -78,8 +79,7 @@ def _assumption(module: Module, bundle: ast.Bundle) -> Finding | None:
         if "-" in tag:
             return None  # A few string attributes count too.
         fixes = [
-            Fix(f'Change to `"{g}"`', [Edit(bundle.tag, f'"{g}"')])
-            for g in edits.nearest(tag, known)
+            Fix(f'Change to `"{g}"`', [Edit(bundle.tag, f'"{g}"')]) for g in nearest(tag, known)
         ]
         message = f'`"{tag}"` is not an attribute, so it cannot be assumed'
         return ASSUMPTION_BUNDLE.at(bundle.tag, message, releases=since(11), fixes=lambda: fixes)

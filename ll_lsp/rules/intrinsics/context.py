@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name, integer_constant
@@ -12,7 +13,7 @@ from ll_lsp.ir.type_facts import telling_apart
 from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

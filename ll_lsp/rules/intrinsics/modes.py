@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.intrinsic_calls import IntrinsicCall
 from ll_lsp.llvm import keywords, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import FloatType, VectorType
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import nearest
 
 INTRINSIC_MODE = Rule(
     "intrinsic-mode",
@@ -70,7 +71,7 @@ def _one_of(call: IntrinsicCall, position: int, what: str, choices: Collection[s
         return
 
     def fixes() -> Iterator[Fix]:
-        for guess in edits.nearest(text, choices):
+        for guess in nearest(text, choices):
             yield Fix(f'Change to `!"{guess}"`', [Edit(metadata, f'!"{guess}"')])
 
     listed = ", ".join(f"`{choice}`" for choice in choices)

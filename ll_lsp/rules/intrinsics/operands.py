@@ -1,5 +1,6 @@
 """What particular intrinsics demand of their arguments, beyond their signatures."""
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.intrinsic_calls import IntrinsicCall
 from ll_lsp.ir.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
 from ll_lsp.ir.type_facts import sizeless_part
@@ -7,7 +8,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import IntType, PointerType, VectorType
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attributes
 from ll_lsp.ir.bodies import all_functions
 from ll_lsp.ir.function import Instruction
@@ -17,9 +19,8 @@ from ll_lsp.llvm.intrinsics import mangled_name
 from ll_lsp.llvm.mangling import demangle
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.llvm.upgrades import Upgrade
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.renumbering import fresh_name
 from ll_lsp.ir.availability import reaches_edge
 from ll_lsp.ir.function import Block, Instruction
 from ll_lsp.ir.module import Module
-from ll_lsp.rules import edits
-from ll_lsp.rules.finding import Edit
 from ll_lsp.rules.mending.values import removal
-from ll_lsp.rules.renumbering import fresh_name
 from ll_lsp.syntax import ast
 
 _MAX_NEW_PHIS = 50

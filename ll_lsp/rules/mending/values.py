@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.renumbering import Renumbering
 from ll_lsp.ir.availability import Value, available_at, end_of, is_available
 from ll_lsp.ir.function import Block, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import Type
-from ll_lsp.rules import edits
-from ll_lsp.rules.finding import Edit, Fix
-from ll_lsp.rules.renumbering import Renumbering
+from ll_lsp.rules.finding import Fix
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.lookalikes import nearest
 
 _REACH = 100
 """How many instructions back a value is looked for, unless its name speaks for it."""
@@ -52,7 +54,7 @@ def stand_ins(module: Module, user: Instruction[ast.Node], operand: ast.Value) -
     if written and not names.is_numbered(written):
         alike = user.block.function.value_names.of(written)
     candidates = [value.name or "" for value in in_scope(user, operand, operand.type, alike)]
-    similar = edits.nearest(written, set(alike).intersection(candidates)) if written else []
+    similar = nearest(written, set(alike).intersection(candidates)) if written else []
     for name in similar:
         yield Fix(f"Change to `{name}`", [Edit(place, name)])
     if is_dead(user):

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ll_lsp.edit.changes import Edit, Place
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.metadata import FLAG_KINDS, LIMITS, Field, NodeKind, node_kinds, words
 from ll_lsp.llvm.releases import ALL, NEWEST, since
-from ll_lsp.rules import edits
 from ll_lsp.rules.checks import Findings, chunk_check
-from ll_lsp.rules.finding import Edit, Finding, Fix, Fixes, Place, Related
+from ll_lsp.rules.finding import Finding, Fix, Fixes, Related
 from ll_lsp.rules.metadata.codes import INVALID_METADATA
 from ll_lsp.rules.metadata.plans import planned_groups
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form, per_form
 
 POSITIONAL = ("!DIExpression", "!DIArgList")
@@ -69,7 +70,7 @@ def offer(*fixes: Fix) -> Fixes:
 
 def respellings(place: ast.Node, text: str, candidates: Iterable[str]) -> Fixes:
     return lambda: [
-        Fix(f"Change to `{word}`", [Edit(place, word)]) for word in edits.nearest(text, candidates)
+        Fix(f"Change to `{word}`", [Edit(place, word)]) for word in nearest(text, candidates)
     ]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attributes
 from ll_lsp.ir.constructs import UPCOMING, Construct, constructs
 from ll_lsp.ir.module import Module
@@ -11,7 +12,7 @@ from ll_lsp.ir.release import OPAQUE_POINTERS
 from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
 from ll_lsp.rules.checks import Findings, module_check
-from ll_lsp.rules.finding import Edit, Fix, Rule, Severity
+from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit, Place
 from ll_lsp.ir.constructs import UPCOMING, Construct, constructs
 from ll_lsp.ir.function import Function
 from ll_lsp.ir.module import Module
@@ -9,7 +10,7 @@ from ll_lsp.ir.pointer_syntax import first_ptr
 from ll_lsp.ir.release import OPAQUE_POINTERS, Evidence, in_context
 from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, Releases, since
 from ll_lsp.rules.checks import Findings, chunk_check, form_check, function_check, module_check
-from ll_lsp.rules.finding import Edit, Finding, Fix, Fixes, Place, Rule, Severity
+from ll_lsp.rules.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import is_opaque
 from ll_lsp.llvm import target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL, since
 from ll_lsp.rules.checks import Findings, form_check
-from ll_lsp.rules.finding import Edit, Finding, Fix
+from ll_lsp.rules.finding import Finding, Fix
 from ll_lsp.rules.types.codes import INVALID_TYPE
 from ll_lsp.rules.wording import counted, show
 from ll_lsp.syntax import ast

@@ -10,10 +10,11 @@ from types import ModuleType
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from ll_lsp.edit.printing import printed
+from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide import actions as providers
 from ll_lsp.ide.actions import Action, upgrade
 from ll_lsp.ide.differences import edits_between
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.rules import fixing
 from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
 from ll_lsp.rules.finding import Severity
@@ -129,11 +130,11 @@ def _quick_fixes(
     seen = set()
     for diagnostic, fix, title, is_preferred in mends + comments:
         try:
-            edits = fixing.text_edits(file.document, fix)
+            edits = printed(file.document, fix.edits)
         except Exception:
             _log.exception("could not work out %r", title)
             continue
-        if (key := (title, *edits)) not in seen:
+        if (key := (title, *((edit.span.locate(), edit.text) for edit in edits))) not in seen:
             seen.add(key)
             yield types.CodeAction(
                 title=as_unicode(title),
@@ -196,5 +197,5 @@ def _offer(server: Server, file: OpenFile, where: Range, action: Action) -> type
 def _edit(server: Server, file: OpenFile, action: Action) -> types.WorkspaceEdit:
     edits = action.edits()
     if isinstance(edits, str):
-        return server.workspace_edit(file, edits_between(file.document.buffer.text, edits))
+        return server.workspace_edit(file, edits_between(file.document.buffer, edits))
     return server.workspace_edit(file, edits)

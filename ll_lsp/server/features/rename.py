@@ -2,12 +2,12 @@
 
 from lsprotocol import types
 
+from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.file_index import Role
 from ll_lsp.ide.filecheck.variables import variable_at, variable_renamed
-from ll_lsp.ide.mentions import Symbol
-from ll_lsp.ide.refusal import Refusal
 from ll_lsp.ide.rename import renamable, rename, spelled
+from ll_lsp.ir.mentions import Symbol
 from ll_lsp.ir.module import Module
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_of

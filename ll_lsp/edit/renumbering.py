@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.bodies import addressed_blocks, statements_in
 from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
-from ll_lsp.rules.finding import Edit
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Span
 

@@ -1,12 +1,11 @@
 """Small edits that keep comments and layout, for fixes to be made of."""
 
-import difflib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.function import Block
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
-from ll_lsp.rules.finding import Edit
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -113,8 +112,3 @@ def filler(module: Module, type_: types.Type) -> str | None:
     if isinstance(type_, types.FunctionType):
         return None
     return "poison" if module.release >= _FIRST_WITH_POISON else "undef"
-
-
-def nearest(wanted: str, candidates: Iterable[str], limit: int = 3) -> list[str]:
-    """The candidates that `wanted` could be a slip for, likeliest first."""
-    return difflib.get_close_matches(wanted, sorted(candidates), limit, cutoff=0.65)
