@@ -1,4 +1,4 @@
-"""Which findings the user wants to see, and how severe each is to them."""
+"""Which findings the user wants to see, how severe each is to them, and which fixes are safe."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from ll_lsp.rules import engine
 from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.finding import Severity
 from ll_lsp.rules.ignore_comments import without_ignored
+from ll_lsp.rules.lit_safety import unsafe_in_lit_test
 from ll_lsp.rules.unreadable_file import UNREADABLE_FILE
 
 _ALWAYS_SELECTED = frozenset({engine.INTERNAL_ERROR.code, UNREADABLE_FILE.code})
@@ -24,7 +25,10 @@ class Selection(NamedTuple):
         return self.apply(document, engine.check(document))
 
     def apply(self, document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-        """Drops what the settings or the document's comments ignore, and sets severities."""
+        """Drops what the settings or the document's comments ignore, and sets severities.
+
+        Every finding that a user sees passes through here, so this has the last word on `safe`.
+        """
         if self.select is not None or self.ignore:
             diagnostics = [found for found in diagnostics if self.wants(found.code)]
         if severity := self.severity:
@@ -32,7 +36,7 @@ class Selection(NamedTuple):
                 found._replace(severity=severity[found.code]) if found.code in severity else found
                 for found in diagnostics
             ]
-        return without_ignored(document, diagnostics)
+        return unsafe_in_lit_test(document, without_ignored(document, diagnostics))
 
     def wants(self, code: str) -> bool:
         selected = self.select is None or code in self.select or code in _ALWAYS_SELECTED

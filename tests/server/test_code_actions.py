@@ -68,3 +68,13 @@ async def test_a_position_past_the_end_is_moved_back(session):
     assert (await file.actions(types.Range(far, far)))[0].is_preferred
     far = types.Position(10_000, 3)
     assert await file.actions(types.Range(far, far), ["quickfix"]) == []
+
+
+async def test_no_fix_is_safe_while_the_file_has_a_run_line(session):
+    file = session.open("; RUN: not llvm-as %s\n@g = global\xa0i32 0\n")
+    best, *_ = await file.actions(file.range("global"), ["quickfix"])
+    assert best.title.endswith(" (unsafe)")
+    assert await file.actions(file.range("global"), ["source.fixAll"]) == []
+    file.replace("RUN:", "Try")
+    best, *_ = await file.actions(file.range("global"), ["quickfix"])
+    assert best.title.endswith(" (safe)")
