@@ -294,7 +294,8 @@ def test_tail_is_removed():
 
 
 def test_alignment_is_lowered():
-    check_fix(module("store i32 0, ptr <|>%a, align 16"), module("store i32 0, ptr %a, align 4"))
+    before, after = "store i32 0, ptr <|>%a, align 16", "store i32 0, ptr %a, align 4"
+    check_fix(module(before), module(after), "Change to")
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])

@@ -1,6 +1,7 @@
 """Reads, writes, calls and branches through addresses that do not allow them."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis.accesses import (
@@ -29,16 +30,16 @@ from ll_lsp.analysis.values import (
     traceable_accesses,
     undefined_word,
 )
-from ll_lsp.edit.changes import Edit
 from ll_lsp.ir import attributes
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.sizes import size_of
 from ll_lsp.llvm import types
+from ll_lsp.rules.behaviour import realignment
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, promises, when_run
 from ll_lsp.rules.behaviour.leftovers import is_unreachable_marker
 from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
+from ll_lsp.rules.finding import Finding, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -64,7 +65,9 @@ INVALID_ACCESS = Rule(
           ret void
         }
     """,
-    fix="Lowers an alignment to what the address has. Safe: it only promises less.",
+    fix="Raises the alignment of the alloca or variable: safe up to 4096, unless it is `inalloca`, "
+    "has a section, a comdat or attributes, or another module may supply it. Or lowers the "
+    "access's: safe unless it is volatile, or atomic and would become a library call.",
 )
 
 _NULL_PAGE = 4096
@@ -157,11 +160,7 @@ def _is_plainly_sound(instruction: _Instruction, root: _Instruction) -> bool:
 def _finding(
     facts: Facts, instruction: _Instruction, access: Access, address: Address, fault: _Fault
 ) -> Finding:
-    align = getattr(instruction.node, "align", None)
-    fixes = []
-    if fault.alignment and isinstance(align, ast.Align):
-        lower = Edit(instruction.span(align.literal), str(fault.alignment))
-        fixes.append(Fix(f"Change to `align {fault.alignment}`", [lower], safe=True))
+    fixes = partial(realignment.fixes, instruction, access, address, fault.alignment)
     return when_run(
         INVALID_ACCESS,
         facts,
@@ -170,7 +169,7 @@ def _finding(
         fault.message,
         hint=fault.hint,
         related=defined_here(address.base),
-        fixes=lambda: fixes,
+        fixes=fixes if fault.alignment else None,
     )
 
 
