@@ -18,6 +18,7 @@ from ll_lsp.ir.recent import Recent
 from ll_lsp.ir.skimming import NodeRun
 from ll_lsp.ir.symbols import Entity, SymbolTable
 from ll_lsp.llvm.data_layout import DataLayout
+from ll_lsp.llvm.releases import Releases
 from ll_lsp.llvm.types import NamedType, PointerType, StructType, Type
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
@@ -343,6 +344,25 @@ class Module:
         return self.cache.get(key, compute, self, chunk)
 
     # Facts that all rules need
+
+    def is_surely_for(self, wanted: Releases) -> bool:
+        """Whether the release is pinned to one of these, or the syntax rules out all the others.
+
+        `release` is only the newest that could read the module. A fix that writes newer syntax
+        asks this instead, and must do so when its fixes are wanted, as the answer is not recorded.
+        """
+        if self.pinned:
+            return self.pinned in wanted
+        evidence = self._evidence
+        if self.is_large:
+            evidence = self.cache.get("outline evidence", self._evidence_in_outline)
+        possible = releases.possible_releases(evidence)
+        return bool(possible) and possible <= wanted
+
+    def _evidence_in_outline(self) -> releases.Evidence:
+        """Leaves out bodies and metadata, so that it does not depend on how much has been read."""
+        forms = {e.form for e in self.outline() if not isinstance(e.node, ast.MetadataDefinition)}
+        return releases.Evidence.combined(map(releases.evidence_of, forms))
 
     def directive(self, keyword: str) -> str | None:
         """The string of the last `triple`, `datalayout` or `source_filename`."""

@@ -73,6 +73,13 @@ def apparent_release(evidence: Evidence) -> int:
     return max(readers, default=NEWEST)
 
 
+def possible_releases(evidence: Evidence) -> Releases:
+    """Those that the file may be meant for, as far as its syntax shows."""
+    if evidence.upcoming:
+        return evidence.readers & {NEWEST}
+    return evidence.readers & (OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
+
+
 def has_typed_pointers(evidence: Evidence, release: int) -> bool:
     """Whether `release` tells this module's pointers apart by their pointees."""
     if evidence.opaque_pointers or release not in TYPED_POINTERS:

@@ -51,12 +51,11 @@ def upgraded(text: str, pinned: int | None = None) -> str:
 
 
 def _edits(diagnostics: list[Diagnostic], code: str) -> list[Change]:
-    """Those of one rule never overlap."""
+    """Those of one rule never overlap. They need not be safe: the user has asked to upgrade."""
     edits: list[Change] = []
     taken = set()
     for found in diagnostics:
-        fixes = [fix for fix in found.fixes() if fix.safe] if found.code == code else []
-        for fix in fixes[:1]:
+        for fix in found.fixes()[:1] if found.code == code else ():
             # If two intrinsics come to one name, the second waits, and then is a removal.
             if code != _INTRINSIC or fix.title not in taken:
                 taken.add(fix.title)

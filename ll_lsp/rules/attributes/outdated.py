@@ -19,9 +19,12 @@ OUTDATED_ATTRIBUTE = Rule(
     "test that expects the old spelling in the output fails.",
     bad="declare void @f(ptr nocapture) argmemonly readonly",
     good="declare void @f(ptr captures(none)) memory(argmem: read)",
-    fix="Writes what LLVM would print. Safe, though older releases cannot read the result.",
+    fix="Writes what LLVM would print. Safe only if the release is pinned, or other syntax "
+    "shows that it reads the new spelling.",
 )
 
+_WITH_MEMORY = since(16)
+_WITH_CAPTURES = since(21)
 _ACCESSES = {"readnone": (), "readonly": ("read",), "writeonly": ("write",)}
 _LOCATIONS = {
     "argmemonly": ("argmem",),
@@ -34,18 +37,21 @@ _LOCATIONS = {
 def outdated_attributes(module: Module, form: Form) -> Findings:
     for site in sites(form):
         if site.place is Place.FUNCTION:
-            yield from _memory_effects(form, site)
+            yield from _memory_effects(module, form, site)
         elif "nocapture" in site.keywords and "captures" not in site.keywords:
-            yield _nocapture(site.keywords["nocapture"])
+            yield _nocapture(module, site.keywords["nocapture"])
 
 
-def _nocapture(attribute: ast.Attribute) -> Finding:
-    fix = Fix("Change to `captures(none)`", [Edit(attribute, "captures(none)")], safe=True)
+def _nocapture(module: Module, attribute: ast.Attribute) -> Finding:
+    def fixes() -> list[Fix]:
+        safe = module.is_surely_for(_WITH_CAPTURES)
+        return [Fix("Change to `captures(none)`", [Edit(attribute, "captures(none)")], safe)]
+
     message = "since LLVM 21, `nocapture` is written `captures(none)`"
-    return OUTDATED_ATTRIBUTE.at(attribute, message, releases=since(21), fixes=lambda: [fix])
+    return OUTDATED_ATTRIBUTE.at(attribute, message, releases=_WITH_CAPTURES, fixes=fixes)
 
 
-def _memory_effects(form: Form, site: Site) -> Findings:
+def _memory_effects(module: Module, form: Form, site: Site) -> Findings:
     keywords = [attribute for attribute in site.attributes if isinstance(attribute, ast.Attribute)]
     old = [a for a in keywords if a.name in _ACCESSES or a.name in _LOCATIONS]
     if not old or any(attribute.name == "memory" for attribute in keywords):
@@ -54,10 +60,11 @@ def _memory_effects(form: Form, site: Site) -> Findings:
 
     def fixes() -> list[Fix]:
         removals = [edit for a in old[1:] for fix in removal(form, a)() for edit in fix.edits]
-        return [Fix(f"Change to `{modern}`", [Edit(old[0], modern), *removals], safe=True)]
+        safe = module.is_surely_for(_WITH_MEMORY)
+        return [Fix(f"Change to `{modern}`", [Edit(old[0], modern), *removals], safe)]
 
     message = f"since LLVM 16, `{' '.join(a.name for a in old)}` is written `{modern}`"
-    yield OUTDATED_ATTRIBUTE.at(old[0], message, releases=since(16), fixes=fixes)
+    yield OUTDATED_ATTRIBUTE.at(old[0], message, releases=_WITH_MEMORY, fixes=fixes)
 
 
 def _as_memory(names: list[str]) -> str:

@@ -30,7 +30,8 @@ INTRINSIC_OPERAND = Rule(
           %y = call i16 @llvm.bswap.i16(i16 %x)
           ret i16 %y
         }""",
-    fix="Adds the `elementtype` that a typed pointer implies, which is safe.",
+    fix="Adds the `elementtype` that a typed pointer implies. Safe if the release is pinned, or "
+    "other syntax shows that it needs one.",
 )
 
 _REPLACEABLE_LINKAGES = ("weak", "linkonce", "common", "extern_weak")
@@ -199,12 +200,17 @@ def element_type(call: IntrinsicCall) -> Findings:
     argument, pointer = call.arguments[position], call.type(position)
     pointee = pointer.pointee if isinstance(pointer, PointerType) else None
     text = f"elementtype({pointee})"
-    fix = Fix(f"Add `{text}`", [Edit(argument.type_ref, f"{pointer} {text}")], safe=True)
+    module, needing = call.module, since(_FIRST_WITH_ELEMENT_TYPE[call.name.split(".")[0]])
+
+    def fixes() -> list[Fix]:
+        edit = Edit(argument.type_ref, f"{pointer} {text}")
+        return [Fix(f"Add `{text}`", [edit], safe=module.is_surely_for(needing))]
+
     yield INTRINSIC_OPERAND.at(
         argument,
         "this pointer needs `elementtype(…)`, to say what it points to",
-        releases=since(_FIRST_WITH_ELEMENT_TYPE[call.name.split(".")[0]]),
-        fixes=(lambda: [fix]) if pointee else None,
+        releases=needing,
+        fixes=fixes if pointee else None,
     )
 
 

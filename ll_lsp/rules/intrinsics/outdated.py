@@ -17,7 +17,8 @@ from ll_lsp.ir.intrinsic_calls import (
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.intrinsics import mangled_name
 from ll_lsp.llvm.mangling import demangle
-from ll_lsp.llvm.types import PointerType
+from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm.types import FunctionType, PointerType
 from ll_lsp.llvm.upgrades import Upgrade
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Fix, Rule, Severity
@@ -33,7 +34,8 @@ OUTDATED_INTRINSIC = Rule(
     bad="declare i32 @llvm.experimental.vector.reduce.add.v4i32(<4 x i32>)",
     good="declare i32 @llvm.vector.reduce.add.v4i32(<4 x i32>)",
     fix="Renames the declaration and its calls, removes the size from lifetime markers, or turns "
-    "an alignment argument into `align`. Safe: LLVM does the same.",
+    "an alignment argument into `align`. LLVM does the same, so this is safe if the release is "
+    "pinned, or other syntax shows that it knows the new form.",
 )
 
 
@@ -97,7 +99,15 @@ def _rename(module: Module, header: Statement[ast.FunctionHeader], new_name: str
         return
     calls = _calls(module, header[header.node.name])
     renames = [Edit(call.span(call.node.callee), new_name) for call in calls]
-    yield Fix(f"Rename to `{new_name}`", [change, *renames], safe=True)
+    safe = _is_surely_known(module, new_name, header.node.signature)
+    yield Fix(f"Rename to `{new_name}`", [change, *renames], safe)
+
+
+def _is_surely_known(module: Module, name: str, signature: FunctionType) -> bool:
+    """Whether each release that the module may be for has the intrinsic, with these types."""
+    bare = names.bare(name)
+    knowing = frozenset(release for release in ALL if mangled_name(bare, signature, release))
+    return module.is_surely_for(knowing)
 
 
 def _drop_parameter(
@@ -118,7 +128,10 @@ def _drop_parameter(
         if added is None:
             return
         changes += [*added, *edits.remove_items(call, arguments, [arguments[position]])]
-    yield Fix(f"Change to today's `{upgrade.successor}`", changes, safe=True)
+    old = node.signature
+    kept = old.parameters[:position] + old.parameters[position + 1 :]
+    safe = _is_surely_known(module, name, FunctionType(old.result, kept, old.variadic))
+    yield Fix(f"Change to today's `{upgrade.successor}`", changes, safe)
 
 
 def _marks_an_alloca(call: Instruction[ast.Call]) -> list[Edit] | None:

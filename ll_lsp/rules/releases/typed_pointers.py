@@ -25,7 +25,8 @@ TYPED_POINTER = Rule(
     bad="declare void @free(i8*)",
     good="declare void @free(ptr)",
     fix="Changes every typed pointer to `ptr`, and writes out the pointee where `byval`, `sret`, "
-    "inline assembly or an intrinsic relied on it. Safe, though LLVM 14 cannot read the result.",
+    "inline assembly or an intrinsic relied on it. Safe only if LLVM already reads them as `ptr`: "
+    "the release is pinned to 16 or later, or other syntax shows that.",
 )
 
 _POINTEE_READERS = {
@@ -53,7 +54,9 @@ def _upgrade(module: Module) -> Iterator[Fix]:
     """Not offered where other syntax would then be read by no release."""
     if all(construct.releases & OPAQUE_POINTERS for construct in _constructs(module)):
         changes = [edit for statement in with_typed_pointers(module) for edit in _edits(statement)]
-        yield Fix("Change all typed pointers to `ptr`", changes, safe=True)
+        # LLVM 15 reads both kinds, but cannot link a module of one kind with one of the other.
+        safe = module.is_surely_for(OPAQUE_POINTERS) and not module.typed_pointers
+        yield Fix("Change all typed pointers to `ptr`", changes, safe)
 
 
 def _constructs(module: Module) -> Iterator[Construct]:
