@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.module import Module
+from ll_lsp.llvm.keywords import OPCODES
+from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.rules.checks import Findings, module_check
 from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.syntax.chunks import Chunk, per_chunk
@@ -28,10 +30,15 @@ INVISIBLE_CHARACTER = Rule(
     "has a no-break space after `global`.",
     bad="@limit = global\xa0i32 10",
     good="@limit = global i32 10",
-    fix="Removes what has no width, and changes the other spaces to plain ones. Safe.",
+    fix="Removes what has no width, and changes the other spaces to plain ones. Safe, unless one "
+    "without width may be either inside a word or between two.",
 )
 
 _MAX_RELATED = 5
+_WITHOUT_WIDTH = (BYTE_ORDER_MARK, ZERO_WIDTH_SPACE)
+_LONGEST_OPCODE = max(map(len, OPCODES))
+_TYPE = re.compile(rf"(?:i[0-9]+|{'|'.join(KEYWORD_TYPES)})\b")
+_PUNCTUATION = frozenset(",=*()[]{}<>|;")
 _KINDS = (
     (BYTE_ORDER_MARK, "byte-order mark", "Remove the byte-order mark"),
     (
@@ -65,20 +72,31 @@ def _finding(runs: list[Span], what: str, title: str) -> Finding:
         runs[0],
         message,
         related=[Related(run, f"another {what}") for run in runs[1 : _MAX_RELATED + 1]],
-        fixes=lambda: [Fix(title, _plain(runs), safe=True)],
+        fixes=lambda: [Fix(title, _plain(runs), safe=not any(map(_may_split_a_word, runs)))],
     )
+
+
+def _neighbours(run: Span) -> tuple[str, str]:
+    text = run.chunk.text
+    return text[run.start - 1 : run.start], text[run.end : run.end + 1]
+
+
+def _may_split_a_word(run: Span) -> bool:
+    """Whether nothing shows if the text on its two sides is one token or two."""
+    in_word = (each.strip() and each not in _PUNCTUATION for each in _neighbours(run))
+    if run.text[0] not in _WITHOUT_WIDTH or not all(in_word):
+        return False
+    text = run.chunk.text
+    before = text[max(run.start - _LONGEST_OPCODE - 1, 0) : run.start].split()[-1]
+    return not (text[run.end] in "%@" or (before in OPCODES and _TYPE.match(text, run.end)))
 
 
 def _plain(runs: list[Span]) -> Iterator[Edit]:
     for run in runs:
-        if run.text[0] not in (BYTE_ORDER_MARK, ZERO_WIDTH_SPACE):
+        if run.text[0] not in _WITHOUT_WIDTH:
             yield Edit(run, " " * len(run.text))
         else:
-            before, after = (
-                run.chunk.text[run.start - 1 : run.start],
-                run.chunk.text[run.end : run.end + 1],
-            )
-            parts_words = bool(before.strip() and after.strip())
+            parts_words = all(each.strip() for each in _neighbours(run))
             yield Edit(run, " " * parts_words)
 
 

@@ -47,8 +47,13 @@ def written_arguments(module: Module, form: Form) -> Findings:
                 yield from _with_argument(module, site, attribute)
 
 
-def _change(place: ast.Node, text: str, safe: bool = False) -> Fixes:
-    return lambda: [Fix(f"Change to `{text}`", [Edit(place, text)], safe)]
+def _change(place: ast.Node, text: str) -> Fixes:
+    return lambda: [Fix(f"Change to `{text}`", [Edit(place, text)])]
+
+
+def _respell(place: ast.Node, text: str) -> Fixes:
+    """A change to another notation for the same thing."""
+    return lambda: [Fix(f"Change to `{text}`", [Edit(place, text)], safe=True)]
 
 
 def _alignment_notation(attribute: ast.Attribute, in_group: bool) -> Findings:
@@ -61,7 +66,7 @@ def _alignment_notation(attribute: ast.Attribute, in_group: bool) -> Findings:
         yield ATTRIBUTE_ARGUMENT.at(
             attribute,
             f"{place} an attribute group, this is written `{notation.format(value or 'N')}`",
-            fixes=_change(attribute, notation.format(value), safe=True) if value else None,
+            fixes=_respell(attribute, notation.format(value)) if value else None,
         )
     elif not 0 <= numbers[0] < 1 << 32:
         yield ATTRIBUTE_ARGUMENT.at(attribute.numbers[0], "this must fit 32 bits, without a sign")
@@ -81,7 +86,7 @@ def _without_argument(site: Site, attribute: ast.Attribute) -> Findings:
     if info.bare:
         message += f"; LLVM {max(info.bare)} was the last to do without"
     pointee = site.type.pointee if isinstance(site.type, PointerType) else None
-    fixes = _change(attribute, f"{info.name}({pointee})", safe=True) if pointee else None
+    fixes = _respell(attribute, f"{info.name}({pointee})") if pointee else None
     yield ATTRIBUTE_ARGUMENT.at(attribute, message, releases=info.releases - info.bare, fixes=fixes)
 
 
@@ -125,7 +130,7 @@ def _alignment(site: Site, attribute: ast.Attribute) -> Findings:
             attribute,
             f"parentheses after `align` need LLVM {first}",
             releases=until(first - 1),
-            fixes=_change(attribute, f"align {value}", safe=True),
+            fixes=_respell(attribute, f"align {value}"),
         )
 
 

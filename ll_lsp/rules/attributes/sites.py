@@ -58,7 +58,7 @@ def _site(
     return Site(place, written, keywords, type_, position)
 
 
-def removal(form: Form, attribute: ast.Node, safe: bool = False) -> Fixes:
+def removal(form: Form, attribute: ast.Node) -> Fixes:
     """The fix that deletes an attribute and one space beside it."""
 
     def fixes() -> Iterator[Fix]:
@@ -68,7 +68,7 @@ def removal(form: Form, attribute: ast.Node, safe: bool = False) -> Fixes:
         elif any(token.start == end + 1 for token in form.tokens):
             end += 1
         what = f"`{attribute.name}`" if isinstance(attribute, ast.Attribute) else "the attribute"
-        yield Fix(f"Remove {what}", [Edit(ast.between(start, end), "")], safe)
+        yield Fix(f"Remove {what}", [Edit(ast.between(start, end), "")])
 
     return fixes
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import count
 from typing import Any
 
 from ll_lsp.analysis.contracts import MODE_WORDS, memory_locations
@@ -15,6 +16,8 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
 Owner = Statement[ast.FunctionHeader] | Statement[ast.Call]
+
+_GROUP_NUMBER = re.compile(r"#0*([0-9]{1,10})\b")
 
 
 def fixes(module: Module, owner: Owner, broken: list[Located], deeds: list[Deed]) -> Iterator[Fix]:
@@ -67,10 +70,12 @@ def _in_group(
     kept = [text for each in node.attributes if (text := changes.get(each, group.text(each)))]
     if not kept:  # LLVM rejects an empty group.
         return [edits.remove_word(reference)]
-    mention = re.compile(rf"#0*{name[1:]}\b")
-    if sum(len(mention.findall(chunk.text)) for chunk in module.chunks) <= 2:
+    mentioned = [int(n) for chunk in module.chunks for n in _GROUP_NUMBER.findall(chunk.text)]
+    if mentioned.count(int(name[1:])) <= 2:
         return _in_place(group, changes)
     last = max(module.entities(ast.AttributeGroup), key=lambda each: int(each[each.node.name][1:]))
-    fresh = f"#{int(last[last.node.name][1:]) + 1}"
+    # A number that is used but not defined is not free: its users would get these attributes.
+    taken = set(mentioned)
+    fresh = next(f"#{n}" for n in count(int(last[last.node.name][1:]) + 1) if n not in taken)
     line = f"attributes {fresh} = {{ {' '.join(kept)} }}"
     return [Edit(reference, fresh), edits.insert_after(last, line)]

@@ -45,7 +45,7 @@ INVALID_DIRECTIVE = Rule(
     "first. In a data layout every size and alignment is in bits.",
     bad='target datalayout = "e-i64:4"',
     good='target datalayout = "e-i64:32"',
-    fix="Moves the line to the top. Safe.",
+    fix="Moves the line to the top. Safe unless another such line says something else.",
 )
 
 INVALID_SUMMARY = Rule(

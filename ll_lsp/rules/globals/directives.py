@@ -12,6 +12,8 @@ from ll_lsp.rules.globals.codes import INVALID_DIRECTIVE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
+_Directive = Statement[ast.Directive]
+
 _LEADING = {
     "triple": "`target triple` must come before all but `source_filename`",
     "datalayout": "`target datalayout` must come before all but `source_filename`",
@@ -44,17 +46,20 @@ def late_targets(module: Module) -> Findings:
     else:
         return
     for keyword, message in _LEADING.items():
-        for late in module.find_all(keyword, ast.Directive):
+        directives = module.find_all(keyword, ast.Directive)
+        for late in directives:
             if late not in leading:
                 yield INVALID_DIRECTIVE.at(
                     late.span(),
                     message,
                     releases=since(11),
                     related=[Related(first.span(first.form.tokens[0]), "it belongs above this")],
-                    fixes=partial(_move_up, late, first),
+                    fixes=partial(_move_up, late, first, directives),
                 )
 
 
-def _move_up(late: Statement[ast.Node], first: Statement[ast.Node]) -> list[Fix]:
+def _move_up(late: _Directive, first: Statement[ast.Node], alike: list[_Directive]) -> list[Fix]:
+    """Where directives of one kind disagree, the move chooses between them."""
+    values = {each.string(each.node.value) for each in alike if each.node.value}
     moves = [edits.insert_before(first, late.text()), edits.remove_statement(late)]
-    return [Fix("Move it to the top", moves, safe=True)]
+    return [Fix("Move it to the top", moves, safe=len(values) == 1)]

@@ -74,7 +74,7 @@ def forwarding(module: Module, statement: Instruction[ast.Call], node: ast.Call)
     forwards = _must_tail(node) and caller.signature.variadic
     end = arguments.items[-1].end if arguments.items else arguments.start + 1
     if arguments.ellipsis and not forwards:
-        fix = Fix("Remove `...`", [Edit(ast.between(end, arguments.ellipsis.end), "")], True)
+        fix = Fix("Remove `...`", [Edit(ast.between(end, arguments.ellipsis.end), "")])
         message = "only a `musttail` call in a variadic function can pass on `...`"
         yield INVALID_ARGUMENTS.at(arguments.ellipsis, message, fixes=lambda: [fix])
     elif forwards and not arguments.ellipsis:

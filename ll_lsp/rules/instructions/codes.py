@@ -52,7 +52,7 @@ INVALID_INDEX = Rule(
     "constant `i32` below the number of fields. No index goes into a scalar or through a pointer.",
     bad=_function("ptr %p", "%field = getelementptr { i8, i32 }, ptr %p, i64 0, i64 1"),
     good=_function("ptr %p", "%field = getelementptr { i8, i32 }, ptr %p, i64 0, i32 1"),
-    fix="Changes a field number's type to `i32`. Safe: it is the same field.",
+    fix="Changes a field number's type to `i32`. Safe if the number fits: it is the same field.",
 )
 
 INVALID_ALIGNMENT = Rule(
@@ -116,7 +116,8 @@ INVALID_ARGUMENTS = Rule(
     "the arguments is for a `musttail` call in a variadic function, which must have it.",
     bad=_function("ptr %callee", "call void (i32, ...) %callee(i64 1)"),
     good=_function("ptr %callee", "call void (i32, ...) %callee(i32 1)"),
-    fix="Writes the arguments' type, or adds or removes `...`. Only the latter is safe.",
+    fix="Writes the arguments' type, or adds or removes `...`. Only adding it is safe: a "
+    "`musttail` call passes those arguments on in any case.",
 )
 
 INVALID_USE_LIST_ORDER = Rule(

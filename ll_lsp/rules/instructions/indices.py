@@ -87,8 +87,9 @@ def _field_index(index: ast.Value, struct: types.Type) -> Iterator[Finding]:
         yield INVALID_INDEX.at(index, f"a field of {show(struct)} is chosen by a constant number")
     elif type_.scalar is not types.I32:
         place = at_type(index)
-        literal = isinstance(index, ast.Integer) and index.value == unsigned_value(index)
-        fixes = [Fix("Change to `i32`", [Edit(place, "i32")], safe=True)] if literal else []
+        fixes = []
+        if isinstance(index, ast.Integer) and index.value == unsigned_value(index):
+            fixes.append(Fix("Change to `i32`", [Edit(place, "i32")], safe=index.value < 1 << 32))
         message = f"a field of {show(struct)} is chosen by an `i32`, not {show(type_)}"
         yield INVALID_INDEX.at(place, message, fixes=lambda: fixes)
     elif isinstance(type_, types.VectorType) and type_.scalable:

@@ -12,7 +12,8 @@ INVALID_METADATA = Rule(
     bad='!0 = !DIFile(filename: "main.c", directry: "/src")',
     good='!0 = !DIFile(filename: "main.c", directory: "/src")',
     fix="Corrects a misspelt name, adds a missing field or removes a repeated one; these guess, "
-    "and are unsafe. Adding a required `distinct` is safe.",
+    "and are unsafe. Writing `0` for `DIFlagZero` is safe. So is adding a required `distinct`, "
+    "except to a subprogram that does not say whether it is a definition.",
 )
 
 _LOAD = """\
@@ -66,7 +67,7 @@ INVALID_DEBUG_INFO = Rule(
     bad=_FUNCTION.format(body=_RETURN, scope="!1") + _VERSION,
     good=_FUNCTION.format(body=_RETURN, scope="!2") + _VERSION,
     fix="Borrows a neighbour's location, lists a compile unit or removes what is out of place. "
-    "Listing a unit is safe; the others guess.",
+    "Unsafe: they guess, and debug info that was ignored comes into effect.",
 )
 
 MISSING_DEBUG_LOCATION = Rule(

@@ -159,7 +159,7 @@ def _listing(unit: Item) -> Iterator[Fix]:
         edit = Edit(found.span(operands[-1]).after, f", {unit.name}")
     else:
         edit = Edit(found.span(ast.between(found.node.end - 1, found.node.end - 1)), f"{unit.name}")
-    yield Fix(title, [edit], safe=True)
+    yield Fix(title, [edit])
 
 
 def _global_fragment(node: Item) -> Faults:

@@ -184,7 +184,9 @@ def _not_distinct(form: Form, node: ast.SpecialisedNode) -> Finding:
     if not isinstance(form.node, ast.MetadataDefinition) or form.node.metadata is not node:
         return INVALID_METADATA.at(node.kind, f"{what} must be defined as `!N = distinct …`")
     edit = Edit(ast.between(node.start, node.start), "distinct ")
-    fix = Fix("Add `distinct`", [edit], safe=True)
+    # A subprogram that does not say is a definition to LLVM, but may be meant as a declaration.
+    says = _given(node, "spFlags") or _given(node, "isDefinition")
+    fix = Fix("Add `distinct`", [edit], safe=bool(says) or node.kind.text != "!DISubprogram")
     return INVALID_METADATA.at(node.kind, f"{what} must be `distinct`", fixes=offer(fix))
 
 
