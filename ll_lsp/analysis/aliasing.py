@@ -117,7 +117,7 @@ def is_private(facts: Facts, base: Base) -> bool:
     seen, pending = {base.name}, [base.name]
     while pending:
         name = pending.pop() or ""
-        if name in facts.names_in_broken_statements:
+        if name in facts.function.names_in_broken:
             return False
         for use in facts.function.uses.get(name, ()):
             user = use.user
@@ -147,7 +147,11 @@ def _captures(facts: Facts, use: Use) -> bool:
 
 def is_debug_use(use: Use) -> bool:
     """Whether it only describes the value to a debugger, in a record or an intrinsic's call."""
-    node = use.user.node
+    return is_debug_statement(use.user)
+
+
+def is_debug_statement(statement: Instruction[ast.Node]) -> bool:
+    node = statement.node
     if isinstance(node, ast.Call):
-        return callee_name(use.user, node).startswith("@llvm.dbg.")
+        return callee_name(statement, node).startswith("@llvm.dbg.")
     return isinstance(node, ast.DebugRecord)

@@ -1,7 +1,7 @@
 """The working memory of the analyses, for one function and one question."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from ll_lsp.ir.function import Function, Instruction
@@ -35,12 +35,6 @@ class Facts:
     def all(self, kind: type[N]) -> list[Instruction[N]]:
         """The statements of exactly this kind, in order."""
         return self._by_kind.get(kind, [])
-
-    @cached_property
-    def names_in_broken_statements(self) -> set[str]:
-        """These values may have uses that we cannot see."""
-        broken = self.all(ast.Broken) if self.function.damaged else []
-        return {name for statement in broken for name in statement.slots}
 
 
 def per_function(compute: Callable[[Facts, *A], T]) -> Callable[[Facts, *A], T]:

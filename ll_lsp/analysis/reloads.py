@@ -29,7 +29,7 @@ class Slot(NamedTuple):
 def slot_of(facts: Facts, base: object) -> Slot | None:
     if not isinstance(base, Instruction) or not isinstance(base.node, ast.Alloca):
         return None
-    if base.name in facts.names_in_broken_statements or not facts.function.edges_known:
+    if base.name in facts.function.names_in_broken or not facts.function.edges_known:
         return None
     slot, type_ = Slot([], []), base.node.allocated.type
     uses = facts.function.uses

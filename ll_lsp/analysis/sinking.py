@@ -53,7 +53,7 @@ class Verdict(NamedTuple):
 
 def can_sink(facts: Facts, instruction: Instruction[ast.Node]) -> Verdict:
     function, node = facts.function, instruction.node
-    if not function.edges_known or instruction.name in facts.names_in_broken_statements:
+    if not function.edges_known or instruction.name in facts.function.names_in_broken:
         return Verdict(None, [Blocker(Obstacle.BROKEN, instruction)])
     target = _target(facts, instruction)
     if target is None:

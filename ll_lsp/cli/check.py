@@ -71,6 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
     failures += [outcome.failure for outcome in outcomes if outcome.failure]
     for failure in failures:
         complain(failure)
+    for path in filter(None, (outcome.unsettled for outcome in outcomes)):
+        complain(f"the fixes for {path} do not settle, so what is left needs mending by hand")
     if arguments.format == "text" and (entries or not failures):
         print(*_summary(outcomes, entries, arguments.diff), file=sys.stderr)
     if failures:

@@ -53,6 +53,8 @@ class Outcome(NamedTuple):
     """The diff, or the fixed text of standard input."""
     failure: str | None = None
     """Why the file could not be read or written."""
+    unsettled: str | None = None
+    """The file's path, if its fixes undo each other or keep making new faults."""
 
 
 def run_all(jobs: Sequence[Job]) -> Iterator[Outcome]:
@@ -129,16 +131,17 @@ def _fix(job: Job, text: str) -> Outcome:
     entries = [
         entry_of(job.path, fixed.document.buffer, d, job.lists_fixes) for d in fixed.remaining
     ]
+    outcome = Outcome(entries, fixed.applied, unsettled=None if fixed.settled else job.path)
     if job.action == "diff":
-        return Outcome(entries, fixed.applied, _diff(job.path, text, fixed.text))
+        return outcome._replace(output=_diff(job.path, text, fixed.text))
     if job.text is not None:
-        return Outcome(entries, fixed.applied, fixed.text)
+        return outcome._replace(output=fixed.text)
     if fixed.text != text:
         try:
             files.rewrite(job.path, text, fixed.text)
         except OSError as error:
             return _check(job, text)._replace(failure=f"cannot fix {job.path}: {error.strerror}")
-    return Outcome(entries, fixed.applied)
+    return outcome
 
 
 def _diff(path: str, old: str, new: str) -> str:

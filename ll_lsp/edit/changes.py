@@ -1,7 +1,13 @@
-"""What a fix, a rename or a refactoring asks for. `printing.printed` turns it into text."""
+"""What a fix, a rename or a refactoring asks for. `printing.printed` turns it into text.
+
+A change speaks of the function as it reads now: the text of an `Edit` has today's numbers. Whatever
+takes away, moves or renames a definition says so with a change of its own. Numbers are printed
+last, so that every other use still refers to the same definition, or still to none.
+"""
 
 from typing import NamedTuple
 
+from ll_lsp.ir.function import Function, Instruction, Local
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 
@@ -10,7 +16,10 @@ Place = Span | ast.Node
 
 
 class Edit(NamedTuple):
-    """Replaces a stretch of text. Insertions at one place go in in the order given."""
+    """Replaces a stretch of text. Insertions at one place go in in the order given.
+
+    A value or block that it adds must have a name, not a number: see `naming.fresh_name`.
+    """
 
     place: Place
     text: str
@@ -22,4 +31,41 @@ class Edit(NamedTuple):
         return self.place
 
 
-Change = Edit
+class Removal(NamedTuple):
+    """Removes an instruction or a block's label. A parameter's text needs an `Edit` as well."""
+
+    function: Function
+    local: Local
+    stand_in: str | None = None
+    """The constant that its uses become. Without one, they refer to nothing."""
+
+
+class Move(NamedTuple):
+    """Moves an instruction above a statement. `naming.moved` gives it a name if it needs one."""
+
+    function: Function
+    instruction: Instruction[ast.Node]
+    before: Instruction[ast.Node]
+
+
+class Renaming(NamedTuple):
+    """Renames a definition and its uses, or the uses of a name that nothing defines."""
+
+    function: Function
+    old: Local | str
+    new: str | None
+    """For a definition, any number means the one that is due. None leaves a call no result."""
+
+
+class Renumbering(NamedTuple):
+    """Numbers a function from `%0` without gaps or repeats, as LLVM prints it."""
+
+    function: Function
+
+
+FunctionChange = Removal | Move | Renaming | Renumbering
+Change = Edit | FunctionChange
+
+
+def removal(instruction: Instruction[ast.Node], stand_in: str | None = None) -> Removal:
+    return Removal(instruction.block.function, instruction, stand_in)

@@ -2,26 +2,35 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.function import Block
+from ll_lsp.edit.changes import Change, Edit, removal
+from ll_lsp.ir.function import Block, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Span, Statement
 
 _FIRST_WITH_POISON = 12
 
 
-def later(compute: Callable[[], Iterable[Edit]]) -> Iterator[Edit]:
-    """Edits that take long to work out, put off until their fix is applied."""
+def later(compute: Callable[[], Iterable[Change]]) -> Iterator[Change]:
+    """Changes that take long to work out, put off until their fix is applied."""
     yield from compute()
 
 
 def indentation(statement: Statement[ast.Node]) -> str | None:
     """The white space before a statement; None if something else is there too."""
-    span = statement.span()
+    return _indentation(statement.span())
+
+
+def _indentation(span: Span) -> str | None:
     before = span.chunk.text[span.chunk.line_start(span.start) : span.start]
     return None if before.strip() else before
+
+
+def above(statement: Statement[ast.Node]) -> Span:
+    """Where a line without indentation, such as a label, goes in before a statement."""
+    start = statement.span().start - len(indentation(statement) or "")
+    return Span(statement, start, start)
 
 
 def insert_before(statement: Statement[ast.Node], *lines: str) -> Edit:
@@ -42,11 +51,7 @@ def insert_after(statement: Statement[ast.Node], *lines: str) -> Edit:
 
 def insert_at_start(block: Block, *lines: str) -> Edit:
     """Before all of a block's instructions and debug records. It must have an instruction."""
-    statements = block.function.statements
-    index = block.instructions[0].index
-    while index and statements[index - 1].block is block:
-        index -= 1
-    return insert_before(statements[index], *lines)
+    return insert_before(block.first_statement, *lines)
 
 
 def append_entity(module: Module, text: str) -> Edit:
@@ -57,14 +62,31 @@ def append_entity(module: Module, text: str) -> Edit:
 
 
 def remove_statement(statement: Statement[ast.Node]) -> Edit:
-    """Takes its line too, unless a comment or another statement is on it."""
-    span = statement.span()
+    """For one that defines no value or block. Those need a `Removal`."""
+    return remove_text(statement.span())
+
+
+def removal_of(statement: Statement[ast.Node]) -> Change:
+    """For a statement of any kind but a label."""
+    return removal(statement) if isinstance(statement, Instruction) else remove_statement(statement)
+
+
+def remove_text(span: Span) -> Edit:
+    """Takes its line too, unless a comment or other code is on it."""
     chunk = span.chunk
     end = chunk.line_end(span.end)
     rest = chunk.text[span.end : end]
-    if indentation(statement) is None or rest.strip():
-        return Edit(Span(statement, span.start, end - len(rest.lstrip())), "")
-    return Edit(Span(statement, chunk.line_start(span.start), min(end + 1, len(chunk.text))), "")
+    if _indentation(span) is None or rest.strip():
+        return Edit(Span(span.anchor, span.start, end - len(rest.lstrip())), "")
+    return Edit(Span(span.anchor, chunk.line_start(span.start), min(end + 1, len(chunk.text))), "")
+
+
+def remove_label(label: Statement[ast.Label]) -> Edit:
+    """Takes LLVM's comment on the block too, and the blank line above."""
+    span = label.span()
+    cut = remove_text(span.to(comments.about_predecessors(span) or span)).span
+    is_spaced = cut.text.endswith("\n") and cut.chunk.text.endswith("\n\n", 0, cut.start)
+    return Edit(Span(label, cut.start - is_spaced, cut.end), "")
 
 
 def remove_word(span: Span) -> Edit:
@@ -81,21 +103,18 @@ def remove_items(
     statement: Statement[ast.Node], items: Sequence[ast.Node], doomed: Iterable[ast.Node]
 ) -> list[Edit]:
     """Removes some of a list's items, each with one of the commas between them."""
-    going = set(doomed)
-    spans = [statement.span(item) for item in items]
-    leading = next((index for index, item in enumerate(items) if item not in going), len(items))
-    gaps = [
-        spans[i - 1].after.to(spans[i]) for i in range(leading, len(items)) if items[i] in going
-    ]
+    going = sorted(items.index(item) for item in set(doomed) if item in items)
+    leading = next((rank for rank, index in enumerate(going) if rank != index), len(going))
+    gaps = [ast.between(items[index - 1].end, items[index].end) for index in going[leading:]]
     if leading:
-        gaps.insert(0, spans[0].to(spans[leading].before if spans[leading:] else spans[-1]))
-    return [Edit(gap, _comments_in(gap, statement)) for gap in gaps]
+        end = items[leading].start if leading < len(items) else items[-1].end
+        gaps.insert(0, ast.between(items[0].start, end))
+    return [Edit(span, _comments_in(span, statement)) for span in map(statement.span, gaps)]
 
 
 def _comments_in(span: Span, statement: Statement[ast.Node]) -> str:
-    lines = [line for line in span.text.split("\n")[:-1] if ";" in line and '"' not in line]
-    indent = (indentation(statement) or "") + "    "
-    return "".join(f" {line[line.index(';') :]}\n{indent}" for line in lines)
+    kept = comments.comments_in(span)
+    return "".join(f" {each.text}\n{indentation(statement) or ''}    " for each in kept)
 
 
 def _ends_line(span: Span) -> bool:

@@ -2,17 +2,75 @@
 
 from collections.abc import Iterable
 
-from ll_lsp.edit.changes import Change, Edit
+from ll_lsp.edit import edits, respelling
+from ll_lsp.edit.changes import Change, Edit, FunctionChange, Move, Removal
+from ll_lsp.edit.numbering import Numbering
 from ll_lsp.ir.document import Document
+from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import LINE_END
 from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax.statement import Span, Statement
 
 
 def printed(document: Document, changes: Iterable[Change]) -> list[Edit]:
     """Edits that do not overlap, in the order of the text."""
+    changes = list(changes)
+    by_function: dict[Statement[ast.Node], list[FunctionChange]] = {}
+    for change in changes:
+        if not isinstance(change, Edit):
+            by_function.setdefault(change.function.header, []).append(change)
+    renamed: dict[Chunk, list[tuple[Module, Numbering]]] = {}
+    for header, own in by_function.items():
+        if any(map(_affects_names, own)) and (module := document.module_of(header.chunk)):
+            renamed.setdefault(header.chunk, []).append((module, Numbering(own[0].function, own)))
+    found = []
+    for change in changes:
+        found += _respelled(change, renamed)
+    for numberings in renamed.values():
+        found += [edit for each in numberings for edit in respelling.in_function(*each)]
     first_line = document.buffer.first_line
-    return sorted(disjoint(changes), key=lambda edit: first_line(edit.span.chunk))
+    return sorted(disjoint(found), key=lambda edit: first_line(edit.span.chunk))
+
+
+def _respelled(change: Change, renamed: dict[Chunk, list[tuple[Module, Numbering]]]) -> list[Edit]:
+    """`own_edits`, with the names in what they write brought up to date."""
+    own = own_edits(change)
+    if isinstance(change, Move):
+        instruction = change.instruction
+        for module, numbering in renamed.get(instruction.chunk, ()):
+            if numbering.function.header is change.function.header:
+                inner = respelling.in_statement(module, numbering, instruction)
+                own[-1] = edits.insert_before(change.before, edited(instruction.span(), inner))
+        return own
+    for index, edit in enumerate(own):
+        for module, numbering in renamed.get(edit.span.chunk, ()):
+            own[index] = respelling.in_new_text(module, numbering, own[index])
+    return own
+
+
+def _affects_names(change: FunctionChange) -> bool:
+    if isinstance(change, Removal):
+        return bool(change.stand_in) or names.is_numbered(change.local.name or "")
+    return not isinstance(change, Move)
+
+
+def own_edits(change: Change) -> list[Edit]:
+    """What a change does to the text, apart from names and numbers."""
+    match change:
+        case Edit():
+            return [change]
+        case Move(_, instruction, before):
+            return [
+                edits.remove_statement(instruction),
+                edits.insert_before(before, instruction.text()),
+            ]
+        case Removal(local=Instruction() as instruction):
+            return [edits.remove_statement(instruction)]
+        case Removal(local=Block(label=label)) if label:
+            return [edits.remove_label(label)]
+    return []
 
 
 def applied(document: Document, changes: Iterable[Change], text: str | None = None) -> str:

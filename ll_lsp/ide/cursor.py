@@ -14,7 +14,7 @@ from ll_lsp.ir.document import Document
 from ll_lsp.ir.function import Function, Instruction
 from ll_lsp.ir.mentions import Mention, Symbol, mentions_in
 from ll_lsp.ir.module import Module
-from ll_lsp.syntax import ast, names, slots
+from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.buffer import Position
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Span, Statement
@@ -23,7 +23,6 @@ N = TypeVar("N", bound=ast.Node)
 S = TypeVar("S", bound=Statement[ast.Node])
 
 _PART_OF_WORD = re.compile(r'[-+\w$.%@!#^"]')
-_PREDECESSORS = re.compile(r"; preds = (.*)")
 
 
 def cursor_at(document: Document, position: Position) -> Cursor | None:
@@ -141,11 +140,10 @@ class Cursor:
         if self.statement or not self.function:
             return None
         chunk, at = self.chunk, self._character
-        listed = _PREDECESSORS.search(chunk.text, chunk.line_start(at), chunk.line_end(at))
-        for slot in slots.SLOT.finditer(chunk.text, *listed.span(1)) if listed else ():
-            if slot.start() <= at < slot.end() and slot[0][0] == "%":
-                symbol = Symbol(names.canonical(slot[0]), self.function.header)
-                return symbol, Span(chunk, *slot.span())
+        for comment in comments.comments_in(Span(chunk, chunk.line_start(at), chunk.line_end(at))):
+            for name, span in comments.blocks_named_in(comment):
+                if chunk.text[span.start - 1] == "%" and span.start - 1 <= at < span.end:
+                    return Symbol(name, self.function.header), Span(chunk, span.start - 1, span.end)
         return None
 
     @property

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.changes import Change, Edit, Renaming
+from ll_lsp.edit.numbering import Numbering, replacing
 from ll_lsp.edit.refusal import Refusal
-from ll_lsp.edit.renumbering import Renumbering
+from ll_lsp.edit.respelling import in_declaration
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck import spellings
-from ll_lsp.ide.filecheck.spellings import NewName
-from ll_lsp.ide.refactoring.local_names import renamed, replacing
+from ll_lsp.ide.refactoring.local_names import renamed
+from ll_lsp.ir.bindings import definitions_of
 from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.document import Document
-from ll_lsp.ir.mentions import Symbol, chunks_with, definitions, local_of, occurrences
+from ll_lsp.ir.mentions import Symbol, chunks_with, definitions, occurrences
 from ll_lsp.ir.module import Module
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
@@ -40,7 +41,7 @@ def renamable(cursor: Cursor) -> tuple[Symbol, Span]:
     return symbol, span if is_label else Span(span.anchor, span.start + 1, span.end)
 
 
-def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> list[Edit]:
+def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> list[Change]:
     """`wanted` may have its sigil and quotes, or neither."""
     old, new = symbol.name, spelled(symbol.name, wanted)
     if new == old:
@@ -48,11 +49,13 @@ def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> l
     _refuse_reserved(old)
     _refuse_reserved(new)
     if symbol.scope:
-        return renamed(document, module, symbol.scope, _local_names(module, symbol, new))
+        return _local(document, module, symbol, new)
     if old.startswith("@objc_") and _is_attached(module, symbol):
         raise Refusal(f"`{old}` is reserved: a `{_ATTACHED_CALL}` bundle must have this name")
     if module.lookup(new) and module.lookup(old):
         raise Refusal(f"`{new}` is defined already")
+    if module.lookup(old):
+        _refuse_capture(module, Symbol(new))
     if old[0] in "!#^" and names.is_numbered(old):
         return list(_in_slots(chunks_with(module, symbol), {old: new}.get))
     if old[0] == "%":
@@ -94,25 +97,38 @@ def spelled(old: str, wanted: str) -> str:
     return "!" + _ESCAPED_IN_METADATA.sub(lambda m: b"\\%02X" % m[0][0], raw).decode()
 
 
-def _local_names(module: Module, symbol: Symbol, new: str) -> NewName:
-    assert symbol.scope
-    old, is_defined = symbol.name, bool(definitions(module, symbol))
+def _refuse_capture(module: Module, symbol: Symbol) -> None:
+    if any(occurrences(module, symbol)):
+        raise Refusal(
+            f"`{symbol.name}` is used but not defined, and those uses would come to mean this: "
+            "rename them instead"
+        )
+
+
+def _local(document: Document, module: Module, symbol: Symbol, new: str) -> list[Change]:
+    old, header = symbol
+    assert header
     if len(names.bare(new).encode("utf-8", "surrogateescape")) > _MAX_LOCAL_BYTES:
         raise Refusal(f"LLVM keeps only {_MAX_LOCAL_BYTES:,} bytes of a local name")
-    if not is_defined:
-        return lambda name: new if name == old else name
-    if not names.is_numbered(new):
-        if definitions(module, Symbol(new, symbol.scope)):
-            raise Refusal(f"`{new}` is defined already in this function")
-        return replacing(old, new)
-    function, local = function_of(module, symbol.scope), local_of(module, symbol)
-    if function is None or function.node is None or local is None:
-        raise Refusal(f"`{old}` needs a name, not a number")
-    renumbering = Renumbering(module, function, renamed={local: new})
-    if (due := renumbering.name(local)) != new:
-        raise Refusal(f"numbers go in sequence, so the only one that `{old}` can have is `{due}`")
-    numbers = {name: renumbering.name(each) for name, each in function.locals.items()}
-    return lambda name: numbers.get(name, name)
+    function = function_of(module, header)
+    own = definitions_of(function, old) if function else []
+    if definitions(module, symbol):
+        if not names.is_numbered(new):
+            if definitions(module, Symbol(new, header)):
+                raise Refusal(f"`{new}` is defined already in this function")
+            _refuse_capture(module, Symbol(new, header))
+        elif function is None or function.node is None or len(own) != 1:
+            raise Refusal(f"`{old}` needs a name, not a number")
+        elif (due := Numbering(function, [Renaming(function, own[0], new)]).name(own[0])) != new:
+            raise Refusal(
+                f"numbers go in sequence, so the only one that `{old}` can have is `{due}`"
+            )
+    if function:
+        renamings = [Renaming(function, each, new) for each in own]
+        return renamed(document, module, renamings or [Renaming(function, old, new)])
+    if isinstance(header.node, ast.Broken):
+        return [Edit(mention.span, new) for mention in occurrences(module, symbol)]
+    return list(in_declaration(header, old, new))
 
 
 def _global(module: Module, old: str, new: str) -> Iterator[Edit]:

@@ -16,7 +16,7 @@ from ll_lsp.syntax.name_search import may_mention
 from ll_lsp.syntax.statement import Form, Statement
 
 HIGHEST_NUMBER = 2**32 - 1
-_FIRST_WITH_GAPS = 18
+FIRST_WITH_GAPS = 18
 """From this release, numbers need only increase."""
 
 
@@ -245,7 +245,7 @@ class _Builder:
             self._next, self._counted = number + 1, True
 
     def _may_skip_to(self, number: int) -> bool:
-        return self._next < number <= HIGHEST_NUMBER and self._module.release >= _FIRST_WITH_GAPS
+        return self._next < number <= HIGHEST_NUMBER and self._module.release >= FIRST_WITH_GAPS
 
     def _link(self) -> None:
         function = self.function

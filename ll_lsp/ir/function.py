@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
 from itertools import chain
@@ -97,6 +98,12 @@ class Block:
         return next((i for i in self.instructions if not isinstance(i.node, ast.Phi)), None)
 
     @property
+    def first_statement(self) -> Instruction[ast.Node]:
+        """Debug records count too. The block must not be empty."""
+        statements = self.function.statements
+        return statements[bisect_left(statements, self.index, key=lambda s: s.block.index)]
+
+    @property
     def name_node(self) -> ast.Name | None:
         return self.label.node.name if self.label else None
 
@@ -182,6 +189,20 @@ class Function:
             for ref in user.form.local_uses:
                 uses[user.slots[ref.slot]].append(Use(user, ref))
         return dict(uses)
+
+    @cached_property
+    def names_in_broken(self) -> set[str]:
+        """The slots of broken statements, any of which may be a use that `uses` lacks."""
+        broken = [*self.all(ast.Broken), *([] if self.node else [self.header])]
+        return {slot for statement in broken for slot in statement.slots}
+
+    @cached_property
+    def has_dangling_uses(self) -> bool:
+        return not self.uses.keys() <= self.locals.keys()
+
+    @cached_property
+    def highest_number(self) -> int:
+        return max((int(name[1:]) for name in self.locals if name[1:].isdigit()), default=-1)
 
     @property
     def doubtful_uses(self) -> list[Use]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ll_lsp.edit.changes import Change, Edit, Place
+from ll_lsp.edit.numbering import titled
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import NEWEST
@@ -54,11 +55,18 @@ class Diagnostic(NamedTuple):
         found = []
         try:
             for fix in self.find_fixes() if self.find_fixes else ():
-                edits = (Edit(_span(self.statement, e.place), e.text) for e in fix.edits)
-                found.append(QuickFix(fix.title, edits, fix.safe))
+                title = titled(fix.title, fix.edits) if isinstance(fix.edits, list) else fix.title
+                found.append(QuickFix(title, map(self._placed, fix.edits), fix.safe))
         except Exception:
             _log.exception("could not work out a fix for %s", self.code)
         return found
+
+    def _placed(self, change: Change) -> Change:
+        return (
+            Edit(_span(self.statement, change.place), change.text)
+            if isinstance(change, Edit)
+            else change
+        )
 
 
 def judged(

@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import filterfalse, product
 from typing import cast
 
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.changes import Change
 from ll_lsp.ir.bodies import free, functions_in, statements_by_form
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module, derived
@@ -126,7 +126,7 @@ def _identity(found: Diagnostic) -> Hashable:
     return found.code, found.message, found.span.locate()
 
 
-def _edits_of(fix: QuickFix) -> Iterator[Edit]:
+def _edits_of(fix: QuickFix) -> Iterator[Change]:
     yield from fix.edits
 
 

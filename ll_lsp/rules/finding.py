@@ -24,6 +24,7 @@ class Severity(StrEnum):
 class Fix(NamedTuple):
     title: str
     edits: Iterable[Change]
+    """If they are a list that shifts numbers, the title will say so. Others use `titled`."""
     safe: bool = False
     """Whether it can neither change what a correct program does nor guess at intent."""
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ll_lsp.edit.batches import Batch
 from ll_lsp.edit.printing import applied
 from ll_lsp.ir.document import Document
-from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
+from ll_lsp.rules.diagnostic import Diagnostic
 from ll_lsp.rules.finding import Severity
-from ll_lsp.syntax.chunks import Chunk
 
-_MAX_ROUNDS = 50
+_PATIENCE = 50
+"""How many rounds in a row may fail to bring the number of faults to a new low."""
 
 
 class Fixed(NamedTuple):
@@ -18,6 +19,8 @@ class Fixed(NamedTuple):
     remaining: list[Diagnostic]
     document: Document
     """The fixed text, which `remaining` refers to."""
+    settled: bool
+    """False if fixes are left, which undo each other or keep making new faults."""
 
 
 def fix_all(
@@ -25,48 +28,29 @@ def fix_all(
 ) -> Fixed:
     """Applies the preferred fix of each error and warning, if that is safe or `unsafe` is set."""
     document = Document(text, pinned)
-    count, seen = 0, {hash(text)}
     diagnostics = check(document)
-    for _ in range(_MAX_ROUNDS):
-        fixes = _independent_fixes(diagnostics, unsafe)
-        changed = (
-            applied(document, (e for fix in fixes for e in fix.edits), text) if fixes else text
-        )
+    count, seen, fewest, idle = 0, {hash(text)}, len(_faults(diagnostics)), 0
+    while (batch := _batch(document, diagnostics, unsafe)).count and idle < _PATIENCE:
+        changed = applied(document, batch.changes, text)
         if hash(changed) in seen:
             break
         seen.add(hash(changed))
-        text, count = changed, count + len(fixes)
+        text, count = changed, count + batch.count
         document.edit(None, text)
         diagnostics = check(document)
-    return Fixed(text, count, diagnostics, document)
+        left = len(_faults(diagnostics))
+        fewest, idle = (left, 0) if left < fewest else (fewest, idle + 1)
+    return Fixed(text, count, diagnostics, document, settled=not batch.count)
 
 
-def _independent_fixes(diagnostics: list[Diagnostic], unsafe: bool) -> list[QuickFix]:
-    """Fixes that can go in together.
+def _faults(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return [found for found in diagnostics if found.severity in (Severity.ERROR, Severity.WARNING)]
 
-    One that adds or removes a line may change what others in its function should be, such as
-    names and numbers, so it goes in alone there.
-    """
-    chosen: list[QuickFix] = []
-    lines: dict[Chunk, set[int]] = {}
-    closed: set[Chunk] = set()
-    for diagnostic in diagnostics:
-        if diagnostic.severity not in (Severity.ERROR, Severity.WARNING):
-            continue
-        fix = None if diagnostic.span.chunk in closed else next(iter(diagnostic.fixes()), None)
-        if fix is None or not (fix.safe or unsafe):
-            continue
-        spans = [edit.span for edit in fix.edits]
-        touched = {(span.chunk, span.chunk.line_start(span.start)) for span in spans}
-        wide = len(touched) > 1 or any("\n" in edit.text + edit.span.text for edit in fix.edits)
-        if any(
-            chunk in closed or (chunk in lines and (wide or line in lines[chunk]))
-            for chunk, line in touched
-        ):
-            continue
-        chosen.append(fix)
-        for chunk, line in touched:
-            lines.setdefault(chunk, set()).add(line)
-            if wide:
-                closed.add(chunk)
-    return chosen
+
+def _batch(document: Document, diagnostics: list[Diagnostic], unsafe: bool) -> Batch:
+    batch = Batch(document)
+    for fault in _faults(diagnostics):
+        for fix in [] if batch.is_closed(fault.span.chunk) else fault.fixes()[:1]:
+            if fix.safe or unsafe:
+                batch.add(fix.edits)
+    return batch

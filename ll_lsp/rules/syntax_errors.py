@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.function import Function
 from ll_lsp.ir.module import Module
@@ -106,4 +107,6 @@ def braces(module: Module, function: Function) -> Findings:
         )
     elif function.end and not function.blocks:
         message = f"`{function.name}` has an empty body: it needs a block, or `declare`"
-        yield SYNTAX.at(name, message, related=[Related(function.end.span(), "the body ends here")])
+        filled = Fix("Add `unreachable`", [Edit(edits.above(function.end), "  unreachable\n")])
+        related = [Related(function.end.span(), "the body ends here")]
+        yield SYNTAX.at(name, message, related=related, fixes=lambda: [filled])

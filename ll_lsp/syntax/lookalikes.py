@@ -4,6 +4,8 @@ import difflib
 from bisect import bisect_left
 from collections.abc import Iterable
 
+from ll_lsp.syntax.names import is_positional
+
 _FEW = 100
 _NEIGHBOURS = 8
 
@@ -12,11 +14,13 @@ class Lookalikes:
     """A slip leaves the start or the end of a name as it was, so names are sorted by each."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._by_start = sorted(names)
+        self._by_start = sorted(name for name in names if not is_positional(name))
         self._by_end = sorted(name[::-1] for name in self._by_start)
 
     def of(self, name: str) -> list[str]:
-        """All of the names, if they are few."""
+        """All of the names, if they are few. A number is never a misspelling, nor misspelt."""
+        if is_positional(name):
+            return []
         if len(self._by_start) <= _FEW:
             return self._by_start
         ending_alike = (other[::-1] for other in _around(name[::-1], self._by_end))

@@ -6,6 +6,9 @@ A name is held with its sigil and in one canonical spelling, so `@"f"` and `@f` 
 import re
 from functools import lru_cache
 
+DELETED = "deleted."
+"""`%deleted.3` is what an edit calls a dangling `%3` whose number it needs."""
+
 _BARE = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
 _ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -64,3 +67,8 @@ def bare(name: str) -> str:
 
 def is_numbered(name: str) -> bool:
     return name[1:].isdigit()
+
+
+def is_positional(name: str) -> bool:
+    """Whether it is or was a number, so that its spelling says nothing of what was meant."""
+    return name[1:].removeprefix(DELETED).isdigit()

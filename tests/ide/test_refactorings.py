@@ -68,7 +68,7 @@ def test_removes_a_parameter_and_renumbers():
           ret i32 %3
         }
     """
-    title = "Remove parameter %0 here and at every call, leaving `poison` in its uses"
+    title = "Remove parameter %0 here and at every call, leaving `poison` in its uses, and renumber"
     expected = "define i32 @f(i32 %0) {\n  %2 = call i32 @f(i32 poison)\n  ret i32 %2\n}\n"
     assert after(before, title) == expected
 

@@ -30,9 +30,9 @@ def repeated(fault, count, apart=False):
     )
 
 
-def work_of_listing(text):
-    """How many calls and returns it takes to name the fixes of all findings."""
-    found, events = findings(text), 0
+def work_of(task):
+    """How many calls and returns it takes."""
+    events = 0
 
     def count(*_):
         nonlocal events
@@ -40,10 +40,17 @@ def work_of_listing(text):
 
     sys.setprofile(count)
     try:
-        assert all(diagnostic.fixes() for diagnostic in found)
+        task()
     finally:
         sys.setprofile(None)
     return events
+
+
+def work_of_listing(text):
+    found, fixes = findings(text), []
+    work = work_of(lambda: fixes.extend(diagnostic.fixes() for diagnostic in found))
+    assert all(fixes)
+    return work
 
 
 def assert_grows_in_step(fault, apart):

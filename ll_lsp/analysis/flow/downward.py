@@ -36,7 +36,7 @@ def advance(search: Search, state: State) -> None:
             _from_global(search, state, holder, user)
         return
     facts = search.facts_of(holder)
-    if holder.name in facts.names_in_broken_statements:
+    if holder.name in facts.function.names_in_broken:
         for broken in facts.all(ast.Broken):
             if holder.name in broken.slots and broken is not holder:
                 search.end(state, Outcome.BROKEN, None, broken)

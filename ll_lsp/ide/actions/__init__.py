@@ -8,12 +8,12 @@ cursor, so it decides cheaply and leaves the work to `Action.edits`.
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.changes import Change
 
 
 class Action(NamedTuple):
     title: str
     kind: str
     """As LSP spells them: `refactor.rewrite`, `refactor.extract`, `source.NAME`."""
-    edits: Callable[[], Iterable[Edit] | str]
+    edits: Callable[[], Iterable[Change] | str]
     """Changes, or the document's whole new text."""

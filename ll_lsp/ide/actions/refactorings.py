@@ -7,7 +7,8 @@ from typing import cast
 
 from ll_lsp.analysis.callees import Header
 from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.changes import Change, Removal
+from ll_lsp.edit.numbering import titled
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions import Action
 from ll_lsp.ide.cursor import Cursor, cursor_at
@@ -46,7 +47,9 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
         naming = partial(local_names.with_all_named, document)
         yield Action("Name all unnamed values", "source.nameValues", _in_all(module, naming))
         yield Action(
-            "Renumber all values", "source.renumber", _in_all(module, local_names.renumbered)
+            "Renumber all values",
+            "source.renumber",
+            _in_all(module, lambda _, f: local_names.renumbered(f)),
         )
     if any(map(_has_debug_info, module.chunks)):
         yield Action(
@@ -55,8 +58,8 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
 
 
 def _in_all(
-    module: Module, change: Callable[[Module, Function], list[Edit]]
-) -> Callable[[], list[Edit]]:
+    module: Module, change: Callable[[Module, Function], list[Change]]
+) -> Callable[[], list[Change]]:
     return lambda: [edit for f in all_functions(module) for edit in change(module, f)]
 
 
@@ -79,7 +82,7 @@ def _on_numbers(cursor: Cursor, function: Function) -> Iterator[Action]:
         naming = partial(local_names.with_all_named, cursor.document, module, function)
         yield Action(f"Name the unnamed values of {function.name}", _REWRITE, naming)
     if function.node and not local_names.is_in_sequence(function):
-        renumbering = partial(local_names.renumbered, module, function)
+        renumbering = partial(local_names.renumbered, function)
         yield Action(f"Renumber {function.name}", _REWRITE, renumbering)
 
 
@@ -94,6 +97,8 @@ def _on_header(cursor: Cursor, header: Header) -> Iterator[Action]:
         if cursor.function and name in cursor.function.uses:
             filler = edits.filler(module, node.parameters[index].type_ref.type)
             title += f", leaving `{filler}` in its uses"
+        if function := cursor.function:
+            title = titled(title, [Removal(function, function.arguments[index])])
         yield Action(title, _REWRITE, partial(signatures.without_parameter, module, header, index))
     if cursor.is_on(node.name, node.parameter_list):
         pointer = module.pointer_to(types.I8, 0)

@@ -6,8 +6,8 @@ from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
 from ll_lsp.analysis.callees import Header, without_casts
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.printing import disjoint
-from ll_lsp.edit.renumbering import fresh_name
 from ll_lsp.ide.completion import values
 from ll_lsp.ide.completion.items import MAX_ITEMS, Blank, Item, Kind, Template, best, joined
 from ll_lsp.ide.completion.overloads import undeclared

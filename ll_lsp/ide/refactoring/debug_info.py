@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.printing import disjoint
+from ll_lsp.edit.changes import Change, Edit
 from ll_lsp.ir.bodies import statements_in
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.outline import key_of
@@ -14,16 +13,16 @@ from ll_lsp.syntax.statement import Statement
 _Statement = Statement[ast.Node]
 
 
-def without_debug_info(module: Module) -> list[Edit]:
+def without_debug_info(module: Module) -> list[Change]:
     nodes = {key_of(node): node for node in module.entities(ast.MetadataDefinition)}
     debug = {n for n, node in nodes.items() if isinstance(node.node.metadata, ast.SpecialisedNode)}
     links = {name: _named_by(node) for name, node in nodes.items()}
-    found: list[Edit] = []
+    found: list[Change] = []
     dropped, roots = set(debug), set()
     for chunk in module.chunks:
         for statement in statements_in(module, chunk):
             if _is_debug_only(statement):
-                found.append(edits.remove_statement(statement))
+                found.append(edits.removal_of(statement))
                 dropped.update(_named_by(statement))
             elif not isinstance(statement.node, ast.MetadataDefinition):
                 found += _stripped(statement, debug)
@@ -32,7 +31,7 @@ def without_debug_info(module: Module) -> list[Edit]:
     alive = _reached((roots | (nodes.keys() - suspects)) - debug, links, debug)
     for name, node in nodes.items():
         found += _stripped(node, debug) if name in alive else [edits.remove_statement(node)]
-    return disjoint(found)
+    return found
 
 
 def _named_by(statement: _Statement) -> list[str]:

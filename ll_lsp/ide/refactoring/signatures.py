@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 
 from ll_lsp.analysis.callees import Header
 from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.changes import Change, Edit, Removal
+from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.printing import disjoint
 from ll_lsp.edit.refusal import Refusal
-from ll_lsp.edit.renumbering import fresh_name
-from ll_lsp.ide.refactoring.local_names import renamed_in_code, replacing
+from ll_lsp.edit.respelling import in_declaration
 from ll_lsp.ir import attributes
 from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.function import Instruction
@@ -156,7 +156,7 @@ def _retyped(node: ast.FunctionHeader, uses: Uses, parameters: tuple[Type, ...])
             yield Edit(user.span(ref.type_ref), str(PointerType(ref.type.space, signature)))
 
 
-def without_parameter(module: Module, header: Header, index: int) -> list[Edit]:
+def without_parameter(module: Module, header: Header, index: int) -> list[Change]:
     """Its uses in the body become `poison`."""
     node, uses = header.node, uses_to_remove(module, header, index)
     parameter = node.parameters[index]
@@ -166,8 +166,9 @@ def without_parameter(module: Module, header: Header, index: int) -> list[Edit]:
     kept = node.signature.parameters[:index] + node.signature.parameters[index + 1 :]
     found += _retyped(node, uses, kept)
     filler = edits.filler(module, parameter.type_ref.type) or "undef"
-    found += renamed_in_code(module, header, replacing(parameter_name(header, index), filler))
-    return disjoint(found)
+    if function := function_of(module, header):
+        return [*found, Removal(function, function.arguments[index], filler)]
+    return [*found, *in_declaration(header, parameter_name(header, index), None)]
 
 
 def uses_to_remove(module: Module, header: Header, index: int) -> Uses:

@@ -10,7 +10,7 @@ from ll_lsp.analysis.pointers import callee_name, is_constant, is_definitive
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.renumbering import fresh_name
+from ll_lsp.edit.naming import fresh_name
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types

@@ -12,17 +12,15 @@ from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, 
 from ll_lsp.analysis.pointers import Base, callee_name, name_of, root_of
 from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.analysis.values import origin_of, traceable_accesses
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import deletion, edits, naming
 from ll_lsp.ir.availability import reaches
 from ll_lsp.ir.function import Argument, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
-from ll_lsp.rules.behaviour import deletion
 from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
 from ll_lsp.rules.checks import Findings
 from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
 OUTSIDE_LIFETIME = Rule(
@@ -85,7 +83,7 @@ def dead_accesses(facts: Facts) -> Findings:
 
 
 def _has_broken_marker(facts: Facts) -> bool:
-    return any("lifetime" in name for name in facts.names_in_broken_statements)
+    return any("lifetime" in name for name in facts.function.names_in_broken)
 
 
 @per_function
@@ -211,9 +209,8 @@ def _moved_up(facts: Facts, call: Instruction[ast.Call], first: _Instruction) ->
             facts.function.definition(pointer, node.operand) if type(node) is ast.Cast else None
         )
         is_free = isinstance(source, Instruction) and reaches(source, first)
-        if not is_free or names.is_numbered(pointer.name or ""):
+        if not is_free:
             return None
         moving.insert(0, pointer)
-    move: list[Edit] = [edits.insert_before(first, *(each.text() for each in moving))]
-    move += map(edits.remove_statement, moving)
+    move = [change for each in moving for change in naming.moved(each, first, "moved")]
     return Fix("Move `llvm.lifetime.start` before the first access", move)

@@ -11,15 +11,14 @@ from ll_lsp.analysis.reachability import Runs, cycles, how_often
 from ll_lsp.analysis.reloads import source_of
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.edit import edits
-from ll_lsp.edit.renumbering import Renumbering, fresh_name
+from ll_lsp.edit.naming import moved
 from ll_lsp.ir import attributes
 from ll_lsp.ir.function import Argument, Block, Instruction
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, is_compiled, when_run
 from ll_lsp.rules.checks import Findings
 from ll_lsp.rules.finding import Fix, Rule, Severity
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import ast
 
 DANGLING_STACK_ADDRESS = Rule(
     "dangling-stack-address",
@@ -200,7 +199,7 @@ def allocas_outside_the_entry(facts: Facts) -> Findings:
             message,
             hint=not grows or _is_from_builtin(facts, node),
             left_by_compilers=False,
-            fixes=partial(_hoist, facts.module, alloca),
+            fixes=partial(_hoist, alloca),
         )
 
 
@@ -217,13 +216,7 @@ def _is_from_builtin(facts: Facts, node: ast.Alloca) -> bool:
     return element is types.I8 and aligned and is_compiled(facts)
 
 
-def _hoist(module: Module, alloca: Instruction[ast.Alloca]) -> Iterator[Fix]:
+def _hoist(alloca: Instruction[ast.Alloca]) -> Iterator[Fix]:
     function = alloca.block.function
-    name = alloca.name or ""
-    if names.is_numbered(name):
-        name = fresh_name(function, name, "slot")
-    renumbering = Renumbering(module, function, [alloca], {alloca: name})
     first = next(i for i in function.blocks[0].instructions if not isinstance(i.node, ast.Alloca))
-    moved = [edits.insert_before(first, renumbering.text(alloca)), edits.remove_statement(alloca)]
-    numbers = renumbering.edits() if name != alloca.name else []
-    yield Fix("Move it to the entry block", [*moved, *numbers])
+    yield Fix("Move it to the entry block", moved(alloca, first, "slot"))

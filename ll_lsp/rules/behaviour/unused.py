@@ -1,19 +1,18 @@
 """Values that nothing uses and blocks that nothing reaches. Editors fade them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import compress
+from itertools import chain, compress
 from operator import not_
 
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import markers
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
 from ll_lsp.ir.bodies import addressed_blocks, statements_in
-from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.ir.function import Block, Instruction, Local
 from ll_lsp.ir.module import Module
-from ll_lsp.rules.behaviour import deletion
 from ll_lsp.rules.behaviour.checking import body_check
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Fix, Rule, Severity
@@ -100,11 +99,10 @@ def unused_values(facts: Facts) -> Findings:
 
 
 def _delete(module: Module, instruction: Instruction[ast.Node]) -> Iterator[Fix]:
-    def edits() -> Iterable[Edit]:
-        facts = Facts(module, instruction.block.function)
-        return deletion.removal(facts, deletion.with_dependants(facts, instruction) or ())
-
-    yield Fix("Delete instruction", later(edits), safe=True)
+    facts = Facts(module, instruction.block.function)
+    doomed = deletion.with_dependants(facts, instruction) or ()
+    title = deletion.titled_removal("Delete instruction", facts.function, doomed)
+    yield Fix(title, later(lambda: deletion.removal(facts, doomed)), safe=True)
 
 
 @body_check
@@ -133,6 +131,8 @@ def _prune(module: Module, dead: list[Block]) -> Iterator[Fix]:
                 ):
                     return
     title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"
+    removed: Iterator[Local] = chain(dead, *(block.instructions for block in dead))
+    title = deletion.titled_removal(title, function, removed)
     yield Fix(title, later(lambda: deletion.removal(Facts(module, function), (), dead)), safe=True)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, surplus_positions
-from ll_lsp.edit import casts, edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.renumbering import Renumbering, fresh_name
+from ll_lsp.edit import casts, edits, values
+from ll_lsp.edit.changes import Edit, Renaming
+from ll_lsp.edit.naming import fresh_name
 from ll_lsp.ir import attributes
 from ll_lsp.ir.availability import normal_destination
 from ll_lsp.ir.bodies import function_of
@@ -14,9 +14,7 @@ from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm.types import VOID, FloatType, FunctionType, IntType, PointerType, Type
 from ll_lsp.rules.calls.site import Site
 from ll_lsp.rules.finding import Fix
-from ll_lsp.rules.mending import values
 from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Span
 
 
 def for_missing(site: Site) -> Iterator[Fix]:
@@ -199,32 +197,13 @@ def for_result(site: Site) -> Iterator[Fix]:
         name = fresh_name(function, "%unused", "")
         yield Fix(title, [Edit(call.span().before, f"{name} = "), *changes])
     elif source is VOID and not uses:
-        yield Fix(title, edits.later(lambda: [*changes, *_unname(site)]))
+        yield Fix(title, [*changes, Renaming(function, call, None)])
     elif all(use.ref.type is source for use in uses):
         yield Fix(title, changes)
     elif source is not VOID:
         for opcode in casts.casts_between(source, target):
             if cast := _cast_result(site, opcode):
                 yield Fix(f"{title} and convert that with `{opcode}`", [*cast, *changes])
-
-
-def _unname(site: Site) -> list[Edit]:
-    call = site.call
-    node = call.node
-    # The call stays, so its own operands are renumbered along with the rest.
-    renumbering = Renumbering(site.module, call.block.function, renamed={call: "%unnamed"})
-    start = (node.tail or node.opcode).start
-    name = call.span(ast.between(node.start, start))
-    kept = [e for e in renumbering.edits() if not _within(e.place, name)]
-    return [Edit(name, ""), *kept]
-
-
-def _within(place: Span | ast.Node, span: Span) -> bool:
-    return (
-        isinstance(place, Span)
-        and place.chunk is span.chunk
-        and span.start <= place.start <= place.end <= span.end
-    )
 
 
 def _cast_result(site: Site, opcode: str) -> list[Edit]:

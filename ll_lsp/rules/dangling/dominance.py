@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.edit import edits
+from ll_lsp.edit import edits, phis, values
 from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.renumbering import Renumbering, fresh_name
+from ll_lsp.edit.naming import moved
 from ll_lsp.ir import availability
-from ll_lsp.ir.function import Block, Function, Instruction, Local
+from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import LABEL, TOKEN
 from ll_lsp.rules.checks import Findings, function_check
 from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
-from ll_lsp.rules.mending import phis, values
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
 _EXAMPLE = """
@@ -126,7 +125,7 @@ def _spell(path: list[Block]) -> str:
 def _fixes(module: Module, fault: _Fault) -> Iterator[Fix]:
     user, ref, definition, _ = fault
     if definition is not user:
-        yield from _hoist(module, fault)
+        yield from _hoist(fault)
     type_ = definition.type
     filler = edits.filler(module, type_) if type_ and type_ is not TOKEN else None
     if filler and (carried := phis.carry(definition, fault.block, filler)):
@@ -137,7 +136,7 @@ def _fixes(module: Module, fault: _Fault) -> Iterator[Fix]:
         yield Fix(f"Use `{value.name}` instead", [Edit(user.span(ref), value.name or "")])
 
 
-def _hoist(module: Module, fault: _Fault) -> Iterator[Fix]:
+def _hoist(fault: _Fault) -> Iterator[Fix]:
     definition, function = fault.definition, fault.block.function
     node = definition.node
     if not isinstance(node, ast.Instruction) or node.opcode.text in _TRAPPING:
@@ -149,17 +148,8 @@ def _hoist(module: Module, fault: _Fault) -> Iterator[Fix]:
         operand = function.definition(definition, ref)
         if isinstance(operand, Instruction) and not availability.reaches(operand, place):
             return
-    renamed: dict[Local, str] = {}
-    if names.is_numbered(definition.name or ""):
-        renamed[definition] = fresh_name(function, definition.name or "", "hoisted")
-
-    def changes() -> list[Edit]:
-        renumbering = Renumbering(module, function, removed=[definition], renamed=renamed)
-        moved = edits.insert_before(place, renumbering.text(definition))
-        return [moved, edits.remove_statement(definition), *renumbering.edits()]
-
     where = "above this use" if place is fault.user else f"into `{place.block.name}`"
-    yield Fix(f"Move the definition {where}", edits.later(changes))
+    yield Fix(f"Move the definition {where}", moved(definition, place, "hoisted"))
 
 
 def _hoisting_place(fault: _Fault) -> Instruction[ast.Node] | None:

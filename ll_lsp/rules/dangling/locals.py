@@ -1,21 +1,22 @@
 """Uses of values and blocks that their function does not define."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import cast
 
-from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.edges import Jump
+from ll_lsp.ir.bindings import means_displaced_entry
 from ll_lsp.ir.bodies import function_named
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import LABEL
 from ll_lsp.rules.checks import Findings, function_check, statement_check
+from ll_lsp.rules.dangling import label_fixes, value_fixes
+from ll_lsp.rules.dangling.redefinitions import renumbering_fixes
 from ll_lsp.rules.finding import Fix, Related, Rule, Severity
-from ll_lsp.rules.mending import phis, values
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax.statement import Statement
 
 UNDEFINED_VALUE = Rule(
     "undefined-value",
@@ -35,7 +36,8 @@ UNDEFINED_LABEL = Rule(
     why="LLVM refuses to read the module.",
     bad="define void @f() {\n  br label %finsh\nfinish:\n  ret void\n}",
     good="define void @f() {\n  br label %finish\nfinish:\n  ret void\n}",
-    fix="Uses the nearest name or creates the block; in a phi, retargets or removes the entry. "
+    fix="Goes to the nearest name or to where the missing block led, drops the edge, or creates "
+    "the block, each with the phi entries concerned. In a phi, retargets or removes the entry. "
     "Unsafe: it guesses.",
 )
 PLACEHOLDER = Rule(
@@ -72,7 +74,7 @@ def _undefined(module: Module, user: Instruction[ast.Node], ref: ast.LocalRef) -
         return  # A broken statement may have taken that number, or opened that block.
     rule, what = (UNDEFINED_LABEL, "block") if ref.type is LABEL else (UNDEFINED_VALUE, "value")
     message = f"`{function.name}` has no {what} `{name}`"
-    yield rule.at(user.span(ref), message, fixes=lambda: _fixes(module, user, ref))
+    yield rule.at(user.span(ref), message, fixes=lambda: operand_fixes(module, user, ref))
 
 
 @statement_check(ast.Placeholder)
@@ -81,7 +83,9 @@ def placeholder(module: Module, statement: Statement[ast.Node], node: ast.Placeh
     yield PLACEHOLDER.at(
         node,
         f"`{node.text}` is what LLVM prints for {meaning}",
-        fixes=lambda: _fixes(module, statement, node) if isinstance(statement, Instruction) else (),
+        fixes=lambda: (
+            operand_fixes(module, statement, node) if isinstance(statement, Instruction) else ()
+        ),
     )
 
 
@@ -92,64 +96,31 @@ def block_address(
     function, name = function_named(module, statement[node.function]), statement[node.block]
     if not function or not function.names_known or isinstance(function.locals.get(name), Block):
         return
-    labels = function.block_names.of(name)
+
+    def fixes() -> Iterator[Fix]:
+        for other in nearest(name, function.block_names.of(name)):
+            yield Fix(f"Change to `{other}`", [Edit(node.block, other)])
+        yield from label_fixes.creation(function, name)
+
     yield UNDEFINED_LABEL.at(
         node.block,
         f"`{function.name}` has no block `{name}`",
         related=[Related(function.header.span(), "the function")],
-        fixes=lambda: (
-            Fix(f"Change to `{n}`", [Edit(node.block, n)]) for n in nearest(name, labels)
-        ),
+        fixes=fixes,
     )
 
 
-def _fixes(module: Module, user: Instruction[ast.Node], operand: ast.Value) -> Iterator[Fix]:
-    for attachment in user.form.all(ast.Attachment):
+def operand_fixes(module: Module, user: Instruction[ast.Node], operand: ast.Value) -> Iterator[Fix]:
+    """For an operand that names nothing, or a block in place of a value, or the reverse."""
+    for attachment in user.node.attachments if isinstance(user.node, ast.Instruction) else ():
         if attachment.start <= operand.start < attachment.end:
             yield Fix(f"Remove `{attachment.kind.text}`", [Edit(user.span(attachment), "")])
             return
+    if isinstance(operand, ast.LocalRef) and means_displaced_entry(user, operand):
+        yield from renumbering_fixes(user.block.function)
     if operand.type is not LABEL:
-        yield from values.stand_ins(module, user, operand)
+        yield from value_fixes.stand_ins(module, user, operand)
     elif isinstance(user.node, ast.Phi):
-        yield from _entry_fixes(module, next(p for p in user.block.phis if p is user), operand)
-    elif isinstance(operand, ast.LocalRef):
-        yield from _branch_fixes(module, user, operand)
-
-
-def _entry_fixes(module: Module, phi: Instruction[ast.Phi], label: ast.Value) -> Iterator[Fix]:
-    entry = next((entry for entry in phi.node.entries if entry.block is label), None)
-    if entry is None:
-        return
-    for block in dict.fromkeys(phis.unlisted_predecessors(phi)):
-        if phis.can_come_from(phi, entry.value, block):
-            yield Fix(f"Change to `{block.name}`", [Edit(phi.span(label), block.name)])
-    yield Fix("Remove this entry", phis.remove_entries(module, phi, [entry]))
-
-
-def _branch_fixes(module: Module, user: Instruction[ast.Node], ref: ast.LocalRef) -> Iterator[Fix]:
-    name, function, node = user[ref], user.block.function, user.node
-    if not isinstance(node, ast.Br | ast.Switch | ast.IndirectBr | ast.Call):
-        return
-    unwinds = isinstance(node, ast.Call) and node.opcode.text == "invoke" and ref is node.targets[1]
-    alike = [] if names.is_numbered(name) else function.block_names.of(name)
-    blocks = {n: b for n in alike if _is_pad(b := cast(Block, function.locals[n])) == unwinds}
-    similar = [blocks[other] for other in nearest(name, blocks)]
-    # A block that nothing branches to is the likeliest to have been meant.
-    similar.sort(key=lambda block: bool(block.predecessors))
-    orphans = islice((block for block in function.orphans if _is_pad(block) == unwinds), 2)
-    for other in dict.fromkeys([*similar, *orphans]):
-        entries = phis.entries_for_new_edge(module, user.block, other)
-        yield Fix(f"Change to `{other.name}`", [Edit(user.span(ref), other.name), *entries])
-    if function.end and not unwinds and not names.is_numbered(name):
-        brace = function.end.span()
-        own_line = edits.indentation(function.end) is not None
-        start = brace.chunk.line_start(brace.start) if own_line else brace.start
-        block = f"{name[1:]}:\n{edits.indentation(user) or '  '}unreachable\n"
-        yield Fix(f"Create the block `{name}`", [Edit(Span(function.end, start, start), block)])
-
-
-def _is_pad(block: Block) -> bool:
-    first = block.first_non_phi
-    return first is not None and isinstance(
-        first.node, ast.LandingPad | ast.FuncletPad | ast.CatchSwitch
-    )
+        yield from label_fixes.in_phi(module, cast("Instruction[ast.Phi]", user), operand)
+    elif isinstance(operand, ast.LocalRef) and user is user.block.terminator:
+        yield from label_fixes.in_terminator(module, cast(Jump, user), operand)

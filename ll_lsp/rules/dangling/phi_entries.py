@@ -3,18 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ll_lsp.edit import edits
+from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.renumbering import Renumbering, fresh_name
+from ll_lsp.edit.naming import moved
 from ll_lsp.ir.availability import available_at_end
-from ll_lsp.ir.function import Block, Instruction, Local
+from ll_lsp.ir.function import Block, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm.types import IntType
 from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
-from ll_lsp.rules.mending import phis
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import ast
 
 _DIAMOND = """
     define i32 @f(i1 %c) {{
@@ -62,7 +61,7 @@ def check_phi(module: Module, phi: Phi, node: ast.Phi) -> Findings:
     if phi is not block.instructions[0]:
         previous = function.statements[phi.index - 1]
         if not isinstance(previous.node, ast.Phi | ast.Broken):
-            yield _misplaced(module, phi, previous)
+            yield _misplaced(phi, previous)
     if not function.edges_known:
         return
     sources = [function.block(phi, entry.block) for entry in node.entries]
@@ -75,18 +74,9 @@ def check_phi(module: Module, phi: Phi, node: ast.Phi) -> Findings:
         yield from _ambiguous(phi, listed)
 
 
-def _misplaced(module: Module, phi: Phi, previous: Instruction[ast.Node]) -> Finding:
+def _misplaced(phi: Phi, previous: Instruction[ast.Node]) -> Finding:
     def fixes() -> Iterator[Fix]:
-        function = phi.block.function
-        renamed: dict[Local, str] = {}
-        if names.is_numbered(phi.name or ""):
-            renamed = {phi: fresh_name(function, phi.name or "", "phi")}
-        renumbering = Renumbering(module, function, removed=[phi], renamed=renamed)
-        moved = edits.insert_at_start(phi.block, renumbering.text(phi))
-        yield Fix(
-            "Move it to the start of the block",
-            [moved, edits.remove_statement(phi), *renumbering.edits()],
-        )
+        yield Fix("Move it to the start of the block", moved(phi, phi.block.first_statement, "phi"))
 
     message = "a phi must come before every other instruction of its block"
     related = [Related(previous.span(), "this comes before it")]

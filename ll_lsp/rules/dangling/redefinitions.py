@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from ll_lsp.edit import edits
-from ll_lsp.edit.renumbering import Renumbering, fresh_name, locals_in_order
-from ll_lsp.ir.bodies import HIGHEST_NUMBER
+from ll_lsp.edit.changes import Renaming, Renumbering, removal
+from ll_lsp.edit.naming import fresh_name
+from ll_lsp.ir.bindings import locals_in_order
+from ll_lsp.ir.bodies import FIRST_WITH_GAPS, HIGHEST_NUMBER
 from ll_lsp.ir.function import Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
+from ll_lsp.llvm.releases import ALL, until
 from ll_lsp.rules.checks import Findings, chunk_check, function_check, module_check
 from ll_lsp.rules.finding import Fix, Related, Rule, Severity
 from ll_lsp.syntax import ast, names
@@ -34,7 +37,8 @@ NUMBERING = Rule(
     "LLVM 18 one that is too high.",
     bad="define i32 @f(i32 %0) {\n  %1 = add i32 %0, 1\n  ret i32 %1\n}",
     good="define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  ret i32 %2\n}",
-    fix="Renumbers the function. Safe where no number is defined twice.",
+    fix="Renumbers the function. A dangling use whose number is needed becomes `%deleted.N`. Safe "
+    "where no name is defined twice and no use dangles.",
 )
 
 _CANNOT_REPEAT = ("@", "%", "$", "!")
@@ -43,12 +47,11 @@ _CANNOT_REPEAT = ("@", "%", "$", "!")
 @function_check
 def local_names(module: Module, function: Function) -> Findings:
     for local in function.redefinitions:
-        yield from _redefined(module, function, local)
+        yield from _redefined(function, local)
     for local, expected in function.misnumbered:
         number = int((local.name or "")[1:])
         too_low = number < expected
-        if not too_low and not module.pinned and number <= HIGHEST_NUMBER:
-            continue  # The newest release allows a gap.
+        is_gap = not too_low and number <= HIGHEST_NUMBER
         message = f"`{local.name}` is out of sequence: the next number is `%{expected}`"
         holder = _implicit_holder(function, local) if too_low else None
         what = "block" if isinstance(holder, Block) else "value"
@@ -56,8 +59,9 @@ def local_names(module: Module, function: Function) -> Findings:
         yield NUMBERING.at(
             local.name_span,
             message + (f", because an unnamed {what} takes `{holder.name}`" if holder else ""),
+            releases=until(FIRST_WITH_GAPS - 1) if is_gap else ALL,
             related=[Related(holder.name_span, note)] if holder else [],
-            fixes=lambda: _renumber(module, function),
+            fixes=lambda: renumbering_fixes(function),
         )
 
 
@@ -78,30 +82,25 @@ def _implicit_holder(function: Function, local: Local) -> Local | None:
     return next((other for other in holders if not other.name_node), None)
 
 
-def _renumber(module: Module, function: Function) -> Iterator[Fix]:
+def renumbering_fixes(function: Function) -> Iterator[Fix]:
     if not function.damaged:
-        # A use of a number that nothing has could come to mean something.
-        safe = not function.redefinitions and function.uses.keys() <= function.locals.keys()
-        yield Fix(
-            "Renumber the function",
-            edits.later(lambda: Renumbering(module, function).edits()),
-            safe,
-        )
+        # A dangling use may have been meant for a number that something is about to get.
+        safe = not function.redefinitions and not function.has_dangling_uses
+        yield Fix("Renumber the function", [Renumbering(function)], safe)
 
 
-def _redefined(module: Module, function: Function, local: Local) -> Findings:
+def _redefined(function: Function, local: Local) -> Findings:
     name = local.name or ""
     first = function.locals[name]
 
     def fixes() -> Iterator[Fix]:
         if isinstance(local, Instruction) and _is_copy(local, first):
-            yield Fix("Remove the repeated instruction", [edits.remove_statement(local)])
+            yield Fix("Remove the repeated instruction", [removal(local)])
         if names.is_numbered(name):
-            yield from _renumber(module, function)
+            yield from renumbering_fixes(function)
         elif not function.damaged:
             new = fresh_name(function, name, "")
-            changes = edits.later(lambda: Renumbering(module, function, (), {local: new}).edits())
-            yield Fix(f"Rename it to `{new}`", changes)
+            yield Fix(f"Rename it to `{new}`", [Renaming(function, local, new)])
 
     yield REDEFINITION.at(
         local.name_span,

@@ -3,15 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from ll_lsp.edit import edits
-from ll_lsp.edit.renumbering import Renumbering
+from ll_lsp.edit import edges, edits
+from ll_lsp.edit.changes import Removal, removal
+from ll_lsp.ir.funclets import pad_of
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import VOID
 from ll_lsp.rules.checks import Findings, function_check
 from ll_lsp.rules.finding import Fix, Related, Rule, Severity
-from ll_lsp.rules.mending import phis
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Statement
 
 MISSING_TERMINATOR = Rule(
@@ -44,6 +44,7 @@ BRANCH_TO_ENTRY = Rule(
     "block of its own.",
     bad="define void @spin() {\nloop:\n  br label %loop\n}",
     good="define void @spin() {\nentry:\n  br label %loop\nloop:\n  br label %loop\n}",
+    fix="Adds an entry block that goes to it. Unsafe: the branch may be what is wrong.",
 )
 
 
@@ -53,7 +54,7 @@ def block_ends(module: Module, function: Function) -> Findings:
         if not block.terminated:
             yield from _unterminated(module, block)
         if block.label is None and block.index and not block.predecessors:
-            yield from _hidden(module, block)
+            yield from _hidden(block)
     for source in dict.fromkeys(function.blocks[0].predecessors) if function.blocks else ():
         yield from _to_entry(source)
 
@@ -93,59 +94,48 @@ def _terminators(module: Module, block: Block) -> Iterator[Fix]:
     def ending(text: str) -> Fix:
         return Fix(f"End it with `{text}`", [edits.insert_after(last, indent + text)])
 
-    expecting = [
-        other
-        for other in function.blocks[1:]
-        if any(phis.value_from(phi, block) for phi in other.phis[:1])
-    ]
-    for target in (expecting or function.blocks[block.index + 1 :])[:1]:
-        first = target.first_non_phi
-        if not first or not isinstance(
-            first.node, ast.LandingPad | ast.FuncletPad | ast.CatchSwitch
-        ):
-            fix = ending(f"br label {target.name}")
-            yield fix._replace(
-                edits=[*fix.edits, *phis.entries_for_new_edge(module, block, target)]
-            )
+    expecting = [other for other in edges.claiming(function, block.name) if other.index]
+    following = function.blocks[block.index + 1 : block.index + 2]
+    for target in [other for other in expecting or following if not pad_of(other)][:1]:
+        fix = ending(f"br label {target.name}")
+        yield fix._replace(edits=[*fix.edits, *edges.added(module, block, target)])
     if function.node and function.node.signature.result is VOID:
         yield ending("ret void")
     yield ending("unreachable")
 
 
-def _hidden(module: Module, block: Block) -> Findings:
+def _hidden(block: Block) -> Findings:
     function = block.function
     before = function.blocks[block.index - 1].terminator
     if not block.instructions or before is None or not function.edges_known:
         return
     first = block.instructions[0]
-    # Before LLVM 9, a comment was all that showed where an unnamed block began.
-    if "; <label>:" in before.span().after.to(first.span()).text:
+    between = comments.comments_in(before.span().after.to(first.span().before))
+    if any(comment.text.startswith(comments.OLD_LABEL) for comment in between):
         return
     yield HIDDEN_BLOCK.at(
         first.span(),
         f"this follows a terminator, so it never runs: it starts a nameless block, `{block.name}`, "
         "that nothing reaches",
         related=[Related(before.span(), "the block already ends here")],
-        fixes=lambda: _unhide(module, block, before),
+        fixes=lambda: _unhide(block, before),
     )
 
 
-def _unhide(module: Module, block: Block, before: Instruction[ast.Node]) -> Iterator[Fix]:
+def _unhide(block: Block, before: Instruction[ast.Node]) -> Iterator[Fix]:
     function = block.function
-    inside = [statement for statement in function.statements if statement.block is block]
+    last = _last_statement(block)
+    assert last is not None
+    inside = function.statements[block.first_statement.index : last.index + 1]
     defined = [block.name, *(statement.name for statement in inside if statement.name)]
     uses = [use for name in defined for use in function.uses.get(name, [])]
     if function.locals.get(block.name) is not block:
         uses = [use for use in uses if use.user[use.ref] != block.name]
     if all(use.user.block is block for use in uses):
-        renumbering = Renumbering(module, function, removed=[block, *inside])
-        changes = [*map(edits.remove_statement, inside), *renumbering.edits()]
-        yield Fix("Remove what never runs", changes)
+        yield Fix("Remove what never runs", [Removal(function, block), *map(removal, inside)])
     targets = before.block.successors + block.successors
     if before.name is None and not any(target.phis for target in [block, *targets]):
-        renumbering = Renumbering(module, function, removed=[block, before])
-        changes = [edits.remove_statement(before), *renumbering.edits()]
-        yield Fix("Remove the earlier terminator", changes)
+        yield Fix("Remove the earlier terminator", [Removal(function, block), removal(before)])
 
 
 def _to_entry(source: Block) -> Findings:
@@ -154,5 +144,8 @@ def _to_entry(source: Block) -> Findings:
         if source.function.block(last, ref) is entry:
             message = f"`{entry.name}` is the entry block, which nothing may branch to"
             yield BRANCH_TO_ENTRY.at(
-                last.span(ref), message, related=[Related(entry.name_span, "the entry block")]
+                last.span(ref),
+                message,
+                related=[Related(entry.name_span, "the entry block")],
+                fixes=lambda: [Fix("Add an entry block", edges.new_entry(entry, entry))],
             )

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.callees import callee_of
-from ll_lsp.edit import casts
+from ll_lsp.edit import casts, values
 from ll_lsp.edit.changes import Edit
+from ll_lsp.ir.bindings import means_displaced_entry
 from ll_lsp.ir.function import Block, Function, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import is_sound
@@ -12,8 +13,8 @@ from ll_lsp.ir.value_types import callee_type, global_type
 from ll_lsp.llvm.releases import ALL, TYPED_POINTERS
 from ll_lsp.llvm.types import LABEL, VOID, Type
 from ll_lsp.rules.checks import Findings, function_check, statement_check
+from ll_lsp.rules.dangling.locals import operand_fixes
 from ll_lsp.rules.finding import Fix, Related, Rule, Severity
-from ll_lsp.rules.mending import values
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -105,17 +106,29 @@ def _compare(
     name = user[ref]
     has = f"`{name}` is a block" if actual is LABEL else f"`{name}` has the type `{actual}`"
     used = "a block" if wanted is LABEL else f"`{wanted}`"
+    message = f"{has}, but it is used here as {used}"
+    if (
+        isinstance(user, Instruction)
+        and isinstance(ref, ast.LocalRef)
+        and means_displaced_entry(user, ref)
+    ):
+        message += f": the entry block is `{user.block.function.blocks[0].name}` now"
     yield TYPE_MISMATCH.at(
         user.span(ref),
-        f"{has}, but it is used here as {used}",
+        message,
         releases=TYPED_POINTERS if wanted.erased is actual.erased else ALL,
         related=[Related(definition, has)],
-        fixes=lambda: _fixes(user, ref, wanted, actual),
+        fixes=lambda: _fixes(module, user, ref, wanted, actual),
     )
 
 
-def _fixes(user: Statement[ast.Node], ref: ast.Value, wanted: Type, actual: Type) -> Iterator[Fix]:
-    if not isinstance(user, Instruction) or wanted is LABEL:
+def _fixes(
+    module: Module, user: Statement[ast.Node], ref: ast.Value, wanted: Type, actual: Type
+) -> Iterator[Fix]:
+    if not isinstance(user, Instruction):
+        return
+    if LABEL in (wanted, actual):
+        yield from operand_fixes(module, user, ref)
         return
     wrappers = (*user.form.all(ast.ConstantExpression), *user.form.all(ast.Aggregate))
     if any(outer.start <= ref.start < outer.end for outer in wrappers):

@@ -23,6 +23,7 @@ INVALID_UNWINDING = Rule(
     "to choose the pad. Funclets nest, and all exceptions that leave one go to the same place.",
     bad=_EXAMPLE.format(""),
     good=_EXAMPLE.format("personality ptr @__gxx_personality_v0 "),
-    fix="Adds the personality that the module declares, adds `cleanup`, or moves a pad to the top "
-    "of its block. Unsafe: each guesses at what should happen to an exception.",
+    fix="Adds the personality that the module declares, `cleanup`, a `landingpad` or an entry "
+    "block; moves a pad to the top of its block; or makes an `invoke` a `call`. "
+    "Unsafe: each guesses at what should happen to an exception.",
 )

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 
-from ll_lsp.edit import edits
+from ll_lsp.edit import edges, edits
 from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.naming import fresh_name, moved
 from ll_lsp.ir.funclets import PADS, pad_of, unwind_target
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
@@ -107,16 +110,21 @@ def placement(module: Module, pad: _Pad, node: ast.Instruction) -> Findings:
     first = block.first_non_phi
     if block.index == 0:
         message = f"nothing unwinds to the entry block, so it cannot hold a `{opcode.text}`"
-        yield INVALID_UNWINDING.at(opcode, message)
+        yield INVALID_UNWINDING.at(opcode, message, fixes=lambda: _new_entry(block))
     elif first and first is not pad and not isinstance(first.node, ast.Broken):
-        moves = [edits.insert_before(first, pad.text()), edits.remove_statement(pad)]
         movable = pad_of(block) is pad and not node.is_terminator
-        fixes = [Fix(f"Move the `{opcode.text}` up", moves)] if movable else []
+        fixes = [Fix(f"Move the `{opcode.text}` up", moved(pad, first, "pad"))] if movable else []
         message = f"a `{opcode.text}` must come first in its block, after any `phi`"
         yield INVALID_UNWINDING.at(opcode, message, fixes=lambda: fixes)
     else:
         for predecessor in dict.fromkeys(block.predecessors):
             yield from _edges_into(pad, predecessor)
+
+
+def _new_entry(old: Block) -> Iterator[Fix]:
+    target = next((block for block in old.function.orphans if not pad_of(block)), None)
+    title = "Add an entry block" + (f" that goes to `{target.name}`" if target else "")
+    yield Fix(title, edges.new_entry(old, target))
 
 
 def _edges_into(pad: _Pad, predecessor: Block) -> Iterator[Finding]:
@@ -161,10 +169,38 @@ def destinations(module: Module, jump: _Pad, node: ast.Instruction) -> Findings:
         wanted = wanted if target is unwind else "`catchpad`"
         message = f"an exception goes to `{block.name}`, so that must start with a {wanted}"
         if not all(_only_unwinds_to(source, block) for source in block.predecessors):
-            yield INVALID_UNWINDING.at(target, message, related=[Related(block.name_span, "here")])
+            related = [Related(block.name_span, "here")]
+            fixes = partial(_without_unwinding, module, jump, block)
+            yield INVALID_UNWINDING.at(target, message, related=related, fixes=fixes)
         elif block.predecessors[:1] == [jump.block]:
             source = Related(target, "it comes from here")
-            yield INVALID_UNWINDING.at(block.name_span, message, related=[source])
+            yield INVALID_UNWINDING.at(
+                block.name_span,
+                message,
+                related=[source],
+                fixes=partial(_add_pad, module, jump, block),
+            )
+
+
+def _add_pad(module: Module, jump: _Pad, block: Block) -> Iterator[Fix]:
+    function, first = block.function, block.first_non_phi
+    if not isinstance(jump.node, ast.Call) or first is None or function.all(PADS[1:]):
+        return
+    pads = (pad.node.type_ref.type for pad in function.all(ast.LandingPad))
+    resumed = (each.node.value.type for each in function.all(ast.Resume))
+    usual = types.StructType((module.pointer_to(types.I8, 0), types.I32), False)
+    type_ = next(chain(pads, resumed), usual)
+    # A debug record may not stand between a block's phis and its pad.
+    place = function.statements[block.phis[-1].index + 1] if block.phis else block.first_statement
+    line = f"{fresh_name(function, '%exception', '')} = landingpad {type_} cleanup"
+    yield Fix("Add a `landingpad` for cleaning up", [edits.insert_before(place, line)])
+
+
+def _without_unwinding(module: Module, jump: _Pad, block: Block) -> Iterator[Fix]:
+    labels = edges.labels_for(jump, block.name)
+    if cuts := edges.without_labels(jump, labels):
+        changes = [*cuts, *edges.forgotten(module, block, {jump.block.name})]
+        yield Fix(edges.title_without(jump, labels), changes)
 
 
 def _only_unwinds_to(source: Block, block: Block) -> bool:

@@ -3,23 +3,57 @@
 from collections import Counter
 
 from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.renumbering import fresh_name
+from ll_lsp.edit.changes import Change, Edit, removal
+from ll_lsp.edit.naming import fresh_name
 from ll_lsp.ir.availability import reaches_edge
-from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
-from ll_lsp.rules.mending.values import removal
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.remembering import remembered_on
+from ll_lsp.syntax.statement import Form, per_form
 
 _MAX_NEW_PHIS = 50
 
 
+def entry_with(phi: Instruction[ast.Node], operand: ast.Node | None) -> ast.PhiEntry | None:
+    """The entry whose value or block an operand is."""
+    return _entries_by_operand(phi.form).get(operand)
+
+
+@per_form
+def _entries_by_operand(form: Form) -> dict[ast.Node | None, ast.PhiEntry]:
+    return {part: entry for entry in form.all(ast.PhiEntry) for part in (entry.value, entry.block)}
+
+
+def entries_from(phi: Instruction[ast.Phi], name: str) -> list[ast.PhiEntry]:
+    """Those for a block of that name, which need not exist."""
+    return _survey(phi).get(name, [])
+
+
+def _survey(phi: Instruction[ast.Phi]) -> dict[str, list[ast.PhiEntry]]:
+    """One pass serves all the fixes of a phi with many entries."""
+    surveys = _surveys(phi.block.function)
+    if phi not in surveys:
+        by_block = surveys[phi] = {}
+        for entry in phi.node.entries:
+            if isinstance(entry.block, ast.LocalRef):
+                by_block.setdefault(phi[entry.block], []).append(entry)
+    return surveys[phi]
+
+
+_surveys = remembered_on(Function, lambda _: dict[object, dict[str, list[ast.PhiEntry]]]())
+_unlisted = remembered_on(Function, lambda _: dict[object, list[Block]]())
+
+
 def unlisted_predecessors(phi: Instruction[ast.Phi]) -> list[Block]:
     """Once for each edge that has no entry."""
-    function = phi.block.function
-    missing = Counter(phi.block.predecessors)
-    missing.subtract(b for entry in phi.node.entries if (b := function.block(phi, entry.block)))
-    return list(missing.elements())
+    known = _unlisted(phi.block.function)
+    if phi not in known:
+        edges = Counter(phi.block.predecessors).items()
+        known[phi] = [
+            b for b, count in edges for _ in range(count - len(entries_from(phi, b.name)))
+        ]
+    return known[phi]
 
 
 def can_come_from(phi: Instruction[ast.Phi], value: ast.Value, source: Block) -> bool:
@@ -29,38 +63,37 @@ def can_come_from(phi: Instruction[ast.Phi], value: ast.Value, source: Block) ->
 
 def value_from(phi: Instruction[ast.Phi], source: Block) -> str | None:
     """What the phi already takes from a block, which any further edge from it must repeat."""
-    function = phi.block.function
-    listed = (e for e in phi.node.entries if function.block(phi, e.block) is source)
-    return next((phi.text(entry.value) for entry in listed), None)
+    return next((phi.text(entry.value) for entry in entries_from(phi, source.name)), None)
 
 
 def add_entries(phi: Instruction[ast.Phi], entries: list[tuple[str, Block]]) -> Edit:
     node = phi.node
-    text = ", ".join(f"[ {value}, {block.name} ]" for value, block in entries)
     last = node.entries[-1] if node.entries else node.type_ref
-    return Edit(phi.span(last).after, f"{',' if node.entries else ''} {text}")
+    return Edit(phi.span(last).after, f"{',' if node.entries else ''} {_spelled(entries)}")
+
+
+def _spelled(entries: list[tuple[str, Block]]) -> str:
+    return ", ".join(f"[ {value}, {block.name} ]" for value, block in entries)
 
 
 def remove_entries(
     module: Module, phi: Instruction[ast.Phi], doomed: list[ast.PhiEntry]
-) -> list[Edit]:
+) -> list[Change]:
     """A phi that would have none left goes, and its uses become `poison`."""
     if len(doomed) < len(phi.node.entries):
-        return edits.remove_items(phi, phi.node.entries, doomed)
-    filler = edits.filler(module, phi.node.type_ref.type) or "undef"
-    uses = phi.block.function.uses.get(phi.name or "", [])
-    return [*removal(module, phi), *(Edit(use.span, filler) for use in uses if use.user is not phi)]
+        return [*edits.remove_items(phi, phi.node.entries, doomed)]
+    return [removal(phi, edits.filler(module, phi.node.type_ref.type) or "undef")]
 
 
-def entries_for_new_edge(module: Module, source: Block, target: Block) -> list[Edit]:
-    """What the phis of `target` need when `source` gains an edge to it."""
-    found = []
-    for phi in target.phis:
-        listed = [e for e in phi.node.entries if phi.block.function.block(phi, e.block) is source]
-        value = value_from(phi, source) or edits.filler(module, phi.node.type_ref.type)
-        if value and len(listed) <= target.predecessors.count(source):
-            found.append(add_entries(phi, [(value, source)]))
-    return found
+def replace_entries(
+    module: Module, phi: Instruction[ast.Phi], old: list[ast.PhiEntry], new: list[tuple[str, Block]]
+) -> list[Change]:
+    if not new:
+        return remove_entries(module, phi, old)
+    return [
+        Edit(phi.span(old[0]), _spelled(new)),
+        *edits.remove_items(phi, phi.node.entries, old[1:]),
+    ]
 
 
 def carry(

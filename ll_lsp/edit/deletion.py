@@ -1,0 +1,94 @@
+"""Edits that remove instructions and blocks, and leave nothing dangling."""
+
+from collections.abc import Iterable
+from typing import cast
+
+from ll_lsp.analysis import contracts
+from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
+from ll_lsp.analysis.aliasing import is_debug_use
+from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.pointers import callee_name
+from ll_lsp.analysis.reloads import is_marker
+from ll_lsp.edit import edges, edits
+from ll_lsp.edit.changes import Change, Removal
+from ll_lsp.edit.numbering import titled
+from ll_lsp.edit.values import is_pure
+from ll_lsp.ir.function import Block, Function, Instruction, Local
+from ll_lsp.ir.module import Module, derived
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_Instruction = Instruction[ast.Node]
+
+
+def has_no_effect(facts: Facts, instruction: _Instruction) -> bool:
+    """Whether nothing but its result would be missed."""
+    node = instruction.node
+    if isinstance(node, ast.Load):
+        return not is_volatile(instruction) and not is_ordered(node)
+    if not isinstance(node, ast.Call):
+        return is_pure(node) or isinstance(node, ast.Alloca)
+    if node.is_terminator or callee_name(instruction, node).startswith("@llvm.dbg."):
+        return False
+    contract = contracts.of_call(facts.module, cast("Instruction[ast.Call]", instruction))
+    if not contract.properties >= {"nounwind", "willreturn"}:
+        return False
+    return not footprint(facts, instruction).mode & contracts.WRITE
+
+
+def with_dependants(facts: Facts, instruction: _Instruction) -> list[_Instruction] | None:
+    """An instruction, its markers, their casts and its debug records; None if it has a real use."""
+    doomed = [instruction]
+    seen = {instruction}
+    for current in doomed:
+        if current.name in facts.function.names_in_broken:
+            return None
+        uses = facts.function.uses.get(current.name or "", ())
+        if current is not instruction and current.name and not uses:
+            return None
+        for use in uses:
+            user = use.user
+            if user in seen:
+                continue
+            leads_on = isinstance(user.node, ast.Cast | ast.GetElementPtr)
+            if not (leads_on or is_marker(user) or is_debug_use(use) or _is_order(user)):
+                return None
+            seen.add(user)
+            doomed.append(user)
+    return doomed
+
+
+def _is_order(statement: _Instruction) -> bool:
+    return isinstance(statement.node, ast.UseListOrder)
+
+
+def titled_removal(title: str, function: Function, removed: Iterable[Local]) -> str:
+    """The title for a `removal`, found without working that out."""
+    return titled(title, (Removal(function, local) for local in removed))
+
+
+def removal(
+    facts: Facts, instructions: Iterable[_Instruction], blocks: Iterable[Block] = ()
+) -> list[Change]:
+    """Removes statements and whole blocks, with the phi entries and use-list orders they upset."""
+    module, function, gone = facts.module, facts.function, dict.fromkeys(blocks)
+    doomed = {*instructions, *(s for s in (function.statements if gone else ()) if s.block in gone)}
+    for name in [statement.name for statement in doomed]:
+        doomed.update(use.user for use in function.uses.get(name or "", ()) if is_debug_use(use))
+    doomed.update(facts.all(ast.UseListOrder))
+    named = {name for statement in doomed for name in statement.slots}
+    orders = [s for s in _module_orders(module) if named.intersection(s.slots)]
+    changes: list[Change] = [Removal(function, statement) for statement in doomed]
+    changes += (Removal(function, block) for block in gone)
+    sources = {block.name for block in gone}
+    for block in dict.fromkeys(target for source in gone for target in source.successors):
+        if block not in gone:
+            changes += edges.forgotten(
+                module, block, sources.intersection(b.name for b in block.predecessors)
+            )
+    return [*changes, *map(edits.remove_statement, orders)]
+
+
+@derived
+def _module_orders(module: Module) -> list[Statement[ast.UseListOrder]]:
+    return list(module.entities(ast.UseListOrder))

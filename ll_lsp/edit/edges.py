@@ -1,0 +1,191 @@
+"""Changes to the edges between blocks, each with its phi entries and `; preds` comment."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ll_lsp.edit import edits, phis
+from ll_lsp.edit.changes import Change, Edit, Renaming
+from ll_lsp.edit.naming import fresh_name
+from ll_lsp.ir.function import Block, Function, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.syntax import ast, comments
+from ll_lsp.syntax.remembering import remembered_on
+from ll_lsp.syntax.statement import Span
+
+Jump = Instruction[ast.Instruction]
+
+
+def _listed(block: Block) -> list[tuple[str, Span]]:
+    """The names in a block's `; preds` comment, and their places with the `%`."""
+    comment = comments.about_predecessors(block.label.span()) if block.label else None
+    found = comments.blocks_named_in(comment) if comment else ()
+    return [(name, Span(span.anchor, span.start - 1, span.end)) for name, span in found]
+
+
+def _find_listings(function: Function) -> dict[str, dict[Block, list[Span]]]:
+    listings: dict[str, dict[Block, list[Span]]] = {}
+    for block in function.blocks:
+        for name, span in _listed(block):
+            listings.setdefault(name, {}).setdefault(block, []).append(span)
+    return listings
+
+
+_listings = remembered_on(Function, _find_listings)
+
+
+def claiming(function: Function, name: str) -> list[Block]:
+    """The blocks whose phis or comments have `name` as a predecessor, whether it is one or not."""
+    users = (use.user for use in function.uses.get(name, ()) if use.ref.type is Block.type)
+    with_phis = (user.block for user in users if isinstance(user.node, ast.Phi))
+    blocks = {*with_phis, *_listings(function).get(name, ())}
+    return sorted(blocks, key=lambda block: block.index)
+
+
+def added(
+    module: Module, source: Block, target: Block, count: int = 1, replacing: str | None = None
+) -> list[Change]:
+    """What `target` needs when `source` gains edges to it, perhaps in place of a missing block."""
+    wanted, changes = target.predecessors.count(source) + count, list[Change]()
+    for phi in target.phis:
+        own = phis.entries_from(phi, source.name)
+        old = phis.entries_from(phi, replacing) if replacing else []
+        usable = own or [entry for entry in old if phis.can_come_from(phi, entry.value, source)]
+        value = (
+            phi.text(usable[0].value) if usable else edits.filler(module, phi.node.type_ref.type)
+        )
+        new = [(value, source)] * (wanted - len(own)) if value else []
+        if replacing and is_last_branch(source, replacing) and old:
+            changes += phis.replace_entries(module, phi, old, new)
+        elif new:
+            changes.append(phis.add_entries(phi, new))
+    listings = _listings(source.function)
+    missing = [source.name] * (wanted - len(listings.get(source.name, {}).get(target, ())))
+    gone = replacing if replacing and is_last_branch(source, replacing) else ""
+    return [*changes, *_relisted(target, {gone}, missing)]
+
+
+def is_last_branch(source: Block, name: str) -> bool:
+    """Whether no other block branches to a name."""
+    users = (use.user for use in source.function.uses.get(name, ()))
+    return all(user.block is source or user is not user.block.terminator for user in users)
+
+
+def forgotten(module: Module, target: Block, sources: set[str]) -> list[Change]:
+    """What `target` needs when some blocks are its predecessors no more."""
+    changes: list[Change] = []
+    for phi in target.phis:
+        if stale := [entry for name in sources for entry in phis.entries_from(phi, name)]:
+            changes += phis.remove_entries(module, phi, stale)
+    return [*changes, *_relisted(target, sources, [])]
+
+
+def _relisted(block: Block, gone: set[str], new: list[str]) -> Iterator[Edit]:
+    comment = comments.about_predecessors(block.label.span()) if block.label else None
+    listings = _listings(block.function)
+    going = [span for name in gone for span in listings.get(name, {}).get(block, ())]
+    if comment is None or not (going or new):
+        return
+    if not going and comment.text.startswith(comments.PREDECESSORS):
+        start = comment.start + len(comments.PREDECESSORS)
+        yield Edit(Span(comment.anchor, start, start), "".join(f"{name}, " for name in new))
+    elif len(going) == 1 and new:
+        yield Edit(going[0], ", ".join(new))
+    elif len(going) == 1 and comment.chunk.text.endswith(", ", 0, going[0].start):
+        yield Edit(Span(comment.anchor, going[0].start - 2, going[0].end), "")
+    elif len(going) == 1 and comment.chunk.text.startswith(", ", going[0].end):
+        yield Edit(Span(comment.anchor, going[0].start, going[0].end + 2), "")
+    else:
+        listed = ", ".join([*new, *(name for name, _ in _listed(block) if name not in gone)])
+        yield Edit(comment, comments.PREDECESSORS + listed if listed else comments.NO_PREDECESSORS)
+
+
+def labels_for(jump: Jump, name: str) -> list[ast.Value]:
+    """The operands by which a terminator goes to a name."""
+    uses = jump.block.function.uses.get(name, ())
+    return [use.ref for use in uses if use.user is jump and use.ref.type is Block.type]
+
+
+def retargeted(module: Module, jump: Jump, name: str, target: Block) -> list[Change]:
+    """Sends all of a terminator's edges to a missing block to `target`."""
+    labels = labels_for(jump, name)
+    changes: list[Change] = [Edit(jump.span(label), target.name) for label in labels]
+    changes += added(module, jump.block, target, len(labels), replacing=name)
+    return changes + _in_other_successors(module, jump, name, target)
+
+
+def _in_other_successors(
+    module: Module, jump: Jump, name: str, kept: Block | None = None
+) -> list[Change]:
+    """With its last edge, a missing block also leaves the blocks that it led to."""
+    if not is_last_branch(jump.block, name):
+        return []
+    blocks = (block for block in claiming(jump.block.function, name) if block is not kept)
+    return [change for block in blocks for change in forgotten(module, block, {name})]
+
+
+def dropped(module: Module, jump: Jump, name: str) -> list[Change] | None:
+    """Takes out a terminator's edges to a missing block. None if it cannot do without them."""
+    changes = without_labels(jump, labels_for(jump, name))
+    return None if changes is None else [*changes, *_in_other_successors(module, jump, name)]
+
+
+def without_labels(jump: Jump, labels: list[ast.Value]) -> list[Edit] | None:
+    """The terminator alone. Its branch weights go too, as there is one for each edge."""
+    node = jump.node
+    stretch = partial(_stretch, jump)
+    if isinstance(node, ast.Br) and node.condition and len(labels) == 1:
+        other = next(target for target in node.targets if target is not labels[0])
+        cuts = [Edit(stretch(node.opcode, node.targets[-1]), f" label {jump.text(other)}")]
+    elif isinstance(node, ast.Switch) and node.targets[0] not in labels:
+        indices = map(node.targets.index, labels)
+        cases = ((node.cases[index - 1], node.targets[index]) for index in indices)
+        cuts = [edits.remove_text(jump.span(c.type_ref).to(jump.span(to))) for c, to in cases]
+    elif isinstance(node, ast.IndirectBr):
+        items = [ast.between((each.type_ref or each).start, each.end) for each in node.targets]
+        cuts = edits.remove_items(jump, items, [items[node.targets.index(t)] for t in labels])
+    elif node.opcode.text == "invoke" and labels == [node.targets[1]]:
+        tokens = jump.form.tokens
+        to = max(i for i, t in enumerate(tokens) if t.text == "to" and t.end < node.targets[0].end)
+        cuts = [
+            Edit(jump.span(node.opcode), "call"),
+            Edit(stretch(tokens[to - 1], labels[0]), ""),
+            edits.insert_after(jump, f"br label {jump.text(node.targets[0])}"),
+        ]
+    else:
+        return None
+    return cuts + [Edit(jump.span(each), "") for each in _branch_weights(jump)]
+
+
+def title_without(jump: Jump, labels: list[ast.Value]) -> str:
+    """The title for taking some edges out of a terminator."""
+    node = jump.node
+    if isinstance(node, ast.Br):
+        other = next(target for target in node.targets if target not in labels)
+        title = f"Branch only to `{jump.text(other)}`"
+    elif isinstance(node, ast.Switch):
+        title = f"Drop the {len(labels)} cases that go there" if labels[1:] else "Drop this case"
+    elif isinstance(node, ast.Call):
+        title = "Make it a `call`, whose exceptions go to the caller"
+    else:
+        title = "Drop this destination"
+    return title + ", without its `!prof`" * bool(_branch_weights(jump))
+
+
+def _branch_weights(jump: Jump) -> list[ast.Attachment]:
+    return [each for each in jump.node.attachments if each.kind.text == "!prof"]
+
+
+def _stretch(jump: Jump, after: ast.Node, last: ast.Node) -> Span:
+    return jump.span(ast.between(after.end, last.end))
+
+
+def new_entry(old: Block, target: Block | None) -> list[Change]:
+    """Puts a block before the entry, which goes to `target` or nowhere."""
+    function = old.function
+    first = old.first_statement
+    jump = f"br label {target.name}" if target else "unreachable"
+    text = f"{fresh_name(function, '%entry', '')[1:]}:\n{edits.indentation(first) or '  '}{jump}\n"
+    changes: list[Change] = [Edit(edits.above(old.label or first), text)]
+    if old.label is None:
+        changes.append(Renaming(function, old, fresh_name(function, old.name, "bb")))
+    return changes

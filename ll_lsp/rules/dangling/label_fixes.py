@@ -1,0 +1,85 @@
+"""Fixes for a use of a block that its function does not have."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import cast
+
+from ll_lsp.edit import edges, edits, phis
+from ll_lsp.edit.changes import Change, Edit, Renaming
+from ll_lsp.edit.naming import fresh_name
+from ll_lsp.ir.funclets import PADS, unwind_target
+from ll_lsp.ir.function import Block, Function, Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.rules.finding import Fix
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.lookalikes import nearest
+
+_MAX_OFFERED = 3
+
+
+def in_phi(module: Module, phi: Instruction[ast.Phi], label: ast.Value) -> Iterator[Fix]:
+    entry = phis.entry_with(phi, label)
+    if entry is None:
+        return
+    for block in islice(dict.fromkeys(phis.unlisted_predecessors(phi)), _MAX_OFFERED):
+        if phis.can_come_from(phi, entry.value, block):
+            yield Fix(f"Change to `{block.name}`", [Edit(phi.span(label), block.name)])
+    yield Fix("Remove this entry", phis.remove_entries(module, phi, [entry]))
+
+
+def in_terminator(module: Module, jump: edges.Jump, label: ast.LocalRef) -> Iterator[Fix]:
+    """A misspelling first; then what keeps the rest of the function within reach."""
+    name, function = jump[label], jump.block.function
+    unwinds = label is unwind_target(jump.node) or isinstance(jump.node, ast.CatchSwitch)
+
+    def fits(block: Block) -> bool:
+        return block.index > 0 and _is_pad(block) == unwinds
+
+    alike = {
+        n: b for n in function.block_names.of(name) if fits(b := cast(Block, function.locals[n]))
+    }
+    similar = [alike[other] for other in nearest(name, alike)]
+    # A block that nothing branches to is the likeliest to have been meant.
+    similar.sort(key=lambda block: bool(block.predecessors))
+    successors = list(islice(filter(fits, edges.claiming(function, name)), _MAX_OFFERED))
+    likely = dict.fromkeys([*similar, *(block for block in successors if not block.predecessors)])
+    orphans = islice(filter(fits, function.orphans), 2)
+    others = [block for block in dict.fromkeys([*successors, *orphans]) if block not in likely]
+
+    def retargeting(block: Block) -> Fix:
+        return Fix(f"Change to `{block.name}`", edges.retargeted(module, jump, name, block))
+
+    retargets = [*map(retargeting, likely)], [*map(retargeting, others)]
+    creating = [] if unwinds else list(creation(function, name))
+    dropping = list(_dropping(module, jump, name))
+    if isinstance(jump.node, ast.IndirectBr) and not similar:
+        # A `blockaddress` needs the block itself, wherever the branch goes.
+        yield from (*creating, *retargets[0], *retargets[1], *dropping)
+    elif successors or unwinds:
+        yield from (*retargets[0], *dropping, *retargets[1], *creating)
+    else:
+        # Nothing shows that it was deleted: it may be yet to be written.
+        yield from (*retargets[0], *retargets[1], *creating, *dropping)
+
+
+def _dropping(module: Module, jump: edges.Jump, name: str) -> Iterator[Fix]:
+    if changes := edges.dropped(module, jump, name):
+        yield Fix(edges.title_without(jump, edges.labels_for(jump, name)), changes)
+
+
+def creation(function: Function, name: str) -> Iterator[Fix]:
+    """It goes last. A number would be out of sequence there, so it gets a name."""
+    if function.end is None or name in function.locals:
+        return
+    title, changes = f"Create the block `{name}`", list[Change]()
+    if names.is_positional(name):
+        old, name = name, fresh_name(function, name, "bb")
+        title, changes = f"{title} as `{name}`", [Renaming(function, old, name)]
+    indent = edits.indentation(function.statements[-1]) if function.statements else None
+    block = f"{name[1:]}:\n{indent or '  '}unreachable\n"
+    yield Fix(title, [*changes, Edit(edits.above(function.end), block)])
+
+
+def _is_pad(block: Block) -> bool:
+    first = block.first_non_phi
+    return first is not None and isinstance(first.node, PADS)

@@ -1,0 +1,45 @@
+"""Fixes for an operand that names no value."""
+
+from collections.abc import Iterator
+
+from ll_lsp.analysis.aliasing import is_debug_statement
+from ll_lsp.analysis.reloads import is_marker
+from ll_lsp.edit import edits, values
+from ll_lsp.edit.changes import Edit, removal
+from ll_lsp.ir.function import Instruction
+from ll_lsp.ir.module import Module
+from ll_lsp.ir.value_types import callee_type
+from ll_lsp.rules.finding import Fix
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import nearest
+
+
+def stand_ins(module: Module, user: Instruction[ast.Node], operand: ast.Value) -> Iterator[Fix]:
+    """Best first."""
+    place, node, type_ = user.span(operand), user.node, operand.type
+    if isinstance(node, ast.Call) and operand is node.callee:
+        type_ = callee_type(module, node)
+    written = user[operand] if isinstance(operand, ast.LocalRef) else None
+    alike = user.block.function.value_names.of(written) if written else []
+    candidates = [value.name or "" for value in values.in_scope(user, operand, type_, alike)]
+    similar = nearest(written, set(alike).intersection(candidates)) if written else []
+    for name in similar:
+        yield Fix(f"Change to `{name}`", [Edit(place, name)])
+    if _is_dead(user):
+        yield Fix("Remove this unused instruction", [removal(user)])
+    if type_ is None:
+        return
+    for name in [name for name in candidates if name not in similar][:2]:
+        yield Fix(f"Use `{name}` instead", [Edit(place, name)])
+    if filler := edits.filler(module, type_):
+        yield Fix(f"Use `{filler}` instead", [Edit(place, filler)])
+
+
+def _is_dead(instruction: Instruction[ast.Node]) -> bool:
+    """Whether it has no use once its operand is gone."""
+    node, function = instruction.node, instruction.block.function
+    if is_debug_statement(instruction) or is_marker(instruction):
+        return instruction is not instruction.block.terminator
+    plain_load = isinstance(node, ast.Load) and not node.flags
+    is_used = instruction.name in function.uses or instruction.name in function.names_in_broken
+    return (values.is_pure(node) or plain_load) and not is_used

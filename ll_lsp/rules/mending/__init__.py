@@ -1,1 +1,0 @@
-"""Edits that the fixes of several rules share. No rule lives here."""
