@@ -5,9 +5,11 @@ It reads the IR as LLVM prints it, line by line, and shares no code with the pro
 
 import re
 import string
+from functools import cache
 from typing import NamedTuple
 
 _NUMBER = re.compile(r'"[^"]*"|(?<=%)[0-9]+\b|^[0-9]+(?=:)')
+_ADDRESSED = re.compile(r"(blockaddress\(@\w+, %)([0-9]+)")
 _LABEL = re.compile(r'(?:[-\w$.]+|"[^"]*"):')
 _VALUE = re.compile(r'  %(?:[-\w$.]+|"[^"]*") = ')
 _CONTINUED = re.compile(r" {10}\w|    \w|  \]")
@@ -38,14 +40,10 @@ def deletions(lines):
 
 def with_names(lines, random):
     """Line for line: the entry's label shares a line with the first instruction."""
-    lines = list(lines)
+    # Long enough that no two resemble each other.
+    name = cache(lambda number: "".join(random.choices(string.ascii_letters, k=12)))
+    lines = [_ADDRESSED.sub(lambda found: found[1] + name(found[2]), line) for line in lines]
     for body in bodies(lines):
-        names = {}
-
-        def name(number, names=names):
-            # Long enough that no two resemble each other.
-            return names.setdefault(number, "".join(random.choices(string.ascii_letters, k=12)))
-
         header = body.start - 1
         entry = str(len(re.findall(r"%[0-9]+[,)]", lines[header])))
         has_label = _LABEL.match(lines[body.start])

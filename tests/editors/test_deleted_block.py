@@ -31,7 +31,8 @@ def test_quick_fixes_mend_a_deleted_numbered_block(name, request, workspace):
 
     for _ in range(3):
         if faults := findings(file.read_text()):
-            shown = eventually(editor.diagnostics, lambda found, n=len(faults): len(found) == n)
+            count = len(faults)
+            shown = eventually(editor.diagnostics, lambda found, count=count: len(found) == count)
             editor.move_to(min(shown).start)
             editor.apply_preferred_fix()
             editor.save()
