@@ -4,8 +4,8 @@
 import argparse
 from pathlib import Path
 
-from ll_lsp.rules.pages import page
-from ll_lsp.rules.registry import all_rules
+from ll_lsp.checking.pages import page
+from ll_lsp.checking.registry import all_rules
 from ll_lsp.rules.unchecked import UNCHECKED
 
 TARGET = Path(__file__).resolve().parent.parent / "docs" / "rules.md"

@@ -12,11 +12,11 @@ import re
 from collections import Counter
 from textwrap import dedent
 
+from ll_lsp.checking import engine
+from ll_lsp.checking.finding import Severity
 from ll_lsp.edit.printing import applied
-from ll_lsp.ir.document import Document
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.rules import engine
-from ll_lsp.rules.finding import Severity
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position
 from tests.llvm_tools import find_tool, llvm_as
 

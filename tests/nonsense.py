@@ -7,7 +7,7 @@ from functools import cache
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from ll_lsp.rules.registry import all_rules
+from ll_lsp.checking.registry import all_rules
 from tests.compilers import clang
 from tests.fixture import source
 

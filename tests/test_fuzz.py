@@ -4,9 +4,9 @@ import hypothesis
 import pytest
 from hypothesis import strategies as st
 
+from ll_lsp.checking import engine
 from ll_lsp.edit.printing import applied
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
+from ll_lsp.model.document import Document
 from tests.compilers import clang
 from tests.nonsense import SEEDS, UNTIMED, cut_up, reworded, soup
 

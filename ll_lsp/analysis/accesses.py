@@ -8,12 +8,12 @@ from ll_lsp.analysis import contracts
 from ll_lsp.analysis.contracts import ANYTHING, BOTH, READ, WRITE, Memory
 from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.pointers import callee_name
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.sizes import size_of
-from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm import types
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.sizes import size_of
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

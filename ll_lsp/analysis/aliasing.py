@@ -15,8 +15,8 @@ from ll_lsp.analysis.pointers import (
     node_of,
     objects_of,
 )
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Argument, Instruction, Use
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Argument, Instruction, Use
 from ll_lsp.syntax import ast
 
 _Instruction = Instruction[ast.Node]

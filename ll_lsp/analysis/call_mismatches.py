@@ -5,11 +5,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ll_lsp.analysis.callees import Callee
-from ll_lsp.ir import attributes
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.sizes import size_of
 from ll_lsp.llvm import conventions, intrinsics, upgrades
 from ll_lsp.llvm.types import VOID, FunctionType, Type
+from ll_lsp.model import attributes
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.callees import Header, without_casts
 from ll_lsp.analysis.gep_steps import VariableStep, steps_of
-from ll_lsp.ir.bodies import chunks_mentioning_any, functions_in
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.sizes import size_of
-from ll_lsp.ir.value_types import constant_index
+from ll_lsp.model.bodies import chunks_mentioning_any, functions_in
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.sizes import size_of
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement

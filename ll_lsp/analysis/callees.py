@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

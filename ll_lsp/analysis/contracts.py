@@ -7,8 +7,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ll_lsp.analysis.callees import callee_of
-from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import intrinsics
+from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
-from ll_lsp.ir.function import Function, Instruction
-from ll_lsp.ir.module import Module
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -1,11 +1,11 @@
 """Memory that never changes, so that LLVM does not count a read of it as an effect."""
 
 from ll_lsp.analysis.pointers import Base
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Argument, Instruction
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm import types
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Argument, Instruction
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -9,8 +9,8 @@ from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.pointers import Base, address_of, node_of, object_size, objects_of
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.ir.function import Block, Instruction
-from ll_lsp.ir.value_types import constant_index
+from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.facts import Facts, Operand, per_function
-from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.sizes import BEYOND_MEMORY, size_of
-from ll_lsp.ir.value_types import constant_index, step_into
 from ll_lsp.llvm import types
+from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.sizes import BEYOND_MEMORY, size_of
+from ll_lsp.model.value_types import constant_index, step_into
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

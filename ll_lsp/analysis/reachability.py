@@ -6,8 +6,8 @@ from enum import Enum
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.values import known_integer
-from ll_lsp.ir.dominators import DominatorTree
-from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.model.dominators import DominatorTree
+from ll_lsp.model.function import Block, Instruction
 from ll_lsp.syntax import ast
 
 

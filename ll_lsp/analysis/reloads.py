@@ -7,8 +7,8 @@ from ll_lsp.analysis.accesses import memory_intrinsic
 from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
 from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.pointers import Address, address_of, callee_name, node_of
-from ll_lsp.ir.availability import reaches
-from ll_lsp.ir.function import Block, Instruction
+from ll_lsp.model.availability import reaches
+from ll_lsp.model.function import Block, Instruction
 from ll_lsp.syntax import ast
 
 Load = Instruction[ast.Load]

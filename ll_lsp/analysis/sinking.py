@@ -12,8 +12,8 @@ from ll_lsp.analysis.contracts import READ, WRITE
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import callee_name
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.ir.function import Block, Instruction, Use
 from ll_lsp.llvm import types
+from ll_lsp.model.function import Block, Instruction, Use
 from ll_lsp.syntax import ast
 
 FIRST_TO_NEED_WILLRETURN = 15

@@ -22,11 +22,11 @@ from ll_lsp.analysis.pointers import (
 from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.analysis.reloads import stores_by_address
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.ir import attributes
-from ll_lsp.ir.bodies import function_named
-from ll_lsp.ir.function import Argument, Instruction
-from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import types
+from ll_lsp.model import attributes
+from ll_lsp.model.bodies import function_named
+from ll_lsp.model.function import Argument, Instruction
+from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 
 MAX_DEPTH = 3

@@ -18,9 +18,9 @@ from ll_lsp.analysis.pointers import (
     signed,
 )
 from ll_lsp.analysis.reloads import Load, source_of
-from ll_lsp.ir.function import Instruction, Local
-from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm import types
+from ll_lsp.model.function import Instruction, Local
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from ll_lsp.checking.finding import Severity
 from ll_lsp.cli import files, options, terminal, text_format
 from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 from ll_lsp.cli.jobs import Job, Outcome, run_all
 from ll_lsp.cli.machine_formats import FORMATS
 from ll_lsp.cli.report import Entry
-from ll_lsp.config import settings
-from ll_lsp.config.ir_files import Links
-from ll_lsp.rules.finding import Severity
+from ll_lsp.workspace import settings
+from ll_lsp.workspace.ir_files import Links
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,10 +2,10 @@
 
 import argparse
 
+from ll_lsp.checking.pages import page
+from ll_lsp.checking.registry import all_rules
 from ll_lsp.cli.options import argument_type
-from ll_lsp.config.settings import known_code
-from ll_lsp.rules.pages import page
-from ll_lsp.rules.registry import all_rules
+from ll_lsp.workspace.settings import known_code
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ll_lsp.config.ir_files import ir_files_by_folder
+from ll_lsp.workspace.ir_files import ir_files_by_folder
 
 STANDARD_INPUT = "-"
 

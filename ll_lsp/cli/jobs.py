@@ -10,18 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ll_lsp.checking import engine
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.engine import INTERNAL_ERROR
+from ll_lsp.checking.fixing import fix_all
+from ll_lsp.checking.ordering import in_order
+from ll_lsp.checking.registry import all_rules
 from ll_lsp.cli import files, large_file, linking
 from ll_lsp.cli.report import Entry, Place, entry_of
-from ll_lsp.config.ir_files import Links
-from ll_lsp.config.settings import Settings
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.engine import INTERNAL_ERROR
-from ll_lsp.rules.fixing import fix_all
-from ll_lsp.rules.ordering import in_order
-from ll_lsp.rules.registry import all_rules
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.parser import shared_parser
+from ll_lsp.workspace.ir_files import Links
+from ll_lsp.workspace.settings import Settings
 
 _MAX_BATCH = 16
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")

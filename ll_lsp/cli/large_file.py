@@ -7,17 +7,17 @@ import signal
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from ll_lsp.checking import checks, engine
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.ordering import in_order
+from ll_lsp.checking.registry import all_rules
 from ll_lsp.cli import terminal
 from ll_lsp.cli.report import Entry
-from ll_lsp.ir.bodies import free
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.read_ahead import is_large
-from ll_lsp.ir.release import Evidence
-from ll_lsp.rules import checks, engine
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.ordering import in_order
-from ll_lsp.rules.registry import all_rules
+from ll_lsp.model.bodies import free
+from ll_lsp.model.document import Document
+from ll_lsp.model.module import Module
+from ll_lsp.model.read_ahead import is_large
+from ll_lsp.model.release import Evidence
 from ll_lsp.rules.unreadable_file import why_unreadable
 
 Report = Callable[[list[Diagnostic]], list[Entry]]

@@ -4,11 +4,11 @@ import os
 from functools import cache
 from pathlib import Path
 
+from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.cli import files
-from ll_lsp.config.ir_files import Links
-from ll_lsp.ir.document import Document
-from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.model.document import Document
 from ll_lsp.rules.linked_declarations import Interface, check_declarations, interfaces
+from ll_lsp.workspace.ir_files import Links
 
 
 def declaration_mismatches(document: Document, path: str, links: Links) -> list[Diagnostic]:

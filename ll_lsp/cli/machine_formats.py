@@ -7,11 +7,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ll_lsp import __version__
+from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking.pages import page
+from ll_lsp.checking.registry import all_rules
 from ll_lsp.cli.report import Entry, Place
 from ll_lsp.cli.terminal import printable
-from ll_lsp.rules.finding import Rule, Severity
-from ll_lsp.rules.pages import page
-from ll_lsp.rules.registry import all_rules
 
 Json = dict[str, object]
 

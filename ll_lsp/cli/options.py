@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from ll_lsp.cli.errors import complain
-from ll_lsp.config import settings
-from ll_lsp.config.project import Project, find_project
 from ll_lsp.llvm.releases import NEWEST, OLDEST
+from ll_lsp.workspace import settings
+from ll_lsp.workspace.project import Project, find_project
 
 T = TypeVar("T")
 

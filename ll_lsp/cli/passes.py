@@ -9,9 +9,9 @@ from typing import BinaryIO
 
 from ll_lsp.cli import files, options, terminal, timeline
 from ll_lsp.cli.errors import CannotRun
-from ll_lsp.ir.passes.dumps import global_name
-from ll_lsp.ir.passes.history import History
-from ll_lsp.rules.passes.investigation import Investigation
+from ll_lsp.model.logs.dumps import global_name
+from ll_lsp.model.logs.history import History
+from ll_lsp.passlog.investigation import Investigation
 from ll_lsp.rules.unreadable_file import why_not_text
 from ll_lsp.syntax import banners, names
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.finding import Severity
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.finding import Severity
 from ll_lsp.syntax.buffer import Buffer
 from ll_lsp.syntax.names import as_unicode
 from ll_lsp.syntax.statement import Span

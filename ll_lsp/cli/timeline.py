@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ll_lsp.cli import report, terminal, text_format
 from ll_lsp.cli.terminal import Paint, printable
 from ll_lsp.ide.passes.changes import diff_of
-from ll_lsp.ir.passes.dumps import global_name
-from ll_lsp.ir.passes.history import Change, Step
-from ll_lsp.rules.passes.faults import Fault, Place
+from ll_lsp.model.logs.dumps import global_name
+from ll_lsp.model.logs.history import Change, Step
+from ll_lsp.passlog.faults import Fault, Place
 from ll_lsp.syntax.banners import Banner, When
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.names import as_unicode

@@ -8,9 +8,9 @@ from ll_lsp.edit.changes import Change, Edit, Removal, Renaming, Renumbering
 from ll_lsp.edit.naming import is_in_use
 from ll_lsp.edit.numbering import shifts_numbers
 from ll_lsp.edit.printing import own_edits
-from ll_lsp.ir.bodies import functions_in
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.function import Function
+from ll_lsp.model.bodies import functions_in
+from ll_lsp.model.document import Document
+from ll_lsp.model.function import Function
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.ir.function import Instruction
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
+from ll_lsp.model.function import Instruction
 from ll_lsp.syntax import ast
 
 

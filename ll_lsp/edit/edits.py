@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ll_lsp.edit.changes import Change, Edit, removal
-from ll_lsp.ir.function import Block, Instruction
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
+from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Span, Statement
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from ll_lsp.edit.changes import Change, Edit, FunctionChange, Removal, Renaming, Renumbering
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.ir import bindings
-from ll_lsp.ir.function import Function, Local
+from ll_lsp.model import bindings
+from ll_lsp.model.function import Function, Local
 from ll_lsp.syntax import names
 
 _Key = tuple[type, int]

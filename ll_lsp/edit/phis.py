@@ -5,9 +5,9 @@ from collections import Counter
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.ir.availability import reaches_edge
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.module import Module
+from ll_lsp.model.availability import reaches_edge
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.remembering import remembered_on
 from ll_lsp.syntax.statement import Form, per_form

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from ll_lsp.edit import edits, respelling
 from ll_lsp.edit.changes import Change, Edit, FunctionChange, Move, Removal
 from ll_lsp.edit.numbering import Numbering
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.function import Block, Instruction
-from ll_lsp.ir.module import Module
+from ll_lsp.model.document import Document
+from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import LINE_END
 from ll_lsp.syntax.chunks import Chunk

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.numbering import Numbering, replacing
-from ll_lsp.ir import bindings
-from ll_lsp.ir.bodies import addressed_blocks, statements_in
-from ll_lsp.ir.function import Argument, Block, Instruction, Local
-from ll_lsp.ir.mentions import mentions_in
-from ll_lsp.ir.module import Module
+from ll_lsp.model import bindings
+from ll_lsp.model.bodies import addressed_blocks, statements_in
+from ll_lsp.model.function import Argument, Block, Instruction, Local
+from ll_lsp.model.mentions import mentions_in
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, comments, names, slots
 from ll_lsp.syntax.statement import Span, Statement
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar, cast
 
-from ll_lsp.ir.bodies import functions_in
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.function import Function, Instruction
-from ll_lsp.ir.mentions import Mention, Symbol, mentions_in
-from ll_lsp.ir.module import Module
+from ll_lsp.model.bodies import functions_in
+from ll_lsp.model.document import Document
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model.mentions import Mention, Symbol, mentions_in
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.buffer import Position
 from ll_lsp.syntax.chunks import Chunk

@@ -13,9 +13,9 @@ from ll_lsp.analysis.sinking import FIRST_TO_NEED_WILLRETURN, Blocker, Obstacle,
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import Block, Code, Inline, Line, Place, clipped, joined, paragraph, prose
-from ll_lsp.ir.bodies import function_named
-from ll_lsp.ir.function import Argument, Instruction
-from ll_lsp.ir.mentions import local_of
+from ll_lsp.model.bodies import function_named
+from ll_lsp.model.function import Argument, Instruction
+from ll_lsp.model.mentions import local_of
 from ll_lsp.syntax import ast
 
 _Instruction = Instruction[ast.Node]

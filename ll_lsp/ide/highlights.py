@@ -3,7 +3,7 @@
 from itertools import accumulate
 
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ir.mentions import Mention, chunks_near_with, occurrences
+from ll_lsp.model.mentions import Mention, chunks_near_with, occurrences
 
 _MAX_TEXT = 60_000
 """Editors ask at each move of the cursor, so only this much of the nearest text is read."""

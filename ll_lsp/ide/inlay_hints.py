@@ -7,11 +7,11 @@ from typing import NamedTuple, cast
 from ll_lsp.analysis.callees import callee_of
 from ll_lsp.analysis.gep_steps import steps_of
 from ll_lsp.ide.markup import clipped
-from ll_lsp.ir.bodies import functions_in
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.function import Function, Instruction
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
+from ll_lsp.model.bodies import functions_in
+from ll_lsp.model.document import Document
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.statement import Span, Statement

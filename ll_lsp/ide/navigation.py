@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from ll_lsp.analysis.call_targets import targets_of
 from ll_lsp.analysis.callees import Header
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.mentions import Symbol, definitions, local_of, occurrences
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.mentions import Symbol, definitions, local_of, occurrences
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from ll_lsp.ide.completion.calls import callable_as
 from ll_lsp.ide.completion.place import place_at
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import glossary, intrinsics
 from ll_lsp.llvm.types import FunctionType
+from ll_lsp.model.module import Module
 
 
 class Signature(NamedTuple):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import SourcePlace
-from ll_lsp.ir.function import Function
-from ll_lsp.ir.module import Module
+from ll_lsp.model.function import Function
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

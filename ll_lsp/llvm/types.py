@@ -1,7 +1,7 @@
 """LLVM's types as interned values: two types are equal exactly when they are one object.
 
 Constructors take every field, by position. What needs a module (the body of a named struct,
-sizes) is in `ll_lsp.ir`.
+sizes) is in `ll_lsp.model`.
 """
 
 from __future__ import annotations

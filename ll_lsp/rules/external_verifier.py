@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ll_lsp.rules.diagnostic import Diagnostic, Note
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.checking.diagnostic import Diagnostic, Note
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.rules.printed_ir import lines_like
 from ll_lsp.syntax.buffer import Buffer, Position
 from ll_lsp.syntax.chunks import Chunk

@@ -8,14 +8,14 @@ from typing import NamedTuple, cast
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, EXTENSIONS, convention_of
 from ll_lsp.analysis.callees import Header, calls_to, without_casts
+from ll_lsp.checking.diagnostic import Diagnostic, judged
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.sizes import size_of
 from ll_lsp.llvm import conventions, types
-from ll_lsp.rules.diagnostic import Diagnostic, judged
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.document import Document
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, chunk_check, function_check, statement_check
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.function import Function
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.types import KEYWORD_TYPES
-from ll_lsp.rules.checks import Findings, chunk_check, function_check, statement_check
-from ll_lsp.rules.finding import Fix, Related, Rule, Severity
+from ll_lsp.model.function import Function
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect

@@ -4,9 +4,9 @@ import re
 from itertools import chain
 from typing import NamedTuple
 
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.releases import OLDEST
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.finding import Rule, Severity
 from ll_lsp.syntax.buffer import Buffer
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.slots import SLOT

@@ -5,11 +5,11 @@ import logging
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from ll_lsp.ir.read_ahead import read_ahead
+from ll_lsp.checking import engine
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.ordering import in_order
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.rules import engine
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.ordering import in_order
+from ll_lsp.model.read_ahead import read_ahead
 from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
 from ll_lsp.server.open_file import OpenFile

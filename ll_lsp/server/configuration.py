@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ll_lsp.config.project import Project, find_project
-from ll_lsp.config.settings import EDITOR_KEYS, parse
 from ll_lsp.server import checking, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
+from ll_lsp.workspace.project import Project, find_project
+from ll_lsp.workspace.settings import EDITOR_KEYS, parse
 
 SECTION = "ll-lsp"
 

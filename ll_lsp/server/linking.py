@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.ide.file_index import Role
-from ll_lsp.ir.document import Document
-from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.model.document import Document
 from ll_lsp.rules.linked_declarations import (
     Interface,
     check_declarations,

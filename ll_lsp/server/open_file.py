@@ -7,15 +7,15 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ll_lsp.config.settings import Settings
+from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.edit.changes import Change
 from ll_lsp.edit.printing import printed
-from ll_lsp.ir.document import Document
-from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.model.document import Document
 from ll_lsp.server import memory
 from ll_lsp.server.positions import Mapper, well_formed
 from ll_lsp.syntax.buffer import LINE_END, Position, Range
 from ll_lsp.syntax.statement import Span
+from ll_lsp.workspace.settings import Settings
 
 _LARGE = 20_000
 

@@ -8,10 +8,8 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ll_lsp.config.ir_files import Links
-from ll_lsp.config.project import find_project
 from ll_lsp.ide.file_index import Entry, Role, entries_in, same_symbol
-from ll_lsp.ir.module import Module
+from ll_lsp.model.module import Module
 from ll_lsp.server.index import Stamp, stamp_of, text_on_disk
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
@@ -20,6 +18,8 @@ from ll_lsp.server.slices import Slices
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.name_search import may_mention
 from ll_lsp.syntax.statement import Statement
+from ll_lsp.workspace.ir_files import Links
+from ll_lsp.workspace.project import find_project
 
 
 class Namesake(NamedTuple):

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.finding import RULES, Severity
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.syntax.chunks import Chunk

@@ -12,12 +12,12 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from ll_lsp import __version__
-from ll_lsp.config.settings import Settings
 from ll_lsp.edit.changes import Change
 from ll_lsp.server import protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.syntax.buffer import Position
+from ll_lsp.workspace.settings import Settings
 
 T = TypeVar("T")
 

@@ -4,8 +4,8 @@ import pytest
 
 from ll_lsp.analysis.flow import trace
 from ll_lsp.ide import flow
-from ll_lsp.ir.bodies import function_named
-from ll_lsp.ir.document import Document
+from ll_lsp.model.bodies import function_named
+from ll_lsp.model.document import Document
 from tests.compilers import clang
 from tests.ide.support import go, plain_hover
 from tests.llvm_tools import llvm_as

@@ -8,8 +8,8 @@ import pytest
 
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.sinking import can_sink
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.document import Document
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.document import Document
 from tests.ide.test_effects import apply_action
 from tests.llvm_tools import tool
 

@@ -155,7 +155,7 @@ def test_a_missing_file_does_not_stop_the_others(tmp_path):
 def test_a_crash_in_one_file_is_one_finding(tmp_path, crash):
     prelude = f"""
 import os
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 load = Document.__init__
 def fragile(self, text, pinned):
     if "poisoned" in text:

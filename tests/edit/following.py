@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from ll_lsp.edit.changes import Edit, Move, Removal, Renaming, Renumbering
 from ll_lsp.edit.printing import applied, printed
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.function import Argument, Block, Instruction
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.document import Document
+from ll_lsp.model.function import Argument, Block, Instruction
 from ll_lsp.syntax import ast
 
 

@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from ll_lsp.rules import engine, fixing
+from ll_lsp.checking import engine, fixing
 from tests.compilers import clang, rustc
 from tests.edit import twins
 from tests.llvm_tools import llvm_as, tool

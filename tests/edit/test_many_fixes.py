@@ -2,10 +2,10 @@
 
 import pytest
 
+from ll_lsp.checking import engine, fixing
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.finding import Fix, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.rules import engine, fixing
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.finding import Fix, Severity
 from ll_lsp.syntax.statement import Span
 from tests.cli.command import ll_lsp
 from tests.llvm_tools import llvm_as
@@ -89,7 +89,7 @@ def test_it_stops_if_the_fixes_do_not_settle(rewrite):
 
 
 def test_the_command_says_so_if_they_do_not_settle():
-    impatient = "import ll_lsp.rules.fixing as fixing; fixing._PATIENCE = 0"
+    impatient = "import ll_lsp.checking.fixing as fixing; fixing._PATIENCE = 0"
     text = SHAPES["no terminators"](1)
     run = ll_lsp("check", "--fix", "--unsafe-fixes", "-", stdin=text, prelude=impatient)
     assert run.status == 1 and "the fixes for - do not settle" in run.err

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from ll_lsp.checking import engine, fixing
 from ll_lsp.edit.refusal import Refusal
-from ll_lsp.rules import engine, fixing
 from tests.fixture import check_diagnostics, check_fix, codes, findings, fix_titles, source
 from tests.ide.test_rename import renamed
 from tests.llvm_tools import llvm_as

@@ -9,15 +9,15 @@ import re
 
 import pytest
 
+from ll_lsp.checking import engine
 from ll_lsp.edit.batches import Batch
 from ll_lsp.edit.changes import Move
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions import instructions, refactorings
 from ll_lsp.ide.rename import rename
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.mentions import Symbol
-from ll_lsp.rules import engine
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.document import Document
+from ll_lsp.model.mentions import Symbol
 from ll_lsp.syntax.buffer import Range
 from tests.compilers import clang
 from tests.edit import twins

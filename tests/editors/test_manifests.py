@@ -5,9 +5,9 @@ import re
 import sys
 
 from ll_lsp import __version__
-from ll_lsp.config.settings import EDITOR_KEYS
 from ll_lsp.ide.inlay_hints import Kind
 from ll_lsp.llvm import releases
+from ll_lsp.workspace.settings import EDITOR_KEYS
 from tests.editors.editor import ROOT, run
 from tests.editors.emacs import PACKAGE
 

@@ -8,9 +8,9 @@ from ll_lsp.ide.actions.refactorings import actions
 from ll_lsp.ide.formatting import formatted
 from ll_lsp.ide.refactoring.extraction import extracted
 from ll_lsp.ide.rename import rename
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.mentions import mentions_in, statements_in
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.document import Document
+from ll_lsp.model.mentions import mentions_in, statements_in
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.buffer import Range
 from tests.llvm_tools import tool

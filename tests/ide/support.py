@@ -3,7 +3,7 @@
 from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.hover import hover
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from tests.fixture import with_cursor
 
 URI = "file:///project/a.ll"

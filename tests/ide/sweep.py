@@ -10,7 +10,7 @@ from ll_lsp.ide.inlay_hints import hints
 from ll_lsp.ide.selection import selections
 from ll_lsp.ide.semantic_tokens import tokens_in
 from ll_lsp.ide.symbols import outline
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from ll_lsp.rules.linked_declarations import check_declarations, interfaces
 from ll_lsp.syntax.buffer import Position, Range
 

@@ -2,7 +2,7 @@ import random
 
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.differences import edits_between
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 
 
 def test_the_edits_turn_one_text_into_the_other():

@@ -2,7 +2,7 @@ import pytest
 
 from ll_lsp.edit import printing
 from ll_lsp.ide.actions.instructions import actions
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
 from tests.compilers import clang
 from tests.fixture import source, with_cursor

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from ll_lsp.ide.formatting import formatted
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
 from tests.compilers import clang
 from tests.fixture import source

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
+from ll_lsp.checking import engine
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.graphs import Kind, graph_at
 from ll_lsp.ide.graphs.notations import dot, mermaid
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position
 from tests.graph_samples import HTML, LOOP, many_blocks
 

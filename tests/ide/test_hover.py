@@ -2,7 +2,7 @@ import pytest
 
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.hover import uses
-from ll_lsp.ir import mentions, read_ahead
+from ll_lsp.model import mentions, read_ahead
 from tests.fixture import source
 from tests.ide.support import markdown_hover, plain_hover
 

@@ -4,7 +4,7 @@ import pytest
 
 from ll_lsp.ide.actions.refactorings import actions
 from ll_lsp.ide.refactoring.extraction import extracted
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Range
 from tests.compilers import clang
 from tests.fixture import source, with_cursor

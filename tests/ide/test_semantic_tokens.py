@@ -1,5 +1,5 @@
 from ll_lsp.ide.semantic_tokens import tokens_in
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from tests.fixture import source
 
 

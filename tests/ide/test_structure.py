@@ -6,8 +6,8 @@ from ll_lsp.ide import call_hierarchy, folding, highlights
 from ll_lsp.ide.inlay_hints import hints
 from ll_lsp.ide.selection import selections
 from ll_lsp.ide.symbols import outline
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.outline import key_of
+from ll_lsp.model.document import Document
+from ll_lsp.model.outline import key_of
 from ll_lsp.syntax.buffer import Buffer, Position, Range
 from tests.fixture import source
 from tests.ide.support import cursor, places

@@ -3,7 +3,7 @@ from textwrap import dedent
 
 import pytest
 
-from ll_lsp.rules.registry import all_rules
+from ll_lsp.checking.registry import all_rules
 from tests.ide.sweep import sweep
 
 RULES = [rule for rule in all_rules().values() if rule.bad]

@@ -2,7 +2,7 @@ import re
 import subprocess
 
 from ll_lsp.ide.actions.upgrade import actions, upgraded
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
 from tests.fixture import codes, source
 from tests.llvm_tools import llvm_as, tool

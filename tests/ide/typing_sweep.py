@@ -11,7 +11,7 @@ from ll_lsp.ide.formatting import formatted
 from ll_lsp.ide.refactoring.extraction import extracted
 from ll_lsp.ide.rename import renamable, rename
 from ll_lsp.ide.signature_help import signature_at
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
 from tests.ide.rewrites import applied
 

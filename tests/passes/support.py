@@ -5,8 +5,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from ll_lsp.ir.document import Document
-from ll_lsp.rules.passes.investigation import Investigation
+from ll_lsp.model.document import Document
+from ll_lsp.passlog.investigation import Investigation
 from tests.compilers import PROGRAMS, clang
 from tests.fixture import source
 from tests.llvm_tools import tool

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
-from ll_lsp.rules.passes.examiner import Examiner
-from tests.ir.test_incremental import answers, changed, edit_towards
+from ll_lsp.checking import engine
+from ll_lsp.model.document import Document
+from ll_lsp.passlog.examiner import Examiner
+from tests.model.test_incremental import answers, changed, edit_towards
 from tests.passes.support import blame, dumps, faults, log, remarks
 
 ANSWERS = {

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from tests.compilers import PROGRAMS
 from tests.passes.support import blame, clang_log, dumps, log, opt_log, printed
 

@@ -11,7 +11,7 @@ from ll_lsp.ide.passes import changes
 from ll_lsp.ide.passes.extraction import extract
 from ll_lsp.ide.passes.outline import folds
 from ll_lsp.ide.symbols import outline
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position
 from tests.llvm_tools import llvm_as
 from tests.passes.support import clang_log, line_of, log, opt_log

@@ -10,10 +10,10 @@ from functools import cache
 
 import pytest
 
+from ll_lsp.checking import engine
+from ll_lsp.checking.finding import Severity
 from ll_lsp.edit.printing import applied
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
-from ll_lsp.rules.finding import Severity
+from ll_lsp.model.document import Document
 from tests.compilers import clang
 from tests.llvm_tools import llvm_as, tool
 from tests.slips import slip

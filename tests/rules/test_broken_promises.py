@@ -1,7 +1,7 @@
 import pytest
 
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
+from ll_lsp.checking import engine
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
 from tests.fixture import check_code, check_diagnostics, check_fix, codes, findings, source
 

@@ -4,10 +4,10 @@ from textwrap import dedent
 
 import pytest
 
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
-from ll_lsp.rules.finding import Severity
-from ll_lsp.rules.registry import all_rules
+from ll_lsp.checking import engine
+from ll_lsp.checking.finding import Severity
+from ll_lsp.checking.registry import all_rules
+from ll_lsp.model.document import Document
 from tests.fixture import assert_llvm_agrees
 
 WITH_EXAMPLES = [rule for rule in all_rules().values() if rule.bad]

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
+from ll_lsp.checking import engine
+from ll_lsp.model.document import Document
 from ll_lsp.rules.external_verifier import placed
 from tests.fixture import source
 from tests.llvm_tools import tool

@@ -1,7 +1,7 @@
 import pytest
 
-from ll_lsp.config.settings import Settings
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
+from ll_lsp.workspace.settings import Settings
 from tests.fixture import source
 
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from ll_lsp.edit.printing import applied
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from ll_lsp.rules.linked_declarations import check_declarations, interfaces
 from tests.fixture import codes
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ll_lsp.ir.document import Document
 from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.model.document import Document
 from tests.fixture import check_code, check_diagnostics, check_fix, codes, findings
 
 

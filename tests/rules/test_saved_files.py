@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from ll_lsp.config.settings import Settings
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine, fixing
+from ll_lsp.checking import engine, fixing
+from ll_lsp.model.document import Document
+from ll_lsp.workspace.settings import Settings
 from tests.fixture import check_code, codes, findings
 from tests.llvm_tools import llvm_as, tool
 

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
+from ll_lsp.checking import engine
+from ll_lsp.checking.registry import all_rules
+from ll_lsp.model.document import Document
 from ll_lsp.rules.behaviour.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
-from ll_lsp.rules.registry import all_rules
 from tests.compilers import clang, rustc
 from tests.fixture import check_diagnostics, check_fix, codes, findings
 from tests.llvm_tools import llvm_as, tool

@@ -17,7 +17,7 @@ SHUTDOWN, EXIT = {"id": "stop", "method": "shutdown"}, {"method": "exit"}
 NOWHERE = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 WITH_FAULTS = """
-from ll_lsp.ir.module import Module
+from ll_lsp.model.module import Module
 from ll_lsp.server.main import create_server, serve
 
 server = create_server()

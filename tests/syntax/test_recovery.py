@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from ll_lsp.ir.document import Document
+from ll_lsp.model.document import Document
 from tests.compilers import clang
 from tests.fixture import check_code, check_diagnostics, check_fix, codes, findings
 

@@ -8,8 +8,8 @@ from ll_lsp.analysis.flow.positions import ANYWHERE, Position, moved
 from ll_lsp.analysis.flow.search import Caller, Entry, Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Call, Site, operands_by_global, sites_of
 from ll_lsp.analysis.pointers import REPLACEABLE, address_of, callee_name, name_of
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Argument, Function, Instruction
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Argument, Function, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

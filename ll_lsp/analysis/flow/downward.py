@@ -11,9 +11,9 @@ from ll_lsp.analysis.flow.search import Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Call, Site, operands_by_global, sites_of
 from ll_lsp.analysis.pointers import address_of, callee_name, derivation, name_of
 from ll_lsp.analysis.reloads import Store, loads_after, slot_of
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm import types
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

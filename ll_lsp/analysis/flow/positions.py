@@ -7,10 +7,10 @@ is within the memory that the pointer in the range before it points to.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.sizes import size_of
-from ll_lsp.ir.value_types import member_type
 from ll_lsp.llvm import types
+from ll_lsp.model.module import Module
+from ll_lsp.model.sizes import size_of
+from ll_lsp.model.value_types import member_type
 
 _FAR = 2**70
 

@@ -8,9 +8,9 @@ from ll_lsp.analysis.call_targets import Targets, targets_of
 from ll_lsp.analysis.callees import Header, callee_of
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.value_types import constant_index
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement, per_form
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking import engine
+from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.edit.changes import Change
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.actions import Action
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.release import OPAQUE_POINTERS
-from ll_lsp.rules import engine
-from ll_lsp.rules.diagnostic import Diagnostic
+from ll_lsp.model.document import Document
+from ll_lsp.model.module import Module
+from ll_lsp.model.release import OPAQUE_POINTERS
 from ll_lsp.syntax.buffer import Range
 
 KIND = "source.upgrade"

@@ -12,11 +12,11 @@ from ll_lsp.ide.completion import values
 from ll_lsp.ide.completion.items import MAX_ITEMS, Blank, Item, Kind, Template, best, joined
 from ll_lsp.ide.completion.overloads import undeclared
 from ll_lsp.ide.completion.place import Place
-from ll_lsp.ir import attributes
-from ll_lsp.ir.availability import Value
-from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import intrinsics, keywords, types
 from ll_lsp.llvm.types import FunctionType, Type
+from ll_lsp.model import attributes
+from ll_lsp.model.availability import Value
+from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 

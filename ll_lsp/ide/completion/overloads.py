@@ -5,11 +5,11 @@ from itertools import chain, islice, product
 
 from ll_lsp.ide.completion.items import best
 from ll_lsp.ide.completion.place import Place
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import glossary, intrinsics, types
 from ll_lsp.llvm.intrinsics import Intrinsic
 from ll_lsp.llvm.type_patterns import Overload, Pattern
 from ll_lsp.llvm.types import FunctionType, Type
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 
 _SCALARS = (types.I32, types.I64, types.FLOAT, types.DOUBLE, types.I16)

@@ -8,11 +8,11 @@ from ll_lsp.analysis.callees import Header
 from ll_lsp.edit import edits
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best, joined
 from ll_lsp.ide.completion.place import Place
-from ll_lsp.ir.availability import Value, available_at_end, available_before, normal_destination
-from ll_lsp.ir.function import Block, Instruction
-from ll_lsp.ir.value_types import global_type
 from ll_lsp.llvm import keywords, types
 from ll_lsp.llvm.types import Type
+from ll_lsp.model.availability import Value, available_at_end, available_before, normal_destination
+from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.value_types import global_type
 from ll_lsp.syntax import ast, names, slots
 
 _OPERANDS_OF_ONE_TYPE = keywords.BINARY | {"icmp", "fcmp"}

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from ll_lsp.ide.completion import values
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best
 from ll_lsp.ide.completion.place import CALLS, Place
-from ll_lsp.ir import attribute_arguments as arguments
 from ll_lsp.llvm import attributes, glossary, keywords, types
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.glossary import Kind as Meaning
+from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.rules.attributes.value_types import type_class
 from ll_lsp.rules.instructions.flags import FLAGS_BY_OPCODE
 from ll_lsp.syntax.parser import shared_parser

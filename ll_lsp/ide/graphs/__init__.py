@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs.calls import call_graph
 from ll_lsp.ide.graphs.control_flow import control_flow_graph
 from ll_lsp.ide.graphs.graph import Graph, Source
 from ll_lsp.ide.graphs.traces import trace_graph
-from ll_lsp.rules.diagnostic import Diagnostic
 
 
 class Kind(StrEnum):

@@ -8,9 +8,9 @@ from ll_lsp.ide import call_hierarchy
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
-from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.outline import key_of
+from ll_lsp.model.bodies import function_of
+from ll_lsp.model.module import Module
+from ll_lsp.model.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

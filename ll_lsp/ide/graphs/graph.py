@@ -5,10 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.finding import Severity
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.markup import clipped
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.finding import Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.buffer import Buffer, Range
 from ll_lsp.syntax.statement import Span, Statement

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from ll_lsp.checking.finding import Severity
 from ll_lsp.ide.graphs.graph import Fault, Graph, Node, shown
-from ll_lsp.rules.finding import Severity
 
 _ERROR, _WARNING, _BACK = "#d1242f", "#bf8700", "#0969da"
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})

@@ -10,8 +10,8 @@ from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, attribute_text, capped, one_line, signature
 from ll_lsp.ide.markup import Block, Code, Line, Listing, Place, Strong, clipped, paragraph
 from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import conventions
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

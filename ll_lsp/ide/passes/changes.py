@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 
-from ll_lsp.ir.passes.dumps import Piece, loosely, without_numbers
-from ll_lsp.ir.passes.history import Change, Step
-from ll_lsp.ir.passes.log import Log
+from ll_lsp.model.logs.dumps import Piece, loosely, without_numbers
+from ll_lsp.model.logs.history import Change, Step
+from ll_lsp.model.logs.log import Log
 
 _CONTEXT = 3
 _MAX_COMPARED = 10_000

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.ide.folding import Kind, Region, regions
-from ll_lsp.ir.passes.dumps import Piece
-from ll_lsp.ir.passes.history import Step
-from ll_lsp.ir.passes.log import Log
+from ll_lsp.model.logs.dumps import Piece
+from ll_lsp.model.logs.history import Step
+from ll_lsp.model.logs.log import Log
 from ll_lsp.syntax.banners import Banner, When
 
 _MAX_UNIT = 80

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.printing import edited
-from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.function import Function
-from ll_lsp.ir.mentions import Mention, mentions_in
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.outline import key_of
+from ll_lsp.model.bodies import function_of
+from ll_lsp.model.function import Function
+from ll_lsp.model.mentions import Mention, mentions_in
+from ll_lsp.model.module import Module
+from ll_lsp.model.outline import key_of
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.chunks import MODULE_MARKER

@@ -7,12 +7,12 @@ from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.edit.printing import printed
 from ll_lsp.ide.filecheck import spellings
-from ll_lsp.ir.bindings import locals_in_order
-from ll_lsp.ir.document import Document
-from ll_lsp.ir.function import Argument, Block, Function, Instruction, Local
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import intrinsics
 from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.model.bindings import locals_in_order
+from ll_lsp.model.document import Document
+from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 
 

@@ -11,13 +11,13 @@ from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.printing import disjoint
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.edit.respelling import in_declaration
-from ll_lsp.ir import attributes
-from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.mentions import Symbol, occurrences
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import FunctionType, PointerType, Type
+from ll_lsp.model import attributes
+from ll_lsp.model.bodies import function_of
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.mentions import Symbol, occurrences
+from ll_lsp.model.module import Module
 from ll_lsp.rules.calls.convention import set_convention
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk, per_chunk

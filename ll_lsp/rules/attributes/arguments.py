@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attribute_arguments as arguments
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING_ARGUMENTS, Argument, Place
 from ll_lsp.llvm.releases import ALL, NEXT, since, until
 from ll_lsp.llvm.types import IntType, PointerType
+from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model.module import Module
 from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, set_check
 from ll_lsp.rules.attributes.sites import Site, sites
-from ll_lsp.rules.checks import Findings, form_check
-from ll_lsp.rules.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 from typing import TypeVar
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attribute_arguments as arguments
-from ll_lsp.ir import attributes as written
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import callee_name
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.attributes import ATTRIBUTES, Place
 from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
+from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model import attributes as written
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import callee_name
+from ll_lsp.model.module import Module
 from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, remove, set_check
 from ll_lsp.rules.attributes.sites import Owner, is_verified_call, removal, signature_check, sites
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span
 

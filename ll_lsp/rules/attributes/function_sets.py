@@ -7,15 +7,15 @@ the group, and not at each of them.
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, cast
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule
 from ll_lsp.edit import edits
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.intrinsic_calls import has_fixed_attributes
-from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.intrinsic_calls import has_fixed_attributes
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.attributes.sites import Owner, is_verified_call
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Finding, Fix, Related, Rule
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 

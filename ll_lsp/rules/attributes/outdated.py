@@ -1,12 +1,12 @@
 """Attributes that LLVM still reads, but prints in another way."""
 
+from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.attributes import Place
 from ll_lsp.llvm.releases import since
+from ll_lsp.model.module import Module
 from ll_lsp.rules.attributes.sites import Site, removal, sites
-from ll_lsp.rules.checks import Findings, form_check
-from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.ir import attributes as written
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import (
+from ll_lsp.checking.checks import Findings, form_check, statement_check
+from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.llvm.attributes import ATTRIBUTES, Place
+from ll_lsp.llvm.releases import since
+from ll_lsp.model import attributes as written
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
     callee_name,
     has_fixed_attributes,
     intrinsic_call,
 )
-from ll_lsp.ir.module import Module
-from ll_lsp.llvm.attributes import ATTRIBUTES, Place
-from ll_lsp.llvm.releases import since
+from ll_lsp.model.module import Module
 from ll_lsp.rules.attributes.function_sets import (
     AttributeSet,
     Fault,
@@ -21,8 +23,6 @@ from ll_lsp.rules.attributes.function_sets import (
     set_check,
 )
 from ll_lsp.rules.attributes.sites import Site, is_verified_call, removal, sites
-from ll_lsp.rules.checks import Findings, form_check, statement_check
-from ll_lsp.rules.finding import Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from ll_lsp.checking.checks import Findings, form_check, statement_check
+from ll_lsp.checking.finding import Finding, Fix, Fixes
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.attributes import carriers
-from ll_lsp.ir.intrinsic_calls import has_fixed_attributes, identify
-from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm.attributes import ATTRIBUTES, Place
 from ll_lsp.llvm.types import Type
-from ll_lsp.rules.checks import Findings, form_check, statement_check
-from ll_lsp.rules.finding import Finding, Fix, Fixes
+from ll_lsp.model.attributes import carriers
+from ll_lsp.model.intrinsic_calls import has_fixed_attributes, identify
+from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attribute_arguments as arguments
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.attributes import Place
 from ll_lsp.llvm.releases import Releases, between, since
+from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model.module import Module
 from ll_lsp.rules.attributes.function_sets import (
     AttributeSet,
     Fault,
@@ -17,8 +19,6 @@ from ll_lsp.rules.attributes.function_sets import (
     set_check,
 )
 from ll_lsp.rules.attributes.sites import Owner, signature_check, sites
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form, Span

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, Place
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.releases import NEXT
+from ll_lsp.model.module import Module
 from ll_lsp.rules.attributes.sites import Site, removal, sites
-from ll_lsp.rules.checks import Findings, form_check
-from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form

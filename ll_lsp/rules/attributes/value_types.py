@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attribute_arguments as arguments
-from ll_lsp.ir import attributes as written
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.sizes import bits_of, size_of
-from ll_lsp.ir.type_facts import is_sound, sizeless_part, target_parts
 from ll_lsp.llvm import types
 from ll_lsp.llvm.attributes import ATTRIBUTES, Place, TypeClass
 from ll_lsp.llvm.releases import between, since, until
 from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, VectorType
+from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model import attributes as written
+from ll_lsp.model.module import Module
+from ll_lsp.model.sizes import bits_of, size_of
+from ll_lsp.model.type_facts import is_sound, sizeless_part, target_parts
 from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, set_check
 from ll_lsp.rules.attributes.sites import Owner, Site, removal, signature_check, sites
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 

@@ -30,16 +30,16 @@ from ll_lsp.analysis.values import (
     traceable_accesses,
     undefined_word,
 )
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.sizes import size_of
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import types
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.sizes import size_of
 from ll_lsp.rules.behaviour import realignment
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, promises, when_run
 from ll_lsp.rules.behaviour.leftovers import is_unreachable_marker
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -2,10 +2,10 @@
 
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.reachability import Runs, how_often
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.finding import Severity
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.finding import Severity
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
 
 UNDEFINED_BEHAVIOUR = frozenset(
     {

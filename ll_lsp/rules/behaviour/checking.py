@@ -7,10 +7,10 @@ from ll_lsp.analysis import contracts
 from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.pointers import Base, name_of
 from ll_lsp.analysis.reachability import Runs, how_often
-from ll_lsp.ir.function import Argument, Function, Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Finding, Fixes, Related, Rule, Severity
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Finding, Fixes, Related, Rule, Severity
+from ll_lsp.model.function import Argument, Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -8,11 +8,11 @@ from ll_lsp.analysis import contracts
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import address_of, callee_name, name_of, root_of
 from ll_lsp.analysis.values import undefined_word
-from ll_lsp.ir.function import Instruction
+from ll_lsp.checking.checks import Findings
 from ll_lsp.llvm import types
+from ll_lsp.model.function import Instruction
 from ll_lsp.rules.behaviour.checking import body_check, is_compiled, promises, when_run
 from ll_lsp.rules.behaviour.promises import BROKEN_PROMISE
-from ll_lsp.rules.checks import Findings
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import callee_name, is_constant, is_definitive
 from ll_lsp.analysis.values import origin_of
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, when_run
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -2,12 +2,12 @@
 
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.values import undefined_word
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.edit.deletion import has_no_effect
-from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm import types
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.behaviour.checking import body_check, when_run
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Rule, Severity
 from ll_lsp.syntax import ast
 
 OPTIMISED_AWAY = Rule(

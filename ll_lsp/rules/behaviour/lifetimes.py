@@ -12,14 +12,14 @@ from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, 
 from ll_lsp.analysis.pointers import Base, callee_name, name_of, root_of
 from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.analysis.values import origin_of, traceable_accesses
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit import deletion, edits, naming
-from ll_lsp.ir.availability import reaches
-from ll_lsp.ir.function import Argument, Function, Instruction, Local
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
+from ll_lsp.model.availability import reaches
+from ll_lsp.model.function import Argument, Function, Instruction, Local
+from ll_lsp.model.module import Module
 from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

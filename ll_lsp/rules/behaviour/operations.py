@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.values import known_integer, original, undefined_word
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.value_types import constant_index
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import until
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Rule, Severity
 from ll_lsp.syntax import ast
 
 UNDEFINED_OPERATION = Rule(

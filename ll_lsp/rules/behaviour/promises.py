@@ -9,14 +9,14 @@ from ll_lsp.analysis.contracts import ANYTHING, BOTH, WRITE, Contract, pointer_m
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import callee_name
 from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Act, Deed, Done
-from ll_lsp.ir.attributes import Located, resolved
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Finding, Related, Rule, Severity
+from ll_lsp.model.attributes import Located, resolved
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.rules.behaviour import weakening
 from ll_lsp.rules.behaviour.checking import body_check, header_of, promises, when_run
 from ll_lsp.rules.behaviour.weakening import Owner
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Related, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

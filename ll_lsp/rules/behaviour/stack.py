@@ -10,14 +10,14 @@ from ll_lsp.analysis.pointers import Base, callee_name, name_of, node_of, object
 from ll_lsp.analysis.reachability import Runs, cycles, how_often
 from ll_lsp.analysis.reloads import source_of
 from ll_lsp.analysis.values import origin_of
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.naming import moved
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Argument, Block, Instruction
 from ll_lsp.llvm import types
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Argument, Block, Instruction
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, is_compiled, when_run
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast
 
 DANGLING_STACK_ADDRESS = Rule(

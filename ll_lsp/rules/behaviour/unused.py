@@ -8,14 +8,14 @@ from operator import not_
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import markers
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
-from ll_lsp.ir.bodies import addressed_blocks, statements_in
-from ll_lsp.ir.function import Block, Instruction, Local
-from ll_lsp.ir.module import Module
+from ll_lsp.model.bodies import addressed_blocks, statements_in
+from ll_lsp.model.function import Block, Instruction, Local
+from ll_lsp.model.module import Module
 from ll_lsp.rules.behaviour.checking import body_check
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from ll_lsp.analysis.contracts import MODE_WORDS, memory_locations
 from ll_lsp.analysis.summaries import MODES, Deed
+from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.attributes import Located
-from ll_lsp.ir.module import Module
-from ll_lsp.rules.finding import Fix
+from ll_lsp.model.attributes import Located
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -1,14 +1,14 @@
 """Arguments that are built in place on the stack: `inalloca` and `preallocated`."""
 
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.attributes import function_attributes
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name, producing_call
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.operand_sources import argument_attribute, as_kind, source, uncast_source
+from ll_lsp.model.attributes import function_attributes
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, producing_call
+from ll_lsp.model.module import Module
+from ll_lsp.model.operand_sources import argument_attribute, as_kind, source, uncast_source
 from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

@@ -1,16 +1,16 @@
 """The operand bundles whose tags LLVM knows."""
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit import edits
-from ll_lsp.ir.attributes import function_attributes
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import callee_name, direct_callee, integer_constant
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.operand_sources import as_kind, source
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
+from ll_lsp.model.attributes import function_attributes
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import callee_name, direct_callee, integer_constant
+from ll_lsp.model.module import Module
+from ll_lsp.model.operand_sources import as_kind, source
 from ll_lsp.syntax import ast
 
 OPERAND_BUNDLE = Rule(

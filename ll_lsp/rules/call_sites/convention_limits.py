@@ -1,13 +1,13 @@
 """What particular calling conventions rule out."""
 
+from ll_lsp.checking.checks import Findings, shape_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attributes
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.releases import ALL, since
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.rules.checks import Findings, shape_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model import attributes
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 
 CONVENTION_LIMIT = Rule(

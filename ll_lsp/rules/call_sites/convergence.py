@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ll_lsp.ir.attributes import function_attributes
-from ll_lsp.ir.availability import reaches
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.intrinsic_calls import (
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.llvm.releases import between, since
+from ll_lsp.model.attributes import function_attributes
+from ll_lsp.model.availability import reaches
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.intrinsic_calls import (
     callee_name,
     direct_callee,
     has_fixed_attributes,
     intrinsic_call,
 )
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.operand_sources import as_kind, source
-from ll_lsp.llvm.releases import between, since
-from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Finding, Rule, Severity
+from ll_lsp.model.module import Module
+from ll_lsp.model.operand_sources import as_kind, source
 from ll_lsp.syntax import ast
 
 CONVERGENCE_CONTROL = Rule(

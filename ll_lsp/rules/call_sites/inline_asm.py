@@ -1,17 +1,17 @@
 """Inline assembly whose constraints do not fit its call, and the other targets of `callbr`."""
 
+from ll_lsp.checking.checks import Findings, shape_check, statement_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import callee_name
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.operand_sources import as_kind
 from ll_lsp.llvm import types
 from ll_lsp.llvm.asm_constraints import BadConstraint, Constraint, Role, parse_constraints
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import NamedType, PointerType, StructType
-from ll_lsp.rules.checks import Findings, shape_check, statement_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import callee_name
+from ll_lsp.model.module import Module
+from ll_lsp.model.operand_sources import as_kind
 from ll_lsp.syntax import ast
 
 INLINE_ASM = Rule(

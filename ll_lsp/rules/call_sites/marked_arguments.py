@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import direct_callee, has_fixed_attributes
-from ll_lsp.ir.module import Module
+from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import direct_callee, has_fixed_attributes
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit, Place
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, callee_name
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.operand_sources import is_keyword, source
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import PointerType, Type
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, callee_name
+from ll_lsp.model.module import Module
+from ll_lsp.model.operand_sources import is_keyword, source
 from ll_lsp.syntax import ast
 
 MUSTTAIL = Rule(

@@ -1,11 +1,11 @@
 """Uses of the parameters of a `naked` function."""
 
-from ll_lsp.ir.attributes import resolved
-from ll_lsp.ir.function import Function, Use
-from ll_lsp.ir.module import Module
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.releases import since
-from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.model.attributes import resolved
+from ll_lsp.model.function import Function, Use
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 
 NAKED_PARAMETER = Rule(

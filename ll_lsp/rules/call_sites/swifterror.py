@@ -1,16 +1,16 @@
 """Values marked `swifterror`, which stand for a register although they look like memory."""
 
+from ll_lsp.checking.checks import Findings, function_check, statement_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Argument, Function, Instruction, Use
-from ll_lsp.ir.intrinsic_calls import integer_constant
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.operand_sources import argument_attribute, as_kind, source, uncast_source
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import PointerType
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Argument, Function, Instruction, Use
+from ll_lsp.model.intrinsic_calls import integer_constant
+from ll_lsp.model.module import Module
+from ll_lsp.model.operand_sources import argument_attribute, as_kind, source, uncast_source
 from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
-from ll_lsp.rules.checks import Findings, function_check, statement_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
 from ll_lsp.syntax import ast
 
 SWIFTERROR = Rule(

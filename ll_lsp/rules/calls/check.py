@@ -2,11 +2,11 @@
 
 from ll_lsp.analysis.call_mismatches import Kind, mismatches
 from ll_lsp.analysis.callees import callee_of
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.rules.calls import abi_attributes, convention, signature
 from ll_lsp.rules.calls.site import Site
-from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.syntax import ast
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import Mismatch, convention_of
+from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import conventions
 from ll_lsp.rules.calls.site import Site
-from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, surplus_positions
+from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import casts, edits, values
 from ll_lsp.edit.changes import Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.ir import attributes
-from ll_lsp.ir.availability import normal_destination
-from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.function import Argument
-from ll_lsp.ir.module import Module, derived
 from ll_lsp.llvm.types import VOID, FloatType, FunctionType, IntType, PointerType, Type
+from ll_lsp.model import attributes
+from ll_lsp.model.availability import normal_destination
+from ll_lsp.model.bodies import function_of
+from ll_lsp.model.function import Argument
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.calls.site import Site
-from ll_lsp.rules.finding import Fix
 from ll_lsp.syntax import ast, names
 
 

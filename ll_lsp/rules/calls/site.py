@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.call_mismatches import Kind, Mismatch, mismatches
 from ll_lsp.analysis.callees import Callee, callee_of, calls_to
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.rules.finding import Related
+from ll_lsp.checking.finding import Related
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit import edits, phis, values
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import moved
-from ll_lsp.ir import availability
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import LABEL, TOKEN
-from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.model import availability
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

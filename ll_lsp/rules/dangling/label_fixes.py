@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import cast
 
+from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edges, edits, phis
 from ll_lsp.edit.changes import Change, Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.ir.funclets import PADS, unwind_target
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.rules.finding import Fix
+from ll_lsp.model.funclets import PADS, unwind_target
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
 

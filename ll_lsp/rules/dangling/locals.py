@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import cast
 
+from ll_lsp.checking.checks import Findings, function_check, statement_check
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.edges import Jump
-from ll_lsp.ir.bindings import means_displaced_entry
-from ll_lsp.ir.bodies import function_named
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import LABEL
-from ll_lsp.rules.checks import Findings, function_check, statement_check
+from ll_lsp.model.bindings import means_displaced_entry
+from ll_lsp.model.bodies import function_named
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.rules.dangling import label_fixes, value_fixes
 from ll_lsp.rules.dangling.redefinitions import renumbering_fixes
-from ll_lsp.rules.finding import Fix, Related, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Statement

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import moved
-from ll_lsp.ir.availability import available_at_end
-from ll_lsp.ir.function import Block, Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.value_types import constant_index
 from ll_lsp.llvm.types import IntType
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.model.availability import available_at_end
+from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 
 _DIAMOND = """

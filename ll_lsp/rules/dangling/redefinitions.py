@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, chunk_check, function_check, module_check
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Renaming, Renumbering, removal
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.ir.bindings import locals_in_order
-from ll_lsp.ir.bodies import FIRST_WITH_GAPS, HIGHEST_NUMBER
-from ll_lsp.ir.function import Block, Function, Instruction, Local
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import ALL, until
-from ll_lsp.rules.checks import Findings, chunk_check, function_check, module_check
-from ll_lsp.rules.finding import Fix, Related, Rule, Severity
+from ll_lsp.model.bindings import locals_in_order
+from ll_lsp.model.bodies import FIRST_WITH_GAPS, HIGHEST_NUMBER
+from ll_lsp.model.function import Block, Function, Instruction, Local
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement

@@ -2,9 +2,9 @@
 
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.bodies import statements_in
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import VOID
+from ll_lsp.model.bodies import statements_in
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
+from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.value_types import global_type
 from ll_lsp.llvm import conventions, intrinsics
 from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.dangling import stripping
-from ll_lsp.rules.finding import Fix
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import Lookalikes, nearest
 from ll_lsp.syntax.statement import Statement

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, chunk_check, statement_check, summary
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
-from ll_lsp.ir.bodies import statements_by_form, statements_in
-from ll_lsp.ir.intrinsic_calls import identify
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import intrinsics, upgrades
 from ll_lsp.llvm.releases import ALL, NEWEST, until
-from ll_lsp.rules.checks import Findings, chunk_check, statement_check, summary
+from ll_lsp.model.bodies import statements_by_form, statements_in
+from ll_lsp.model.intrinsic_calls import identify
+from ll_lsp.model.module import Module
 from ll_lsp.rules.dangling import stripping, symbol_fixes
-from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form

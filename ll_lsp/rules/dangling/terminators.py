@@ -3,14 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edges, edits
 from ll_lsp.edit.changes import Removal, removal
-from ll_lsp.ir.funclets import pad_of
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.types import VOID
-from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Fix, Related, Rule, Severity
+from ll_lsp.model.funclets import pad_of
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Statement
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.callees import callee_of
+from ll_lsp.checking.checks import Findings, function_check, statement_check
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import casts, values
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.bindings import means_displaced_entry
-from ll_lsp.ir.function import Block, Function, Instruction, Local
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_sound
-from ll_lsp.ir.value_types import callee_type, global_type
 from ll_lsp.llvm.releases import ALL, TYPED_POINTERS
 from ll_lsp.llvm.types import LABEL, VOID, Type
-from ll_lsp.rules.checks import Findings, function_check, statement_check
+from ll_lsp.model.bindings import means_displaced_entry
+from ll_lsp.model.function import Block, Function, Instruction, Local
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_sound
+from ll_lsp.model.value_types import callee_type, global_type
 from ll_lsp.rules.dangling.locals import operand_fixes
-from ll_lsp.rules.finding import Fix, Related, Rule, Severity
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.reloads import is_marker
+from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edits, values
 from ll_lsp.edit.changes import Edit, removal
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.value_types import callee_type
-from ll_lsp.rules.finding import Fix
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.value_types import callee_type
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 

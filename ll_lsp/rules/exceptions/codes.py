@@ -1,6 +1,6 @@
 """The code and page of this package's rule."""
 
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.checking.finding import Rule, Severity
 
 _EXAMPLE = """\
 declare void @may_throw()

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from ll_lsp.ir.funclets import Pad, enclosing_pad, enclosing_token, pad_of, unwind_target
-from ll_lsp.ir.function import Function, Instruction
-from ll_lsp.ir.module import Module
+from ll_lsp.checking.checks import Findings, function_check, statement_check
+from ll_lsp.checking.finding import Finding, Related
 from ll_lsp.llvm import types
-from ll_lsp.rules.checks import Findings, function_check, statement_check
+from ll_lsp.model.funclets import Pad, enclosing_pad, enclosing_token, pad_of, unwind_target
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.rules.exceptions.codes import INVALID_UNWINDING
-from ll_lsp.rules.finding import Finding, Related
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
+from ll_lsp.checking.checks import Findings, function_check, shape_check, statement_check
+from ll_lsp.checking.finding import Finding, Fix, Related
+from ll_lsp.checking.wording import show
 from ll_lsp.edit import edges, edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name, moved
-from ll_lsp.ir.funclets import PADS, pad_of, unwind_target
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_value_type, telling_apart
-from ll_lsp.ir.value_types import global_type
 from ll_lsp.llvm import types
-from ll_lsp.rules.checks import Findings, function_check, shape_check, statement_check
+from ll_lsp.model.funclets import PADS, pad_of, unwind_target
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_value_type, telling_apart
+from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.exceptions.codes import INVALID_UNWINDING
-from ll_lsp.rules.finding import Finding, Fix, Related
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 
 _Pad = Instruction[ast.Instruction]

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.ir.constants import is_undefined, stripped, unsigned_value
-from ll_lsp.ir.cycles import first_of_each_cycle
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_value_type
-from ll_lsp.ir.value_types import result_type
+from ll_lsp.checking.checks import Findings, module_check, statement_check
+from ll_lsp.checking.finding import Finding, Related
+from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, TYPED_POINTERS, since
-from ll_lsp.rules.checks import Findings, module_check, statement_check
-from ll_lsp.rules.finding import Finding, Related
+from ll_lsp.model.constants import is_undefined, stripped, unsigned_value
+from ll_lsp.model.cycles import first_of_each_cycle
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_value_type
+from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.globals.codes import INVALID_ALIAS
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -1,6 +1,6 @@
 """The codes and pages of this package's rules."""
 
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.checking.finding import Rule, Severity
 
 INVALID_LINKAGE = Rule(
     "invalid-linkage",

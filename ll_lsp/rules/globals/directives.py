@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from ll_lsp.checking.checks import Findings, module_check
+from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import layout_syntax
 from ll_lsp.llvm.releases import since
-from ll_lsp.rules.checks import Findings, module_check
-from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.model.module import Module
 from ll_lsp.rules.globals.codes import INVALID_DIRECTIVE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement

@@ -1,10 +1,10 @@
 """The numbers of unnamed globals, and what a function's declaration cannot have."""
 
+from ll_lsp.checking.checks import Findings, module_check, statement_check
+from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import ALL, since, until
-from ll_lsp.rules.checks import Findings, module_check, statement_check
-from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.model.module import Module
 from ll_lsp.rules.globals.codes import INVALID_GLOBAL
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement

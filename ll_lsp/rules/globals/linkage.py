@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.constants import is_plainly_not_zero
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, Releases, since, until
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.model.constants import is_plainly_not_zero
+from ll_lsp.model.module import Module
 from ll_lsp.rules.globals.codes import INVALID_LINKAGE
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement

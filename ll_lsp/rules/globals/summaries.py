@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from ll_lsp.checking.checks import Findings, form_check, statement_check
+from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
-from ll_lsp.rules.checks import Findings, form_check, statement_check
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.module import Module
 from ll_lsp.rules.globals.codes import INVALID_SUMMARY
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, chunk_check, module_check, shape_check
+from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.bodies import functions_in
-from ll_lsp.ir.constants import stripped
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import (
+from ll_lsp.llvm import target_types, type_limits, types
+from ll_lsp.llvm.releases import ALL, since
+from ll_lsp.model.bodies import functions_in
+from ll_lsp.model.constants import stripped
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import (
     is_opaque,
     is_scalable,
     is_sound,
@@ -14,12 +19,7 @@ from ll_lsp.ir.type_facts import (
     target_parts,
     telling_apart,
 )
-from ll_lsp.llvm import target_types, type_limits, types
-from ll_lsp.llvm.releases import ALL, since
-from ll_lsp.rules.checks import Findings, chunk_check, module_check, shape_check
-from ll_lsp.rules.finding import Finding, Fix
 from ll_lsp.rules.globals.codes import INVALID_GLOBAL
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.lookalikes import nearest

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix
+from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import acting_as_token, is_opaque
-from ll_lsp.ir.value_types import result_type
 from ll_lsp.llvm import casts, keywords, types
 from ll_lsp.llvm.releases import since
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Fix
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import acting_as_token, is_opaque
+from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.instructions.codes import INVALID_FLAG, INVALID_OPERAND
 from ll_lsp.rules.instructions.flags import flag_faults
 from ll_lsp.rules.instructions.shared import (
@@ -20,7 +21,6 @@ from ll_lsp.rules.instructions.shared import (
     same_type,
     type_of,
 )
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 
 _COUNTERPARTS = {

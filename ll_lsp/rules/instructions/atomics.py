@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.sizes import bits_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, NONE, Releases, until
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.module import Module
+from ll_lsp.model.sizes import bits_of
 from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_ATOMIC
 from ll_lsp.rules.instructions.shared import (
     address,
@@ -19,7 +20,6 @@ from ll_lsp.rules.instructions.shared import (
     same_type,
     type_of,
 )
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 
 # The orderings that each cannot have, with the nearest that it can.

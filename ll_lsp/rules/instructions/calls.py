@@ -2,20 +2,26 @@
 
 from ll_lsp.analysis.call_mismatches import mismatches
 from ll_lsp.analysis.callees import callee_of
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.constants import stripped
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.sizes import size_of
-from ll_lsp.ir.type_facts import acting_as_token, is_opaque, is_sound, is_value_type, telling_apart
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, Releases, since
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.constants import stripped
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.sizes import size_of
+from ll_lsp.model.type_facts import (
+    acting_as_token,
+    is_opaque,
+    is_sound,
+    is_value_type,
+    telling_apart,
+)
 from ll_lsp.rules.instructions.codes import INVALID_ARGUMENTS, INVALID_OPERAND
 from ll_lsp.rules.instructions.flags import flag_faults
 from ll_lsp.rules.instructions.shared import change, instruction_check
-from ll_lsp.rules.wording import counted, show
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

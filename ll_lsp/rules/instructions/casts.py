@@ -1,13 +1,13 @@
 """Casts between types that they cannot convert."""
 
-from ll_lsp.ir.module import Module
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.wording import show
 from ll_lsp.llvm import casts, types
 from ll_lsp.llvm.releases import until
-from ll_lsp.rules.checks import Findings
+from ll_lsp.model.module import Module
 from ll_lsp.rules.instructions.codes import INVALID_CAST
 from ll_lsp.rules.instructions.flags import flag_faults
 from ll_lsp.rules.instructions.shared import change, instruction_check, opcode_and_flags, type_of
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 
 _KINDS = {

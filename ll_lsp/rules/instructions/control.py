@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, shape_check, statement_check
+from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking.wording import show
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.constants import is_plainly_not_integer, unsigned_value
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_sound, is_value_type, telling_apart
 from ll_lsp.llvm import type_limits, types
-from ll_lsp.rules.checks import Findings, shape_check, statement_check
-from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.model.constants import is_plainly_not_integer, unsigned_value
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_sound, is_value_type, telling_apart
 from ll_lsp.rules.instructions.codes import (
     INVALID_CASE,
     INVALID_OPERAND,
@@ -18,7 +19,6 @@ from ll_lsp.rules.instructions.codes import (
     NAMED_VOID,
 )
 from ll_lsp.rules.instructions.shared import address, at_type, instruction_check
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast, names
 
 _WITHOUT_RESULT = (ast.Store, ast.Fence, ast.Ret, ast.Resume, ast.Unreachable, ast.Jump)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.value_types import result_type
 from ll_lsp.llvm import keywords, types
 from ll_lsp.llvm.releases import ALL, NONE, Releases, until
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.module import Module
+from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.instructions.codes import INVALID_FLAG
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 
 _FAST = keywords.FAST_MATH_FLAGS

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.constants import is_plainly_not_integer, is_undefined, unsigned_value
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_scalable, is_sound, is_value_type
-from ll_lsp.ir.value_types import constant_index, member_type
 from ll_lsp.llvm import casts, types
 from ll_lsp.llvm.releases import since
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, unsigned_value
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_scalable, is_sound, is_value_type
+from ll_lsp.model.value_types import constant_index, member_type
 from ll_lsp.rules.instructions.codes import INVALID_INDEX, INVALID_OPERAND
 from ll_lsp.rules.instructions.flags import flag_faults
 from ll_lsp.rules.instructions.shared import (
@@ -22,7 +23,6 @@ from ll_lsp.rules.instructions.shared import (
     sized,
     type_of,
 )
-from ll_lsp.rules.wording import counted, show
 from ll_lsp.syntax import ast
 
 

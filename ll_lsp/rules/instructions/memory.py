@@ -1,12 +1,13 @@
 """`alloca`, `load`, `store` and alignments."""
 
+from ll_lsp.checking.checks import Findings, shape_check
+from ll_lsp.checking.finding import Fix
+from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import target_parts
 from ll_lsp.llvm import target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL, since, until
-from ll_lsp.rules.checks import Findings, shape_check
-from ll_lsp.rules.finding import Fix
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import target_parts
 from ll_lsp.rules.instructions.atomics import access_faults
 from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_OPERAND
 from ll_lsp.rules.instructions.shared import (
@@ -17,7 +18,6 @@ from ll_lsp.rules.instructions.shared import (
     pointee,
     sized,
 )
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 
 _GREATEST_ALIGNMENTS = ((1 << 32, ALL), (1 << 29, until(13)))

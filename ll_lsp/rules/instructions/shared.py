@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, TypeVar
 
+from ll_lsp.checking.checks import Findings, shape_check
+from ll_lsp.checking.finding import Finding, Fix, Fixes
+from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.constants import operands
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_sound, is_value_type, sizeless_part, telling_apart
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.rules.checks import Findings, shape_check
-from ll_lsp.rules.finding import Finding, Fix, Fixes
+from ll_lsp.model.constants import operands
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_sound, is_value_type, sizeless_part, telling_apart
 from ll_lsp.rules.instructions.codes import INVALID_OPERAND
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 
 _Check = TypeVar("_Check", bound=Callable[[Module, Any], Findings])

@@ -1,12 +1,12 @@
 """`uselistorder` directives."""
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edits
-from ll_lsp.ir.bodies import all_functions, function_named
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.order import is_below
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Fix
+from ll_lsp.model.bodies import all_functions, function_named
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.order import is_below
 from ll_lsp.rules.instructions.codes import INVALID_USE_LIST_ORDER
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement

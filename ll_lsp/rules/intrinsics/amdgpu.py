@@ -1,14 +1,14 @@
 """The further rules of AMDGPU's intrinsics."""
 
-from ll_lsp.ir import attributes
-from ll_lsp.ir.function import Argument
-from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name
-from ll_lsp.ir.operand_sources import Source, as_kind, source
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import PointerType, VectorType
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Argument
+from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name
+from ll_lsp.model.operand_sources import Source, as_kind, source
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.function import Block, Function, Instruction
-from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name, integer_constant
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.operand_sources import Source, as_kind, is_null, source, uncast_source
-from ll_lsp.ir.type_facts import telling_apart
 from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.releases import since
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model.bodies import function_of
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, integer_constant
+from ll_lsp.model.module import Module
+from ll_lsp.model.operand_sources import Source, as_kind, is_null, source, uncast_source
+from ll_lsp.model.type_facts import telling_apart
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

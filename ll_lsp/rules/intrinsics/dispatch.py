@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, IntrinsicCall, intrinsic_call
-from ll_lsp.ir.module import Module
-from ll_lsp.rules.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, IntrinsicCall, intrinsic_call
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 
 IntrinsicCheck = Callable[[IntrinsicCall], Findings]

@@ -2,17 +2,17 @@
 
 from typing import cast
 
-from ll_lsp.ir import attribute_arguments
-from ll_lsp.ir.attributes import function_attributes
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import IntrinsicCall, callee_name, intrinsic_call
-from ll_lsp.ir.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
-from ll_lsp.ir.type_facts import telling_apart
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import FunctionType, PointerType, Type, VectorType
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Rule, Severity
+from ll_lsp.model import attribute_arguments
+from ll_lsp.model.attributes import function_attributes
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, intrinsic_call
+from ll_lsp.model.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
+from ll_lsp.model.type_facts import telling_apart
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 

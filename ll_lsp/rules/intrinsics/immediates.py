@@ -1,23 +1,23 @@
 """Arguments of intrinsics that must be literals, and the values that those may have."""
 
-from ll_lsp.ir import attributes
-from ll_lsp.ir.attribute_arguments import ALL_FLOAT_CLASSES
-from ll_lsp.ir.constants import is_plainly_not_integer
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import (
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.llvm.intrinsics import lookup
+from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
+from ll_lsp.llvm.types import FloatType, IntType
+from ll_lsp.llvm.upgrades import find_upgrade
+from ll_lsp.model import attributes
+from ll_lsp.model.attribute_arguments import ALL_FLOAT_CLASSES
+from ll_lsp.model.constants import is_plainly_not_integer
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
     IntrinsicCall,
     direct_callee,
     has_fixed_attributes,
     integer_constant,
 )
-from ll_lsp.ir.module import Module
-from ll_lsp.llvm.intrinsics import lookup
-from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
-from ll_lsp.llvm.types import FloatType, IntType
-from ll_lsp.llvm.upgrades import find_upgrade
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.model.module import Module
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check, names_a_global
 from ll_lsp.syntax import ast
 

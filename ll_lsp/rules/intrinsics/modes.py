@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.intrinsic_calls import IntrinsicCall
 from ll_lsp.llvm import keywords, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import FloatType, VectorType
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest

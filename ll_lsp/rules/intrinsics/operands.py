@@ -1,14 +1,14 @@
 """What particular intrinsics demand of their arguments, beyond their signatures."""
 
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.intrinsic_calls import IntrinsicCall
-from ll_lsp.ir.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
-from ll_lsp.ir.type_facts import sizeless_part
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import IntType, PointerType, VectorType
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model.intrinsic_calls import IntrinsicCall
+from ll_lsp.model.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
+from ll_lsp.model.type_facts import sizeless_part
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 

@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attributes
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import (
+from ll_lsp.llvm.intrinsics import mangled_name
+from ll_lsp.llvm.mangling import demangle
+from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm.types import FunctionType, PointerType
+from ll_lsp.llvm.upgrades import Upgrade
+from ll_lsp.model import attributes
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
     Identity,
     callee_name,
     identify,
     integer_constant,
 )
-from ll_lsp.ir.module import Module
-from ll_lsp.llvm.intrinsics import mangled_name
-from ll_lsp.llvm.mangling import demangle
-from ll_lsp.llvm.releases import ALL
-from ll_lsp.llvm.types import FunctionType, PointerType
-from ll_lsp.llvm.upgrades import Upgrade
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

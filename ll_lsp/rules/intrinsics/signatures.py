@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.bodies import all_functions
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, Identity, callee_name, identify, identify_in
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
 from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
 from ll_lsp.llvm.types import FunctionType
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import (
+    INTRINSIC_PREFIX,
+    Identity,
+    callee_name,
+    identify,
+    identify_in,
+)
+from ll_lsp.model.module import Module
 from ll_lsp.rules.intrinsics.dispatch import names_a_global
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement

@@ -2,13 +2,13 @@
 
 import re
 
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.intrinsic_calls import INTRINSIC_PREFIX, callee_name
-from ll_lsp.ir.module import Module
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.intrinsics import lookup
 from ll_lsp.llvm.releases import ALL, since, until
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, callee_name
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Form, Statement
 

@@ -1,13 +1,13 @@
 """The shapes that vector, matrix and predicated intrinsics demand."""
 
-from ll_lsp.ir import attribute_arguments
-from ll_lsp.ir.attributes import resolved
-from ll_lsp.ir.intrinsic_calls import IntrinsicCall
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.model import attribute_arguments
+from ll_lsp.model.attributes import resolved
+from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
+from ll_lsp.checking.checks import Findings, chunk_check, shape_check, statement_check
+from ll_lsp.checking.finding import Fix, Fixes
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.value_types import result_type
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, Releases, since
-from ll_lsp.rules.checks import Findings, chunk_check, shape_check, statement_check
-from ll_lsp.rules.finding import Fix, Fixes
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.metadata import contents, profiles, ranges, tbaa
 from ll_lsp.rules.metadata.codes import INVALID_ATTACHMENT
 from ll_lsp.rules.metadata.fields import offer

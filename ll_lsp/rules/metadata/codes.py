@@ -1,6 +1,6 @@
 """The pages of the rules about metadata."""
 
-from ll_lsp.rules.finding import Rule, Severity
+from ll_lsp.checking.finding import Rule, Severity
 
 INVALID_METADATA = Rule(
     "invalid-metadata",

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ll_lsp.ir.module import Module, derived
+from ll_lsp.checking.finding import Related
 from ll_lsp.llvm.metadata import OPERATIONS, expression_words, words
 from ll_lsp.llvm.releases import ALL, until
-from ll_lsp.rules.finding import Related
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.metadata.items import Fault, Faults, Item, Unresolved, named
 from ll_lsp.syntax import ast
 

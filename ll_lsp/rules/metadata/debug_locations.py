@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.function import Function, Instruction
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
-from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.attachments import removal
 from ll_lsp.rules.metadata.codes import MISSING_DEBUG_LOCATION
 from ll_lsp.rules.metadata.debug_glances import Glances

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, module_check, statement_check
+from ll_lsp.checking.finding import Fix, Related, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.metadata import DEBUG_INFO_VERSION
 from ll_lsp.llvm.releases import ALL, since, until
-from ll_lsp.rules.checks import Findings, module_check, statement_check
-from ll_lsp.rules.finding import Fix, Related, Severity
+from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.attachments import removal
 from ll_lsp.rules.metadata.codes import MISSING_DEBUG_VERSION
 from ll_lsp.rules.metadata.debug_relations import UNITS

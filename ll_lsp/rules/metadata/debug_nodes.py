@@ -11,9 +11,9 @@ from itertools import filterfalse
 from operator import itemgetter
 from typing import NamedTuple
 
-from ll_lsp.ir.module import Module, derived
-from ll_lsp.rules.checks import Findings, chunk_check
-from ll_lsp.rules.finding import Related
+from ll_lsp.checking.checks import Findings, chunk_check
+from ll_lsp.checking.finding import Related
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.metadata.debug_fields import SETTINGS, field_conflicts
 from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_links import LINKS, Link

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from ll_lsp.ir.bodies import functions_in
-from ll_lsp.ir.function import Argument, Function, Instruction
-from ll_lsp.ir.module import Module, derived
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Finding, Related, Severity
 from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import DEBUG_RECORDS
 from ll_lsp.llvm.releases import ALL, since
-from ll_lsp.rules.checks import Findings, function_check
-from ll_lsp.rules.finding import Finding, Related, Severity
+from ll_lsp.model.bodies import functions_in
+from ll_lsp.model.function import Argument, Function, Instruction
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.metadata.codes import INVALID_METADATA, MISSING_DEBUG_LOCATION
 from ll_lsp.rules.metadata.debug_expressions import (
     ENTRY_VALUE,

@@ -4,10 +4,10 @@ import string
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.releases import ALL, since, until
-from ll_lsp.rules.finding import Fix, Related
 from ll_lsp.rules.metadata.debug_expressions import fragment_faults
 from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_links import TYPE

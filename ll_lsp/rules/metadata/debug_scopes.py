@@ -1,6 +1,6 @@
 """What kind of thing a debug node is, and which subprogram it belongs to."""
 
-from ll_lsp.ir.module import Module, derived
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.metadata.items import Item, Unresolved, named, word_value
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

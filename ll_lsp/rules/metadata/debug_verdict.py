@@ -4,10 +4,10 @@ LLVM strips the debug info if its version is not the current one, or else if it 
 verifies what is left, and now any fault is an error.
 """
 
-from ll_lsp.ir.module import Module, derived
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Finding, Related, Rule, Severity
 from ll_lsp.llvm.metadata import DEBUG_INFO_VERSION
-from ll_lsp.rules.checks import Findings
-from ll_lsp.rules.finding import Finding, Related, Rule, Severity
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO
 from ll_lsp.rules.metadata.items import Fault, Item, Unresolved, listed
 from ll_lsp.rules.metadata.reach import Reach, lasting_unit, reach_of

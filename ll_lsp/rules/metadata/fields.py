@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ll_lsp.checking.checks import Findings, chunk_check
+from ll_lsp.checking.finding import Finding, Fix, Fixes, Related
 from ll_lsp.edit.changes import Edit, Place
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.metadata import FLAG_KINDS, LIMITS, Field, NodeKind, node_kinds, words
 from ll_lsp.llvm.releases import ALL, NEWEST, since
-from ll_lsp.rules.checks import Findings, chunk_check
-from ll_lsp.rules.finding import Finding, Fix, Fixes, Related
+from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.codes import INVALID_METADATA
 from ll_lsp.rules.metadata.plans import planned_groups
 from ll_lsp.syntax import ast

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, form_check, shape_check, statement_check
+from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import DEBUG_RECORDS, LIMITS, expression_words, node_kinds, words
 from ll_lsp.llvm.releases import NEWEST, since
-from ll_lsp.rules.checks import Findings, form_check, shape_check, statement_check
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.codes import INVALID_METADATA
 from ll_lsp.rules.metadata.fields import POSITIONAL, field_faults, is_signed, offer, respellings
 from ll_lsp.syntax import ast

@@ -11,11 +11,11 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from ll_lsp.ir.module import Module, derived
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule
 from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import node_kinds, words
 from ll_lsp.llvm.releases import ALL, Releases
-from ll_lsp.rules.finding import Finding, Fix, Related, Rule
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.metadata.forms import is_sound
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form

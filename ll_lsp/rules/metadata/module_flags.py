@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, module_check
+from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
-from ll_lsp.ir.module import Module
 from ll_lsp.llvm.releases import ALL, since, until
-from ll_lsp.rules.checks import Findings, module_check
-from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata import tbaa
 from ll_lsp.rules.metadata.codes import INVALID_MODULE_METADATA
 from ll_lsp.rules.metadata.contents import global_behind

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 from typing import TypeVar
 
-from ll_lsp.ir.bodies import statements_by_form
-from ll_lsp.ir.module import Module
+from ll_lsp.model.bodies import statements_by_form
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement

@@ -1,7 +1,7 @@
 """Profile data: `!prof`, `!memprof` and `!callsite`."""
 
+from ll_lsp.checking.finding import Related
 from ll_lsp.llvm.releases import between, since, until
-from ll_lsp.rules.finding import Related
 from ll_lsp.rules.metadata.items import STRING, Fault, Faults, Item
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from ll_lsp.ir.value_types import address_type, result_type
+from ll_lsp.checking.finding import Related
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, Releases, since, until
-from ll_lsp.rules.finding import Related
+from ll_lsp.model.value_types import address_type, result_type
 from ll_lsp.rules.metadata.items import Fault, Faults, Item
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

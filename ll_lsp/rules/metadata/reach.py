@@ -6,8 +6,8 @@ This goes through the whole module, so it is asked only once a fault has been fo
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
-from ll_lsp.ir.bodies import functions_in
-from ll_lsp.ir.module import Module, derived
+from ll_lsp.model.bodies import functions_in
+from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form

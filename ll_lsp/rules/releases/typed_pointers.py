@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, module_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir import attributes
-from ll_lsp.ir.constructs import UPCOMING, Construct, constructs
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
-from ll_lsp.ir.release import OPAQUE_POINTERS
 from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
-from ll_lsp.rules.checks import Findings, module_check
-from ll_lsp.rules.finding import Fix, Rule, Severity
+from ll_lsp.model import attributes
+from ll_lsp.model.constructs import UPCOMING, Construct, constructs
+from ll_lsp.model.module import Module
+from ll_lsp.model.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
+from ll_lsp.model.release import OPAQUE_POINTERS
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, chunk_check, form_check, function_check, module_check
+from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.edit.changes import Edit, Place
-from ll_lsp.ir.constructs import UPCOMING, Construct, constructs
-from ll_lsp.ir.function import Function
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.pointer_syntax import first_ptr
-from ll_lsp.ir.release import OPAQUE_POINTERS, Evidence, in_context
 from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, Releases, since
-from ll_lsp.rules.checks import Findings, chunk_check, form_check, function_check, module_check
-from ll_lsp.rules.finding import Finding, Fix, Fixes, Rule, Severity
+from ll_lsp.model.constructs import UPCOMING, Construct, constructs
+from ll_lsp.model.function import Function
+from ll_lsp.model.module import Module
+from ll_lsp.model.pointer_syntax import first_ptr
+from ll_lsp.model.release import OPAQUE_POINTERS, Evidence, in_context
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span

@@ -1,16 +1,16 @@
 """Constants that stand for an address: `blockaddress`, `dso_local_equivalent` and `ptrauth`."""
 
-from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.constants import is_plainly_not_integer, is_undefined, operands, unsigned_value
-from ll_lsp.ir.function import Block, Instruction
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.order import is_below
-from ll_lsp.ir.type_facts import is_value_type, telling_apart
-from ll_lsp.ir.value_types import address_type
+from ll_lsp.checking.checks import Findings, shape_check, statement_check
+from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
-from ll_lsp.rules.checks import Findings, shape_check, statement_check
+from ll_lsp.model.bodies import function_of
+from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, operands, unsigned_value
+from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.order import is_below
+from ll_lsp.model.type_facts import is_value_type, telling_apart
+from ll_lsp.model.value_types import address_type
 from ll_lsp.rules.types.codes import INVALID_CONSTANT
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import Type
-from ll_lsp.rules.checks import Findings, statement_check
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.rules.types.codes import INVALID_CONSTANT
-from ll_lsp.rules.wording import counted, show
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_opaque, is_value_type, telling_apart
-from ll_lsp.ir.value_types import callee_type, result_type
 from ll_lsp.llvm import floats, target_types, types
 from ll_lsp.llvm.releases import ALL, Releases, since
 from ll_lsp.llvm.types import Type
-from ll_lsp.rules.checks import Findings, form_check
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
+from ll_lsp.model.value_types import callee_type, result_type
 from ll_lsp.rules.types.aggregates import aggregate_faults
 from ll_lsp.rules.types.codes import INVALID_CONSTANT
-from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 

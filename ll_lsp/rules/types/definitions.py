@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
+from ll_lsp.checking.checks import Findings, module_check, statement_check
+from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
-from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.cycles import first_of_each_cycle
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import REFUSING_RECURSION, contents
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, Releases, since
-from ll_lsp.rules.checks import Findings, module_check, statement_check
-from ll_lsp.rules.finding import Fix, Related
+from ll_lsp.model.bodies import function_of
+from ll_lsp.model.cycles import first_of_each_cycle
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import REFUSING_RECURSION, contents
 from ll_lsp.rules.types.codes import INVALID_TYPE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.type_facts import is_opaque
 from ll_lsp.llvm import target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL, since
-from ll_lsp.rules.checks import Findings, form_check
-from ll_lsp.rules.finding import Finding, Fix
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_opaque
 from ll_lsp.rules.types.codes import INVALID_TYPE
-from ll_lsp.rules.wording import counted, show
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 

@@ -7,8 +7,8 @@ from lsprotocol import types
 from ll_lsp.ide import call_hierarchy, symbols
 from ll_lsp.ide.demangling import searchable
 from ll_lsp.ide.markup import counted
-from ll_lsp.ir.module import Module
-from ll_lsp.ir.outline import key_of
+from ll_lsp.model.module import Module
+from ll_lsp.model.outline import key_of
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_once_indexed
 from ll_lsp.server.long_results import gathered

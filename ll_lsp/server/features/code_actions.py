@@ -10,15 +10,15 @@ from types import ModuleType
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from ll_lsp.checking import fixing
+from ll_lsp.checking.diagnostic import Diagnostic, QuickFix
+from ll_lsp.checking.finding import Severity
+from ll_lsp.checking.ignore_comments import ignoring_fixes
 from ll_lsp.edit.printing import printed
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide import actions as providers
 from ll_lsp.ide.actions import Action, upgrade
 from ll_lsp.ide.differences import edits_between
-from ll_lsp.rules import fixing
-from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
-from ll_lsp.rules.finding import Severity
-from ll_lsp.rules.ignore_comments import ignoring_fixes
 from ll_lsp.server import checking, extraction, pass_log_actions, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported

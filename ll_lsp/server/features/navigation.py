@@ -9,7 +9,7 @@ from pygls.uris import to_fs_path
 from ll_lsp.ide import flow, navigation, source_places
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck.variables import variable_at
-from ll_lsp.ir.mentions import Symbol
+from ll_lsp.model.mentions import Symbol
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_of, cursor_once_indexed
 from ll_lsp.server.long_results import gathered

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from ll_lsp.ide.passes import changes
 from ll_lsp.ide.passes.extraction import extract
-from ll_lsp.ir.passes.log import Log
+from ll_lsp.model.logs.log import Log
 from ll_lsp.server import pass_log_actions as actions
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server

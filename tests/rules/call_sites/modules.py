@@ -2,9 +2,9 @@
 
 import re
 
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
-from ll_lsp.rules.finding import Severity
+from ll_lsp.checking import engine
+from ll_lsp.checking.finding import Severity
+from ll_lsp.model.document import Document
 from tests.fixture import assert_llvm_agrees
 
 _CALL = re.compile(

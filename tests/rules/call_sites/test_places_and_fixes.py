@@ -2,7 +2,7 @@
 
 import pytest
 
-from ll_lsp.rules.finding import Severity
+from ll_lsp.checking.finding import Severity
 from tests.fixture import CURSOR, check_diagnostics, check_fix, findings, fix_titles
 from tests.rules.call_sites.modules import body
 

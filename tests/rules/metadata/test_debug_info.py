@@ -1,5 +1,5 @@
-from ll_lsp.ir.document import Document
-from ll_lsp.rules import engine
+from ll_lsp.checking import engine
+from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
 from tests.fixture import check_diagnostics, check_fix
 from tests.rules.metadata.verdicts import ACCEPTED, REJECTED, STRIPPED, check_verdict, each

@@ -1,9 +1,9 @@
 """The fixes that a user is offered, and what they make of a text."""
 
+from ll_lsp.checking.fixing import fix_all
+from ll_lsp.checking.selection import Selection
 from ll_lsp.edit.printing import applied
-from ll_lsp.ir.document import Document
-from ll_lsp.rules.fixing import fix_all
-from ll_lsp.rules.selection import Selection
+from ll_lsp.model.document import Document
 
 EVERY_RULE = Selection(None, frozenset(), {})
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 import ll_lsp
-from ll_lsp.rules.finding import Fix
+from ll_lsp.checking.finding import Fix
 from tests.rules.safety.cases import RUNNABLE, UNRUNNABLE
 from tests.rules.safety.offers import chosen
 

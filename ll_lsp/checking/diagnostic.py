@@ -1,0 +1,100 @@
+"""A finding as it is reported: judged by its module's release, with every place a span."""
+
+import logging
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from ll_lsp.checking.finding import Finding, Fixes, Severity
+from ll_lsp.edit.changes import Change, Edit, Place
+from ll_lsp.edit.numbering import titled
+from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Span, Statement
+
+_log = logging.getLogger(__name__)
+
+
+class Note(NamedTuple):
+    span: Span
+    message: str
+
+
+class QuickFix:
+    def __init__(self, title: str, edits: Iterable[Change], safe: bool) -> None:
+        self.title = title
+        self.safe = safe
+        self._edits = edits
+
+    @cached_property
+    def edits(self) -> tuple[Change, ...]:
+        """Worked out on first use: a listing needs only the title."""
+        return tuple(self._edits)
+
+
+class Diagnostic(NamedTuple):
+    code: str
+    severity: Severity
+    span: Span
+    message: str
+    related: tuple[Note, ...]
+    statement: Statement[ast.Node] | None
+    find_fixes: Fixes | None
+
+    def detached(self) -> "Diagnostic":
+        """The same, without its fixes or any reference to an instruction."""
+        related = tuple(Note(_detached(note.span), note.message) for note in self.related)
+        return self._replace(
+            span=_detached(self.span), related=related, statement=None, find_fixes=None
+        )
+
+    def fixes(self) -> list[QuickFix]:
+        """Best first. They are for the present text, so ask before the next edit."""
+        found = []
+        try:
+            for fix in self.find_fixes() if self.find_fixes else ():
+                title = titled(fix.title, fix.edits) if isinstance(fix.edits, list) else fix.title
+                found.append(QuickFix(title, map(self._placed, fix.edits), fix.safe))
+        except Exception:
+            _log.exception("could not work out a fix for %s", self.code)
+        return found
+
+    def _placed(self, change: Change) -> Change:
+        return (
+            Edit(_span(self.statement, change.place), change.text)
+            if isinstance(change, Edit)
+            else change
+        )
+
+
+def judged(
+    module: Module, finding: Finding, statement: Statement[ast.Node] | None
+) -> Diagnostic | None:
+    if module.release not in finding.releases:
+        return None
+    if finding.unless and statement and finding.unless(statement):
+        return None
+    severity, message = finding.severity, finding.message
+    if severity is Severity.ERROR and not module.pinned and NEWEST not in finding.releases:
+        severity = Severity.WARNING
+        message += f" (LLVM {module.release}, which this file seems to be for, rejects it)"
+    related = tuple(Note(_span(statement, note.place), note.message) for note in finding.related)
+    span = _span(statement, finding.place)
+    for anchor in (span.anchor, *(note.span.anchor for note in related)):
+        # Only top-level entities follow their text into a new chunk.
+        if not isinstance(anchor, Statement) or not isinstance(anchor.node, ast.Entity):
+            module.cache.places.add(anchor.chunk if isinstance(anchor, Statement) else anchor)
+    return Diagnostic(finding.rule.code, severity, span, message, related, statement, finding.fixes)
+
+
+def _detached(span: Span) -> Span:
+    return Span(*span.locate()) if isinstance(span.anchor, Instruction) else span
+
+
+def _span(statement: Statement[ast.Node] | None, place: Place) -> Span:
+    if isinstance(place, Span):
+        return place
+    assert statement is not None, "a function or module check must give spans"
+    return statement.span(place)

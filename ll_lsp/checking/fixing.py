@@ -1,0 +1,56 @@
+"""Applies fixes to a text until none is left."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.finding import Severity
+from ll_lsp.edit.batches import Batch
+from ll_lsp.edit.printing import applied
+from ll_lsp.model.document import Document
+
+_PATIENCE = 50
+"""How many rounds in a row may fail to bring the number of faults to a new low."""
+
+
+class Fixed(NamedTuple):
+    text: str
+    applied: int
+    remaining: list[Diagnostic]
+    document: Document
+    """The fixed text, which `remaining` refers to."""
+    settled: bool
+    """False if fixes are left, which undo each other or keep making new faults."""
+
+
+def fix_all(
+    text: str, pinned: int | None, unsafe: bool, check: Callable[[Document], list[Diagnostic]]
+) -> Fixed:
+    """Applies the preferred fix of each error and warning, if that is safe or `unsafe` is set."""
+    document = Document(text, pinned)
+    diagnostics = check(document)
+    count, seen, fewest, idle = 0, {hash(text)}, len(_faults(diagnostics)), 0
+    while (batch := _batch(document, diagnostics, unsafe)).count and idle < _PATIENCE:
+        changed = applied(document, batch.changes, text)
+        if hash(changed) in seen:
+            break
+        seen.add(hash(changed))
+        text, count = changed, count + batch.count
+        document.edit(None, text)
+        diagnostics = check(document)
+        left = len(_faults(diagnostics))
+        fewest, idle = (left, 0) if left < fewest else (fewest, idle + 1)
+    return Fixed(text, count, diagnostics, document, settled=not batch.count)
+
+
+def _faults(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return [found for found in diagnostics if found.severity in (Severity.ERROR, Severity.WARNING)]
+
+
+def _batch(document: Document, diagnostics: list[Diagnostic], unsafe: bool) -> Batch:
+    batch = Batch(document)
+    for fault in _faults(diagnostics):
+        for fix in [] if batch.is_closed(fault.span.chunk) else fault.fixes()[:1]:
+            if fix.safe or unsafe:
+                batch.add(fix.edits)
+    return batch

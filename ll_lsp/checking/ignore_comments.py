@@ -1,0 +1,83 @@
+"""The comments `; ll-lsp: ignore[code]` and `; ll-lsp: ignore-file[code]`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ll_lsp.checking.diagnostic import Diagnostic, QuickFix
+from ll_lsp.edit.changes import Edit
+from ll_lsp.model.document import Document
+from ll_lsp.rules.unreadable_file import UNREADABLE_FILE
+from ll_lsp.syntax.buffer import Buffer, Position
+from ll_lsp.syntax.chunks import Chunk, line_of, per_chunk
+from ll_lsp.syntax.slots import SLOT
+from ll_lsp.syntax.statement import Span
+
+_DIRECTIVE = re.compile(r";[ \t]*ll-lsp:[ \t]*ignore(?P<file>-file)?\[(?P<codes>[-\w, \t]*)\]")
+_NO_CODE = re.compile(r"[ \t]*(?:;|$)")
+
+
+class _Directive(NamedTuple):
+    line: int | None
+    """Counted from its chunk's first; None if it is for the whole file."""
+    codes: list[str]
+
+
+def without_ignored(document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    ignored = set(_ignored(document.buffer)) if diagnostics else None
+    if not ignored:
+        return diagnostics
+    position = document.buffer.position
+    return [
+        found
+        for found in diagnostics
+        if (None, found.code) not in ignored
+        and (position(found.span.chunk, found.span.start).line, found.code) not in ignored
+    ]
+
+
+def ignoring_fixes(document: Document, diagnostic: Diagnostic) -> list[QuickFix]:
+    """Adds a comment for the line, or for the file. Neither mends anything, so neither is safe."""
+    code, span, buffer = diagnostic.code, diagnostic.span, document.buffer
+    if code == UNREADABLE_FILE.code:
+        return []
+    start = span.chunk.line_start(span.start)
+    line = span.chunk.text[start : span.chunk.line_end(start)]
+    indent = line[: len(line) - len(line.lstrip(" \t"))]
+    above = Edit(Span(span.chunk, start, start), f"{indent}; ll-lsp: ignore[{code}]\n")
+    # The first line may say something by being first, as `; ModuleID` and lit's notices do.
+    is_comment = buffer.line(0).startswith(";") and buffer.line_count > 1
+    chunk, top = buffer.locate(Position(int(is_comment), 0))
+    on_top = Edit(Span(chunk, top, top), f"; ll-lsp: ignore-file[{code}]\n")
+    return [
+        QuickFix(f"Ignore `{code}` on this line", (above,), safe=False),
+        QuickFix(f"Ignore `{code}` in this file", (on_top,), safe=False),
+    ]
+
+
+def _ignored(buffer: Buffer) -> Iterator[tuple[int | None, str]]:
+    target = -1
+    for chunk in buffer.having(_directives):
+        for line, codes in _directives(chunk):
+            if line is not None:
+                # A comment with a line to itself is for the next line that has IR on it.
+                target = max(target, buffer.first_line(chunk) + line)
+                while target < buffer.line_count and _NO_CODE.match(buffer.line(target)):
+                    target += 1
+            for code in codes:
+                yield None if line is None else target, code
+
+
+@per_chunk
+def _directives(chunk: Chunk) -> list[_Directive]:
+    if ";" not in chunk.text or "ll-lsp:" not in chunk.text:
+        return []
+    return [
+        _Directive(
+            None if found["file"] else line_of(chunk, slot.start()),
+            found["codes"].replace(",", " ").split(),
+        )
+        for slot in SLOT.finditer(chunk.text)
+        if slot[0][0] == ";"
+        for found in _DIRECTIVE.finditer(slot[0])
+    ]

@@ -1,0 +1,67 @@
+"""Puts what the steps of a check found into the order of the text, each finding once."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ll_lsp.checking import checks
+from ll_lsp.checking.diagnostic import Diagnostic, judged
+from ll_lsp.model.document import Document
+from ll_lsp.model.module import Module
+from ll_lsp.syntax.chunks import Chunk
+
+
+class _Settled(list[Diagnostic]):
+    """Findings in one chunk that are in order already, and that no summary can stand for."""
+
+    __slots__ = ("chunk",)
+    chunk: Chunk
+
+
+def settled(chunk: Chunk, found: list[Diagnostic]) -> list[Diagnostic]:
+    """Orders a chunk's findings beforehand, so that an edit elsewhere does no work for each."""
+    if not found or any(d.span.chunk is not chunk or d.code in checks.SUMMARIES for d in found):
+        return found
+    ordered = _Settled(_sorted(found))
+    ordered.chunk = chunk
+    return ordered
+
+
+def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diagnostic]:
+    """Also puts one finding for many where a rule has a summary."""
+    by_chunk: dict[Chunk, list[Diagnostic]] = {}
+    loose: dict[Chunk, list[Diagnostic]] = defaultdict(list)
+    for step in steps:
+        if isinstance(step, _Settled):
+            by_chunk[step.chunk] = step
+        else:
+            for found in step:
+                loose[found.span.chunk].append(found)
+    for chunk, others in loose.items():
+        by_chunk[chunk] = _sorted(by_chunk.get(chunk, []) + others)
+    ordered: list[Diagnostic] = []
+    groups: dict[tuple[Module | None, str], list[int]] = defaultdict(list)
+    for chunk in sorted(by_chunk, key=document.buffer.first_line):
+        for index, found in enumerate(by_chunk[chunk], len(ordered)) if chunk in loose else ():
+            if found.code in checks.SUMMARIES:
+                groups[document.module_of(chunk), found.code].append(index)
+        ordered += by_chunk[chunk]
+    return _summarised(ordered, groups)
+
+
+def _sorted(in_one_chunk: list[Diagnostic]) -> list[Diagnostic]:
+    """Each user of a shared node finds the same fault in it."""
+    distinct = {(*d.span.locate()[1:], d.code, d.message): d for d in in_one_chunk}
+    return [distinct[key] for key in sorted(distinct)]
+
+
+def _summarised(
+    ordered: list[Diagnostic], groups: dict[tuple[Module | None, str], list[int]]
+) -> list[Diagnostic]:
+    replaced: dict[int, Diagnostic | None] = {}
+    for (module, code), indices in groups.items():
+        places = [ordered[index].span for index in indices]
+        if module and (finding := checks.SUMMARIES[code](module, places)):
+            replaced |= dict.fromkeys(indices) | {indices[0]: judged(module, finding, None)}
+    if not replaced:
+        return ordered
+    return [kept for index, found in enumerate(ordered) if (kept := replaced.get(index, found))]

@@ -1,0 +1,266 @@
+"""Builds functions from their statements, and finds them in a module."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from ll_lsp.llvm import keywords
+from ll_lsp.llvm.types import VOID, Type
+from ll_lsp.model.function import Argument, Block, Function, Instruction, Local, Misnumbered
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.outline import Body, key_of
+from ll_lsp.model.value_types import result_type
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.name_search import may_mention
+from ll_lsp.syntax.statement import Form, Statement
+
+HIGHEST_NUMBER = 2**32 - 1
+FIRST_WITH_GAPS = 18
+"""From this release, numbers need only increase."""
+
+
+def functions_in(module: Module, chunk: Chunk) -> list[Function]:
+    """Only recently used functions are held, so the same one may come as different objects."""
+    if not module.bodies(chunk):
+        return []
+    return module.while_held(chunk, _build_all)
+
+
+def free(module: Module, chunk: Chunk) -> None:
+    """Frees a chunk's functions without waiting for a collection. They must be out of use."""
+    if module.holds(chunk):
+        functions = functions_in(module, chunk)
+        module.let_go(chunk)
+        for function in functions:
+            function.dismantle()
+
+
+def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
+    """A chunk's entities, then the statements of its bodies other than labels."""
+    statements = [*module.section(chunk).entities]
+    for function in functions_in(module, chunk):
+        statements += function.statements
+    return statements
+
+
+def statements_by_form(module: Module, chunk: Chunk) -> dict[Form, list[Statement[ast.Node]]]:
+    """`statements_in`, for a check that has work to do for only some forms."""
+    module.section(chunk)
+    return module.while_held(chunk, _group)
+
+
+def _group(module: Module, chunk: Chunk) -> dict[Form, list[Statement[ast.Node]]]:
+    groups = defaultdict(list)
+    for statement in statements_in(module, chunk):
+        groups[statement.form].append(statement)
+    return groups
+
+
+def function_named(module: Module, name: str) -> Function | None:
+    header = module.lookup(name)
+    return function_of(module, header) if header else None
+
+
+def function_of(module: Module, header: Statement[ast.Node]) -> Function | None:
+    """The body that goes with a header; None for a declaration."""
+    node = header.node
+    if isinstance(node, ast.Global) and node.keyword.text != "define":
+        return None
+    return next((f for f in functions_in(module, header.chunk) if f.header is header), None)
+
+
+def all_functions(module: Module, mentioning: str | None = None) -> Iterator[Function]:
+    """With a name, passes over most of the functions that do not mention it, unread."""
+    for chunk in chunks_mentioning(module, mentioning) if mentioning else module.all_chunks():
+        yield from functions_in(module, chunk)
+
+
+@derived
+def chunks_mentioning(module: Module, name: str) -> list[Chunk]:
+    """Those that `may_mention` it."""
+    return [chunk for chunk in module.all_chunks() if may_mention(chunk, name)]
+
+
+def chunks_mentioning_any(module: Module, names: list[str]) -> list[Chunk]:
+    wanted = {chunk for name in names for chunk in chunks_mentioning(module, name)}
+    return list(filter(wanted.__contains__, module.chunks))
+
+
+@derived
+def addressed_blocks(module: Module) -> dict[str, list[Chunk]]:
+    """For each function, the chunks with a `blockaddress` or `uselistorder_bb` of its blocks."""
+    found: dict[str, list[Chunk]] = {}
+    for chunk in filter(_may_address_blocks, module.all_chunks()):
+        statements = statements_in(module, chunk)
+        for name in {s[a.function] for s in statements for a in s.form.all(ast.BlockAddress)}:
+            found.setdefault(name, []).append(chunk)
+    return found
+
+
+@per_chunk
+def _may_address_blocks(chunk: Chunk) -> bool:
+    return "blockaddress" in chunk.text or "uselistorder_bb" in chunk.text
+
+
+def _build_all(module: Module, chunk: Chunk) -> list[Function]:
+    section = module.section(chunk)
+    built = [_Builder(module, section.entities[b.header], b).function for b in module.bodies(chunk)]
+    if chunk.pieces:
+        section.huge_functions = built
+    return built
+
+
+class _Role(NamedTuple):
+    """What the statements of one form are to their function."""
+
+    name_slot: int | None = None
+    type: Type | None = VOID
+    takes_number: bool = False
+    is_instruction: bool = True
+    terminates: bool = False
+
+
+@derived
+def _role_of(module: Module, node: ast.Instruction) -> _Role:
+    type_ = result_type(module, node)
+    slot = node.result.slot if node.result else None
+    return _Role(slot, type_, type_ is not VOID, True, node.is_terminator)
+
+
+class _Builder:
+    def __init__(self, module: Module, header: Statement[ast.Node], body: Body) -> None:
+        self._module = module
+        self.function = Function(header, key_of(header), body.end)
+        self._next = 0
+        self._counted = True
+        """False after a broken statement, which may or may not have taken a number."""
+        self._implicit: set[str] = set()
+        self._take_parameters()
+        self._take_statements(body.statements)
+        self._link()
+
+    def _take_parameters(self) -> None:
+        function = self.function
+        header = function.header
+        if function.node is None:
+            function.damaged, function.names_known, self._counted = True, False, False
+            return
+        for index, parameter in enumerate(function.node.parameters):
+            argument = Argument(header, index, parameter, "")
+            written = header[parameter.name] if parameter.name else None
+            argument.name = self._define(written, argument)
+            function.arguments.append(argument)
+
+    def _take_statements(self, statements: list[Statement[ast.Node]]) -> None:
+        function = self.function
+        roles: dict[Form, _Role] = {}
+        body, locals_, by_kind = function.statements, function.locals, function.by_kind
+        block: Block | None = None
+        for statement in statements:
+            kind = type(statement.node)
+            if kind is ast.Label:
+                block = self._open(cast("Statement[ast.Label]", statement))
+                continue
+            form = statement.form
+            role = roles.get(form) or roles.setdefault(form, self._role(form))
+            name_slot, type_, takes_number, is_instruction, terminates = role
+            if block is None or (block.terminated and self._starts_block(statement.node)):
+                block = self._open(None)
+            new: Instruction[ast.Node] = (
+                statement
+                if type(statement) is Instruction
+                else Instruction(statement.chunk, statement.at, statement.form, statement.slots)
+            )
+            new.block, new.index, new.type, new.name = block, len(body), type_, None
+            body.append(new)
+            by_kind[kind].append(new)
+            if name_slot is not None:
+                name = new.name = statement.slots[name_slot]
+                if locals_.setdefault(name, new) is not new:
+                    self._define(name, new)
+                elif name[1] in "0123456789":
+                    if name == f"%{self._next}":
+                        self._next, self._counted = self._next + 1, True
+                    else:
+                        self._count(name, new)
+            elif takes_number:
+                new.name = self._define(None, new)
+            elif type_ is None:
+                self._counted = False
+            if is_instruction and not block.terminated:
+                block.instructions.append(new)
+                block.terminated = terminates
+
+    def _starts_block(self, node: ast.Node) -> bool:
+        if isinstance(node, ast.Broken):
+            return node.opening in keywords.OPCODES or node.name is not None
+        return not isinstance(node, ast.UseListOrder)
+
+    def _role(self, form: Form) -> _Role:
+        node = form.node
+        if isinstance(node, ast.Instruction):
+            return _role_of(self._module, node)
+        if not isinstance(node, ast.Broken):
+            return _Role(is_instruction=False)
+        function = self.function
+        function.damaged = True
+        recognised = node.opening in keywords.OPCODES | keywords.TAIL_MARKERS
+        terminates = node.opening in keywords.TERMINATORS
+        if node.name is None and (not recognised or form.tokens[0].text == "="):
+            function.names_known = False
+        if terminates or not (recognised or node.name):
+            function.edges_known = False
+        return _Role(node.name.slot if node.name else None, None, False, True, terminates)
+
+    def _open(self, label: Statement[ast.Label] | None) -> Block:
+        block = Block(self.function, "", label, len(self.function.blocks))
+        block.name = self._define(label.slots[0] if label else None, block)
+        self.function.blocks.append(block)
+        return block
+
+    def _define(self, name: str | None, local: Local) -> str:
+        function = self.function
+        if name is None or name == '%""':
+            name = f"%{self._next}"
+            self._next += 1
+            if function.locals.setdefault(name, local) is local:
+                self._implicit.add(name)
+            return name
+        if function.locals.setdefault(name, local) is not local:
+            if name not in self._implicit:
+                function.redefinitions.append(local)
+                return name
+            # A written number wins over an implicit one: it is what the uses mean.
+            self._implicit.remove(name)
+            function.locals[name] = local
+        self._count(name, local)
+        return name
+
+    def _count(self, name: str, local: Local) -> None:
+        if (digits := name[1:]).isdigit():
+            number = int(digits)
+            if number != self._next and self._counted and not self._may_skip_to(number):
+                self.function.misnumbered.append(Misnumbered(local, self._next))
+            self._next, self._counted = number + 1, True
+
+    def _may_skip_to(self, number: int) -> bool:
+        return self._next < number <= HIGHEST_NUMBER and self._module.release >= FIRST_WITH_GAPS
+
+    def _link(self) -> None:
+        function = self.function
+        locals_ = function.locals
+        if any(isinstance(local, Block) for local in function.redefinitions):
+            function.edges_known = False
+        for block in function.blocks:
+            last = block.terminator
+            if last is None or not isinstance(last.node, ast.Instruction):
+                function.edges_known = False
+                continue
+            for target in last.node.targets:
+                found = locals_.get(last[target]) if isinstance(target, ast.LocalRef) else None
+                if isinstance(found, Block):
+                    block.successors.append(found)
+                    found.predecessors.append(block)
+                else:
+                    function.edges_known = False

@@ -1,0 +1,83 @@
+"""A buffer and the modules in it."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from ll_lsp.model.logs.log import Log, is_log
+from ll_lsp.model.module import Module
+from ll_lsp.syntax.buffer import Buffer, Range
+from ll_lsp.syntax.chunks import Chunk
+
+_LOOKS_LIKE_IR = re.compile(r"^(?:define|declare) ", re.MULTILINE)
+
+
+class Part(NamedTuple):
+    name: str | None
+    chunks: list[Chunk]
+
+
+class Document:
+    """Every answer about it is a function of its text and release, however the text came about."""
+
+    def __init__(self, text: str, pinned: int | None = None) -> None:
+        """`pinned` is the release to judge by; None lets each module's syntax decide."""
+        self.buffer = Buffer(text)
+        self.pinned = pinned
+        self._modules: list[Module] = []
+        self._current = False
+
+    def edit(self, where: Range | None, text: str) -> None:
+        """Replaces a range, or everything. The modules catch up when they are next asked for."""
+        self.buffer.replace(where, text)
+        self._current = False
+        vars(self).pop("log", None)
+
+    @cached_property
+    def log(self) -> Log | None:
+        """Set if the text is a pass log."""
+        return Log(self.buffer, self.pinned) if is_log(self.buffer.chunks) else None
+
+    @property
+    def modules(self) -> list[Module]:
+        """A log lists none: `module_of` reads each of its dumps on demand."""
+        if not self._current:
+            old, self._modules = self._modules, []
+            modules = []
+            for index, part in enumerate([] if self.log else _parts(self.buffer.chunks)):
+                if index < len(old) and old[index].name == part.name:
+                    old[index].update(part.chunks)
+                    modules.append(old[index])
+                else:
+                    modules.append(Module(part.chunks, self.pinned, part.name))
+            self._modules, self._current = modules, True
+        return self._modules
+
+    def module_of(self, chunk: Chunk) -> Module | None:
+        """None for a part of a `split-file` test that is not IR, and between a log's dumps."""
+        if self.log:
+            return self.log.module_of(chunk)
+        return next((module for module in self.modules if chunk in module), None)
+
+
+def _parts(chunks: list[Chunk]) -> list[Part]:
+    markers = {index: chunk.marker for index, chunk in enumerate(chunks) if chunk.marker}
+    # A comment such as `;--- helpers` splits nothing unless the file is a `split-file` test.
+    is_split = (markers and "split-file" in chunks[0].text) or any(
+        (marker["part"] or "").rstrip().endswith(".ll") for marker in markers.values()
+    )
+    starts = [index for index, marker in markers.items() if is_split or not marker["part"]]
+    parts = []
+    for start, end in zip([0, *starts], [*starts, len(chunks)], strict=True):
+        marker = markers.get(start) if start in starts else None
+        name = marker and (marker["part"] or marker["bundle"]).strip()
+        own = chunks[start:end]
+        if own and (not marker or not marker["part"] or _is_ir(name or "", own)):
+            parts.append(Part(name, own))
+    return parts
+
+
+def _is_ir(name: str, chunks: list[Chunk]) -> bool:
+    if "." in name.rpartition("/")[2]:
+        return name.endswith(".ll")
+    return any(_LOOKS_LIKE_IR.search(chunk.text) for chunk in chunks)

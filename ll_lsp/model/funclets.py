@@ -1,0 +1,42 @@
+"""Exception pads, and how funclets nest."""
+
+from typing import cast
+
+from ll_lsp.model.function import Block, Instruction
+from ll_lsp.syntax import ast
+
+PADS = (ast.LandingPad, ast.FuncletPad, ast.CatchSwitch)
+
+Pad = Instruction[ast.Instruction]
+
+
+def pad_of(block: Block) -> Pad | None:
+    """The first pad in a block, even if it is not at the top."""
+    return next((cast(Pad, i) for i in block.instructions if isinstance(i.node, PADS)), None)
+
+
+def unwind_target(node: ast.Instruction) -> ast.Value | None:
+    """The label that an exception goes to from a terminator; None if it goes to the caller."""
+    if isinstance(node, ast.CatchSwitch):
+        return node.unwind
+    if node.opcode.text in ("invoke", "cleanupret") and node.targets:
+        return node.targets[-1]
+    return None
+
+
+def enclosing_token(node: ast.Node) -> ast.Value | None:
+    """The operand that names the pad that an instruction is within, or returns from."""
+    if isinstance(node, ast.FuncletPad | ast.CatchSwitch):
+        return node.parent
+    if isinstance(node, ast.FuncletRet):
+        return node.pad
+    bundles = node.bundles if isinstance(node, ast.Call) else ()
+    operands = [b.operands[0] for b in bundles if b.tag.value == "funclet" and b.operands]
+    return operands[0] if operands else None
+
+
+def enclosing_pad(user: Instruction[ast.Node]) -> Pad | None:
+    token = enclosing_token(user.node)
+    found = user.block.function.definition(user, token) if token else None
+    is_pad = isinstance(found, Instruction) and isinstance(found.node, PADS[1:])
+    return cast(Pad, found) if is_pad else None

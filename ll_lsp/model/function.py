@@ -1,0 +1,263 @@
+"""A function's body: its blocks, instructions, names and edges."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property
+from itertools import chain
+from operator import attrgetter
+from typing import NamedTuple, TypeVar, cast
+
+from ll_lsp.llvm.types import LABEL, Type
+from ll_lsp.model.dominators import DominatorTree
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import Lookalikes
+from ll_lsp.syntax.statement import N_co, Span, Statement
+
+N = TypeVar("N", bound=ast.Node)
+
+_INDEX = attrgetter("index")
+
+
+class Instruction(Statement[N_co]):
+    """A statement of a body other than a label. It may be a debug record, or broken."""
+
+    __slots__ = ("block", "index", "name", "type")
+
+    block: Block
+    index: int
+    """Its place in `Function.statements`."""
+    name: str | None
+    """The written or implicit name of its result."""
+    type: Type | None
+    """None if unknown."""
+
+    @property
+    def name_node(self) -> ast.Name | None:
+        node = self.node
+        if isinstance(node, ast.Broken):
+            return node.name
+        return node.result if isinstance(node, ast.Instruction) else None
+
+    @property
+    def name_span(self) -> Span:
+        """Its name, or the whole of it if no name is written."""
+        return self.span(self.name_node)
+
+
+class Argument:
+    def __init__(
+        self, header: Statement[ast.Node], index: int, node: ast.Parameter | None, name: str
+    ) -> None:
+        self.header = header
+        self.index = index
+        self.node = node
+        """None in a broken header."""
+        self.name = name
+        self.type = node.type_ref.type if node else None
+
+    @property
+    def name_node(self) -> ast.Name | None:
+        return self.node.name if self.node else None
+
+    @property
+    def name_span(self) -> Span:
+        return self.header.span(self.name_node or self.node)
+
+
+class Block:
+    type = LABEL
+
+    def __init__(
+        self, function: Function, name: str, label: Statement[ast.Label] | None, index: int
+    ) -> None:
+        self.function = function
+        self.name = name
+        self.label = label
+        self.index = index
+        self.instructions: list[Instruction[ast.Node]] = []
+        """Without debug records. The last is the terminator, if the block has one."""
+        self.terminated = False
+        self.successors: list[Block] = []
+        """Once for each edge."""
+        self.predecessors: list[Block] = []
+        """Once for each edge."""
+
+    @property
+    def terminator(self) -> Instruction[ast.Node] | None:
+        return self.instructions[-1] if self.terminated else None
+
+    @property
+    def phis(self) -> list[Instruction[ast.Phi]]:
+        found = [i for i in self.instructions if isinstance(i.node, ast.Phi)]
+        return cast("list[Instruction[ast.Phi]]", found)
+
+    @property
+    def first_non_phi(self) -> Instruction[ast.Node] | None:
+        return next((i for i in self.instructions if not isinstance(i.node, ast.Phi)), None)
+
+    @property
+    def first_statement(self) -> Instruction[ast.Node]:
+        """Debug records count too. The block must not be empty."""
+        statements = self.function.statements
+        return statements[bisect_left(statements, self.index, key=lambda s: s.block.index)]
+
+    @property
+    def name_node(self) -> ast.Name | None:
+        return self.label.node.name if self.label else None
+
+    @property
+    def name_span(self) -> Span:
+        if self.label:
+            return self.label.span(self.name_node)
+        return (self.instructions[0] if self.instructions else self.function.header).span()
+
+
+Local = Argument | Block | Instruction[ast.Node]
+
+
+class Use(NamedTuple):
+    user: Instruction[ast.Node]
+    ref: ast.LocalRef
+
+    @property
+    def span(self) -> Span:
+        return self.user.span(self.ref)
+
+
+class Misnumbered(NamedTuple):
+    local: Local
+    expected: int
+
+
+class Function:
+    """Built by `ll_lsp.model.bodies`."""
+
+    def __init__(
+        self, header: Statement[ast.Node], name: str, end: Statement[ast.Node] | None
+    ) -> None:
+        self.header = header
+        self.node = header.node if isinstance(header.node, ast.FunctionHeader) else None
+        """None if the header is broken."""
+        self.name = name
+        self.end = end
+        """Its `}`."""
+        self.arguments: list[Argument] = []
+        self.blocks: list[Block] = []
+        self.statements: list[Instruction[ast.Node]] = []
+        """Instructions, debug records, use-list orders and broken statements, in order."""
+        self.by_kind: dict[type, list[Instruction[ast.Node]]] = defaultdict(list)
+        """The same, by the exact kind of their nodes. Read it with `get`."""
+        self.locals: dict[str, Local] = {}
+        """The first definition of each name."""
+        self.redefinitions: list[Local] = []
+        self.misnumbered: list[Misnumbered] = []
+        self.damaged = False
+        """Whether the header or any statement is broken."""
+        self.names_known = True
+        """False if a broken statement may have been meant to define a name that we cannot see."""
+        self.edges_known = True
+        """False if a terminator or its target is missing or broken: trust no dominator then."""
+
+    def all(self, kind: type[N] | tuple[type[N], ...]) -> list[Instruction[N]]:
+        groups = [group for own, group in self.by_kind.items() if issubclass(own, kind)]
+        found = sorted(chain(*groups), key=_INDEX) if len(groups) > 1 else list(*groups)
+        return cast("list[Instruction[N]]", found)
+
+    def definition(self, user: Statement[ast.Node], value: ast.Node) -> Local | None:
+        """What an operand names; None for a constant, a global or an undefined name."""
+        return self.locals.get(user.slots[value.slot]) if isinstance(value, ast.LocalRef) else None
+
+    def defining(
+        self, user: Statement[ast.Node], value: ast.Node, kind: type[N]
+    ) -> Instruction[N] | None:
+        """The instruction that an operand names, if it is of that kind."""
+        found = self.definition(user, value)
+        matches = isinstance(found, Instruction) and isinstance(found.node, kind)
+        return cast("Instruction[N]", found) if matches else None
+
+    def block(self, user: Statement[ast.Node], value: ast.Node) -> Block | None:
+        found = self.definition(user, value)
+        return found if isinstance(found, Block) else None
+
+    @cached_property
+    def uses(self) -> dict[str, list[Use]]:
+        """By name, defined or not. Uses as metadata and in debug records are included."""
+        uses: dict[str, list[Use]] = defaultdict(list)
+        for user in self.statements:
+            for ref in user.form.local_uses:
+                uses[user.slots[ref.slot]].append(Use(user, ref))
+        return dict(uses)
+
+    @cached_property
+    def names_in_broken(self) -> set[str]:
+        """The slots of broken statements, any of which may be a use that `uses` lacks."""
+        broken = [*self.all(ast.Broken), *([] if self.node else [self.header])]
+        return {slot for statement in broken for slot in statement.slots}
+
+    @cached_property
+    def has_dangling_uses(self) -> bool:
+        return not self.uses.keys() <= self.locals.keys()
+
+    @cached_property
+    def highest_number(self) -> int:
+        return max((int(name[1:]) for name in self.locals if name[1:].isdigit()), default=-1)
+
+    @property
+    def doubtful_uses(self) -> list[Use]:
+        """All but the many whose name plainly has the written type and is defined in time."""
+        return self._survey[0]
+
+    @property
+    def use_counts(self) -> list[int]:
+        """By index, how many uses name each statement."""
+        return self._survey[1]
+
+    @cached_property
+    def _survey(self) -> tuple[list[Use], list[int]]:
+        find, doubtful, counts = self.locals.get, [], [0] * len(self.statements)
+        entry = self.blocks[0] if self.blocks else None
+        invoke = entry and entry.terminator
+        for user in self.statements:
+            for ref in user.form.local_uses:
+                found = find(user.slots[ref.slot])
+                if type(found) is not Instruction:
+                    is_in_time = True
+                else:
+                    counts[found.index] += 1
+                    if found.block is user.block:
+                        is_in_time = found.index < user.index and type(user.node) is not ast.Phi
+                    else:
+                        is_in_time = found.block is entry and found is not invoke
+                if not (is_in_time and found is not None and found.type is ref.type):
+                    doubtful.append(Use(user, ref))
+        return doubtful, counts
+
+    @cached_property
+    def dominators(self) -> DominatorTree[Block]:
+        return DominatorTree(self.blocks)
+
+    @cached_property
+    def value_names(self) -> Lookalikes:
+        return Lookalikes(n for n, local in self.locals.items() if not isinstance(local, Block))
+
+    @cached_property
+    def block_names(self) -> Lookalikes:
+        """Without the entry, which nothing may branch to."""
+        return Lookalikes(b.name for b in self.blocks[1:] if self.locals.get(b.name) is b)
+
+    @cached_property
+    def orphans(self) -> list[Block]:
+        """The blocks, other than the entry, that nothing branches to."""
+        return [block for block in self.blocks[1:] if not block.predecessors]
+
+    def dismantle(self) -> None:
+        """Frees it now, which is quicker than collecting its cycles. It must be out of use."""
+        for part in (*self.blocks, self):
+            vars(part).clear()
+
+    @property
+    def span(self) -> Span:
+        last = self.end or (self.statements[-1] if self.statements else self.header)
+        return self.header.span().to(last.span())

@@ -1,0 +1,184 @@
+"""Calls of intrinsics, as LLVM sees them once it has upgraded the old ones."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from ll_lsp.llvm.intrinsics import Intrinsic, Mismatch, lookup
+from ll_lsp.llvm.releases import OLDEST
+from ll_lsp.llvm.types import FunctionType, IntType, NamedType, StructType, Type
+from ll_lsp.llvm.upgrades import Upgrade, find_upgrade
+from ll_lsp.model import attributes
+from ll_lsp.model.constants import unsigned_value
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
+
+INTRINSIC_PREFIX = ("@llvm.", '@"llvm.')
+"""How the canonical name of an intrinsic starts."""
+
+_FIRST_KEEPING_MISMATCHED_ATTRIBUTES = 21
+
+
+class Identity(NamedTuple):
+    """What a function of some name and type is. All of it is None for a name unknown to LLVM."""
+
+    intrinsic: Intrinsic | None = None
+    """The intrinsic whose rules it must obey."""
+    mismatch: Mismatch | None = None
+    upgrade: Upgrade | None = None
+
+
+def identify(module: Module, name: str, signature: FunctionType) -> Identity:
+    """`name` has its `@`."""
+    identity = identify_in(name, signature, module.release)
+    if identity.mismatch and isinstance(signature.result, NamedType):
+        # Several results may be declared as a named struct.
+        body = module.resolve(signature.result)
+        if not isinstance(body, StructType):
+            return (
+                identity if module.find(signature.result.name, ast.TypeDefinition) else Identity()
+            )
+        literal = FunctionType(body, signature.parameters, signature.variadic)
+        return identify_in(name, literal, module.release)
+    return identity
+
+
+@lru_cache(maxsize=4096)
+def identify_in(name: str, signature: FunctionType, release: int) -> Identity:
+    bare = names.bare(name)
+    upgrade = find_upgrade(bare, signature, release)
+    if upgrade is None:
+        intrinsic = lookup(bare, release)
+    elif upgrade.new_name:
+        intrinsic = lookup(upgrade.new_name, release)
+    elif upgrade.dropped is not None:
+        intrinsic = lookup(bare, release)
+        kept = tuple(t for i, t in enumerate(signature.parameters) if i != upgrade.dropped)
+        signature = FunctionType(signature.result, kept, signature.variadic)
+    elif "vector.splice" in bare:
+        # It becomes one of two intrinsics, which between them keep its limits.
+        earlier = (lookup(bare, older) for older in range(release - 1, OLDEST, -1))
+        intrinsic = next(filter(None, earlier), None)
+    else:
+        intrinsic = None
+    match = intrinsic.match(signature) if intrinsic else None
+    if not isinstance(match, Mismatch):
+        return Identity(intrinsic, None, upgrade)
+    dropped = upgrade.dropped if upgrade else None
+    if match.part == "parameter" and dropped is not None and match.position >= dropped:
+        match = match._replace(position=match.position + 1)
+    return Identity(intrinsic, match, upgrade)
+
+
+def has_fixed_attributes(module: Module, header: Statement[ast.FunctionHeader]) -> bool:
+    """Whether LLVM replaces a function's written attributes with those of its intrinsic."""
+    name = header[header.node.name]
+    if not name.startswith(INTRINSIC_PREFIX):
+        return False
+    intrinsic, mismatch, upgrade = identify(module, name, header.node.signature)
+    if mismatch and not upgrade:
+        return module.release < _FIRST_KEEPING_MISMATCHED_ATTRIBUTES
+    return bool(intrinsic or upgrade)
+
+
+def callee_name(call: Statement[ast.Call]) -> str | None:
+    """The global that a call names directly."""
+    callee = call.node.callee
+    return call.slots[callee.slot] if isinstance(callee, ast.GlobalRef) else None
+
+
+def direct_callee(
+    module: Module, call: Statement[ast.Call]
+) -> Statement[ast.FunctionHeader] | None:
+    """The function that a call names, if their types agree. Only then do its attributes count."""
+    name = callee_name(call)
+    header = module.find(name, ast.FunctionHeader) if name else None
+    return header if header and header.node.signature is call.node.signature else None
+
+
+def integer_constant(value: ast.Value) -> int | None:
+    """A literal integer's value, read as signed unless it is one bit wide."""
+    unsigned = unsigned_value(value)
+    if unsigned is None or not isinstance(value.type, IntType):
+        return None
+    bits = value.type.bits
+    return unsigned - (1 << bits) if bits > 1 and unsigned.bit_length() == bits else unsigned
+
+
+class IntrinsicCall(NamedTuple):
+    """A call whose types all fit its intrinsic."""
+
+    module: Module
+    statement: Instruction[ast.Call]
+    intrinsic: Intrinsic
+    arguments: Sequence[ast.Argument]
+    """Without any that an upgrade drops."""
+    is_upgraded: bool
+
+    @property
+    def name(self) -> str:
+        """Without `llvm.`, `experimental.` and the suffix: `gc.statepoint`, `vector.insert`."""
+        return self.intrinsic.name.removeprefix("llvm.").removeprefix("experimental.")
+
+    @property
+    def node(self) -> ast.Call:
+        return self.statement.node
+
+    @property
+    def function(self) -> Function:
+        return self.statement.block.function
+
+    @property
+    def result(self) -> Type:
+        return self.node.signature.result
+
+    def type(self, position: int) -> Type:
+        return self.arguments[position].type_ref.type
+
+    def value(self, position: int) -> ast.Value:
+        return self.arguments[position].value
+
+    def integer(self, position: int) -> int | None:
+        return integer_constant(self.value(position))
+
+    def attribute(self, position: int, name: str) -> ast.Attribute | None:
+        return attributes.find(self.arguments[position].attributes, name)
+
+    def metadata(self, position: int) -> ast.Metadata | None:
+        value = self.value(position)
+        return value.metadata if isinstance(value, ast.MetadataValue) else None
+
+    def bundles(self, tag: str) -> list[ast.Bundle]:
+        return [bundle for bundle in self.node.bundles if bundle.tag.value == tag]
+
+
+def intrinsic_call(module: Module, call: Instruction[ast.Call]) -> IntrinsicCall | None:
+    """None also for a call that does not fit its declaration, or that does not fit LLVM's."""
+    name, node = callee_name(call), call.node
+    if name is None or not name.startswith(INTRINSIC_PREFIX):
+        return None
+    intrinsic, mismatch, upgrade = identify(module, name, node.signature)
+    if intrinsic is None or mismatch or not _arguments_fit(node):
+        return None
+    if module.lookup(name) and not direct_callee(module, call):
+        return None
+    arguments = node.arguments
+    if upgrade and upgrade.dropped is not None:
+        arguments = arguments[: upgrade.dropped] + arguments[upgrade.dropped + 1 :]
+    return IntrinsicCall(module, call, intrinsic, arguments, upgrade is not None)
+
+
+def _arguments_fit(call: ast.Call) -> bool:
+    parameters = call.signature.parameters
+    given = tuple([argument.type_ref.type for argument in call.arguments])
+    return (given[: len(parameters)] if call.signature.variadic else given) == parameters
+
+
+def producing_call(
+    module: Module, user: Instruction[ast.Node], value: ast.Value
+) -> IntrinsicCall | None:
+    """The call of an intrinsic whose result an operand names."""
+    call = user.block.function.defining(user, value, ast.Call)
+    return intrinsic_call(module, call) if call else None

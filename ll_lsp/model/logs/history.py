@@ -1,0 +1,209 @@
+"""Follows a log from dump to dump: which module each is of, what it changed, and who did that."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ll_lsp.model.logs.coverage import Coverage
+from ll_lsp.model.logs.dumps import Dump, Piece, global_name, read_dump
+from ll_lsp.syntax.banners import Banner, Entry, When
+
+_OPENING_PASSES = ("Annotation2MetadataPass", "MemProfRemoveInfo")
+"""The standard pipelines start with one of these, and do not run it again."""
+_MACHINE_CODE = "\n# Machine code for function "
+_CRASH = "Stack dump:\n"
+_NOTHING = Dump(None, {}, None, False)
+
+
+@dataclass
+class Loops:
+    blocks: set[str] = field(default_factory=set)
+    passes: set[str] = field(default_factory=set)
+    """The passes whose results those are."""
+
+
+class Change(NamedTuple):
+    name: str
+    before: Piece | None
+    after: Piece | None
+    """None if it was deleted. For a loop pass, only the loop."""
+    passes: tuple[str, ...]
+    """Those that may have made it, as far as the log tells."""
+    is_first: bool = False
+    """Whether the log has not shown it before, so that it may have come with the input."""
+    loops: Loops | None = None
+    """What the dumps of its loops have shown since `before`."""
+
+    @property
+    def is_of_function(self) -> bool:
+        """Whether it is to a definition, or to a loop in one."""
+        versions = [piece.version for piece in (self.before, self.after) if piece]
+        return any(version.is_definition or version.is_loop for version in versions)
+
+
+class Run:
+    """What a log has shown so far of one compilation of one module."""
+
+    def __init__(self, index: int) -> None:
+        self.index = index
+        self.latest: dict[str, Piece] = {}
+        self.coverage = Coverage()
+        self.identity: tuple[str, ...] | None = None
+        """Known from its first whole dump on."""
+        self.opening: tuple[Banner, str] | None = None
+        self.lowered: set[str] = set()
+        """The functions that have become machine code."""
+        self.has_crashed = False
+        self.function: str | None = None
+        """The one that passes last ran on."""
+        self.loops: dict[str, Loops] = {}
+        """By function, since it was last dumped whole."""
+
+
+@dataclass(eq=False)
+class Step:
+    run: Run
+    line: int
+    end_line: int
+    """The first line after it."""
+    banner: Banner | None
+    dump: Dump = _NOTHING
+    changes: list[Change] = field(default_factory=list)
+    function: str | None = None
+    """The function that a dumped loop is in."""
+    is_machine_code: bool = False
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it stands for a pass over IR, and so belongs in an outline."""
+        banner = self.banner
+        return bool(banner and banner.when is not When.RUNNING and not self.is_machine_code)
+
+    @property
+    def changed(self) -> bool | None:
+        """None where the log cannot tell."""
+        if any(not change.is_first for change in self.changes):
+            return True
+        shows = self.dump.pieces or self.dump.loop
+        says_so = self.banner is not None and self.banner.when is When.UNCHANGED
+        return False if not self.changes and (shows or says_so) else None
+
+
+class History:
+    """Takes a log's entries in order. It holds only the latest dump of each entity."""
+
+    def __init__(self) -> None:
+        self._run = Run(0)
+
+    def take(self, entry: Entry) -> Step:
+        line, banner, text = entry
+        end_line = line + text.count("\n") + (not text.endswith("\n"))
+        if banner and text.startswith(_MACHINE_CODE):
+            name = text[len(_MACHINE_CODE) : text.find(": ")]
+            self._run.lowered.add(global_name(name))
+            step = Step(self._run, line, end_line, banner, is_machine_code=True)
+        elif banner:
+            step = self._step(line, end_line, banner, text)
+        else:
+            step = Step(self._run, line, end_line, None)
+        step.run.has_crashed |= _CRASH in text
+        return step
+
+    def _step(self, line: int, end_line: int, banner: Banner, text: str) -> Step:
+        dumps = banner.when in (When.START, When.BEFORE, When.AFTER, When.CRASH)
+        dump = read_dump(text, line, self._run.latest) if dumps else _NOTHING
+        if _starts_anew(self._run, banner, dump, text):
+            self._run = Run(self._run.index + 1)
+            dump = read_dump(text, line, {}) if dumps else _NOTHING
+        run = self._run
+        step = Step(run, line, end_line, banner, dump)
+        if dump.module_id is not None and _may_be_cut_short(dump, text):
+            step.dump = dump._replace(is_cut_short=True)
+        named = [global_name(name) for name in banner.functions]
+        if dump.loop or banner.is_loop or (banner.when is When.HIDDEN and not banner.unit):
+            named = named or ([run.function] if run.function else [])
+        elif not named and dump.module_id is None:
+            named = [name for name, piece in dump.pieces.items() if piece.version.is_definition]
+        if len(named) == 1:
+            run.function = named[0]
+        if dump.pieces:
+            run.opening = run.opening or (banner, text)
+            _take_pieces(step, banner)
+        elif dump.loop and named:
+            _take_loop(step, banner, named[0], dump.loop)
+        run.coverage.note(banner, named, bool(dump.loop and step.changes))
+        return step
+
+
+def _identity(dump: Dump) -> tuple[str, ...]:
+    triple = dump.pieces.get("triple")
+    return dump.module_id or "", triple.text if triple else ""
+
+
+def _starts_anew(run: Run, banner: Banner, dump: Dump, text: str) -> bool:
+    if run.opening is None:
+        return False
+    if banner.when is When.START or (run.has_crashed and banner.when is not When.CRASH):
+        return True
+    if banner.when is When.RUNNING:
+        return banner.number == 1
+    if dump.module_id is not None and run.identity not in (None, _identity(dump)):
+        return bool(dump.pieces.get("triple") or not _may_be_cut_short(dump, text))
+    first, first_text = run.opening
+    differs = any(run.latest.get(n, p).version is not p.version for n, p in dump.pieces.items())
+    if banner == first and (first.pass_name in _OPENING_PASSES or (differs and text == first_text)):
+        return True
+    if run.lowered and dump.module_id is None:
+        defined = [name for name, piece in dump.pieces.items() if piece.version.is_definition]
+        strangers = run.identity is not None and any(n not in run.latest for n in defined)
+        return strangers or (bool(defined) and run.lowered.issuperset(defined) and differs)
+    return False
+
+
+def _may_be_cut_short(dump: Dump, text: str) -> bool:
+    """Attribute groups and metadata are printed last, so they show that the rest is all there."""
+    if dump.is_cut_short or not text.endswith("\n"):
+        return True
+    has_end = "\nattributes #" in text or "\n!" in text
+    return not has_end and any(mark in text for mark in (" #0", " !0"))
+
+
+def _take_pieces(step: Step, banner: Banner) -> None:
+    run, dump = step.run, step.dump
+    for name, piece in dump.pieces.items():
+        old, loops = run.latest.get(name), run.loops.pop(name, None)
+        if old is None or old.version is not piece.version:
+            is_first = old is None and run.identity is None
+            passes = run.coverage.suspects(name, banner, is_new=old is None)
+            step.changes.append(Change(name, old, piece, passes, is_first, loops))
+            if old and passes == (banner.pass_name,) and banner.is_function:
+                run.coverage.has_strange_changes |= _is_beyond_a_function_pass(old, piece)
+    if dump.module_id is not None and not dump.is_cut_short:
+        for name in [name for name in run.latest if name not in dump.pieces]:
+            passes = run.coverage.suspects(name, banner, is_new=False)
+            step.changes.append(Change(name, run.latest.pop(name), None, passes))
+        run.identity = _identity(dump)
+        run.coverage.saw_everything()
+    else:
+        run.coverage.saw(dump.pieces)
+        run.coverage.is_filtered |= banner.unit == "[module]"
+    run.latest.update(dump.pieces)
+
+
+def _is_beyond_a_function_pass(old: Piece, new: Piece) -> bool:
+    """Whether its address has stopped mattering, which only a look at all its uses can tell."""
+    return "unnamed_addr" in new.version.head and "unnamed_addr" not in old.version.head
+
+
+def _take_loop(step: Step, banner: Banner, name: str, loop: Piece) -> None:
+    run = step.run
+    step.function = name
+    whole, seen = run.latest.get(name), run.loops.setdefault(name, Loops())
+    lines = (line for line in loop.version.key.split("\n") if not line.startswith("; "))
+    blocks = {block.strip("\n") for block in "\n".join(lines).split("\n\n")} - seen.blocks
+    seen.blocks |= blocks
+    passes = run.coverage.suspects(name, banner, is_new=False)[-1:]
+    seen.passes.update(passes)
+    if whole is None or any(block not in whole.version.key for block in blocks):
+        step.changes.append(Change(name, whole, loop, passes, is_first=whole is None))

@@ -1,0 +1,91 @@
+"""A buffer that is a pass log: its steps, and a module for each dump."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from ll_lsp.model.logs.dumps import Piece, global_name
+from ll_lsp.model.logs.fragment import Fragment
+from ll_lsp.model.logs.history import History, Step
+from ll_lsp.model.module import Module
+from ll_lsp.syntax import banners, names
+from ll_lsp.syntax.buffer import Buffer, Position
+from ll_lsp.syntax.chunks import Chunk
+
+_BANNER = re.compile(banners.BANNER_START)
+_EVIDENTLY_IR = re.compile(r"^(?:define |declare |target \w+ = |[@!]\w+ = |; RUN:)", re.MULTILINE)
+_CRASH = "Stack dump:\n"
+_HELD_MODULES = 8
+
+
+def is_log(chunks: list[Chunk]) -> bool:
+    """Whether a banner comes before any IR. One alone, as a comment, is a dump that was saved."""
+    for index, chunk in enumerate(chunks):
+        if _BANNER.match(chunk.text):
+            others = chunks[:index] + chunks[index + 1 :]
+            return not chunk.text.startswith(";") or any(
+                _BANNER.match(other.text) or _CRASH in other.text for other in others
+            )
+        if _EVIDENTLY_IR.search(chunk.text):
+            return False
+    return False
+
+
+class Log:
+    """Good until the buffer's next edit."""
+
+    def __init__(self, buffer: Buffer, pinned: int | None) -> None:
+        self.buffer = buffer
+        self.pinned = pinned
+        self._module_at = lru_cache(_HELD_MODULES)(self._read_module)
+
+    def replay(self) -> Iterator[tuple[Step, str]]:
+        """Each step with its text, while its run is as it was at that step."""
+        history = History()
+        for entry in banners.entries(chunk.text for chunk in self.buffer.chunks):
+            yield history.take(entry), entry.text
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """They cover every line."""
+        return [step for step, _ in self.replay()]
+
+    def index_at(self, line: int) -> int:
+        return bisect_right(self.steps, line, key=lambda step: step.line) - 1
+
+    def modules(self) -> Iterator[Module]:
+        """One for each dump of IR. Only the last few are held."""
+        for index, step in enumerate(self.steps):
+            if step.dump.pieces or step.dump.loop:
+                yield self._module_at(index)
+
+    def module_of(self, chunk: Chunk) -> Module | None:
+        """None outside the dumps of IR."""
+        index = self.index_at(self.buffer.first_line(chunk))
+        dump = self.steps[index].dump
+        return self._module_at(index) if dump.pieces or dump.loop else None
+
+    def _read_module(self, index: int) -> Module:
+        step, chunks, first_line = self.steps[index], self.buffer.chunks, self.buffer.first_line
+        start, end = (
+            bisect_right(chunks, line - 1, key=first_line) for line in (step.line, step.end_line)
+        )
+
+        def earlier(name: str) -> Chunk | None:
+            printed = name if name[0] not in "@%$" else name[0] + global_name(names.bare(name))[1:]
+            piece = None if step.dump.module_id else self.piece_before(index, printed)
+            return self.buffer.locate(Position(piece.line, 0))[0] if piece else None
+
+        return Fragment(chunks[start:end], self.pinned, earlier)
+
+    def piece_before(self, index: int, name: str) -> Piece | None:
+        """The latest dump of a name in the same run, before a step."""
+        run = self.steps[index].run
+        for earlier in range(index - 1, -1, -1):
+            step = self.steps[earlier]
+            if step.run is not run:
+                break
+            if name in step.dump.pieces or (step.dump.module_id and not step.dump.is_cut_short):
+                return step.dump.pieces.get(name)
+        return None

@@ -1,0 +1,87 @@
+"""Which release a module is judged by: the pinned one, or the one that its syntax shows."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ll_lsp.llvm import attributes
+from ll_lsp.llvm.releases import ALL, NEWEST, TYPED_POINTERS, Releases, since
+from ll_lsp.llvm.types import PointerType
+from ll_lsp.model.constructs import constructs
+from ll_lsp.model.implied_pointees import releases_implying
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, per_form
+
+_LAST_TYPED_BY_DEFAULT = 14
+_EXPECTS_REJECTION = re.compile(r"RUN: *not +(?:--crash +)?(?:llvm-as|opt)\b")
+OPAQUE_POINTERS = since(15)
+"""The releases that read `ptr` in full, and without being asked to."""
+
+
+class Evidence(NamedTuple):
+    readers: Releases = ALL
+    """The releases that read all of the syntax."""
+    typed_pointers: bool = False
+    opaque_pointers: bool = False
+    symbolic_spaces: bool = False
+    upcoming: bool = False
+    """Whether some of the syntax is newer than any release that we judge by."""
+
+    @staticmethod
+    def combined(parts: Iterable["Evidence"]) -> "Evidence":
+        return _combined(frozenset(parts))
+
+
+@lru_cache(maxsize=256)
+def _combined(parts: frozenset[Evidence]) -> Evidence:
+    return Evidence(
+        ALL.intersection(*(part.readers for part in parts)),
+        any(part.typed_pointers for part in parts),
+        any(part.opaque_pointers for part in parts),
+        any(part.symbolic_spaces for part in parts),
+        any(part.upcoming for part in parts),
+    )
+
+
+@per_form
+def evidence_of(form: Form) -> Evidence:
+    pointers = [ref for ref in form.all(ast.TypeRef) if isinstance(ref.type, PointerType)]
+    readable = [found.releases & ALL for found in constructs(form)]
+    return Evidence(
+        releases_implying(form.node).intersection(*filter(None, readable)),
+        any(ref.starred for ref in pointers),
+        any(token.text == "ptr" and token.type == "PTR" for token in form.tokens),
+        any(space.symbolic for space in form.all(ast.AddressSpace)),
+        not all(readable) or any(a.name in attributes.UPCOMING for a in form.all(ast.Attribute)),
+    )
+
+
+def in_context(evidence: Evidence, opening: str) -> Evidence:
+    """A lit test that expects rejection uses removed syntax on purpose, so that shows no age."""
+    if evidence.readers and NEWEST not in evidence.readers and _EXPECTS_REJECTION.search(opening):
+        return evidence._replace(readers=since(min(evidence.readers)))
+    return evidence
+
+
+def apparent_release(evidence: Evidence) -> int:
+    """The newest release, unless the syntax shows that the file is older."""
+    typed = evidence.readers & TYPED_POINTERS
+    if typed and evidence.typed_pointers and not evidence.opaque_pointers:
+        return min(typed, key=lambda release: abs(release - _LAST_TYPED_BY_DEFAULT))
+    readers = evidence.readers & (OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
+    return max(readers, default=NEWEST)
+
+
+def possible_releases(evidence: Evidence) -> Releases:
+    """Those that the file may be meant for, as far as its syntax shows."""
+    if evidence.upcoming:
+        return evidence.readers & {NEWEST}
+    return evidence.readers & (OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
+
+
+def has_typed_pointers(evidence: Evidence, release: int) -> bool:
+    """Whether `release` tells this module's pointers apart by their pointees."""
+    if evidence.opaque_pointers or release not in TYPED_POINTERS:
+        return False
+    return evidence.typed_pointers or release <= _LAST_TYPED_BY_DEFAULT

@@ -1,0 +1,150 @@
+"""The crash that ends a run: which pass was running, and where its message's values are."""
+
+import re
+from collections.abc import Iterator
+
+from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
+from ll_lsp.model.logs.history import Run, Step
+from ll_lsp.passlog.faults import Fault, Origin, Place, Remark
+from ll_lsp.syntax.banners import Banner, When
+
+PASS_CRASH = Rule(
+    "pass-crash",
+    Severity.ERROR,
+    "Reports the crash, failed assertion or fatal error that ends a pass log.",
+    why="It names the pass that was running, and links the values in LLVM's message to the last "
+    "dump. That pass may only have tripped over an earlier fault, so look at any other finding in "
+    "the log first.",
+    bad="",
+    good="",
+)
+
+_CLUES = (
+    "Stack dump:\n",
+    "While deleting: ",
+    "LLVM ERROR: ",
+    "' failed.\n",
+    "UNREACHABLE executed",
+)
+_SIGN = re.compile(
+    r"^(?:(?P<reason>While deleting: .*|(?:rustc-|fatal error: )?LLVM ERROR: .*"
+    r"|[^\s@!;].*: Assertion `.*' failed\.|UNREACHABLE executed.*)|Stack dump:)$",
+    re.MULTILINE,
+)
+_FRAME = re.compile(
+    r"""^[0-9]+\.\tRunning\ pass\ ["'](?P<name>.*?)["']\ on\ """
+    r"""(?:function\ ["']@?(?P<function>.*)["']|.*)""",
+    re.MULTILINE | re.VERBOSE,
+)
+_SYMBOL = re.compile(
+    r"::PassModel<[^,\n]*, (?:llvm::|\(anonymous namespace\)::)?(\w+)|\b(\w+Pass)::run\("
+)
+_LOOP_PIPELINE = ("loop(", "loop-mssa(")
+_CONTAINER = re.compile("Manager|Adaptor|Wrapper|Repeated")
+_DELETED = re.compile(r"^While deleting: .* (?P<name>%\S*)$", re.MULTILINE)
+_STUCK = re.compile(r"^Use still stuck around after Def is destroyed: *(.*)$", re.MULTILINE)
+_VERIFIERS = ("verify", "VerifierPass", "Module Verifier")
+_BROKEN = re.compile(r"Broken (?:module|function) found")
+_UNNAMED = re.compile(r"<badref>")
+
+
+class CrashWatch:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._report: tuple[int, str] | None = None
+        """Its first line and its text."""
+        self._running: Banner | None = None
+        self._last_done = ""
+
+    def take(self, step: Step, text: str) -> None:
+        banner = step.banner
+        if banner and (self._report is None or banner.when is When.CRASH):
+            starts = banner.when in (When.BEFORE, When.RUNNING, When.CRASH)
+            self._running = banner if starts else None
+            self._last_done = self._last_done if starts else banner.pass_name
+        is_likely = self._report is None and any(clue in text for clue in _CLUES)
+        if is_likely and (sign := _SIGN.search(text)):
+            self._report = step.line + text.count("\n", 0, sign.start()), text[sign.start() :]
+
+    def add_to(self, faults: list[Fault]) -> None:
+        """The verifier's abort is no fault of its own where we have found what it objects to."""
+        if self._report is None:
+            return
+        line, text = self._report
+        place = Place.within(text, line, 0, None)
+        name, function = self._pass(text)
+        errors = [fault for fault in faults if fault.severity is Severity.ERROR]
+        is_verifier = name in _VERIFIERS or _BROKEN.search(text) is not None
+        if is_verifier and errors:
+            errors[0].related.append(Remark(place, "LLVM's verifier then stopped the run"))
+            return
+        if is_verifier:
+            name, message = None, "LLVM's verifier stopped the run (`-verify-each` names the pass)"
+        elif name:
+            message = f"{name} crashed" + (f" on `{function}`" if function else "")
+        elif self._last_done:
+            message = f"LLVM crashed in a pass that ran after {self._last_done}"
+        else:
+            message = "LLVM crashed"
+        if place.text != "Stack dump:":
+            message += f": {place.text}"
+        piece = self._run.latest.get(function or self._run.function or "")
+        related = list(_values(text, piece)) if piece else []
+        if piece and not related:
+            head = Place.within(piece.text, piece.line, 0, None)
+            related.append(Remark(head, f"the last dump of `{piece.version.name}`"))
+        origin, passes = (Origin.PASS, (name,)) if name else (Origin.GAP, ())
+        code, severity = PASS_CRASH.code, PASS_CRASH.severity
+        faults.append(Fault(code, severity, function, place, message, origin, passes, related))
+
+    def _pass(self, text: str) -> tuple[str | None, str | None]:
+        """The innermost pass that was running, and its function."""
+        frames = list(_FRAME.finditer(text))
+        running = self._running
+        bare = [frame["function"] for frame in frames if frame["function"]]
+        bare = bare[-1:] or (running.functions if running else [])
+        function = global_name(bare[0]) if len(bare) == 1 else None
+        if running and running.when is not When.BEFORE:
+            return running.pass_name, function
+        traced = frames[-1]["name"] if frames else ""
+        if traced in _VERIFIERS or traced.endswith("Pass") or " " in traced:
+            return traced, function
+        # The trace has a pass's name on the command line, and the banners have that of its class.
+        symbol = _SYMBOL.search(text)
+        if symbol and not _CONTAINER.search(name := symbol[1] or symbol[2]):
+            return name, function
+        if traced.startswith(_LOOP_PIPELINE):  # A loop pass has no frame of its own.
+            is_known = running and running.is_loop and not self._run.coverage.is_selective
+            return running.pass_name if running and is_known else None, function
+        traced = traced.partition("<")[0]
+        if running and not self._run.coverage.is_selective:
+            is_same = traced.replace("-", "") in running.pass_name.lower()
+            return running.pass_name if is_same else traced, function
+        return traced or None, function
+
+
+def _values(text: str, piece: Piece) -> Iterator[Remark]:
+    deleted = _DELETED.search(text)
+    name = deleted["name"] if deleted and deleted["name"] != "%" else None
+    lines = [without_numbers(line).strip() for line in piece.text.split("\n")]
+    users = []
+    for stuck in _STUCK.finditer(text):
+        pattern = _pattern(stuck[1])
+        for row, line in enumerate(lines):
+            if found := pattern.fullmatch(line):
+                users.append(row)
+                name = name or next(iter(found.groups()), None)
+                break
+    for row, line in enumerate(lines):
+        if name and line.startswith((f"{name} = ", f"{name[1:]}:")):
+            yield Remark(Place.within(piece.text, piece.line, row, None), f"`{name}` was deleted")
+    for row in users:
+        yield Remark(Place.within(piece.text, piece.line, row, None), "this still used it")
+
+
+def _pattern(printed: str) -> re.Pattern[str]:
+    """For an instruction as it was before the pass unlinked a value and so shifted the numbers."""
+    pattern = re.escape(without_numbers(printed).strip())
+    pattern = re.sub(r"%[0-9]+", "%[0-9]+", pattern)
+    return re.compile(_UNNAMED.sub("(%[0-9]+)", pattern))
