@@ -15,8 +15,8 @@ from ll_lsp.edit.changes import Change
 from ll_lsp.model.bodies import free, functions_in, statements_by_form
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module, derived
-from ll_lsp.model.read_ahead import is_large
 from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.store.read_ahead import is_large
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form

@@ -16,9 +16,9 @@ from ll_lsp.cli.report import Entry
 from ll_lsp.model.bodies import free
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
-from ll_lsp.model.read_ahead import is_large
-from ll_lsp.model.release import Evidence
 from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.store.read_ahead import is_large
+from ll_lsp.store.release import Evidence
 
 Report = Callable[[list[Diagnostic]], list[Entry]]
 

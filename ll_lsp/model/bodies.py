@@ -8,8 +8,8 @@ from ll_lsp.llvm import keywords
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local, Misnumbered
 from ll_lsp.model.module import Module, derived
-from ll_lsp.model.outline import Body, key_of
 from ll_lsp.model.value_types import result_type
+from ll_lsp.store.outline import Body, key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.name_search import may_mention

@@ -11,15 +11,15 @@ from typing import TypeVar, TypeVarTuple, cast
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.llvm.releases import Releases
 from ll_lsp.llvm.types import NamedType, PointerType, StructType, Type
-from ll_lsp.model import release as releases
-from ll_lsp.model.dependencies import EVERYTHING, OUTLINE, Dependencies
-from ll_lsp.model.dialects import dialect_for
-from ll_lsp.model.node_heads import Head, heads_in, kinds_in
-from ll_lsp.model.outline import NAMELESS, Body, Section, holding
-from ll_lsp.model.read_ahead import is_a_flood, is_large, section_of, text_to_hold
-from ll_lsp.model.recent import Recent
-from ll_lsp.model.skimming import NodeRun
-from ll_lsp.model.symbols import Entity, SymbolTable
+from ll_lsp.store import release as releases
+from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies
+from ll_lsp.store.dialects import dialect_for
+from ll_lsp.store.node_heads import Head, heads_in, kinds_in
+from ll_lsp.store.outline import NAMELESS, Body, Section, holding
+from ll_lsp.store.read_ahead import is_a_flood, is_large, section_of, text_to_hold
+from ll_lsp.store.recent import Recent
+from ll_lsp.store.skimming import NodeRun
+from ll_lsp.store.symbols import Entity, SymbolTable
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect

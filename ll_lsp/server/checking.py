@@ -9,13 +9,13 @@ from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.model.read_ahead import read_ahead
 from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
+from ll_lsp.store.read_ahead import read_ahead
 from ll_lsp.syntax.name_search import globals_digest
 from ll_lsp.syntax.statement import Span
 

@@ -7,8 +7,8 @@ import pytest
 from ll_lsp.checking import engine
 from ll_lsp.cli import large_file
 from ll_lsp.cli.report import entry_of
-from ll_lsp.model import read_ahead
 from ll_lsp.model.document import Document
+from ll_lsp.store import read_ahead
 from ll_lsp.syntax import chunks
 from tests.cli.command import ll_lsp, write
 from tests.compilers import clang

@@ -2,7 +2,8 @@ import pytest
 
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.hover import uses
-from ll_lsp.model import mentions, read_ahead
+from ll_lsp.model import mentions
+from ll_lsp.store import read_ahead
 from tests.fixture import source
 from tests.ide.support import markdown_hover, plain_hover
 

@@ -7,7 +7,7 @@ from ll_lsp.ide.inlay_hints import hints
 from ll_lsp.ide.selection import selections
 from ll_lsp.ide.symbols import outline
 from ll_lsp.model.document import Document
-from ll_lsp.model.outline import key_of
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax.buffer import Buffer, Position, Range
 from tests.fixture import source
 from tests.ide.support import cursor, places

@@ -8,9 +8,9 @@ import pytest
 
 from ll_lsp.checking import checks, engine
 from ll_lsp.edit.printing import printed
-from ll_lsp.model import read_ahead
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.document import Document
+from ll_lsp.store import read_ahead
 from ll_lsp.syntax import chunks, pieces, reader
 from ll_lsp.syntax.buffer import Position, Range
 from tests.compilers import clang

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ll_lsp.model import read_ahead
+from ll_lsp.store import read_ahead
 from tests.fixture import check_fix, findings, fix_titles
 
 FAULTS = {

@@ -9,7 +9,7 @@ from ll_lsp.edit.printing import applied
 from ll_lsp.ide.actions import Action
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
-from ll_lsp.model.release import OPAQUE_POINTERS
+from ll_lsp.store.release import OPAQUE_POINTERS
 from ll_lsp.syntax.buffer import Range
 
 KIND = "source.upgrade"

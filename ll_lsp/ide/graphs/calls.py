@@ -10,7 +10,7 @@ from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
 from ll_lsp.model.bodies import function_of
 from ll_lsp.model.module import Module
-from ll_lsp.model.outline import key_of
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

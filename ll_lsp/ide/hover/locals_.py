@@ -8,7 +8,7 @@ from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
 from ll_lsp.ide.markup import Code, Line, Listing, Place, counted, joined, paragraph
 from ll_lsp.model.function import Argument, Block, Instruction, Local
 from ll_lsp.model.mentions import local_of
-from ll_lsp.model.outline import key_of
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 
 

@@ -10,7 +10,7 @@ from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Function
 from ll_lsp.model.mentions import Mention, mentions_in
 from ll_lsp.model.module import Module
-from ll_lsp.model.outline import key_of
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.chunks import MODULE_MARKER

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar, cast
 
-from ll_lsp.model.dependencies import EVERYTHING, OUTLINE, Dependencies, _Entry
 from ll_lsp.model.module import Module
-from ll_lsp.model.outline import Body, Section
-from ll_lsp.model.symbols import Entity, SymbolTable
+from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies, _Entry
+from ll_lsp.store.outline import Body, Section
+from ll_lsp.store.symbols import Entity, SymbolTable
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect

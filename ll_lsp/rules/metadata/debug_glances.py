@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ll_lsp.model.module import Module, derived
-from ll_lsp.model.node_heads import DECLARATION_KIND, TUPLE_KIND, Head
 from ll_lsp.rules.metadata.debug_scopes import BLOCKS, DECLARATION, subprogram_named_by
 from ll_lsp.rules.metadata.items import NULL, TUPLE, Unresolved, named
+from ll_lsp.store.node_heads import DECLARATION_KIND, TUPLE_KIND, Head
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -9,10 +9,10 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
 from ll_lsp.model import attributes
-from ll_lsp.model.constructs import UPCOMING, Construct, constructs
 from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
-from ll_lsp.model.release import OPAQUE_POINTERS
+from ll_lsp.store.constructs import UPCOMING, Construct, constructs
+from ll_lsp.store.release import OPAQUE_POINTERS
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

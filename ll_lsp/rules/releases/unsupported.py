@@ -6,11 +6,11 @@ from ll_lsp.checking.checks import Findings, chunk_check, form_check, function_c
 from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.edit.changes import Edit, Place
 from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, Releases, since
-from ll_lsp.model.constructs import UPCOMING, Construct, constructs
 from ll_lsp.model.function import Function
 from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_syntax import first_ptr
-from ll_lsp.model.release import OPAQUE_POINTERS, Evidence, in_context
+from ll_lsp.store.constructs import UPCOMING, Construct, constructs
+from ll_lsp.store.release import OPAQUE_POINTERS, Evidence, in_context
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span

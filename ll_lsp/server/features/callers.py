@@ -8,12 +8,12 @@ from ll_lsp.ide import call_hierarchy, symbols
 from ll_lsp.ide.demangling import searchable
 from ll_lsp.ide.markup import counted
 from ll_lsp.model.module import Module
-from ll_lsp.model.outline import key_of
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_once_indexed
 from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -1,4 +1,4 @@
-from ll_lsp.model import read_ahead
+from ll_lsp.store import read_ahead
 from tests.fixture import check_diagnostics, check_fix
 from tests.rules.metadata.verdicts import ACCEPTED, REJECTED, check_verdict, each
 

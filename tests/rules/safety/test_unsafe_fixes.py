@@ -2,7 +2,7 @@
 
 import pytest
 
-from ll_lsp.model import read_ahead
+from ll_lsp.store import read_ahead
 from tests.llvm_tools import llvm_as
 from tests.rules.safety.cases import (
     ATOMIC_ALIGNMENT,

@@ -7,7 +7,7 @@ from ll_lsp.llvm import floats, keywords, types
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.releases import ALL, NEXT, Releases, between, since, until
-from ll_lsp.model.metadata_constructs import metadata_constructs
+from ll_lsp.store.metadata_constructs import metadata_constructs
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -5,8 +5,8 @@ Skimming trusts that a chunk is what it looks like. Reading it in full, later, t
 
 import re
 
-from ll_lsp.model.outline import Body, Section, key_of
-from ll_lsp.model.release import Evidence, evidence_of
+from ll_lsp.store.outline import Body, Section, key_of
+from ll_lsp.store.release import Evidence, evidence_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable
 
-from ll_lsp.model.outline import Section
+from ll_lsp.store.outline import Section
 
 _MAX_BIG = 3
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ll_lsp.model.outline import Section, key_of
-from ll_lsp.model.skimming import NodeRun
+from ll_lsp.store.outline import Section, key_of
+from ll_lsp.store.skimming import NodeRun
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement

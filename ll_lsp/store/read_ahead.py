@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.model import skimming
-from ll_lsp.model.outline import Section
+from ll_lsp.store import skimming
+from ll_lsp.store.outline import Section
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
 

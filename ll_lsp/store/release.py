@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ll_lsp.llvm import attributes
 from ll_lsp.llvm.releases import ALL, NEWEST, TYPED_POINTERS, Releases, since
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.model.constructs import constructs
-from ll_lsp.model.implied_pointees import releases_implying
+from ll_lsp.store.constructs import constructs
+from ll_lsp.store.implied_pointees import releases_implying
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

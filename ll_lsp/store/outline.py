@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from ll_lsp.llvm import keywords
 from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.release import Evidence, evidence_of
+from ll_lsp.store.release import Evidence, evidence_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect

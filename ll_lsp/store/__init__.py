@@ -1,0 +1,1 @@
+"""Chunks in memory: their entities, skimming, dating the release, and the dependency cache."""
