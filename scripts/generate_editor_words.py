@@ -11,7 +11,7 @@ from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.types import KEYWORD_TYPES
@@ -58,7 +58,7 @@ def word_classes() -> list[WordClass]:
     candidates: list[tuple[str, str, Iterable[str]]] = [
         ("types", "support.type.primitive", KEYWORD_TYPES),
         ("constants", "constant.language", keywords.CONSTANTS),
-        ("instructions", "keyword.control.instruction", keywords.OPCODES | keywords.TAIL_MARKERS),
+        ("instructions", "keyword.control.instruction", opcodes.OPCODES | keywords.TAIL_MARKERS),
         ("modifiers", "storage.modifier", modifiers),
         ("keywords", "keyword.control", _every_keyword()),
     ]

@@ -64,7 +64,7 @@ def _same_pointer(node: ast.Node) -> ast.Value | None:
     if isinstance(node, ast.Alias) and node.keyword.text == "alias":
         return node.target
     if isinstance(node, ast.Cast | ast.Unary):
-        return node.operand if node.opcode.text in ("bitcast", "addrspacecast", "freeze") else None
+        return node.operand if node.opcode in ("bitcast", "addrspacecast", "freeze") else None
     return None
 
 

@@ -49,7 +49,7 @@ def callee_of(module: Module, call: Statement[ast.Call]) -> Callee | None:
         if isinstance(node, ast.Alias) and node.keyword.text == "alias":
             value = node.target
             replaceable |= node.linkage in _REPLACEABLE
-        elif isinstance(node, ast.Cast) and node.opcode.text in _POINTER_CASTS:
+        elif isinstance(node, ast.Cast) and node.opcode in _POINTER_CASTS:
             value = node.operand
         else:
             return None
@@ -61,7 +61,7 @@ def without_casts(value: ast.Value) -> ast.Value:
         if isinstance(value, ast.GlobalWrapper):
             return value.target
         operation = value.operation if isinstance(value, ast.ConstantExpression) else None
-        if not isinstance(operation, ast.Cast) or operation.opcode.text not in _POINTER_CASTS:
+        if not isinstance(operation, ast.Cast) or operation.opcode not in _POINTER_CASTS:
             return value
         value = operation.operand
 

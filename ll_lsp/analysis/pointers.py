@@ -102,7 +102,7 @@ def root_of(function: Function, holder: Statement[ast.Node], value: ast.Value) -
         holder, node = local, local.node
         if type(node) is ast.GetElementPtr:
             value = node.pointer
-        elif type(node) is ast.Cast and node.opcode.text == "bitcast":
+        elif type(node) is ast.Cast and node.opcode == "bitcast":
             value = node.operand
         else:
             return local
@@ -135,7 +135,7 @@ def _step(module: Module, node: ast.Instruction) -> tuple[ast.Value, int | None]
     if isinstance(node, ast.GetElementPtr):
         return node.pointer, constant_offset(module, node)
     if isinstance(node, ast.Cast):
-        opcode, operand = node.opcode.text, node.operand
+        opcode, operand = node.opcode, node.operand
         if opcode in ("bitcast", "addrspacecast") and isinstance(node.to.type, types.PointerType):
             return operand, 0
         if opcode == "inttoptr" and isinstance(operand, ast.Integer | ast.Keyword):

@@ -142,9 +142,9 @@ def _copied(facts: Facts, instruction: Instruction[ast.Node]) -> Operand | None:
         return operands[0] if len({_identity(operand) for operand in operands}) == 1 else None
     if type(node) is ast.ExtractValue:
         return _inserted(facts, instruction, node)
-    if type(node) is ast.Cast and node.opcode.text == "inttoptr":
+    if type(node) is ast.Cast and node.opcode == "inttoptr":
         inner = facts.function.defining(instruction, node.operand, ast.Cast)
-        if inner and inner.node.opcode.text == "ptrtoint" and node.operand.type is types.I64:
+        if inner and inner.node.opcode == "ptrtoint" and node.operand.type is types.I64:
             return Operand(inner, inner.node.operand)
     return None
 
@@ -203,9 +203,9 @@ def known_integer(
 @per_function
 def _fold(facts: Facts, instruction: Instruction[ast.Node], depth: int) -> int | None:
     node = instruction.node
-    if isinstance(node, ast.Cast) and node.opcode.text in ("zext", "sext", "trunc"):
+    if isinstance(node, ast.Cast) and node.opcode in ("zext", "sext", "trunc"):
         inner = known_integer(facts, instruction, node.operand, depth)
-        if inner is not None and node.opcode.text == "sext":
+        if inner is not None and node.opcode == "sext":
             return signed(inner, cast(types.IntType, node.operand.type).bits)
         return inner
     if isinstance(node, ast.Select):
@@ -216,7 +216,7 @@ def _fold(facts: Facts, instruction: Instruction[ast.Node], depth: int) -> int |
         return None
     if not isinstance(node.left.type, types.IntType):
         return _fold_null_test(facts, instruction, node)
-    bits, opcode = node.left.type.bits, node.opcode.text
+    bits, opcode = node.left.type.bits, node.opcode
     left = known_integer(facts, instruction, node.left, depth)
     right = known_integer(facts, instruction, node.right, depth)
     if opcode in ("and", "mul") and 0 in (left, right):

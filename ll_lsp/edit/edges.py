@@ -135,7 +135,7 @@ def without_labels(jump: Jump, labels: list[ast.Value]) -> list[Edit] | None:
     stretch = partial(_stretch, jump)
     if isinstance(node, ast.Br) and node.condition and len(labels) == 1:
         other = next(target for target in node.targets if target is not labels[0])
-        cuts = [Edit(stretch(node.opcode, node.targets[-1]), f" label {jump.text(other)}")]
+        cuts = [Edit(stretch(node.keyword, node.targets[-1]), f" label {jump.text(other)}")]
     elif isinstance(node, ast.Switch) and node.targets[0] not in labels:
         indices = map(node.targets.index, labels)
         cases = ((node.cases[index - 1], node.targets[index]) for index in indices)
@@ -143,11 +143,11 @@ def without_labels(jump: Jump, labels: list[ast.Value]) -> list[Edit] | None:
     elif isinstance(node, ast.IndirectBr):
         items = [ast.between((each.type_ref or each).start, each.end) for each in node.targets]
         cuts = edits.remove_items(jump, items, [items[node.targets.index(t)] for t in labels])
-    elif node.opcode.text == "invoke" and labels == [node.targets[1]]:
+    elif node.opcode == "invoke" and labels == [node.targets[1]]:
         tokens = jump.form.tokens
         to = max(i for i, t in enumerate(tokens) if t.text == "to" and t.end < node.targets[0].end)
         cuts = [
-            Edit(jump.span(node.opcode), "call"),
+            Edit(jump.span(node.keyword), "call"),
             Edit(stretch(tokens[to - 1], labels[0]), ""),
             edits.insert_after(jump, f"br label {jump.text(node.targets[0])}"),
         ]

@@ -57,7 +57,7 @@ def _in_definition(numbering: Numbering, local: Local) -> Iterator[Edit]:
         if name and name != local.name and name[0] == "%":
             yield Edit(local.name_span, name[1:] if isinstance(local, Block) else name)
         elif name is None and isinstance(local, Instruction) and isinstance(local.node, ast.Call):
-            call = local.span(local.node.tail or local.node.opcode)
+            call = local.span(local.node.tail or local.node.keyword)
             yield Edit(local.name_span.to(call.before), "")
     elif name and numbering.must_be_written(local):
         if isinstance(local, Argument):

@@ -98,7 +98,7 @@ def reason(blocker: Blocker) -> Line:
         return prose(_OBSTACLES[blocker.obstacle])
     node = blocker.at.node
     callee = callee_name(blocker.at, node) if isinstance(node, ast.Call) else ""
-    opcode = node.opcode.text if isinstance(node, ast.Instruction) else "statement"
+    opcode = node.opcode if isinstance(node, ast.Instruction) else "statement"
     subject = ("the call to ", _code(callee)) if callee else ("the ", Code(opcode))
     return (*subject, " may write what it reads")
 
@@ -133,7 +133,7 @@ def _instruction_at(cursor: Cursor) -> _Instruction | None:
     node = instruction.node if instruction else None
     if isinstance(node, ast.Call) and cursor.is_on(node.callee):
         return instruction
-    if isinstance(node, ast.Instruction) and cursor.is_on(node.opcode):
+    if isinstance(node, ast.Instruction) and cursor.is_on(node.keyword):
         return instruction
     local = local_of(cursor.module, cursor.symbol) if cursor.symbol else None
     return local if isinstance(local, Instruction) else None

@@ -1,5 +1,6 @@
 """Where to go from a position, within its module."""
 
+from ll_lsp.llvm.opcodes import CALLS
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_targets import targets_of
@@ -95,7 +96,7 @@ def symbol_at(cursor: Cursor) -> Symbol | None:
 def is_on_call_head(cursor: Cursor) -> bool:
     """From `tail` or the opcode to the callee, unless on a type's name."""
     node = cursor.call.node if cursor.call else None
-    on_head = node is not None and cursor.is_on(node.tail or node.opcode, node.callee)
+    on_head = node is not None and cursor.is_on(node.tail or node.keyword, node.callee)
     return on_head and not cursor.enclosing(ast.TypeName)
 
 
@@ -110,6 +111,6 @@ def _called_in_broken_head(cursor: Cursor) -> Symbol | None:
     if statement is None or not isinstance(statement.node, ast.Broken):
         return None
     tokens = statement.form.tokens
-    opcode = next((t for t in tokens[:4] if t.text in ("call", "invoke", "callbr")), None)
+    opcode = next((t for t in tokens[:4] if t.text in CALLS), None)
     callee = next((t for t in tokens if t.type == "GLOBAL_NAME"), None)
     return Symbol(statement.slots[callee.slot]) if callee and cursor.is_on(opcode, callee) else None

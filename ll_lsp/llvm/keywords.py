@@ -1,30 +1,10 @@
-"""The keywords of textual IR, by the part they play. Attributes and conventions have their own."""
+"""The keywords of textual IR by their role, other than opcodes, attributes and conventions."""
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-INTEGER_BINARY = _words("add sub mul udiv sdiv urem srem shl lshr ashr and or xor")
-FLOAT_BINARY = _words("fadd fsub fmul fdiv frem")
-BINARY = INTEGER_BINARY | FLOAT_BINARY
-CASTS = _words(
-    "trunc zext sext fptrunc fpext uitofp sitofp fptoui fptosi "
-    "inttoptr ptrtoint ptrtoaddr bitcast addrspacecast"
-)
-TERMINATORS = _words(
-    "ret br switch indirectbr invoke callbr resume unreachable cleanupret catchret catchswitch"
-)
-OPCODES = (
-    BINARY
-    | CASTS
-    | TERMINATORS
-    | _words(
-        "fneg freeze icmp fcmp phi select call va_arg landingpad catchpad cleanuppad "
-        "alloca load store fence cmpxchg atomicrmw getelementptr "
-        "extractelement insertelement shufflevector extractvalue insertvalue"
-    )
-)
 TAIL_MARKERS = _words("tail musttail notail")
 TOP_LEVEL = _words("define declare attributes target source_filename module deplibs")
 USE_LIST_ORDERS = _words("uselistorder uselistorder_bb")

@@ -13,7 +13,7 @@ Value = Argument | Instruction[ast.Node]
 def normal_destination(definition: Instruction[ast.Node]) -> Block | None:
     """For an `invoke`, the block from which its result exists."""
     node = definition.node
-    if isinstance(node, ast.Call) and node.opcode.text == "invoke":
+    if isinstance(node, ast.Call) and node.opcode == "invoke":
         return definition.block.function.block(definition, node.destinations[0])
     return None
 

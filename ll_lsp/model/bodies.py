@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local, Misnumbered
 from ll_lsp.model.module import Module, derived
@@ -194,7 +194,7 @@ class _Builder:
 
     def _starts_block(self, node: ast.Node) -> bool:
         if isinstance(node, ast.Broken):
-            return node.opening in keywords.OPCODES or node.name is not None
+            return node.opening in opcodes.OPCODES or node.name is not None
         return not isinstance(node, ast.UseListOrder)
 
     def _role(self, form: Form) -> _Role:
@@ -205,8 +205,8 @@ class _Builder:
             return _Role(is_instruction=False)
         function = self.function
         function.damaged = True
-        recognised = node.opening in keywords.OPCODES | keywords.TAIL_MARKERS
-        terminates = node.opening in keywords.TERMINATORS
+        recognised = node.opening in opcodes.OPCODES | keywords.TAIL_MARKERS
+        terminates = node.opening in opcodes.TERMINATORS
         if node.name is None and (not recognised or form.tokens[0].text == "="):
             function.names_known = False
         if terminates or not (recognised or node.name):

@@ -53,7 +53,7 @@ def stripped(value: ast.Value, offsets: bool = False) -> ast.Value:
     """Without its pointer casts and zero offsets; with `offsets`, without any offset."""
     while isinstance(value, ast.ConstantExpression):
         operation = value.operation
-        if isinstance(operation, ast.Cast) and operation.opcode.text.endswith("cast"):
+        if isinstance(operation, ast.Cast) and operation.opcode.endswith("cast"):
             value = operation.operand
         elif isinstance(operation, ast.GetElementPtr) and (
             offsets or not any(map(is_plainly_not_zero, operation.indices))

@@ -19,7 +19,7 @@ def unwind_target(node: ast.Instruction) -> ast.Value | None:
     """The label that an exception goes to from a terminator; None if it goes to the caller."""
     if isinstance(node, ast.CatchSwitch):
         return node.unwind
-    if node.opcode.text in ("invoke", "cleanupret") and node.targets:
+    if node.opcode in ("invoke", "cleanupret") and node.targets:
         return node.targets[-1]
     return None
 

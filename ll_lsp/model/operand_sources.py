@@ -52,7 +52,7 @@ def uncast_source(
 def _passed_through(
     module: Module, statement: Instruction[ast.Node], node: ast.Node, in_bounds: bool
 ) -> ast.Value | None:
-    if isinstance(node, ast.Cast) and node.opcode.text in _POINTER_CASTS:
+    if isinstance(node, ast.Cast) and node.opcode in _POINTER_CASTS:
         return node.operand
     if isinstance(node, ast.GetElementPtr):
         if in_bounds:

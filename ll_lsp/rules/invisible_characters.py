@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, module_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.keywords import OPCODES
+from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.model.module import Module
 from ll_lsp.syntax.chunks import Chunk, per_chunk

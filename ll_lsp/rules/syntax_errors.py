@@ -7,7 +7,7 @@ from ll_lsp.checking.checks import Findings, chunk_check, function_check, statem
 from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.model.function import Function
 from ll_lsp.model.module import Module
@@ -33,7 +33,7 @@ _ZERO_IN_NAME = [
     re.compile(r'"(?<=[%@$]")[^"\n]*?(?:\\00|\0)'),
     re.compile(r'\\00[^"\n\\]*+":'),
 ]
-_VOCABULARY = keywords.OPCODES | keywords.TOP_LEVEL | keywords.CONSTANTS | set(KEYWORD_TYPES)
+_VOCABULARY = opcodes.OPCODES | keywords.TOP_LEVEL | keywords.CONSTANTS | set(KEYWORD_TYPES)
 
 
 @statement_check(ast.Broken)

@@ -140,12 +140,12 @@ def _value(value: ast.Value) -> Iterator[Construct]:
 
 
 def _instruction(node: ast.Instruction) -> Iterator[Construct]:
-    opcode = node.opcode.text
+    opcode = node.opcode
     if node.constant:
         releases = _CONSTANT_EXPRESSIONS.get(opcode, ALL)
-        yield Construct(node.opcode, f"`{opcode}` as a constant expression", releases)
+        yield Construct(node.keyword, f"`{opcode}` as a constant expression", releases)
     else:
-        yield _word(node.opcode, _OPCODES)
+        yield _word(node.keyword, _OPCODES)
     for flag in node.flags:
         yield Construct(flag, f"`{opcode} {flag.text}`", _FLAGS.get((opcode, flag.text), ALL))
     if isinstance(node, ast.AtomicRmw):
@@ -154,7 +154,7 @@ def _instruction(node: ast.Instruction) -> Iterator[Construct]:
     if isinstance(node, ast.AtomicRmw | ast.CmpXchg) and node.align:
         yield Construct(node.align, f"`align` on `{opcode}`", since(13))
     elif isinstance(node, ast.Phi) and not node.entries:
-        yield Construct(node.opcode, "a `phi` without entries", since(16))
+        yield Construct(node.keyword, "a `phi` without entries", since(16))
     elif isinstance(node, ast.Call) and node.space:
         yield Construct(node.space, "`addrspace` on a call", since(8))
 

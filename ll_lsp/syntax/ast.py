@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
 
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.types import FunctionType, Type
 
 _T = TypeVar("_T")
@@ -306,7 +306,9 @@ class Align(Node):
 
 @_node
 class Instruction(Node):
-    opcode: Word
+    keyword: Word
+    """Where its opcode is written."""
+    opcode: opcodes.Opcode = field(init=False)
     flags: tuple[Word, ...] = field(default=(), kw_only=True)
     """Such as `nsw`, `inbounds`, `fast`, `volatile`, `atomic`, `weak` and `inalloca`."""
     result: Name | None = field(default=None, init=False)
@@ -314,12 +316,15 @@ class Instruction(Node):
     constant: bool = field(default=False, init=False)
     """Whether it is the operation of a constant expression."""
 
+    def __post_init__(self) -> None:
+        self.opcode = opcodes.Opcode(self.keyword.text)
+
     def has(self, flag: str) -> bool:
         return any(word.text == flag for word in self.flags)
 
     @property
     def is_terminator(self) -> bool:
-        return self.opcode.text in keywords.TERMINATORS
+        return self.opcode in opcodes.TERMINATORS
 
     @property
     def targets(self) -> tuple[Value, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.types import KEYWORD_TYPES
@@ -71,8 +71,8 @@ _WORD_CLASSES = {
     "TYPE_ATTRIBUTE": TYPE_ATTRIBUTES,
     "CONVENTION": CONVENTIONS,
     "MODIFIER": keywords.MODIFIERS,
-    "BINARY": keywords.BINARY,
-    "CAST": keywords.CASTS,
+    "BINARY": opcodes.BINARY,
+    "CAST": opcodes.CASTS,
     "FLAG": keywords.FLAGS,
     "ORDERING": keywords.ORDERINGS,
     "TAIL": keywords.TAIL_MARKERS,

@@ -12,7 +12,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
@@ -26,7 +26,7 @@ _MAX_SHAPES = 50_000
 _FEW_SHAPES = 1_000
 _MAX_CACHED_LENGTH = 4_000
 
-_STARTERS = keywords.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS
+_STARTERS = opcodes.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS
 _RUN_BREAK = re.compile(
     rf"\n(?=[ \t]*+(?:{NAMED}|store |br |call |\}}|#dbg_"
     rf"|(?:[-\w$.]++|{slots.STRING}):|(?:{'|'.join(sorted(_STARTERS))})\b))",

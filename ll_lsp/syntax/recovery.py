@@ -1,6 +1,6 @@
 """Describes a statement that does not parse, in IR's terms."""
 
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.syntax import ast, slots
 from ll_lsp.syntax.lexer import INVALID
@@ -123,7 +123,7 @@ def _defined_name(tokens: list[ast.Word]) -> ast.Name | None:
         token = next((token for token in tokens[:2] if token.type == "GROUP"), None)
     elif first.type in _DEFINED:
         token = first
-    elif first.text in keywords.OPCODES | keywords.TAIL_MARKERS or first.text == "=":
+    elif first.text in opcodes.OPCODES | keywords.TAIL_MARKERS or first.text == "=":
         token = None
     else:
         globals_ = (token for token in tokens if token.type in ("GLOBAL_NAME", "GLOBAL_DEF"))

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
@@ -20,7 +20,7 @@ NAMED = (
 
 _UNJOINABLE = re.compile(rf"[ \t]*(?:{NAMED}|(?:define|declare|attributes)[ \t])", re.ASCII)
 _STARTING_WORDS = (
-    keywords.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS | {"}"}
+    opcodes.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS | {"}"}
 )
 _MAX_JOINS = 2_000
 
@@ -135,7 +135,7 @@ class RunParser:
             return False
         if following.text == "}" or following.type == "LABEL":
             return self._is_top_level()
-        return following.text not in keywords.TERMINATORS | {"store", "call", "tail"}
+        return following.text not in opcodes.TERMINATORS | {"store", "call", "tail"}
 
     def _is_top_level(self) -> bool:
         first = self._tokens[0]

@@ -37,7 +37,7 @@ class Version:
             return self.offsets(local.header.span(local.node))[0]
         if isinstance(local, Instruction):
             node = local.node
-            return self.offsets(local.span(getattr(node, "opcode", None)))[0]
+            return self.offsets(local.span(getattr(node, "keyword", None)))[0]
         if local.label:
             return self.offsets(local.label.span())[1] - 1
         return self.at(local.first_statement) + 0.5

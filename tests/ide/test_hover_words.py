@@ -3,7 +3,7 @@ import struct
 
 import pytest
 
-from ll_lsp.llvm import glossary, intrinsics, keywords, types
+from ll_lsp.llvm import glossary, intrinsics, keywords, opcodes, types
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.float_values import in_decimal
@@ -12,7 +12,7 @@ from ll_lsp.llvm.releases import NEWEST
 from tests.ide.support import markdown_hover, plain_hover
 
 WORDS = {
-    Kind.INSTRUCTION: keywords.OPCODES,
+    Kind.INSTRUCTION: opcodes.OPCODES,
     Kind.FLAG: keywords.FLAGS | keywords.TAIL_MARKERS,
     Kind.INTEGER_PREDICATE: keywords.INTEGER_PREDICATES,
     Kind.FLOAT_PREDICATE: keywords.FLOAT_PREDICATES,

@@ -10,7 +10,7 @@ from functools import cached_property
 from lark.exceptions import UnexpectedToken
 
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.llvm import keywords
+from ll_lsp.llvm import opcodes
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.syntax import ast, slots
 from ll_lsp.syntax.chunks import Chunk
@@ -114,7 +114,7 @@ class Place:
     def opcode_index(self) -> int | None:
         if self.cursor.function is None:
             return None
-        return next((i for i, word in enumerate(self.words[:4]) if word in keywords.OPCODES), None)
+        return next((i for i, word in enumerate(self.words[:4]) if word in opcodes.OPCODES), None)
 
     @property
     def opcode(self) -> str:

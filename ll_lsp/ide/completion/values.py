@@ -8,16 +8,16 @@ from ll_lsp.analysis.callees import Header
 from ll_lsp.edit import edits
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best, joined
 from ll_lsp.ide.completion.place import Place
-from ll_lsp.llvm import keywords, types
+from ll_lsp.llvm import opcodes, types
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.availability import Value, available_at_end, available_before, normal_destination
 from ll_lsp.model.function import Block, Instruction
 from ll_lsp.model.value_types import global_type
 from ll_lsp.syntax import ast, names, slots
 
-_OPERANDS_OF_ONE_TYPE = keywords.BINARY | {"icmp", "fcmp"}
-_ON_FLOATS = keywords.FLOAT_BINARY | {"fneg", "fcmp", "fptrunc", "fpext", "fptoui", "fptosi"}
-_ON_INTEGERS = keywords.INTEGER_BINARY | {
+_OPERANDS_OF_ONE_TYPE = opcodes.BINARY | {"icmp", "fcmp"}
+_ON_FLOATS = opcodes.FLOAT_BINARY | {"fneg", "fcmp", "fptrunc", "fpext", "fptoui", "fptosi"}
+_ON_INTEGERS = opcodes.INTEGER_BINARY | {
     *("trunc", "zext", "sext", "uitofp", "sitofp", "inttoptr", "switch", "alloca")
 }
 _ON_POINTERS = ("ptrtoint", "ptrtoaddr", "addrspacecast", "indirectbr")
@@ -51,7 +51,7 @@ def _takes_typed_value(place: Place) -> bool:
     if place.brackets[1:]:
         return place.brackets[-1] is place.arguments
     is_first = not place.brackets[0].items[1:]
-    if place.opcode in keywords.CASTS or place.opcode == "va_arg":
+    if place.opcode in opcodes.CASTS or place.opcode == "va_arg":
         return is_first and "to" not in place.words
     return not is_first or place.opcode not in _STARTING_WITH_A_TYPE
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ll_lsp.ide.completion import values
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best
 from ll_lsp.ide.completion.place import CALLS, Place
-from ll_lsp.llvm import attributes, glossary, keywords, types
+from ll_lsp.llvm import attributes, glossary, keywords, opcodes, types
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.glossary import Kind as Meaning
 from ll_lsp.model import attribute_arguments as arguments
@@ -14,7 +14,7 @@ from ll_lsp.rules.instructions.flags import FLAGS_BY_OPCODE
 from ll_lsp.syntax.parser import shared_parser
 
 _COMMON_TYPES = ("i32", "i64", "i1", "i8", "i16", "i128", "float", "double")
-_WITHOUT_RESULT = (keywords.TERMINATORS - {*CALLS, "catchswitch"}) | {"store", "fence"}
+_WITHOUT_RESULT = (opcodes.TERMINATORS - {*CALLS, "catchswitch"}) | {"store", "fence"}
 _CONSTANT_OPERATIONS = {"getelementptr", "blockaddress", "splat", "asm"}
 _FIRST_WITH_POISON = 12
 _ONLY_ON_FUNCTIONS = {"gc", "personality", "prefalign", "prefix", "prologue"}
@@ -61,7 +61,7 @@ def _keywords(words: Iterable[str], *kinds: Meaning) -> Iterator[Item]:
 def _openings(place: Place) -> Iterator[Item]:
     if place.cursor.function is None:
         return _keywords(["type"] if place.has_result else sorted(keywords.TOP_LEVEL - {"deplibs"}))
-    words = keywords.OPCODES | keywords.TAIL_MARKERS
+    words = opcodes.OPCODES | keywords.TAIL_MARKERS
     words -= _WITHOUT_RESULT if place.has_result else set()
     return _keywords(sorted(words), Meaning.INSTRUCTION, Meaning.KEYWORD, Meaning.FLAG)
 
@@ -106,7 +106,7 @@ def _spelled_out(place: Place) -> list[str]:
         set() if "TYPE" in place.expected else {"label"}
     )
     if "CSTRING" in place.expected:
-        words -= keywords.OPCODES - _CONSTANT_OPERATIONS
+        words -= opcodes.OPCODES - _CONSTANT_OPERATIONS
         words -= set() if place.is_before_callee else {"asm"}
     if place.tokens and place.tokens[0].type == "GLOBAL_DEF":
         words -= _ONLY_ON_FUNCTIONS

@@ -92,12 +92,12 @@ def _labels(last: Instruction[ast.Node]) -> list[str]:
             return ["true", "false"]
         case ast.Switch():
             return ["default", *map(last.text, node.cases)]
-        case ast.Call() if node.opcode.text == "invoke":
+        case ast.Call() if node.opcode == "invoke":
             return ["normal", "unwind"]
         case ast.Call():
             return ["normal", *["indirect"] * (len(node.destinations) - 1)]
         case ast.CatchSwitch():
             return [*["catch"] * len(node.handlers), "unwind"]
-        case ast.FuncletRet() if node.opcode.text == "cleanupret":
+        case ast.FuncletRet() if node.opcode == "cleanupret":
             return ["unwind"]
     return []

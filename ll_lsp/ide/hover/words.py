@@ -29,7 +29,7 @@ def _linked_to_its_instruction(cursor: Cursor, token: ast.Word, found: Meaning) 
         return found
     operation = cursor.enclosing(ast.Instruction)
     before = (word for word in _words_before(cursor, token) if word not in keywords.FLAGS)
-    opcode = operation.opcode.text if operation else next(before, "")
+    opcode = operation.opcode if operation else next(before, "")
     own = glossary.meaning(opcode, Kind.INSTRUCTION)
     return found._replace(url=own.url) if own else found
 

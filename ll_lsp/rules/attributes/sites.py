@@ -87,7 +87,7 @@ def signature_check(check: SignatureCheck) -> SignatureCheck:
 
 
 def is_verified_call(node: ast.Node) -> bool:
-    return isinstance(node, ast.Call) and node.opcode.text != "callbr"
+    return isinstance(node, ast.Call) and node.opcode != "callbr"
 
 
 @form_check

@@ -307,4 +307,4 @@ def control_transfers(facts: Facts) -> Findings:
             message = (
                 "this `indirectbr` lists no destination, so reaching it is undefined behaviour"
             )
-            yield when_run(INVALID_ACCESS, facts, branch, node.opcode, message)
+            yield when_run(INVALID_ACCESS, facts, branch, node.keyword, message)

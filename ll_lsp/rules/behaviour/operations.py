@@ -44,14 +44,16 @@ _SHIFTS = frozenset({"shl", "lshr", "ashr"})
 def arithmetic(facts: Facts) -> Findings:
     for instruction in facts.all(ast.Binary):
         node = instruction.node
-        opcode = node.opcode.text
+        opcode = node.opcode
         if opcode in _DIVISIONS:
             yield from _division(facts, instruction)
         elif opcode in _SHIFTS and not _is_plainly_in_range(node.right):
             yield from _shift(facts, instruction)
         elif opcode in ("xor", "sub") and undefined_word(node.left) and undefined_word(node.right):
             message = "each undefined operand may be a different value, so this need not be 0"
-            yield when_run(UNDEFINED_OPERATION, facts, instruction, node.opcode, message, hint=True)
+            yield when_run(
+                UNDEFINED_OPERATION, facts, instruction, node.keyword, message, hint=True
+            )
 
 
 def _division(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
@@ -65,7 +67,7 @@ def _division(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
     elif 0 in divisors:
         message = "dividing by zero is undefined behaviour"
     elif (
-        node.opcode.text[0] == "s"
+        node.opcode[0] == "s"
         and divisors == [(1 << type_.bits) - 1]
         and known_integer(facts, instruction, node.left) == 1 << type_.bits - 1
     ):

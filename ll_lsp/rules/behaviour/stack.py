@@ -195,7 +195,7 @@ def allocas_outside_the_entry(facts: Facts) -> Findings:
             MISPLACED_ALLOCA,
             facts,
             alloca,
-            node.opcode,
+            node.keyword,
             message,
             hint=not grows or _is_from_builtin(facts, node),
             left_by_compilers=False,

@@ -45,7 +45,7 @@ _HELPERS = ("@llvm.call.preallocated.arg", "@llvm.call.preallocated.teardown")
 def in_alloca(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
     alloca = as_kind(uncast_source(module, call, argument.value, in_bounds=True), ast.Alloca)
     if alloca and not alloca.node.has("inalloca") and argument is call.node.arguments[-1]:
-        mark = Edit(alloca.span(alloca.node.opcode).after, " inalloca")
+        mark = Edit(alloca.span(alloca.node.keyword).after, " inalloca")
         message = "this is passed as `inalloca`, so its `alloca` must be `inalloca` too"
         yield ARGUMENT_MEMORY.at(
             argument.value, message, fixes=lambda: [Fix("Mark the `alloca`", [mark])]

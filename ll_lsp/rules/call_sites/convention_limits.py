@@ -76,10 +76,10 @@ def _memory_parameter(module: Module, name: str, parameter: ast.Parameter) -> Fi
 
 @shape_check(ast.Call)
 def calls(module: Module, call: ast.Call) -> Findings:
-    if call.convention is None or call.opcode.text == "callbr":
+    if call.convention is None or call.opcode == "callbr":
         return
     name = conventions.spelling(call.convention.number)
     if name in _NO_CALLS:
-        message = f"a `{name}` function cannot be the target of `{call.opcode.text}`"
+        message = f"a `{name}` function cannot be the target of `{call.opcode}`"
         releases = ALL if name in _CHAINS else since(21)
         yield CONVENTION_LIMIT.at(call.convention, message, releases=releases)

@@ -80,7 +80,7 @@ def _result(module: Module, call: ast.Call, outputs: int) -> Findings:
 
 
 def _labels(call: ast.Call, text: ast.String, labels: int) -> Findings:
-    targets = len(call.destinations) - 1 if call.opcode.text == "callbr" else 0
+    targets = len(call.destinations) - 1 if call.opcode == "callbr" else 0
     if labels != targets:
         message = (
             f"there must be a label constraint (`!i`) for each indirect destination: {targets}"
@@ -112,7 +112,7 @@ def _argument(constraint: Constraint, argument: ast.Argument) -> Findings:
         )
 
 
-@statement_check(ast.Call, when=lambda call: call.opcode.text == "callbr")
+@statement_check(ast.Call, when=lambda call: call.opcode == "callbr")
 def branching_target(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     if isinstance(node.callee, ast.InlineAsm):
         for option in node.callee.options:

@@ -27,7 +27,7 @@ def marked_argument_check(attribute: str) -> Callable[[ArgumentCheck], ArgumentC
 
 def _passes_pointers(call: ast.Call) -> bool:
     has_pointer = any(isinstance(type_, PointerType) for type_ in call.signature.parameters)
-    return has_pointer and call.opcode.text != "callbr"
+    return has_pointer and call.opcode != "callbr"
 
 
 @statement_check(ast.Call, when=_passes_pointers)

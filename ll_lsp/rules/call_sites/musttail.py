@@ -136,7 +136,7 @@ def _abi(module: Module, attributes: ast.Attributes) -> dict[str, object]:
 def _return_problems(module: Module, call: Instruction[ast.Call]) -> Iterator[_Problem]:
     rest = [i for i in call.block.instructions if i.index > call.index][:2]
     result: Instruction[ast.Node] = call
-    if rest and isinstance(cast := rest[0].node, ast.Cast) and cast.opcode.text == "bitcast":
+    if rest and isinstance(cast := rest[0].node, ast.Cast) and cast.opcode == "bitcast":
         if source(module, rest[0], cast.operand) not in (None, call):
             yield rest[0].span(cast.operand), "a `bitcast` after `musttail` must be of its result"
         result = rest.pop(0)

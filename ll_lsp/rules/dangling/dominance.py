@@ -139,7 +139,7 @@ def _fixes(module: Module, fault: _Fault) -> Iterator[Fix]:
 def _hoist(fault: _Fault) -> Iterator[Fix]:
     definition, function = fault.definition, fault.block.function
     node = definition.node
-    if not isinstance(node, ast.Instruction) or node.opcode.text in _TRAPPING:
+    if not isinstance(node, ast.Instruction) or node.opcode in _TRAPPING:
         return
     place = _hoisting_place(fault)
     if place is None or not (values.is_pure(node) or isinstance(node, ast.Alloca)):

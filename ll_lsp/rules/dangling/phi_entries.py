@@ -80,7 +80,7 @@ def _misplaced(phi: Phi, previous: Instruction[ast.Node]) -> Finding:
 
     message = "a phi must come before every other instruction of its block"
     related = [Related(previous.span(), "this comes before it")]
-    return MISPLACED_PHI.at(phi.node.opcode, message, related=related, fixes=fixes)
+    return MISPLACED_PHI.at(phi.node.keyword, message, related=related, fixes=fixes)
 
 
 def _mismatched(module: Module, phi: Phi, listed: list[Block]) -> Findings:
@@ -99,7 +99,7 @@ def _mismatched(module: Module, phi: Phi, listed: list[Block]) -> Findings:
         if all(source in listed for source in missing):
             message = f"this phi needs one entry for each edge, and there are more from {shown}"
         yield PHI_ENTRIES.at(
-            phi.node.opcode,
+            phi.node.keyword,
             message,
             related=_branches(missing),
             fixes=lambda: _additions(module, phi, missing),

@@ -33,11 +33,11 @@ class _Edge(NamedTuple):
 
     @property
     def span(self) -> Span:
-        return self.jump.span(unwind_target(self.jump.node) or self.jump.node.opcode)
+        return self.jump.span(unwind_target(self.jump.node) or self.jump.node.keyword)
 
 
 def _kind(pad: Pad) -> str:
-    return pad.node.opcode.text
+    return pad.node.opcode
 
 
 @statement_check(ast.FuncletPad, ast.CatchSwitch, ast.FuncletRet)
@@ -50,8 +50,8 @@ def nesting(module: Module, user: Pad, node: ast.Instruction) -> Findings:
     if isinstance(node, ast.FuncletPad) and user.name:
         for use in user.block.function.uses.get(user.name, ()):
             other = use.user.node
-            if isinstance(other, ast.Instruction) and other.opcode.text not in _USERS:
-                message = f"`{other.opcode.text}` cannot use a funclet's token"
+            if isinstance(other, ast.Instruction) and other.opcode not in _USERS:
+                message = f"`{other.opcode}` cannot use a funclet's token"
                 yield INVALID_UNWINDING.at(use.span, message)
 
 

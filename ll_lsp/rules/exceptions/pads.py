@@ -32,7 +32,7 @@ def clauses(module: Module, node: ast.LandingPad) -> Findings:
             "Add `cleanup`", [Edit(ast.between(node.type_ref.end, node.type_ref.end), " cleanup")]
         )
         message = "a `landingpad` needs `cleanup`, `catch` or `filter`, or nothing would land here"
-        yield INVALID_UNWINDING.at(node.opcode, message, fixes=lambda: [fix])
+        yield INVALID_UNWINDING.at(node.keyword, message, fixes=lambda: [fix])
     for clause in node.clauses:
         value = clause.value
         if not is_value_type(module, value.type):
@@ -64,8 +64,8 @@ def handling(module: Module, function: Function) -> Findings:
         first = users[0]
         assert isinstance(first.node, ast.Instruction)
         yield INVALID_UNWINDING.at(
-            first.span(first.node.opcode),
-            f"`{first.node.opcode.text}` needs `{function.name}` to have a `personality`",
+            first.span(first.node.keyword),
+            f"`{first.node.opcode}` needs `{function.name}` to have a `personality`",
             related=[Related(function.header.span(function.node.name), "it has none")],
             fixes=lambda: _add_personality(module, function),
         )
@@ -109,13 +109,13 @@ def placement(module: Module, pad: _Pad, node: ast.Instruction) -> Findings:
     block, opcode = pad.block, node.opcode
     first = block.first_non_phi
     if block.index == 0:
-        message = f"nothing unwinds to the entry block, so it cannot hold a `{opcode.text}`"
-        yield INVALID_UNWINDING.at(opcode, message, fixes=lambda: _new_entry(block))
+        message = f"nothing unwinds to the entry block, so it cannot hold a `{opcode}`"
+        yield INVALID_UNWINDING.at(node.keyword, message, fixes=lambda: _new_entry(block))
     elif first and first is not pad and not isinstance(first.node, ast.Broken):
         movable = pad_of(block) is pad and not node.is_terminator
-        fixes = [Fix(f"Move the `{opcode.text}` up", moved(pad, first, "pad"))] if movable else []
-        message = f"a `{opcode.text}` must come first in its block, after any `phi`"
-        yield INVALID_UNWINDING.at(opcode, message, fixes=lambda: fixes)
+        fixes = [Fix(f"Move the `{opcode}` up", moved(pad, first, "pad"))] if movable else []
+        message = f"a `{opcode}` must come first in its block, after any `phi`"
+        yield INVALID_UNWINDING.at(node.keyword, message, fixes=lambda: fixes)
     else:
         for predecessor in dict.fromkeys(block.predecessors):
             yield from _edges_into(pad, predecessor)
@@ -130,7 +130,7 @@ def _new_entry(old: Block) -> Iterator[Fix]:
 def _edges_into(pad: _Pad, predecessor: Block) -> Iterator[Finding]:
     jump, function = predecessor.terminator, predecessor.function
     assert jump is not None and isinstance(jump.node, ast.Instruction)
-    node, kind = jump.node, pad.node.opcode.text
+    node, kind = jump.node, pad.node.opcode
     for target in node.targets:
         if function.block(jump, target) is not pad.block:
             continue
@@ -148,7 +148,7 @@ def _edges_into(pad: _Pad, predecessor: Block) -> Iterator[Finding]:
             yield INVALID_UNWINDING.at(
                 jump.span(target),
                 f"`{pad.block.name}` starts with a `{kind}`, so it can only be {way}",
-                related=[Related(pad.node.opcode, "the pad")],
+                related=[Related(pad.node.keyword, "the pad")],
             )
 
 

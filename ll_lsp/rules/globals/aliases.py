@@ -36,7 +36,7 @@ def _faults(module: Module, statement: _Alias) -> Iterator[Finding]:
     if node.space:
         yield INVALID_ALIAS.at(node.space, f"an {kind} is in the address space of its target")
     if type_ is None and isinstance(target, ast.ConstantExpression):
-        if target.operation.opcode.text not in _UNTYPED:
+        if target.operation.opcode not in _UNTYPED:
             yield INVALID_ALIAS.at(target, "this target needs its type before it")
         type_ = result_type(module, target.operation)
     if not is_value_type(module, type_):

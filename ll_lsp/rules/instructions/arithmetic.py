@@ -6,7 +6,7 @@ from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import casts, keywords, types
+from ll_lsp.llvm import casts, keywords, opcodes, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import acting_as_token, is_opaque
@@ -48,10 +48,10 @@ _OWN_PREDICATES = {"icmp": keywords.INTEGER_PREDICATES, "fcmp": keywords.FLOAT_P
 
 @instruction_check(ast.Binary, ast.Unary)
 def arithmetic(module: Module, node: ast.Binary | ast.Unary) -> Findings:
-    opcode = node.opcode.text
+    opcode = node.opcode
     operand = node.left if isinstance(node, ast.Binary) else node.operand
     scalar = type_of(operand).scalar
-    integers = opcode in keywords.INTEGER_BINARY
+    integers = opcode in opcodes.INTEGER_BINARY
     wanted, other = (types.IntType, types.FloatType)[:: 1 if integers else -1]
     if opcode != "freeze" and not isinstance(scalar, wanted):
         kind = "integers" if integers else "floating-point numbers"
@@ -66,7 +66,7 @@ def arithmetic(module: Module, node: ast.Binary | ast.Unary) -> Findings:
 
 @instruction_check(ast.Compare)
 def comparison(module: Module, node: ast.Compare) -> Findings:
-    opcode, predicate = node.opcode.text, node.predicate.text
+    opcode, predicate = node.opcode, node.predicate.text
     scalar = type_of(node.left).scalar
     right = None
     if isinstance(scalar, types.FloatType):
@@ -90,7 +90,7 @@ def _turn_into(node: ast.Compare, opcode: str | None) -> Iterator[Fix]:
         return
     written = node.predicate.text
     kept = (written,) if written in _OWN_PREDICATES[opcode] else ()
-    head = ast.between(node.opcode.start, node.predicate.end)
+    head = ast.between(node.keyword.start, node.predicate.end)
     for predicate in kept or _PREDICATES[opcode].get(written, ()):
         yield Fix(f"Change to `{opcode} {predicate}`", [Edit(head, f"{opcode} {predicate}")])
 
@@ -124,14 +124,14 @@ def phi(module: Module, node: ast.Phi) -> Findings:
 @instruction_check(ast.Phi, ast.VaArg, ast.Unary, ast.Select, ast.Cast, ast.ExtractValue)
 def result(module: Module, node: ast.Instruction) -> Findings:
     given, opcode = result_type(module, node), node.opcode
-    if opcode.text == "fneg" or (isinstance(node, ast.Cast) and not _is_valid(node)):
+    if opcode == "fneg" or (isinstance(node, ast.Cast) and not _is_valid(node)):
         return
     if given is types.METADATA:
-        yield INVALID_OPERAND.at(opcode, f"`{opcode.text}` cannot give `metadata`")
+        yield INVALID_OPERAND.at(node.keyword, f"`{opcode}` cannot give `metadata`")
     elif is_opaque(module, given):
-        message = f"{show(given)} is opaque, so `{opcode.text}` cannot give it"
-        yield INVALID_OPERAND.at(opcode, message, releases=since(21))
+        message = f"{show(given)} is opaque, so `{opcode}` cannot give it"
+        yield INVALID_OPERAND.at(node.keyword, message, releases=since(21))
 
 
 def _is_valid(cast: ast.Cast) -> bool:
-    return casts.converts(cast.opcode.text, type_of(cast.operand), cast.to.type)
+    return casts.converts(cast.opcode, type_of(cast.operand), cast.to.type)

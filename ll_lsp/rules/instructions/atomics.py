@@ -36,7 +36,7 @@ _SCALARS = (types.IntType, types.FloatType, types.PointerType)
 def access_faults(
     module: Module, node: ast.Load | ast.Store, atomicity: ast.Atomicity, ref: ast.TypeRef
 ) -> Iterator[Finding]:
-    what = f"an atomic `{node.opcode.text}`"
+    what = f"an atomic `{node.opcode}`"
     refused = _LOAD if isinstance(node, ast.Load) else _STORE
     yield from _ordering(atomicity.orderings[0], what, refused)
     if not isinstance(ref.type, _SCALARS):

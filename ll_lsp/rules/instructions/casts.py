@@ -21,13 +21,13 @@ _UNSIGNED = ("zext", "uitofp", "fptoui")
 
 @instruction_check(ast.Cast)
 def cast(module: Module, node: ast.Cast) -> Findings:
-    opcode, source, target = node.opcode.text, type_of(node.operand), node.to.type
+    opcode, source, target = node.opcode, type_of(node.operand), node.to.type
     old, new = source.scalar, target.scalar
     if not casts.converts(opcode, source, target):
         reason = _bitcast_limit(source, target) if opcode == "bitcast" else _limit(node)
         message = f"`{opcode}` cannot turn {show(source)} into {show(target)}: {reason}"
         fixes = change(opcode_and_flags(node), *_right_casts(opcode, source, target))
-        yield INVALID_CAST.at(node.opcode, message, fixes=fixes)
+        yield INVALID_CAST.at(node.keyword, message, fixes=fixes)
     elif opcode == "ptrtoaddr" and isinstance(old, types.PointerType):
         wanted = types.IntType(module.layout.pointer(old.space).index_bits)
         if new is not wanted:
@@ -39,7 +39,7 @@ def cast(module: Module, node: ast.Cast) -> Findings:
         assert isinstance(pointer, types.PointerType)
         if pointer.space in module.layout.non_integral_spaces and not node.constant:
             message = f"the data layout says that {show(pointer)} has no integer value"
-            yield INVALID_CAST.at(node.opcode, message, releases=until(12))
+            yield INVALID_CAST.at(node.keyword, message, releases=until(12))
     yield from flag_faults(module, node)
 
 
@@ -52,7 +52,7 @@ def _right_casts(written: str, source: types.Type, target: types.Type) -> list[s
 
 def _limit(node: ast.Cast) -> str:
     source, target = type_of(node.operand), node.to.type
-    takes, gives, growth = casts.CONVERSIONS[node.opcode.text]
+    takes, gives, growth = casts.CONVERSIONS[node.opcode]
     if not isinstance(source.scalar, takes):
         return f"it takes {_KINDS[takes]}"
     if not isinstance(target.scalar, gives):

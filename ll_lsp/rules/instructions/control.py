@@ -113,9 +113,9 @@ def named_void(
     if name == '%""':
         return
     is_call = isinstance(node, ast.Call)
-    first = node.tail if isinstance(node, ast.Call) and node.tail else node.opcode
+    first = node.tail if isinstance(node, ast.Call) and node.tail else node.keyword
     used = name in statement.block.function.uses
     edit = Edit(ast.between(node.result.start, first.start), "")
     fix = Fix(f"Remove `{name} =`", [edit], not (is_call or used or names.is_numbered(name)))
-    what = "a call that returns `void`" if is_call else f"`{node.opcode.text}`"
+    what = "a call that returns `void`" if is_call else f"`{node.opcode}`"
     yield NAMED_VOID.at(node.result, f"{what} gives no value to name", fixes=lambda: [fix])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import keywords, types
+from ll_lsp.llvm import keywords, opcodes, types
 from ll_lsp.llvm.releases import ALL, NONE, Releases, until
 from ll_lsp.model.module import Module
 from ll_lsp.model.value_types import result_type
@@ -18,7 +18,7 @@ _BY_RESULT = ("select", "phi", "call")
 FLAGS_BY_OPCODE = {
     **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), frozenset({"nuw", "nsw"})),
     **dict.fromkeys(("udiv", "sdiv", "lshr", "ashr"), frozenset({"exact"})),
-    **dict.fromkeys((*keywords.FLOAT_BINARY, *_BY_RESULT), _FAST),
+    **dict.fromkeys((*opcodes.FLOAT_BINARY, *_BY_RESULT), _FAST),
     **dict.fromkeys(("fneg", "fcmp", "fptrunc", "fpext", "sitofp"), _FAST),
     "or": frozenset({"disjoint"}),
     "icmp": frozenset({"samesign"}),
@@ -30,7 +30,7 @@ _NOT_IN_CONSTANTS = _FAST | {"disjoint", "samesign", "nneg"}
 
 
 def flag_faults(module: Module, node: ast.Instruction) -> Iterator[Finding]:
-    opcode = node.opcode.text
+    opcode = node.opcode
     allowed = FLAGS_BY_OPCODE.get(opcode, frozenset())
     seen = set()
     for flag in node.flags:
@@ -61,7 +61,7 @@ def _without_fast_math(result: types.Type) -> Releases:
 def _remove(
     node: ast.Instruction, flags: list[ast.Word], message: str, releases: Releases = ALL
 ) -> Finding:
-    before = (node.opcode, *node.flags)[node.flags.index(flags[0])]
+    before = (node.keyword, *node.flags)[node.flags.index(flags[0])]
     title = f"Remove `{' '.join(flag.text for flag in flags)}`"
     fix = Fix(title, [Edit(ast.between(before.end, flags[-1].end), "")], safe=True)
     place = ast.between(flags[0].start, flags[-1].end)

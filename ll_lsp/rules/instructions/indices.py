@@ -114,9 +114,9 @@ def _beyond(type_: types.Type, count: int, noun: str) -> str:
 def member(module: Module, node: ast.ExtractValue | ast.InsertValue) -> Findings:
     reached = type_of(node.aggregate)
     if not isinstance(reached, types.StructType | types.ArrayType | types.NamedType):
-        message = f"`{node.opcode.text}` works on structs and arrays, not {show(reached)}"
+        message = f"`{node.opcode}` works on structs and arrays, not {show(reached)}"
         if isinstance(reached, types.VectorType):
-            message += f": use `{node.opcode.text.replace('value', 'element')}`"
+            message += f": use `{node.opcode.replace('value', 'element')}`"
         yield INVALID_OPERAND.at(at_type(node.aggregate), message)
         return
     for index in node.indices:
@@ -151,7 +151,7 @@ def element(module: Module, node: ast.ExtractElement | ast.InsertElement) -> Fin
 
 def _vector(node: ast.Instruction, value: ast.Value) -> Iterator[Finding]:
     if not isinstance(value.type, types.VectorType):
-        message = f"`{node.opcode.text}` works on vectors, not {show(value.type)}"
+        message = f"`{node.opcode}` works on vectors, not {show(value.type)}"
         yield INVALID_OPERAND.at(at_type(value), message)
 
 

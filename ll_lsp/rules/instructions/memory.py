@@ -49,7 +49,7 @@ def _stack_space(node: ast.Alloca, wanted: int, who: str, releases: frozenset[in
     end = (node.align or node.count or node.allocated).end
     edit = Edit(node.space, space) if node.space else Edit(ast.between(end, end), f", {space}")
     yield INVALID_OPERAND.at(
-        node.space or node.opcode,
+        node.space or node.keyword,
         f"{who} puts the stack in `{space}`",
         releases=releases,
         fixes=lambda: [Fix(f"Allocate in `{space}`", [edit])],

@@ -66,7 +66,7 @@ def change(node: ast.Node | None, *texts: object) -> Fixes:
 
 
 def opcode_and_flags(node: ast.Instruction) -> ast.Node:
-    return ast.between(node.opcode.start, (node.flags[-1] if node.flags else node.opcode).end)
+    return ast.between(node.keyword.start, (node.flags[-1] if node.flags else node.keyword).end)
 
 
 def same_type(value: ast.Value, wanted: types.Type, reason: str) -> Iterator[Finding]:
@@ -81,7 +81,7 @@ def sized(module: Module, node: ast.Instruction, ref: ast.TypeRef) -> Iterator[F
     part = sizeless_part(module, ref.type)
     if part is not None:
         cause = "" if part is ref.type else f", because it holds {show(part)}"
-        message = f"`{node.opcode.text}` needs a size, and {show(ref.type)} has none{cause}"
+        message = f"`{node.opcode}` needs a size, and {show(ref.type)} has none{cause}"
         yield INVALID_OPERAND.at(ref, message)
 
 
@@ -97,5 +97,5 @@ def pointee(pointer: ast.Value, ref: ast.TypeRef | None) -> Iterator[Finding]:
 
 def address(node: ast.Instruction, value: ast.Value) -> Iterator[Finding]:
     if not isinstance(value.type, types.PointerType):
-        message = f"the address of `{node.opcode.text}` must be a pointer, not {show(value.type)}"
+        message = f"the address of `{node.opcode}` must be a pointer, not {show(value.type)}"
         yield INVALID_OPERAND.at(at_type(value), message)

@@ -158,7 +158,7 @@ def indirect_output(call: IntrinsicCall) -> Findings:
     branch, block = as_kind(found, ast.Call), call.statement.block
     if found is None or not call.function.edges_known:
         return
-    if branch is None or branch.node.opcode.text != "callbr":
+    if branch is None or branch.node.opcode != "callbr":
         yield INTRINSIC_CONTEXT.at(call.value(0), "this must be the result of a `callbr`")
         return
     targets = [call.function.block(branch, target) for target in branch.node.destinations[1:]]

@@ -149,7 +149,7 @@ def trampoline_target(call: IntrinsicCall) -> Findings:
 def caught_exception(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(0))
     pad = as_kind(found, ast.FuncletPad)
-    if found and not (pad and pad.node.opcode.text == "catchpad"):
+    if found and not (pad and pad.node.opcode == "catchpad"):
         yield INTRINSIC_OPERAND.at(call.value(0), "this must be the token of a `catchpad`")
 
 

@@ -41,7 +41,7 @@ def definitions(module: Module, header: Statement[ast.Node], node: ast.FunctionH
         yield INTRINSIC_USE.at(node.name, message)
 
 
-@statement_check(ast.Call, when=lambda call: call.opcode.text == "invoke")
+@statement_check(ast.Call, when=lambda call: call.opcode == "invoke")
 def invocations(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     name = callee_name(call)
     if name is None or not name.startswith(INTRINSIC_PREFIX):

@@ -133,7 +133,7 @@ def _misplaced(module: Module, owner: ast.Instruction | ast.Global) -> _Misplace
 def _unmet(module: Module, owner: ast.Instruction, name: str, kind: _Kind) -> str | None:
     if kind is _DEREFERENCEABLE and module.release < 10:
         kind = kind._replace(opcodes=("load",))
-    if kind.opcodes and owner.opcode.text not in kind.opcodes:
+    if kind.opcodes and owner.opcode not in kind.opcodes:
         *others, last = (f"`{opcode}`" for opcode in kind.opcodes)
         return f"{', '.join(others)} or {last}" if others else last
     if name == "!captures" and isinstance(owner, ast.Store):

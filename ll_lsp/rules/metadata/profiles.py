@@ -65,7 +65,7 @@ def of_instruction(node: Item, owner: Statement[ast.Node]) -> Faults:
     instruction, operands = owner.node, node.operands
     assert isinstance(instruction, ast.Instruction)
     name = operands[0].string if operands else None
-    opcode = instruction.opcode.text
+    opcode = instruction.opcode
     if name == "VP":
         is_for_calls = operands[1].integer in (_CALL_TARGET, _OPERATION_SIZE)
         if is_for_calls and not isinstance(instruction, ast.Call):
@@ -84,7 +84,7 @@ def of_instruction(node: Item, owner: Statement[ast.Node]) -> Faults:
 
 
 def _weight_counts(instruction: ast.Instruction) -> tuple[int, ...]:
-    match instruction.opcode.text:
+    match instruction.opcode:
         case "br" | "switch" | "indirectbr" | "callbr":
             return (len(instruction.targets),)
         case "select":

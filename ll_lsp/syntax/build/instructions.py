@@ -161,7 +161,7 @@ class InstructionBuilder(BaseBuilder):
         runs = {run.start < type_ref.start: run.items for run in parts.all(AttributeRun)}
         values = parts.values
         return ast.Call(
-            opcode=parts[1 if tail else 0],
+            keyword=parts[1 if tail else 0],
             flags=parts.tokens("FLAG"),
             tail=tail,
             convention=parts.find(ast.Convention),
