@@ -12,12 +12,12 @@ import re
 from collections import Counter
 from textwrap import dedent
 
-from ll_lsp.checking import engine
 from ll_lsp.checking.finding import Severity
 from ll_lsp.edit.printing import applied
 from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position
+from ll_lsp.workspace import checker
 from tests.llvm_tools import find_tool, llvm_as
 
 CURSOR = "<|>"
@@ -40,7 +40,7 @@ def with_cursor(text):
 
 def findings(text, release=None, hints=False):
     document = Document(source(text), release)
-    return [d for d in engine.check(document) if hints or d.severity is not Severity.HINT]
+    return [d for d in checker.check(document) if hints or d.severity is not Severity.HINT]
 
 
 def codes(text, release=None, hints=False):
@@ -51,7 +51,7 @@ def check_diagnostics(text, release=None, hints=False, judge=True):
     """Demands exactly the marked findings. Of one that spans lines, only the first is marked."""
     text = source(text)
     document = Document(text, release)
-    diagnostics = [d for d in engine.check(document) if hints or d.severity is not Severity.HINT]
+    diagnostics = [d for d in checker.check(document) if hints or d.severity is not Severity.HINT]
     found = []
     for diagnostic in diagnostics:
         start, end = document.buffer.range(diagnostic.span)
@@ -66,7 +66,7 @@ def check_diagnostics(text, release=None, hints=False, judge=True):
 def check_code(text, code, release=None, judge=True):
     """Demands one error or warning, with this code, wherever it is."""
     document = Document(source(text), release)
-    diagnostics = [d for d in engine.check(document) if d.severity is not Severity.HINT]
+    diagnostics = [d for d in checker.check(document) if d.severity is not Severity.HINT]
     assert [d.code for d in diagnostics] == [code], [d.message for d in diagnostics]
     if judge:
         assert_llvm_agrees(document, diagnostics)
@@ -76,14 +76,14 @@ def check_fix(before, after, title=None, release=None, judge=True):
     """Applies the preferred fix at the cursor, or the one whose title starts with `title`."""
     text, cursor = with_cursor(before)
     document = Document(text, release)
-    diagnostics = engine.check(document)
+    diagnostics = checker.check(document)
     offered = fixes_at(document, diagnostics, cursor)
     chosen = [fix for fix in offered if fix.title.startswith(title or "")]
     assert chosen, [fix.title for fix in offered] or [d.message for d in diagnostics]
     fixed = applied(document, chosen[0].edits, text)
     assert fixed == source(after)
     result = Document(fixed, release)
-    remaining = engine.check(result)
+    remaining = checker.check(result)
     gone = Counter(d.code for d in diagnostics) - Counter(d.code for d in remaining)
     assert gone.keys() & {d.code for d in _at(document, diagnostics, cursor)}, [
         d.message for d in remaining
@@ -98,7 +98,7 @@ def check_fix(before, after, title=None, release=None, judge=True):
 def fix_titles(text, release=None):
     text, cursor = with_cursor(text)
     document = Document(text, release)
-    return [fix.title for fix in fixes_at(document, engine.check(document), cursor)]
+    return [fix.title for fix in fixes_at(document, checker.check(document), cursor)]
 
 
 def fixes_at(document, diagnostics, cursor):

@@ -4,9 +4,9 @@ import hypothesis
 import pytest
 from hypothesis import strategies as st
 
-from ll_lsp.checking import engine
 from ll_lsp.edit.printing import applied
 from ll_lsp.model.document import Document
+from ll_lsp.workspace import checker
 from tests.compilers import clang
 from tests.nonsense import SEEDS, UNTIMED, cut_up, reworded, soup
 
@@ -16,7 +16,7 @@ RELEASES = [None, None, None, 7, 14, 17, 22]
 def try_out(text, release, caplog):
     caplog.clear()
     document = Document(text, release)
-    for found in engine.check(document):
+    for found in checker.check(document):
         assert found.code != "internal-error", found.message
         assert 0 <= found.span.start <= found.span.end <= len(found.span.chunk.text)
         for fix in found.fixes():

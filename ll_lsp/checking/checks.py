@@ -1,105 +1,111 @@
-"""The kinds of check, as decorators that register them. Use the cheapest that can tell."""
+"""The decorators that register checks. Use the cheapest kind that can tell.
 
+Each takes the rules that its check may report, so that it does not run if none is selected.
+"""
+
+import re
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from enum import Enum, auto
+from typing import Any, NamedTuple, TypeVar
 
-from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Finding, Rule
 from ll_lsp.model.function import Function
-from ll_lsp.model.logs.log import Log
+from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span
 
 Findings = Iterable[Finding]
-ShapeCheck = Callable[[Module, Any], Findings]
-StatementCheck = Callable[[Module, Any, Any], Findings]
-FunctionCheck = Callable[[Module, Function], Findings]
-ChunkCheck = Callable[[Module, Chunk], Findings]
-ModuleCheck = Callable[[Module], Findings]
-LogCheck = Callable[[Log], Iterable[list[Diagnostic]]]
-Summary = Callable[[Module, list[Span]], Finding | None]
+Kinds = type | tuple[type, ...]
 When = Callable[[Any], object] | None
 
-_Shape = TypeVar("_Shape", bound=ShapeCheck)
-_Statement = TypeVar("_Statement", bound=StatementCheck)
-_Kinds = tuple[type[ast.Node], ...]
-
-SHAPE_CHECKS: list[tuple[_Kinds, ShapeCheck]] = []
-FORM_CHECKS: list[ShapeCheck] = []
-STATEMENT_CHECKS: list[tuple[_Kinds, When, StatementCheck]] = []
-FUNCTION_CHECKS: list[FunctionCheck] = []
-CHUNK_CHECKS: list[ChunkCheck] = []
-MODULE_CHECKS: list[ModuleCheck] = []
-LOG_CHECKS: list[LogCheck] = []
-SUMMARIES: dict[str, Summary] = {}
+_Run = TypeVar("_Run", bound=Callable[..., Findings])
+_OfForm = TypeVar("_OfForm", bound=Callable[[Module, Any], Findings])
+_OfStatement = TypeVar("_OfStatement", bound=Callable[[Module, Any, Any], Findings])
+_OfInstruction = TypeVar("_OfInstruction", bound=Callable[[Any], Findings])
+_OfIntrinsic = Callable[[IntrinsicCall], Findings]
+_OfFunction = Callable[[Function], Findings]
+_OfChunk = Callable[[Module, Chunk], Findings]
+_OfModule = Callable[[Module], Findings]
 
 
-def shape_check(*kinds: type[ast.Node]) -> Callable[[_Shape], _Shape]:
-    """`check(module, node)` needs no names, so it runs once for all statements of a form."""
+class Scope(Enum):
+    FORM = auto()
+    STATEMENT = auto()
+    INSTRUCTION = auto()
+    INTRINSIC = auto()
+    FUNCTION = auto()
+    CHUNK = auto()
+    MODULE = auto()
 
-    def register(check: _Shape) -> _Shape:
-        SHAPE_CHECKS.append((kinds, check))
-        return check
 
-    return register
+class Check(NamedTuple):
+    scope: Scope
+    run: Callable[..., Findings]
+    rules: tuple[Rule, ...]
+    on: Kinds
+    when: When
 
 
-def form_check(check: _Shape) -> _Shape:
-    """`check(module, form)` is a shape check that is given the whole form."""
-    FORM_CHECKS.append(check)
-    return check
+CHECKS: list[Check] = []
+
+
+def instruction_check(
+    *rules: Rule, on: Kinds = ast.Instruction, when: When = None
+) -> Callable[[_OfInstruction], _OfInstruction]:
+    """`check(instruction)` runs for each instruction whose node is of those kinds.
+
+    `when(node)` is asked once for each form, and spares the instructions that cannot be at fault.
+    """
+    return _registering(Scope.INSTRUCTION, rules, on, when)
+
+
+def intrinsic_check(*rules: Rule, name: str) -> Callable[[_OfIntrinsic], _OfIntrinsic]:
+    """`check(call)` runs for each well-typed call whose `IntrinsicCall.name` fits the pattern."""
+    return _registering(Scope.INTRINSIC, rules, when=lambda called: re.fullmatch(name, called))
+
+
+def function_check(*rules: Rule) -> Callable[[_OfFunction], _OfFunction]:
+    """`check(function)` runs for each body. Its places are spans."""
+    return _registering(Scope.FUNCTION, rules)
+
+
+def module_check(*rules: Rule) -> Callable[[_OfModule], _OfModule]:
+    """`check(module)` runs again whenever something that it read changes. Its places are spans."""
+    return _registering(Scope.MODULE, rules)
+
+
+def form_check(*rules: Rule, on: Kinds) -> Callable[[_OfForm], _OfForm]:
+    """`check(module, node)` needs no names, so it runs once for all statements of a form.
+
+    It gets each node of those kinds or, with `on=Form`, the whole form.
+    """
+    return _registering(Scope.FORM, rules, on)
 
 
 def statement_check(
-    *kinds: type[ast.Node], when: When = None
-) -> Callable[[_Statement], _Statement]:
-    """`check(module, statement, node)` runs for every such node of every statement.
-
-    In a body, the statement is an `Instruction`. `when(node)` is asked once for each form, and
-    spares the statements that cannot be at fault.
-    """
-
-    def register(check: _Statement) -> _Statement:
-        STATEMENT_CHECKS.append((kinds, when, check))
-        return check
-
-    return register
+    *rules: Rule, on: Kinds, when: When = None
+) -> Callable[[_OfStatement], _OfStatement]:
+    """`check(module, statement, node)` is like an instruction check, for any node anywhere."""
+    return _registering(Scope.STATEMENT, rules, on, when)
 
 
-def function_check(check: FunctionCheck) -> FunctionCheck:
-    """`check(module, function)` runs for each body. Its places are spans."""
-    FUNCTION_CHECKS.append(check)
-    return check
-
-
-def chunk_check(check: ChunkCheck) -> ChunkCheck:
+def chunk_check(*rules: Rule) -> Callable[[_OfChunk], _OfChunk]:
     """`check(module, chunk)` is for a check of so many statements that it needs its own loop.
 
     What it finds must not depend on where chunks are cut. Its places are spans.
     """
-    CHUNK_CHECKS.append(check)
-    return check
+    return _registering(Scope.CHUNK, rules)
 
 
-def module_check(check: ModuleCheck) -> ModuleCheck:
-    """`check(module)` runs again whenever something that it read changes. Its places are spans."""
-    MODULE_CHECKS.append(check)
-    return check
+def _registering(
+    scope: Scope, rules: tuple[Rule, ...], on: Kinds = (), when: When = None
+) -> Callable[[_Run], _Run]:
+    if not all(isinstance(rule, Rule) for rule in rules):
+        raise TypeError(f"write `@{scope.name.lower()}_check(RULE)`, with the rules it reports")
 
-
-def log_check(check: LogCheck) -> LogCheck:
-    """`check(log)` runs on a pass log, in place of all the others, and yields after each step."""
-    LOG_CHECKS.append(check)
-    return check
-
-
-def summary(rule: Rule) -> Callable[[Summary], Summary]:
-    """`summarise(module, places)` may give one finding in place of all of a rule's in a module."""
-
-    def register(summarise: Summary) -> Summary:
-        SUMMARIES[rule.code] = summarise
-        return summarise
+    def register(run: _Run) -> _Run:
+        CHECKS.append(Check(scope, run, rules, on, when))
+        return run
 
     return register

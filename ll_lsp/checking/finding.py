@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ll_lsp.edit.changes import Change, Place
 from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax.statement import Span, Statement
 
 
 class Severity(StrEnum):
@@ -72,6 +73,10 @@ class Rule:
     """The release to pin for the examples, if they need one."""
     fades: bool = False
     """Whether it marks dead code, which editors grey out."""
+    ends_check: bool = False
+    """Whether no other rule can run where it is found. Such a rule cannot be left unselected."""
+    summarise: "Callable[[Module, list[Span]], Finding | None] | None" = None
+    """Given the places of all of its findings in a module, it may give one to stand for them."""
 
     def __post_init__(self) -> None:
         if RULES.setdefault(self.code, self) is not self:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix
+from ll_lsp.checking.finding import RULES
 from ll_lsp.edit.changes import Edit
 from ll_lsp.model.document import Document
-from ll_lsp.rules.unreadable_file import UNREADABLE_FILE
 from ll_lsp.syntax.buffer import Buffer, Position
 from ll_lsp.syntax.chunks import Chunk, line_of, per_chunk
 from ll_lsp.syntax.slots import SLOT
@@ -39,7 +39,7 @@ def without_ignored(document: Document, diagnostics: list[Diagnostic]) -> list[D
 def ignoring_fixes(document: Document, diagnostic: Diagnostic) -> list[QuickFix]:
     """Adds a comment for the line, or for the file. Neither mends anything, so neither is safe."""
     code, span, buffer = diagnostic.code, diagnostic.span, document.buffer
-    if code == UNREADABLE_FILE.code:
+    if RULES[code].ends_check:
         return []
     start = span.chunk.line_start(span.start)
     line = span.chunk.text[start : span.chunk.line_end(start)]

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ll_lsp.checking import checks
 from ll_lsp.checking.diagnostic import Diagnostic, judged
+from ll_lsp.checking.finding import RULES
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
 from ll_lsp.syntax.chunks import Chunk
@@ -17,9 +17,14 @@ class _Settled(list[Diagnostic]):
     chunk: Chunk
 
 
+def is_summarised(found: Diagnostic) -> bool:
+    """Whether one finding may come to stand for it and others."""
+    return RULES[found.code].summarise is not None
+
+
 def settled(chunk: Chunk, found: list[Diagnostic]) -> list[Diagnostic]:
     """Orders a chunk's findings beforehand, so that an edit elsewhere does no work for each."""
-    if not found or any(d.span.chunk is not chunk or d.code in checks.SUMMARIES for d in found):
+    if not found or any(d.span.chunk is not chunk or is_summarised(d) for d in found):
         return found
     ordered = _Settled(_sorted(found))
     ordered.chunk = chunk
@@ -42,7 +47,7 @@ def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diag
     groups: dict[tuple[Module | None, str], list[int]] = defaultdict(list)
     for chunk in sorted(by_chunk, key=document.buffer.first_line):
         for index, found in enumerate(by_chunk[chunk], len(ordered)) if chunk in loose else ():
-            if found.code in checks.SUMMARIES:
+            if is_summarised(found):
                 groups[document.module_of(chunk), found.code].append(index)
         ordered += by_chunk[chunk]
     return _summarised(ordered, groups)
@@ -60,7 +65,8 @@ def _summarised(
     replaced: dict[int, Diagnostic | None] = {}
     for (module, code), indices in groups.items():
         places = [ordered[index].span for index in indices]
-        if module and (finding := checks.SUMMARIES[code](module, places)):
+        summarise = RULES[code].summarise
+        if module and summarise and (finding := summarise(module, places)):
             replaced |= dict.fromkeys(indices) | {indices[0]: judged(module, finding, None)}
     if not replaced:
         return ordered

@@ -1,16 +1,58 @@
-"""Finds the rules: every module of this package may hold some."""
+"""Finds the rules and their checks: every module under `ll_lsp.rules` may hold some."""
 
 import importlib
 import pkgutil
 from functools import cache
+from typing import cast
 
-from ll_lsp import rules
+from ll_lsp.checking.checks import CHECKS, Check, Scope
 from ll_lsp.checking.finding import RULES, Rule
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, per_form
+
+_PACKAGE = "ll_lsp.rules"
 
 
 @cache
 def all_rules() -> dict[str, Rule]:
     """By code, in alphabetical order."""
-    for found in pkgutil.walk_packages(rules.__path__, f"{rules.__name__}."):
+    for found in pkgutil.walk_packages(importlib.import_module(_PACKAGE).__path__, f"{_PACKAGE}."):
         importlib.import_module(found.name)
     return dict(sorted(RULES.items()))
+
+
+class Checks:
+    """The checks that can report some of the selected rules."""
+
+    def __init__(self, selected: list[Check]) -> None:
+        self.of = {scope: [each for each in selected if each.scope is scope] for scope in Scope}
+        self.on_kind = cache(self._on_kind)
+        self.on_intrinsic = cache(self._on_intrinsic)
+        self.for_statements = per_form(self._for_statements)
+
+    def _on_kind(self, scope: Scope, kind: type) -> list[Check]:
+        return [check for check in self.of[scope] if issubclass(kind, check.on)]
+
+    def _on_intrinsic(self, name: str) -> list[Check]:
+        return [check for check in self.of[Scope.INTRINSIC] if check.when and check.when(name)]
+
+    def _for_statements(self, form: Form) -> list[tuple[Check, ast.Node | None]]:
+        """What to run on each statement of a form: with a node, or else on the instruction."""
+        return [
+            (check, node if scope is Scope.STATEMENT else None)
+            for scope, nodes in ((Scope.STATEMENT, form.nodes), (Scope.INSTRUCTION, [form.node]))
+            for node in nodes
+            for check in self.on_kind(scope, cast(type, type(node)))
+            if check.when is None or check.when(node)
+        ]
+
+
+@cache
+def checks_for(codes: frozenset[str] | None) -> Checks:
+    """None selects every rule."""
+    if codes is not None and codes >= all_rules().keys():
+        return checks_for(None)
+    all_rules()
+    return Checks(
+        [c for c in CHECKS if codes is None or not c.rules or any(r.code in codes for r in c.rules)]
+    )

@@ -5,14 +5,11 @@ from typing import NamedTuple
 
 from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.checking.ignore_comments import without_ignored
 from ll_lsp.checking.lit_safety import unsafe_in_lit_test
+from ll_lsp.checking.registry import Checks, all_rules, checks_for
 from ll_lsp.model.document import Document
-from ll_lsp.rules.unreadable_file import UNREADABLE_FILE
-
-_ALWAYS_SELECTED = frozenset({engine.INTERNAL_ERROR.code, UNREADABLE_FILE.code})
-"""These say that the selected rules could not run, so silence would mislead."""
 
 
 class Selection(NamedTuple):
@@ -21,8 +18,9 @@ class Selection(NamedTuple):
     ignore: frozenset[str]
     severity: Mapping[str, Severity]
 
-    def check(self, document: Document) -> list[Diagnostic]:
-        return self.apply(document, engine.check(document))
+    @property
+    def checks(self) -> Checks:
+        return checks_for(frozenset(filter(self.wants, all_rules())))
 
     def apply(self, document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
         """Drops what the settings or the document's comments ignore, and sets severities.
@@ -39,5 +37,6 @@ class Selection(NamedTuple):
         return unsafe_in_lit_test(document, without_ignored(document, diagnostics))
 
     def wants(self, code: str) -> bool:
-        selected = self.select is None or code in self.select or code in _ALWAYS_SELECTED
-        return selected and code not in self.ignore
+        """A rule that says that others could not run is always selected: silence would mislead."""
+        is_needed = code == engine.INTERNAL_ERROR.code or RULES[code].ends_check
+        return (self.select is None or code in self.select or is_needed) and code not in self.ignore

@@ -6,6 +6,7 @@ from ll_lsp.cli import options, places
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.ide.graphs import Kind, graph_at
 from ll_lsp.ide.graphs.notations import NOTATIONS
+from ll_lsp.workspace import checker
 
 _MISSING = {
     Kind.CONTROL_FLOW: "this line is not in a function with a body",
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     cursor, kind = places.open_at(arguments), Kind(arguments.kind)
     selection = options.project_of(arguments.place.path).settings.selection
-    graph = graph_at(cursor, kind, selection.check(cursor.document), abridged=False)
+    graph = graph_at(cursor, kind, checker.reported(cursor.document, selection), abridged=False)
     if graph is None:
         raise CannotRun(f"{arguments.place}: {_MISSING.get(kind, _NO_VALUE)}")
     print(NOTATIONS[arguments.format](graph), end="", flush=True)

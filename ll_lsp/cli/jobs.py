@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.engine import INTERNAL_ERROR
 from ll_lsp.checking.fixing import fix_all
@@ -20,6 +19,7 @@ from ll_lsp.cli import files, large_file, linking
 from ll_lsp.cli.report import Entry, Place, entry_of
 from ll_lsp.model.document import Document
 from ll_lsp.syntax.parser import shared_parser
+from ll_lsp.workspace import checker
 from ll_lsp.workspace.ir_files import Links
 from ll_lsp.workspace.settings import Settings
 
@@ -38,7 +38,7 @@ class Job(NamedTuple):
     links: Links | None = None
 
     def diagnostics(self, document: Document) -> list[Diagnostic]:
-        found = engine.check(document)
+        found = checker.check(document, self.settings.selection.checks)
         if self.links:
             found += linking.declaration_mismatches(document, self.path, self.links)
             found = in_order(document, [found])
@@ -122,7 +122,11 @@ def _check(job: Job, text: str, cores: int = 1) -> Outcome:
 
     if not job.links and large_file.is_worthwhile(document, cores):
         select = partial(job.settings.selection.apply, document)
-        return Outcome(large_file.check(document, lambda found: entries(select(found)), cores))
+        return Outcome(
+            large_file.check(
+                document, job.settings.selection.checks, lambda found: entries(select(found)), cores
+            )
+        )
     return Outcome(entries(job.diagnostics(document)))
 
 

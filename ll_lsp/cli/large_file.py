@@ -7,10 +7,10 @@ import signal
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ll_lsp.checking import checks, engine
+from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.ordering import in_order
-from ll_lsp.checking.registry import all_rules
+from ll_lsp.checking.ordering import in_order, is_summarised
+from ll_lsp.checking.registry import Checks
 from ll_lsp.cli import terminal
 from ll_lsp.cli.report import Entry
 from ll_lsp.model.bodies import free
@@ -19,6 +19,7 @@ from ll_lsp.model.module import Module
 from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.store.read_ahead import is_large
 from ll_lsp.store.release import Evidence
+from ll_lsp.workspace import checker
 
 Report = Callable[[list[Diagnostic]], list[Entry]]
 
@@ -28,6 +29,7 @@ _RARE_COLLECTION = 1_000_000
 
 class _Task(NamedTuple):
     module: Module
+    checks: Checks
     report: Report
     taken: mmap.mmap
     """A byte for each chunk, shared by all workers. If two take one chunk, only time is lost."""
@@ -53,15 +55,14 @@ def is_worthwhile(document: Document, cores: int) -> bool:
     return len(document.modules) == 1
 
 
-def check(document: Document, report: Report, cores: int) -> list[Entry]:
-    """What `report(engine.check(document))` gives."""
+def check(document: Document, checks: Checks, report: Report, cores: int) -> list[Entry]:
+    """What `report(checker.check(document, checks))` gives."""
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor, wait
 
     global _task
     (module,) = document.modules
-    _task = _Task(module, report, mmap.mmap(-1, len(module.chunks)))
-    all_rules()
+    _task = _Task(module, checks, report, mmap.mmap(-1, len(module.chunks)))
     gc.freeze()
     forking, interruptible = multiprocessing.get_context("fork"), (signal.SIGINT, signal.SIG_DFL)
     with (
@@ -75,10 +76,10 @@ def check(document: Document, report: Report, cores: int) -> list[Entry]:
     for index, evidence in (item for share in shares for item in share.evidence.items()):
         module.learn(module.chunks[index], evidence)
     left = sorted(set().union(*(share.left for share in shares)))
-    found = [d for index in left for d in engine.check_chunk(module, module.chunks[index])]
+    found = [d for index in left for d in engine.check_chunk(module, module.chunks[index], checks)]
     if not module.confirm():
-        return report(engine.check(document))
-    found += [d for step in engine.check_whole(module) for d in step]
+        return report(checker.check(document, checks))
+    found += [d for step in engine.check_whole(module, checks) for d in step]
     entries = {*report(in_order(document, [found]))}.union(*(s.entries for s in shares))
     return sorted(entries, key=lambda entry: (entry.place[:4], entry.code, entry.message))
 
@@ -91,7 +92,7 @@ def _starts(module: Module, workers: int) -> Iterable[int]:
 
 
 def _work(start: int) -> _Share:
-    module, report, taken = _task
+    module, checks, report, taken = _task
     indices = {chunk: index for index, chunk in enumerate(module.chunks)}
     entries: list[Entry] = []
     left: set[int] = set()
@@ -100,8 +101,8 @@ def _work(start: int) -> _Share:
         if taken[indices[chunk]]:
             continue
         taken[indices[chunk]] = 1
-        found = engine.check_once(module, chunk)
-        if any(diagnostic.code in checks.SUMMARIES for diagnostic in found):
+        found = engine.check_once(module, chunk, checks)
+        if any(map(is_summarised, found)):
             left.add(indices[chunk])
         elif found:
             entries += report(found)

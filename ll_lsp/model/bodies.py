@@ -131,7 +131,7 @@ def _role_of(module: Module, node: ast.Instruction) -> _Role:
 class _Builder:
     def __init__(self, module: Module, header: Statement[ast.Node], body: Body) -> None:
         self._module = module
-        self.function = Function(header, key_of(header), body.end)
+        self.function = Function(module, header, key_of(header), body.end)
         self._next = 0
         self._counted = True
         """False after a broken statement, which may or may not have taken a number."""

@@ -7,13 +7,16 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from ll_lsp.llvm.types import LABEL, Type
 from ll_lsp.model.dominators import DominatorTree
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import Lookalikes
 from ll_lsp.syntax.statement import N_co, Span, Statement
+
+if TYPE_CHECKING:
+    from ll_lsp.model.module import Module
 
 N = TypeVar("N", bound=ast.Node)
 
@@ -135,8 +138,13 @@ class Function:
     """Built by `ll_lsp.model.bodies`."""
 
     def __init__(
-        self, header: Statement[ast.Node], name: str, end: Statement[ast.Node] | None
+        self,
+        module: Module,
+        header: Statement[ast.Node],
+        name: str,
+        end: Statement[ast.Node] | None,
     ) -> None:
+        self.module = module
         self.header = header
         self.node = header.node if isinstance(header.node, ast.FunctionHeader) else None
         """None if the header is broken."""

@@ -154,6 +154,10 @@ class IntrinsicCall(NamedTuple):
         return [bundle for bundle in self.node.bundles if bundle.tag.value == tag]
 
 
+def names_a_global(call: ast.Call) -> bool:
+    return isinstance(call.callee, ast.GlobalRef)
+
+
 def intrinsic_call(module: Module, call: Instruction[ast.Call]) -> IntrinsicCall | None:
     """None also for a call that does not fit its declaration, or that does not fit LLVM's."""
     name, node = callee_name(call), call.node

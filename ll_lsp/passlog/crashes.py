@@ -3,22 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking.finding import Severity
 from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
 from ll_lsp.model.logs.history import Run, Step
 from ll_lsp.passlog.faults import Fault, Origin, Place, Remark
+from ll_lsp.rules.pass_crash import PASS_CRASH
 from ll_lsp.syntax.banners import Banner, When
-
-PASS_CRASH = Rule(
-    "pass-crash",
-    Severity.ERROR,
-    "Reports the crash, failed assertion or fatal error that ends a pass log.",
-    why="It names the pass that was running, and links the values in LLVM's message to the last "
-    "dump. That pass may only have tripped over an earlier fault, so look at any other finding in "
-    "the log first.",
-    bad="",
-    good="",
-)
 
 _CLUES = (
     "Stack dump:\n",

@@ -8,6 +8,7 @@ from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, convention_of
 from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Severity
+from ll_lsp.checking.registry import checks_for
 from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.model.logs.dumps import Version, globals_in
 from ll_lsp.model.logs.fragment import Stage
@@ -168,7 +169,9 @@ class Examiner:
 
 def _faults(stage: Stage, chunk: Chunk) -> list[Diagnostic]:
     return [
-        d for d in engine.check_chunk(stage, chunk) if d.span.chunk is chunk and _counts(stage, d)
+        d
+        for d in engine.check_chunk(stage, chunk, checks_for(None))
+        if d.span.chunk is chunk and _counts(stage, d)
     ]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking import checks
 from ll_lsp.checking.diagnostic import Diagnostic, Note
 from ll_lsp.model.logs.history import Step
 from ll_lsp.model.logs.log import Log
@@ -42,7 +41,6 @@ class Investigation:
             self._current = None
 
 
-@checks.log_check
 def introduced_faults(log: Log) -> Iterator[list[Diagnostic]]:
     investigation = Investigation(log.pinned)
     for step, text in log.replay():

@@ -53,7 +53,7 @@ _RUN = re.compile("|".join(f"[{characters}]+" for characters, _, _ in _KINDS))
 _SLOT_OR_RUN = re.compile(f"{SLOT.pattern}|{_RUN.pattern}", SLOT.flags)
 
 
-@module_check
+@module_check(INVISIBLE_CHARACTER)
 def invisible_characters(module: Module) -> Findings:
     chunks = [chunk for chunk in module.all_chunks() if not chunk.is_ascii]
     runs = [Span(chunk, *run) for chunk in chunks for run in _runs(chunk)]

@@ -36,7 +36,7 @@ _ZERO_IN_NAME = [
 _VOCABULARY = opcodes.OPCODES | keywords.TOP_LEVEL | keywords.CONSTANTS | set(KEYWORD_TYPES)
 
 
-@statement_check(ast.Broken)
+@statement_check(SYNTAX, on=ast.Broken)
 def broken(module: Module, statement: Statement[ast.Broken], node: ast.Broken) -> Findings:
     yield SYNTAX.at(node.culprit, node.message, fixes=lambda: _respellings(statement))
 
@@ -57,7 +57,7 @@ def _parses_with(statement: Statement[ast.Node], node: ast.Node, replacement: st
     return not any(isinstance(s.node, ast.Broken) for s in read(Chunk(text), Dialect()))
 
 
-@chunk_check
+@chunk_check(SYNTAX)
 def outside_functions(module: Module, chunk: Chunk) -> Findings:
     for stray in module.section(chunk).strays:
         if isinstance(stray.node, ast.EndOfFunction):
@@ -67,7 +67,7 @@ def outside_functions(module: Module, chunk: Chunk) -> Findings:
             yield SYNTAX.at(stray.span(), f"this {what} is outside any function")
 
 
-@chunk_check
+@chunk_check(SYNTAX)
 def zero_bytes(module: Module, chunk: Chunk) -> Findings:
     text = chunk.text
     if ("\\" not in text and "\0" not in text) or not any(z.search(text) for z in _ZERO_IN_NAME):
@@ -80,7 +80,7 @@ def zero_bytes(module: Module, chunk: Chunk) -> Findings:
             yield SYNTAX.at(Span(chunk, *slot.span()), "a name cannot hold a zero byte")
 
 
-@chunk_check
+@chunk_check(SYNTAX)
 def unclosed_comment(module: Module, chunk: Chunk) -> Findings:
     for slot in slots.SLOT.finditer(chunk.text) if slots.may_open_comment(chunk.text) else ():
         if slot[0].startswith("/*") and not slot[0][2:].endswith("*/"):
@@ -88,8 +88,8 @@ def unclosed_comment(module: Module, chunk: Chunk) -> Findings:
             yield SYNTAX.at(opening, "this comment is never closed, so it hides all that follows")
 
 
-@function_check
-def braces(module: Module, function: Function) -> Findings:
+@function_check(SYNTAX)
+def braces(function: Function) -> Findings:
     if function.node is None or (function.end and function.blocks):
         return
     header = function.header

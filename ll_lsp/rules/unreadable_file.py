@@ -21,6 +21,7 @@ UNREADABLE_FILE = Rule(
     "the file to the `exclude` setting.",
     bad="define i32 @get(i32* %p) {\n  %v = load i32* %p\n  ret i32 %v\n}",
     good="define i32 @get(ptr %p) {\n  %v = load i32, ptr %p\n  ret i32 %v\n}",
+    ends_check=True,
 )
 
 # A byte that is not UTF-8 comes escaped from the command line, and from an editor either replaced

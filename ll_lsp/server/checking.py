@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order
+from ll_lsp.checking.registry import checks_for
 from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.rules.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
@@ -18,6 +19,7 @@ from ll_lsp.server.slices import Slices
 from ll_lsp.store.read_ahead import read_ahead
 from ll_lsp.syntax.name_search import globals_digest
 from ll_lsp.syntax.statement import Span
+from ll_lsp.workspace import checker
 
 _READING_SHARE = 0.3
 """Roughly how much of a first check's time goes on reading the text."""
@@ -100,7 +102,7 @@ async def _check_in_slices(
 ) -> list[Diagnostic]:
     document, slices = file.document, Slices()
     steps = []
-    for step in engine.check_in_steps(document):
+    for step in checker.check_in_steps(document, checks_for(None)):
         steps.append(step)
         if slices.is_over():
             report(len(steps) / len(document.buffer.chunks))

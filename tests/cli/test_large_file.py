@@ -4,12 +4,13 @@ import re
 
 import pytest
 
-from ll_lsp.checking import engine
+from ll_lsp.checking.registry import checks_for
 from ll_lsp.cli import large_file
 from ll_lsp.cli.report import entry_of
 from ll_lsp.model.document import Document
 from ll_lsp.store import read_ahead
 from ll_lsp.syntax import chunks
+from ll_lsp.workspace import checker
 from tests.cli.command import ll_lsp, write
 from tests.compilers import clang
 
@@ -34,13 +35,16 @@ def entries(document, found):
 def test_workers_find_what_one_process_does(change, monkeypatch):
     text = clang("tokens.c", "-O0", "-g").replace(*change, 4)
     whole = Document(text)
-    expected = entries(whole, engine.check(whole))
+    expected = entries(whole, checker.check(whole))
     monkeypatch.setattr(chunks, "_TARGET_SIZE", 700)
     monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 3000)
     skimmed = Document(text)
     assert expected
     assert large_file.is_worthwhile(skimmed, cores=3)
-    assert large_file.check(skimmed, lambda found: entries(skimmed, found), cores=3) == expected
+    assert (
+        large_file.check(skimmed, checks_for(None), lambda found: entries(skimmed, found), cores=3)
+        == expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ import subprocess
 
 import pytest
 
-from ll_lsp.checking import engine, fixing
+from ll_lsp.checking import fixing
+from ll_lsp.workspace import checker
 from tests.compilers import clang, rustc
 from tests.edit import twins
 from tests.llvm_tools import llvm_as, tool
@@ -38,7 +39,7 @@ def compiled(program, release, *flags):
 
 def mended(text, release):
     """As `opt -passes=strip` prints it."""
-    fixed = fixing.fix_all(text, None, True, engine.check)
+    fixed = fixing.fix_all(text, None, True, checker.check)
     verdict = llvm_as(fixed.text, release)
     if not (verdict.accepted and fixed.settled):
         return f"not mended: {verdict.message} {[found.message for found in fixed.remaining]}"

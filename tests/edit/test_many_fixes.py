@@ -2,11 +2,12 @@
 
 import pytest
 
-from ll_lsp.checking import engine, fixing
+from ll_lsp.checking import fixing
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Fix, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.syntax.statement import Span
+from ll_lsp.workspace import checker
 from tests.cli.command import ll_lsp
 from tests.llvm_tools import llvm_as
 from tests.rules.test_many_faults import FAULTS, repeated, work_of
@@ -55,7 +56,7 @@ def test_the_work_of_fixing_grows_in_step(shape):
 
     def work(count):
         text = SHAPES[shape](count)
-        return work_of(lambda: results.append(fixing.fix_all(text, None, True, engine.check)))
+        return work_of(lambda: results.append(fixing.fix_all(text, None, True, checker.check)))
 
     work(3)  # The first run loads the rules.
     few, many = work(110), work(330)

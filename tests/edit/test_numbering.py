@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from ll_lsp.checking import engine, fixing
+from ll_lsp.checking import fixing
 from ll_lsp.edit.refusal import Refusal
+from ll_lsp.workspace import checker
 from tests.fixture import check_diagnostics, check_fix, codes, findings, fix_titles, source
 from tests.ide.test_rename import renamed
 from tests.llvm_tools import llvm_as
@@ -39,7 +40,7 @@ def test_a_dangling_use_gets_a_name_when_its_number_is_needed():
     after = text.replace("%3", "%deleted.3").replace("%4", "%3").replace("%5", "%4")
     assert codes(text, release=14) == ["numbering", "undefined-value"]
     fixed = fixing.fix_all(
-        text, 14, True, lambda d: [f for f in engine.check(d) if f.code == "numbering"]
+        text, 14, True, lambda d: [f for f in checker.check(d) if f.code == "numbering"]
     )
     assert fixed.text == after
     assert codes(after, release=14) == ["undefined-value"]
@@ -57,7 +58,7 @@ def test_a_gap_is_a_warning_in_a_file_that_seems_to_be_for_a_release_without_gap
 
 def test_the_entry_block_is_followed_when_a_parameter_takes_its_number():
     text = read("added-parameter")
-    fixed = fixing.fix_all(text, None, False, engine.check)
+    fixed = fixing.fix_all(text, None, False, checker.check)
     assert llvm_as(fixed.text).accepted
     assert "%7 = phi i32 [ %5, %4 ], [ 0, %2 ]" in fixed.text
     assert [line.split("; ")[1] for line in fixed.text.split("\n") if "; " in line] == [

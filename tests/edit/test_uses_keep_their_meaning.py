@@ -9,7 +9,6 @@ import re
 
 import pytest
 
-from ll_lsp.checking import engine
 from ll_lsp.edit.batches import Batch
 from ll_lsp.edit.changes import Move
 from ll_lsp.edit.refusal import Refusal
@@ -19,6 +18,7 @@ from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.document import Document
 from ll_lsp.model.mentions import Symbol
 from ll_lsp.syntax.buffer import Range
+from ll_lsp.workspace import checker
 from tests.compilers import clang
 from tests.edit import twins
 from tests.edit.following import Outcome
@@ -66,7 +66,7 @@ def broken(generator):
 
 def fixes(document):
     batch = Batch(document)
-    for diagnostic in engine.check(document):
+    for diagnostic in checker.check(document):
         for rank, fix in enumerate(diagnostic.fixes()):
             yield fix.title, Outcome(document, fix.edits)
             if rank == 0:

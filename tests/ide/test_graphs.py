@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from ll_lsp.checking import engine
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.graphs import Kind, graph_at
 from ll_lsp.ide.graphs.notations import dot, mermaid
 from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position
+from ll_lsp.workspace import checker
 from tests.graph_samples import HTML, LOOP, many_blocks
 
 
@@ -15,7 +15,7 @@ def graph_of(text, needle, kind=Kind.CONTROL_FLOW, abridged=True):
     *lines, last = text[: text.index(needle)].split("\n")
     document = Document(text)
     cursor = cursor_at(document, Position(len(lines), len(last)))
-    return graph_at(cursor, kind, engine.check(document), abridged=abridged)
+    return graph_at(cursor, kind, checker.check(document), abridged=abridged)
 
 
 def arrows(graph, row=0):
@@ -168,7 +168,7 @@ def test_half_typed_text_gives_a_sound_graph(kind):
         document = Document(text[:at] + text[at + chance.choice([1, 5, 40, 999]) :])
         line = chance.randrange(document.buffer.line_count)
         cursor = cursor_at(document, Position(line, chance.randrange(30)))
-        if graph := graph_at(cursor, kind, engine.check(document), abridged=True):
+        if graph := graph_at(cursor, kind, checker.check(document), abridged=True):
             drawn += 1
             assert all(0 <= end < len(graph.nodes) for edge in graph.edges for end in edge[:2])
             assert all(node.extent.start <= node.extent.end for node in graph.nodes)

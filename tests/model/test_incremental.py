@@ -6,13 +6,15 @@ import weakref
 
 import pytest
 
-from ll_lsp.checking import checks, engine
+from ll_lsp.checking.checks import Check, Scope
+from ll_lsp.checking.registry import checks_for
 from ll_lsp.edit.printing import printed
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.document import Document
 from ll_lsp.store import read_ahead
 from ll_lsp.syntax import chunks, pieces, reader
 from ll_lsp.syntax.buffer import Position, Range
+from ll_lsp.workspace import checker
 from tests.compilers import clang
 from tests.fixture import source
 from tests.slips import slip
@@ -65,7 +67,7 @@ def answers(document):
             if index < 3
             else [],
         )
-        for index, d in enumerate(engine.check(document))
+        for index, d in enumerate(checker.check(document))
     ]
 
 
@@ -138,11 +140,11 @@ def test_an_edit_to_a_huge_function_has_little_of_it_read_again(monkeypatch):
     steps = "".join(f"  %v{n + 1} = add i32 %v{n}, 1\n" for n in range(20_000))
     text = f"define i32 @f(i32 %v0) {{\n{steps}  ret i32 %v20000\n}}\n"
     document = Document(text)
-    assert engine.check(document) == []
+    assert checker.check(document) == []
     lengths, read = [], reader._read
     monkeypatch.setattr(reader, "_read", lambda c, *a: lengths.append(len(c.text)) or read(c, *a))
     document.edit(Range(Position(9000, 19), Position(9000, 25)), "%gone")
-    [error] = [found for found in engine.check(document) if found.code == "undefined-value"]
+    [error] = [found for found in checker.check(document) if found.code == "undefined-value"]
     assert document.buffer.range(error.span) == Range(Position(9000, 19), Position(9000, 24))
     assert 0 < sum(lengths) < len(text) / 10
 
@@ -168,7 +170,7 @@ def test_each_of_several_huge_functions_is_read_once(monkeypatch):
     assert document.modules[0].is_large
     monkeypatch.setattr(reader, "_read", lambda c, *a: lengths.append(len(c.text)) or read(c, *a))
     assert function_named(document.modules[0], "@f400")
-    assert engine.check(document) == []
+    assert checker.check(document) == []
     assert sum(lengths) == len(text)
 
 
@@ -190,12 +192,13 @@ CALLERS = source("""
 def rechecked(monkeypatch):
     """Applies an edit, and names the functions that are checked again."""
     seen = []
-    spy = [*checks.FUNCTION_CHECKS, lambda module, function: seen.append(function.name) or ()]
+    spy = Check(Scope.FUNCTION, lambda function: seen.append(function.name) or (), (), (), None)
+    registered = checks_for(None).of
 
     def after(old, new):
         document = Document(CALLERS)
-        engine.check(document)
-        monkeypatch.setattr(checks, "FUNCTION_CHECKS", spy)
+        checker.check(document)
+        monkeypatch.setitem(registered, Scope.FUNCTION, [*registered[Scope.FUNCTION], spy])
         edit_towards(document, CALLERS.replace(old, new, 1))
         assert answers(document) == answers(Document(document.buffer.text))
         return seen[:-3]

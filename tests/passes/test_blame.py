@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from ll_lsp.checking import engine
 from ll_lsp.model.document import Document
 from ll_lsp.passlog.examiner import Examiner
+from ll_lsp.workspace import checker
 from tests.model.test_incremental import answers, changed, edit_towards
 from tests.passes.support import blame, dumps, faults, log, remarks
 
@@ -223,7 +223,7 @@ def test_one_saved_dump_is_an_ordinary_file():
     document = Document(dumps("After APass on [module]", module(LOST, STEP)))
     assert document.log is None
     assert [
-        found.message[:14] for found in engine.check(document) if found.severity == "warning"
+        found.message[:14] for found in checker.check(document) if found.severity == "warning"
     ] == ["this call uses"]
 
 

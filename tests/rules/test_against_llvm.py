@@ -10,10 +10,10 @@ from functools import cache
 
 import pytest
 
-from ll_lsp.checking import engine
 from ll_lsp.checking.finding import Severity
 from ll_lsp.edit.printing import applied
 from ll_lsp.model.document import Document
+from ll_lsp.workspace import checker
 from tests.compilers import clang
 from tests.llvm_tools import llvm_as, tool
 from tests.slips import slip
@@ -60,7 +60,7 @@ def faults(diagnostics):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_there_is_an_error_exactly_when_llvm_rejects(seed):
     for document, change in slipped(seed):
-        found = errors(engine.check(document))
+        found = errors(checker.check(document))
         verdict = llvm_as(document.buffer.text, document.pinned)
         assert "internal-error" not in [d.code for d in found], (change, found[0].message)
         assert verdict.accepted != bool(found), (
@@ -73,14 +73,14 @@ def test_there_is_an_error_exactly_when_llvm_rejects(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_each_fix_for_the_only_fault_gives_a_file_that_llvm_accepts(seed, caplog):
     for document, change in slipped(seed):
-        found = faults(engine.check(document))
+        found = faults(checker.check(document))
         for fix in found[0].fixes() if len(found) == 1 else ():
             text = applied(document, fix.edits)
             verdict = llvm_as(text, document.pinned)
             if not verdict.accepted:
                 # The fault hid another, or was not the whole slip: then we must say so.
                 assert not fix.safe, (change, fix.title, verdict.message)
-                left = errors(engine.check(Document(text, document.pinned)))
+                left = errors(checker.check(Document(text, document.pinned)))
                 assert left, (change, fix.title, verdict.message)
                 assert all(d.code != "syntax" for d in left), (change, fix.title, verdict.message)
                 assert found[0].message not in [d.message for d in left], (change, fix.title)

@@ -1,8 +1,8 @@
 import pytest
 
-from ll_lsp.checking import engine
 from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
+from ll_lsp.workspace import checker
 from tests.fixture import check_code, check_diagnostics, check_fix, codes, findings, source
 
 PRELUDE = """
@@ -119,9 +119,9 @@ def test_a_callees_edit_reaches_the_caller():
         }
     """)
     document = Document(text)
-    assert engine.check(document) == []
+    assert checker.check(document) == []
     document.edit(Range(Position(2, 0), Position(2, 0)), "  store i32 1, ptr @g\n")
-    messages = [d.message for d in engine.check(document)]
+    messages = [d.message for d in checker.check(document)]
     assert messages == [d.message for d in findings(document.buffer.text)] != []
 
 

@@ -4,10 +4,10 @@ from textwrap import dedent
 
 import pytest
 
-from ll_lsp.checking import engine
 from ll_lsp.checking.finding import Severity
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.model.document import Document
+from ll_lsp.workspace import checker
 from tests.fixture import assert_llvm_agrees
 
 WITH_EXAMPLES = [rule for rule in all_rules().values() if rule.bad]
@@ -16,7 +16,7 @@ each_rule = pytest.mark.parametrize("rule", WITH_EXAMPLES, ids=lambda rule: rule
 
 def codes_confirmed_by_llvm(rule, example):
     document = Document(dedent(example), rule.release)
-    diagnostics = engine.check(document)
+    diagnostics = checker.check(document)
     assert_llvm_agrees(document, diagnostics)
     return {d.code for d in diagnostics if d.severity is not Severity.HINT or d.code == rule.code}
 

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from ll_lsp.checking import engine
 from ll_lsp.model.document import Document
 from ll_lsp.rules.external_verifier import placed
+from ll_lsp.workspace import checker
 from tests.fixture import source
 from tests.llvm_tools import tool
 
@@ -41,7 +41,7 @@ BROKEN = """
 
 def marked(text, program="llvm-as", with_ours=False):
     document = Document(source(text))
-    ours = engine.check(document) if with_ours else []
+    ours = checker.check(document) if with_ours else []
     found = []
     for module in document.modules:
         done = subprocess.run(

@@ -1,13 +1,14 @@
 import pytest
 
 from ll_lsp.model.document import Document
+from ll_lsp.workspace import checker
 from ll_lsp.workspace.settings import Settings
 from tests.fixture import source
 
 
 def reported_lines(text):
     document = Document(source(text))
-    found = Settings().selection.check(document)
+    found = checker.reported(document, Settings().selection)
     return [document.buffer.range(diagnostic.span).start.line + 1 for diagnostic in found]
 
 

@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from ll_lsp.checking import engine, fixing
+from ll_lsp.checking import fixing
 from ll_lsp.model.document import Document
+from ll_lsp.workspace import checker
 from ll_lsp.workspace.settings import Settings
 from tests.fixture import check_code, codes, findings
 from tests.llvm_tools import llvm_as, tool
@@ -24,7 +25,7 @@ FLEX = '%{\n#define N 1\n%}\n%option noyywrap\n%%\n[a-z]+ { return N; }\n"@" ;\n
 
 
 def only_message(text):
-    (found,) = engine.check(Document(text))
+    (found,) = checker.check(Document(text))
     assert found.code == "unreadable-file"
     return found.message
 
@@ -91,7 +92,9 @@ def test_an_old_constant_in_a_comment_or_a_string_dates_nothing(line):
 
 def test_selecting_other_rules_does_not_make_such_a_file_look_clean():
     selection = Settings(select=frozenset({"syntax"})).selection
-    assert [found.code for found in selection.check(Document(FLEX))] == ["unreadable-file"]
+    assert [found.code for found in checker.reported(Document(FLEX), selection)] == [
+        "unreadable-file"
+    ]
 
 
 def test_invisible_characters_get_one_finding_of_each_kind_and_the_rest_is_checked():
@@ -106,7 +109,7 @@ def test_their_fixes_are_safe_and_spare_strings_and_comments():
     kept = '@"a\xa0b" = constant [2 x i8] c"\xa0" ; \xa0\ufeff\n'
     text = "\ufeff" + SOUND.replace(" ", "\u202f") + "\ufeff" + kept
     assert not llvm_as(text).accepted
-    assert fixing.fix_all(text, None, False, engine.check).text == SOUND + kept
+    assert fixing.fix_all(text, None, False, checker.check).text == SOUND + kept
     assert llvm_as(SOUND + kept).accepted
 
 
@@ -122,8 +125,8 @@ def test_their_fixes_are_safe_and_spare_strings_and_comments():
 )
 def test_other_spaces_are_named_and_safely_fixed(plain, saved, named):
     kept = f'!0 = !{{!"{saved}"}} ; {saved}\n'
-    assert engine.check(Document(SOUND + kept)) == []
+    assert checker.check(Document(SOUND + kept)) == []
     text = SOUND.replace(plain, saved) + kept
-    (found,) = engine.check(Document(text))
+    (found,) = checker.check(Document(text))
     assert named in found.message
-    assert fixing.fix_all(text, None, False, engine.check).text == SOUND + kept
+    assert fixing.fix_all(text, None, False, checker.check).text == SOUND + kept

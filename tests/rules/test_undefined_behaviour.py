@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from ll_lsp.checking import engine
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.model.document import Document
 from ll_lsp.rules.behaviour.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
+from ll_lsp.workspace import checker
 from tests.compilers import clang, rustc
 from tests.fixture import check_diagnostics, check_fix, codes, findings
 from tests.llvm_tools import llvm_as, tool
@@ -208,7 +208,7 @@ def test_a_compilers_conditional_path_gets_a_hint():
 )  # fmt: skip
 def test_unconditional_findings(body, expected):
     document = Document(module(body))
-    (found,) = [d for d in engine.check(document) if d.severity == "warning"]
+    (found,) = [d for d in checker.check(document) if d.severity == "warning"]
     assert is_unconditional(document.modules[0], found) == expected
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.registry import checks_for
 from ll_lsp.edit.changes import Change
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.actions import Action
@@ -11,6 +12,7 @@ from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
 from ll_lsp.store.release import OPAQUE_POINTERS
 from ll_lsp.syntax.buffer import Range
+from ll_lsp.workspace import checker
 
 KIND = "source.upgrade"
 
@@ -33,14 +35,18 @@ def _is_outdated(module: Module) -> bool:
         return False
     if module.chunks_showing(lambda evidence: evidence.typed_pointers):
         return True
-    return any(found.code in _OUTDATED for step in engine.check_chunks(module) for found in step)
+    return any(
+        found.code in _OUTDATED
+        for step in engine.check_chunks(module, checks_for(None))
+        for found in step
+    )
 
 
 def upgraded(text: str, pinned: int | None = None) -> str:
     """Works in rounds: with `ptr`, a module is judged by a newer release, which outdates more."""
     document = Document(text, pinned)
     for _ in range(_MAX_ROUNDS):
-        diagnostics = engine.check(document)
+        diagnostics = checker.check(document)
         by_code = (_edits(diagnostics, code) for code in _OUTDATED)
         edits = next(filter(None, by_code), None)
         if edits is None:

@@ -32,7 +32,7 @@ _ALIGNMENTS = {"align": "align {}", "alignstack": "alignstack({})"}
 _ALLOCATORS = frozenset(("alloc", "realloc", "free"))
 
 
-@form_check
+@form_check(ATTRIBUTE_ARGUMENT, on=Form)
 def written_arguments(module: Module, form: Form) -> Findings:
     in_group = isinstance(form.node, ast.AttributeGroup)
     for site in sites(form):

@@ -137,7 +137,7 @@ def _variadic_struct_returns(call: ast.Call) -> list[ast.Attribute]:
     return [attribute for attribute in found if attribute and is_verified_call(call)]
 
 
-@statement_check(ast.Call, when=_variadic_struct_returns)
+@statement_check(ATTRIBUTE_CONFLICT, on=ast.Call, when=_variadic_struct_returns)
 def variadic_struct_return(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     if (callee_name(call) or "").startswith("@llvm.experimental.gc.statepoint"):
         return  # Its variable arguments are the fixed ones of the function that it wraps.

@@ -70,7 +70,7 @@ def _has_attributes(node: Owner) -> bool:
     return bool(node.attributes) and (is_verified_call(node) or not isinstance(node, ast.Call))
 
 
-@statement_check(ast.FunctionHeader, ast.Call, when=_has_attributes)
+@statement_check(on=(ast.FunctionHeader, ast.Call), when=_has_attributes)
 def _owners(module: Module, owner: Statement[Owner], node: Owner) -> Findings:
     for fault in _owner_faults(module, owner):
         if fault.culprit in node.attributes:
@@ -86,7 +86,7 @@ def _owners(module: Module, owner: Statement[Owner], node: Owner) -> Findings:
             break
 
 
-@statement_check(ast.AttributeGroup)
+@statement_check(on=ast.AttributeGroup)
 def _groups(module: Module, group: Statement[ast.AttributeGroup], _: ast.Node) -> Findings:
     name = group[group.node.name]
     if _group(module, name) is not group:

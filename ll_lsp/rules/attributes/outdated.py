@@ -33,7 +33,7 @@ _LOCATIONS = {
 }
 
 
-@form_check
+@form_check(OUTDATED_ATTRIBUTE, on=Form)
 def outdated_attributes(module: Module, form: Form) -> Findings:
     for site in sites(form):
         if site.place is Place.FUNCTION:

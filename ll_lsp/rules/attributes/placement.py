@@ -40,7 +40,7 @@ MISPLACED_ATTRIBUTE = Rule(
 _CALLS_ONLY = {"builtin": since(7), '"aarch64_zt0_undef"': since(20)}
 
 
-@form_check
+@form_check(MISPLACED_ATTRIBUTE, on=Form)
 def wrong_places(module: Module, form: Form) -> Findings:
     for site in sites(form):
         for attribute in site.attributes:
@@ -90,7 +90,9 @@ def calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterato
         yield Fault(MISPLACED_ATTRIBUTE, found, message, mend=remove)
 
 
-@statement_check(ast.Call, when=lambda call: call.attributes and is_verified_call(call))
+@statement_check(
+    MISPLACED_ATTRIBUTE, on=ast.Call, when=lambda call: call.attributes and is_verified_call(call)
+)
 def promises_about_the_callee(module: Module, call: Instruction[ast.Call], _: ast.Node) -> Findings:
     attributes = attribute_set(module, call).by_name
     if "speculatable" in attributes and not _may_be_speculatable(module, call):
@@ -129,7 +131,7 @@ def _has_intrinsic_attributes(node: ast.Call | ast.FunctionHeader) -> bool:
     )
 
 
-@statement_check(ast.FunctionHeader, when=_has_intrinsic_attributes)
+@statement_check(MISPLACED_ATTRIBUTE, on=ast.FunctionHeader, when=_has_intrinsic_attributes)
 def on_parameters(module: Module, header: Statement[ast.FunctionHeader], _: ast.Node) -> Findings:
     if has_fixed_attributes(module, header):
         return
@@ -144,7 +146,11 @@ def on_parameters(module: Module, header: Statement[ast.FunctionHeader], _: ast.
         yield MISPLACED_ATTRIBUTE.at(found, message, fixes=removal(header.form, found))
 
 
-@statement_check(ast.Call, when=lambda c: is_verified_call(c) and _has_intrinsic_attributes(c))
+@statement_check(
+    MISPLACED_ATTRIBUTE,
+    on=ast.Call,
+    when=lambda c: is_verified_call(c) and _has_intrinsic_attributes(c),
+)
 def on_arguments(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     is_intrinsic = (callee_name(call) or "").startswith(INTRINSIC_PREFIX)
     takes_types = is_intrinsic or isinstance(node.callee, ast.InlineAsm)

@@ -90,7 +90,7 @@ def is_verified_call(node: ast.Node) -> bool:
     return isinstance(node, ast.Call) and node.opcode != "callbr"
 
 
-@form_check
+@form_check(on=Form)
 def _calls(module: Module, form: Form) -> Findings:
     findings = _findings(module, form) if is_verified_call(form.node) and sites(form) else ()
     return [f._replace(unless=partial(_is_dropped, module, f.place)) for f in findings]
@@ -109,7 +109,7 @@ def _is_dropped(module: Module, place: Span | ast.Node, call: Statement[ast.Node
     return any(place in a.attributes for a in node.arguments[upgrade.dropped :][:1])
 
 
-@statement_check(ast.FunctionHeader)
+@statement_check(on=ast.FunctionHeader)
 def _headers(module: Module, header: Statement[ast.FunctionHeader], _: ast.Node) -> Findings:
     findings = _findings(module, header.form)
     return () if findings and has_fixed_attributes(module, header) else findings

@@ -27,7 +27,7 @@ UNKNOWN_ATTRIBUTE = Rule(
 )
 
 
-@form_check
+@form_check(UNKNOWN_ATTRIBUTE, on=Form)
 def unknown_attributes(module: Module, form: Form) -> Findings:
     for site in sites(form):
         for attribute in site.attributes:

@@ -10,7 +10,6 @@ from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Fixes, Related, Rule, Severity
 from ll_lsp.model.function import Argument, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -26,9 +25,9 @@ def body_check(check: BodyCheck) -> BodyCheck:
     return check
 
 
-@function_check
-def behaviour(module: Module, function: Function) -> Findings:
-    facts = Facts(module, function)
+@function_check()
+def behaviour(function: Function) -> Findings:
+    facts = Facts(function.module, function)
     for check in _BODY_CHECKS:
         yield from check(facts)
 

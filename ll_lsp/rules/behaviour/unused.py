@@ -140,7 +140,7 @@ def _is_exported_definition(node: ast.FunctionHeader) -> bool:
     return not node.is_declaration and node.linkage not in ("private", "internal")
 
 
-@statement_check(ast.FunctionHeader, when=_is_exported_definition)
+@statement_check(UNNAMED_FUNCTION, on=ast.FunctionHeader, when=_is_exported_definition)
 def unnamed(module: Module, header: Statement[ast.Node], node: ast.FunctionHeader) -> Findings:
     if names.is_numbered(header[node.name]):
         message = f"`{header[node.name]}` has no name, so no other module can link to it"

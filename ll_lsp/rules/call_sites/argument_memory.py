@@ -1,6 +1,6 @@
 """Arguments that are built in place on the stack: `inalloca` and `preallocated`."""
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.model.attributes import function_attributes
@@ -9,7 +9,6 @@ from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, producing_c
 from ll_lsp.model.module import Module
 from ll_lsp.model.operand_sources import argument_attribute, as_kind, source, uncast_source
 from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -63,7 +62,7 @@ def preallocated(module: Module, call: Instruction[ast.Call], argument: ast.Argu
         yield ARGUMENT_MEMORY.at(argument, message)
 
 
-@intrinsic_check(r"call\.preallocated\.setup")
+@intrinsic_check(ARGUMENT_MEMORY, name=r"call\.preallocated\.setup")
 def setup(call: IntrinsicCall) -> Findings:
     count = call.integer(0)
     if isinstance(call.value(0), ast.LocalRef) and not call.intrinsic.immediates:
@@ -100,7 +99,7 @@ def _preallocated_count(module: Module, call: Statement[ast.Call]) -> int:
     return sum(bool(argument_attribute(module, call, at, "preallocated")) for at in positions)
 
 
-@intrinsic_check(r"call\.preallocated\.(arg|teardown)")
+@intrinsic_check(ARGUMENT_MEMORY, name=r"call\.preallocated\.(arg|teardown)")
 def setup_token(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(0))
     maker = as_kind(found, ast.Call)
@@ -108,7 +107,7 @@ def setup_token(call: IntrinsicCall) -> Findings:
         yield ARGUMENT_MEMORY.at(call.value(0), f"this must be the token of `{_SETUP}`")
 
 
-@intrinsic_check(r"call\.preallocated\.arg")
+@intrinsic_check(ARGUMENT_MEMORY, name=r"call\.preallocated\.arg")
 def argument_slot(call: IntrinsicCall) -> Findings:
     groups = [call.statement[a] for a in call.node.attributes if isinstance(a, ast.GroupRef)]
     is_known = all(map(call.module.lookup, groups))

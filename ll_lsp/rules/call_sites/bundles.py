@@ -49,7 +49,9 @@ _OPERAND_COUNTS = {
 _ARC_FUNCTIONS = {"retain": ALL, "unsafeClaim": ALL, "claim": since(21) | until(13)}
 
 
-@statement_check(ast.Call, when=lambda call: call.bundles and call.opcode != "callbr")
+@statement_check(
+    OPERAND_BUNDLE, on=ast.Call, when=lambda call: call.bundles and call.opcode != "callbr"
+)
 def bundles(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     seen = set()
     for bundle in node.bundles:

@@ -1,6 +1,6 @@
 """What particular calling conventions rule out."""
 
-from ll_lsp.checking.checks import Findings, shape_check
+from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import conventions, types
@@ -32,7 +32,7 @@ _NO_VARIADIC = _NO_STRUCT_RETURN | {
 _NO_CALLS = _NO_STRUCT_RETURN | {"amdgpu_es", "amdgpu_ls", _WHOLE_WAVE}
 
 
-@shape_check(ast.FunctionHeader)
+@form_check(CONVENTION_LIMIT, on=ast.FunctionHeader)
 def functions(module: Module, header: ast.FunctionHeader) -> Findings:
     convention = header.convention
     if convention is None:
@@ -74,7 +74,7 @@ def _memory_parameter(module: Module, name: str, parameter: ast.Parameter) -> Fi
             yield CONVENTION_LIMIT.at(found, message, releases=since(12))
 
 
-@shape_check(ast.Call)
+@form_check(CONVENTION_LIMIT, on=ast.Call)
 def calls(module: Module, call: ast.Call) -> Findings:
     if call.convention is None or call.opcode == "callbr":
         return

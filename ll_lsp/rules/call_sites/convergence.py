@@ -58,14 +58,14 @@ class _Operation(NamedTuple):
         return CONVERGENCE_CONTROL.at(place, message, releases=since(_FIRST_RELEASE))
 
 
-@function_check
-def convergence(module: Module, function: Function) -> Findings:
+@function_check(CONVERGENCE_CONTROL)
+def convergence(function: Function) -> Findings:
     if "convergence" not in function.header.chunk.text or function.damaged:
         return
-    operations = [_operation(module, call) for call in function.all(ast.Call)]
+    operations = [_operation(function.module, call) for call in function.all(ast.Call)]
     if not any(operation.role or operation.token for operation in operations):
         return
-    faults = list(_local_faults(module, function, operations))
+    faults = list(_local_faults(function.module, function, operations))
     yield from faults
     if not faults and function.edges_known:
         yield from _region_faults(function, operations)

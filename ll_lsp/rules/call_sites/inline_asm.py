@@ -1,6 +1,6 @@
 """Inline assembly whose constraints do not fit its call, and the other targets of `callbr`."""
 
-from ll_lsp.checking.checks import Findings, shape_check, statement_check
+from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
@@ -38,7 +38,7 @@ _FIRST_WITH_LABELS = 15
 _KILL = "@llvm.amdgcn.kill"
 
 
-@shape_check(ast.Call)
+@form_check(INLINE_ASM, on=ast.Call)
 def constraints_and_call(module: Module, call: ast.Call) -> Findings:
     if not isinstance(call.callee, ast.InlineAsm):
         return
@@ -112,7 +112,7 @@ def _argument(constraint: Constraint, argument: ast.Argument) -> Findings:
         )
 
 
-@statement_check(ast.Call, when=lambda call: call.opcode == "callbr")
+@statement_check(INLINE_ASM, on=ast.Call, when=lambda call: call.opcode == "callbr")
 def branching_target(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     if isinstance(node.callee, ast.InlineAsm):
         for option in node.callee.options:

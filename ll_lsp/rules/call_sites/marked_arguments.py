@@ -30,7 +30,7 @@ def _passes_pointers(call: ast.Call) -> bool:
     return has_pointer and call.opcode != "callbr"
 
 
-@statement_check(ast.Call, when=_passes_pointers)
+@statement_check(on=ast.Call, when=_passes_pointers)
 def _calls(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     marks = _marks(call.form)
     callee = direct_callee(module, call)

@@ -47,7 +47,9 @@ _FIRST_WITH_FREE_SIGNATURES = 13
 _Problem = tuple[Place, str]
 
 
-@statement_check(ast.Call, when=lambda call: call.tail and call.tail.text == "musttail")
+@statement_check(
+    MUSTTAIL, on=ast.Call, when=lambda call: call.tail and call.tail.text == "musttail"
+)
 def musttail(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     caller, forwards = call.block.function.node, node.argument_list.ellipsis
     if caller is None or node.tail is None or caller.signature.variadic != bool(forwards):

@@ -5,7 +5,6 @@ from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.releases import since
 from ll_lsp.model.attributes import resolved
 from ll_lsp.model.function import Function, Use
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 
 NAKED_PARAMETER = Rule(
@@ -27,11 +26,11 @@ NAKED_PARAMETER = Rule(
 )
 
 
-@function_check
-def parameter_uses(module: Module, function: Function) -> Findings:
+@function_check(NAKED_PARAMETER)
+def parameter_uses(function: Function) -> Findings:
     if function.node is None or not function.arguments:
         return
-    written = resolved(module, function.header, function.node.attributes)
+    written = resolved(function.module, function.header, function.node.attributes)
     if not any(isinstance(node, ast.Attribute) and node.name == "naked" for _, node in written):
         return
     for argument in function.arguments:

@@ -37,7 +37,7 @@ SWIFTERROR = Rule(
 )
 
 
-@statement_check(ast.Alloca, when=lambda alloca: alloca.has("swifterror"))
+@statement_check(SWIFTERROR, on=ast.Alloca, when=lambda alloca: alloca.has("swifterror"))
 def slots(module: Module, alloca: Instruction[ast.Alloca], node: ast.Alloca) -> Findings:
     if not isinstance(node.allocated.type, PointerType):
         yield SWIFTERROR.at(
@@ -48,11 +48,11 @@ def slots(module: Module, alloca: Instruction[ast.Alloca], node: ast.Alloca) -> 
     yield from _uses(module, alloca.block.function, alloca.name or "")
 
 
-@function_check
-def parameters(module: Module, function: Function) -> Findings:
+@function_check(SWIFTERROR)
+def parameters(function: Function) -> Findings:
     for argument in function.arguments:
         if _is_marked(argument):
-            yield from _uses(module, function, argument.name)
+            yield from _uses(function.module, function, argument.name)
 
 
 def _is_marked(argument: Argument) -> bool:

@@ -68,11 +68,11 @@ def _operands(form: Form) -> dict[ast.LocalRef, ast.Value | None]:
     return dict.fromkeys(r for r in form.local_uses if r.type is not LABEL and r not in as_metadata)
 
 
-@function_check
-def dominance(module: Module, function: Function) -> Findings:
+@function_check(USE_NOT_DOMINATED)
+def dominance(function: Function) -> Findings:
     if function.edges_known:
         for count, fault in enumerate(_faults(function)):
-            yield _report(module, fault, with_path=count < _MAX_PATHS)
+            yield _report(function.module, fault, with_path=count < _MAX_PATHS)
 
 
 def _faults(function: Function) -> Iterator[_Fault]:

@@ -58,14 +58,14 @@ _MEANINGS = {
 }
 
 
-@function_check
-def undefined_locals(module: Module, function: Function) -> Findings:
+@function_check(UNDEFINED_LABEL, UNDEFINED_VALUE)
+def undefined_locals(function: Function) -> Findings:
     defined = function.locals
     if not function.names_known:
         return
     for user, ref in function.doubtful_uses:
         if user[ref] not in defined:
-            yield from _undefined(module, user, ref)
+            yield from _undefined(function.module, user, ref)
 
 
 def _undefined(module: Module, user: Instruction[ast.Node], ref: ast.LocalRef) -> Findings:
@@ -77,7 +77,7 @@ def _undefined(module: Module, user: Instruction[ast.Node], ref: ast.LocalRef) -
     yield rule.at(user.span(ref), message, fixes=lambda: operand_fixes(module, user, ref))
 
 
-@statement_check(ast.Placeholder)
+@statement_check(PLACEHOLDER, on=ast.Placeholder)
 def placeholder(module: Module, statement: Statement[ast.Node], node: ast.Placeholder) -> Findings:
     meaning = _MEANINGS.get(node.text, "something that it could not name")
     yield PLACEHOLDER.at(
@@ -89,7 +89,7 @@ def placeholder(module: Module, statement: Statement[ast.Node], node: ast.Placeh
     )
 
 
-@statement_check(ast.BlockAddress)
+@statement_check(UNDEFINED_LABEL, on=ast.BlockAddress)
 def block_address(
     module: Module, statement: Statement[ast.Node], node: ast.BlockAddress
 ) -> Findings:

@@ -54,7 +54,7 @@ MISPLACED_PHI = Rule(
 Phi = Instruction[ast.Phi]
 
 
-@statement_check(ast.Phi)
+@statement_check(MISPLACED_PHI, PHI_ENTRIES, on=ast.Phi)
 def check_phi(module: Module, phi: Phi, node: ast.Phi) -> Findings:
     block = phi.block
     function = block.function

@@ -44,8 +44,8 @@ NUMBERING = Rule(
 _CANNOT_REPEAT = ("@", "%", "$", "!")
 
 
-@function_check
-def local_names(module: Module, function: Function) -> Findings:
+@function_check(REDEFINITION, NUMBERING)
+def local_names(function: Function) -> Findings:
     for local in function.redefinitions:
         yield from _redefined(function, local)
     for local, expected in function.misnumbered:
@@ -65,7 +65,7 @@ def local_names(module: Module, function: Function) -> Findings:
         )
 
 
-@chunk_check
+@chunk_check(NUMBERING)
 def node_numbers(module: Module, chunk: Chunk) -> Findings:
     for entity in module.section(chunk).entities:
         if entity.slots and len(entity.slots[0]) > 10 and isinstance(entity.node, ast.Definition):
@@ -116,7 +116,7 @@ def _is_copy(instruction: Instruction[ast.Node], first: Local) -> bool:
     return first.block is instruction.block and first.text() == instruction.text()
 
 
-@module_check
+@module_check(REDEFINITION)
 def top_level_names(module: Module) -> Findings:
     for name in module.repeated_names():
         if name.startswith(_CANNOT_REPEAT) and name != '@""':

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, chunk_check, statement_check, summary
+from ll_lsp.checking.checks import Findings, chunk_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.llvm import intrinsics, upgrades
@@ -55,6 +55,7 @@ UNDEFINED_METADATA = Rule(
     good='@g = global i32 0, !note !12\n!12 = !{!"kept"}',
     fix="Drops the attachment, or strips all that refers to missing nodes. Unsafe: the nodes may "
     "have been meant to be there.",
+    summarise=lambda module, places: missing_metadata(module, places),
 )
 UNDEFINED_ATTRIBUTE_GROUP = Rule(
     "undefined-attribute-group",
@@ -66,6 +67,7 @@ UNDEFINED_ATTRIBUTE_GROUP = Rule(
     bad="declare void @f() #3",
     good="declare void @f() #3\nattributes #3 = { nounwind }",
     fix="Removes the reference. Unsafe: the group may only be missing from a paste.",
+    summarise=lambda module, places: missing_groups(module, places),
 )
 
 _FIRST_DECLARING_INTRINSICS = 18
@@ -79,7 +81,13 @@ def _symbol_slots(form: Form) -> list[int]:
     return [use.slot for use in form.symbol_uses if not isinstance(use, ast.SummaryRef)]
 
 
-@chunk_check
+@chunk_check(
+    UNDEFINED_GLOBAL,
+    UNDEFINED_ATTRIBUTE_GROUP,
+    UNDEFINED_METADATA,
+    UNDEFINED_TYPE,
+    UNDEFINED_COMDAT,
+)
 def undefined_symbols(module: Module, chunk: Chunk) -> Findings:
     groups = statements_by_form(module, chunk).items()
     missing = module.undefined(
@@ -125,7 +133,11 @@ def _is_intrinsic(module: Module, name: str) -> bool:
     return any(intrinsics.lookup(bare, r) or upgrades.is_old_name(bare, r) for r in releases)
 
 
-@statement_check(ast.Global, when=lambda node: (found := node.find("comdat")) and not found.value)
+@statement_check(
+    UNDEFINED_COMDAT,
+    on=ast.Global,
+    when=lambda node: (found := node.find("comdat")) and not found.value,
+)
 def own_comdat(module: Module, statement: Statement[ast.Global], node: ast.Global) -> Findings:
     name, comdat = "$" + statement[node.name][1:], node.find("comdat")
     if comdat and not names.is_numbered(name) and module.undefined({name}):
@@ -136,7 +148,6 @@ def own_comdat(module: Module, statement: Statement[ast.Global], node: ast.Globa
         )
 
 
-@summary(UNDEFINED_METADATA)
 def missing_metadata(module: Module, places: list[Span]) -> Finding | None:
     missing = {names.canonical(place.text) for place in places}
     if len(missing) < _FRAGMENT:
@@ -150,7 +161,6 @@ def missing_metadata(module: Module, places: list[Span]) -> Finding | None:
     )
 
 
-@summary(UNDEFINED_ATTRIBUTE_GROUP)
 def missing_groups(module: Module, places: list[Span]) -> Finding | None:
     missing = {names.canonical(place.text) for place in places}
     if len(missing) < _FRAGMENT:

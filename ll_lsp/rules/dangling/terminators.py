@@ -48,11 +48,11 @@ BRANCH_TO_ENTRY = Rule(
 )
 
 
-@function_check
-def block_ends(module: Module, function: Function) -> Findings:
+@function_check(MISSING_TERMINATOR, HIDDEN_BLOCK, BRANCH_TO_ENTRY)
+def block_ends(function: Function) -> Findings:
     for block in function.blocks:
         if not block.terminated:
-            yield from _unterminated(module, block)
+            yield from _unterminated(function.module, block)
         if block.label is None and block.index and not block.predecessors:
             yield from _hidden(block)
     for source in dict.fromkeys(function.blocks[0].predecessors) if function.blocks else ():

@@ -31,13 +31,13 @@ TYPE_MISMATCH = Rule(
 )
 
 
-@function_check
-def local_types(module: Module, function: Function) -> Findings:
+@function_check(TYPE_MISMATCH)
+def local_types(function: Function) -> Findings:
     find = function.locals.get
     for user, ref in function.doubtful_uses:
         definition = find(user.slots[ref.slot])
         if definition is not None and definition.type is not ref.type:
-            yield from _local(module, user, ref, definition)
+            yield from _local(function.module, user, ref, definition)
 
 
 def _local(
@@ -56,14 +56,16 @@ def _local(
     yield from _compare(module, user, ref, wanted, actual, definition.name_span)
 
 
-@statement_check(ast.GlobalRef, when=lambda ref: ref.type is not None)
+@statement_check(TYPE_MISMATCH, on=ast.GlobalRef, when=lambda ref: ref.type is not None)
 def global_types(module: Module, user: Statement[ast.Node], ref: ast.GlobalRef) -> Findings:
     actual = global_type(module, user[ref])
     if actual is not ref.type:
         yield from _global(module, user, ref, ref.type, actual)
 
 
-@statement_check(ast.Call, when=lambda call: isinstance(call.callee, ast.GlobalRef))
+@statement_check(
+    TYPE_MISMATCH, on=ast.Call, when=lambda call: isinstance(call.callee, ast.GlobalRef)
+)
 def callee_types(module: Module, user: Statement[ast.Call], call: ast.Call) -> Findings:
     assert isinstance(call.callee, ast.GlobalRef)
     actual, wanted = global_type(module, user[call.callee]), callee_type(module, call)

@@ -40,7 +40,7 @@ def _kind(pad: Pad) -> str:
     return pad.node.opcode
 
 
-@statement_check(ast.FuncletPad, ast.CatchSwitch, ast.FuncletRet)
+@statement_check(INVALID_UNWINDING, on=(ast.FuncletPad, ast.CatchSwitch, ast.FuncletRet))
 def nesting(module: Module, user: Pad, node: ast.Instruction) -> Findings:
     token = enclosing_token(node)
     assert token is not None
@@ -66,8 +66,8 @@ def _is_wrong_token(user: Pad, token: ast.Value) -> bool:
     return pad is None or _kind(pad) not in allowed
 
 
-@function_check
-def unwinding(module: Module, function: Function) -> Findings:
+@function_check(INVALID_UNWINDING)
+def unwinding(function: Function) -> Findings:
     if function.node is None or not function.node.find("personality") or function.damaged:
         return
     pads = [*function.all(ast.FuncletPad), *function.all(ast.CatchSwitch)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-from ll_lsp.checking.checks import Findings, function_check, shape_check, statement_check
+from ll_lsp.checking.checks import Findings, form_check, function_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Related
 from ll_lsp.checking.wording import show
 from ll_lsp.edit import edges, edits
@@ -25,7 +25,7 @@ _PERSONALITY = re.compile(r"personality|FrameHandler|_specific_handler|_except_h
 _HANDLING = (*PADS, ast.Resume)
 
 
-@shape_check(ast.LandingPad)
+@form_check(INVALID_UNWINDING, on=ast.LandingPad)
 def clauses(module: Module, node: ast.LandingPad) -> Findings:
     if not node.clauses and not node.has("cleanup"):
         fix = Fix(
@@ -55,8 +55,8 @@ def _is_filter(value: ast.Value) -> bool:
     return not isinstance(value, ast.Keyword) or value.text == "zeroinitializer"
 
 
-@function_check
-def handling(module: Module, function: Function) -> Findings:
+@function_check(INVALID_UNWINDING)
+def handling(function: Function) -> Findings:
     users: list[Instruction[ast.Node]] = function.all(_HANDLING)
     if not users:
         return
@@ -67,9 +67,9 @@ def handling(module: Module, function: Function) -> Findings:
             first.span(first.node.keyword),
             f"`{first.node.opcode}` needs `{function.name}` to have a `personality`",
             related=[Related(function.header.span(function.node.name), "it has none")],
-            fixes=lambda: _add_personality(module, function),
+            fixes=lambda: _add_personality(function.module, function),
         )
-    yield from _one_exception_type(module, users)
+    yield from _one_exception_type(function.module, users)
 
 
 def _add_personality(module: Module, function: Function) -> Iterator[Fix]:
@@ -104,7 +104,7 @@ def _one_exception_type(module: Module, users: list[Instruction[ast.Node]]) -> F
         )
 
 
-@statement_check(*PADS)
+@statement_check(INVALID_UNWINDING, on=PADS)
 def placement(module: Module, pad: _Pad, node: ast.Instruction) -> Findings:
     block, opcode = pad.block, node.opcode
     first = block.first_non_phi
@@ -156,7 +156,9 @@ def _needs_pads(node: ast.Instruction) -> bool:
     return isinstance(node, ast.CatchSwitch) or unwind_target(node) is not None
 
 
-@statement_check(ast.Call, ast.CatchSwitch, ast.FuncletRet, when=_needs_pads)
+@statement_check(
+    INVALID_UNWINDING, on=(ast.Call, ast.CatchSwitch, ast.FuncletRet), when=_needs_pads
+)
 def destinations(module: Module, jump: _Pad, node: ast.Instruction) -> Findings:
     unwind = unwind_target(node)
     for target in node.targets if isinstance(node, ast.CatchSwitch) else node.targets[-1:]:

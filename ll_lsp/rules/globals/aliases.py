@@ -23,7 +23,7 @@ _UNTYPED = ("bitcast", "getelementptr", "addrspacecast", "inttoptr")
 """The expressions that can be a target without a type before them."""
 
 
-@statement_check(ast.Alias)
+@statement_check(INVALID_ALIAS, on=ast.Alias)
 def alias(module: Module, statement: _Alias, node: ast.Alias) -> Findings:
     held = (found for found in _faults(module, statement) if module.release in found.releases)
     if first := next(held, None):
@@ -84,7 +84,7 @@ def _is_address(value: ast.Value) -> bool:
     return isinstance(value, ast.GlobalRef | ast.LocalRef | ast.Placeholder | ast.Integer)
 
 
-@module_check
+@module_check(INVALID_ALIAS)
 def cycles(module: Module) -> Findings:
     aliases = {
         name: found

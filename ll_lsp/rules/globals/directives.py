@@ -21,7 +21,7 @@ _LEADING = {
 }
 
 
-@module_check
+@module_check(INVALID_DIRECTIVE)
 def data_layout(module: Module) -> Findings:
     for statement in module.find_all("datalayout", ast.Directive)[-1:]:
         assert statement.node.value is not None
@@ -34,7 +34,7 @@ def data_layout(module: Module) -> Findings:
                 yield INVALID_DIRECTIVE.at(place, fault.message, releases=fault.releases)
 
 
-@module_check
+@module_check(INVALID_DIRECTIVE)
 def late_targets(module: Module) -> Findings:
     leading = set()
     for first in module.entities(ast.Node):

@@ -12,7 +12,9 @@ from ll_lsp.syntax.statement import Statement
 _Header = Statement[ast.FunctionHeader]
 
 
-@statement_check(ast.FunctionHeader, when=lambda n: n.is_declaration and n.find("personality"))
+@statement_check(
+    INVALID_GLOBAL, on=ast.FunctionHeader, when=lambda n: n.is_declaration and n.find("personality")
+)
 def personality(module: Module, header: _Header, node: ast.FunctionHeader) -> Findings:
     if found := node.find("personality"):
         fix = Fix("Remove the personality", [edits.remove_word(header.span(found))], safe=True)
@@ -24,7 +26,7 @@ def _declares_names(node: ast.FunctionHeader) -> bool:
     return node.is_declaration and any(parameter.name for parameter in node.parameters)
 
 
-@statement_check(ast.FunctionHeader, when=_declares_names)
+@statement_check(INVALID_GLOBAL, on=ast.FunctionHeader, when=_declares_names)
 def parameter_names(module: Module, header: _Header, node: ast.FunctionHeader) -> Findings:
     seen: dict[str, ast.Name] = {}
     following = 0
@@ -47,7 +49,7 @@ def parameter_names(module: Module, header: _Header, node: ast.FunctionHeader) -
             following = int(name[1:]) + 1
 
 
-@module_check
+@module_check(INVALID_GLOBAL)
 def unnamed_globals(module: Module) -> Findings:
     following, seen = 0, set()
     for entity in module.entities(ast.Global):

@@ -88,7 +88,7 @@ def _variable_linkage(node: ast.Variable, word: ast.Word) -> Iterator[_Conflict]
         yield _Conflict(word, _NOT_ZERO)
 
 
-@statement_check(ast.Global, when=lambda node: next(_conflicts(node), None))
+@statement_check(INVALID_LINKAGE, on=ast.Global, when=lambda node: next(_conflicts(node), None))
 def conflict(module: Module, statement: Statement[ast.Global], node: ast.Global) -> Findings:
     if found := _first_conflict(node, module.release):
         yield INVALID_LINKAGE.at(
@@ -103,7 +103,7 @@ def _is_common_string(node: ast.Variable) -> bool:
     return node.linkage == "common" and isinstance(node.initializer, ast.CString)
 
 
-@statement_check(ast.Variable, when=_is_common_string)
+@statement_check(INVALID_LINKAGE, on=ast.Variable, when=_is_common_string)
 def common_string(module: Module, statement: Statement[ast.Node], node: ast.Variable) -> Findings:
     value = node.initializer
     if isinstance(value, ast.CString) and any(names.string_bytes(statement[value])):
@@ -123,7 +123,7 @@ def _has_own_comdat(node: ast.Global) -> bool:
     return comdat is not None and comdat.value is None
 
 
-@statement_check(ast.Global, when=_has_own_comdat)
+@statement_check(INVALID_LINKAGE, on=ast.Global, when=_has_own_comdat)
 def nameless_comdat(module: Module, statement: Statement[ast.Global], node: ast.Global) -> Findings:
     name, comdat = statement[node.name], node.find("comdat")
     if comdat and (names.is_numbered(name) or name == '@""'):
@@ -131,7 +131,7 @@ def nameless_comdat(module: Module, statement: Statement[ast.Global], node: ast.
         yield INVALID_LINKAGE.at(comdat, message)
 
 
-@statement_check(ast.Comdat)
+@statement_check(INVALID_LINKAGE, on=ast.Comdat)
 def private_key(module: Module, statement: Statement[ast.Comdat], node: ast.Comdat) -> Findings:
     is_coff = _COFF.search(module.triple) is not None
     if not is_coff and module.release > 9:

@@ -27,7 +27,7 @@ _FIELD_NAMES = """
 _FIELDS = frozenset(_FIELD_NAMES.split())
 
 
-@form_check
+@form_check(INVALID_SUMMARY, on=Form)
 def words(module: Module, form: Form) -> Findings:
     node = form.node
     if isinstance(node, ast.SummaryEntry):
@@ -49,7 +49,7 @@ def _unknown(word: ast.Word, known: Collection[str], what: str) -> Iterator[Find
         )
 
 
-@statement_check(ast.SummaryEntry)
+@statement_check(INVALID_SUMMARY, on=ast.SummaryEntry)
 def references(module: Module, entry: Statement[ast.Node], node: ast.SummaryEntry) -> Findings:
     for before, word in pairwise(entry.form.tokens[-1].inner):
         if word.type == "SUMMARY" and before.text != "module":

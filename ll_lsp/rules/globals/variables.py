@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, chunk_check, module_check, shape_check
+from ll_lsp.checking.checks import Findings, chunk_check, form_check, module_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
@@ -30,7 +30,7 @@ _KEEPERS = ("@llvm.used", "@llvm.compiler.used")
 _RUNNERS = ("@llvm.global_ctors", "@llvm.global_dtors")
 
 
-@shape_check(ast.Variable)
+@form_check(INVALID_GLOBAL, on=ast.Variable)
 def variable(module: Module, node: ast.Variable) -> Findings:
     if node.value_type is not types.VOID and is_sound(module, node.value_type):
         held = [found for found in _type_faults(module, node) if module.release in found.releases]
@@ -67,7 +67,7 @@ def _type_faults(module: Module, node: ast.Variable) -> Iterator[Finding]:
         yield INVALID_GLOBAL.at(ref, message, releases=since(21))
 
 
-@module_check
+@module_check(INVALID_GLOBAL)
 def special_variables(module: Module) -> Findings:
     for name in _KEEPERS + _RUNNERS:
         found = module.find(name, ast.Variable)
@@ -127,7 +127,7 @@ def _run_functions(module: Module, found: Statement[ast.Variable], element: type
         yield INVALID_GLOBAL.at(found.span(found.node.type_ref), message, releases=releases)
 
 
-@chunk_check
+@chunk_check(INVALID_GLOBAL)
 def special_variable_uses(module: Module, chunk: Chunk) -> Findings:
     if "@llvm." not in chunk.text:
         return

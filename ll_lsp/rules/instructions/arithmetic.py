@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
@@ -16,7 +16,7 @@ from ll_lsp.rules.instructions.flags import flag_faults
 from ll_lsp.rules.instructions.shared import (
     at_type,
     change,
-    instruction_check,
+    first_fault,
     opcode_and_flags,
     same_type,
     type_of,
@@ -46,7 +46,8 @@ _PREDICATES: dict[str, dict[str, tuple[str, ...]]] = {
 _OWN_PREDICATES = {"icmp": keywords.INTEGER_PREDICATES, "fcmp": keywords.FLOAT_PREDICATES}
 
 
-@instruction_check(ast.Binary, ast.Unary)
+@form_check(INVALID_OPERAND, INVALID_FLAG, on=(ast.Binary, ast.Unary))
+@first_fault
 def arithmetic(module: Module, node: ast.Binary | ast.Unary) -> Findings:
     opcode = node.opcode
     operand = node.left if isinstance(node, ast.Binary) else node.operand
@@ -64,7 +65,8 @@ def arithmetic(module: Module, node: ast.Binary | ast.Unary) -> Findings:
     yield from flag_faults(module, node)
 
 
-@instruction_check(ast.Compare)
+@form_check(INVALID_OPERAND, INVALID_FLAG, on=ast.Compare)
+@first_fault
 def comparison(module: Module, node: ast.Compare) -> Findings:
     opcode, predicate = node.opcode, node.predicate.text
     scalar = type_of(node.left).scalar
@@ -95,7 +97,8 @@ def _turn_into(node: ast.Compare, opcode: str | None) -> Iterator[Fix]:
         yield Fix(f"Change to `{opcode} {predicate}`", [Edit(head, f"{opcode} {predicate}")])
 
 
-@instruction_check(ast.Select)
+@form_check(INVALID_OPERAND, INVALID_FLAG, on=ast.Select)
+@first_fault
 def select(module: Module, node: ast.Select) -> Findings:
     condition, chosen = type_of(node.condition), type_of(node.if_true)
     place = at_type(node.condition)
@@ -112,7 +115,8 @@ def select(module: Module, node: ast.Select) -> Findings:
     yield from flag_faults(module, node)
 
 
-@instruction_check(ast.Phi)
+@form_check(INVALID_OPERAND, INVALID_FLAG, on=ast.Phi)
+@first_fault
 def phi(module: Module, node: ast.Phi) -> Findings:
     ref = node.type_ref
     if releases := acting_as_token(ref.type):
@@ -121,7 +125,10 @@ def phi(module: Module, node: ast.Phi) -> Findings:
     yield from flag_faults(module, node)
 
 
-@instruction_check(ast.Phi, ast.VaArg, ast.Unary, ast.Select, ast.Cast, ast.ExtractValue)
+@form_check(
+    INVALID_OPERAND, on=(ast.Phi, ast.VaArg, ast.Unary, ast.Select, ast.Cast, ast.ExtractValue)
+)
+@first_fault
 def result(module: Module, node: ast.Instruction) -> Findings:
     given, opcode = result_type(module, node), node.opcode
     if opcode == "fneg" or (isinstance(node, ast.Cast) and not _is_valid(node)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
@@ -10,12 +10,12 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, NONE, Releases, until
 from ll_lsp.model.module import Module
 from ll_lsp.model.sizes import bits_of
-from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_ATOMIC
+from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_ATOMIC, INVALID_OPERAND
 from ll_lsp.rules.instructions.shared import (
     address,
     at_type,
     change,
-    instruction_check,
+    first_fault,
     pointee,
     same_type,
     type_of,
@@ -50,12 +50,14 @@ def access_faults(
         yield INVALID_ALIGNMENT.at(atomicity, f"{what} needs an `align`", fixes=lambda: [fix])
 
 
-@instruction_check(ast.Fence)
+@form_check(INVALID_ATOMIC, on=ast.Fence)
+@first_fault
 def fence(module: Module, node: ast.Fence) -> Findings:
     return _ordering(node.atomicity.orderings[0], "a `fence`", _FENCE)
 
 
-@instruction_check(ast.CmpXchg)
+@form_check(INVALID_OPERAND, INVALID_ATOMIC, on=ast.CmpXchg)
+@first_fault
 def exchange(module: Module, node: ast.CmpXchg) -> Findings:
     success, failure = node.atomicity.orderings
     type_, place = type_of(node.expected), at_type(node.expected)
@@ -73,7 +75,8 @@ def exchange(module: Module, node: ast.CmpXchg) -> Findings:
     yield from pointee(node.pointer, node.expected.type_ref)
 
 
-@instruction_check(ast.AtomicRmw)
+@form_check(INVALID_OPERAND, INVALID_ATOMIC, on=ast.AtomicRmw)
+@first_fault
 def update(module: Module, node: ast.AtomicRmw) -> Findings:
     operation, type_, place = node.operation.text, type_of(node.value), at_type(node.value)
     yield from address(node, node.pointer)

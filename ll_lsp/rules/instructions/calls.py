@@ -2,7 +2,7 @@
 
 from ll_lsp.analysis.call_mismatches import mismatches
 from ll_lsp.analysis.callees import callee_of
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
@@ -19,16 +19,17 @@ from ll_lsp.model.type_facts import (
     is_value_type,
     telling_apart,
 )
-from ll_lsp.rules.instructions.codes import INVALID_ARGUMENTS, INVALID_OPERAND
+from ll_lsp.rules.instructions.codes import INVALID_ARGUMENTS, INVALID_FLAG, INVALID_OPERAND
 from ll_lsp.rules.instructions.flags import flag_faults
-from ll_lsp.rules.instructions.shared import change, instruction_check
+from ll_lsp.rules.instructions.shared import change, first_fault
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
 _GREATEST_ALIGNMENT = 1 << 32
 
 
-@instruction_check(ast.Call)
+@form_check(INVALID_OPERAND, INVALID_FLAG, on=ast.Call)
+@first_fault
 def result(module: Module, node: ast.Call) -> Findings:
     if is_opaque(module, node.signature.result):
         message = f"{show(node.signature.result)} is opaque, so a call cannot give it"
@@ -45,7 +46,9 @@ def _takes(signature: types.FunctionType, given: tuple[types.Type, ...]) -> bool
     return fixed == signature.parameters
 
 
-@statement_check(ast.Call, when=lambda node: not _takes(node.signature, _given(node)))
+@statement_check(
+    INVALID_ARGUMENTS, on=ast.Call, when=lambda node: not _takes(node.signature, _given(node))
+)
 def written_type(module: Module, statement: Instruction[ast.Call], node: ast.Call) -> Findings:
     signature, given = node.signature, _given(node)
     callee = callee_of(module, statement)
@@ -72,7 +75,11 @@ def _must_tail(node: ast.Call) -> bool:
     return node.tail is not None and node.tail.text == "musttail"
 
 
-@statement_check(ast.Call, when=lambda node: node.argument_list.ellipsis or _must_tail(node))
+@statement_check(
+    INVALID_ARGUMENTS,
+    on=ast.Call,
+    when=lambda node: node.argument_list.ellipsis or _must_tail(node),
+)
 def forwarding(module: Module, statement: Instruction[ast.Call], node: ast.Call) -> Findings:
     caller, arguments = statement.block.function.node, node.argument_list
     if caller is None:
@@ -106,7 +113,7 @@ def _is_intrinsic(name: str) -> bool:
     return names.bare(name).startswith("llvm.")
 
 
-@statement_check(ast.FunctionHeader, when=_has_reserved_types)
+@statement_check(INVALID_OPERAND, on=ast.FunctionHeader, when=_has_reserved_types)
 def reserved_in_header(
     module: Module, statement: Statement[ast.FunctionHeader], node: ast.FunctionHeader
 ) -> Findings:
@@ -117,7 +124,7 @@ def reserved_in_header(
             yield _reserved(ref, ref.type, "return" if ref is node.result else "take")
 
 
-@statement_check(ast.Call, when=_has_reserved_types)
+@statement_check(INVALID_OPERAND, on=ast.Call, when=_has_reserved_types)
 def reserved_in_call(module: Module, statement: Statement[ast.Call], node: ast.Call) -> Findings:
     callee = stripped(node.callee)
     if isinstance(callee, ast.GlobalRef):
@@ -143,7 +150,7 @@ def _passes_huge_vector(node: ast.Call) -> bool:
     return any(isinstance(t, types.VectorType) and t.count >> 12 for t in node.signature.parts)
 
 
-@statement_check(ast.Call, when=_passes_huge_vector)
+@statement_check(INVALID_OPERAND, on=ast.Call, when=_passes_huge_vector)
 def overaligned(module: Module, statement: Statement[ast.Call], node: ast.Call) -> Findings:
     if isinstance(node.callee, ast.GlobalRef) and _is_intrinsic(statement[node.callee]):
         return

@@ -1,13 +1,13 @@
 """Casts between types that they cannot convert."""
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import casts, types
 from ll_lsp.llvm.releases import until
 from ll_lsp.model.module import Module
-from ll_lsp.rules.instructions.codes import INVALID_CAST
+from ll_lsp.rules.instructions.codes import INVALID_CAST, INVALID_FLAG
 from ll_lsp.rules.instructions.flags import flag_faults
-from ll_lsp.rules.instructions.shared import change, instruction_check, opcode_and_flags, type_of
+from ll_lsp.rules.instructions.shared import change, first_fault, opcode_and_flags, type_of
 from ll_lsp.syntax import ast
 
 _KINDS = {
@@ -19,7 +19,8 @@ _SIGNED = ("sext", "sitofp", "fptosi")
 _UNSIGNED = ("zext", "uitofp", "fptoui")
 
 
-@instruction_check(ast.Cast)
+@form_check(INVALID_CAST, INVALID_FLAG, on=ast.Cast)
+@first_fault
 def cast(module: Module, node: ast.Cast) -> Findings:
     opcode, source, target = node.opcode, type_of(node.operand), node.to.type
     old, new = source.scalar, target.scalar

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, shape_check, statement_check
+from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.checking.wording import show
 from ll_lsp.edit import edits
@@ -18,13 +18,14 @@ from ll_lsp.rules.instructions.codes import (
     INVALID_RETURN,
     NAMED_VOID,
 )
-from ll_lsp.rules.instructions.shared import address, at_type, instruction_check
+from ll_lsp.rules.instructions.shared import address, at_type, first_fault
 from ll_lsp.syntax import ast, names
 
 _WITHOUT_RESULT = (ast.Store, ast.Fence, ast.Ret, ast.Resume, ast.Unreachable, ast.Jump)
 
 
-@instruction_check(ast.Br)
+@form_check(INVALID_OPERAND, on=ast.Br)
+@first_fault
 def branch(module: Module, node: ast.Br) -> Findings:
     condition = node.condition
     if condition and condition.type is not types.I1:
@@ -32,12 +33,13 @@ def branch(module: Module, node: ast.Br) -> Findings:
         yield INVALID_OPERAND.at(at_type(condition), message)
 
 
-@instruction_check(ast.IndirectBr)
+@form_check(INVALID_OPERAND, on=ast.IndirectBr)
+@first_fault
 def indirect_branch(module: Module, node: ast.IndirectBr) -> Findings:
     return address(node, node.address)
 
 
-@shape_check(ast.Switch)
+@form_check(INVALID_OPERAND, INVALID_CASE, on=ast.Switch)
 def switch(module: Module, node: ast.Switch) -> Findings:
     type_ = node.value.type
     if not isinstance(type_, types.IntType):
@@ -62,7 +64,7 @@ def switch(module: Module, node: ast.Switch) -> Findings:
             yield INVALID_CASE.at(case, "an earlier case has this value too", related=[first])
 
 
-@statement_check(ast.Ret)
+@statement_check(INVALID_RETURN, on=ast.Ret)
 def returned(module: Module, statement: Instruction[ast.Ret], node: ast.Ret) -> Findings:
     function = statement.block.function
     if function.node is None or function.node.result.type is node.type_ref.type:
@@ -104,7 +106,7 @@ def _is_named_void(node: ast.Instruction) -> bool:
     return is_void_call or isinstance(node, _WITHOUT_RESULT)
 
 
-@statement_check(ast.Instruction, when=_is_named_void)
+@statement_check(NAMED_VOID, on=ast.Instruction, when=_is_named_void)
 def named_void(
     module: Module, statement: Instruction[ast.Instruction], node: ast.Instruction
 ) -> Findings:

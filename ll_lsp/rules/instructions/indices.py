@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
@@ -12,12 +12,12 @@ from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, unsigne
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_scalable, is_sound, is_value_type
 from ll_lsp.model.value_types import constant_index, member_type
-from ll_lsp.rules.instructions.codes import INVALID_INDEX, INVALID_OPERAND
+from ll_lsp.rules.instructions.codes import INVALID_FLAG, INVALID_INDEX, INVALID_OPERAND
 from ll_lsp.rules.instructions.flags import flag_faults
 from ll_lsp.rules.instructions.shared import (
     at_type,
     change,
-    instruction_check,
+    first_fault,
     pointee,
     same_type,
     sized,
@@ -26,7 +26,8 @@ from ll_lsp.rules.instructions.shared import (
 from ll_lsp.syntax import ast
 
 
-@instruction_check(ast.GetElementPtr)
+@form_check(INVALID_OPERAND, INVALID_INDEX, INVALID_FLAG, on=ast.GetElementPtr)
+@first_fault
 def element_address(module: Module, node: ast.GetElementPtr) -> Findings:
     base, source = type_of(node.pointer), node.source
     if not isinstance(base.scalar, types.PointerType):
@@ -110,7 +111,8 @@ def _beyond(type_: types.Type, count: int, noun: str) -> str:
     return f"{show(type_)} has {counted(count, noun)}, numbered from 0"
 
 
-@instruction_check(ast.ExtractValue, ast.InsertValue)
+@form_check(INVALID_OPERAND, INVALID_INDEX, on=(ast.ExtractValue, ast.InsertValue))
+@first_fault
 def member(module: Module, node: ast.ExtractValue | ast.InsertValue) -> Findings:
     reached = type_of(node.aggregate)
     if not isinstance(reached, types.StructType | types.ArrayType | types.NamedType):
@@ -139,7 +141,8 @@ def _no_member(module: Module, type_: types.Type) -> str:
     return f"one index too many: {show(type_)} has no members"
 
 
-@instruction_check(ast.ExtractElement, ast.InsertElement)
+@form_check(INVALID_OPERAND, INVALID_INDEX, on=(ast.ExtractElement, ast.InsertElement))
+@first_fault
 def element(module: Module, node: ast.ExtractElement | ast.InsertElement) -> Findings:
     yield from _vector(node, node.vector)
     if isinstance(node, ast.InsertElement):
@@ -155,7 +158,8 @@ def _vector(node: ast.Instruction, value: ast.Value) -> Iterator[Finding]:
         yield INVALID_OPERAND.at(at_type(value), message)
 
 
-@instruction_check(ast.ShuffleVector)
+@form_check(INVALID_OPERAND, INVALID_INDEX, on=ast.ShuffleVector)
+@first_fault
 def shuffle(module: Module, node: ast.ShuffleVector) -> Findings:
     vector, mask = type_of(node.left), node.mask
     yield from _vector(node, node.left)

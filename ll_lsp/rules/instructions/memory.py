@@ -1,6 +1,6 @@
 """`alloca`, `load`, `store` and alignments."""
 
-from ll_lsp.checking.checks import Findings, shape_check
+from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
@@ -9,22 +9,16 @@ from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import target_parts
 from ll_lsp.rules.instructions.atomics import access_faults
-from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_OPERAND
-from ll_lsp.rules.instructions.shared import (
-    address,
-    at_type,
-    change,
-    instruction_check,
-    pointee,
-    sized,
-)
+from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_ATOMIC, INVALID_OPERAND
+from ll_lsp.rules.instructions.shared import address, at_type, change, first_fault, pointee, sized
 from ll_lsp.syntax import ast
 
 _GREATEST_ALIGNMENTS = ((1 << 32, ALL), (1 << 29, until(13)))
 _AMDGPU_STACK = 5
 
 
-@instruction_check(ast.Alloca)
+@form_check(INVALID_OPERAND, on=ast.Alloca)
+@first_fault
 def alloca(module: Module, node: ast.Alloca) -> Findings:
     ref = node.allocated
     if releases := type_limits.as_variable(ref.type):
@@ -56,7 +50,8 @@ def _stack_space(node: ast.Alloca, wanted: int, who: str, releases: frozenset[in
     )
 
 
-@instruction_check(ast.Load, ast.Store)
+@form_check(INVALID_OPERAND, INVALID_ATOMIC, INVALID_ALIGNMENT, on=(ast.Load, ast.Store))
+@first_fault
 def access(module: Module, node: ast.Load | ast.Store) -> Findings:
     ref = node.type_ref if isinstance(node, ast.Load) else node.value.type_ref
     assert ref is not None
@@ -67,7 +62,7 @@ def access(module: Module, node: ast.Load | ast.Store) -> Findings:
     yield from pointee(node.pointer, ref)
 
 
-@shape_check(ast.Align)
+@form_check(INVALID_ALIGNMENT, on=ast.Align)
 def alignment(module: Module, node: ast.Align) -> Findings:
     number = node.literal
     if number.value <= 0 or number.value.bit_count() != 1:

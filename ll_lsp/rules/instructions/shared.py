@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
-from ll_lsp.checking.checks import Findings, shape_check
+from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Finding, Fix, Fixes
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
@@ -16,27 +16,23 @@ from ll_lsp.model.type_facts import is_sound, is_value_type, sizeless_part, tell
 from ll_lsp.rules.instructions.codes import INVALID_OPERAND
 from ll_lsp.syntax import ast
 
-_Check = TypeVar("_Check", bound=Callable[[Module, Any], Findings])
+_Check = Callable[[Module, Any], Findings]
 
 
-def instruction_check(*kinds: type[ast.Instruction]) -> Callable[[_Check], _Check]:
-    """A shape check that runs only where all types are sound. Only its first finding counts.
+def first_fault(check: _Check) -> _Check:
+    """Makes a check report only where all types are sound, and only its first finding.
 
     One that the newest release shares comes before one that it does not.
     """
 
-    def register(check: _Check) -> _Check:
-        @wraps(check)
-        def first_fault(module: Module, node: ast.Instruction) -> Findings:
-            held = [found for found in check(module, node) if module.release in found.releases]
-            if not held or not has_sound_types(module, node):
-                return []
-            return [next((found for found in held if NEWEST in found.releases), held[0])]
+    @wraps(check)
+    def first(module: Module, node: ast.Instruction) -> Findings:
+        held = [found for found in check(module, node) if module.release in found.releases]
+        if not held or not has_sound_types(module, node):
+            return []
+        return [next((found for found in held if NEWEST in found.releases), held[0])]
 
-        shape_check(*kinds)(first_fault)
-        return check
-
-    return register
+    return first
 
 
 def has_sound_types(module: Module, node: ast.Instruction) -> bool:

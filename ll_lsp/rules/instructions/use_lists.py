@@ -17,7 +17,7 @@ _NESTING = (
 )
 
 
-@statement_check(ast.UseListOrder)
+@statement_check(INVALID_USE_LIST_ORDER, on=ast.UseListOrder)
 def use_list_order(
     module: Module, statement: Statement[ast.UseListOrder], node: ast.UseListOrder
 ) -> Findings:

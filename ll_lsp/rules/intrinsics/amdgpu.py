@@ -1,6 +1,6 @@
 """The further rules of AMDGPU's intrinsics."""
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.releases import since, until
@@ -9,7 +9,6 @@ from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name
 from ll_lsp.model.operand_sources import Source, as_kind, source
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 
 AMDGPU_INTRINSIC = Rule(
@@ -49,7 +48,7 @@ def _is_scalar_parameter(found: Source) -> bool:
     return bool(parameter and attributes.find(parameter.attributes, "inreg"))
 
 
-@intrinsic_check(r"amdgcn\.cs\.chain")
+@intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.cs\.chain")
 def chain(call: IntrinsicCall) -> Findings:
     convention = _caller_convention(call)
     if convention not in (None, "amdgpu_cs", *_CHAINS):
@@ -75,7 +74,7 @@ def chain(call: IntrinsicCall) -> Findings:
         yield AMDGPU_INTRINSIC.at(call.node.callee, message, releases=since(21))
 
 
-@intrinsic_check(r"amdgcn\.set\.inactive\.chain\.arg")
+@intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.set\.inactive\.chain\.arg")
 def inactive_lanes(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(1))
     if _caller_convention(call) not in (None, *_CHAINS):
@@ -87,7 +86,7 @@ def inactive_lanes(call: IntrinsicCall) -> Findings:
         yield AMDGPU_INTRINSIC.at(call.arguments[1], message)
 
 
-@intrinsic_check(r"amdgcn\.init\.exec\.from\.input")
+@intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.init\.exec\.from\.input")
 def execution_mask(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(0))
     if found and not _is_scalar_parameter(found):
@@ -96,7 +95,7 @@ def execution_mask(call: IntrinsicCall) -> Findings:
         )
 
 
-@intrinsic_check(r"amdgcn\.(s\.prefetch\.data|cooperative\.atomic\..*)")
+@intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.(s\.prefetch\.data|cooperative\.atomic\..*)")
 def address_space(call: IntrinsicCall) -> Findings:
     pointer = call.type(0)
     if not isinstance(pointer, PointerType) or pointer.space in (_FLAT, _GLOBAL):
@@ -107,13 +106,13 @@ def address_space(call: IntrinsicCall) -> Findings:
         yield AMDGPU_INTRINSIC.at(call.arguments[0], f"this must point to {memory} memory")
 
 
-@intrinsic_check(r"amdgcn\.mfma\.scale\.f32\.(16x16x128|32x32x64)\.f8f6f4")
+@intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.mfma\.scale\.f32\.(16x16x128|32x32x64)\.f8f6f4")
 def scaled_matrix_product(call: IntrinsicCall) -> Findings:
     yield from _packed_matrix(call, 0, 3, 1)
     yield from _packed_matrix(call, 1, 4, 1)
 
 
-@intrinsic_check(r"amdgcn\.wmma\.(scale(16)?\.)?f32\.16x16x128\.f8f6f4")
+@intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.wmma\.(scale(16)?\.)?f32\.16x16x128\.f8f6f4")
 def wave_matrix_product(call: IntrinsicCall) -> Findings:
     yield from _packed_matrix(call, 1, 0, 2)
     yield from _packed_matrix(call, 3, 2, 2)
@@ -133,7 +132,7 @@ def _packed_matrix(call: IntrinsicCall, position: int, format_at: int, factor: i
         yield AMDGPU_INTRINSIC.at(call.arguments[position], f"format {format_} needs {listed}")
 
 
-@intrinsic_check(r"amdgcn\.call\.whole\.wave")
+@intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.call\.whole\.wave")
 def whole_wave_call(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(0))
     target = as_kind(found, ast.FunctionHeader)

@@ -1,6 +1,6 @@
 """The operand bundles of `llvm.assume`, each of which states an attribute of a value."""
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, Place
@@ -8,7 +8,6 @@ from ll_lsp.llvm.releases import between, since, until
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.model.module import Module
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 
@@ -48,7 +47,7 @@ _REPLACED_ATTRIBUTES = {
 _NOT_NUMERIC = (Argument.NONE, Argument.TYPE, Argument.RANGE, Argument.RANGES)
 
 
-@intrinsic_check("assume")
+@intrinsic_check(ASSUMPTION_BUNDLE, name="assume")
 def assumptions(assume: IntrinsicCall) -> Findings:
     module, call = assume.module, assume.node
     condition = assume.value(0)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, intrinsic_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import conventions, types
@@ -14,7 +14,6 @@ from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, integer_con
 from ll_lsp.model.module import Module
 from ll_lsp.model.operand_sources import Source, as_kind, is_null, source, uncast_source
 from ll_lsp.model.type_facts import telling_apart
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -53,7 +52,7 @@ _RUNTIME_CALLS = (
 )
 
 
-@intrinsic_check("va_start")
+@intrinsic_check(INTRINSIC_CONTEXT, name="va_start")
 def variable_arguments(call: IntrinsicCall) -> Findings:
     header = call.function.node
     if header and not header.signature.variadic:
@@ -61,7 +60,7 @@ def variable_arguments(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_CONTEXT.at(call.node.callee, message, releases=since(19))
 
 
-@intrinsic_check("guard|deoptimize")
+@intrinsic_check(INTRINSIC_CONTEXT, name="guard|deoptimize")
 def deoptimization_state(call: IntrinsicCall) -> Findings:
     node = call.node
     if call.bundles("deopt"):
@@ -72,7 +71,7 @@ def deoptimization_state(call: IntrinsicCall) -> Findings:
     yield INTRINSIC_CONTEXT.at(node.callee, message, fixes=None if node.bundles else lambda: [fix])
 
 
-@intrinsic_check("deoptimize")
+@intrinsic_check(INTRINSIC_CONTEXT, name="deoptimize")
 def deoptimization_result(call: IntrinsicCall) -> Findings:
     header, statement = call.function.node, call.statement
     following = next((i for i in statement.block.instructions if i.index > statement.index), None)
@@ -91,7 +90,9 @@ def deoptimization_result(call: IntrinsicCall) -> Findings:
             )
 
 
-@statement_check(ast.FunctionHeader, when=lambda header: header.signature.variadic)
+@statement_check(
+    INTRINSIC_CONTEXT, on=ast.FunctionHeader, when=lambda header: header.signature.variadic
+)
 def deoptimization_conventions(
     module: Module, header: Statement[ast.FunctionHeader], node: ast.FunctionHeader
 ) -> Findings:
@@ -111,7 +112,7 @@ def _convention(node: ast.FunctionHeader | ast.Call) -> int:
     return node.convention.number if node.convention else conventions.C
 
 
-@intrinsic_check("localescape")
+@intrinsic_check(INTRINSIC_CONTEXT, name="localescape")
 def escaped_locals(call: IntrinsicCall) -> Findings:
     if call.statement.block.index:
         yield INTRINSIC_CONTEXT.at(call.node.callee, "this must be called in the entry block")
@@ -135,7 +136,7 @@ def _is_static_alloca(found: Source) -> bool:
     return found.block.index == 0 and not is_variable
 
 
-@intrinsic_check("localrecover")
+@intrinsic_check(INTRINSIC_CONTEXT, name="localrecover")
 def recovered_local(call: IntrinsicCall) -> Findings:
     found = uncast_source(call.module, call.statement, call.value(0))
     header = as_kind(found, ast.FunctionHeader)
@@ -152,7 +153,7 @@ def recovered_local(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_CONTEXT.at(call.value(2), message)
 
 
-@intrinsic_check(r"callbr\.landingpad")
+@intrinsic_check(INTRINSIC_CONTEXT, name=r"callbr\.landingpad")
 def indirect_output(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(0))
     branch, block = as_kind(found, ast.Call), call.statement.block
@@ -169,7 +170,7 @@ def indirect_output(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_CONTEXT.at(call.node.callee, "this must come first in its block")
 
 
-@intrinsic_check("patchpoint")
+@intrinsic_check(INTRINSIC_CONTEXT, name="patchpoint")
 def patchpoint_result(call: IntrinsicCall) -> Findings:
     is_aggregate = isinstance(call.result, types.StructType | types.ArrayType | types.NamedType)
     if is_aggregate and _convention(call.node) == conventions.CONVENTIONS["anyregcc"].number:
@@ -177,7 +178,7 @@ def patchpoint_result(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_CONTEXT.at(call.node.type_ref, message)
 
 
-@intrinsic_check(_RUNTIME_CALLS)
+@intrinsic_check(INTRINSIC_CONTEXT, name=_RUNTIME_CALLS)
 def funclet_token(call: IntrinsicCall) -> Findings:
     header = call.function.node
     personality = header.find("personality") if header else None

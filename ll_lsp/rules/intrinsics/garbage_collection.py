@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since, until
@@ -13,7 +13,6 @@ from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, intrinsic_call
 from ll_lsp.model.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
 from ll_lsp.model.type_facts import telling_apart
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 
 GARBAGE_COLLECTION = Rule(
@@ -48,7 +47,7 @@ _LIMITED_EFFECTS = ("readnone", "readonly", "argmemonly")
 _MANAGED_SPACES = {"statepoint-example": 1, "coreclr": 1}
 
 
-@intrinsic_check(r"gc(root|read|write)|gc\.(statepoint|result)")
+@intrinsic_check(GARBAGE_COLLECTION, name=r"gc(root|read|write)|gc\.(statepoint|result)")
 def collector(call: IntrinsicCall) -> Findings:
     header = call.function.node
     if header and not header.find("gc"):
@@ -56,7 +55,7 @@ def collector(call: IntrinsicCall) -> Findings:
         yield GARBAGE_COLLECTION.at(call.node.callee, message)
 
 
-@intrinsic_check("gcroot")
+@intrinsic_check(GARBAGE_COLLECTION, name="gcroot")
 def root(call: IntrinsicCall) -> Findings:
     found = uncast_source(call.module, call.statement, call.value(0))
     slot, description = as_kind(found, ast.Alloca), call.value(1)
@@ -76,7 +75,7 @@ def _wrapped_type(statepoint: IntrinsicCall) -> FunctionType | None:
     return wrapped if isinstance(wrapped, FunctionType) else None
 
 
-@intrinsic_check(r"gc\.statepoint")
+@intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.statepoint")
 def statepoint(call: IntrinsicCall) -> Findings:
     if (call.integer(_PATCH_BYTES) or 0) < 0:
         yield GARBAGE_COLLECTION.at(
@@ -139,7 +138,7 @@ def _wrapped_call(call: IntrinsicCall, wrapped: FunctionType) -> Finding | None:
     return GARBAGE_COLLECTION.at(place, message, releases=releases)
 
 
-@intrinsic_check(r"gc\.statepoint")
+@intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.statepoint")
 def token_uses(call: IntrinsicCall) -> Findings:
     for use in call.function.uses.get(call.statement.name or "", ()):
         user = as_kind(use.user, ast.Call)
@@ -168,7 +167,7 @@ def _statepoint_of(call: IntrinsicCall) -> IntrinsicCall | None:
     return found if found and found.name == "gc.statepoint" else None
 
 
-@intrinsic_check(r"gc\.(result|relocate)")
+@intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.(result|relocate)")
 def projection_token(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(0))
     maker = as_kind(_token_maker(call), ast.Call)
@@ -181,7 +180,7 @@ def projection_token(call: IntrinsicCall) -> Findings:
     yield GARBAGE_COLLECTION.at(call.value(0), message, releases=releases)
 
 
-@intrinsic_check(r"gc\.result")
+@intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.result")
 def result(call: IntrinsicCall) -> Findings:
     owner = _statepoint_of(call)
     wrapped = _wrapped_type(owner) if owner else None
@@ -190,7 +189,7 @@ def result(call: IntrinsicCall) -> Findings:
         yield GARBAGE_COLLECTION.at(call.node.type_ref, message, releases=releases)
 
 
-@intrinsic_check(r"gc\.relocate")
+@intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.relocate")
 def relocation(call: IntrinsicCall) -> Findings:
     if not isinstance(call.result.scalar, PointerType):
         yield GARBAGE_COLLECTION.at(call.node.type_ref, "only pointers are relocated")

@@ -1,6 +1,6 @@
 """Arguments of intrinsics that must be literals, and the values that those may have."""
 
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, intrinsic_check, statement_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.intrinsics import lookup
 from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
@@ -16,9 +16,9 @@ from ll_lsp.model.intrinsic_calls import (
     direct_callee,
     has_fixed_attributes,
     integer_constant,
+    names_a_global,
 )
 from ll_lsp.model.module import Module
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check, names_a_global
 from ll_lsp.syntax import ast
 
 IMMEDIATE_ARGUMENT = Rule(
@@ -64,7 +64,7 @@ _LIMITS: dict[str, dict[int, tuple[range, Releases]]] = {
 _RANGES_CHECKED = since(21)
 
 
-@intrinsic_check(".*")
+@intrinsic_check(IMMEDIATE_ARGUMENT, name=".*")
 def known_intrinsics(call: IntrinsicCall) -> Findings:
     intrinsic = call.intrinsic
     for position in intrinsic.immediates:
@@ -90,7 +90,9 @@ def _demanding(call: IntrinsicCall, position: int) -> Releases:
     return ALL - {NEWEST} if is_relaxed and call.module.release != NEWEST else ALL
 
 
-@statement_check(ast.Call, when=lambda call: names_a_global(call) and call.arguments)
+@statement_check(
+    IMMEDIATE_ARGUMENT, on=ast.Call, when=lambda call: names_a_global(call) and call.arguments
+)
 def other_intrinsics(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     """For a name that LLVM does not know, the declaration says which parameters are `immarg`."""
     assert isinstance(node.callee, ast.GlobalRef)
@@ -145,7 +147,7 @@ def _promised(argument: ast.Argument, written: ast.Attributes) -> Findings:
         yield IMMEDIATE_ARGUMENT.at(argument.value, message, releases=_RANGES_CHECKED)
 
 
-@intrinsic_check(r"[su](mul|div)\.fix(\.sat)?")
+@intrinsic_check(IMMEDIATE_ARGUMENT, name=r"[su](mul|div)\.fix(\.sat)?")
 def fixed_point_scale(call: IntrinsicCall) -> Findings:
     element = call.result.scalar
     assert isinstance(element, IntType)
@@ -153,7 +155,7 @@ def fixed_point_scale(call: IntrinsicCall) -> Findings:
     return _within(call.arguments[2], range(element.bits - sign_bits + 1))
 
 
-@intrinsic_check(r"masked\.(load|store|gather|scatter)")
+@intrinsic_check(IMMEDIATE_ARGUMENT, name=r"masked\.(load|store|gather|scatter)")
 def masked_alignment(call: IntrinsicCall) -> Findings:
     written = call.node.arguments
     if len(written) != 4:
@@ -166,7 +168,7 @@ def masked_alignment(call: IntrinsicCall) -> Findings:
         yield from _power_of_two(argument, "an alignment", since(11) if is_strided else ALL)
 
 
-@intrinsic_check(r"mem(cpy|move|set)\.element\.unordered\.atomic")
+@intrinsic_check(IMMEDIATE_ARGUMENT, name=r"mem(cpy|move|set)\.element\.unordered\.atomic")
 def atomic_element_size(call: IntrinsicCall) -> Findings:
     return _power_of_two(call.arguments[3], "the size of an element", ALL)
 

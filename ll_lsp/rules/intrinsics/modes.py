@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import keywords, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import FloatType, VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 
@@ -42,7 +41,7 @@ _EXCEPTIONS = ("fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict")
 _FLOAT_PREDICATES = sorted(keywords.FLOAT_PREDICATES - {"true", "false"})
 
 
-@intrinsic_check(r"constrained\..*")
+@intrinsic_check(INTRINSIC_MODE, name=r"constrained\..*")
 def constrained_modes(call: IntrinsicCall) -> Findings:
     if len(call.arguments) > 1 and call.type(-2) is types.METADATA:
         if call.name.startswith("constrained.fcmp"):
@@ -52,12 +51,12 @@ def constrained_modes(call: IntrinsicCall) -> Findings:
     yield from _one_of(call, -1, "the exception behaviour", _EXCEPTIONS)
 
 
-@intrinsic_check(r"fptrunc\.round")
+@intrinsic_check(INTRINSIC_MODE, name=r"fptrunc\.round")
 def static_rounding(call: IntrinsicCall) -> Findings:
     return _one_of(call, 1, "the rounding mode", _STATIC_ROUNDING)
 
 
-@intrinsic_check(r"vp\.[if]cmp")
+@intrinsic_check(INTRINSIC_MODE, name=r"vp\.[if]cmp")
 def predicated_comparison(call: IntrinsicCall) -> Findings:
     is_float = call.name == "vp.fcmp"
     choices = _FLOAT_PREDICATES if is_float else sorted(keywords.INTEGER_PREDICATES)
@@ -78,7 +77,9 @@ def _one_of(call: IntrinsicCall, position: int, what: str, choices: Collection[s
     yield INTRINSIC_MODE.at(metadata, f"{what} must be a string, one of {listed}", fixes=fixes)
 
 
-@intrinsic_check(r"constrained\.(fpto[su]i|[su]itofp|fptrunc|fpext|ll?r(int|ound))")
+@intrinsic_check(
+    INTRINSIC_MODE, name=r"constrained\.(fpto[su]i|[su]itofp|fptrunc|fpext|ll?r(int|ound))"
+)
 def constrained_conversion(call: IntrinsicCall) -> Findings:
     source, target = call.type(0), call.result
     before, after = (

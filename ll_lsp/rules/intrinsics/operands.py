@@ -1,6 +1,6 @@
 """What particular intrinsics demand of their arguments, beyond their signatures."""
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
@@ -9,7 +9,6 @@ from ll_lsp.llvm.types import IntType, PointerType, VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.model.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
 from ll_lsp.model.type_facts import sizeless_part
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 
 INTRINSIC_OPERAND = Rule(
@@ -47,14 +46,14 @@ def _same_lanes(one: types.Type, other: types.Type) -> bool:
     return types.with_scalar(one, types.I1) is types.with_scalar(other, types.I1)
 
 
-@intrinsic_check(r"x86\..*")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"x86\..*")
 def constant_tiles(call: IntrinsicCall) -> Findings:
     for argument in call.arguments:
         if argument.type_ref.type is types.X86_AMX and not isinstance(argument.value, ast.Slot):
             yield INTRINSIC_OPERAND.at(argument, "a tile cannot be a constant", releases=since(13))
 
 
-@intrinsic_check("bswap")
+@intrinsic_check(INTRINSIC_OPERAND, name="bswap")
 def byte_swap(call: IntrinsicCall) -> Findings:
     if _bits(call.result) % 16:
         message = (
@@ -63,7 +62,7 @@ def byte_swap(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=since(11))
 
 
-@intrinsic_check("[su]cmp")
+@intrinsic_check(INTRINSIC_OPERAND, name="[su]cmp")
 def three_way_comparison(call: IntrinsicCall) -> Findings:
     if _bits(call.result) < 2:
         yield INTRINSIC_OPERAND.at(call.node.type_ref, "-1, 0 and 1 need at least two bits")
@@ -72,7 +71,7 @@ def three_way_comparison(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message)
 
 
-@intrinsic_check("ll?r(int|ound)")
+@intrinsic_check(INTRINSIC_OPERAND, name="ll?r(int|ound)")
 def rounding_to_integer(call: IntrinsicCall) -> Findings:
     if not _same_lanes(call.result, call.type(0)):
         message = f"the result needs one integer for each element of `{call.type(0)}`"
@@ -83,7 +82,7 @@ def rounding_to_integer(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=until(first - 1))
 
 
-@intrinsic_check("ptrmask")
+@intrinsic_check(INTRINSIC_OPERAND, name="ptrmask")
 def pointer_mask(call: IntrinsicCall) -> Findings:
     pointer, mask = call.type(0), call.type(1)
     if not isinstance(pointer.scalar, PointerType):
@@ -96,7 +95,7 @@ def pointer_mask(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.arguments[1], message, releases=since(18))
 
 
-@intrinsic_check(r"get\.dynamic\.area\.offset")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"get\.dynamic\.area\.offset")
 def stack_offset(call: IntrinsicCall) -> Findings:
     layout = call.module.layout
     needed = IntType(layout.pointer(layout.alloca_space).bits)
@@ -105,7 +104,7 @@ def stack_offset(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=since(21))
 
 
-@intrinsic_check(r"thread\.pointer")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"thread\.pointer")
 def thread_pointer(call: IntrinsicCall) -> Findings:
     space = call.module.layout.global_space
     if isinstance(call.result, PointerType) and call.result.space != space:
@@ -113,7 +112,7 @@ def thread_pointer(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=since(21))
 
 
-@intrinsic_check(r"threadlocal\.address")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"threadlocal\.address")
 def thread_local_address(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(0))
     target = as_kind(found, ast.Global)
@@ -122,7 +121,7 @@ def thread_local_address(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.value(0), message, releases=since(19))
 
 
-@intrinsic_check(r"lifetime\.(start|end)")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"lifetime\.(start|end)")
 def lifetime_marker(call: IntrinsicCall) -> Findings:
     if len(call.arguments) != 1:
         return  # The older form, with a size, took any pointer.
@@ -131,21 +130,21 @@ def lifetime_marker(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.value(0), "only an `alloca` itself has a lifetime to mark")
 
 
-@intrinsic_check("stackprotector")
+@intrinsic_check(INTRINSIC_OPERAND, name="stackprotector")
 def stack_protector_slot(call: IntrinsicCall) -> Findings:
     found = uncast_source(call.module, call.statement, call.value(1))
     if found and not as_kind(found, ast.Alloca):
         yield INTRINSIC_OPERAND.at(call.value(1), "the guard's slot must be an `alloca`")
 
 
-@intrinsic_check(r"init\.trampoline")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"init\.trampoline")
 def trampoline_target(call: IntrinsicCall) -> Findings:
     found = uncast_source(call.module, call.statement, call.value(1))
     if found and not as_kind(found, ast.FunctionHeader):
         yield INTRINSIC_OPERAND.at(call.value(1), "a trampoline's target must be a named function")
 
 
-@intrinsic_check(r"eh\.exception(code|pointer)")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"eh\.exception(code|pointer)")
 def caught_exception(call: IntrinsicCall) -> Findings:
     found = source(call.module, call.statement, call.value(0))
     pad = as_kind(found, ast.FuncletPad)
@@ -153,7 +152,7 @@ def caught_exception(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.value(0), "this must be the token of a `catchpad`")
 
 
-@intrinsic_check(r"coro\.id")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"coro\.id")
 def coroutine_parts(call: IntrinsicCall) -> Findings:
     found = uncast_source(call.module, call.statement, call.value(3))
     variable = as_kind(found, ast.Variable)
@@ -172,7 +171,7 @@ def _is_fixed_table(variable: ast.Variable) -> bool:
     )
 
 
-@intrinsic_check(r"mem(cpy|move|set)\.element\.unordered\.atomic")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"mem(cpy|move|set)\.element\.unordered\.atomic")
 def atomic_element_alignment(call: IntrinsicCall) -> Findings:
     size = call.integer(3)
     if size is None or size.bit_count() != 1:
@@ -184,14 +183,15 @@ def atomic_element_alignment(call: IntrinsicCall) -> Findings:
             yield INTRINSIC_OPERAND.at(call.arguments[position], message)
 
 
-@intrinsic_check(r"memset\.pattern")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"memset\.pattern")
 def memory_pattern(call: IntrinsicCall) -> Findings:
     if sizeless_part(call.module, call.type(1)):
         yield INTRINSIC_OPERAND.at(call.arguments[1], "a pattern needs a type with a size")
 
 
 @intrinsic_check(
-    r"preserve\.(array|struct)\.access\.index|aarch64\.(lda?xr|stl?xr)|arm\.(ld[ar]ex|st[lr]ex)"
+    INTRINSIC_OPERAND,
+    name=r"preserve\.(array|struct)\.access\.index|aarch64\.(lda?xr|stl?xr)|arm\.(ld[ar]ex|st[lr]ex)",
 )
 def element_type(call: IntrinsicCall) -> Findings:
     position = 1 if ".st" in call.name and not call.name.startswith("preserve") else 0
@@ -214,7 +214,7 @@ def element_type(call: IntrinsicCall) -> Findings:
     )
 
 
-@intrinsic_check(r"noalias\.scope\.decl")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"noalias\.scope\.decl")
 def declared_scope(call: IntrinsicCall) -> Findings:
     scopes = call.metadata(0)
     if isinstance(scopes, ast.MetadataRef):
@@ -224,7 +224,7 @@ def declared_scope(call: IntrinsicCall) -> Findings:
         yield INTRINSIC_OPERAND.at(call.value(0), "this must be a list of exactly one alias scope")
 
 
-@intrinsic_check(r"reloc\.none")
+@intrinsic_check(INTRINSIC_OPERAND, name=r"reloc\.none")
 def relocation_symbol(call: IntrinsicCall) -> Findings:
     if not isinstance(call.metadata(0), ast.MetadataString):
         yield INTRINSIC_OPERAND.at(

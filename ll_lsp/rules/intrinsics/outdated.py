@@ -39,7 +39,9 @@ OUTDATED_INTRINSIC = Rule(
 )
 
 
-@statement_check(ast.FunctionHeader, when=lambda header: header.is_declaration)
+@statement_check(
+    OUTDATED_INTRINSIC, on=ast.FunctionHeader, when=lambda header: header.is_declaration
+)
 def declarations(
     module: Module, header: Statement[ast.FunctionHeader], node: ast.FunctionHeader
 ) -> Findings:

@@ -16,9 +16,9 @@ from ll_lsp.model.intrinsic_calls import (
     callee_name,
     identify,
     identify_in,
+    names_a_global,
 )
 from ll_lsp.model.module import Module
-from ll_lsp.rules.intrinsics.dispatch import names_a_global
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
@@ -50,7 +50,9 @@ _LEFT_BY_UPGRADES = ("@llvm.lifetime.start.i64", "@llvm.lifetime.end.i64")
 _DECLARED_BY_CALLS = since(18)
 
 
-@statement_check(ast.FunctionHeader, when=lambda header: header.is_declaration)
+@statement_check(
+    INTRINSIC_SIGNATURE, on=ast.FunctionHeader, when=lambda header: header.is_declaration
+)
 def declarations(
     module: Module, header: Statement[ast.FunctionHeader], node: ast.FunctionHeader
 ) -> Findings:
@@ -81,7 +83,7 @@ def _first_call(module: Module, name: str) -> Instruction[ast.Call] | None:
     return next((call for call in calls if callee_name(call) == name), None)
 
 
-@statement_check(ast.Call, when=names_a_global)
+@statement_check(INTRINSIC_SIGNATURE, on=ast.Call, when=names_a_global)
 def undeclared(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     assert isinstance(node.callee, ast.GlobalRef)
     name = call.slots[node.callee.slot]

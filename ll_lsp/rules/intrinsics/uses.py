@@ -34,14 +34,16 @@ _INVOKABLE = re.compile(
 )
 
 
-@statement_check(ast.FunctionHeader, when=lambda header: not header.is_declaration)
+@statement_check(
+    INTRINSIC_USE, on=ast.FunctionHeader, when=lambda header: not header.is_declaration
+)
 def definitions(module: Module, header: Statement[ast.Node], node: ast.FunctionHeader) -> Findings:
     if header[node.name].startswith(INTRINSIC_PREFIX):
         message = "a name that starts with `llvm.` is an intrinsic's, which cannot have a body"
         yield INTRINSIC_USE.at(node.name, message)
 
 
-@statement_check(ast.Call, when=lambda call: call.opcode == "invoke")
+@statement_check(INTRINSIC_USE, on=ast.Call, when=lambda call: call.opcode == "invoke")
 def invocations(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     name = callee_name(call)
     if name is None or not name.startswith(INTRINSIC_PREFIX):
@@ -58,7 +60,7 @@ def invocations(module: Module, call: Instruction[ast.Call], node: ast.Call) -> 
         yield INTRINSIC_USE.at(node.callee, "invoking this needs LLVM 21", releases=ALL - since(21))
 
 
-@statement_check(ast.GlobalRef, when=lambda reference: reference.type is not None)
+@statement_check(INTRINSIC_USE, on=ast.GlobalRef, when=lambda reference: reference.type is not None)
 def addresses(module: Module, user: Statement[ast.Node], reference: ast.GlobalRef) -> Findings:
     name = user.slots[reference.slot]
     if not name.startswith(INTRINSIC_PREFIX) or _only_names_it(user.form, reference):

@@ -1,6 +1,6 @@
 """The shapes that vector, matrix and predicated intrinsics demand."""
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since
@@ -8,7 +8,6 @@ from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model import attribute_arguments
 from ll_lsp.model.attributes import resolved
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
-from ll_lsp.rules.intrinsics.dispatch import intrinsic_check
 from ll_lsp.syntax import ast
 
 VECTOR_INTRINSIC = Rule(
@@ -50,7 +49,7 @@ def _vector(type_: Type) -> VectorType:
     return type_
 
 
-@intrinsic_check(r"vector\.reduce\.(f?add|f?mul|and|x?or|[suf]m(ax|in))")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.reduce\.(f?add|f?mul|and|x?or|[suf]m(ax|in))")
 def reduction(call: IntrinsicCall) -> Findings:
     kind = FloatType if call.name.startswith("vector.reduce.f") else IntType
     if not isinstance(call.type(-1).scalar, kind):
@@ -58,13 +57,13 @@ def reduction(call: IntrinsicCall) -> Findings:
         yield VECTOR_INTRINSIC.at(call.arguments[-1], message, releases=since(13))
 
 
-@intrinsic_check(r"get\.active\.lane\.mask")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"get\.active\.lane\.mask")
 def lane_mask(call: IntrinsicCall) -> Findings:
     if call.result.scalar is not types.I1:
         yield VECTOR_INTRINSIC.at(call.node.type_ref, "a mask is a vector of `i1`")
 
 
-@intrinsic_check("stepvector")
+@intrinsic_check(VECTOR_INTRINSIC, name="stepvector")
 def step_vector(call: IntrinsicCall) -> Findings:
     element = call.result.scalar
     if not isinstance(element, IntType) or element.bits < 8:
@@ -73,7 +72,7 @@ def step_vector(call: IntrinsicCall) -> Findings:
         )
 
 
-@intrinsic_check(r"vector\.(insert|extract)")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.(insert|extract)")
 def subvector(call: IntrinsicCall) -> Findings:
     whole = _vector(call.type(0))
     part = _vector(call.type(1) if call.name == "vector.insert" else call.result)
@@ -91,7 +90,7 @@ def subvector(call: IntrinsicCall) -> Findings:
         yield VECTOR_INTRINSIC.at(call.value(-1), message, releases=since(13))
 
 
-@intrinsic_check(r"vector\.splice(\.left|\.right)?|vp\.splice")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.splice(\.left|\.right)?|vp\.splice")
 def splice(call: IntrinsicCall) -> Findings:
     vector, index = _vector(call.result), call.integer(2)
     is_directed = call.name.endswith((".left", ".right"))
@@ -118,7 +117,7 @@ def _least_vscale(call: IntrinsicCall) -> int:
     return 1
 
 
-@intrinsic_check(r"vector\.partial\.reduce\.f?add")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.partial\.reduce\.f?add")
 def partial_reduction(call: IntrinsicCall) -> Findings:
     sums, terms = _vector(call.type(0)), _vector(call.type(1))
     if sums.count and terms.count % sums.count:
@@ -126,7 +125,7 @@ def partial_reduction(call: IntrinsicCall) -> Findings:
         yield VECTOR_INTRINSIC.at(call.arguments[1], message, releases=since(19))
 
 
-@intrinsic_check(r"vector\.match")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.match")
 def search(call: IntrinsicCall) -> Findings:
     data, needles = _vector(call.type(0)), _vector(call.type(1))
     if not isinstance(data.element, IntType):
@@ -136,7 +135,7 @@ def search(call: IntrinsicCall) -> Findings:
         yield VECTOR_INTRINSIC.at(call.arguments[1], message)
 
 
-@intrinsic_check(rf"vp\.({'|'.join(_PREDICATED_CASTS)})")
+@intrinsic_check(VECTOR_INTRINSIC, name=rf"vp\.({'|'.join(_PREDICATED_CASTS)})")
 def predicated_cast(call: IntrinsicCall) -> Findings:
     source, target = call.type(0), call.result
     source_kind, target_kind, change = _PREDICATED_CASTS[call.name.removeprefix("vp.")]
@@ -153,7 +152,7 @@ def predicated_cast(call: IntrinsicCall) -> Findings:
     yield VECTOR_INTRINSIC.at(call.node.type_ref, message, releases=since(15))
 
 
-@intrinsic_check(r"matrix\.multiply")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"matrix\.multiply")
 def matrix_product(call: IntrinsicCall) -> Findings:
     yield from _matrix(call, call.node.type_ref, call.result, 2, 4)
     for position, rows, columns in ((0, 2, 3), (1, 3, 4)):
@@ -166,12 +165,12 @@ def matrix_product(call: IntrinsicCall) -> Findings:
             yield from (finding._replace(releases=since(17)) for finding in found)
 
 
-@intrinsic_check(r"matrix\.transpose")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"matrix\.transpose")
 def matrix_transpose(call: IntrinsicCall) -> Findings:
     return _matrix(call, call.node.type_ref, call.result, 1, 2)
 
 
-@intrinsic_check(r"matrix\.column\.major\.(load|store)")
+@intrinsic_check(VECTOR_INTRINSIC, name=r"matrix\.column\.major\.(load|store)")
 def matrix_in_memory(call: IntrinsicCall) -> Findings:
     if call.name.endswith("load"):
         yield from _matrix(call, call.node.type_ref, call.result, -2, -1)

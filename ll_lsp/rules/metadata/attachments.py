@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from ll_lsp.checking.checks import Findings, chunk_check, shape_check, statement_check
+from ll_lsp.checking.checks import Findings, chunk_check, form_check, statement_check
 from ll_lsp.checking.finding import Fix, Fixes
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
@@ -13,7 +13,7 @@ from ll_lsp.llvm.releases import ALL, Releases, since
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.metadata import contents, profiles, ranges, tbaa
-from ll_lsp.rules.metadata.codes import INVALID_ATTACHMENT
+from ll_lsp.rules.metadata.codes import INVALID_ATTACHMENT, INVALID_METADATA
 from ll_lsp.rules.metadata.fields import offer
 from ll_lsp.rules.metadata.forms import is_sound
 from ll_lsp.rules.metadata.items import Faults, Item, first, named_fault
@@ -103,7 +103,7 @@ def _effective(owner: ast.Instruction | ast.Global) -> list[ast.Attachment]:
     return [a for a in owner.attachments if a in firsts or a.kind.text == "!implicit.ref"]
 
 
-@shape_check(ast.Instruction, ast.Global)
+@form_check(INVALID_METADATA, INVALID_ATTACHMENT, on=(ast.Instruction, ast.Global))
 def placement(module: Module, owner: ast.Instruction | ast.Global) -> Findings:
     for attachment, message, releases in _misplaced(module, owner) if owner.attachments else ():
         start = attachment.start - (not _has_comma(owner))
@@ -163,7 +163,7 @@ def _misplaced_on_global(owner: ast.Global) -> _Misplaced:
         seen.add(name)
 
 
-@chunk_check
+@chunk_check(INVALID_METADATA, INVALID_ATTACHMENT)
 def attached_nodes(module: Module, chunk: Chunk) -> Findings:
     def plan_of(form: Form) -> _Plan | None:
         return _plan(module, form) if _has_checked_attachment(form) else None
@@ -194,7 +194,7 @@ def _passes_one_node(call: ast.Call) -> bool:
     return is_direct and call.signature.parameters == (types.METADATA,)
 
 
-@statement_check(ast.Call, when=_passes_one_node)
+@statement_check(INVALID_METADATA, INVALID_ATTACHMENT, on=ast.Call, when=_passes_one_node)
 def declared_scope(module: Module, statement: Statement[ast.Node], call: ast.Call) -> Findings:
     assert isinstance(call.callee, ast.GlobalRef)
     if statement[call.callee] != _SCOPE_DECLARATION or not is_sound(statement.form):

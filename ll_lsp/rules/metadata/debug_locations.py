@@ -11,7 +11,7 @@ from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.attachments import removal
-from ll_lsp.rules.metadata.codes import MISSING_DEBUG_LOCATION
+from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA, MISSING_DEBUG_LOCATION
 from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_scopes import (
     attached_subprogram,
@@ -39,31 +39,35 @@ class _Uses(NamedTuple):
     others: tuple[ast.Attachment, ...]
 
 
-@function_check
-def locations(module: Module, function: Function) -> Findings:
-    if "!" not in function.header.chunk.text or not is_verified(module):
+@function_check(INVALID_METADATA, INVALID_DEBUG_INFO, MISSING_DEBUG_LOCATION)
+def locations(function: Function) -> Findings:
+    if "!" not in function.header.chunk.text or not is_verified(function.module):
         return
-    subprogram = attached_subprogram(module, function.header)
+    subprogram = attached_subprogram(function.module, function.header)
     own = subprogram.name if subprogram else None
-    function_of = Glances(module).function_of
+    function_of = Glances(function.module).function_of
     sound = set()
     faults: dict[str, Fault] = {}
     for statement, (location, slot, others) in planned(function.statements, _uses):
         if location is None:
-            if own and (fault := _unlocated_call(module, statement)):
-                yield discarding(module, fault, MISSING_DEBUG_LOCATION)
+            if own and (fault := _unlocated_call(function.module, statement)):
+                yield discarding(function.module, fault, MISSING_DEBUG_LOCATION)
         elif slot is not None and (name := statement.slots[slot]) in sound:
             pass
         elif slot is not None and (owner := function_of(name)) and own in (None, owner):
             sound.add(name)
         else:
-            check = _location_faults(module, statement, location, subprogram)
-            if (fault := first(module, check)) and not _is_record(module, statement):
+            check = _location_faults(function.module, statement, location, subprogram)
+            if (fault := first(function.module, check)) and not _is_record(
+                function.module, statement
+            ):
                 faults.setdefault(fault.message, fault)
         for attachment in others:
-            for fault in holding(module, _other_faults(module, statement, attachment, subprogram)):
+            for fault in holding(
+                function.module, _other_faults(function.module, statement, attachment, subprogram)
+            ):
                 faults.setdefault(fault.message, fault)
-    yield from (discarding(module, fault) for fault in faults.values())
+    yield from (discarding(function.module, fault) for fault in faults.values())
 
 
 @per_form

@@ -10,7 +10,7 @@ from ll_lsp.llvm.metadata import DEBUG_INFO_VERSION
 from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.attachments import removal
-from ll_lsp.rules.metadata.codes import MISSING_DEBUG_VERSION
+from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA, MISSING_DEBUG_VERSION
 from ll_lsp.rules.metadata.debug_relations import UNITS
 from ll_lsp.rules.metadata.debug_scopes import attached_subprogram, debug_attachment
 from ll_lsp.rules.metadata.debug_verdict import (
@@ -29,7 +29,7 @@ from ll_lsp.syntax.statement import Span, Statement
 _FLAGS = "!llvm.module.flags"
 
 
-@module_check
+@module_check(INVALID_METADATA, INVALID_DEBUG_INFO, MISSING_DEBUG_VERSION)
 def version(module: Module) -> Findings:
     number = debug_version(module)
     place = None if number in (None, DEBUG_INFO_VERSION) else _sign_of_debug_info(module)
@@ -78,7 +78,7 @@ def _version_fixes(module: Module) -> Iterator[Fix]:
     yield Fix(f"Add the `{VERSION_FLAG}` flag", [*changes, edits.append_entity(module, text)])
 
 
-@module_check
+@module_check(INVALID_METADATA, INVALID_DEBUG_INFO)
 def units_and_subprograms(module: Module) -> Findings:
     if is_verified(module):
         for faults in (_listed_units(module), _shared_subprograms(module)):
@@ -109,7 +109,7 @@ def _is_reserved(node: ast.NamedMetadata) -> bool:
     return node.name.text.startswith("!llvm.dbg.") and node.name.text != UNITS
 
 
-@statement_check(ast.NamedMetadata, when=_is_reserved)
+@statement_check(INVALID_METADATA, INVALID_DEBUG_INFO, on=ast.NamedMetadata, when=_is_reserved)
 def reserved_name(
     module: Module, statement: Statement[ast.Node], node: ast.NamedMetadata
 ) -> Findings:
@@ -122,7 +122,12 @@ def reserved_name(
         yield discarding(module, fault)
 
 
-@statement_check(ast.Variable, ast.FunctionHeader, when=debug_attachment)
+@statement_check(
+    INVALID_METADATA,
+    INVALID_DEBUG_INFO,
+    on=(ast.Variable, ast.FunctionHeader),
+    when=debug_attachment,
+)
 def described_global(module: Module, statement: Statement[ast.Node], node: ast.Global) -> Findings:
     faults = holding(module, _descriptions(module, statement, node))
     if faults and is_verified(module) and is_sound(statement.form):

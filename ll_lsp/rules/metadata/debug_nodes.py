@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ll_lsp.checking.checks import Findings, chunk_check
 from ll_lsp.checking.finding import Related
 from ll_lsp.model.module import Module, derived
+from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA
 from ll_lsp.rules.metadata.debug_fields import SETTINGS, field_conflicts
 from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_links import LINKS, Link
@@ -38,7 +39,7 @@ class _Plan(NamedTuple):
     """Whatever else could find a fault."""
 
 
-@chunk_check
+@chunk_check(INVALID_METADATA, INVALID_DEBUG_INFO)
 def debug_nodes(module: Module, chunk: Chunk) -> Findings:
     work = [
         (alike, plan)

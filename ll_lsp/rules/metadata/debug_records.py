@@ -10,7 +10,7 @@ from ll_lsp.llvm.releases import ALL, since
 from ll_lsp.model.bodies import functions_in
 from ll_lsp.model.function import Argument, Function, Instruction
 from ll_lsp.model.module import Module, derived
-from ll_lsp.rules.metadata.codes import INVALID_METADATA, MISSING_DEBUG_LOCATION
+from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA, MISSING_DEBUG_LOCATION
 from ll_lsp.rules.metadata.debug_expressions import (
     ENTRY_VALUE,
     FRAGMENT,
@@ -66,32 +66,32 @@ class _Usual(NamedTuple):
     fragment: tuple[int, ...] | None
 
 
-@function_check
-def records(module: Module, function: Function) -> Findings:
+@function_check(INVALID_METADATA, INVALID_DEBUG_INFO, MISSING_DEBUG_LOCATION)
+def records(function: Function) -> Findings:
     if "dbg" not in function.header.chunk.text:
         return
     candidates = list(planned(function.statements, _readings))
     if any(isinstance(statement.node, ast.DebugRecord) for statement, _ in candidates):
-        yield from _mixed_styles(module, function)
-    if not candidates or not is_verified(module):
+        yield from _mixed_styles(function.module, function)
+    if not candidates or not is_verified(function.module):
         return
-    glances = Glances(module)
+    glances = Glances(function.module)
     # The arguments of functions that were inlined into one without debug info can conflict.
-    has_arguments = attached_subprogram(module, function.header) is not None
+    has_arguments = attached_subprogram(function.module, function.header) is not None
     arguments: dict[int, tuple[Instruction[ast.Node], ast.Metadata, str]] = {}
     for statement, (callee, readings) in candidates:
         slots = statement.slots
         record = readings.get("" if callee is None else slots[callee])
         if record is None:
             if callee is not None and slots[callee] in _INTRINSICS:
-                yield from _misshapen_call(module, statement, slots[callee])
+                yield from _misshapen_call(function.module, statement, slots[callee])
             continue
         if "location" not in record.operands:
-            yield _unlocated(module, statement, record.operands.get("label"))
+            yield _unlocated(function.module, statement, record.operands.get("label"))
             continue
         usual, fault = record.usual, None
-        if usual is None or not _looks_sound(module, glances, slots, usual):
-            fault = first(module, _faults(module, statement, record))
+        if usual is None or not _looks_sound(function.module, glances, slots, usual):
+            fault = first(function.module, _faults(function.module, statement, record))
         variable, location = record.operands.get("variable"), record.operands["location"]
         if has_arguments and type(variable) is ast.MetadataRef and not fault:
             name = slots[variable.slot]
@@ -102,9 +102,12 @@ def records(module: Module, function: Function) -> Findings:
                     other = arguments.get(number)
                     arguments[number] = statement, variable, name
                     if other and other[2] != name:
-                        fault = first(module, _conflict(module, statement, variable, *other[:2]))
+                        fault = first(
+                            function.module,
+                            _conflict(function.module, statement, variable, *other[:2]),
+                        )
         if fault:
-            yield discarding(module, fault)
+            yield discarding(function.module, fault)
 
 
 def _looks_sound(module: Module, glances: Glances, slots: list[str], usual: _Usual) -> bool:

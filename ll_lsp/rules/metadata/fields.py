@@ -199,7 +199,7 @@ class _Limit(NamedTuple):
     node: ast.Node
 
 
-@chunk_check
+@chunk_check(INVALID_METADATA)
 def slot_limits(module: Module, chunk: Chunk) -> Findings:
     for group, limits in planned_groups(module, chunk, _limits):
         for slot, safe_lengths, field, node in limits:

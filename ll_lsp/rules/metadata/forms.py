@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, form_check, shape_check, statement_check
+from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
@@ -18,7 +18,7 @@ _NODES = (ast.MetadataRef, ast.MetadataTuple, ast.SpecialisedNode)
 _ARGUMENT_LIST_IS_NO_NODE = since(18)
 
 
-@form_check
+@form_check(INVALID_METADATA, on=Form)
 def readable(module: Module, form: Form) -> Findings:
     return _faults(form)
 
@@ -197,7 +197,7 @@ def _has_numeric_flags(node: ast.MetadataDefinition) -> bool:
     return any(isinstance(value, ast.NumberSlot) for value in _given(held, "spFlags"))
 
 
-@statement_check(ast.MetadataDefinition, when=_has_numeric_flags)
+@statement_check(INVALID_METADATA, on=ast.MetadataDefinition, when=_has_numeric_flags)
 def numeric_definition(
     module: Module, statement: Statement[ast.Node], node: ast.MetadataDefinition
 ) -> Findings:
@@ -209,7 +209,7 @@ def numeric_definition(
         yield _not_distinct(statement.form, held)
 
 
-@shape_check(ast.SpecialisedNode)
+@form_check(INVALID_METADATA, on=ast.SpecialisedNode)
 def negative_unsigned(module: Module, node: ast.SpecialisedNode) -> Findings:
     if node.kind.text != "!DIEnumerator" or not _says(node, "isUnsigned", "true"):
         return

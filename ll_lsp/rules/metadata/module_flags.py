@@ -8,7 +8,7 @@ from ll_lsp.edit import edits
 from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata import tbaa
-from ll_lsp.rules.metadata.codes import INVALID_MODULE_METADATA
+from ll_lsp.rules.metadata.codes import INVALID_METADATA, INVALID_MODULE_METADATA
 from ll_lsp.rules.metadata.contents import global_behind
 from ll_lsp.rules.metadata.items import STRING, Fault, Faults, Item, first, holding, listed
 from ll_lsp.syntax import ast
@@ -20,7 +20,7 @@ _STRING_LISTS = {"!llvm.ident": ALL, "!llvm.commandline": since(8)}
 _PAIRED = ("aarch64-elf-pauthabi-platform", "aarch64-elf-pauthabi-version")
 
 
-@module_check
+@module_check(INVALID_METADATA, INVALID_MODULE_METADATA)
 def module_metadata(module: Module) -> Findings:
     checks = [_flags(module), _errno(module), *(_strings(module, name) for name in _STRING_LISTS)]
     for faults in checks:

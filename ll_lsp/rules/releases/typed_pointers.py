@@ -38,7 +38,7 @@ _POINTEE_READERS = {
 """The intrinsics whose meaning depends on a pointee, and the argument that has it."""
 
 
-@module_check
+@module_check(TYPED_POINTER)
 def outdated_pointers(module: Module) -> Findings:
     if module.pinned and module.pinned not in OPAQUE_POINTERS:
         return

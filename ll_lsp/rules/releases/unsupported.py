@@ -42,7 +42,7 @@ _NUMBERED_PARAMETERS = since(10)
 _EXPERIMENTAL_PTR = 13
 
 
-@form_check
+@form_check(UNSUPPORTED_SYNTAX, on=Form)
 def syntax_of_other_releases(module: Module, form: Form) -> Findings:
     told = set()
     for found in constructs(form):
@@ -99,7 +99,7 @@ def _fixes(form: Form, found: Construct) -> Fixes:
     return fixes
 
 
-@module_check
+@module_check(UNSUPPORTED_SYNTAX)
 def opaque_pointers(module: Module) -> Findings:
     if module.release in OPAQUE_POINTERS or module.release == _EXPERIMENTAL_PTR:
         return
@@ -107,7 +107,7 @@ def opaque_pointers(module: Module) -> Findings:
         yield _unread(module, place, "`ptr`, here and further on,", OPAQUE_POINTERS)
 
 
-@chunk_check
+@chunk_check(UNSUPPORTED_SYNTAX)
 def block_comments(module: Module, chunk: Chunk) -> Findings:
     if not module.pinned or module.pinned in _BLOCK_COMMENTS or "/*" not in chunk.text:
         return
@@ -116,14 +116,20 @@ def block_comments(module: Module, chunk: Chunk) -> Findings:
             yield _unread(module, Span(chunk, *slot.span()), "a `/*` comment", _BLOCK_COMMENTS)
 
 
-@function_check
-def written_numbers(module: Module, function: Function) -> Findings:
-    if module.release in _NUMBERED_PARAMETERS:
+@function_check(UNSUPPORTED_SYNTAX)
+def written_numbers(function: Function) -> Findings:
+    if function.module.release in _NUMBERED_PARAMETERS:
         return
     for argument in function.arguments:
         if argument.name_node and names.is_numbered(argument.name):
             what = "writing a parameter's number"
-            yield _unread(module, argument.name_span, what, _NUMBERED_PARAMETERS)
+            yield _unread(function.module, argument.name_span, what, _NUMBERED_PARAMETERS)
     for block in function.blocks:
-        if block.label and names.is_numbered(block.name) and module.release not in _NUMBERED_LABELS:
-            yield _unread(module, block.name_span, "writing a block's number", _NUMBERED_LABELS)
+        if (
+            block.label
+            and names.is_numbered(block.name)
+            and function.module.release not in _NUMBERED_LABELS
+        ):
+            yield _unread(
+                function.module, block.name_span, "writing a block's number", _NUMBERED_LABELS
+            )

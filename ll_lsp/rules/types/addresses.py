@@ -1,6 +1,6 @@
 """Constants that stand for an address: `blockaddress`, `dso_local_equivalent` and `ptrauth`."""
 
-from ll_lsp.checking.checks import Findings, shape_check, statement_check
+from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
 from ll_lsp.model.bodies import function_of
@@ -24,7 +24,7 @@ _PTRAUTH_OPERANDS: tuple[tuple[str, types.Type | None], ...] = (
 """None stands for any pointer."""
 
 
-@statement_check(ast.BlockAddress)
+@statement_check(INVALID_CONSTANT, on=ast.BlockAddress)
 def block_address(
     module: Module, statement: Statement[ast.Node], node: ast.BlockAddress
 ) -> Findings:
@@ -53,7 +53,7 @@ def block_address(
             yield INVALID_CONSTANT.at(node, message, releases=releases)
 
 
-@statement_check(ast.GlobalWrapper)
+@statement_check(INVALID_CONSTANT, on=ast.GlobalWrapper)
 def wrapper(module: Module, statement: Statement[ast.Node], node: ast.GlobalWrapper) -> Findings:
     name = statement[node.target]
     target = module.find(name, ast.Global)
@@ -70,7 +70,7 @@ def wrapper(module: Module, statement: Statement[ast.Node], node: ast.GlobalWrap
         yield INVALID_CONSTANT.at(node, message, releases=telling_apart(actual, node.type))
 
 
-@shape_check(ast.PtrAuth)
+@form_check(INVALID_CONSTANT, on=ast.PtrAuth)
 def signed_pointer(module: Module, node: ast.PtrAuth) -> Findings:
     if not 2 <= len(node.operands) <= len(_PTRAUTH_OPERANDS):
         yield INVALID_CONSTANT.at(node, "`ptrauth` takes an address, a key and up to three more")

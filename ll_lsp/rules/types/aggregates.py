@@ -111,7 +111,7 @@ def _wrong_length(
     return INVALID_CONSTANT.at(place, message, fixes=lambda: fixes)
 
 
-@statement_check(ast.CString)
+@statement_check(INVALID_CONSTANT, on=ast.CString)
 def string(module: Module, statement: Statement[ast.Node], value: ast.CString) -> Findings:
     type_ = value.type
     if isinstance(type_, types.ArrayType) and type_.element in (types.I8, types.ByteType(8)):

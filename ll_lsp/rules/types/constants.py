@@ -21,7 +21,7 @@ _EXACT_INTEGERS = 2**53
 _HEX_DIGITS = {types.HALF: 4, types.BFLOAT: 4}
 
 
-@form_check
+@form_check(INVALID_CONSTANT, on=Form)
 def constants(module: Module, form: Form) -> Findings:
     callee = form.node.callee if isinstance(form.node, ast.Call) else None
     for node in form.nodes:

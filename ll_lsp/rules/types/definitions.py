@@ -34,7 +34,7 @@ def _named_types_held(body: types.Type) -> list[str]:
     return held
 
 
-@module_check
+@module_check(INVALID_TYPE)
 def recursive_structs(module: Module) -> Findings:
     structs, edges = {}, {}
     for found in module.entities(ast.TypeDefinition):
@@ -47,7 +47,7 @@ def recursive_structs(module: Module) -> Findings:
         yield INVALID_TYPE.at(first.span(first.node.name), message, releases=REFUSING_RECURSION)
 
 
-@statement_check(ast.TypeDefinition, when=lambda node: not _is_struct(node))
+@statement_check(INVALID_TYPE, on=ast.TypeDefinition, when=lambda node: not _is_struct(node))
 def recursive_alias(module: Module, statement: _Definition, node: ast.TypeDefinition) -> Findings:
     name = statement[node.name]
     for use in statement.form.all(ast.TypeName):
@@ -56,7 +56,7 @@ def recursive_alias(module: Module, statement: _Definition, node: ast.TypeDefini
             return
 
 
-@module_check
+@module_check(INVALID_TYPE)
 def defined_too_late(module: Module) -> Findings:
     below = {
         d[d.node.name]: d

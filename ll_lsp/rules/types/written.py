@@ -18,7 +18,7 @@ _FIRST_WITH_PTR = 15
 _TYPED = (ast.TypeRef, ast.Value, ast.Parameter, ast.Argument, ast.Instruction, ast.FunctionHeader)
 
 
-@form_check
+@form_check(INVALID_TYPE, on=Form)
 def written_types(module: Module, form: Form) -> Findings:
     """At most one finding for each written type: the first of those that hold."""
     findings: dict[object, Finding] = {}

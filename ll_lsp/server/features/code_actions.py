@@ -25,6 +25,7 @@ from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.syntax.buffer import Position, Range
 from ll_lsp.syntax.names import as_unicode
+from ll_lsp.workspace import checker
 
 _QUICK_FIX, _FIX_ALL = "quickfix", "source.fixAll"
 _OPTIONS = types.CodeActionOptions(
@@ -157,7 +158,12 @@ def _has_safe_fix(diagnostic: Diagnostic) -> bool:
 def _fix_all(file: OpenFile) -> Action:
     def fixed_text() -> str:
         text, settings = file.document.buffer.text, file.settings
-        return fixing.fix_all(text, settings.pinned, False, settings.selection.check).text
+        return fixing.fix_all(
+            text,
+            settings.pinned,
+            False,
+            lambda document: checker.reported(document, settings.selection),
+        ).text
 
     return Action("Apply all safe fixes", _FIX_ALL, fixed_text)
 

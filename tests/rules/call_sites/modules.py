@@ -2,9 +2,9 @@
 
 import re
 
-from ll_lsp.checking import engine
 from ll_lsp.checking.finding import Severity
 from ll_lsp.model.document import Document
+from ll_lsp.workspace import checker
 from tests.fixture import assert_llvm_agrees
 
 _CALL = re.compile(
@@ -45,7 +45,7 @@ def declaration(line):
 def error_codes(text, release=None):
     """The codes of the errors, once LLVM has confirmed that there are some or none."""
     document = Document(text, release)
-    diagnostics = engine.check(document)
+    diagnostics = checker.check(document)
     assert_llvm_agrees(document, diagnostics)
     return {d.code for d in diagnostics if d.severity is Severity.ERROR}
 

@@ -1,6 +1,6 @@
-from ll_lsp.checking import engine
 from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
+from ll_lsp.workspace import checker
 from tests.fixture import check_diagnostics, check_fix
 from tests.rules.metadata.verdicts import ACCEPTED, REJECTED, STRIPPED, check_verdict, each
 
@@ -367,10 +367,10 @@ def test_fixes():
 def test_an_edit_to_a_body_decides_whether_a_distant_node_counts():
     text = module("> fence seq_cst, !dbg !7\n!9 = !DILocation(scope: !1)")
     document = Document(text)
-    assert not engine.check(document)
+    assert not checker.check(document)
     line = text.splitlines().index("  fence seq_cst, !dbg !7")
     last_digit = Range(Position(line, 23), Position(line, 24))
     document.edit(last_digit, "9")
-    assert [found.code for found in engine.check(document)] == ["invalid-debug-info"]
+    assert [found.code for found in checker.check(document)] == ["invalid-debug-info"]
     document.edit(last_digit, "7")
-    assert not engine.check(document)
+    assert not checker.check(document)

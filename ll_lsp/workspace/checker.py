@@ -1,0 +1,34 @@
+"""Checks a document as what it is: modules of IR, a pass log, or something unreadable."""
+
+from collections.abc import Iterator
+
+from ll_lsp.checking import engine
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.ordering import in_order
+from ll_lsp.checking.registry import Checks, checks_for
+from ll_lsp.checking.selection import Selection
+from ll_lsp.model.document import Document
+from ll_lsp.passlog.investigation import introduced_faults
+from ll_lsp.rules.unreadable_file import why_unreadable
+
+
+def reported(document: Document, selection: Selection) -> list[Diagnostic]:
+    """What a user with these settings sees."""
+    return selection.apply(document, check(document, selection.checks))
+
+
+def check(document: Document, checks: Checks | None = None) -> list[Diagnostic]:
+    """Everything that is wrong with a document, in the order of its text."""
+    return in_order(document, check_in_steps(document, checks or checks_for(None)))
+
+
+def check_in_steps(document: Document, checks: Checks) -> Iterator[list[Diagnostic]]:
+    """The same, one short step at a time. An edit to the document ends the iterator's use."""
+    if log := document.log:
+        yield from introduced_faults(log)
+    elif unreadable := why_unreadable(document.buffer):
+        yield [unreadable]
+    else:
+        for module in document.modules:
+            yield from engine.check_chunks(module, checks)
+            yield from engine.check_whole(module, checks)
