@@ -5,19 +5,16 @@ from functools import lru_cache
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis import contracts
-from ll_lsp.analysis.contracts import ANYTHING, BOTH, READ, WRITE, Memory
 from ll_lsp.analysis.facts import Facts, per_function
-from ll_lsp.analysis.pointers import callee_name
 from ll_lsp.llvm import types
+from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, NOTHING, READ, WRITE, MemoryEffects
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
 
-NOTHING = Memory(0, 0, 0, 0)
 _Plain = ast.Load | ast.Store | ast.AtomicRmw | ast.CmpXchg | ast.VaArg
 _PLAIN_KINDS = (ast.Load, ast.Store, ast.AtomicRmw, ast.CmpXchg, ast.VaArg)
 
@@ -48,7 +45,7 @@ class Footprint(NamedTuple):
     """All that an instruction may touch."""
 
     accesses: tuple[Access, ...] = ()
-    beyond: Memory = NOTHING
+    beyond: MemoryEffects = NOTHING
     """What it may touch other than through its operands."""
 
     @property
@@ -66,10 +63,10 @@ def footprint(facts: Facts, instruction: Instruction[ast.Node]) -> Footprint:
         return Footprint((), ANYTHING)
     if not isinstance(node, ast.Call):
         return Footprint(definite_accesses(module, instruction), _synchronised(node))
-    name = memory_intrinsic(callee_name(instruction, node))
+    name = memory_intrinsic(instruction.callee_name)
     if name in _POINTER_ARGUMENTS and name != "stackrestore":
         return Footprint(definite_accesses(module, instruction))
-    contract = contracts.of_call(module, cast("Instruction[ast.Call]", instruction))
+    contract = contracts.of_call(cast("Instruction[ast.Call]", instruction))
     accesses = [
         Access(argument.value, contract.through(index))
         for index, argument in enumerate(node.arguments)
@@ -78,11 +75,11 @@ def footprint(facts: Facts, instruction: Instruction[ast.Node]) -> Footprint:
     return Footprint(tuple(accesses), contract.memory._replace(argument=0))
 
 
-def _synchronised(node: ast.Node) -> Memory:
+def _synchronised(node: ast.Node) -> MemoryEffects:
     """An ordered access lets other threads' writes show, and `va_arg` reads the caller's frame."""
     if isinstance(node, ast.VaArg):
-        return Memory(0, 0, 0, READ)
-    return Memory(0, 0, BOTH, BOTH) if is_ordered(node) else NOTHING
+        return MemoryEffects(0, 0, 0, READ)
+    return MemoryEffects(0, 0, BOTH, BOTH) if is_ordered(node) else NOTHING
 
 
 def is_ordered(node: ast.Node) -> bool:
@@ -91,10 +88,10 @@ def is_ordered(node: ast.Node) -> bool:
     return node.atomicity is not None and node.atomicity.orderings[0].text != "unordered"
 
 
-def is_volatile(instruction: Statement[ast.Node]) -> bool:
+def is_volatile(instruction: Instruction) -> bool:
     node = instruction.node
     if isinstance(node, ast.Call):
-        is_transfer = memory_intrinsic(callee_name(instruction, node)).startswith("mem")
+        is_transfer = memory_intrinsic(instruction.callee_name).startswith("mem")
         last = node.arguments[-1].value if is_transfer and node.arguments else None
         return last is not None and last.type is types.I1 and bool(constant_index(last))
     return isinstance(node, ast.Instruction) and node.has("volatile")
@@ -123,7 +120,7 @@ def all_definite_accesses(facts: Facts) -> list[tuple[Instruction[ast.Node], Acc
 def memory_intrinsics(facts: Facts) -> list[tuple[str, Instruction[ast.Call]]]:
     """The calls for which `memory_intrinsic` has a name, in order."""
     calls = facts.all(ast.Call)
-    return [(n, call) for call in calls if (n := memory_intrinsic(callee_name(call, call.node)))]
+    return [(n, call) for call in calls if (n := memory_intrinsic(call.callee_name))]
 
 
 @lru_cache(maxsize=4096)
@@ -133,13 +130,13 @@ def memory_intrinsic(callee: str) -> str:
     return match[1] if match else ""
 
 
-def definite_accesses(module: Module, instruction: Statement[ast.Node]) -> tuple[Access, ...]:
+def definite_accesses(module: Module, instruction: Instruction) -> tuple[Access, ...]:
     """What an instruction does access when it runs, as opposed to what a callee might."""
     node = instruction.node
     if isinstance(node, _PLAIN_KINDS):
         return (_plain_access(module, node),)
     if isinstance(node, ast.Call):
-        return _intrinsic_accesses(node, memory_intrinsic(callee_name(instruction, node)))
+        return _intrinsic_accesses(node, memory_intrinsic(instruction.callee_name))
     return ()
 
 

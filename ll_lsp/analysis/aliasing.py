@@ -4,19 +4,12 @@ from typing import cast
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import Access, footprint
-from ll_lsp.analysis.contracts import READ, WRITE
 from ll_lsp.analysis.facts import Facts, per_function
-from ll_lsp.analysis.pointers import (
-    Base,
-    address_of,
-    callee_name,
-    derivation,
-    is_constant,
-    node_of,
-    objects_of,
-)
+from ll_lsp.analysis.pointers import Base, address_of, derivation, is_constant, node_of, objects_of
+from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model import attributes
-from ll_lsp.model.function import Argument, Instruction, Use
+from ll_lsp.model.function import Argument, Instruction
+from ll_lsp.model.operands import Use
 from ll_lsp.syntax import ast
 
 _Instruction = Instruction[ast.Node]
@@ -49,9 +42,7 @@ def may_clobber(facts: Facts, writer: _Instruction, reader: _Instruction) -> boo
 
 
 def _restores_stack(instruction: _Instruction) -> bool:
-    node = instruction.node
-    name = callee_name(instruction, node) if isinstance(node, ast.Call) else ""
-    return name.startswith("@llvm.stackrestore")
+    return instruction.callee_name.startswith("@llvm.stackrestore")
 
 
 def _is_dynamic_alloca(base: Base) -> bool:
@@ -105,7 +96,7 @@ def _is_local_object(facts: Facts, base: Base) -> bool:
         own = base.node.attributes if base.node else ()
         return bool(attributes.find(own, "noalias") or attributes.find(own, "byval"))
     if isinstance(base, Instruction) and isinstance(base.node, ast.Call):
-        return "noalias" in contracts.of_call(facts.module, base).result
+        return "noalias" in contracts.of_call(base).result
     return isinstance(node_of(base), ast.Alloca)
 
 
@@ -122,7 +113,7 @@ def is_private(facts: Facts, base: Base) -> bool:
         for use in facts.function.uses.get(name, ()):
             user = use.user
             step = derivation(facts.module, user)
-            if (step and step[0] is use.ref) or isinstance(user.node, ast.Phi | ast.Select):
+            if (step and step[0] is use.value) or isinstance(user.node, ast.Phi | ast.Select):
                 if user.name not in seen:
                     seen.add(user.name)
                     pending.append(user.name)
@@ -136,11 +127,11 @@ def _captures(facts: Facts, use: Use) -> bool:
     if is_debug_use(use) or isinstance(node, ast.Load | ast.Compare | ast.Ret):
         return False
     if isinstance(node, ast.Store | ast.AtomicRmw | ast.CmpXchg):
-        return use.ref is not node.pointer
+        return use.value is not node.pointer
     if isinstance(node, ast.Call):
-        contract = contracts.of_call(facts.module, cast("Instruction[ast.Call]", use.user))
+        contract = contracts.of_call(cast("Instruction[ast.Call]", use.user))
         for index, argument in enumerate(node.arguments):
-            if argument.value is use.ref:
+            if argument.value is use.value:
                 return contract.parameter(index).isdisjoint(("nocapture", "byval"))
     return True
 
@@ -153,5 +144,5 @@ def is_debug_use(use: Use) -> bool:
 def is_debug_statement(statement: Instruction[ast.Node]) -> bool:
     node = statement.node
     if isinstance(node, ast.Call):
-        return callee_name(statement, node).startswith("@llvm.dbg.")
+        return statement.callee_name.startswith("@llvm.dbg.")
     return isinstance(node, ast.DebugRecord)

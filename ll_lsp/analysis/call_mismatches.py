@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ll_lsp.analysis.callees import Callee
 from ll_lsp.llvm import conventions, intrinsics, upgrades
 from ll_lsp.llvm.types import VOID, FunctionType, Type
-from ll_lsp.model import attributes
 from ll_lsp.model.module import Module, derived
+from ll_lsp.model.operands import Callee
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
@@ -125,7 +124,7 @@ def _takes_any_signature(
     header = callee.header.node
     if call.node.argument_list.ellipsis or name.startswith(("objc_msgSend", "objc_msg_lookup")):
         return True
-    if '"thunk"' in attributes.function_attributes(module, callee.header):
+    if '"thunk"' in callee.function_attributes:
         return True
     # What clang writes for a C++ function whose types are still incomplete.
     incomplete = header.signature is _NO_PROTOTYPE and name.startswith(("_Z", "?"))

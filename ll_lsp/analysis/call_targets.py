@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ll_lsp.analysis.callees import Header, without_casts
 from ll_lsp.analysis.gep_steps import VariableStep, steps_of
 from ll_lsp.model.bodies import chunks_mentioning_any, functions_in
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module, derived
+from ll_lsp.model.operands import Header
+from ll_lsp.model.pointer_casts import Through, passed_through, stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
@@ -17,6 +18,7 @@ from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
 
 _Operand = tuple[Statement[ast.Node], ast.Value]
+_SAME_POINTER = Through.ALIASES | Through.FREEZE
 
 
 class Targets(NamedTuple):
@@ -32,7 +34,7 @@ def targets_of(module: Module, call: Statement[ast.Call]) -> Targets:
     seen = set(pending)
     while pending:
         holder, value = pending.popleft()
-        value = without_casts(value)
+        value = stripped(value, Through.WRAPPERS)
         if isinstance(value, ast.GlobalRef) and (
             header := module.find(holder[value], ast.FunctionHeader)
         ):
@@ -60,20 +62,12 @@ def _definition(
     return (found, found.node) if found else None
 
 
-def _same_pointer(node: ast.Node) -> ast.Value | None:
-    if isinstance(node, ast.Alias) and node.keyword.text == "alias":
-        return node.target
-    if isinstance(node, ast.Cast | ast.Unary):
-        return node.operand if node.opcode in ("bitcast", "addrspacecast", "freeze") else None
-    return None
-
-
 def _sources(
     module: Module, holder: Statement[ast.Node], value: ast.Value
 ) -> list[_Operand] | None:
     """The values that this one is always one of."""
     holder, node = _definition(module, holder, value) or (holder, value)
-    if same := _same_pointer(node):
+    if same := passed_through(node, _SAME_POINTER):
         return [(holder, same)]
     match node:
         case ast.Select():
@@ -95,7 +89,7 @@ def _loaded(
     while (found := _definition(module, holder, pointer)) and found not in seen:
         seen.add(found)
         holder, node = found
-        if same := _same_pointer(node):
+        if same := passed_through(node, _SAME_POINTER):
             pointer = same
         elif isinstance(node, ast.GetElementPtr) and (steps := steps_of(module, node)):
             offset += steps.constant

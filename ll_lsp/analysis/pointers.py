@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.facts import Facts, Operand, per_function
 from ll_lsp.llvm import types
+from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.sizes import BEYOND_MEMORY, size_of
@@ -15,7 +16,6 @@ from ll_lsp.syntax.statement import Statement
 Base = Argument | Statement[ast.Node] | ast.Keyword | ast.Integer | ast.BlockAddress | None
 """An argument, an instruction, a global or a constant address; None if nothing is known."""
 
-REPLACEABLE = ("weak", "linkonce", "extern_weak", "common")
 _SAME_ADDRESS = (
     "@llvm.threadlocal.address",
     "@llvm.launder.invariant.group",
@@ -109,26 +109,18 @@ def root_of(function: Function, holder: Statement[ast.Node], value: ast.Value) -
     return None
 
 
-def derivation(
-    module: Module, instruction: Statement[ast.Node]
-) -> tuple[ast.Value, int | None] | None:
+def derivation(module: Module, instruction: Instruction) -> tuple[ast.Value, int | None] | None:
     """The operand whose object an instruction's result points into, and the distance from it."""
     node = instruction.node
     if type(node) is ast.GetElementPtr or type(node) is ast.Cast:
         return _step(module, node)
     if type(node) is ast.Call and node.arguments:
-        name = callee_name(instruction, node)
+        name = instruction.callee_name
         if name.startswith(_SAME_ADDRESS):
             return node.arguments[0].value, 0
         if name.startswith("@llvm.ptrmask"):
             return node.arguments[0].value, None
     return None
-
-
-def callee_name(call: Statement[ast.Node], node: ast.Call) -> str:
-    """The global that a call names directly; empty for any other call."""
-    callee = node.callee
-    return call.slots[callee.slot] if type(callee) is ast.GlobalRef else ""
 
 
 def _step(module: Module, node: ast.Instruction) -> tuple[ast.Value, int | None] | None:

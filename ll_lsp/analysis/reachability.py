@@ -42,7 +42,7 @@ def _stops(facts: Facts) -> dict[Block, int]:
     return {
         call.block: call.index
         for call in reversed(facts.all(ast.Call))
-        if "noreturn" in contracts.of_call(facts.module, call).properties
+        if "noreturn" in contracts.of_call(call).properties
     }
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from ll_lsp.analysis.accesses import memory_intrinsic
 from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
 from ll_lsp.analysis.facts import Facts, per_function
-from ll_lsp.analysis.pointers import Address, address_of, callee_name, node_of
+from ll_lsp.analysis.pointers import Address, address_of, node_of
 from ll_lsp.model.availability import reaches
 from ll_lsp.model.function import Block, Instruction
 from ll_lsp.syntax import ast
@@ -37,7 +37,7 @@ def slot_of(facts: Facts, base: object) -> Slot | None:
         user, node = use.user, use.user.node
         if type(node) is ast.Load and node.type_ref.type is type_:
             slot.loads.append(cast(Load, user))
-        elif type(node) is ast.Store and node.pointer is use.ref and node.value.type is type_:
+        elif type(node) is ast.Store and node.pointer is use.value and node.value.type is type_:
             slot.stores.append(cast(Store, user))
         elif type(node) is ast.Cast:
             if not all(is_marker(inner.user) for inner in uses.get(user.name or "", ())):
@@ -50,9 +50,7 @@ def slot_of(facts: Facts, base: object) -> Slot | None:
 def is_marker(instruction: Instruction[ast.Node]) -> bool:
     """Whether it calls `llvm.lifetime.start` or `llvm.lifetime.end`."""
     node = instruction.node
-    return isinstance(node, ast.Call) and "lifetime" in memory_intrinsic(
-        callee_name(instruction, node)
-    )
+    return isinstance(node, ast.Call) and "lifetime" in memory_intrinsic(instruction.callee_name)
 
 
 def loads_after(slot: Slot, store: Store) -> list[Load]:

@@ -8,12 +8,12 @@ from typing import NamedTuple, cast
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
 from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
-from ll_lsp.analysis.contracts import READ, WRITE
 from ll_lsp.analysis.facts import Facts
-from ll_lsp.analysis.pointers import callee_name
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.llvm import types
-from ll_lsp.model.function import Block, Instruction, Use
+from ll_lsp.llvm.memory_effects import READ, WRITE
+from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.operands import Use
 from ll_lsp.syntax import ast
 
 FIRST_TO_NEED_WILLRETURN = 15
@@ -62,7 +62,7 @@ def can_sink(facts: Facts, instruction: Instruction[ast.Node]) -> Verdict:
     may_hang = False
     if isinstance(node, ast.Call):
         call = cast("Instruction[ast.Call]", instruction)
-        properties = contracts.of_call(facts.module, call).properties
+        properties = contracts.of_call(call).properties
         may_hang = "willreturn" not in properties
         if "convergent" in properties:
             obstacles.append(Obstacle.CONVERGENT)
@@ -93,7 +93,9 @@ def _block_of(use: Use) -> Block | None:
     """Where the value has to exist: for a phi, at the end of the block that it comes from."""
     user = use.user
     if isinstance(user.node, ast.Phi):
-        entry = next(entry for entry in user.node.entries if use.ref in (entry.value, entry.block))
+        entry = next(
+            entry for entry in user.node.entries if use.value in (entry.value, entry.block)
+        )
         return user.block.function.block(user, entry.block)
     return user.block if isinstance(user.node, ast.Instruction) else None
 
@@ -145,7 +147,7 @@ def _on_the_way(
 
 def _calls(instruction: Instruction[ast.Node], prefix: str) -> bool:
     node = instruction.node
-    return isinstance(node, ast.Call) and callee_name(instruction, node).startswith(prefix)
+    return isinstance(node, ast.Call) and instruction.callee_name.startswith(prefix)
 
 
 def insertion_point(target: Block) -> Instruction[ast.Node]:

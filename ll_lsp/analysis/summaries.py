@@ -6,23 +6,15 @@ from typing import NamedTuple
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import all_definite_accesses
-from ll_lsp.analysis.callees import callee_of
-from ll_lsp.analysis.contracts import READ, WRITE
 from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.immutable import is_constant_on_gpu, is_invariant_load
-from ll_lsp.analysis.pointers import (
-    REPLACEABLE,
-    Base,
-    address_of,
-    callee_name,
-    is_constant,
-    name_of,
-    node_of,
-)
+from ll_lsp.analysis.pointers import Base, address_of, is_constant, name_of, node_of
 from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.analysis.reloads import stores_by_address
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.llvm import types
+from ll_lsp.llvm.keywords import REPLACEABLE
+from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model import attributes
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.function import Argument, Instruction
@@ -144,17 +136,17 @@ def unwinding(facts: Facts) -> Iterator[Done]:
         if not ret.node.destinations:
             yield Done(ret, Deed(Act.UNWINDS))
     for call in facts.all(ast.Call):
-        if callee_name(call, call.node) in _THROWERS and not call.node.destinations:
+        if call.callee_name in _THROWERS and not call.node.destinations:
             yield Done(call, Deed(Act.UNWINDS))
 
 
 def through_call(facts: Facts, call: Instruction[ast.Call], depth: int) -> Iterator[Done]:
     """The callee's deeds, in the caller's terms."""
-    callee = callee_of(facts.module, call)
+    callee = call.callee
     if callee is None or callee.replaceable or callee.header.node.is_declaration:
         return
     arguments = call.node.arguments
-    contract = contracts.of_call(facts.module, call)
+    contract = contracts.of_call(call)
     for deed in summary(facts.module, callee.name, depth):
         if deed.act is Act.RETURNS or (deed.act is Act.UNWINDS and call.node.destinations):
             continue

@@ -4,11 +4,12 @@ Each takes the rules that its check may report, so that it does not run if none 
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
 from ll_lsp.checking.finding import Finding, Rule
+from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.model.function import Function
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.model.module import Module
@@ -51,13 +52,17 @@ CHECKS: list[Check] = []
 
 
 def instruction_check(
-    *rules: Rule, on: Kinds = ast.Instruction, when: When = None
+    *rules: Rule, on: Kinds = ast.Instruction, opcodes: Container[str] = OPCODES, when: When = None
 ) -> Callable[[_OfInstruction], _OfInstruction]:
-    """`check(instruction)` runs for each instruction whose node is of those kinds.
+    """`check(instruction)` runs for each instruction with such a node and opcode.
 
     `when(node)` is asked once for each form, and spares the instructions that cannot be at fault.
     """
-    return _registering(Scope.INSTRUCTION, rules, on, when)
+
+    def applies(node: ast.Instruction) -> object:
+        return (opcodes is OPCODES or node.opcode in opcodes) and (when is None or when(node))
+
+    return _registering(Scope.INSTRUCTION, rules, on, applies)
 
 
 def intrinsic_check(*rules: Rule, name: str) -> Callable[[_OfIntrinsic], _OfIntrinsic]:

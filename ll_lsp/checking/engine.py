@@ -167,7 +167,7 @@ def _check_intrinsics(
         if not name.startswith(INTRINSIC_PREFIX) or name.startswith("@llvm.dbg."):
             continue
         try:
-            call = intrinsic_call(module, statement)
+            call = intrinsic_call(statement)
         except Exception as error:
             yield _internal_error(intrinsic_call, statement.node, error), statement
             continue

@@ -7,12 +7,12 @@ from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
 from ll_lsp.analysis.aliasing import is_debug_use
 from ll_lsp.analysis.facts import Facts
-from ll_lsp.analysis.pointers import callee_name
 from ll_lsp.analysis.reloads import is_marker
 from ll_lsp.edit import edges, edits
 from ll_lsp.edit.changes import Change, Removal
 from ll_lsp.edit.numbering import titled
 from ll_lsp.edit.values import is_pure
+from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model.function import Block, Function, Instruction, Local
 from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
@@ -28,12 +28,12 @@ def has_no_effect(facts: Facts, instruction: _Instruction) -> bool:
         return not is_volatile(instruction) and not is_ordered(node)
     if not isinstance(node, ast.Call):
         return is_pure(node) or isinstance(node, ast.Alloca)
-    if node.is_terminator or callee_name(instruction, node).startswith("@llvm.dbg."):
+    if node.is_terminator or instruction.callee_name.startswith("@llvm.dbg."):
         return False
-    contract = contracts.of_call(facts.module, cast("Instruction[ast.Call]", instruction))
+    contract = contracts.of_call(cast("Instruction[ast.Call]", instruction))
     if not contract.properties >= {"nounwind", "willreturn"}:
         return False
-    return not footprint(facts, instruction).mode & contracts.WRITE
+    return not footprint(facts, instruction).mode & WRITE
 
 
 def with_dependants(facts: Facts, instruction: _Instruction) -> list[_Instruction] | None:

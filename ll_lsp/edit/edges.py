@@ -35,7 +35,7 @@ _listings = remembered_on(Function, _find_listings)
 
 def claiming(function: Function, name: str) -> list[Block]:
     """The blocks whose phis or comments have `name` as a predecessor, whether it is one or not."""
-    users = (use.user for use in function.uses.get(name, ()) if use.ref.type is Block.type)
+    users = (use.user for use in function.uses.get(name, ()) if use.value.type is Block.type)
     with_phis = (user.block for user in users if isinstance(user.node, ast.Phi))
     blocks = {*with_phis, *_listings(function).get(name, ())}
     return sorted(blocks, key=lambda block: block.index)
@@ -102,7 +102,7 @@ def _relisted(block: Block, gone: set[str], new: list[str]) -> Iterator[Edit]:
 def labels_for(jump: Jump, name: str) -> list[ast.Value]:
     """The operands by which a terminator goes to a name."""
     uses = jump.block.function.uses.get(name, ())
-    return [use.ref for use in uses if use.user is jump and use.ref.type is Block.type]
+    return [use.value for use in uses if use.user is jump and use.value.type is Block.type]
 
 
 def retargeted(module: Module, jump: Jump, name: str, target: Block) -> list[Change]:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from ll_lsp.analysis import contracts, summaries
 from ll_lsp.analysis.accesses import footprint
-from ll_lsp.analysis.contracts import READ, WRITE, Memory
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import live_ranges, markers
-from ll_lsp.analysis.pointers import Base, address_of, callee_name, name_of, node_of, objects_of
+from ll_lsp.analysis.pointers import Base, address_of, name_of, node_of, objects_of
 from ll_lsp.analysis.sinking import FIRST_TO_NEED_WILLRETURN, Blocker, Obstacle, Verdict, can_sink
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import Block, Code, Inline, Line, Place, clipped, joined, paragraph, prose
+from ll_lsp.llvm.memory_effects import ANYTHING, READ, WRITE, MemoryEffects
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.function import Argument, Instruction
 from ll_lsp.model.mentions import local_of
@@ -62,7 +62,7 @@ def touched(facts: Facts, instruction: _Instruction) -> Touched:
     return Touched(*lists)
 
 
-def _unnamed(memory: Memory, mode: int) -> list[Inline]:
+def _unnamed(memory: MemoryEffects, mode: int) -> list[Inline]:
     kinds = [
         (memory.argument, "its arguments' memory"),
         (memory.other, "globals and any memory whose address has escaped"),
@@ -97,7 +97,7 @@ def reason(blocker: Blocker) -> Line:
     if blocker.obstacle is not Obstacle.CLOBBERED:
         return prose(_OBSTACLES[blocker.obstacle])
     node = blocker.at.node
-    callee = callee_name(blocker.at, node) if isinstance(node, ast.Call) else ""
+    callee = blocker.at.callee_name
     opcode = node.opcode if isinstance(node, ast.Instruction) else "statement"
     subject = ("the call to ", _code(callee)) if callee else ("the ", Code(opcode))
     return (*subject, " may write what it reads")
@@ -179,7 +179,7 @@ def function_hover(cursor: Cursor) -> Iterator[Block]:
     contract = contracts.declared(module, symbol.name)
     declared = Touched(_unnamed(contract.memory, READ), _unnamed(contract.memory, WRITE))
     promised = describe(declared, True)
-    if contract.memory == contracts.ANYTHING:
+    if contract.memory == ANYTHING:
         promised = ("Nothing about memory.",)
     items = [("Declares: ", *promised)]
     is_small = len(header.chunk.text) <= _MAX_SUMMARISED_TEXT

@@ -2,9 +2,8 @@
 
 from collections.abc import Container, Iterator
 from enum import StrEnum
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from ll_lsp.analysis.callees import callee_of
 from ll_lsp.analysis.gep_steps import steps_of
 from ll_lsp.ide.markup import clipped
 from ll_lsp.llvm import types
@@ -74,7 +73,7 @@ def _in_function(module: Module, function: Function, low: int, high: int) -> Ite
             yield Hint(Kind.IMPLICIT_NUMBER, statement.span().before, f"{statement.name} = ")
         if shown:
             yield from _result_type(statement)
-            yield from _parameter_names(module, statement)
+            yield from _parameter_names(statement)
             yield from _byte_offsets(module, statement)
 
 
@@ -89,10 +88,10 @@ def _result_type(statement: Instruction[ast.Node]) -> Iterator[Hint]:
     yield Hint(Kind.RESULT_TYPE, statement.name_span.after, clipped(f": {type_}", _MAX_LABEL))
 
 
-def _parameter_names(module: Module, statement: Statement[ast.Node]) -> Iterator[Hint]:
+def _parameter_names(statement: Instruction) -> Iterator[Hint]:
     if not isinstance(statement.node, ast.Call):
         return
-    callee = callee_of(module, cast("Statement[ast.Call]", statement))
+    callee = statement.callee
     for argument, parameter in zip(
         statement.node.arguments, callee.header.node.parameters if callee else (), strict=False
     ):

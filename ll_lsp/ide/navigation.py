@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_targets import targets_of
-from ll_lsp.analysis.callees import Header
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm import types
 from ll_lsp.llvm.opcodes import CALLS
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.mentions import Symbol, definitions, local_of, occurrences
 from ll_lsp.model.module import Module
+from ll_lsp.model.operands import Header
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 

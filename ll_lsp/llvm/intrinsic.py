@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ll_lsp.llvm.mangling import mangle
+from ll_lsp.llvm.memory_effects import ANYTHING, NOTHING, READ, WRITE, MemoryEffects
 from ll_lsp.llvm.releases import TYPED_POINTERS
 from ll_lsp.llvm.type_patterns import Pattern
 from ll_lsp.llvm.types import VOID, FunctionType, StructType, Type
@@ -24,16 +25,6 @@ class Mismatch(NamedTuple):
     """The type that would fit there, if only one does."""
     wanted: str = ""
     """In words, what would fit."""
-
-
-class MemoryEffects(NamedTuple):
-    """What a call may do, and to which memory: all of it if neither location is named."""
-
-    reads: bool
-    writes: bool
-    only_arguments: bool
-    only_inaccessible: bool
-    """Together with `only_arguments`: either kind of memory, and no other."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +53,13 @@ class Intrinsic:
     def memory(self) -> MemoryEffects:
         words = self.properties
         if "nomem" in words:
-            effects = "hassideeffects" in words
-            return MemoryEffects(effects, effects, False, False)
+            return ANYTHING if "hassideeffects" in words else NOTHING
+        mode = READ * ("writemem" not in words) | WRITE * ("readmem" not in words)
         either = "inaccessiblememorargmemonly" in words
-        return MemoryEffects(
-            reads="writemem" not in words,
-            writes="readmem" not in words,
-            only_arguments=either or "argmemonly" in words,
-            only_inaccessible=either or "inaccessiblememonly" in words,
-        )
+        argument = either or "argmemonly" in words
+        inaccessible = either or "inaccessiblememonly" in words
+        rest = 0 if argument or inaccessible else mode
+        return MemoryEffects(mode * argument | rest, mode * inaccessible | rest, rest, rest)
 
     @cached_property
     def parameter_attributes(self) -> tuple[frozenset[str], ...]:

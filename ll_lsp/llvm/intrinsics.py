@@ -8,7 +8,7 @@ import os
 from bisect import bisect_left
 from functools import cache, lru_cache
 
-from ll_lsp.llvm.intrinsic import Intrinsic, Match, MemoryEffects, Mismatch
+from ll_lsp.llvm.intrinsic import Intrinsic, Match, Mismatch
 from ll_lsp.llvm.mangling import demangle
 from ll_lsp.llvm.releases import ALL, TYPED_POINTERS, Releases
 from ll_lsp.llvm.tables import DATA, parse_releases, read_lines
@@ -19,7 +19,6 @@ __all__ = [
     "PREFIX",
     "Intrinsic",
     "Match",
-    "MemoryEffects",
     "Mismatch",
     "lookup",
     "mangled_name",

@@ -29,6 +29,8 @@ LINKAGES = _words(
     "private internal weak weak_odr linkonce linkonce_odr available_externally "
     "appending common extern_weak external"
 )
+REPLACEABLE = _words("weak linkonce extern_weak common")
+"""The linkages with which the linker may choose a definition that does something else."""
 PREEMPTION = _words("dso_local dso_preemptable")
 VISIBILITIES = _words("default hidden protected")
 DLL_STORAGE = _words("dllimport dllexport")

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
+from ll_lsp.llvm.memory_effects import MODE_WORDS
 from ll_lsp.llvm.releases import ALL, Releases, since
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.build.types import integer_value
 
 T = TypeVar("T")
 
-ACCESSES = ("none", "read", "write", "readwrite")
 MEMORY_LOCATIONS: dict[str, Releases] = {
     "argmem": ALL,
     "inaccessiblemem": ALL,
@@ -112,22 +112,22 @@ def readable(read: Callable[[ast.Attribute], T], attribute: ast.Attribute) -> T 
     return None
 
 
-def memory(attribute: ast.Attribute) -> dict[str, str]:
-    """The access allowed to each location that is named, and under "" to all the others."""
+def memory(attribute: ast.Attribute) -> dict[str, int]:
+    """The mode allowed for each location that is named, and under "" for all the others."""
     cursor = _Cursor(attribute)
-    accesses = {"": "none"}
+    modes = {"": 0}
     while True:
         place = cursor.next.place
-        word = cursor.word((*ACCESSES, *MEMORY_LOCATIONS))
+        word = cursor.word((*MODE_WORDS, *MEMORY_LOCATIONS))
         if word in MEMORY_LOCATIONS:
             cursor.word((":",))
-            accesses[word] = cursor.word(ACCESSES)
-        elif len(accesses) > 1:
+            modes[word] = MODE_WORDS.index(cursor.word(MODE_WORDS))
+        elif len(modes) > 1:
             raise BadArgument(place, "the access to all other memory must come first")
         else:
-            accesses[""] = word
+            modes[""] = MODE_WORDS.index(word)
         if not cursor.more():
-            return accesses
+            return modes
 
 
 def captures(attribute: ast.Attribute) -> dict[str, list[str]]:

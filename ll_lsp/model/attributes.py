@@ -1,50 +1,132 @@
-"""Attributes with their groups resolved."""
+"""The attributes of functions, calls, results and parameters, with their groups resolved."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from __future__ import annotations
 
-from ll_lsp.model.module import Module
+from collections.abc import Iterable, Iterator
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, NamedTuple
+
+from ll_lsp.llvm.attributes import ATTRIBUTES
+from ll_lsp.llvm.memory_effects import ANYTHING, OLDER_ATTRIBUTES, MemoryEffects
+from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
+if TYPE_CHECKING:
+    from ll_lsp.model.module import Module
+
+Owner = ast.FunctionHeader | ast.Call
+Written = ast.Attribute | ast.StringAttribute
+
+
+class AttributeSet:
+    """Attributes by name. A string attribute's name is its key in quotes: `'"target-cpu"'`."""
+
+    def __init__(
+        self, written: Iterable[ast.Node] = (), owner: Owner | None = None, broken: bool = False
+    ) -> None:
+        self._written = [each for each in written if isinstance(each, Written)]
+        self.by_name = {_name(each): each for each in self._written}
+        self.owner = owner
+        """The header or call whose function attributes these are."""
+        self.complete = not broken and all(n[0] == '"' or n in ATTRIBUTES for n in self.by_name)
+        """False if a misspelt attribute or a broken group may have been meant to add something."""
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.by_name
+
+    def keyword(self, name: str) -> ast.Attribute | None:
+        found = self.by_name.get(name)
+        return found if isinstance(found, ast.Attribute) else None
+
+    def string(self, key: str) -> ast.StringAttribute | None:
+        found = self.by_name.get(f'"{key}"')
+        return found if isinstance(found, ast.StringAttribute) else None
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """In one spelling for all releases: `captures(none)` counts as `nocapture`."""
+        return frozenset(["nocapture" if _captures_none(a) else _name(a) for a in self._written])
+
+    @cached_property
+    def memory(self) -> MemoryEffects:
+        """What `memory(…)` and the older function attributes allow between them."""
+        return reduce(MemoryEffects.meet, map(_memory_effects, self._written), ANYTHING)
+
+
+def _name(attribute: Written) -> str:
+    return attribute.name if isinstance(attribute, ast.Attribute) else f'"{attribute.key}"'
+
+
+def _captures_none(attribute: Written) -> bool:
+    if not isinstance(attribute, ast.Attribute) or attribute.name != "captures":
+        return False
+    return arguments.readable(arguments.captures, attribute) == {"": ["none"]}
+
+
+def _memory_effects(attribute: Written) -> MemoryEffects:
+    if not isinstance(attribute, ast.Attribute) or attribute.name != "memory":
+        return OLDER_ATTRIBUTES.get(_name(attribute), ANYTHING)
+    modes = arguments.readable(arguments.memory, attribute)
+    if modes is None:
+        return ANYTHING
+    default = modes.pop("")
+    argument, errno = modes.pop("argmem", default), modes.pop("errnomem", default)
+    inaccessible = modes.pop("inaccessiblemem", default)
+    for mode in modes.values():  # A target's own state is out of the module's reach too.
+        inaccessible |= mode
+    return MemoryEffects(argument, inaccessible, errno, default)
+
+
+def function_attributes(module: Module, owner: Statement[Owner]) -> AttributeSet:
+    """A header's or a call's own function attributes, and those of its groups."""
+    return merged(module, owner.node, group_names(owner))
+
+
+def group_names(owner: Statement[Owner]) -> tuple[str, ...]:
+    return tuple([owner.slots[a.slot] for a in owner.node.attributes if type(a) is ast.GroupRef])
+
+
+def group_named(module: Module, name: str) -> Statement[ast.AttributeGroup] | None:
+    """A group's last definition replaces the others."""
+    return next(reversed(module.find_all(name, ast.AttributeGroup)), None)
+
+
+def merged(module: Module, owner: Owner | None, groups: tuple[str, ...]) -> AttributeSet:
+    """What all statements of one form share that name these groups; with no owner, the groups."""
+    return module.cache.get((_merge, owner, groups), _merge, module, owner, groups)
+
+
+def _merge(module: Module, owner: Owner | None, groups: tuple[str, ...]) -> AttributeSet:
+    written, broken = list(owner.attributes) if owner else [], False
+    for name in groups:
+        if group := group_named(module, name):
+            written += group.node.attributes
+        elif module.lookup(name):
+            broken = True
+    return AttributeSet(written, owner, broken)
+
 
 class Located(NamedTuple):
-    statement: Statement[ast.Node]
-    """The statement that spells it out: its owner, or an attribute group."""
-    node: ast.Attribute | ast.StringAttribute
-
-    @property
-    def name(self) -> str:
-        """The keyword; for a string attribute, the key in quotes."""
-        return self.node.name if isinstance(self.node, ast.Attribute) else f'"{self.node.key}"'
+    statement: Statement
+    """The statement that spells the attribute out: its owner, or an attribute group."""
+    node: Written
 
     @property
     def span(self) -> Span:
         return self.statement.span(self.node)
 
 
-def resolved(
-    module: Module, owner: Statement[ast.Node], attributes: ast.Attributes
-) -> Iterator[Located]:
-    """`attributes` of `owner`, with the contents of each `#N` in its place."""
+def resolved(module: Module, owner: Statement, attributes: ast.Attributes) -> Iterator[Located]:
+    """Where each of an owner's attributes is written, with the contents of `#N` in its place."""
     for attribute in attributes:
         if not isinstance(attribute, ast.GroupRef):
             yield Located(owner, attribute)
-            continue
-        # A group's last definition replaces the others.
-        for group in module.find_all(owner[attribute], ast.AttributeGroup)[-1:]:
-            for inner in group.node.attributes:
-                if not isinstance(inner, ast.GroupRef):
-                    yield Located(group, inner)
+        elif group := group_named(module, owner[attribute]):
+            yield from (Located(group, a) for a in group.node.attributes if isinstance(a, Written))
 
 
-def function_attributes(
-    module: Module, owner: Statement[ast.FunctionHeader] | Statement[ast.Call]
-) -> dict[str, Located]:
-    return {found.name: found for found in resolved(module, owner, owner.node.attributes)}
-
-
-def carriers(node: ast.FunctionHeader | ast.Call) -> tuple[ast.Parameter | ast.Argument, ...]:
+def carriers(node: Owner) -> tuple[ast.Parameter | ast.Argument, ...]:
     """A function's parameters or a call's arguments."""
     return node.arguments if isinstance(node, ast.Call) else node.parameters
 

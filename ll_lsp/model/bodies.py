@@ -147,7 +147,7 @@ class _Builder:
             function.damaged, function.names_known, self._counted = True, False, False
             return
         for index, parameter in enumerate(function.node.parameters):
-            argument = Argument(header, index, parameter, "")
+            argument = Argument(function, index, parameter)
             written = header[parameter.name] if parameter.name else None
             argument.name = self._define(written, argument)
             function.arguments.append(argument)

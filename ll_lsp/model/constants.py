@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ll_lsp.llvm import floats, types
+from ll_lsp.model.pointer_casts import Through, stripped
 from ll_lsp.syntax import ast
 
 _TRUTH = {"zeroinitializer": 0, "false": 0, "true": 1}
@@ -45,23 +46,8 @@ def is_plainly_not_zero(value: ast.Value) -> bool:
         case ast.Splat():
             return is_plainly_not_zero(value.element)
         case ast.ConstantExpression():
-            return isinstance(stripped(value, offsets=True), ast.GlobalRef)
+            return isinstance(stripped(value, Through.ALL_OFFSETS), ast.GlobalRef)
     return isinstance(value, ast.GlobalRef | ast.BlockAddress | ast.GlobalWrapper | ast.PtrAuth)
-
-
-def stripped(value: ast.Value, offsets: bool = False) -> ast.Value:
-    """Without its pointer casts and zero offsets; with `offsets`, without any offset."""
-    while isinstance(value, ast.ConstantExpression):
-        operation = value.operation
-        if isinstance(operation, ast.Cast) and operation.opcode.endswith("cast"):
-            value = operation.operand
-        elif isinstance(operation, ast.GetElementPtr) and (
-            offsets or not any(map(is_plainly_not_zero, operation.indices))
-        ):
-            value = operation.pointer
-        else:
-            break
-    return value
 
 
 def operands(instruction: ast.Instruction) -> Iterator[ast.Value]:

@@ -9,8 +9,12 @@ from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
+from ll_lsp.llvm.opcodes import Opcode
 from ll_lsp.llvm.types import LABEL, Type
+from ll_lsp.model import attributes
+from ll_lsp.model.attributes import AttributeSet
 from ll_lsp.model.dominators import DominatorTree
+from ll_lsp.model.operands import Callee, Header, Operand, Use, as_kind
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import Lookalikes
 from ll_lsp.syntax.statement import N_co, Span, Statement
@@ -23,7 +27,24 @@ N = TypeVar("N", bound=ast.Node)
 _INDEX = attrgetter("index")
 
 
-class Instruction(Statement[N_co]):
+class _Used:
+    """An argument, a block or an instruction, as a value that instructions use."""
+
+    __slots__ = ()
+
+    @property
+    def uses(self) -> list[Use]:
+        """In order. Uses as metadata and in debug records are included."""
+        local = cast(Local, self)
+        return local.function.uses.get(local.name or "", [])
+
+    @property
+    def users(self) -> list[Instruction]:
+        """The instruction of each of its `uses`, once."""
+        return list(dict.fromkeys([use.user for use in self.uses]))
+
+
+class Instruction(Statement[N_co], _Used):
     """A statement of a body other than a label. It may be a debug record, or broken."""
 
     __slots__ = ("block", "index", "name", "type")
@@ -35,6 +56,68 @@ class Instruction(Statement[N_co]):
     """The written or implicit name of its result."""
     type: Type | None
     """None if unknown."""
+
+    @property
+    def function(self) -> Function:
+        return self.block.function
+
+    @property
+    def module(self) -> Module:
+        return self.block.function.module
+
+    @property
+    def opcode(self) -> Opcode | None:
+        """None for a debug record, a use-list order or a broken statement."""
+        node = self.node
+        return node.opcode if isinstance(node, ast.Instruction) else None
+
+    @property
+    def operands(self) -> list[Operand]:
+        """In the order in which they are written, with blocks and a call's callee among them."""
+        return [Operand(self, value) for value in self.form.operands]
+
+    def operand(self, value: ast.Value) -> Operand:
+        """One of its node's values, such as `load.operand(load.node.pointer)`."""
+        return Operand(self, value)
+
+    @property
+    def callee_name(self) -> str:
+        """The global that a call names directly, declared or not; else empty."""
+        node: ast.Node = self.node
+        if type(node) is ast.Call and type(node.callee) is ast.GlobalRef:
+            return self.slots[node.callee.slot]
+        return ""
+
+    @property
+    def callee(self) -> Callee | None:
+        """The one function that a call is certain to name, through aliases and casts."""
+        module, name = self.block.function.module, self.callee_name
+        if name and (header := module.find(name, ast.FunctionHeader)):
+            return Callee(module, header, True)
+        node = self.node
+        return Callee.behind(Operand(self, node.callee)) if isinstance(node, ast.Call) else None
+
+    @property
+    def called_function(self: Instruction[ast.Call]) -> Header | None:
+        """A direct callee of the call's own type. Only its attributes count for the verifier."""
+        name = self.callee_name
+        header = self.module.find(name, ast.FunctionHeader) if name else None
+        return header if header and header.node.signature is self.node.signature else None
+
+    @property
+    def function_attributes(self: Instruction[ast.Call]) -> AttributeSet:
+        """A call's own, without its callee's."""
+        return attributes.function_attributes(self.module, self)
+
+    def argument_attribute(
+        self: Instruction[ast.Call], position: int, name: str
+    ) -> ast.Attribute | None:
+        """An attribute of a call's argument, or else of the parameter that it is passed for."""
+        if found := attributes.find(self.node.arguments[position].attributes, name):
+            return found
+        callee = self.called_function
+        parameters = callee.node.parameters[position : position + 1] if callee else ()
+        return attributes.find(parameters[0].attributes, name) if parameters else None
 
     @property
     def name_node(self) -> ast.Name | None:
@@ -49,27 +132,29 @@ class Instruction(Statement[N_co]):
         return self.span(self.name_node)
 
 
-class Argument:
-    def __init__(
-        self, header: Statement[ast.Node], index: int, node: ast.Parameter | None, name: str
-    ) -> None:
-        self.header = header
+class Argument(_Used):
+    def __init__(self, function: Function, index: int, node: ast.Parameter) -> None:
+        self.function = function
+        self.header = function.header
         self.index = index
         self.node = node
-        """None in a broken header."""
-        self.name = name
-        self.type = node.type_ref.type if node else None
+        self.name = ""
+        self.type = node.type_ref.type
+
+    @cached_property
+    def attributes(self) -> AttributeSet:
+        return AttributeSet(self.node.attributes)
 
     @property
     def name_node(self) -> ast.Name | None:
-        return self.node.name if self.node else None
+        return self.node.name
 
     @property
     def name_span(self) -> Span:
         return self.header.span(self.name_node or self.node)
 
 
-class Block:
+class Block(_Used):
     type = LABEL
 
     def __init__(
@@ -120,15 +205,6 @@ class Block:
 Local = Argument | Block | Instruction[ast.Node]
 
 
-class Use(NamedTuple):
-    user: Instruction[ast.Node]
-    ref: ast.LocalRef
-
-    @property
-    def span(self) -> Span:
-        return self.user.span(self.ref)
-
-
 class Misnumbered(NamedTuple):
     local: Local
     expected: int
@@ -137,13 +213,7 @@ class Misnumbered(NamedTuple):
 class Function:
     """Built by `ll_lsp.model.bodies`."""
 
-    def __init__(
-        self,
-        module: Module,
-        header: Statement[ast.Node],
-        name: str,
-        end: Statement[ast.Node] | None,
-    ) -> None:
+    def __init__(self, module: Module, header: Statement, name: str, end: Statement | None) -> None:
         self.module = module
         self.header = header
         self.node = header.node if isinstance(header.node, ast.FunctionHeader) else None
@@ -167,6 +237,15 @@ class Function:
         """False if a broken statement may have been meant to define a name that we cannot see."""
         self.edges_known = True
         """False if a terminator or its target is missing or broken: trust no dominator then."""
+
+    @property
+    def function_attributes(self) -> AttributeSet:
+        header = as_kind(self.header, ast.FunctionHeader)
+        return attributes.function_attributes(self.module, header) if header else AttributeSet()
+
+    @property
+    def result_attributes(self) -> AttributeSet:
+        return AttributeSet(self.node.result_attributes if self.node else ())
 
     def all(self, kind: type[N] | tuple[type[N], ...]) -> list[Instruction[N]]:
         groups = [group for own, group in self.by_kind.items() if issubclass(own, kind)]
@@ -195,7 +274,7 @@ class Function:
         uses: dict[str, list[Use]] = defaultdict(list)
         for user in self.statements:
             for ref in user.form.local_uses:
-                uses[user.slots[ref.slot]].append(Use(user, ref))
+                uses[user.slots[ref.slot]].append(Operand(user, ref))
         return dict(uses)
 
     @cached_property
@@ -239,7 +318,7 @@ class Function:
                     else:
                         is_in_time = found.block is entry and found is not invoke
                 if not (is_in_time and found is not None and found.type is ref.type):
-                    doubtful.append(Use(user, ref))
+                    doubtful.append(Operand(user, ref))
         return doubtful, counts
 
     @cached_property

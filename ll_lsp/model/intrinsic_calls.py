@@ -12,6 +12,7 @@ from ll_lsp.model import attributes
 from ll_lsp.model.constants import unsigned_value
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
+from ll_lsp.model.operands import Operand
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
@@ -83,21 +84,6 @@ def has_fixed_attributes(module: Module, header: Statement[ast.FunctionHeader]) 
     return bool(intrinsic or upgrade)
 
 
-def callee_name(call: Statement[ast.Call]) -> str | None:
-    """The global that a call names directly."""
-    callee = call.node.callee
-    return call.slots[callee.slot] if isinstance(callee, ast.GlobalRef) else None
-
-
-def direct_callee(
-    module: Module, call: Statement[ast.Call]
-) -> Statement[ast.FunctionHeader] | None:
-    """The function that a call names, if their types agree. Only then do its attributes count."""
-    name = callee_name(call)
-    header = module.find(name, ast.FunctionHeader) if name else None
-    return header if header and header.node.signature is call.node.signature else None
-
-
 def integer_constant(value: ast.Value) -> int | None:
     """A literal integer's value, read as signed unless it is one bit wide."""
     unsigned = unsigned_value(value)
@@ -140,6 +126,9 @@ class IntrinsicCall(NamedTuple):
     def value(self, position: int) -> ast.Value:
         return self.arguments[position].value
 
+    def operand(self, position: int) -> Operand:
+        return Operand(self.statement, self.value(position))
+
     def integer(self, position: int) -> int | None:
         return integer_constant(self.value(position))
 
@@ -158,15 +147,16 @@ def names_a_global(call: ast.Call) -> bool:
     return isinstance(call.callee, ast.GlobalRef)
 
 
-def intrinsic_call(module: Module, call: Instruction[ast.Call]) -> IntrinsicCall | None:
+def intrinsic_call(call: Instruction[ast.Call]) -> IntrinsicCall | None:
     """None also for a call that does not fit its declaration, or that does not fit LLVM's."""
-    name, node = callee_name(call), call.node
-    if name is None or not name.startswith(INTRINSIC_PREFIX):
+    name, node = call.callee_name, call.node
+    if not name.startswith(INTRINSIC_PREFIX):
         return None
+    module = call.module
     intrinsic, mismatch, upgrade = identify(module, name, node.signature)
     if intrinsic is None or mismatch or not _arguments_fit(node):
         return None
-    if module.lookup(name) and not direct_callee(module, call):
+    if module.lookup(name) and not call.called_function:
         return None
     arguments = node.arguments
     if upgrade and upgrade.dropped is not None:
@@ -178,11 +168,3 @@ def _arguments_fit(call: ast.Call) -> bool:
     parameters = call.signature.parameters
     given = tuple([argument.type_ref.type for argument in call.arguments])
     return (given[: len(parameters)] if call.signature.variadic else given) == parameters
-
-
-def producing_call(
-    module: Module, user: Instruction[ast.Node], value: ast.Value
-) -> IntrinsicCall | None:
-    """The call of an intrinsic whose result an operand names."""
-    call = user.block.function.defining(user, value, ast.Call)
-    return intrinsic_call(module, call) if call else None

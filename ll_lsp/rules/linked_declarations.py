@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, EXTENSIONS, convention_of
-from ll_lsp.analysis.callees import Header, calls_to, without_casts
+from ll_lsp.analysis.callees import calls_to
 from ll_lsp.checking.diagnostic import Diagnostic, judged
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
@@ -15,6 +15,8 @@ from ll_lsp.llvm import conventions, types
 from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module, derived
+from ll_lsp.model.operands import Header
+from ll_lsp.model.pointer_casts import Through, stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
@@ -285,7 +287,7 @@ def _behind_aliases(module: Module, entity: Statement[ast.Global]) -> Statement[
         node = found.node if found else None
         if not (found and isinstance(node, ast.Alias) and node.keyword.text == "alias"):
             return found
-        target = without_casts(node.target)
+        target = stripped(node.target, Through.WRAPPERS)
         found = (
             module.find(found[target], ast.Global) if isinstance(target, ast.GlobalRef) else None
         )

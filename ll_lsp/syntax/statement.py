@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
@@ -12,7 +12,12 @@ from ll_lsp.syntax.remembering import remembered_on
 
 T = TypeVar("T")
 N = TypeVar("N", bound=ast.Node)
-N_co = TypeVar("N_co", bound=ast.Node, covariant=True)
+if TYPE_CHECKING:  # `typing` has defaults only from Python 3.13.
+    import typing_extensions
+
+    N_co = typing_extensions.TypeVar("N_co", bound=ast.Node, covariant=True, default=ast.Node)
+else:
+    N_co = TypeVar("N_co", bound=ast.Node, covariant=True)
 
 
 class Form:
@@ -31,6 +36,16 @@ class Form:
     def local_uses(self) -> list[ast.LocalRef]:
         """The uses of the enclosing function's values and blocks."""
         return self.all(ast.LocalRef)
+
+    @cached_property
+    def operands(self) -> list[ast.Value]:
+        """The values that are part of no other value and of no attachment, as they are written."""
+        found: list[ast.Value] = []
+        limit = min((a.start for a in self.all(ast.Attachment)), default=self.node.end)
+        for value in sorted(self.all(ast.Value), key=lambda value: (value.start, -value.end)):
+            if (found[-1].end if found else 0) <= value.start < limit:
+                found.append(value)
+        return found
 
     @cached_property
     def symbol_uses(self) -> list[ast.Symbol]:

@@ -1,8 +1,9 @@
 import pytest
 
 from ll_lsp.llvm import intrinsics
-from ll_lsp.llvm.intrinsics import Match, MemoryEffects, Mismatch, lookup, signature_from_name
+from ll_lsp.llvm.intrinsics import Match, Mismatch, lookup, signature_from_name
 from ll_lsp.llvm.mangling import demangle, mangle
+from ll_lsp.llvm.memory_effects import BOTH, NOTHING, MemoryEffects
 from ll_lsp.llvm.types import FLOAT, I1, I32, I64, PTR, VOID, FunctionType, VectorType
 from ll_lsp.llvm.upgrades import Upgrade, find_upgrade, is_old_name
 
@@ -83,8 +84,8 @@ def test_facts():
     assert memcpy.immediates == (3,)
     assert {"nocapture", "readonly"} <= memcpy.parameter_attributes[1]
     assert {"nounwind", "willreturn"} <= memcpy.properties
-    assert memcpy.memory == MemoryEffects(True, True, True, False)
-    assert lookup("llvm.sqrt", 22).memory[:2] == (False, False)
+    assert memcpy.memory == MemoryEffects(BOTH, 0, 0, 0)
+    assert lookup("llvm.sqrt", 22).memory == NOTHING
 
 
 def test_names_for_completion():

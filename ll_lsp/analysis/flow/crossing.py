@@ -2,14 +2,15 @@
 
 from typing import cast
 
-from ll_lsp.analysis.callees import Header
 from ll_lsp.analysis.flow.answers import Move, Outcome, Step
 from ll_lsp.analysis.flow.positions import ANYWHERE, Position, moved
 from ll_lsp.analysis.flow.search import Caller, Entry, Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Call, Site, operands_by_global, sites_of
-from ll_lsp.analysis.pointers import REPLACEABLE, address_of, callee_name, name_of
+from ll_lsp.analysis.pointers import address_of, name_of
+from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument, Function, Instruction
+from ll_lsp.model.operands import Header
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -81,7 +82,7 @@ def enter(
         search.add(State(entry, argument, entry.position, False), link)
     else:
         for call in facts.all(ast.Call):
-            if callee_name(call, call.node).startswith("@llvm.va_start") and call.node.arguments:
+            if call.callee_name.startswith("@llvm.va_start") and call.node.arguments:
                 link = Link(state, Step(Move.PARAMETER, call), caller)
                 go_up(search, entry, call, call.node.arguments[0].value, entry.position, link)
             elif call.node.argument_list.ellipsis:

@@ -9,9 +9,10 @@ from ll_lsp.analysis.flow.answers import Move, Outcome, Step
 from ll_lsp.analysis.flow.positions import ANYWHERE, Bytes, Position, moved
 from ll_lsp.analysis.flow.search import Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Call, Site, operands_by_global, sites_of
-from ll_lsp.analysis.pointers import address_of, callee_name, derivation, name_of
+from ll_lsp.analysis.pointers import address_of, derivation, name_of
 from ll_lsp.analysis.reloads import Store, loads_after, slot_of
 from ll_lsp.llvm import types
+from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
@@ -175,7 +176,7 @@ class _Use:
 
     def _call(self, call: Call) -> None:
         node = call.node
-        name = callee_name(call, node)
+        name = call.callee_name
         if name.startswith(_ONLY_LOOKING):
             return
         if any(self.operand in bundle.operands for bundle in node.bundles):
@@ -209,7 +210,7 @@ class _Use:
         if not site.is_callback:
             contract = contract.meet(contracts.as_written(self.module, site.call))
             self._result(self.position if "returned" in contract.parameter(index) else None)
-        needed = contracts.WRITE if self.search.backward and self.depth == 1 else contracts.READ
+        needed = WRITE if self.search.backward and self.depth == 1 else READ
         stays = contract.parameter(index) & {"nocapture", "byval"}
         if not self.depth:
             self._end(Outcome.DECLARATION, name)
@@ -232,7 +233,7 @@ class _Use:
                     self.state, len(function.arguments), inside, Step(Move.PARAMETER, call)
                 )
                 crossing.leave(self.search, function, exit_)
-        elif not contracts.of_call(self.module, call).memory.anywhere:
+        elif not contracts.of_call(call).memory.anywhere:
             self._result(moved(self.position, None))
         else:
             self._end(Outcome.DECLARATION_MEMORY if self.depth else Outcome.DECLARATION, name)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis.call_targets import Targets, targets_of
-from ll_lsp.analysis.callees import Header, callee_of
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
+from ll_lsp.model.operands import Header
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement, per_form
@@ -45,7 +45,7 @@ def sites_of(facts: Facts, call: Call) -> list[Site]:
 
 
 def _targets(facts: Facts, call: Call) -> Targets:
-    if callee := callee_of(facts.module, call):
+    if callee := call.callee:
         return Targets([callee.header], not callee.replaceable)
     if header := _function_in(facts, call, call.node.callee):
         return Targets([header], True)

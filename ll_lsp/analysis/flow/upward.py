@@ -9,7 +9,7 @@ from ll_lsp.analysis.flow.answers import Move, Outcome, Step
 from ll_lsp.analysis.flow.positions import ANYWHERE, Position, moved
 from ll_lsp.analysis.flow.search import Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Call, operands_by_global, sites_of
-from ll_lsp.analysis.pointers import callee_name, derivation, is_constant, merged_operands, name_of
+from ll_lsp.analysis.pointers import derivation, is_constant, merged_operands, name_of
 from ll_lsp.analysis.reloads import Load, slot_of, stores_before
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument, Instruction
@@ -83,8 +83,8 @@ def _sources(
             mixed = [node.vector]
         case ast.InsertElement():
             mixed = [node.vector, node.element]
-        case ast.Call() if callee_name(instruction, node).startswith("@llvm."):
-            is_pure = not contracts.of_call(module, cast(Call, instruction)).memory.anywhere
+        case ast.Call() if instruction.callee_name.startswith("@llvm."):
+            is_pure = not contracts.of_call(cast(Call, instruction)).memory.anywhere
             mixed = [argument.value for argument in node.arguments] if is_pure else []
     for operand in mixed:
         if not isinstance(operand, ast.Integer | ast.Float | ast.Keyword | ast.MetadataValue):
@@ -133,7 +133,7 @@ def _argument(search: Search, state: State, argument: Argument) -> None:
 def _result(search: Search, state: State, call: Call) -> None:
     _turn(search, state)
     step = Step(Move.RESULT, call, call.name_node)
-    contract = contracts.of_call(search.module, call)
+    contract = contracts.of_call(call)
     for index, argument in enumerate(call.node.arguments):
         if "returned" in contract.parameter(index):
             link = Link(state, step)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import cast
 
-from ll_lsp.analysis.callees import Header
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Removal
 from ll_lsp.edit.numbering import titled
@@ -20,6 +19,7 @@ from ll_lsp.model.document import Document
 from ll_lsp.model.function import Function
 from ll_lsp.model.mentions import Symbol, chunks_with
 from ll_lsp.model.module import Module, derived
+from ll_lsp.model.operands import Header
 from ll_lsp.rules.calls.convention import ENTRY_POINTS
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
-from ll_lsp.analysis.callees import Header, without_casts
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
@@ -17,6 +16,8 @@ from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import attributes
 from ll_lsp.model.availability import Value
 from ll_lsp.model.module import Module, derived
+from ll_lsp.model.operands import Header
+from ll_lsp.model.pointer_casts import Through, stripped
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -65,7 +66,7 @@ def callable_as(module: Module, name: str) -> tuple[FunctionType, Header | None]
     written = alias.node.value_type if alias else None
     while alias and alias.node.keyword.text == "alias" and name not in seen:
         seen.add(name)
-        target = without_casts(alias.node.target)
+        target = stripped(alias.node.target, Through.WRAPPERS)
         name = alias[target] if isinstance(target, ast.GlobalRef) else name
         alias = module.find(name, ast.Alias)
     if header := module.find(name, ast.FunctionHeader):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
-from ll_lsp.analysis.callees import Header
 from ll_lsp.edit import edits
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best, joined
 from ll_lsp.ide.completion.place import Place
@@ -12,6 +11,7 @@ from ll_lsp.llvm import opcodes, types
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.availability import Value, available_at_end, available_before, normal_destination
 from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.operands import Header
 from ll_lsp.model.value_types import global_type
 from ll_lsp.syntax import ast, names, slots
 

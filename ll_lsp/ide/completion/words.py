@@ -8,6 +8,7 @@ from ll_lsp.ide.completion.place import CALLS, Place
 from ll_lsp.llvm import attributes, glossary, keywords, opcodes, types
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.glossary import Kind as Meaning
+from ll_lsp.llvm.memory_effects import MODE_WORDS
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.rules.attributes.value_types import type_class
 from ll_lsp.rules.instructions.flags import FLAGS_BY_OPCODE
@@ -159,7 +160,7 @@ def attribute_arguments(place: Place) -> Iterator[Item]:
         return
     is_memory, release = name == "memory", place.module.release
     if not is_memory or place.last != ",":  # The default access comes first.
-        yield from _keywords(arguments.ACCESSES if is_memory else arguments.CAPTURE_COMPONENTS)
+        yield from _keywords(MODE_WORDS if is_memory else arguments.CAPTURE_COMPONENTS)
     if place.last in ("(", ","):
         locations = (word for word, known in arguments.MEMORY_LOCATIONS.items() if release in known)
         for word in locations if is_memory else ["ret"]:

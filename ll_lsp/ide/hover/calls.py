@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import RESULT, Kind, Mismatch, convention_of, mismatches
 from ll_lsp.analysis.call_targets import targets_of
-from ll_lsp.analysis.callees import Callee, Header, callee_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, attribute_text, capped, one_line, signature
@@ -12,6 +11,7 @@ from ll_lsp.ide.markup import Block, Code, Line, Listing, Place, Strong, clipped
 from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
 from ll_lsp.llvm import conventions
 from ll_lsp.model.module import Module
+from ll_lsp.model.operands import Callee, Header
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -58,7 +58,7 @@ def callee(cursor: Cursor) -> Iterator[Block]:
 def _target(module: Module, call: Statement[ast.Call], header: Header) -> Line:
     name = header[header.node.name]
     link = Place(header.span(header.node.name), Code(clipped(demangled(name) or name, 80)))
-    found = mismatches(module, call, Callee(header, direct=False, replaceable=False))
+    found = mismatches(module, call, Callee(module, header))
     return (link, ": ", Code(clipped(str(header.node.signature), 80)), *_marks(found))
 
 
@@ -67,7 +67,7 @@ def arguments(cursor: Cursor) -> Iterator[Block]:
     if call is None or not is_on_call(cursor):
         return
     if len(headers) == 1:
-        target = callee_of(module, call) or Callee(headers[0], direct=False, replaceable=False)
+        target = call.callee or Callee(module, headers[0])
         rows = list(_rows(call, target.header, mismatches(module, call, target)))
         if rows:
             more = [(f"and {len(rows) - _MAX_ROWS:,} more",)] if rows[_MAX_ROWS:] else []
@@ -153,7 +153,7 @@ def receiving_parameter(cursor: Cursor) -> Iterator[Block]:
     call, index = cursor.call, cursor.argument_index
     if call is None or index is None or not cursor.is_on(call.node.arguments[index].value):
         return
-    target = callee_of(cursor.module, call)
+    target = call.callee
     if target is None or not parameter_span(target.header, index):
         return
     differences = [

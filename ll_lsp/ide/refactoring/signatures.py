@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from ll_lsp.analysis.callees import Header
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, Removal
 from ll_lsp.edit.naming import fresh_name
@@ -18,6 +17,7 @@ from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.mentions import Symbol, occurrences
 from ll_lsp.model.module import Module
+from ll_lsp.model.operands import Header
 from ll_lsp.rules.calls.convention import set_convention
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk, per_chunk

@@ -9,8 +9,9 @@ from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING_ARGUMENTS, Argument, Pla
 from ll_lsp.llvm.releases import ALL, NEXT, since, until
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model.attributes import AttributeSet
 from ll_lsp.model.module import Module
-from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, set_check
+from ll_lsp.rules.attributes.function_sets import Fault, set_check
 from ll_lsp.rules.attributes.sites import Site, sites
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest

@@ -8,13 +8,14 @@ from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.attributes import ATTRIBUTES, Place
+from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model import attributes as written
+from ll_lsp.model.attributes import AttributeSet
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import callee_name
 from ll_lsp.model.module import Module
-from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, remove, set_check
+from ll_lsp.rules.attributes.function_sets import Fault, remove, set_check
 from ll_lsp.rules.attributes.sites import Owner, is_verified_call, removal, signature_check, sites
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span
@@ -139,7 +140,7 @@ def _variadic_struct_returns(call: ast.Call) -> list[ast.Attribute]:
 
 @statement_check(ATTRIBUTE_CONFLICT, on=ast.Call, when=_variadic_struct_returns)
 def variadic_struct_return(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
-    if (callee_name(call) or "").startswith("@llvm.experimental.gc.statepoint"):
+    if call.callee_name.startswith("@llvm.experimental.gc.statepoint"):
         return  # Its variable arguments are the fixed ones of the function that it wraps.
     for attribute in _variadic_struct_returns(node):
         message = "an argument in the variable part of a call cannot be `sret`"
@@ -186,7 +187,7 @@ def writable_arguments(module: Module, attributes: AttributeSet) -> Iterator[Fau
     accesses = memory and arguments.readable(arguments.memory, memory)
     # An older spelling of the effects replaces `memory`.
     replaced = any(name.endswith("only") for name in attributes.by_name)
-    if memory and accesses and not replaced and "write" not in accesses.get("argmem", accesses[""]):
+    if memory and accesses and not replaced and not accesses.get("argmem", accesses[""]) & WRITE:
         forbidding.append(memory)
     for attribute in forbidding[:1]:
         message = "a parameter is `writable`, but this forbids writing through any argument"

@@ -7,21 +7,11 @@ from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.attributes import ATTRIBUTES, Place
 from ll_lsp.llvm.releases import since
 from ll_lsp.model import attributes as written
+from ll_lsp.model.attributes import AttributeSet, function_attributes
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import (
-    INTRINSIC_PREFIX,
-    callee_name,
-    has_fixed_attributes,
-    intrinsic_call,
-)
+from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, has_fixed_attributes, intrinsic_call
 from ll_lsp.model.module import Module
-from ll_lsp.rules.attributes.function_sets import (
-    AttributeSet,
-    Fault,
-    attribute_set,
-    remove,
-    set_check,
-)
+from ll_lsp.rules.attributes.function_sets import Fault, remove, set_check
 from ll_lsp.rules.attributes.sites import Site, is_verified_call, removal, sites
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement
@@ -94,11 +84,11 @@ def calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterato
     MISPLACED_ATTRIBUTE, on=ast.Call, when=lambda call: call.attributes and is_verified_call(call)
 )
 def promises_about_the_callee(module: Module, call: Instruction[ast.Call], _: ast.Node) -> Findings:
-    attributes = attribute_set(module, call).by_name
+    attributes = call.function_attributes.by_name
     if "speculatable" in attributes and not _may_be_speculatable(module, call):
         message = "a call can be `speculatable` only if the function that it names is"
         yield from _at_attribute(call, attributes["speculatable"], message)
-    if "preallocated" in attributes and callee_name(call) != "@llvm.call.preallocated.arg":
+    if "preallocated" in attributes and call.callee_name != "@llvm.call.preallocated.arg":
         message = "only a call of `@llvm.call.preallocated.arg` can itself be `preallocated`"
         yield from _at_attribute(call, attributes["preallocated"], message)
 
@@ -111,16 +101,16 @@ def _at_attribute(call: Instruction[ast.Call], attribute: ast.Node, message: str
 
 
 def _may_be_speculatable(module: Module, call: Instruction[ast.Call]) -> bool:
-    if known := intrinsic_call(module, call):
+    if known := intrinsic_call(call):
         return "speculatable" in known.intrinsic.properties
-    name = callee_name(call)
-    if name is None:
+    name = call.callee_name
+    if not name:
         origin = call.block.function.defining(call, call.node.callee, ast.Cast)
         return origin is not None or isinstance(call.node.callee, ast.ConstantExpression)
     header = module.find(name, ast.FunctionHeader)
     if header is None:
         return module.find(name, ast.Global) is None
-    attributes = attribute_set(module, header)
+    attributes = function_attributes(module, header)
     return "speculatable" in attributes.by_name or not attributes.complete
 
 
@@ -152,7 +142,7 @@ def on_parameters(module: Module, header: Statement[ast.FunctionHeader], _: ast.
     when=lambda c: is_verified_call(c) and _has_intrinsic_attributes(c),
 )
 def on_arguments(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
-    is_intrinsic = (callee_name(call) or "").startswith(INTRINSIC_PREFIX)
+    is_intrinsic = call.callee_name.startswith(INTRINSIC_PREFIX)
     takes_types = is_intrinsic or isinstance(node.callee, ast.InlineAsm)
     for position, argument in enumerate(node.arguments[: len(node.signature.parameters)]):
         if (found := written.find(argument.attributes, "elementtype")) and not takes_types:
@@ -168,9 +158,9 @@ def on_arguments(module: Module, call: Instruction[ast.Call], node: ast.Call) ->
 
 def _is_immediate(module: Module, call: Instruction[ast.Call], position: int) -> bool:
     """True also when we cannot tell."""
-    if known := intrinsic_call(module, call):
+    if known := intrinsic_call(call):
         return known.is_upgraded or position in known.intrinsic.immediates
-    header = module.find(callee_name(call) or "", ast.FunctionHeader)
+    header = module.find(call.callee_name, ast.FunctionHeader)
     if header is None or has_fixed_attributes(module, header):
         return True
     parameters = header.node.parameters[position : position + 1]

@@ -10,14 +10,9 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.attributes import Place
 from ll_lsp.llvm.releases import Releases, between, since
 from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model.attributes import AttributeSet, function_attributes
 from ll_lsp.model.module import Module
-from ll_lsp.rules.attributes.function_sets import (
-    AttributeSet,
-    Fault,
-    Mend,
-    attribute_set,
-    set_check,
-)
+from ll_lsp.rules.attributes.function_sets import Fault, Mend, set_check
 from ll_lsp.rules.attributes.sites import Owner, signature_check, sites
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
@@ -191,7 +186,7 @@ def zeroed_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
         return
     name = names.spell("@", attribute.value)
     variant = module.find(name, ast.FunctionHeader)
-    theirs = variant and attribute_set(module, variant)
+    theirs = variant and function_attributes(module, variant)
     if not variant or not theirs or not theirs.complete:
         return
     family, their_family = attributes.string("alloc-family"), theirs.string("alloc-family")

@@ -12,10 +12,11 @@ from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model import attributes as written
+from ll_lsp.model.attributes import AttributeSet
 from ll_lsp.model.module import Module
 from ll_lsp.model.sizes import bits_of, size_of
 from ll_lsp.model.type_facts import is_sound, sizeless_part, target_parts
-from ll_lsp.rules.attributes.function_sets import AttributeSet, Fault, set_check
+from ll_lsp.rules.attributes.function_sets import Fault, set_check
 from ll_lsp.rules.attributes.sites import Owner, Site, removal, signature_check, sites
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form

@@ -11,11 +11,9 @@ from ll_lsp.analysis.accesses import (
     is_volatile,
     memory_intrinsics,
 )
-from ll_lsp.analysis.contracts import READ, WRITE
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import (
     Address,
-    callee_name,
     is_constant,
     is_definitive,
     name_of,
@@ -33,6 +31,7 @@ from ll_lsp.analysis.values import (
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import types
+from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module, derived
@@ -213,7 +212,7 @@ def _of_unknown_length(
     facts: Facts, call: _Instruction, node: ast.Call, fault: _Fault
 ) -> _Fault | None:
     """Copying nothing is defined for any pointer, and empty containers do it all the time."""
-    if not callee_name(call, node).startswith("@llvm.mem") or len(node.arguments) < 3:
+    if not call.callee_name.startswith("@llvm.mem") or len(node.arguments) < 3:
         return fault
     if known_integer(facts, call, node.arguments[2].value):
         return fault

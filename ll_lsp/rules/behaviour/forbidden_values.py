@@ -6,10 +6,11 @@ from typing import cast
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.facts import Facts
-from ll_lsp.analysis.pointers import address_of, callee_name, name_of, root_of
+from ll_lsp.analysis.pointers import address_of, name_of, root_of
 from ll_lsp.analysis.values import undefined_word
 from ll_lsp.checking.checks import Findings
 from ll_lsp.llvm import types
+from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model.function import Instruction
 from ll_lsp.rules.behaviour.checking import body_check, is_compiled, promises, when_run
 from ll_lsp.rules.behaviour.promises import BROKEN_PROMISE
@@ -21,7 +22,7 @@ from ll_lsp.syntax.statement import Form, per_form
 def constants(facts: Facts) -> Findings:
     for call in facts.all(ast.Call):
         for index, value in _suspect_arguments(call.form):
-            contract = contracts.of_call(facts.module, call)
+            contract = contracts.of_call(call)
             yield from _against(facts, call, value, contract.parameter(index), "parameter")
     for ret in facts.all(ast.Ret):
         if ret.node.value and _is_suspect(ret.node.value):
@@ -74,7 +75,7 @@ def _against(
 def aliased_arguments(facts: Facts) -> Findings:
     for call in facts.all(ast.Call):
         pointers = _pointer_arguments(call.form)
-        if not pointers or callee_name(call, call.node).startswith("@llvm.mem"):
+        if not pointers or call.callee_name.startswith("@llvm.mem"):
             continue
         roots = {root_of(facts.function, call, value) for _, value in pointers}
         if len(roots) == len(pointers):
@@ -82,18 +83,13 @@ def aliased_arguments(facts: Facts) -> Findings:
         addresses = [address_of(facts, call, value) for _, value in pointers]
         if len(set(addresses)) == len(addresses):
             continue
-        contract = contracts.of_call(facts.module, call)
+        contract = contracts.of_call(call)
         for (one, address), (other, same) in combinations(zip(pointers, addresses, strict=True), 2):
             if address != same or address.offset is None or not name_of(address.base):
                 continue
             names = contract.parameter(one[0]) | contract.parameter(other[0])
             modes = contract.through(one[0]), contract.through(other[0])
-            if (
-                "noalias" in names
-                and "byval" not in names
-                and all(modes)
-                and max(modes) >= contracts.WRITE
-            ):
+            if "noalias" in names and "byval" not in names and all(modes) and max(modes) >= WRITE:
                 message = "this pointer is also another argument, and one of the two is `noalias`: "
                 message += "it is undefined for the callee to write through one and use the other"
                 yield when_run(BROKEN_PROMISE, facts, call, other[1], message, hint=True)

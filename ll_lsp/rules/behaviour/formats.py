@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ll_lsp.analysis.facts import Facts
-from ll_lsp.analysis.pointers import callee_name, is_constant, is_definitive
+from ll_lsp.analysis.pointers import is_constant, is_definitive
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Fix, Rule, Severity
@@ -75,14 +75,14 @@ class _Wanted(NamedTuple):
 @body_check
 def formats(facts: Facts) -> Findings:
     for call in facts.all(ast.Call):
-        position = _FORMAT_POSITIONS.get(callee_name(call, call.node))
+        position = _FORMAT_POSITIONS.get(call.callee_name)
         if position is not None and position < len(call.node.arguments):
             yield from _check_call(facts, call, position)
 
 
 def _check_call(facts: Facts, call: Instruction[ast.Call], position: int) -> Findings:
     module, node = facts.module, call.node
-    callee = module.find(callee_name(call, node), ast.FunctionHeader)
+    callee = module.find(call.callee_name, ast.FunctionHeader)
     if not callee or not callee.node.is_declaration or module.triple.startswith(_OWN_CONVENTIONS):
         return
     if not callee.node.signature.variadic or len(callee.node.parameters) != position + 1:

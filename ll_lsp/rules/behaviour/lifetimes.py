@@ -6,16 +6,16 @@ from functools import partial
 from typing import cast
 
 from ll_lsp.analysis.accesses import Access, definite_accesses, footprint, memory_intrinsic
-from ll_lsp.analysis.contracts import READ
 from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, markers_before
-from ll_lsp.analysis.pointers import Base, callee_name, name_of, root_of
+from ll_lsp.analysis.pointers import Base, name_of, root_of
 from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.analysis.values import origin_of, traceable_accesses
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit import deletion, edits, naming
 from ll_lsp.llvm import types
+from ll_lsp.llvm.memory_effects import READ
 from ll_lsp.model.availability import reaches
 from ll_lsp.model.function import Argument, Function, Instruction, Local
 from ll_lsp.model.module import Module
@@ -102,7 +102,7 @@ def _dead_accesses(facts: Facts) -> list[tuple[_Instruction, Access, Base]]:
         for access in definite_accesses(facts.module, instruction)
     ]
     for call in facts.all(ast.Call):
-        if not memory_intrinsic(callee_name(call, call.node)):
+        if not memory_intrinsic(call.callee_name):
             for access in _pointers_passed(call.form):
                 if may_be_dead(root_of(facts.function, call, access.pointer), call):
                     candidates.append((call, access))
@@ -117,9 +117,7 @@ def _dead_accesses(facts: Facts) -> list[tuple[_Instruction, Access, Base]]:
 
 
 def _only_takes_note(instruction: _Instruction) -> bool:
-    node = instruction.node
-    name = callee_name(instruction, node) if isinstance(node, ast.Call) else ""
-    return _TAKES_NOTE_OF_ADDRESS.match(name) is not None
+    return _TAKES_NOTE_OF_ADDRESS.match(instruction.callee_name) is not None
 
 
 @per_form

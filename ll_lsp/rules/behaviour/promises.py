@@ -5,13 +5,13 @@ from functools import lru_cache, partial
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis import contracts, summaries
-from ll_lsp.analysis.contracts import ANYTHING, BOTH, WRITE, Contract, pointer_mode
+from ll_lsp.analysis.contracts import Contract, pointer_mode
 from ll_lsp.analysis.facts import Facts
-from ll_lsp.analysis.pointers import callee_name
 from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Act, Deed, Done
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Finding, Related, Rule, Severity
-from ll_lsp.model.attributes import Located, resolved
+from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
+from ll_lsp.model.attributes import AttributeSet, Located, resolved
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.rules.behaviour import weakening
@@ -102,7 +102,7 @@ def _suspects(facts: Facts, contract: Contract) -> Iterator[Done]:
     if contract.memory == ANYTHING:
         return
     for call in facts.all(ast.Call):
-        theirs = contracts.of_call(facts.module, call).memory
+        theirs = contracts.of_call(call).memory
         if theirs.other & ~contract.memory.other or theirs.argument:
             found = summaries.through_call(facts, call, MAX_DEPTH)
             yield from (done for done in found if done.deed.act in MODES)
@@ -143,7 +143,7 @@ def calls(facts: Facts) -> Findings:
     """A call's own attributes, where they promise more than its callee's."""
     module = facts.module
     for call in facts.all(ast.Call):
-        name = callee_name(call, call.node)
+        name = call.callee_name
         callee = module.find(name, ast.FunctionHeader) if _has_promises(call.form) else None
         if callee is None or callee.node.is_declaration:
             continue
@@ -169,7 +169,7 @@ def calls(facts: Facts) -> Findings:
 @per_form
 def _has_promises(form: Form) -> bool:
     node = cast(ast.Call, form.node)
-    names = {contracts.name_of(attribute) for attribute in form.all(ast.Attribute)}
+    names = AttributeSet(form.all(ast.Attribute)).names
     return bool(node.attributes or names & _LIMITING)
 
 
@@ -222,13 +222,11 @@ def _broken_attributes(module: Module, owner: Owner, breach: _Breach) -> list[Lo
     for located in resolved(
         module, owner, node.attributes if index is None else items[index].attributes
     ):
-        if not isinstance(located.node, ast.Attribute):
-            continue
-        names = frozenset([contracts.name_of(located.node)])
+        one = AttributeSet([located.node])
         if index is None:
-            alone = Contract(contracts.memory_limit(located.node) or ANYTHING, names)
+            alone = Contract(one.memory, one.names)
         else:
-            alone = Contract(parameters=(frozenset(),) * index + (names,))
+            alone = Contract(parameters=(frozenset(),) * index + (one.names,))
         if _breach(alone, breach.deed, False):
             found.append(located)
     return found
@@ -241,11 +239,11 @@ def unknown_callees(facts: Facts) -> Findings:
     if contract.memory.other & WRITE:
         return
     for call in facts.all(ast.Call):
-        name = callee_name(call, call.node)
+        name = call.callee_name
         callee = facts.module.find(name, ast.FunctionHeader)
         if not callee or not callee.node.is_declaration or name.startswith("@llvm."):
             continue
-        theirs = contracts.of_call(facts.module, call)
+        theirs = contracts.of_call(call)
         if theirs.memory.other & WRITE and "noreturn" not in theirs.properties:
             message = f"`{name}` may write any memory, but `{facts.function.name}` promises not to"
             yield when_run(BROKEN_PROMISE, facts, call, call.node.callee, message, hint=True)

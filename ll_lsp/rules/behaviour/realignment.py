@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.accesses import Access, is_volatile
-from ll_lsp.analysis.pointers import Address, callee_name, name_of
+from ll_lsp.analysis.pointers import Address, name_of
 from ll_lsp.checking.finding import Fix
 from ll_lsp.edit.changes import Edit
 from ll_lsp.model import attributes
@@ -79,7 +79,7 @@ def _claiming(instruction: Instruction[ast.Node], access: Access, actual: int) -
     if isinstance(node, ast.Load | ast.Store) and not node.atomicity:
         return Edit(instruction.span(node.pointer).after, f", align {actual}")
     # An element-wise atomic copy must claim at least the size of its elements.
-    if isinstance(node, ast.Call) and ".atomic" not in callee_name(instruction, node):
+    if isinstance(node, ast.Call) and ".atomic" not in instruction.callee_name:
         argument = next(each for each in node.arguments if each.value is access.pointer)
         if claim := attributes.find(argument.attributes, "align"):
             return Edit(instruction.span(claim.numbers[0]), str(actual))

@@ -6,7 +6,7 @@ from typing import cast
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.facts import Facts, Operand
-from ll_lsp.analysis.pointers import Base, callee_name, name_of, node_of, object_size
+from ll_lsp.analysis.pointers import Base, name_of, node_of, object_size
 from ll_lsp.analysis.reachability import Runs, cycles, how_often
 from ll_lsp.analysis.reloads import source_of
 from ll_lsp.analysis.values import origin_of
@@ -114,7 +114,7 @@ def _tail_call(facts: Facts, call: Instruction[ast.Call], tail: ast.Word) -> Fin
         base = origin_of(facts, call, argument.value).base
         if not _is_in_frame(base):
             continue
-        contract = contracts.of_call(facts.module, call)
+        contract = contracts.of_call(call)
         if contract.parameter(index) & {"byval", "inalloca", "preallocated", "swifterror"}:
             continue
         remove = Fix("Remove `tail`", [edits.remove_word(call.span(tail))], safe=True)
@@ -205,7 +205,7 @@ def allocas_outside_the_entry(facts: Facts) -> Findings:
 
 def _restores_stack(facts: Facts, loop: set[Block]) -> bool:
     calls = (call for call in facts.all(ast.Call) if call.block in loop)
-    return any(callee_name(call, call.node).startswith("@llvm.stackrestore") for call in calls)
+    return any(call.callee_name.startswith("@llvm.stackrestore") for call in calls)
 
 
 def _is_from_builtin(facts: Facts, node: ast.Alloca) -> bool:

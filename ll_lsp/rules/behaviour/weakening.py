@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any
 
-from ll_lsp.analysis.contracts import MODE_WORDS, memory_locations
 from ll_lsp.analysis.summaries import MODES, Deed
 from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm.memory_effects import MODE_WORDS
+from ll_lsp.model import attribute_arguments
 from ll_lsp.model.attributes import Located
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
@@ -38,7 +39,7 @@ def fixes(module: Module, owner: Owner, broken: list[Located], deeds: list[Deed]
 def _weakened(attribute: ast.Attribute | ast.StringAttribute, deeds: list[Deed]) -> str:
     if not isinstance(attribute, ast.Attribute) or attribute.name != "memory":
         return ""
-    modes = memory_locations(attribute)
+    modes = attribute_arguments.memory(attribute)
     for location in ("argmem", "inaccessiblemem"):
         modes.setdefault(location, modes[""])
     for deed in deeds:

@@ -3,11 +3,11 @@
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, producing_call
+from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call
 from ll_lsp.model.module import Module
-from ll_lsp.model.operand_sources import argument_attribute, as_kind, source, uncast_source
+from ll_lsp.model.operands import as_call, as_kind
+from ll_lsp.model.pointer_casts import Through
 from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
@@ -42,7 +42,10 @@ _HELPERS = ("@llvm.call.preallocated.arg", "@llvm.call.preallocated.teardown")
 
 @marked_argument_check("inalloca")
 def in_alloca(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
-    alloca = as_kind(uncast_source(module, call, argument.value, in_bounds=True), ast.Alloca)
+    alloca = as_kind(
+        call.operand(argument.value).stripped(Through.INBOUNDS_OFFSETS | Through.RETURNED),
+        ast.Alloca,
+    )
     if alloca and not alloca.node.has("inalloca") and argument is call.node.arguments[-1]:
         mark = Edit(alloca.span(alloca.node.keyword).after, " inalloca")
         message = "this is passed as `inalloca`, so its `alloca` must be `inalloca` too"
@@ -69,12 +72,12 @@ def setup(call: IntrinsicCall) -> Findings:
         yield ARGUMENT_MEMORY.at(call.value(0), "the number of arguments must be a literal")
     served: Statement[ast.Call] | None = None
     for use in call.function.uses.get(call.statement.name or "", ()):
-        user = as_kind(use.user, ast.Call)
+        user = as_call(use.user)
         if not isinstance(use.user.node, ast.Instruction) or (
-            user and callee_name(user) in _HELPERS
+            user and user.callee_name in _HELPERS
         ):
             continue
-        if user is None or not any(_is_bundled(b, use.ref) for b in user.node.bundles):
+        if user is None or not any(_is_bundled(b, use.value) for b in user.node.bundles):
             yield ARGUMENT_MEMORY.at(
                 use.span, 'this token belongs in a call\'s `"preallocated"` bundle'
             )
@@ -82,7 +85,7 @@ def setup(call: IntrinsicCall) -> Findings:
             yield ARGUMENT_MEMORY.at(
                 use.span, "this memory was set up for one call, and is used by two"
             )
-        elif count is not None and (passed := _preallocated_count(call.module, user)) != count:
+        elif count is not None and (passed := _preallocated_count(user)) != count:
             message = f"{count} arguments were set up, but this call has {passed} `preallocated`"
             yield ARGUMENT_MEMORY.at(use.span, message)
         elif count == 0:
@@ -94,16 +97,16 @@ def _is_bundled(bundle: ast.Bundle, token: ast.Value) -> bool:
     return bundle.tag.value == "preallocated" and token in bundle.operands
 
 
-def _preallocated_count(module: Module, call: Statement[ast.Call]) -> int:
+def _preallocated_count(call: Instruction[ast.Call]) -> int:
     positions = range(len(call.node.arguments))
-    return sum(bool(argument_attribute(module, call, at, "preallocated")) for at in positions)
+    return sum(bool(call.argument_attribute(at, "preallocated")) for at in positions)
 
 
 @intrinsic_check(ARGUMENT_MEMORY, name=r"call\.preallocated\.(arg|teardown)")
 def setup_token(call: IntrinsicCall) -> Findings:
-    found = source(call.module, call.statement, call.value(0))
-    maker = as_kind(found, ast.Call)
-    if found and not (maker and callee_name(maker) == _SETUP):
+    found = call.operand(0).source
+    maker = as_call(found)
+    if found and not (maker and maker.callee_name == _SETUP):
         yield ARGUMENT_MEMORY.at(call.value(0), f"this must be the token of `{_SETUP}`")
 
 
@@ -111,10 +114,11 @@ def setup_token(call: IntrinsicCall) -> Findings:
 def argument_slot(call: IntrinsicCall) -> Findings:
     groups = [call.statement[a] for a in call.node.attributes if isinstance(a, ast.GroupRef)]
     is_known = all(map(call.module.lookup, groups))
-    if is_known and "preallocated" not in function_attributes(call.module, call.statement):
+    if is_known and "preallocated" not in call.statement.function_attributes:
         message = "this call needs `preallocated(…)` after its arguments, with the argument's type"
         yield ARGUMENT_MEMORY.at(call.node.callee, message)
-    maker = producing_call(call.module, call.statement, call.value(0))
+    setup = as_call(call.operand(0).source)
+    maker = setup and intrinsic_call(setup)
     count = maker.integer(0) if maker and maker.name == "call.preallocated.setup" else None
     index = call.integer(1)
     is_checked_elsewhere = index is None and call.intrinsic.immediates

@@ -8,9 +8,9 @@ from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import callee_name, direct_callee, integer_constant
+from ll_lsp.model.intrinsic_calls import integer_constant
 from ll_lsp.model.module import Module
-from ll_lsp.model.operand_sources import as_kind, source
+from ll_lsp.model.operands import as_call, as_kind
 from ll_lsp.syntax import ast
 
 OPERAND_BUNDLE = Rule(
@@ -89,8 +89,8 @@ def _problem(module: Module, call: Instruction[ast.Call], bundle: ast.Bundle) ->
     count = _OPERAND_COUNTS.get(tag, len(operands))
     if len(operands) != count:
         return "takes one operand" if count == 1 else f"takes {count} operands"
-    first = source(module, call, operands[0]) if operands else None
-    maker = as_kind(first, ast.Call)
+    first = call.operand(operands[0]).source if operands else None
+    maker = as_call(first)
     match tag:
         case "funclet" if first and not as_kind(first, ast.FuncletPad):
             return "takes the token of a `catchpad` or a `cleanuppad`"
@@ -98,10 +98,10 @@ def _problem(module: Module, call: Instruction[ast.Call], bundle: ast.Bundle) ->
             return "takes an `i32` literal"
         case "ptrauth" if not _is_i32_literal(operands[0]) or operands[1].type is not types.I64:
             return "takes an `i32` literal, the key, and an `i64`, the discriminator"
-        case "ptrauth" if direct_callee(module, call):
+        case "ptrauth" if call.called_function:
             return "authenticates a pointer, so it is not for a direct call"
         case "preallocated" if first and not (
-            maker and callee_name(maker) == "@llvm.call.preallocated.setup"
+            maker and maker.callee_name == "@llvm.call.preallocated.setup"
         ):
             return "takes the token of `llvm.call.preallocated.setup`"
         case "clang.arc.attachedcall":
@@ -134,6 +134,6 @@ def _attached_call_problem(
 
 
 def _never_returns(module: Module, call: Instruction[ast.Call]) -> bool:
-    callee = direct_callee(module, call)
-    declared = function_attributes(module, callee) if callee else {}
-    return "noreturn" in declared or "noreturn" in function_attributes(module, call)
+    callee = call.called_function
+    declared = function_attributes(module, callee) if callee else ()
+    return "noreturn" in declared or "noreturn" in call.function_attributes

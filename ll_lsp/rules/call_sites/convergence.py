@@ -9,14 +9,9 @@ from ll_lsp.llvm.releases import between, since
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.availability import reaches
 from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.intrinsic_calls import (
-    callee_name,
-    direct_callee,
-    has_fixed_attributes,
-    intrinsic_call,
-)
+from ll_lsp.model.intrinsic_calls import has_fixed_attributes, intrinsic_call
 from ll_lsp.model.module import Module
-from ll_lsp.model.operand_sources import as_kind, source
+from ll_lsp.model.operands import as_kind
 from ll_lsp.syntax import ast
 
 CONVERGENCE_CONTROL = Rule(
@@ -72,7 +67,7 @@ def convergence(function: Function) -> Findings:
 
 
 def _role(call: Instruction[ast.Call] | None) -> str | None:
-    name = (callee_name(call) if call else None) or ""
+    name = (call.callee_name if call else None) or ""
     role = name.removeprefix(_PREFIX)
     return role if role in ("entry", "anchor", "loop") else None
 
@@ -84,11 +79,11 @@ def _operation(module: Module, call: Instruction[ast.Call]) -> _Operation:
 
 
 def _is_convergent(module: Module, call: Instruction[ast.Call]) -> bool:
-    if "convergent" in function_attributes(module, call):
+    if "convergent" in call.function_attributes:
         return True
-    if known := intrinsic_call(module, call):
+    if known := intrinsic_call(call):
         return "convergent" in known.intrinsic.properties
-    callee = direct_callee(module, call)
+    callee = call.called_function
     if callee is None or has_fixed_attributes(module, callee):
         return False
     return "convergent" in function_attributes(module, callee)
@@ -112,11 +107,7 @@ def _problem(
 ) -> str | None:
     call, role, token, is_convergent = operation
     header = as_kind(function.header, ast.FunctionHeader)
-    if (
-        token
-        and source(module, call, token)
-        and not _role(function.defining(call, token, ast.Call))
-    ):
+    if token and call.operand(token).source and not _role(function.defining(call, token, ast.Call)):
         return "a convergence token must come from one of the convergence intrinsics"
     if role == "entry" and header and "convergent" not in function_attributes(module, header):
         return f"`{function.name}` must be `convergent` to have an entry token"

@@ -9,9 +9,8 @@ from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import NamedType, PointerType, StructType
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import callee_name
 from ll_lsp.model.module import Module
-from ll_lsp.model.operand_sources import as_kind
+from ll_lsp.model.operands import as_call
 from ll_lsp.syntax import ast
 
 INLINE_ASM = Rule(
@@ -118,7 +117,7 @@ def branching_target(module: Module, call: Instruction[ast.Call], node: ast.Call
         for option in node.callee.options:
             if option.text == "unwind":
                 yield INLINE_ASM.at(option, "the assembly of a `callbr` cannot unwind")
-    elif callee_name(call) != _KILL:
+    elif call.callee_name != _KILL:
         yield INLINE_ASM.at(node.callee, f"`callbr` is only for inline assembly and `{_KILL}`")
     elif module.release < 22:
         yield INLINE_ASM.at(node.callee, "`callbr` of this needs LLVM 22", releases=until(21))
@@ -135,7 +134,7 @@ def _is_dead_end(call: Instruction[ast.Call], destination: ast.Value) -> bool:
     if block is None or not block.instructions:
         return True
     first = block.instructions[0]
-    marker = as_kind(first, ast.Call)
+    marker = as_call(first)
     if marker:
-        return callee_name(marker) == "@llvm.amdgcn.unreachable"
+        return marker.callee_name == "@llvm.amdgcn.unreachable"
     return isinstance(first.node, ast.Unreachable | ast.Broken)

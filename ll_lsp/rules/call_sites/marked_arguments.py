@@ -6,7 +6,7 @@ from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import direct_callee, has_fixed_attributes
+from ll_lsp.model.intrinsic_calls import has_fixed_attributes
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
@@ -33,7 +33,7 @@ def _passes_pointers(call: ast.Call) -> bool:
 @statement_check(on=ast.Call, when=_passes_pointers)
 def _calls(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
     marks = _marks(call.form)
-    callee = direct_callee(module, call)
+    callee = call.called_function
     if callee and _marks(callee.form) and not has_fixed_attributes(module, callee):
         marks = marks | _marks(callee.form)
     if not marks:

@@ -8,9 +8,9 @@ from ll_lsp.edit.changes import Edit, Place
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import PointerType, Type
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, callee_name
+from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
 from ll_lsp.model.module import Module
-from ll_lsp.model.operand_sources import is_keyword, source
+from ll_lsp.model.operands import is_keyword
 from ll_lsp.syntax import ast
 
 MUSTTAIL = Rule(
@@ -89,7 +89,7 @@ def _signature_problems(
     if convention in _TAIL_CONVENTIONS and module.release >= _FIRST_WITH_FREE_SIGNATURES:
         yield from _tail_convention_problems(call, caller, convention)
         return
-    if not (callee_name(call) or "").startswith(INTRINSIC_PREFIX):
+    if not call.callee_name.startswith(INTRINSIC_PREFIX):
         if len(ours.parameters) != len(theirs.parameters):
             count = len(ours.parameters)
             yield node.argument_list, f"`musttail` needs as many parameters as the caller's {count}"
@@ -139,7 +139,7 @@ def _return_problems(module: Module, call: Instruction[ast.Call]) -> Iterator[_P
     rest = [i for i in call.block.instructions if i.index > call.index][:2]
     result: Instruction[ast.Node] = call
     if rest and isinstance(cast := rest[0].node, ast.Cast) and cast.opcode == "bitcast":
-        if source(module, rest[0], cast.operand) not in (None, call):
+        if rest[0].operand(cast.operand).source not in (None, call):
             yield rest[0].span(cast.operand), "a `bitcast` after `musttail` must be of its result"
         result = rest.pop(0)
     if not rest or isinstance(rest[0].node, ast.Broken):
@@ -147,6 +147,6 @@ def _return_problems(module: Module, call: Instruction[ast.Call]) -> Iterator[_P
     if not isinstance(rest[0].node, ast.Ret):
         yield call.node.tail or call.node, "a `musttail` call must be followed directly by `ret`"
     elif value := rest[0].node.value:
-        returned = source(module, rest[0], value)
+        returned = rest[0].operand(value).source
         if returned not in (None, result) and not is_keyword(returned, "undef", "poison"):
             yield rest[0].span(value), "after `musttail`, this must be the result of that call"

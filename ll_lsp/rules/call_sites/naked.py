@@ -3,8 +3,8 @@
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.releases import since
-from ll_lsp.model.attributes import resolved
-from ll_lsp.model.function import Function, Use
+from ll_lsp.model.function import Function
+from ll_lsp.model.operands import Use
 from ll_lsp.syntax import ast
 
 NAKED_PARAMETER = Rule(
@@ -28,16 +28,13 @@ NAKED_PARAMETER = Rule(
 
 @function_check(NAKED_PARAMETER)
 def parameter_uses(function: Function) -> Findings:
-    if function.node is None or not function.arguments:
-        return
-    written = resolved(function.module, function.header, function.node.attributes)
-    if not any(isinstance(node, ast.Attribute) and node.name == "naked" for _, node in written):
+    if not function.arguments or "naked" not in function.function_attributes:
         return
     for argument in function.arguments:
-        for use in filter(_is_operand, function.uses.get(argument.name, ())):
+        for use in filter(_is_operand, argument.uses):
             message = f"a `naked` function has no prologue to receive `{argument.name}`"
             yield NAKED_PARAMETER.at(use.span, message, releases=since(20))
 
 
 def _is_operand(use: Use) -> bool:
-    return all(node.value is not use.ref for node in use.user.form.all(ast.ValueMetadata))
+    return all(node.value is not use.value for node in use.user.form.all(ast.ValueMetadata))

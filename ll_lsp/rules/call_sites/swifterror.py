@@ -6,10 +6,11 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import attributes
-from ll_lsp.model.function import Argument, Function, Instruction, Use
+from ll_lsp.model.function import Argument, Function, Instruction
 from ll_lsp.model.intrinsic_calls import integer_constant
 from ll_lsp.model.module import Module
-from ll_lsp.model.operand_sources import argument_attribute, as_kind, source, uncast_source
+from ll_lsp.model.operands import Use, as_call, as_kind
+from ll_lsp.model.pointer_casts import Through
 from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
 from ll_lsp.syntax import ast
 
@@ -71,11 +72,10 @@ def _uses(module: Module, function: Function, name: str) -> Findings:
 def _is_allowed(module: Module, use: Use) -> bool:
     node = use.user.node
     if isinstance(node, ast.Store):
-        return use.ref is node.pointer
-    if call := as_kind(use.user, ast.Call):
+        return use.value is node.pointer
+    if call := as_call(use.user):
         return all(
-            argument.value is not use.ref
-            or argument_attribute(module, call, position, "swifterror")
+            argument.value is not use.value or call.argument_attribute(position, "swifterror")
             for position, argument in enumerate(call.node.arguments)
         )
     return isinstance(node, ast.Load) or not isinstance(node, ast.Instruction)
@@ -83,8 +83,8 @@ def _is_allowed(module: Module, use: Use) -> bool:
 
 @marked_argument_check("swifterror")
 def passed(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
-    found = source(module, call, argument.value)
-    behind = uncast_source(module, call, argument.value, in_bounds=True)
+    found = call.operand(argument.value).source
+    behind = call.operand(argument.value).stripped(Through.INBOUNDS_OFFSETS | Through.RETURNED)
     if alloca := as_kind(behind, ast.Alloca):
         if not alloca.node.has("swifterror"):
             mark = Edit(alloca.span(alloca.node.allocated).before, "swifterror ")

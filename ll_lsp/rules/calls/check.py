@@ -1,7 +1,6 @@
 """Finds each call's callee once, and has every kind of mismatch reported."""
 
 from ll_lsp.analysis.call_mismatches import Kind, mismatches
-from ll_lsp.analysis.callees import callee_of
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
@@ -29,7 +28,7 @@ from ll_lsp.syntax import ast
     when=lambda node: not isinstance(node.callee, ast.InlineAsm),
 )
 def call_against_callee(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
-    callee = callee_of(module, call)
+    callee = call.callee
     found = mismatches(module, call, callee) if callee else None
     if not callee or not found:
         return

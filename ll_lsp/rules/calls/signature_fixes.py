@@ -198,7 +198,7 @@ def for_result(site: Site) -> Iterator[Fix]:
         yield Fix(title, [Edit(call.span().before, f"{name} = "), *changes])
     elif source is VOID and not uses:
         yield Fix(title, [*changes, Renaming(function, call, None)])
-    elif all(use.ref.type is source for use in uses):
+    elif all(use.value.type is source for use in uses):
         yield Fix(title, changes)
     elif source is not VOID:
         for opcode in casts.casts_between(source, target):

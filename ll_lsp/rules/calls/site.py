@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.call_mismatches import Kind, Mismatch, mismatches
-from ll_lsp.analysis.callees import Callee, callee_of, calls_to
+from ll_lsp.analysis.callees import calls_to
 from ll_lsp.checking.finding import Related
 from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
+from ll_lsp.model.operands import Callee
 from ll_lsp.syntax import ast
 
 
@@ -77,7 +78,7 @@ def _way(site: Site, mismatch: Mismatch) -> _Way:
 
 
 def _sites(module: Module, calls: Iterable[Instruction[ast.Call]]) -> Iterator[Site]:
-    return (Site(module, call, callee) for call in calls if (callee := callee_of(module, call)))
+    return (Site(module, call, callee) for call in calls if (callee := call.callee))
 
 
 def _survey(module: Module, name: str | None) -> _Survey:

@@ -130,7 +130,7 @@ def _unhide(block: Block, before: Instruction[ast.Node]) -> Iterator[Fix]:
     defined = [block.name, *(statement.name for statement in inside if statement.name)]
     uses = [use for name in defined for use in function.uses.get(name, [])]
     if function.locals.get(block.name) is not block:
-        uses = [use for use in uses if use.user[use.ref] != block.name]
+        uses = [use for use in uses if use.user[use.value] != block.name]
     if all(use.user.block is block for use in uses):
         yield Fix("Remove what never runs", [Removal(function, block), *map(removal, inside)])
     targets = before.block.successors + block.successors

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.analysis.callees import callee_of
 from ll_lsp.checking.checks import Findings, function_check, statement_check
 from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import casts, values
@@ -66,12 +65,12 @@ def global_types(module: Module, user: Statement[ast.Node], ref: ast.GlobalRef) 
 @statement_check(
     TYPE_MISMATCH, on=ast.Call, when=lambda call: isinstance(call.callee, ast.GlobalRef)
 )
-def callee_types(module: Module, user: Statement[ast.Call], call: ast.Call) -> Findings:
+def callee_types(module: Module, user: Instruction[ast.Call], call: ast.Call) -> Findings:
     assert isinstance(call.callee, ast.GlobalRef)
     actual, wanted = global_type(module, user[call.callee]), callee_type(module, call)
     if actual is wanted or actual is None:
         return
-    callee = callee_of(module, user)
+    callee = user.callee
     if callee and actual.space == wanted.space and actual.pointee is callee.header.node.signature:
         return  # The rules for calls say what differs.
     yield from _global(module, user, call.callee, wanted, actual)

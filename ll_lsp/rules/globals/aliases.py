@@ -7,9 +7,10 @@ from ll_lsp.checking.finding import Finding, Related
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, TYPED_POINTERS, since
-from ll_lsp.model.constants import is_undefined, stripped, unsigned_value
+from ll_lsp.model.constants import is_undefined, unsigned_value
 from ll_lsp.model.cycles import first_of_each_cycle
 from ll_lsp.model.module import Module
+from ll_lsp.model.pointer_casts import stripped
 from ll_lsp.model.type_facts import is_value_type
 from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.globals.codes import INVALID_ALIAS

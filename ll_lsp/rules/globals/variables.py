@@ -9,8 +9,8 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL, since
 from ll_lsp.model.bodies import functions_in
-from ll_lsp.model.constants import stripped
 from ll_lsp.model.module import Module
+from ll_lsp.model.pointer_casts import stripped
 from ll_lsp.model.type_facts import (
     is_opaque,
     is_scalable,

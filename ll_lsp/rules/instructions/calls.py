@@ -1,16 +1,15 @@
 """A call against the function type that it spells out, and types that only intrinsics may pass."""
 
 from ll_lsp.analysis.call_mismatches import mismatches
-from ll_lsp.analysis.callees import callee_of
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import ALL, Releases, since
-from ll_lsp.model.constants import stripped
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
+from ll_lsp.model.pointer_casts import stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.type_facts import (
     acting_as_token,
@@ -51,7 +50,7 @@ def _takes(signature: types.FunctionType, given: tuple[types.Type, ...]) -> bool
 )
 def written_type(module: Module, statement: Instruction[ast.Call], node: ast.Call) -> Findings:
     signature, given = node.signature, _given(node)
-    callee = callee_of(module, statement)
+    callee = statement.callee
     if callee and mismatches(module, statement, callee):
         return  # It is reported against the callee.
     if not is_sound(module, signature) or not all(is_value_type(module, t) for t in given):

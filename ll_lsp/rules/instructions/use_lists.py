@@ -74,7 +74,7 @@ def _local_uses(module: Module, function: Function, name: str) -> int | None:
         return None
     if isinstance(local, Block) and any("blockaddress" in c.text for c in module.all_chunks()):
         return None
-    return sum(_is_operand(use.user.form, use.ref) for use in function.uses.get(name, ()))
+    return sum(_is_operand(use.user.form, use.value) for use in function.uses.get(name, ()))
 
 
 def _global_uses(module: Module, name: str, directive: Statement[ast.Node]) -> int | None:

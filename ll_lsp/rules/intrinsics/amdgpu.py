@@ -7,8 +7,8 @@ from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import PointerType, VectorType
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument
-from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name
-from ll_lsp.model.operand_sources import Source, as_kind, source
+from ll_lsp.model.intrinsic_calls import IntrinsicCall
+from ll_lsp.model.operands import Source, as_call, as_kind
 from ll_lsp.syntax import ast
 
 AMDGPU_INTRINSIC = Rule(
@@ -66,8 +66,8 @@ def chain(call: IntrinsicCall) -> Findings:
     following = next(
         (i for i in call.statement.block.instructions if i.index > call.statement.index), None
     )
-    marker = as_kind(following, ast.Call)
-    if marker and callee_name(marker) == "@llvm.amdgcn.unreachable":
+    marker = as_call(following)
+    if marker and marker.callee_name == "@llvm.amdgcn.unreachable":
         return
     if following and not isinstance(following.node, ast.Unreachable | ast.Broken):
         message = "this never returns, so `unreachable` must follow it"
@@ -76,7 +76,7 @@ def chain(call: IntrinsicCall) -> Findings:
 
 @intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.set\.inactive\.chain\.arg")
 def inactive_lanes(call: IntrinsicCall) -> Findings:
-    found = source(call.module, call.statement, call.value(1))
+    found = call.operand(1).source
     if _caller_convention(call) not in (None, *_CHAINS):
         yield AMDGPU_INTRINSIC.at(call.node.callee, "only a function of a chain can call this")
     elif found and (
@@ -88,7 +88,7 @@ def inactive_lanes(call: IntrinsicCall) -> Findings:
 
 @intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.init\.exec\.from\.input")
 def execution_mask(call: IntrinsicCall) -> Findings:
-    found = source(call.module, call.statement, call.value(0))
+    found = call.operand(0).source
     if found and not _is_scalar_parameter(found):
         yield AMDGPU_INTRINSIC.at(
             call.value(0), "this must be an `inreg` parameter", releases=since(21)
@@ -134,7 +134,7 @@ def _packed_matrix(call: IntrinsicCall, position: int, format_at: int, factor: i
 
 @intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.call\.whole\.wave")
 def whole_wave_call(call: IntrinsicCall) -> Findings:
-    found = source(call.module, call.statement, call.value(0))
+    found = call.operand(0).source
     target = as_kind(found, ast.FunctionHeader)
     convention = target.node.convention if target else None
     if (

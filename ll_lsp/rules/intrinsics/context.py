@@ -10,9 +10,9 @@ from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.releases import since
 from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, integer_constant
+from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.model.module import Module
-from ll_lsp.model.operand_sources import Source, as_kind, is_null, source, uncast_source
+from ll_lsp.model.operands import Source, as_call, as_kind, is_null
 from ll_lsp.model.type_facts import telling_apart
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
@@ -83,7 +83,7 @@ def deoptimization_result(call: IntrinsicCall) -> Findings:
     elif not isinstance(following.node, ast.Ret):
         yield INTRINSIC_CONTEXT.at(call.node.callee, "a `ret` must follow this call directly")
     elif value := following.node.value:
-        returned = source(call.module, following, value)
+        returned = following.operand(value).source
         if returned and returned is not statement:
             yield INTRINSIC_CONTEXT.at(
                 following.span(value), "this must be the result of the call above"
@@ -119,14 +119,14 @@ def escaped_locals(call: IntrinsicCall) -> Findings:
     elif next(_escapes(call.function)) is not call.statement:
         yield INTRINSIC_CONTEXT.at(call.node.callee, "a function can call this only once")
     for argument in call.arguments:
-        found = uncast_source(call.module, call.statement, argument.value)
+        found = call.statement.operand(argument.value).stripped()
         if found and not is_null(found) and not _is_static_alloca(found):
             message = "only `null`, or an `alloca` of fixed size in the entry block, can escape"
             yield INTRINSIC_CONTEXT.at(argument.value, message)
 
 
 def _escapes(function: Function) -> Iterator[Instruction[ast.Call]]:
-    return (call for call in function.all(ast.Call) if callee_name(call) == "@llvm.localescape")
+    return (call for call in function.all(ast.Call) if call.callee_name == "@llvm.localescape")
 
 
 def _is_static_alloca(found: Source) -> bool:
@@ -138,7 +138,7 @@ def _is_static_alloca(found: Source) -> bool:
 
 @intrinsic_check(INTRINSIC_CONTEXT, name="localrecover")
 def recovered_local(call: IntrinsicCall) -> Findings:
-    found = uncast_source(call.module, call.statement, call.value(0))
+    found = call.operand(0).stripped()
     header = as_kind(found, ast.FunctionHeader)
     parent = function_of(call.module, header) if header else None
     if parent is None:
@@ -155,8 +155,8 @@ def recovered_local(call: IntrinsicCall) -> Findings:
 
 @intrinsic_check(INTRINSIC_CONTEXT, name=r"callbr\.landingpad")
 def indirect_output(call: IntrinsicCall) -> Findings:
-    found = source(call.module, call.statement, call.value(0))
-    branch, block = as_kind(found, ast.Call), call.statement.block
+    found = call.operand(0).source
+    branch, block = as_call(found), call.statement.block
     if found is None or not call.function.edges_known:
         return
     if branch is None or branch.node.opcode != "callbr":

@@ -5,13 +5,12 @@ from typing import cast
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import types
+from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import FunctionType, PointerType, Type, VectorType
-from ll_lsp.model import attribute_arguments
-from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import IntrinsicCall, callee_name, intrinsic_call
-from ll_lsp.model.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
+from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call
+from ll_lsp.model.operands import as_call, as_kind, is_keyword, is_null
 from ll_lsp.model.type_facts import telling_apart
 from ll_lsp.syntax import ast
 
@@ -57,7 +56,7 @@ def collector(call: IntrinsicCall) -> Findings:
 
 @intrinsic_check(GARBAGE_COLLECTION, name="gcroot")
 def root(call: IntrinsicCall) -> Findings:
-    found = uncast_source(call.module, call.statement, call.value(0))
+    found = call.operand(0).stripped()
     slot, description = as_kind(found, ast.Alloca), call.value(1)
     if found and not slot:
         yield GARBAGE_COLLECTION.at(call.value(0), "a root must be an `alloca`")
@@ -98,15 +97,11 @@ def statepoint(call: IntrinsicCall) -> Findings:
 
 
 def _limits_memory(call: IntrinsicCall) -> bool:
-    attributes = function_attributes(call.module, call.statement)
-    node = attributes["memory"].node if "memory" in attributes else None
-    accesses = None
-    if isinstance(node, ast.Attribute):
-        accesses = attribute_arguments.readable(attribute_arguments.memory, node)
-    if not accesses:
+    attributes = call.statement.function_attributes
+    if "memory" not in attributes:
         return any(name in attributes for name in _LIMITED_EFFECTS)
-    elsewhere = {access for location, access in accesses.items() if location != "argmem"}
-    return elsewhere == {"none"} or not any("write" in access for access in accesses.values())
+    memory = attributes.memory
+    return not memory._replace(argument=0).anywhere or not memory.anywhere & WRITE
 
 
 def _wrapped_call(call: IntrinsicCall, wrapped: FunctionType) -> Finding | None:
@@ -141,8 +136,8 @@ def _wrapped_call(call: IntrinsicCall, wrapped: FunctionType) -> Finding | None:
 @intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.statepoint")
 def token_uses(call: IntrinsicCall) -> Findings:
     for use in call.function.uses.get(call.statement.name or "", ()):
-        user = as_kind(use.user, ast.Call)
-        is_projection = user and (callee_name(user) or "").startswith(_PROJECTIONS)
+        user = as_call(use.user)
+        is_projection = user and user.callee_name.startswith(_PROJECTIONS)
         if not is_projection and isinstance(use.user.node, ast.Instruction):
             message = "only `gc.result` and `gc.relocate` can use a statepoint's token"
             yield GARBAGE_COLLECTION.at(use.span, message)
@@ -163,17 +158,17 @@ def _statepoint_of(call: IntrinsicCall) -> IntrinsicCall | None:
     maker = _token_maker(call)
     if maker is None or not isinstance(maker.node, ast.Call):
         return None
-    found = intrinsic_call(call.module, cast("Instruction[ast.Call]", maker))
+    found = intrinsic_call(cast("Instruction[ast.Call]", maker))
     return found if found and found.name == "gc.statepoint" else None
 
 
 @intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.(result|relocate)")
 def projection_token(call: IntrinsicCall) -> Findings:
-    found = source(call.module, call.statement, call.value(0))
-    maker = as_kind(_token_maker(call), ast.Call)
+    found = call.operand(0).source
+    maker = as_call(_token_maker(call))
     if found is None or call.function.damaged:
         return
-    if maker and (callee_name(maker) or "").startswith(_STATEPOINT):
+    if maker and maker.callee_name.startswith(_STATEPOINT):
         return
     message = "this must be a statepoint's token, or a landing pad that only one statepoint reaches"
     releases = until(14) if is_keyword(found, "undef", "poison") else since(7)

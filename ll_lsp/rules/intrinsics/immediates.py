@@ -13,7 +13,6 @@ from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
     IntrinsicCall,
-    direct_callee,
     has_fixed_attributes,
     integer_constant,
     names_a_global,
@@ -98,7 +97,7 @@ def other_intrinsics(module: Module, call: Instruction[ast.Call], node: ast.Call
     assert isinstance(node.callee, ast.GlobalRef)
     if not call.slots[node.callee.slot].startswith(INTRINSIC_PREFIX):
         return ()
-    header = direct_callee(module, call)
+    header = call.called_function
     if header is None or has_fixed_attributes(module, header):
         return ()
     return [

@@ -7,7 +7,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since, until
 from ll_lsp.llvm.types import IntType, PointerType, VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
-from ll_lsp.model.operand_sources import as_kind, is_keyword, is_null, source, uncast_source
+from ll_lsp.model.operands import as_kind, is_keyword, is_null
 from ll_lsp.model.type_facts import sizeless_part
 from ll_lsp.syntax import ast
 
@@ -114,7 +114,7 @@ def thread_pointer(call: IntrinsicCall) -> Findings:
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"threadlocal\.address")
 def thread_local_address(call: IntrinsicCall) -> Findings:
-    found = source(call.module, call.statement, call.value(0))
+    found = call.operand(0).source
     target = as_kind(found, ast.Global)
     if found and not (target and target.node.has("thread_local")):
         message = "this must be the name of a `thread_local` global"
@@ -125,28 +125,28 @@ def thread_local_address(call: IntrinsicCall) -> Findings:
 def lifetime_marker(call: IntrinsicCall) -> Findings:
     if len(call.arguments) != 1:
         return  # The older form, with a size, took any pointer.
-    found = source(call.module, call.statement, call.value(0))
+    found = call.operand(0).source
     if found and not as_kind(found, ast.Alloca) and not is_keyword(found, "poison"):
         yield INTRINSIC_OPERAND.at(call.value(0), "only an `alloca` itself has a lifetime to mark")
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name="stackprotector")
 def stack_protector_slot(call: IntrinsicCall) -> Findings:
-    found = uncast_source(call.module, call.statement, call.value(1))
+    found = call.operand(1).stripped()
     if found and not as_kind(found, ast.Alloca):
         yield INTRINSIC_OPERAND.at(call.value(1), "the guard's slot must be an `alloca`")
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"init\.trampoline")
 def trampoline_target(call: IntrinsicCall) -> Findings:
-    found = uncast_source(call.module, call.statement, call.value(1))
+    found = call.operand(1).stripped()
     if found and not as_kind(found, ast.FunctionHeader):
         yield INTRINSIC_OPERAND.at(call.value(1), "a trampoline's target must be a named function")
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"eh\.exception(code|pointer)")
 def caught_exception(call: IntrinsicCall) -> Findings:
-    found = source(call.module, call.statement, call.value(0))
+    found = call.operand(0).source
     pad = as_kind(found, ast.FuncletPad)
     if found and not (pad and pad.node.opcode == "catchpad"):
         yield INTRINSIC_OPERAND.at(call.value(0), "this must be the token of a `catchpad`")
@@ -154,7 +154,7 @@ def caught_exception(call: IntrinsicCall) -> Findings:
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"coro\.id")
 def coroutine_parts(call: IntrinsicCall) -> Findings:
-    found = uncast_source(call.module, call.statement, call.value(3))
+    found = call.operand(3).stripped()
     variable = as_kind(found, ast.Variable)
     if found is None or is_null(found) or (variable and _is_fixed_table(variable.node)):
         return

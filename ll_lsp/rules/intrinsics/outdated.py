@@ -14,13 +14,7 @@ from ll_lsp.llvm.upgrades import Upgrade
 from ll_lsp.model import attributes
 from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import (
-    INTRINSIC_PREFIX,
-    Identity,
-    callee_name,
-    identify,
-    integer_constant,
-)
+from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, Identity, identify, integer_constant
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
@@ -88,7 +82,7 @@ def _has_only_types_after(name: str, stem: str) -> bool:
 
 def _calls(module: Module, name: str) -> list[Instruction[ast.Call]]:
     calls = (call for function in all_functions(module, name) for call in function.all(ast.Call))
-    return [call for call in calls if callee_name(call) == name]
+    return [call for call in calls if call.callee_name == name]
 
 
 def _rename(module: Module, header: Statement[ast.FunctionHeader], new_name: str) -> Iterator[Fix]:
@@ -146,7 +140,7 @@ def _alignments(call: Instruction[ast.Call], position: int) -> list[Edit] | None
     arguments = call.node.arguments
     alignment = integer_constant(arguments[position].value)
     # The pointers that are accessed: just before the alignment, or first in `memcpy` and its kin.
-    is_masked = "masked" in (callee_name(call) or "")
+    is_masked = "masked" in call.callee_name
     candidates = arguments[position - 1 : position] if is_masked else arguments[:2]
     pointers = [a for a in candidates if isinstance(a.type_ref.type.scalar, PointerType)]
     if alignment is None or alignment < 0 or alignment.bit_count() > 1:

@@ -13,7 +13,6 @@ from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
     Identity,
-    callee_name,
     identify,
     identify_in,
     names_a_global,
@@ -80,7 +79,7 @@ def _is_judged(name: str) -> bool:
 
 def _first_call(module: Module, name: str) -> Instruction[ast.Call] | None:
     calls = (c for function in all_functions(module, name) for c in function.all(ast.Call))
-    return next((call for call in calls if callee_name(call) == name), None)
+    return next((call for call in calls if call.callee_name == name), None)
 
 
 @statement_check(INTRINSIC_SIGNATURE, on=ast.Call, when=names_a_global)

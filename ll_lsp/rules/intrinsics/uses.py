@@ -7,7 +7,7 @@ from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.intrinsics import lookup
 from ll_lsp.llvm.releases import ALL, since, until
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, callee_name
+from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Form, Statement
@@ -45,8 +45,8 @@ def definitions(module: Module, header: Statement[ast.Node], node: ast.FunctionH
 
 @statement_check(INTRINSIC_USE, on=ast.Call, when=lambda call: call.opcode == "invoke")
 def invocations(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
-    name = callee_name(call)
-    if name is None or not name.startswith(INTRINSIC_PREFIX):
+    name = call.callee_name
+    if not name.startswith(INTRINSIC_PREFIX):
         return
     intrinsic = lookup(names.bare(name), module.release)
     if intrinsic is None and not module.find(name, ast.FunctionHeader):

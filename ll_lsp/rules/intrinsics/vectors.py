@@ -6,7 +6,6 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model import attribute_arguments
-from ll_lsp.model.attributes import resolved
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.syntax import ast
 
@@ -105,16 +104,9 @@ def splice(call: IntrinsicCall) -> Findings:
 
 
 def _least_vscale(call: IntrinsicCall) -> int:
-    function = call.function
-    for found in resolved(
-        call.module, function.header, function.node.attributes if function.node else ()
-    ):
-        if isinstance(found.node, ast.Attribute) and found.name == "vscale_range":
-            bounds = attribute_arguments.readable(
-                attribute_arguments.one_or_two_integers, found.node
-            )
-            return max(bounds[0], 1) if bounds else 1
-    return 1
+    found = call.function.function_attributes.keyword("vscale_range")
+    bounds = found and attribute_arguments.readable(attribute_arguments.one_or_two_integers, found)
+    return max(bounds[0], 1) if bounds else 1
 
 
 @intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.partial\.reduce\.f?add")
