@@ -10,13 +10,12 @@ from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
 from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model.function import Block, Instruction
 from ll_lsp.model.operands import Use
 from ll_lsp.syntax import ast
 
-FIRST_TO_NEED_WILLRETURN = 15
 _MAX_CLOBBERS = 10
 _PINNED = (ast.Phi, ast.Alloca, ast.LandingPad, ast.FuncletPad)
 
@@ -68,7 +67,7 @@ def can_sink(facts: Facts, instruction: Instruction[ast.Node]) -> Verdict:
             obstacles.append(Obstacle.CONVERGENT)
         if "nounwind" not in properties:
             obstacles.append(Obstacle.UNWINDS)
-        if may_hang and facts.module.release >= FIRST_TO_NEED_WILLRETURN:
+        if may_hang and facts.module.release in features.SINKING_NEEDS_WILLRETURN:
             obstacles.append(Obstacle.WILLRETURN)
     blockers = [Blocker(obstacle, instruction) for obstacle in obstacles]
     return Verdict(target, [*blockers, *_on_the_way(facts, instruction, target)], may_hang)

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ll_lsp.edit.changes import Change, Edit, removal
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.model.function import Block, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Span, Statement
-
-_FIRST_WITH_POISON = 12
 
 
 def later(compute: Callable[[], Iterable[Change]]) -> Iterator[Change]:
@@ -130,4 +128,4 @@ def filler(module: Module, type_: types.Type) -> str | None:
         return None
     if isinstance(type_, types.FunctionType):
         return None
-    return "poison" if module.release >= _FIRST_WITH_POISON else "undef"
+    return "poison" if module.release in features.POISON else "undef"

@@ -8,10 +8,11 @@ from ll_lsp.analysis.accesses import footprint
 from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import live_ranges, markers
 from ll_lsp.analysis.pointers import Base, address_of, name_of, node_of, objects_of
-from ll_lsp.analysis.sinking import FIRST_TO_NEED_WILLRETURN, Blocker, Obstacle, Verdict, can_sink
+from ll_lsp.analysis.sinking import Blocker, Obstacle, Verdict, can_sink
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import Block, Code, Inline, Line, Place, clipped, joined, paragraph, prose
+from ll_lsp.llvm import features
 from ll_lsp.llvm.memory_effects import ANYTHING, READ, WRITE, MemoryEffects
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.function import Argument, Instruction
@@ -105,7 +106,7 @@ def reason(blocker: Blocker) -> Line:
 
 def release_note(verdict: Verdict) -> str | None:
     """What to add when `willreturn` alone decides."""
-    first = FIRST_TO_NEED_WILLRETURN
+    first = min(features.SINKING_NEEDS_WILLRETURN)
     if [blocker.obstacle for blocker in verdict.blockers] == [Obstacle.WILLRETURN]:
         return f"Nothing else blocks it, and `opt` minds this only from LLVM {first}."
     if verdict.may_hang and not verdict.blockers:

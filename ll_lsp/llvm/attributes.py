@@ -1,9 +1,11 @@
 """Keyword attributes: which releases read each, where it may stand and which types it suits."""
 
 from enum import Enum
+from itertools import combinations
 from typing import NamedTuple
 
-from ll_lsp.llvm.releases import Releases
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL, NONE, Releases, since
 from ll_lsp.llvm.tables import parse_releases, read_lines
 
 
@@ -111,3 +113,49 @@ ATTRIBUTES = _load()
 TYPE_ATTRIBUTES = frozenset(
     name for name, info in ATTRIBUTES.items() if info.argument is Argument.TYPE
 )
+
+MEMORY_LOCATIONS: dict[str, Releases] = {
+    "argmem": ALL,
+    "inaccessiblemem": ALL,
+    "errnomem": since(21),
+    "target_mem0": since(22),
+    "target_mem1": since(22),
+}
+
+Conflicts = dict[frozenset[str], Releases]
+
+
+def _exclusive(names: str, releases: Releases = ALL) -> Conflicts:
+    return {frozenset(pair): releases for pair in combinations(names.split(), 2)}
+
+
+def _sme_states(storage: str, releases: Releases) -> Conflicts:
+    states = " ".join(
+        f'"aarch64_{s}_{storage}"' for s in ("new", "in", "out", "inout", "preserves")
+    )
+    agnostic = _exclusive(f'{states} "aarch64_za_state_agnostic"', since(20))
+    return agnostic | _exclusive(states, releases)
+
+
+PARAMETER_CONFLICTS = {
+    **_exclusive("byval inalloca preallocated byref nest sret inreg"),
+    **_exclusive("sret inreg", NONE),
+    **_exclusive("inalloca readonly"),
+    **_exclusive("sret returned"),
+    **_exclusive("zeroext signext"),
+    **_exclusive("readnone readonly writeonly"),
+    **_exclusive("writable readnone"),
+    **_exclusive("writable readonly"),
+}
+FUNCTION_CONFLICTS = {
+    **_exclusive("noinline alwaysinline"),
+    **_exclusive("optnone optdebug optsize"),
+    **_exclusive("optnone optdebug minsize"),
+    **_exclusive("sanitize_realtime sanitize_realtime_blocking"),
+    **_exclusive("readnone readonly writeonly", ALL - features.MEMORY_ATTRIBUTE),
+    **_exclusive("readnone inaccessiblememonly", ALL - features.MEMORY_ATTRIBUTE),
+    **_exclusive("readnone inaccessiblemem_or_argmemonly", ALL - features.MEMORY_ATTRIBUTE),
+    **_exclusive('"aarch64_pstate_sm_enabled" "aarch64_pstate_sm_compatible"', since(16)),
+    **_sme_states("za", since(19)),
+    **_sme_states("zt0", since(18)),
+}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ll_lsp.llvm import features
 from ll_lsp.llvm.mangling import mangle
 from ll_lsp.llvm.memory_effects import ANYTHING, NOTHING, READ, WRITE, MemoryEffects
-from ll_lsp.llvm.releases import TYPED_POINTERS
 from ll_lsp.llvm.type_patterns import Pattern
 from ll_lsp.llvm.types import VOID, FunctionType, StructType, Type
 
@@ -86,7 +86,7 @@ class Intrinsic:
 
     def match(self, signature: FunctionType) -> Match | Mismatch:
         """Whether a function of this type is this intrinsic, whatever its name's suffix says."""
-        if self.release not in TYPED_POINTERS:
+        if self.release not in features.TYPED_POINTERS:
             signature = _erased(signature)
         if len(signature.parameters) != len(self.parameters):
             return Mismatch("count")
@@ -118,7 +118,7 @@ class Intrinsic:
 
     def _mismatch(self, index: int, pattern: Pattern, overloads: Sequence[Type]) -> Mismatch:
         expected = pattern.resolve(overloads)
-        if expected is not None and self.release not in TYPED_POINTERS:
+        if expected is not None and self.release not in features.TYPED_POINTERS:
             expected = expected.erased
         wanted = str(pattern if expected is None else expected)
         for slot, overload in enumerate(overloads):

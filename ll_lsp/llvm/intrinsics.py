@@ -8,9 +8,10 @@ import os
 from bisect import bisect_left
 from functools import cache, lru_cache
 
+from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsic import Intrinsic, Match, Mismatch
 from ll_lsp.llvm.mangling import demangle
-from ll_lsp.llvm.releases import ALL, TYPED_POINTERS, Releases
+from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.llvm.tables import DATA, parse_releases, read_lines
 from ll_lsp.llvm.type_patterns import Pattern, parse_pattern
 from ll_lsp.llvm.types import FunctionType
@@ -30,7 +31,6 @@ __all__ = [
 
 PREFIX = "llvm."
 _GENERIC = "generic"
-_FIRST_OPAQUE_BY_DEFAULT = 15
 
 
 @lru_cache(maxsize=4096)
@@ -81,8 +81,8 @@ def signature_from_name(
     if intrinsic is None:
         return None
     if typed_pointers is None:
-        typed_pointers = release < _FIRST_OPAQUE_BY_DEFAULT
-    typed_pointers &= release in TYPED_POINTERS
+        typed_pointers = release in features.TYPED_BY_DEFAULT
+    typed_pointers &= release in features.TYPED_POINTERS
     suffix = name[len(intrinsic.name) + 1 :]
     overloads = (demangle(suffix, typed_pointers) or demangle(suffix)) if suffix else []
     return None if overloads is None else intrinsic.signature(overloads, typed_pointers)

@@ -124,3 +124,34 @@ DEBUG_RECORDS: dict[str, tuple[str, ...]] = {
     "#dbg_label": ("label", "location"),
 }
 """Each record's operands. The matching `llvm.dbg` intrinsic has its location as `!dbg`."""
+
+
+def _tags(names: str, releases: Releases = ALL) -> dict[str, Releases]:
+    return dict.fromkeys(names.split(), releases)
+
+
+TAGS = {
+    "!DIBasicType": _tags("base_type unspecified_type") | _tags("string_type", since(12)),
+    "!DIFixedPointType": _tags("base_type"),
+    "!DIStringType": _tags("string_type"),
+    "!DIDerivedType": {
+        **_tags("typedef pointer_type ptr_to_member_type reference_type rvalue_reference_type"),
+        **_tags("const_type volatile_type restrict_type atomic_type member inheritance friend"),
+        **_tags("set_type", since(13)),
+        **_tags("immutable_type", since(14)),
+        **_tags("variable", since(18)),
+        **_tags("LLVM_ptrauth_type template_alias", since(19)),
+    },
+    "!DICompositeType": {
+        **_tags("array_type structure_type union_type enumeration_type class_type variant_part"),
+        **_tags("namelist", since(14)),
+        **_tags("variant", since(21)),
+    },
+    "!DITemplateValueParameter": _tags(
+        "template_value_parameter GNU_template_template_param GNU_template_parameter_pack"
+    ),
+    "!DIImportedEntity": _tags("imported_module imported_declaration"),
+}
+
+INTEGER_FLAGS = {"wchar_size": ALL, "SemanticInterposition": since(11)}
+STRING_LISTS = {"!llvm.ident": ALL, "!llvm.commandline": since(8)}

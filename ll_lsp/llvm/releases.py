@@ -23,6 +23,4 @@ def until(last: int) -> Releases:
 
 ALL = between(OLDEST, NEWEST)
 NONE: Releases = frozenset()
-
-TYPED_POINTERS = until(15)
-"""The releases that tell `i8*` from `i32*`. Later ones read both as `ptr`."""
+UPCOMING: Releases = frozenset({NEXT})

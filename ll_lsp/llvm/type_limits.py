@@ -1,6 +1,6 @@
 """Which types can be built from which. Each answer is the set of releases that refuse."""
 
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
 from ll_lsp.llvm.target_types import traits
 
@@ -17,7 +17,7 @@ def as_width(bits: int) -> Releases:
 def as_pointee(type_: types.Type) -> Releases:
     if type_ in _NOT_DATA:
         return ALL
-    return since(13) if type_ is types.X86_AMX else NONE
+    return features.X86_AMX_CHECK if type_ is types.X86_AMX else NONE
 
 
 def as_variable(type_: types.Type) -> Releases:

@@ -4,20 +4,13 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
+from ll_lsp.llvm.attributes import MEMORY_LOCATIONS
 from ll_lsp.llvm.memory_effects import MODE_WORDS
-from ll_lsp.llvm.releases import ALL, Releases, since
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.build.types import integer_value
 
 T = TypeVar("T")
 
-MEMORY_LOCATIONS: dict[str, Releases] = {
-    "argmem": ALL,
-    "inaccessiblemem": ALL,
-    "errnomem": since(21),
-    "target_mem0": since(22),
-    "target_mem1": since(22),
-}
 CAPTURE_COMPONENTS = ("none", "address", "address_is_null", "provenance", "read_provenance")
 FLOAT_CLASSES = (
     *("all", "nan", "snan", "qnan", "inf", "ninf", "pinf", "norm", "nnorm", "pnorm"),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from ll_lsp.llvm import keywords, opcodes
+from ll_lsp.llvm import features, keywords, opcodes
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local, Misnumbered
 from ll_lsp.model.module import Module, derived
@@ -16,8 +16,6 @@ from ll_lsp.syntax.name_search import may_mention
 from ll_lsp.syntax.statement import Form, Statement
 
 HIGHEST_NUMBER = 2**32 - 1
-FIRST_WITH_GAPS = 18
-"""From this release, numbers need only increase."""
 
 
 def functions_in(module: Module, chunk: Chunk) -> list[Function]:
@@ -245,7 +243,8 @@ class _Builder:
             self._next, self._counted = number + 1, True
 
     def _may_skip_to(self, number: int) -> bool:
-        return self._next < number <= HIGHEST_NUMBER and self._module.release >= FIRST_WITH_GAPS
+        has_gaps = self._module.release in features.NUMBERING_GAPS
+        return has_gaps and self._next < number <= HIGHEST_NUMBER
 
     def _link(self) -> None:
         function = self.function

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsics import Intrinsic, Mismatch, lookup
 from ll_lsp.llvm.releases import OLDEST
 from ll_lsp.llvm.types import FunctionType, IntType, NamedType, StructType, Type
@@ -18,8 +19,6 @@ from ll_lsp.syntax.statement import Statement
 
 INTRINSIC_PREFIX = ("@llvm.", '@"llvm.')
 """How the canonical name of an intrinsic starts."""
-
-_FIRST_KEEPING_MISMATCHED_ATTRIBUTES = 21
 
 
 class Identity(NamedTuple):
@@ -80,7 +79,7 @@ def has_fixed_attributes(module: Module, header: Statement[ast.FunctionHeader]) 
         return False
     intrinsic, mismatch, upgrade = identify(module, name, header.node.signature)
     if mismatch and not upgrade:
-        return module.release < _FIRST_KEEPING_MISMATCHED_ATTRIBUTES
+        return module.release not in features.MISMATCH_KEEPS_ATTRIBUTES
     return bool(intrinsic or upgrade)
 
 

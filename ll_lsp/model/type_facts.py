@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.llvm import type_limits, types
-from ll_lsp.llvm.releases import ALL, NONE, TYPED_POINTERS, Releases, since
+from ll_lsp.llvm import features, type_limits, types
+from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast
 
-REFUSING_RECURSION = since(20)
-"""The releases that refuse to define a struct that holds itself. To others it has no size."""
-
-_FIRST_WITH_SCALABLE_TUPLES = 17
 _CONTAINERS = (types.StructType, types.ArrayType)
 _SIZELESS = (types.VOID, types.LABEL, types.METADATA, types.TOKEN)
 
@@ -22,7 +18,7 @@ def telling_apart(one: Type, other: Type) -> Releases:
     """The releases in which two types differ."""
     if one is other:
         return NONE
-    return TYPED_POINTERS if one.erased is other.erased else ALL
+    return features.TYPED_POINTERS if one.erased is other.erased else ALL
 
 
 @derived
@@ -76,7 +72,7 @@ def sizeless_part(module: Module, type_: Type) -> Type | None:
     if type_ in _SIZELESS or isinstance(type_, types.FunctionType):
         return type_
     parts = list(contents(module, type_))
-    if module.release not in REFUSING_RECURSION and size_of(module, type_) is None:
+    if module.release not in features.RECURSION_CHECK and size_of(module, type_) is None:
         endless = next((part for part in parts if holds_itself(module, part)), None)
         if endless:
             return endless
@@ -94,7 +90,7 @@ def _spoils_size(module: Module, type_: Type) -> bool:
     body = module.resolve(type_)
     if isinstance(body, types.StructType):
         one_vector = len(set(body.fields)) == 1 and isinstance(body.fields[0], types.VectorType)
-        is_tuple = one_vector and module.release >= _FIRST_WITH_SCALABLE_TUPLES
+        is_tuple = one_vector and module.release in features.SCALABLE_STRUCTS
         return not is_tuple and any(is_scalable(module, field) for field in body.fields)
     if isinstance(type_, types.TargetType):
         return not traits(type_).sized
@@ -117,5 +113,5 @@ def target_parts(module: Module, type_: Type) -> list[types.TargetType]:
 def acting_as_token(type_: Type | None) -> Releases:
     """The releases that hold its values to the limits of `token`."""
     if isinstance(type_, types.TargetType) and traits(type_).token_like:
-        return since(22)
+        return features.TOKEN_LIKE_TYPES
     return ALL if type_ is types.TOKEN else NONE

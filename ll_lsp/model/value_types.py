@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
@@ -124,7 +124,9 @@ def address_type(module: Module, node: ast.Global) -> types.PointerType | None:
         return module.pointer_to(node.value_type, target.space)
     if node.space:
         return module.pointer_to(node.value_type, node.space.value)
-    is_function = isinstance(node, ast.FunctionHeader) and module.release >= 8
+    is_function = (
+        isinstance(node, ast.FunctionHeader) and module.release in features.FUNCTION_ADDRSPACE
+    )
     return module.pointer_to(node.value_type, module.layout.program_space if is_function else 0)
 
 
@@ -135,5 +137,5 @@ def global_type(module: Module, name: str) -> types.PointerType | None:
 
 def callee_type(module: Module, call: ast.Call) -> types.PointerType:
     """The type that a call takes its callee to have."""
-    program = module.layout.program_space if module.release >= 8 else 0
+    program = module.layout.program_space if module.release in features.FUNCTION_ADDRSPACE else 0
     return module.pointer_to(call.signature, call.space.value if call.space else program)

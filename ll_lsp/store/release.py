@@ -5,18 +5,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ll_lsp.llvm import attributes
-from ll_lsp.llvm.releases import ALL, NEWEST, TYPED_POINTERS, Releases, since
+from ll_lsp.llvm import attributes, features
+from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.store.constructs import constructs
 from ll_lsp.store.implied_pointees import releases_implying
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
-_LAST_TYPED_BY_DEFAULT = 14
 _EXPECTS_REJECTION = re.compile(r"RUN: *not +(?:--crash +)?(?:llvm-as|opt)\b")
-OPAQUE_POINTERS = since(15)
-"""The releases that read `ptr` in full, and without being asked to."""
 
 
 class Evidence(NamedTuple):
@@ -66,10 +63,10 @@ def in_context(evidence: Evidence, opening: str) -> Evidence:
 
 def apparent_release(evidence: Evidence) -> int:
     """The newest release, unless the syntax shows that the file is older."""
-    typed = evidence.readers & TYPED_POINTERS
+    typed = evidence.readers & features.TYPED_POINTERS
     if typed and evidence.typed_pointers and not evidence.opaque_pointers:
-        return min(typed, key=lambda release: abs(release - _LAST_TYPED_BY_DEFAULT))
-    readers = evidence.readers & (OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
+        return min(typed, key=lambda release: abs(release - max(features.TYPED_BY_DEFAULT)))
+    readers = evidence.readers & (features.OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
     return max(readers, default=NEWEST)
 
 
@@ -77,11 +74,11 @@ def possible_releases(evidence: Evidence) -> Releases:
     """Those that the file may be meant for, as far as its syntax shows."""
     if evidence.upcoming:
         return evidence.readers & {NEWEST}
-    return evidence.readers & (OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
+    return evidence.readers & (features.OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
 
 
 def has_typed_pointers(evidence: Evidence, release: int) -> bool:
     """Whether `release` tells this module's pointers apart by their pointees."""
-    if evidence.opaque_pointers or release not in TYPED_POINTERS:
+    if evidence.opaque_pointers or release not in features.TYPED_POINTERS:
         return False
-    return evidence.typed_pointers or release <= _LAST_TYPED_BY_DEFAULT
+    return evidence.typed_pointers or release in features.TYPED_BY_DEFAULT

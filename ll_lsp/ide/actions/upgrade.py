@@ -8,9 +8,9 @@ from ll_lsp.checking.registry import checks_for
 from ll_lsp.edit.changes import Change
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.actions import Action
+from ll_lsp.llvm import features
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
-from ll_lsp.store.release import OPAQUE_POINTERS
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.workspace import checker
 
@@ -31,7 +31,7 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
 
 
 def _is_outdated(module: Module) -> bool:
-    if module.pinned and module.pinned not in OPAQUE_POINTERS:
+    if module.pinned and module.pinned not in features.OPAQUE_POINTERS:
         return False
     if module.chunks_showing(lambda evidence: evidence.typed_pointers):
         return True

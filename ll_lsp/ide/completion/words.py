@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from ll_lsp.ide.completion import values
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best
 from ll_lsp.ide.completion.place import CALLS, Place
-from ll_lsp.llvm import attributes, glossary, keywords, opcodes, types
+from ll_lsp.llvm import attributes, features, glossary, keywords, opcodes, types
+from ll_lsp.llvm.attributes import MEMORY_LOCATIONS
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.glossary import Kind as Meaning
 from ll_lsp.llvm.memory_effects import MODE_WORDS
@@ -17,7 +18,6 @@ from ll_lsp.syntax.parser import shared_parser
 _COMMON_TYPES = ("i32", "i64", "i1", "i8", "i16", "i128", "float", "double")
 _WITHOUT_RESULT = (opcodes.TERMINATORS - {*CALLS, "catchswitch"}) | {"store", "fence"}
 _CONSTANT_OPERATIONS = {"getelementptr", "blockaddress", "splat", "asm"}
-_FIRST_WITH_POISON = 12
 _ONLY_ON_FUNCTIONS = {"gc", "personality", "prefalign", "prefix", "prologue"}
 
 
@@ -79,7 +79,7 @@ def _constants(place: Place) -> list[str]:
         return ["none"]
     own = ["true", "false"] if type_ is types.I1 else []
     own += ["null"] if isinstance(type_, types.PointerType) else []
-    poison = ["poison"] if place.module.release >= _FIRST_WITH_POISON else []
+    poison = ["poison"] if place.module.release in features.POISON else []
     return [] if type_ is types.VOID else [*own, *poison, "undef", "zeroinitializer"]
 
 
@@ -162,7 +162,7 @@ def attribute_arguments(place: Place) -> Iterator[Item]:
     if not is_memory or place.last != ",":  # The default access comes first.
         yield from _keywords(MODE_WORDS if is_memory else arguments.CAPTURE_COMPONENTS)
     if place.last in ("(", ","):
-        locations = (word for word, known in arguments.MEMORY_LOCATIONS.items() if release in known)
+        locations = (word for word, known in MEMORY_LOCATIONS.items() if release in known)
         for word in locations if is_memory else ["ret"]:
             if word not in written:
                 yield Item(word, Kind.FIELD, template=(f"{word}: ",))

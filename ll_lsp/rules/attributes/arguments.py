@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING_ARGUMENTS, Argument, Place
-from ll_lsp.llvm.releases import ALL, NEXT, since, until
+from ll_lsp.llvm import features
+from ll_lsp.llvm.attributes import ATTRIBUTES, MEMORY_LOCATIONS, UPCOMING_ARGUMENTS, Argument, Place
+from ll_lsp.llvm.releases import ALL, NEXT
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.attributes import AttributeSet
@@ -123,14 +124,16 @@ def _alignment(site: Site, attribute: ast.Attribute) -> Findings:
     elif value > 1 << 32:
         yield ATTRIBUTE_ARGUMENT.at(number, f"the largest alignment is {1 << 32}")
     elif value > 1 << 29:
-        message = f"an alignment above {1 << 29} needs LLVM 14"
-        yield ATTRIBUTE_ARGUMENT.at(number, message, releases=until(13))
+        message = f"an alignment above {1 << 29} needs LLVM {min(features.LARGE_ALIGNMENTS)}"
+        yield ATTRIBUTE_ARGUMENT.at(number, message, releases=ALL - features.LARGE_ALIGNMENTS)
     if number.end < attribute.end:
-        first = 13 if site.place is Place.FUNCTION else 11
+        is_function = site.place is Place.FUNCTION
+        readers = features.FUNCTION_ALIGN_PARENTHESES if is_function else features.ALIGN_PARENTHESES
+        message = f"parentheses after `align` need LLVM {min(readers)}"
         yield ATTRIBUTE_ARGUMENT.at(
             attribute,
-            f"parentheses after `align` need LLVM {first}",
-            releases=until(first - 1),
+            message,
+            releases=ALL - readers,
             fixes=_respell(attribute, f"align {value}"),
         )
 
@@ -155,7 +158,9 @@ def _range(attribute: ast.Attribute) -> Findings:
     low, high = (bound.value % modulus for bound in attribute.numbers)
     if low == high:
         message = "the bounds are equal; only the empty range may have that, written `0, 0`"
-        yield ATTRIBUTE_ARGUMENT.at(attribute, message, releases=ALL if low else until(19))
+        yield ATTRIBUTE_ARGUMENT.at(
+            attribute, message, releases=ALL if low else ALL - features.EMPTY_RANGES
+        )
 
 
 def _list(attribute: ast.Attribute) -> Findings:
@@ -165,7 +170,7 @@ def _list(attribute: ast.Attribute) -> Findings:
         yield _malformed(attribute, error)
         return
     for word in attribute.arguments.inner if attribute.arguments else ():
-        readers = arguments.MEMORY_LOCATIONS.get(word.text, ALL)
+        readers = MEMORY_LOCATIONS.get(word.text, ALL)
         if readers != ALL:
             message = f"the location `{word.text}` needs LLVM {min(readers)}"
             yield ATTRIBUTE_ARGUMENT.at(word, message, releases=ALL - readers)
@@ -208,10 +213,11 @@ def vscale_bounds(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
         return
     low, high = bounds[0], bounds[-1]
     if low == 0:
-        yield Fault(ATTRIBUTE_ARGUMENT, attribute, "`vscale` is never below 1", since(14))
+        message = "`vscale` is never below 1"
+        yield Fault(ATTRIBUTE_ARGUMENT, attribute, message, features.VSCALE_MIN_CHECK)
     elif low > high > 0:
         message = f"the least `vscale`, {low}, is above the greatest, {high}"
         yield Fault(ATTRIBUTE_ARGUMENT, attribute, message)
     elif low.bit_count() > 1 or high.bit_count() > 1:
         message = "the bounds of `vscale` must be powers of two"
-        yield Fault(ATTRIBUTE_ARGUMENT, attribute, message, since(17))
+        yield Fault(ATTRIBUTE_ARGUMENT, attribute, message, features.VSCALE_POWER_CHECK)

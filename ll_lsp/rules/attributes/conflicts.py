@@ -1,15 +1,21 @@
 """Attributes that contradict each other, or that need another which is missing."""
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
 from typing import TypeVar
 
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.attributes import ATTRIBUTES, Place
+from ll_lsp.llvm import features
+from ll_lsp.llvm.attributes import (
+    ATTRIBUTES,
+    FUNCTION_CONFLICTS,
+    PARAMETER_CONFLICTS,
+    Conflicts,
+    Place,
+)
 from ll_lsp.llvm.memory_effects import WRITE
-from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
+from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attributes import AttributeSet
@@ -32,45 +38,8 @@ ATTRIBUTE_CONFLICT = Rule(
 )
 
 N = TypeVar("N", bound=ast.Node)
-Conflicts = dict[frozenset[str], Releases]
-
-
-def _exclusive(names: str, releases: Releases = ALL) -> Conflicts:
-    return {frozenset(pair): releases for pair in combinations(names.split(), 2)}
-
-
-def _sme_states(storage: str, releases: Releases) -> Conflicts:
-    states = " ".join(
-        f'"aarch64_{s}_{storage}"' for s in ("new", "in", "out", "inout", "preserves")
-    )
-    agnostic = _exclusive(f'{states} "aarch64_za_state_agnostic"', since(20))
-    return agnostic | _exclusive(states, releases)
-
-
-_PARAMETER_CONFLICTS = {
-    **_exclusive("byval inalloca preallocated byref nest sret inreg"),
-    **_exclusive("sret inreg", NONE),
-    **_exclusive("inalloca readonly"),
-    **_exclusive("sret returned"),
-    **_exclusive("zeroext signext"),
-    **_exclusive("readnone readonly writeonly"),
-    **_exclusive("writable readnone"),
-    **_exclusive("writable readonly"),
-}
-_FUNCTION_CONFLICTS = {
-    **_exclusive("noinline alwaysinline"),
-    **_exclusive("optnone optdebug optsize"),
-    **_exclusive("optnone optdebug minsize"),
-    **_exclusive("sanitize_realtime sanitize_realtime_blocking"),
-    **_exclusive("readnone readonly writeonly", until(15)),
-    **_exclusive("readnone inaccessiblememonly", until(15)),
-    **_exclusive("readnone inaccessiblemem_or_argmemonly", until(15)),
-    **_exclusive('"aarch64_pstate_sm_enabled" "aarch64_pstate_sm_compatible"', since(16)),
-    **_sme_states("za", since(19)),
-    **_sme_states("zt0", since(18)),
-}
 _CONTESTED = frozenset(
-    name for pair in (*_PARAMETER_CONFLICTS, *_FUNCTION_CONFLICTS) for name in pair
+    name for pair in (*PARAMETER_CONFLICTS, *FUNCTION_CONFLICTS) for name in pair
 )
 _ONCE = ("nest", "returned", "sret", "swiftself", "swiftasync", "swifterror")
 _ONCE_AMONG_VARIADIC = ("nest", "returned")
@@ -96,7 +65,7 @@ def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
         if site.place is Place.FUNCTION:
             continue
         present = site.keywords
-        for attribute, message, releases in _clashes(module, present, _PARAMETER_CONFLICTS):
+        for attribute, message, releases in _clashes(module, present, PARAMETER_CONFLICTS):
             fixes = removal(form, attribute)
             yield ATTRIBUTE_CONFLICT.at(attribute, message, releases=releases, fixes=fixes)
         for other in site.attributes if "immarg" in present else ():
@@ -104,8 +73,9 @@ def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
             if name != "immarg" and (name is None or name in ATTRIBUTES):
                 yield ATTRIBUTE_CONFLICT.at(
                     other,
-                    "an `immarg` parameter can have no other attribute, but `range` from LLVM 21",
-                    releases=until(20) if name == "range" else ALL,
+                    "an `immarg` parameter can have no other attribute, "
+                    f"but `range` from LLVM {min(features.IMMARG_RANGES)}",
+                    releases=ALL - features.IMMARG_RANGES if name == "range" else ALL,
                     fixes=removal(form, other),
                 )
 
@@ -149,7 +119,7 @@ def variadic_struct_return(module: Module, call: Instruction[ast.Call], node: as
 
 @set_check
 def on_a_function(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
-    for attribute, message, releases in _clashes(module, attributes.by_name, _FUNCTION_CONFLICTS):
+    for attribute, message, releases in _clashes(module, attributes.by_name, FUNCTION_CONFLICTS):
         yield Fault(ATTRIBUTE_CONFLICT, attribute, message, releases, remove)
 
 
@@ -165,7 +135,7 @@ def prerequisites(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     key = attributes.string("sign-return-address-key")
     if key and not attributes.string("sign-return-address"):
         message = '`"sign-return-address-key"` needs `"sign-return-address"` as well'
-        yield Fault(ATTRIBUTE_CONFLICT, key, message, since(19), remove)
+        yield Fault(ATTRIBUTE_CONFLICT, key, message, features.SIGNING_KEY_CHECK, remove)
     has_identity = isinstance(owner, ast.FunctionHeader) and not owner.has("unnamed_addr")
     if "jumptable" in present and has_identity:
         message = "a `jumptable` function must be `unnamed_addr`"

@@ -3,8 +3,8 @@
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import Place
-from ll_lsp.llvm.releases import since
 from ll_lsp.model.module import Module
 from ll_lsp.rules.attributes.sites import Site, removal, sites
 from ll_lsp.syntax import ast
@@ -23,8 +23,6 @@ OUTDATED_ATTRIBUTE = Rule(
     "shows that it reads the new spelling.",
 )
 
-_WITH_MEMORY = since(16)
-_WITH_CAPTURES = since(21)
 _ACCESSES = {"readnone": (), "readonly": ("read",), "writeonly": ("write",)}
 _LOCATIONS = {
     "argmemonly": ("argmem",),
@@ -44,11 +42,15 @@ def outdated_attributes(module: Module, form: Form) -> Findings:
 
 def _nocapture(module: Module, attribute: ast.Attribute) -> Finding:
     def fixes() -> list[Fix]:
-        safe = module.is_surely_for(_WITH_CAPTURES)
+        safe = module.is_surely_for(features.CAPTURES_ATTRIBUTE)
         return [Fix("Change to `captures(none)`", [Edit(attribute, "captures(none)")], safe)]
 
-    message = "since LLVM 21, `nocapture` is written `captures(none)`"
-    return OUTDATED_ATTRIBUTE.at(attribute, message, releases=_WITH_CAPTURES, fixes=fixes)
+    message = (
+        f"since LLVM {min(features.CAPTURES_ATTRIBUTE)}, `nocapture` is written `captures(none)`"
+    )
+    return OUTDATED_ATTRIBUTE.at(
+        attribute, message, releases=features.CAPTURES_ATTRIBUTE, fixes=fixes
+    )
 
 
 def _memory_effects(module: Module, form: Form, site: Site) -> Findings:
@@ -60,11 +62,12 @@ def _memory_effects(module: Module, form: Form, site: Site) -> Findings:
 
     def fixes() -> list[Fix]:
         removals = [edit for a in old[1:] for fix in removal(form, a)() for edit in fix.edits]
-        safe = module.is_surely_for(_WITH_MEMORY)
+        safe = module.is_surely_for(features.MEMORY_ATTRIBUTE)
         return [Fix(f"Change to `{modern}`", [Edit(old[0], modern), *removals], safe)]
 
-    message = f"since LLVM 16, `{' '.join(a.name for a in old)}` is written `{modern}`"
-    yield OUTDATED_ATTRIBUTE.at(old[0], message, releases=_WITH_MEMORY, fixes=fixes)
+    first = min(features.MEMORY_ATTRIBUTE)
+    message = f"since LLVM {first}, `{' '.join(a.name for a in old)}` is written `{modern}`"
+    yield OUTDATED_ATTRIBUTE.at(old[0], message, releases=features.MEMORY_ATTRIBUTE, fixes=fixes)
 
 
 def _as_memory(names: list[str]) -> str:

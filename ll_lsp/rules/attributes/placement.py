@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import ATTRIBUTES, Place
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attributes import AttributeSet, function_attributes
 from ll_lsp.model.function import Instruction
@@ -27,7 +28,7 @@ MISPLACED_ATTRIBUTE = Rule(
     fix="Removes the attribute. Unsafe: it may have been meant for another place.",
 )
 
-_CALLS_ONLY = {"builtin": since(7), '"aarch64_zt0_undef"': since(20)}
+_CALLS_ONLY = {"builtin": ALL, '"aarch64_zt0_undef"': features.ZT0_UNDEF}
 
 
 @form_check(MISPLACED_ATTRIBUTE, on=Form)

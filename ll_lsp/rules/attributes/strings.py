@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import Place
-from ll_lsp.llvm.releases import Releases, between, since
+from ll_lsp.llvm.string_attributes import BOOLEANS, LATER_FRAME_POINTERS, NUMBERS, SYNTAXES
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.attributes import AttributeSet, function_attributes
 from ll_lsp.model.module import Module
@@ -30,67 +30,6 @@ STRING_ATTRIBUTE_VALUE = Rule(
 )
 
 
-class _Syntax(NamedTuple):
-    pattern: str
-    wanted: str
-    releases: Releases
-    choices: Collection[str] = ()
-
-
-def _one_of(choices: str, releases: Releases, optional: bool = False) -> _Syntax:
-    words = choices.split()
-    pattern = "|".join(words) + "|" * optional
-    return _Syntax(pattern, " or ".join(f'`"{word}"`' for word in words), releases, words)
-
-
-def _boolean(releases: Releases) -> _Syntax:
-    return _one_of("true false", releases, optional=True)
-
-
-_DENORMAL = "(ieee|preserve-sign|positive-zero|dynamic)?"
-_DENORMAL_MODES = _Syntax(
-    f"{_DENORMAL}(,{_DENORMAL})?",
-    "one or two of `ieee`, `preserve-sign`, `positive-zero` and `dynamic`, with a comma between",
-    since(20),
-)
-_BOOLEANS = {
-    **dict.fromkeys(
-        (
-            *("less-precise-fpmad", "no-infs-fp-math", "no-nans-fp-math", "no-jump-tables"),
-            *("no-signed-zeros-fp-math", "no-inline-line-tables", "profile-sample-accurate"),
-            "use-sample-profile",
-        ),
-        _boolean(since(13)),
-    ),
-    "unsafe-fp-math": _boolean(between(13, 21)),
-    "approx-func-fp-math": _boolean(between(15, 21)),
-    "loader-replaceable": _boolean(since(21)),
-    "marked_for_windows_hot_patching": _boolean(since(21)),
-    "allow_direct_access_in_hot_patch_function": _boolean(since(21)),
-}
-"""These are checked on parameters and results too."""
-_SYNTAXES = {
-    **_BOOLEANS,
-    "frame-pointer": _one_of("all non-leaf none reserved non-leaf-no-reserve", since(10)),
-    "sign-return-address": _one_of("all non-leaf none", since(18)),
-    "sign-return-address-key": _one_of("a_key b_key", since(18)),
-    "branch-target-enforcement": _boolean(since(18)),
-    "branch-protection-pauth-lr": _boolean(since(19)),
-    "guarded-control-stack": _boolean(since(19)),
-    "denormal-fp-math": _DENORMAL_MODES,
-    "denormal-fp-math-f32": _DENORMAL_MODES,
-    "patchable-function-entry-section": _Syntax("(?s:.+)", "a section's name", since(21)),
-    "alloc-variant-zeroed": _Syntax("(?s:.+)", "a function's name", since(21)),
-    "target-features": _Syntax(
-        "([-+][^,]*(,[-+][^,]*)*)?", "a list of features that each start with `+` or `-`", since(22)
-    ),
-}
-_NUMBERS = {
-    "patchable-function-entry": since(10),
-    "patchable-function-prefix": since(10),
-    "warn-stack-size": since(13),
-}
-_LATER_FRAME_POINTERS = {"reserved": 19, "non-leaf-no-reserve": 22}
 _VECTOR_PARAMETER = r"(?:[vu]|[lRLU](?:s\d+|n?\d*))(?:a\d+)?"
 _VECTOR_VARIANT = re.compile(
     r"_ZGV(?P<isa>_LLVM_|.)[MN](?P<lanes>x|0*[1-9]\d*)"
@@ -100,16 +39,16 @@ _VECTOR_VARIANT = re.compile(
 
 def _value_faults(attribute: ast.StringAttribute) -> Iterator[Fault]:
     key, value = attribute.key, attribute.value or ""
-    if (syntax := _SYNTAXES.get(key)) and not re.fullmatch(syntax.pattern, value):
+    if (syntax := SYNTAXES.get(key)) and not re.fullmatch(syntax.pattern, value):
         message = f'`"{key}"` must be {syntax.wanted}'
         mend = _respell(attribute, syntax.choices)
         yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, syntax.releases, mend)
-    elif key in _NUMBERS and _unsigned(value) is None:
+    elif key in NUMBERS and _unsigned(value) is None:
         message = f'`"{key}"` must be a number from 0 to {(1 << 32) - 1}'
-        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, _NUMBERS[key])
-    elif key == "frame-pointer" and (first := _LATER_FRAME_POINTERS.get(value)):
-        message = f'the value `"{value}"` needs LLVM {first}'
-        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, between(10, first - 1))
+        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, NUMBERS[key])
+    elif key == "frame-pointer" and (allowing := LATER_FRAME_POINTERS.get(value)):
+        message = f'the value `"{value}"` needs LLVM {min(allowing)}'
+        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, SYNTAXES[key].releases - allowing)
 
 
 def _unsigned(text: str) -> int | None:
@@ -130,7 +69,7 @@ def _respell(attribute: ast.StringAttribute, choices: Collection[str]) -> Mend:
 def on_parameters(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
         for attribute in site.attributes if site.place is not Place.FUNCTION else ():
-            if isinstance(attribute, ast.StringAttribute) and attribute.key in _BOOLEANS:
+            if isinstance(attribute, ast.StringAttribute) and attribute.key in BOOLEANS:
                 for fault in _value_faults(attribute):
                     yield fault.rule.at(attribute, fault.message, releases=fault.releases)
 
@@ -158,7 +97,8 @@ def vector_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
         problem = "describes a different number of parameters"
     else:
         return
-    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, f"this vector variant {problem}", since(18))
+    message = f"this vector variant {problem}"
+    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.VFABI_CHECK)
 
 
 @set_check
@@ -176,7 +116,8 @@ def modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
         problem = f"names argument {first}, counted from 1, which there is not"
     else:
         return
-    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, f'`"modular-format"` {problem}', since(22))
+    message = f'`"modular-format"` {problem}'
+    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.MODULAR_FORMAT)
 
 
 @set_check
@@ -201,4 +142,4 @@ def zeroed_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     else:
         return
     message = f"`{name}` cannot be the zeroing variant: it {problem}"
-    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, since(21))
+    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.ALLOC_VARIANT_ZEROED)

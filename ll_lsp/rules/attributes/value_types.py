@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.attributes import ATTRIBUTES, Place, TypeClass
-from ll_lsp.llvm.releases import between, since, until
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model import attribute_arguments as arguments
@@ -90,7 +90,7 @@ def _type_argument(
         yield ATTRIBUTE_TYPE.at(
             given,
             f"`{name}` on `{site.type}` must have the type `{needed}`",
-            releases=since(7) if name == "range" else until(16),
+            releases=ALL if name == "range" else features.POINTEE_MATCH_CHECK,
             fixes=lambda: [Fix(f"Change to `{needed}`", [Edit(given, str(needed))])],
         )
     elif name in _IN_MEMORY:
@@ -106,15 +106,15 @@ def _memory_type(module: Module, site: Site, name: str, given: ast.TypeRef) -> F
         )
     elif size and size.allocated >= 1 << 32:
         message = f"a `{name}` argument must be smaller than 4 GiB"
-        yield ATTRIBUTE_TYPE.at(given, message, releases=since(19))
+        yield ATTRIBUTE_TYPE.at(given, message, releases=features.ARGUMENT_SIZE_CHECK)
     elif name == "byval" and not all(
         traits(t).can_be_local for t in target_parts(module, given.type)
     ):
         message = f"`{given.type}` cannot be on the stack, so it cannot be passed `byval`"
-        yield ATTRIBUTE_TYPE.at(given, message, releases=since(20))
+        yield ATTRIBUTE_TYPE.at(given, message, releases=features.TARGET_STORAGE_CHECK)
     elif name == "byval" and alignment and alignment.numbers[0].value > 1 << 14:
         message = f"a `byval` argument cannot be aligned above {1 << 14}"
-        yield ATTRIBUTE_TYPE.at(alignment, message, releases=between(15, 18))
+        yield ATTRIBUTE_TYPE.at(alignment, message, releases=features.BYVAL_ALIGN_CHECK)
 
 
 @signature_check

@@ -7,8 +7,8 @@ from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.values import known_integer, original, undefined_word
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Finding, Rule, Severity
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import until
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
@@ -36,7 +36,6 @@ UNDEFINED_OPERATION = Rule(
 )
 
 _DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
-_LAST_TO_ACCEPT_VA_START = 18
 _SHIFTS = frozenset({"shl", "lshr", "ashr"})
 
 
@@ -159,4 +158,4 @@ def variadic_start(facts: Facts) -> Findings:
         if name == "va_start" and header and not header.signature.variadic:
             message = f"`{facts.function.name}` is not variadic, so there is no list to start"
             finding = when_run(UNDEFINED_OPERATION, facts, call, call.node.callee, message)
-            yield finding._replace(releases=until(_LAST_TO_ACCEPT_VA_START))
+            yield finding._replace(releases=ALL - features.VA_START_CHECK)

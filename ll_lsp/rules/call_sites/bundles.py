@@ -3,8 +3,8 @@
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit import edits
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.call_limits import ARC_FUNCTIONS, BUNDLE_OPERANDS, BUNDLE_TAGS
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.function import Instruction
@@ -32,22 +32,6 @@ OPERAND_BUNDLE = Rule(
     fix="Removes a repeated bundle. Unsafe: the other may be the wrong one.",
 )
 
-_KNOWN_SINCE = {
-    **dict.fromkeys(("deopt", "funclet", "gc-transition"), 7),
-    "cfguardtarget": 10,
-    "preallocated": 11,
-    "gc-live": 11,
-    "clang.arc.attachedcall": 13,
-    "ptrauth": 15,
-    "kcfi": 16,
-    "convergencectrl": 18,
-}
-_OPERAND_COUNTS = {
-    **dict.fromkeys(("funclet", "cfguardtarget", "preallocated", "kcfi", "convergencectrl"), 1),
-    "ptrauth": 2,
-}
-_ARC_FUNCTIONS = {"retain": ALL, "unsafeClaim": ALL, "claim": since(21) | until(13)}
-
 
 @statement_check(
     OPERAND_BUNDLE, on=ast.Call, when=lambda call: call.bundles and call.opcode != "callbr"
@@ -56,14 +40,12 @@ def bundles(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Find
     seen = set()
     for bundle in node.bundles:
         tag = bundle.tag.value
-        if tag not in _KNOWN_SINCE:
+        if tag not in BUNDLE_TAGS:
             continue
         if tag in seen:
             yield _repeated(call, bundle)
         elif problem := _problem(module, call, bundle):
-            yield OPERAND_BUNDLE.at(
-                bundle, f'`"{tag}"` {problem}', releases=since(_KNOWN_SINCE[tag])
-            )
+            yield OPERAND_BUNDLE.at(bundle, f'`"{tag}"` {problem}', releases=BUNDLE_TAGS[tag])
         seen.add(tag)
 
 
@@ -72,7 +54,7 @@ def _repeated(call: Instruction[ast.Call], bundle: ast.Bundle) -> Finding:
     return OPERAND_BUNDLE.at(
         bundle,
         f'a call can have only one `"{tag}"` bundle',
-        releases=since(_KNOWN_SINCE[tag]),
+        releases=BUNDLE_TAGS[tag],
         fixes=lambda: [
             Fix("Remove this bundle", edits.remove_items(call, call.node.bundles, [bundle]))
         ],
@@ -86,7 +68,7 @@ def _is_i32_literal(value: ast.Value) -> bool:
 
 def _problem(module: Module, call: Instruction[ast.Call], bundle: ast.Bundle) -> str | None:
     tag, operands = bundle.tag.value, bundle.operands
-    count = _OPERAND_COUNTS.get(tag, len(operands))
+    count = BUNDLE_OPERANDS.get(tag, len(operands))
     if len(operands) != count:
         return "takes one operand" if count == 1 else f"takes {count} operands"
     first = call.operand(operands[0]).source if operands else None
@@ -117,12 +99,12 @@ def _attached_call_problem(
         result is types.VOID and _never_returns(module, call)
     ):
         return "is for a call that returns a pointer, or that is `void` and `noreturn`"
-    if module.release < 15:
+    if module.release not in features.ATTACHEDCALL_FUNCTION:
         return None  # Its operand was a number, or was optional.
     target = bundle.operands[0] if len(bundle.operands) == 1 else None
     allowed = [
         f"{prefix}{verb}AutoreleasedReturnValue"
-        for verb, releases in _ARC_FUNCTIONS.items()
+        for verb, releases in ARC_FUNCTIONS.items()
         for prefix in ("@llvm.objc.", "@objc_")
         if module.release in releases
     ]

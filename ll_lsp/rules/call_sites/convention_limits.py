@@ -3,8 +3,8 @@
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import conventions, types
-from ll_lsp.llvm.releases import ALL, since
+from ll_lsp.llvm import conventions, features, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import attributes
 from ll_lsp.model.module import Module
@@ -49,10 +49,12 @@ def functions(module: Module, header: ast.FunctionHeader) -> Findings:
     first = header.parameters[0] if header.parameters else None
     if name == "x86_intrcc" and first and not attributes.find(first.attributes, "byval"):
         message = "an interrupt handler's first parameter, the frame, must be `byval`"
-        yield CONVENTION_LIMIT.at(first, message, releases=since(12))
+        yield CONVENTION_LIMIT.at(first, message, releases=features.X86_INTR_BYVAL_CHECK)
     if name == _WHOLE_WAVE and not (first and _is_lane_mask(first)):
         message = f"a `{name}` function first takes the active lanes, as an `i1` without `inreg`"
-        yield CONVENTION_LIMIT.at(first or header.parameter_list, message, releases=since(22))
+        yield CONVENTION_LIMIT.at(
+            first or header.parameter_list, message, releases=features.WHOLE_WAVE_FUNCTIONS
+        )
 
 
 def _is_lane_mask(parameter: ast.Parameter) -> bool:
@@ -71,7 +73,7 @@ def _memory_parameter(module: Module, name: str, parameter: ast.Parameter) -> Fi
     for keyword in ("byval", "inalloca", "preallocated", *["byref"] * on_stack):
         if found := attributes.find(parameter.attributes, keyword):
             message = f"a `{name}` function cannot take arguments on the stack"
-            yield CONVENTION_LIMIT.at(found, message, releases=since(12))
+            yield CONVENTION_LIMIT.at(found, message, releases=features.AMDGPU_BYVAL_CHECK)
 
 
 @form_check(CONVENTION_LIMIT, on=ast.Call)
@@ -81,5 +83,5 @@ def calls(module: Module, call: ast.Call) -> Findings:
     name = conventions.spelling(call.convention.number)
     if name in _NO_CALLS:
         message = f"a `{name}` function cannot be the target of `{call.opcode}`"
-        releases = ALL if name in _CHAINS else since(21)
+        releases = ALL if name in _CHAINS else features.ENTRY_CALL_CHECK
         yield CONVENTION_LIMIT.at(call.convention, message, releases=releases)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
-from ll_lsp.llvm.releases import between, since
+from ll_lsp.llvm import features
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.availability import reaches
 from ll_lsp.model.function import Block, Function, Instruction
@@ -38,7 +38,6 @@ CONVERGENCE_CONTROL = Rule(
 )
 
 _PREFIX = "@llvm.experimental.convergence."
-_FIRST_RELEASE = 17
 
 
 class _Operation(NamedTuple):
@@ -50,7 +49,7 @@ class _Operation(NamedTuple):
 
     def fault(self, message: str) -> Finding:
         place = self.call.span(self.call.node.callee)
-        return CONVERGENCE_CONTROL.at(place, message, releases=since(_FIRST_RELEASE))
+        return CONVERGENCE_CONTROL.at(place, message, releases=features.CONVERGENCE_TOKENS)
 
 
 @function_check(CONVERGENCE_CONTROL)
@@ -97,7 +96,7 @@ def _local_faults(module: Module, function: Function, operations: list[_Operatio
             yield operation.fault(problem)
         elif operation.token and not operation.is_convergent:
             finding = operation.fault("only a `convergent` call can take a convergence token")
-            yield finding._replace(releases=between(_FIRST_RELEASE, 20))
+            yield finding._replace(releases=features.CONVERGENT_CALL_CHECK)
         if operation.is_convergent:
             converged.add(block)
 

@@ -3,9 +3,9 @@
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.asm_constraints import BadConstraint, Constraint, Role, parse_constraints
-from ll_lsp.llvm.releases import since, until
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import NamedType, PointerType, StructType
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Instruction
@@ -33,7 +33,6 @@ INLINE_ASM = Rule(
     fix="Adds the `elementtype` that a typed pointer implies, which is safe.",
 )
 
-_FIRST_WITH_LABELS = 15
 _KILL = "@llvm.amdgcn.kill"
 
 
@@ -84,10 +83,10 @@ def _labels(call: ast.Call, text: ast.String, labels: int) -> Findings:
         message = (
             f"there must be a label constraint (`!i`) for each indirect destination: {targets}"
         )
-        yield INLINE_ASM.at(text, message, releases=since(_FIRST_WITH_LABELS))
+        yield INLINE_ASM.at(text, message, releases=features.LABEL_CONSTRAINTS)
     if labels:
-        message = f"a label constraint needs LLVM {_FIRST_WITH_LABELS}"
-        yield INLINE_ASM.at(text, message, releases=until(_FIRST_WITH_LABELS - 1))
+        message = f"a label constraint needs LLVM {min(features.LABEL_CONSTRAINTS)}"
+        yield INLINE_ASM.at(text, message, releases=ALL - features.LABEL_CONSTRAINTS)
 
 
 def _argument(constraint: Constraint, argument: ast.Argument) -> Findings:
@@ -99,14 +98,15 @@ def _argument(constraint: Constraint, argument: ast.Argument) -> Findings:
             )
             yield INLINE_ASM.at(element, message)
     elif not isinstance(type_, PointerType):
-        yield INLINE_ASM.at(argument, f"`{constraint.text}` takes a pointer", releases=since(14))
+        message = f"`{constraint.text}` takes a pointer"
+        yield INLINE_ASM.at(argument, message, releases=features.ASM_ELEMENTTYPE)
     elif not element:
         text = f"elementtype({type_.pointee})"
         fix = Fix(f"Add `{text}`", [Edit(argument.type_ref, f"{type_} {text}")], safe=True)
         yield INLINE_ASM.at(
             argument,
             f"the pointer for `{constraint.text}` needs `elementtype(…)`, to say what it points to",
-            releases=since(14),
+            releases=features.ASM_ELEMENTTYPE,
             fixes=(lambda: [fix]) if type_.pointee else None,
         )
 
@@ -119,8 +119,9 @@ def branching_target(module: Module, call: Instruction[ast.Call], node: ast.Call
                 yield INLINE_ASM.at(option, "the assembly of a `callbr` cannot unwind")
     elif call.callee_name != _KILL:
         yield INLINE_ASM.at(node.callee, f"`callbr` is only for inline assembly and `{_KILL}`")
-    elif module.release < 22:
-        yield INLINE_ASM.at(node.callee, "`callbr` of this needs LLVM 22", releases=until(21))
+    elif module.release not in features.CALLBR_INTRINSICS:
+        message = f"`callbr` of this needs LLVM {min(features.CALLBR_INTRINSICS)}"
+        yield INLINE_ASM.at(node.callee, message, releases=ALL - features.CALLBR_INTRINSICS)
     elif node.bundles:
         yield INLINE_ASM.at(node.bundles[0], "a `callbr` of an intrinsic takes no operand bundles")
     elif len(node.destinations) != 2 or not _is_dead_end(call, node.destinations[1]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit, Place
-from ll_lsp.llvm import conventions
+from ll_lsp.llvm import conventions, features
 from ll_lsp.llvm.types import PointerType, Type
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
@@ -41,8 +41,6 @@ _ABI_ATTRIBUTES = (
 )
 _TAIL_CONVENTIONS = ("tailcc", "swifttailcc")
 _NOT_IN_TAIL_CONVENTIONS = ("inalloca", "inreg", "swifterror", "preallocated", "byref")
-_FIRST_WITH_TYPED_ATTRIBUTES = 12
-_FIRST_WITH_FREE_SIGNATURES = 13
 
 _Problem = tuple[Place, str]
 
@@ -86,7 +84,7 @@ def _signature_problems(
         yield node.callee, "with `musttail`, both functions take variable arguments or neither does"
     if not _passed_alike(ours.result, theirs.result):
         yield node.type_ref, f"`musttail` needs the caller's result type, `{ours.result}`"
-    if convention in _TAIL_CONVENTIONS and module.release >= _FIRST_WITH_FREE_SIGNATURES:
+    if convention in _TAIL_CONVENTIONS and module.release in features.TAILCC_MUSTTAIL:
         yield from _tail_convention_problems(call, caller, convention)
         return
     if not call.callee_name.startswith(INTRINSIC_PREFIX):
@@ -125,7 +123,7 @@ def _abi(module: Module, attributes: ast.Attributes) -> dict[str, object]:
     return {
         name: (
             attribute.type_ref.type
-            if attribute.type_ref and module.release >= _FIRST_WITH_TYPED_ATTRIBUTES
+            if attribute.type_ref and module.release in features.TYPED_ABI_ATTRIBUTES
             else None,
             tuple(number.value for number in attribute.numbers),
             tuple(word.text for word in attribute.arguments.inner) if attribute.arguments else (),

@@ -2,7 +2,7 @@
 
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import features
 from ll_lsp.model.function import Function
 from ll_lsp.model.operands import Use
 from ll_lsp.syntax import ast
@@ -33,7 +33,7 @@ def parameter_uses(function: Function) -> Findings:
     for argument in function.arguments:
         for use in filter(_is_operand, argument.uses):
             message = f"a `naked` function has no prologue to receive `{argument.name}`"
-            yield NAKED_PARAMETER.at(use.span, message, releases=since(20))
+            yield NAKED_PARAMETER.at(use.span, message, releases=features.NAKED_USE_CHECK)
 
 
 def _is_operand(use: Use) -> bool:

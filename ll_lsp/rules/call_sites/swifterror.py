@@ -3,7 +3,7 @@
 from ll_lsp.checking.checks import Findings, function_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import features
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument, Function, Instruction
@@ -41,11 +41,11 @@ SWIFTERROR = Rule(
 @statement_check(SWIFTERROR, on=ast.Alloca, when=lambda alloca: alloca.has("swifterror"))
 def slots(module: Module, alloca: Instruction[ast.Alloca], node: ast.Alloca) -> Findings:
     if not isinstance(node.allocated.type, PointerType):
-        yield SWIFTERROR.at(
-            node.allocated, "a `swifterror` slot holds a pointer", releases=since(15)
-        )
+        message = "a `swifterror` slot holds a pointer"
+        yield SWIFTERROR.at(node.allocated, message, releases=features.SWIFTERROR_CHECK)
     elif node.count and integer_constant(node.count) != 1:
-        yield SWIFTERROR.at(node.count, "a `swifterror` slot holds one pointer", releases=since(15))
+        message = "a `swifterror` slot holds one pointer"
+        yield SWIFTERROR.at(node.count, message, releases=features.SWIFTERROR_CHECK)
     yield from _uses(module, alloca.block.function, alloca.name or "")
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import Kind, Mismatch, is_consistent, needs_exact_type
 from ll_lsp.checking.finding import Finding, Fixes, Related, Rule, Severity
-from ll_lsp.llvm.releases import ALL, TYPED_POINTERS
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.rules.calls import signature_fixes
 from ll_lsp.rules.calls.site import Site
 from ll_lsp.syntax import ast
@@ -142,11 +143,11 @@ def _finding(
     if is_intrinsic or not is_consistent(site.call.node):
         releases = ALL
     elif needs_exact_type(site.module, site.call):
-        releases = TYPED_POINTERS
+        releases = features.TYPED_POINTERS
     else:
         return rule.at(place, f"{fault}; {harm}", related=[note], fixes=fixes)
     if is_intrinsic and site.call.node.signature.erased is site.header.signature.erased:
-        releases = TYPED_POINTERS if is_consistent(site.call.node) else ALL
+        releases = features.TYPED_POINTERS if is_consistent(site.call.node) else ALL
     return rule.at(
         place, fault, severity=Severity.ERROR, releases=releases, related=[note], fixes=fixes
     )

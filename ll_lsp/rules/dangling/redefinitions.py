@@ -7,9 +7,10 @@ from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Renaming, Renumbering, removal
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.llvm.releases import ALL, until
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.bindings import locals_in_order
-from ll_lsp.model.bodies import FIRST_WITH_GAPS, HIGHEST_NUMBER
+from ll_lsp.model.bodies import HIGHEST_NUMBER
 from ll_lsp.model.function import Block, Function, Instruction, Local
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
@@ -59,7 +60,7 @@ def local_names(function: Function) -> Findings:
         yield NUMBERING.at(
             local.name_span,
             message + (f", because an unnamed {what} takes `{holder.name}`" if holder else ""),
-            releases=until(FIRST_WITH_GAPS - 1) if is_gap else ALL,
+            releases=ALL - features.NUMBERING_GAPS if is_gap else ALL,
             related=[Related(holder.name_span, note)] if holder else [],
             fixes=lambda: renumbering_fixes(function),
         )

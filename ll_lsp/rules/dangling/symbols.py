@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, chunk_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
-from ll_lsp.llvm import intrinsics, upgrades
-from ll_lsp.llvm.releases import ALL, NEWEST, until
+from ll_lsp.llvm import features, intrinsics, upgrades
+from ll_lsp.llvm.releases import ALL, NEWEST
 from ll_lsp.model.bodies import statements_by_form, statements_in
 from ll_lsp.model.intrinsic_calls import identify
 from ll_lsp.model.module import Module
@@ -70,8 +70,6 @@ UNDEFINED_ATTRIBUTE_GROUP = Rule(
     summarise=lambda module, places: missing_groups(module, places),
 )
 
-_FIRST_DECLARING_INTRINSICS = 18
-_FIRST_DECLARING_OLD_INTRINSICS = 22
 _FRAGMENT = 3
 """How many missing names of one kind show that the text is a fragment."""
 
@@ -108,11 +106,11 @@ def _report(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> 
         node = statement.node
         if isinstance(node, ast.Call) and node.callee is use and _is_intrinsic(module, name):
             is_old = identify(module, name, node.signature).upgrade
-            first = _FIRST_DECLARING_OLD_INTRINSICS if is_old else _FIRST_DECLARING_INTRINSICS
-            if module.release >= first or not module.pinned:
+            implicit = features.IMPLICIT_UPGRADES if is_old else features.IMPLICIT_DECLARATIONS
+            if module.release in implicit or not module.pinned:
                 return
-            releases = until(first - 1)
-            message = f"`{name}` needs a declaration before LLVM {first}"
+            releases = ALL - implicit
+            message = f"`{name}` needs a declaration before LLVM {min(implicit)}"
     elif isinstance(use, ast.GroupRef):
         rule = UNDEFINED_ATTRIBUTE_GROUP
         message += "; LLVM silently takes it to be empty, so its attributes are lost"

@@ -6,7 +6,8 @@ from ll_lsp.checking.checks import Findings, function_check, statement_check
 from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import casts, values
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.releases import ALL, TYPED_POINTERS
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import LABEL, VOID, Type
 from ll_lsp.model.bindings import means_displaced_entry
 from ll_lsp.model.function import Block, Function, Instruction, Local
@@ -117,7 +118,7 @@ def _compare(
     yield TYPE_MISMATCH.at(
         user.span(ref),
         message,
-        releases=TYPED_POINTERS if wanted.erased is actual.erased else ALL,
+        releases=features.TYPED_POINTERS if wanted.erased is actual.erased else ALL,
         related=[Related(definition, has)],
         fixes=lambda: _fixes(module, user, ref, wanted, actual),
     )

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, module_check, statement_check
 from ll_lsp.checking.finding import Finding, Related
 from ll_lsp.checking.wording import show
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, TYPED_POINTERS, since
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.constants import is_undefined, unsigned_value
 from ll_lsp.model.cycles import first_of_each_cycle
 from ll_lsp.model.module import Module
@@ -51,7 +51,7 @@ def _faults(module: Module, statement: _Alias) -> Iterator[Finding]:
         yield from _aliasee(module, statement)
         if type_.pointee not in (None, node.value_type):
             message = f"this says {show(node.value_type)}, but the target is {show(type_)}"
-            yield INVALID_ALIAS.at(node.type_ref, message, releases=TYPED_POINTERS)
+            yield INVALID_ALIAS.at(node.type_ref, message, releases=features.TYPED_POINTERS)
 
 
 def _aliasee(module: Module, statement: _Alias) -> Iterator[Finding]:
@@ -114,16 +114,18 @@ def _resolver(module: Module, statement: _Alias, written: types.PointerType) -> 
     if found is None and isinstance(ref, ast.GlobalRef):
         return
     if found is None or not isinstance(found.node, ast.FunctionHeader):
-        releases = ALL if ref is node.target else since(14)
+        releases = ALL if ref is node.target else features.RESOLVER_CHECK
         yield INVALID_ALIAS.at(node.target, "a resolver must be a function", releases=releases)
     elif found.node.is_declaration or found.node.linkage == _BORROWED:
         message = "a resolver must be defined in this file"
-        yield INVALID_ALIAS.at(node.target, message, releases=since(15))
+        yield INVALID_ALIAS.at(node.target, message, releases=features.RESOLVER_BODY_CHECK)
     elif not isinstance(given := found.node.signature.result, types.PointerType):
         message = f"a resolver returns a pointer, not {show(given)}"
-        yield INVALID_ALIAS.at(node.target, message, releases=since(14))
+        yield INVALID_ALIAS.at(node.target, message, releases=features.RESOLVER_CHECK)
     wanted = types.FunctionType(types.PointerType(0, node.value_type), (), False)
     # LLVM 13 had no such rule, and nothing tells its files from those of 14.
     if module.pinned and written.pointee not in (None, wanted):
         message = f"the resolver of this ifunc must be {show(wanted)}"
-        yield INVALID_ALIAS.at(node.target, message, releases=since(14) & TYPED_POINTERS)
+        yield INVALID_ALIAS.at(
+            node.target, message, releases=features.RESOLVER_CHECK & features.TYPED_POINTERS
+        )

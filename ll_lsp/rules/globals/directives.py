@@ -5,8 +5,7 @@ from functools import partial
 from ll_lsp.checking.checks import Findings, module_check
 from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
-from ll_lsp.llvm import layout_syntax
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import features, layout_syntax
 from ll_lsp.model.module import Module
 from ll_lsp.rules.globals.codes import INVALID_DIRECTIVE
 from ll_lsp.syntax import ast
@@ -52,7 +51,7 @@ def late_targets(module: Module) -> Findings:
                 yield INVALID_DIRECTIVE.at(
                     late.span(),
                     message,
-                    releases=since(11),
+                    releases=features.EARLY_DATALAYOUT,
                     related=[Related(first.span(first.form.tokens[0]), "it belongs above this")],
                     fixes=partial(_move_up, late, first, directives),
                 )

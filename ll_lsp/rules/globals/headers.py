@@ -3,7 +3,8 @@
 from ll_lsp.checking.checks import Findings, module_check, statement_check
 from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
-from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.module import Module
 from ll_lsp.rules.globals.codes import INVALID_GLOBAL
 from ll_lsp.syntax import ast, names
@@ -44,7 +45,7 @@ def parameter_names(module: Module, header: _Header, node: ast.FunctionHeader) -
         elif names.is_numbered(name):
             if int(name[1:]) < following:
                 message = f"this parameter must be numbered `%{following}` or higher"
-                releases = ALL if len(seen) > 1 else since(18)
+                releases = ALL if len(seen) > 1 else features.NUMBERING_GAPS
                 yield INVALID_GLOBAL.at(place, message, releases=releases, fixes=fixes.copy)
             following = int(name[1:]) + 1
 
@@ -63,7 +64,8 @@ def unnamed_globals(module: Module) -> Findings:
             message = f"unnamed globals count upwards, and `@{following - 1}` is above this"
             yield INVALID_GLOBAL.at(place, message)
         elif number > following and not module.lookup(f"@{following}"):
-            message = f"this must be `@{following}`: skipping a number needs LLVM 19"
-            yield INVALID_GLOBAL.at(place, message, releases=until(18))
+            first = min(features.GLOBAL_NUMBERING_GAPS)
+            message = f"this must be `@{following}`: skipping a number needs LLVM {first}"
+            yield INVALID_GLOBAL.at(place, message, releases=ALL - features.GLOBAL_NUMBERING_GAPS)
         seen.add(name)
         following = number + 1

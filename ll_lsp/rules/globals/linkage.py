@@ -8,8 +8,8 @@ from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, Releases, since, until
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model.constants import is_plainly_not_zero
 from ll_lsp.model.module import Module
 from ll_lsp.rules.globals.codes import INVALID_LINKAGE
@@ -42,14 +42,15 @@ def _conflicts(node: ast.Global) -> Iterator[_Conflict]:
         if visibility:
             yield _Conflict(visibility, f"{unseen} `{visibility.text}`")
         if exported:
-            yield _Conflict(exported, f"{unseen} `dllexport`", since(16))
+            yield _Conflict(exported, f"{unseen} `dllexport`", features.DLLEXPORT_CHECK)
     if exported and "hidden" in words:
-        yield _Conflict(words["hidden"], "an exported symbol cannot be `hidden`", since(16))
+        message = "an exported symbol cannot be `hidden`"
+        yield _Conflict(words["hidden"], message, features.DLLEXPORT_CHECK)
     if imported:
         if own := visibility or words.get("dso_local"):
             yield _Conflict(own, f"a symbol from another DLL cannot be `{own.text}`")
         if not node.is_declaration and node.linkage != "available_externally":
-            releases = since(22) if node.keyword.text == "ifunc" else ALL
+            releases = features.IFUNC_GLOBAL_CHECK if node.keyword.text == "ifunc" else ALL
             yield _Conflict(imported, "what is defined here cannot be `dllimport`", releases)
     if comdat := node.find("comdat"):
         if node.is_declaration or node.linkage == "available_externally":
@@ -63,15 +64,17 @@ def _linkage(node: ast.Global, word: ast.Word) -> Iterator[_Conflict]:
     if isinstance(node, ast.Variable):
         yield from _variable_linkage(node, word)
     elif linkage in ("appending", "common"):
-        releases = since(15) if kind == "ifunc" and linkage == "common" else ALL
+        releases = features.IFUNC_LINKAGE_CHECK if kind == "ifunc" and linkage == "common" else ALL
         yield _Conflict(word, f"only a variable can be `{linkage}`", releases)
     elif kind == "declare" and linkage not in ("external", "extern_weak"):
         yield _Conflict(word, f"a function that is `{linkage}` needs a body")
     elif kind != "declare" and linkage == "extern_weak":
-        releases = since(15) if kind == "ifunc" else ALL
+        releases = features.IFUNC_LINKAGE_CHECK if kind == "ifunc" else ALL
         yield _Conflict(word, "`extern_weak` is for declarations; a definition is `weak`", releases)
     elif isinstance(node, ast.Alias) and linkage == "available_externally":
-        releases = since(15) if kind == "ifunc" else until(15)
+        releases = (
+            features.IFUNC_LINKAGE_CHECK if kind == "ifunc" else ALL - features.AVAILABLE_ALIASES
+        )
         yield _Conflict(word, f"an {kind} cannot be `{linkage}`", releases)
 
 
@@ -134,13 +137,13 @@ def nameless_comdat(module: Module, statement: Statement[ast.Global], node: ast.
 @statement_check(INVALID_LINKAGE, on=ast.Comdat)
 def private_key(module: Module, statement: Statement[ast.Comdat], node: ast.Comdat) -> Findings:
     is_coff = _COFF.search(module.triple) is not None
-    if not is_coff and module.release > 9:
+    if not is_coff and module.release in features.PRIVATE_COMDATS:
         return
     key = module.find("@" + statement[node.name][1:], ast.Global)
     if key and key.node.linkage == "private":
         yield INVALID_LINKAGE.at(
             node.name,
             "the global that a comdat is named after needs a symbol, so it cannot be `private`",
-            releases=ALL if is_coff else until(9),
+            releases=ALL if is_coff else ALL - features.PRIVATE_COMDATS,
             related=[Related(key.span(key.node.name), "it is `private` here")],
         )

@@ -6,8 +6,8 @@ from ll_lsp.checking.checks import Findings, chunk_check, form_check, module_che
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import target_types, type_limits, types
-from ll_lsp.llvm.releases import ALL, since
+from ll_lsp.llvm import features, target_types, type_limits, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.bodies import functions_in
 from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_casts import stripped
@@ -61,10 +61,12 @@ def _type_faults(module: Module, node: ast.Variable) -> Iterator[Finding]:
     for part in target_parts(module, type_):
         if not target_types.traits(part).can_be_global:
             message = f"a global cannot hold {show(part)}"
-            yield INVALID_GLOBAL.at(ref, message, releases=ALL if part is type_ else since(20))
+            yield INVALID_GLOBAL.at(
+                ref, message, releases=ALL if part is type_ else features.TARGET_STORAGE_CHECK
+            )
     if node.initializer and not is_opaque(module, type_) and sizeless_part(module, type_):
         message = f"{show(type_)} has no size, so a variable of it can only be declared"
-        yield INVALID_GLOBAL.at(ref, message, releases=since(21))
+        yield INVALID_GLOBAL.at(ref, message, releases=features.SIZED_GLOBAL_CHECK)
 
 
 @module_check(INVALID_GLOBAL)
@@ -116,7 +118,7 @@ def _run_functions(module: Module, found: Statement[ast.Variable], element: type
     if len(fields) not in (2, 3) or fields[0] is not types.I32:
         releases = ALL
     elif len(fields) == 2:
-        releases = since(9) | telling_apart(fields[1], function)
+        releases = features.THREE_FIELD_CTORS | telling_apart(fields[1], function)
     elif isinstance(fields[2], types.PointerType):
         releases = telling_apart(fields[1], function)
     else:
@@ -142,4 +144,6 @@ def special_variable_uses(module: Module, chunk: Chunk) -> Findings:
         for use in user.form.symbol_uses:
             if user[use] in special:
                 message = f"`{user[use]}` is only for LLVM to read: the program cannot use it"
-                yield INVALID_GLOBAL.at(user.span(use), message, releases=since(17))
+                yield INVALID_GLOBAL.at(
+                    user.span(use), message, releases=features.SPECIAL_USE_CHECK
+                )

@@ -6,8 +6,7 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import casts, keywords, opcodes, types
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import casts, features, keywords, opcodes, types
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import acting_as_token, is_opaque
 from ll_lsp.model.value_types import result_type
@@ -137,7 +136,7 @@ def result(module: Module, node: ast.Instruction) -> Findings:
         yield INVALID_OPERAND.at(node.keyword, f"`{opcode}` cannot give `metadata`")
     elif is_opaque(module, given):
         message = f"{show(given)} is opaque, so `{opcode}` cannot give it"
-        yield INVALID_OPERAND.at(node.keyword, message, releases=since(21))
+        yield INVALID_OPERAND.at(node.keyword, message, releases=features.OPAQUE_VALUE_CHECK)
 
 
 def _is_valid(cast: ast.Cast) -> bool:

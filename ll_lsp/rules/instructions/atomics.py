@@ -6,8 +6,8 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, NONE, Releases, until
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.model.module import Module
 from ll_lsp.model.sizes import bits_of
 from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_ATOMIC, INVALID_OPERAND
@@ -40,7 +40,7 @@ def access_faults(
     refused = _LOAD if isinstance(node, ast.Load) else _STORE
     yield from _ordering(atomicity.orderings[0], what, refused)
     if not isinstance(ref.type, _SCALARS):
-        releases = until(21) if isinstance(ref.type, types.VectorType) else ALL
+        releases = ALL - features.ATOMIC_VECTORS if isinstance(ref.type, types.VectorType) else ALL
         yield INVALID_ATOMIC.at(ref, f"{what} cannot be of {show(ref.type)}", releases=releases)
     yield from _size(module, ref, ref.type)
     if node.align is None:
@@ -66,7 +66,7 @@ def exchange(module: Module, node: ast.CmpXchg) -> Findings:
     yield from _ordering(failure, "a failed `cmpxchg`, which only loads,", _FAILURE)
     if _STRENGTH.get(failure.text, 0) > _STRENGTH.get(success.text, 0):
         message = "the ordering for failure cannot be stronger than that for success"
-        yield INVALID_ATOMIC.at(failure, message, releases=until(12))
+        yield INVALID_ATOMIC.at(failure, message, releases=ALL - features.ANY_FAILURE_ORDERING)
     yield from same_type(node.replacement, type_, "like the value that is compared")
     if not isinstance(type_, types.IntType | types.PointerType):
         message = f"`cmpxchg` works on integers and pointers, not {show(type_)}"
@@ -94,14 +94,18 @@ def update(module: Module, node: ast.AtomicRmw) -> Findings:
 
 def _refusing(operation: str, type_: types.Type) -> Releases:
     if operation == "xchg":
-        added = {types.IntType: NONE, types.FloatType: until(8), types.PointerType: until(14)}
+        added = {
+            types.IntType: NONE,
+            types.FloatType: ALL - features.FLOAT_XCHG,
+            types.PointerType: ALL - features.POINTER_XCHG,
+        }
         return added.get(type(type_), ALL)
     if not operation.startswith("f"):
         return NONE if isinstance(type_, types.IntType) else ALL
     if not isinstance(type_.scalar, types.FloatType):
         return ALL
     if isinstance(type_, types.VectorType):
-        return ALL if type_.scalable else until(18)
+        return ALL if type_.scalable else ALL - features.VECTOR_ATOMICRMW
     return NONE
 
 

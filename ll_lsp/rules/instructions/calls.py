@@ -5,8 +5,8 @@ from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, Releases, since
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_casts import stripped
@@ -32,7 +32,7 @@ _GREATEST_ALIGNMENT = 1 << 32
 def result(module: Module, node: ast.Call) -> Findings:
     if is_opaque(module, node.signature.result):
         message = f"{show(node.signature.result)} is opaque, so a call cannot give it"
-        yield INVALID_OPERAND.at(node.type_ref, message, releases=since(21))
+        yield INVALID_OPERAND.at(node.type_ref, message, releases=features.OPAQUE_VALUE_CHECK)
     yield from flag_faults(module, node)
 
 
@@ -100,7 +100,7 @@ def forwarding(module: Module, statement: Instruction[ast.Call], node: ast.Call)
 def _reserving(type_: types.Type) -> Releases:
     """The releases in which only an intrinsic can take or give it."""
     if type_ is types.X86_AMX:
-        return since(13)
+        return features.X86_AMX_CHECK
     return ALL if type_ is types.METADATA else acting_as_token(type_)
 
 
@@ -157,4 +157,4 @@ def overaligned(module: Module, statement: Statement[ast.Call], node: ast.Call) 
         size = size_of(module, ref.type)
         if size and size.alignment > _GREATEST_ALIGNMENT:
             message = f"{show(ref.type)} needs more alignment than a call can give it"
-            yield INVALID_OPERAND.at(ref, message, releases=since(15))
+            yield INVALID_OPERAND.at(ref, message, releases=features.CALL_ALIGN_CHECK)

@@ -2,8 +2,8 @@
 
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.wording import show
-from ll_lsp.llvm import casts, types
-from ll_lsp.llvm.releases import until
+from ll_lsp.llvm import casts, features, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.module import Module
 from ll_lsp.rules.instructions.codes import INVALID_CAST, INVALID_FLAG
 from ll_lsp.rules.instructions.flags import flag_faults
@@ -40,7 +40,7 @@ def cast(module: Module, node: ast.Cast) -> Findings:
         assert isinstance(pointer, types.PointerType)
         if pointer.space in module.layout.non_integral_spaces and not node.constant:
             message = f"the data layout says that {show(pointer)} has no integer value"
-            yield INVALID_CAST.at(node.keyword, message, releases=until(12))
+            yield INVALID_CAST.at(node.keyword, message, releases=ALL - features.NON_INTEGRAL_CASTS)
     yield from flag_faults(module, node)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import keywords, opcodes, types
-from ll_lsp.llvm.releases import ALL, NONE, Releases, until
+from ll_lsp.llvm import features, keywords, opcodes, types
+from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.model.module import Module
 from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.instructions.codes import INVALID_FLAG
@@ -51,10 +51,10 @@ def flag_faults(module: Module, node: ast.Instruction) -> Iterator[Finding]:
 def _without_fast_math(result: types.Type) -> Releases:
     refusing = NONE
     if isinstance(result, types.StructType) and len(set(result.fields)) == 1:
-        result, refusing = result.fields[0], until(19)
+        result, refusing = result.fields[0], ALL - features.STRUCT_FAST_MATH
     else:
         while isinstance(result, types.ArrayType):
-            result, refusing = result.element, until(9)
+            result, refusing = result.element, ALL - features.ARRAY_FAST_MATH
     return refusing if isinstance(result.scalar, types.FloatType) else ALL
 
 

@@ -6,8 +6,7 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import casts, types
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import casts, features, types
 from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, unsigned_value
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_scalable, is_sound, is_value_type
@@ -50,7 +49,7 @@ def element_address(module: Module, node: ast.GetElementPtr) -> Findings:
             yield INVALID_OPERAND.at(source, message)
         elif node.constant:
             message = f"the size of {show(source.type)} is not a constant"
-            yield INVALID_OPERAND.at(source, message, releases=since(22))
+            yield INVALID_OPERAND.at(source, message, releases=features.SCALABLE_GEP_CHECK)
     yield from _path(module, node)
     if node.in_range and node.in_range.bounds:
         first, last = node.in_range.bounds
@@ -94,7 +93,8 @@ def _field_index(index: ast.Value, struct: types.Type) -> Iterator[Finding]:
         message = f"a field of {show(struct)} is chosen by an `i32`, not {show(type_)}"
         yield INVALID_INDEX.at(place, message, fixes=lambda: fixes)
     elif isinstance(type_, types.VectorType) and type_.scalable:
-        yield INVALID_INDEX.at(index, "a scalable vector cannot choose a field", releases=since(11))
+        message = "a scalable vector cannot choose a field"
+        yield INVALID_INDEX.at(index, message, releases=features.SCALABLE_VECTOR_TYPE)
     elif isinstance(index, ast.Aggregate):
         fields = {constant_index(lane) for lane in index.elements} - {None}
         if len(fields) > 1 or any(map(is_undefined, index.elements)):
@@ -170,7 +170,7 @@ def shuffle(module: Module, node: ast.ShuffleVector) -> Findings:
         yield INVALID_INDEX.at(at_type(mask), f"a mask is a vector of `i32`, not {show(mask.type)}")
     elif mask.type.scalable != vector.scalable:
         message = "the mask must be scalable exactly if the vectors are"
-        yield INVALID_INDEX.at(at_type(mask), message, releases=since(11))
+        yield INVALID_INDEX.at(at_type(mask), message, releases=features.SCALABLE_VECTOR_TYPE)
     elif isinstance(mask, ast.LocalRef):
         yield INVALID_INDEX.at(mask, "a shuffle's mask must be a constant")
     elif isinstance(mask, ast.Splat) and vector.scalable and unsigned_value(mask.element):
@@ -183,7 +183,7 @@ def _lanes(module: Module, mask: ast.Splat | ast.Aggregate, count: int) -> Itera
     for lane in (mask.element,) if isinstance(mask, ast.Splat) else mask.elements:
         if (unsigned_value(lane) or 0) >= count:
             unused = isinstance(lane, ast.Integer) and lane.value == -1
-            mends = ["poison" if module.release >= 12 else "undef"] if unused else []
+            mends = ["poison" if module.release in features.POISON else "undef"] if unused else []
             message = f"the two vectors have {count} elements in all, numbered from 0"
             yield INVALID_INDEX.at(lane, message, fixes=change(lane, *mends))
         elif is_plainly_not_integer(lane) and not is_undefined(lane):

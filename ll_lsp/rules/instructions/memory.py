@@ -4,8 +4,8 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import target_types, type_limits, types
-from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.llvm import features, target_types, type_limits, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import target_parts
 from ll_lsp.rules.instructions.atomics import access_faults
@@ -13,7 +13,7 @@ from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_ATOMIC, I
 from ll_lsp.rules.instructions.shared import address, at_type, change, first_fault, pointee, sized
 from ll_lsp.syntax import ast
 
-_GREATEST_ALIGNMENTS = ((1 << 32, ALL), (1 << 29, until(13)))
+_GREATEST_ALIGNMENTS = ((1 << 32, ALL), (1 << 29, ALL - features.LARGE_ALIGNMENTS))
 _AMDGPU_STACK = 5
 
 
@@ -27,13 +27,15 @@ def alloca(module: Module, node: ast.Alloca) -> Findings:
     for part in target_parts(module, ref.type):
         if not target_types.traits(part).can_be_local:
             message = f"{show(part)} cannot be on the stack"
-            yield INVALID_OPERAND.at(ref, message, releases=since(20))
+            yield INVALID_OPERAND.at(ref, message, releases=features.TARGET_STORAGE_CHECK)
     if node.count and not isinstance(node.count.type, types.IntType):
         message = f"the number of elements is an integer, not {show(node.count.type)}"
         yield INVALID_OPERAND.at(at_type(node.count), message)
     if module.triple.startswith(("amdgcn", "r600")):
-        yield from _stack_space(node, _AMDGPU_STACK, "AMDGPU", since(21))
-    yield from _stack_space(node, module.layout.alloca_space, "the data layout", until(12))
+        yield from _stack_space(node, _AMDGPU_STACK, "AMDGPU", features.AMDGPU_ALLOCA_CHECK)
+    yield from _stack_space(
+        node, module.layout.alloca_space, "the data layout", ALL - features.ANY_ALLOCA_ADDRSPACE
+    )
 
 
 def _stack_space(node: ast.Alloca, wanted: int, who: str, releases: frozenset[int]) -> Findings:

@@ -2,8 +2,8 @@
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm import conventions, types
-from ll_lsp.llvm.releases import since, until
+from ll_lsp.llvm import conventions, features, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import PointerType, VectorType
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument
@@ -55,14 +55,16 @@ def chain(call: IntrinsicCall) -> Findings:
         yield AMDGPU_INTRINSIC.at(
             call.node.callee,
             f"a function with the convention `{convention}` cannot chain to another",
-            releases=until(21) if convention in _GRAPHICS_SHADERS else since(17),
+            releases=ALL - features.SHADER_CHAIN_CALLS
+            if convention in _GRAPHICS_SHADERS
+            else features.CS_CHAIN,
         )
     if not call.attribute(2, "inreg"):
         message = "the scalar registers must be passed `inreg`"
-        yield AMDGPU_INTRINSIC.at(call.arguments[2], message, releases=since(18))
+        yield AMDGPU_INTRINSIC.at(call.arguments[2], message, releases=features.CHAIN_INREG_CHECK)
     if call.attribute(3, "inreg"):
         message = "the vector registers cannot be passed `inreg`"
-        yield AMDGPU_INTRINSIC.at(call.arguments[3], message, releases=since(18))
+        yield AMDGPU_INTRINSIC.at(call.arguments[3], message, releases=features.CHAIN_INREG_CHECK)
     following = next(
         (i for i in call.statement.block.instructions if i.index > call.statement.index), None
     )
@@ -71,7 +73,7 @@ def chain(call: IntrinsicCall) -> Findings:
         return
     if following and not isinstance(following.node, ast.Unreachable | ast.Broken):
         message = "this never returns, so `unreachable` must follow it"
-        yield AMDGPU_INTRINSIC.at(call.node.callee, message, releases=since(21))
+        yield AMDGPU_INTRINSIC.at(call.node.callee, message, releases=features.CHAIN_END_CHECK)
 
 
 @intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.set\.inactive\.chain\.arg")
@@ -90,9 +92,8 @@ def inactive_lanes(call: IntrinsicCall) -> Findings:
 def execution_mask(call: IntrinsicCall) -> Findings:
     found = call.operand(0).source
     if found and not _is_scalar_parameter(found):
-        yield AMDGPU_INTRINSIC.at(
-            call.value(0), "this must be an `inreg` parameter", releases=since(21)
-        )
+        message = "this must be an `inreg` parameter"
+        yield AMDGPU_INTRINSIC.at(call.value(0), message, releases=features.INIT_EXEC_CHECK)
 
 
 @intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.(s\.prefetch\.data|cooperative\.atomic\..*)")

@@ -3,8 +3,9 @@
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, Place
-from ll_lsp.llvm.releases import between, since, until
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.model.module import Module
@@ -40,9 +41,10 @@ _ASSUMPTION_OPERANDS: dict[str, tuple[str, list[tuple[type, ...]]]] = {
 }
 _REPLACED_ATTRIBUTES = {
     **dict.fromkeys(
-        ("argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"), until(15)
+        ("argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"),
+        ALL - features.MEMORY_ATTRIBUTE,
     ),
-    "nocapture": until(20),
+    "nocapture": ALL - features.CAPTURES_ATTRIBUTE,
 }
 _NOT_NUMERIC = (Argument.NONE, Argument.TYPE, Argument.RANGE, Argument.RANGES)
 
@@ -53,7 +55,7 @@ def assumptions(assume: IntrinsicCall) -> Findings:
     condition = assume.value(0)
     if call.bundles and integer_constant(condition) != 1:
         message = "an assumption in operand bundles must have the condition `true`"
-        yield ASSUMPTION_BUNDLE.at(condition, message, releases=since(22))
+        yield ASSUMPTION_BUNDLE.at(condition, message, releases=features.ASSUME_TRUE_CHECK)
     for bundle in call.bundles:
         tag = bundle.tag.value
         if finding := _assumption(module, bundle):
@@ -62,7 +64,10 @@ def assumptions(assume: IntrinsicCall) -> Findings:
         if (
             tag == "ignore"
             or "-" in tag
-            or (tag in ("align", "separate_storage") and module.release in between(12, 20))
+            or (
+                tag in ("align", "separate_storage")
+                and module.release in features.ASSUME_EARLY_EXIT
+            )
         ):
             return
 
@@ -81,15 +86,21 @@ def _assumption(module: Module, bundle: ast.Bundle) -> Finding | None:
             Fix(f'Change to `"{g}"`', [Edit(bundle.tag, f'"{g}"')]) for g in nearest(tag, known)
         ]
         message = f'`"{tag}"` is not an attribute, so it cannot be assumed'
-        return ASSUMPTION_BUNDLE.at(bundle.tag, message, releases=since(11), fixes=lambda: fixes)
+        return ASSUMPTION_BUNDLE.at(
+            bundle.tag, message, releases=features.ASSUME_BUNDLES, fixes=lambda: fixes
+        )
     wanted = _unmet_operands(module, tag, operands)
     message = f'an assumption of `"{tag}"` takes {wanted}'
-    return ASSUMPTION_BUNDLE.at(bundle, message, releases=since(11)) if wanted else None
+    return (
+        ASSUMPTION_BUNDLE.at(bundle, message, releases=features.ASSUME_BUNDLES) if wanted else None
+    )
 
 
 def _unmet_operands(module: Module, tag: str, operands: tuple[ast.Value, ...]) -> str | None:
     """What the operands should have been, if they are not."""
-    if tag in _ASSUMPTION_OPERANDS and (tag != "dereferenceable" or module.release >= 21):
+    if tag in _ASSUMPTION_OPERANDS and (
+        tag != "dereferenceable" or module.release in features.ASSUME_DEREFERENCEABLE
+    ):
         description, shapes = _ASSUMPTION_OPERANDS[tag]
         return None if tuple(type(operand.type) for operand in operands) in shapes else description
     info = ATTRIBUTES.get(tag)

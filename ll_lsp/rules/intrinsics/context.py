@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, intrinsic_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import conventions, types
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import conventions, features, types
 from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
@@ -57,7 +56,7 @@ def variable_arguments(call: IntrinsicCall) -> Findings:
     header = call.function.node
     if header and not header.signature.variadic:
         message = f"`{call.function.name}` takes no variable arguments, so there are none to start"
-        yield INTRINSIC_CONTEXT.at(call.node.callee, message, releases=since(19))
+        yield INTRINSIC_CONTEXT.at(call.node.callee, message, releases=features.VA_START_CHECK)
 
 
 @intrinsic_check(INTRINSIC_CONTEXT, name="guard|deoptimize")
@@ -189,7 +188,7 @@ def funclet_token(call: IntrinsicCall) -> Findings:
         message = (
             'this becomes a call of the runtime, so in a funclet it needs a `"funclet"` bundle'
         )
-        yield INTRINSIC_CONTEXT.at(call.node.callee, message, releases=since(17))
+        yield INTRINSIC_CONTEXT.at(call.node.callee, message, releases=features.FUNCLET_CHECK)
 
 
 def _is_in_funclet(block: Block) -> bool:

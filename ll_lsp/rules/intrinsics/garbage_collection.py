@@ -4,9 +4,9 @@ from typing import cast
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.memory_effects import WRITE
-from ll_lsp.llvm.releases import since, until
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import FunctionType, PointerType, Type, VectorType
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call
@@ -38,8 +38,6 @@ GARBAGE_COLLECTION = Rule(
 )
 
 _PATCH_BYTES, _TARGET, _COUNT, _FLAGS, _FIRST_ARGUMENT = range(1, 6)
-_FIRST_WITH_ELEMENT_TYPE = 15
-_FIRST_WITHOUT_INLINE_STATE = 12
 _STATEPOINT = "@llvm.experimental.gc.statepoint"
 _PROJECTIONS = ("@llvm.experimental.gc.result", "@llvm.experimental.gc.relocate")
 _LIMITED_EFFECTS = ("readnone", "readonly", "argmemonly")
@@ -90,7 +88,7 @@ def statepoint(call: IntrinsicCall) -> Findings:
         yield GARBAGE_COLLECTION.at(
             call.arguments[_TARGET],
             "the target needs `elementtype(…)` with the type of the function that is called",
-            releases=since(_FIRST_WITH_ELEMENT_TYPE if wrapped else 7),
+            releases=features.STATEPOINT_ELEMENTTYPE if wrapped else ALL,
         )
     if wrapped and (finding := _wrapped_call(call, wrapped)):
         yield finding
@@ -125,11 +123,11 @@ def _wrapped_call(call: IntrinsicCall, wrapped: FunctionType) -> Finding | None:
         return None
     message = (
         "the target's arguments must be followed by `i32 0, i32 0` and nothing else; since "
-        f"LLVM {_FIRST_WITHOUT_INLINE_STATE}, further state goes in operand bundles"
+        f"LLVM {min(features.STATEPOINT_BUNDLES_ONLY)}, further state goes in operand bundles"
     )
     place = call.arguments[rest[0]] if rest else call.node.argument_list
     is_inline_state = len(rest) > 2 and call.integer(rest[0]) is not None
-    releases = since(_FIRST_WITHOUT_INLINE_STATE if is_inline_state else 7)
+    releases = features.STATEPOINT_BUNDLES_ONLY if is_inline_state else ALL
     return GARBAGE_COLLECTION.at(place, message, releases=releases)
 
 
@@ -171,7 +169,7 @@ def projection_token(call: IntrinsicCall) -> Findings:
     if maker and maker.callee_name.startswith(_STATEPOINT):
         return
     message = "this must be a statepoint's token, or a landing pad that only one statepoint reaches"
-    releases = until(14) if is_keyword(found, "undef", "poison") else since(7)
+    releases = ALL - features.UNDEF_STATEPOINTS if is_keyword(found, "undef", "poison") else ALL
     yield GARBAGE_COLLECTION.at(call.value(0), message, releases=releases)
 
 
@@ -212,7 +210,8 @@ def _relocated(call: IntrinsicCall, position: int, type_: Type) -> Finding | Non
     is_derived = position == 2
     if not isinstance(pointer, PointerType):
         message = f"this live value is `{type_}`, not a pointer"
-        return GARBAGE_COLLECTION.at(place, message, releases=since(7 if is_derived else 16))
+        releases = ALL if is_derived else features.GC_POINTER_CHECK
+        return GARBAGE_COLLECTION.at(place, message, releases=releases)
     same_shape = isinstance(type_, VectorType) == isinstance(call.result, VectorType)
     if is_derived and not (same_shape and pointer.space == result.space):
         return GARBAGE_COLLECTION.at(call.node.type_ref, f"the relocated value is `{type_}`")
@@ -220,5 +219,5 @@ def _relocated(call: IntrinsicCall, position: int, type_: Type) -> Finding | Non
     name = strategy.value.value if strategy and isinstance(strategy.value, ast.String) else ""
     if pointer.space != (space := _MANAGED_SPACES.get(name, pointer.space)):
         message = f'the collector `"{name}"` manages only pointers in address space {space}'
-        return GARBAGE_COLLECTION.at(place, message, releases=since(16))
+        return GARBAGE_COLLECTION.at(place, message, releases=features.GC_POINTER_CHECK)
     return None

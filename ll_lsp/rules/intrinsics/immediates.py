@@ -2,12 +2,13 @@
 
 from ll_lsp.checking.checks import Findings, intrinsic_check, statement_check
 from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.llvm import features
+from ll_lsp.llvm.call_limits import IMMEDIATE_LIMITS
 from ll_lsp.llvm.intrinsics import lookup
-from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
+from ll_lsp.llvm.releases import ALL, NEWEST, Releases
 from ll_lsp.llvm.types import FloatType, IntType
 from ll_lsp.llvm.upgrades import find_upgrade
 from ll_lsp.model import attributes
-from ll_lsp.model.attribute_arguments import ALL_FLOAT_CLASSES
 from ll_lsp.model.constants import is_plainly_not_integer
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import (
@@ -40,37 +41,15 @@ IMMEDIATE_ARGUMENT = Rule(
         }""",
 )
 
-_FLAG = range(2)
-_FLOAT_CLASSES = range(ALL_FLOAT_CLASSES + 1)
-_LIMITS: dict[str, dict[int, tuple[range, Releases]]] = {
-    "prefetch": {1: (_FLAG, ALL), 2: (range(4), ALL), 3: (_FLAG, since(16))},
-    "aarch64.prefetch": {1: (_FLAG, ALL), 2: (range(4), ALL), 3: (_FLAG, ALL), 4: (_FLAG, ALL)},
-    "aarch64.range.prefetch": {1: (_FLAG, ALL), 2: (_FLAG, ALL)},
-    "is.fpclass": {1: (_FLOAT_CLASSES, since(16))},
-    "vp.is.fpclass": {1: (_FLOAT_CLASSES, since(18))},
-    "invariant.start": {0: (range(-1, 1 << 63), since(12))},
-    "get.vector.length": {1: (range(1, 1 << 31), ALL)},
-    **{
-        f"nvvm.setmaxnreg.{change}.sync.aligned.u32": {0: (range(24, 257, 8), ALL)}
-        for change in ("inc", "dec")
-    },
-    **{
-        f"nvvm.fence.proxy.tensormap_generic.acquire.{scope}": {1: (range(128, 129), ALL)}
-        for scope in ("cta", "cluster", "gpu", "sys")
-    },
-}
-"""What the verifier demands beyond the ranges in the tables of intrinsics."""
-_RANGES_CHECKED = since(21)
-
 
 @intrinsic_check(IMMEDIATE_ARGUMENT, name=".*")
 def known_intrinsics(call: IntrinsicCall) -> Findings:
     intrinsic = call.intrinsic
     for position in intrinsic.immediates:
         argument = call.arguments[position]
-        limit = _LIMITS.get(call.name, {}).get(position)
+        limit = IMMEDIATE_LIMITS.get(call.name, {}).get(position)
         if position in intrinsic.ranges and limit is None:
-            limit = intrinsic.ranges[position], _RANGES_CHECKED
+            limit = intrinsic.ranges[position], features.IMMARG_RANGES
         for finding in _literal(call.statement, argument):
             yield finding._replace(releases=_demanding(call, position))
         yield from _within(argument, *limit) if limit else _promised(argument, argument.attributes)
@@ -143,7 +122,7 @@ def _promised(argument: ast.Argument, written: ast.Attributes) -> Findings:
     low, high = (number.value for number in promise.numbers)
     if (value - low) % (1 << type_.bits) >= (high - low) % (1 << type_.bits):
         message = f"this is outside its `range`, from {low} up to but not including {high}"
-        yield IMMEDIATE_ARGUMENT.at(argument.value, message, releases=_RANGES_CHECKED)
+        yield IMMEDIATE_ARGUMENT.at(argument.value, message, releases=features.IMMARG_RANGES)
 
 
 @intrinsic_check(IMMEDIATE_ARGUMENT, name=r"[su](mul|div)\.fix(\.sat)?")
@@ -164,7 +143,9 @@ def masked_alignment(call: IntrinsicCall) -> Findings:
         yield from _literal(call.statement, argument)
     is_strided = call.name in ("masked.gather", "masked.scatter")
     if not (is_strided and integer_constant(argument.value) == 0):
-        yield from _power_of_two(argument, "an alignment", since(11) if is_strided else ALL)
+        yield from _power_of_two(
+            argument, "an alignment", features.GATHER_ALIGN_CHECK if is_strided else ALL
+        )
 
 
 @intrinsic_check(IMMEDIATE_ARGUMENT, name=r"mem(cpy|move|set)\.element\.unordered\.atomic")

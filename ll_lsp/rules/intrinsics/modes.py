@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import keywords, types
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import features, keywords, types
 from ll_lsp.llvm.types import FloatType, VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.syntax import ast
@@ -96,4 +95,4 @@ def constrained_conversion(call: IntrinsicCall) -> Findings:
     else:
         return
     message = f"`{call.intrinsic.name}` {problem}, so it cannot turn `{source}` into `{target}`"
-    yield INTRINSIC_MODE.at(call.node.type_ref, message, releases=since(9))
+    yield INTRINSIC_MODE.at(call.node.type_ref, message, releases=features.CONSTRAINED_CASTS)

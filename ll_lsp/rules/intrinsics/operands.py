@@ -3,8 +3,9 @@
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import since, until
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.call_limits import NEEDING_ELEMENTTYPE
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import IntType, PointerType, VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.model.operands import as_kind, is_keyword, is_null
@@ -34,7 +35,6 @@ INTRINSIC_OPERAND = Rule(
 )
 
 _REPLACEABLE_LINKAGES = ("weak", "linkonce", "common", "extern_weak")
-_FIRST_WITH_ELEMENT_TYPE = {"preserve": 13, "aarch64": 15, "arm": 15}
 
 
 def _bits(type_: types.Type) -> int:
@@ -50,7 +50,8 @@ def _same_lanes(one: types.Type, other: types.Type) -> bool:
 def constant_tiles(call: IntrinsicCall) -> Findings:
     for argument in call.arguments:
         if argument.type_ref.type is types.X86_AMX and not isinstance(argument.value, ast.Slot):
-            yield INTRINSIC_OPERAND.at(argument, "a tile cannot be a constant", releases=since(13))
+            message = "a tile cannot be a constant"
+            yield INTRINSIC_OPERAND.at(argument, message, releases=features.X86_AMX_CHECK)
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name="bswap")
@@ -59,7 +60,7 @@ def byte_swap(call: IntrinsicCall) -> Findings:
         message = (
             f"`{call.result.scalar}` is not an even number of bytes, so they cannot be swapped"
         )
-        yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=since(11))
+        yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=features.BSWAP_CHECK)
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name="[su]cmp")
@@ -77,9 +78,9 @@ def rounding_to_integer(call: IntrinsicCall) -> Findings:
         message = f"the result needs one integer for each element of `{call.type(0)}`"
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message)
     elif isinstance(call.result, VectorType):
-        first = 18 if call.name.endswith("rint") else 20
-        message = f"`{call.intrinsic.name}` on vectors needs LLVM {first}"
-        yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=until(first - 1))
+        allowing = features.VECTOR_LRINT if call.name.endswith("rint") else features.VECTOR_LROUND
+        message = f"`{call.intrinsic.name}` on vectors needs LLVM {min(allowing)}"
+        yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=ALL - allowing)
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name="ptrmask")
@@ -92,7 +93,7 @@ def pointer_mask(call: IntrinsicCall) -> Findings:
     needed = types.with_scalar(pointer, IntType(width))
     if mask is not needed:
         message = f"under this data layout, the mask for `{pointer}` must be `{needed}`"
-        yield INTRINSIC_OPERAND.at(call.arguments[1], message, releases=since(18))
+        yield INTRINSIC_OPERAND.at(call.arguments[1], message, releases=features.PTRMASK_CHECK)
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"get\.dynamic\.area\.offset")
@@ -101,7 +102,7 @@ def stack_offset(call: IntrinsicCall) -> Findings:
     needed = IntType(layout.pointer(layout.alloca_space).bits)
     if call.result is not needed:
         message = f"under this data layout, an offset in the stack is `{needed}`"
-        yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=since(21))
+        yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=features.AREA_OFFSET_CHECK)
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"thread\.pointer")
@@ -109,7 +110,9 @@ def thread_pointer(call: IntrinsicCall) -> Findings:
     space = call.module.layout.global_space
     if isinstance(call.result, PointerType) and call.result.space != space:
         message = f"the thread pointer is in the address space of globals, which is {space}"
-        yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=since(21))
+        yield INTRINSIC_OPERAND.at(
+            call.node.type_ref, message, releases=features.THREAD_POINTER_CHECK
+        )
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"threadlocal\.address")
@@ -118,7 +121,7 @@ def thread_local_address(call: IntrinsicCall) -> Findings:
     target = as_kind(found, ast.Global)
     if found and not (target and target.node.has("thread_local")):
         message = "this must be the name of a `thread_local` global"
-        yield INTRINSIC_OPERAND.at(call.value(0), message, releases=since(19))
+        yield INTRINSIC_OPERAND.at(call.value(0), message, releases=features.THREADLOCAL_CHECK)
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"lifetime\.(start|end)")
@@ -200,7 +203,7 @@ def element_type(call: IntrinsicCall) -> Findings:
     argument, pointer = call.arguments[position], call.type(position)
     pointee = pointer.pointee if isinstance(pointer, PointerType) else None
     text = f"elementtype({pointee})"
-    module, needing = call.module, since(_FIRST_WITH_ELEMENT_TYPE[call.name.split(".")[0]])
+    module, needing = call.module, NEEDING_ELEMENTTYPE[call.name.split(".")[0]]
 
     def fixes() -> list[Fix]:
         edit = Edit(argument.type_ref, f"{pointer} {text}")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
-from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
+from ll_lsp.llvm.releases import ALL, NEWEST, Releases
 from ll_lsp.llvm.types import FunctionType
 from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.function import Instruction
@@ -46,7 +47,6 @@ INTRINSIC_SIGNATURE = Rule(
 _CHECKED_UNCALLED = "llvm.experimental.gc.get.pointer."
 _LEFT_BY_UPGRADES = ("@llvm.lifetime.start.i64", "@llvm.lifetime.end.i64")
 """LLVM 22 itself prints these unused declarations after it upgrades lifetime markers."""
-_DECLARED_BY_CALLS = since(18)
 
 
 @statement_check(
@@ -89,7 +89,7 @@ def undeclared(module: Module, call: Instruction[ast.Call], node: ast.Call) -> F
     if not _is_judged(name) or module.lookup(name):
         return ()
     identity = identify(module, name, node.signature)
-    if identity.mismatch and module.release in _DECLARED_BY_CALLS:
+    if identity.mismatch and module.release in features.IMPLICIT_DECLARATIONS:
         return [_mismatch(module, name, node, identity)]
     return ()
 

@@ -4,8 +4,9 @@ import re
 
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsics import lookup
-from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.llvm.releases import ALL, until
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
 from ll_lsp.model.module import Module
@@ -57,7 +58,8 @@ def invocations(module: Module, call: Instruction[ast.Call], node: ast.Call) -> 
         message = f"`{name}` cannot be invoked; use `call`"
         yield INTRINSIC_USE.at(node.callee, message, releases=releases)
     elif intrinsic.name == "llvm.wasm.throw":
-        yield INTRINSIC_USE.at(node.callee, "invoking this needs LLVM 21", releases=ALL - since(21))
+        message = f"invoking this needs LLVM {min(features.WASM_THROW_INVOKE)}"
+        yield INTRINSIC_USE.at(node.callee, message, releases=ALL - features.WASM_THROW_INVOKE)
 
 
 @statement_check(INTRINSIC_USE, on=ast.GlobalRef, when=lambda reference: reference.type is not None)

@@ -2,8 +2,7 @@
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model import attribute_arguments
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
@@ -53,7 +52,7 @@ def reduction(call: IntrinsicCall) -> Findings:
     kind = FloatType if call.name.startswith("vector.reduce.f") else IntType
     if not isinstance(call.type(-1).scalar, kind):
         message = f"this reduction is for vectors of {_KINDS[kind]}"
-        yield VECTOR_INTRINSIC.at(call.arguments[-1], message, releases=since(13))
+        yield VECTOR_INTRINSIC.at(call.arguments[-1], message, releases=features.REDUCTION_CHECK)
 
 
 @intrinsic_check(VECTOR_INTRINSIC, name=r"get\.active\.lane\.mask")
@@ -83,10 +82,10 @@ def subvector(call: IntrinsicCall) -> Findings:
         return
     elif index % (1 << 32) % part.count:
         message = f"the index must be a multiple of {part.count}, the length of the subvector"
-        yield VECTOR_INTRINSIC.at(call.value(-1), message, releases=since(13))
+        yield VECTOR_INTRINSIC.at(call.value(-1), message, releases=features.SUBVECTOR_CHECK)
     elif part.scalable == whole.scalable and index % (1 << 32) + part.count > whole.count:
         message = f"`{part}` at index {index} goes past the end of `{whole}`"
-        yield VECTOR_INTRINSIC.at(call.value(-1), message, releases=since(13))
+        yield VECTOR_INTRINSIC.at(call.value(-1), message, releases=features.SUBVECTOR_CHECK)
 
 
 @intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.splice(\.left|\.right)?|vp\.splice")
@@ -98,7 +97,7 @@ def splice(call: IntrinsicCall) -> Findings:
     least = 0 if is_directed else -length
     greatest = length if call.name.endswith(".right") else length - 1
     if index is not None and not least <= index <= greatest:
-        releases = since(21) if call.name == "vp.splice" else since(14)
+        releases = features.VP_SPLICE_CHECK if call.name == "vp.splice" else features.SPLICE_CHECK
         message = f"for `{vector}` in this function, the offset must be from {least} to {greatest}"
         yield VECTOR_INTRINSIC.at(call.value(2), message, releases=releases)
 
@@ -114,7 +113,7 @@ def partial_reduction(call: IntrinsicCall) -> Findings:
     sums, terms = _vector(call.type(0)), _vector(call.type(1))
     if sums.count and terms.count % sums.count:
         message = f"the length of this vector must be a multiple of the accumulator's, {sums.count}"
-        yield VECTOR_INTRINSIC.at(call.arguments[1], message, releases=since(19))
+        yield VECTOR_INTRINSIC.at(call.arguments[1], message, releases=features.PARTIAL_REDUCE)
 
 
 @intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.match")
@@ -141,7 +140,7 @@ def predicated_cast(call: IntrinsicCall) -> Findings:
     else:
         return
     message = f"`{call.intrinsic.name}` {problem}, so it cannot turn `{source}` into `{target}`"
-    yield VECTOR_INTRINSIC.at(call.node.type_ref, message, releases=since(15))
+    yield VECTOR_INTRINSIC.at(call.node.type_ref, message, releases=features.VP_CAST_CHECK)
 
 
 @intrinsic_check(VECTOR_INTRINSIC, name=r"matrix\.multiply")
@@ -151,10 +150,12 @@ def matrix_product(call: IntrinsicCall) -> Findings:
         argument = call.arguments[position]
         if call.type(position).scalar is not call.result.scalar:
             message = f"this must have the result's elements, `{call.result.scalar}`"
-            yield VECTOR_INTRINSIC.at(argument, message, releases=since(11))
+            yield VECTOR_INTRINSIC.at(argument, message, releases=features.MATRIX_CHECK)
         else:
             found = _matrix(call, argument, call.type(position), rows, columns)
-            yield from (finding._replace(releases=since(17)) for finding in found)
+            yield from (
+                finding._replace(releases=features.MATRIX_OPERAND_CHECK) for finding in found
+            )
 
 
 @intrinsic_check(VECTOR_INTRINSIC, name=r"matrix\.transpose")
@@ -172,9 +173,8 @@ def matrix_in_memory(call: IntrinsicCall) -> Findings:
     if stride is None or rows is None:
         return
     if isinstance(stride_type, IntType) and stride_type.bits > 64:
-        yield VECTOR_INTRINSIC.at(
-            call.arguments[-4], "a stride has at most 64 bits", releases=since(22)
-        )
+        message = "a stride has at most 64 bits"
+        yield VECTOR_INTRINSIC.at(call.arguments[-4], message, releases=features.STRIDE_WIDTH_CHECK)
     elif 0 <= stride < rows:
         message = f"the stride must be at least the number of rows, {rows}"
         yield VECTOR_INTRINSIC.at(call.value(-4), message)
@@ -188,4 +188,4 @@ def _matrix(
         yield VECTOR_INTRINSIC.at(place, "a matrix holds integers or floats")
     elif rows is not None and columns is not None and _vector(type_).count != rows * columns:
         message = f"a {rows} by {columns} matrix has {rows * columns} elements, unlike `{type_}`"
-        yield VECTOR_INTRINSIC.at(place, message, releases=since(11))
+        yield VECTOR_INTRINSIC.at(place, message, releases=features.MATRIX_CHECK)

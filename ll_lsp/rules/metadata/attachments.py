@@ -8,8 +8,8 @@ from ll_lsp.checking.checks import Findings, chunk_check, form_check, statement_
 from ll_lsp.checking.finding import Fix, Fixes
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, Releases, since
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.metadata import contents, profiles, ranges, tbaa
@@ -52,33 +52,39 @@ _ON_INSTRUCTIONS = {
     "!align": _Kind(ALL, ("load",), contents.alignment, result=_POINTER),
     "!dereferenceable": _DEREFERENCEABLE,
     "!dereferenceable_or_null": _DEREFERENCEABLE,
-    "!prof": _Kind(since(10), (), profiles.instruction_profile, profiles.of_instruction),
-    "!annotation": _Kind(since(12), (), contents.annotation),
-    "!invariant.group": _Kind(since(14), ("load", "store")),
-    "!alias.scope": _Kind(since(14), (), contents.scope_list),
-    "!noalias": _Kind(since(14), (), contents.scope_list),
-    "!llvm.access.group": _Kind(since(15), (), contents.access_groups),
-    "!memprof": _Kind(since(15), _CALLS, profiles.memory_profile),
-    "!callsite": _Kind(since(15), _CALLS, profiles.call_stack),
-    "!mmra": _Kind(since(19), (*_ACCESSES, "fence", *_CALLS), contents.relaxation_tags),
-    "!noalias.addrspace": _Kind(since(20), (*_ACCESSES, "call"), ranges.address_spaces),
-    "!callee_type": _Kind(since(22), _CALLS, contents.callee_types),
-    "!alloc_token": _Kind(since(22), _CALLS, contents.allocation_token),
-    "!nofree": _Kind(since(22), ("inttoptr",), contents.empty, result=_POINTER),
-    "!captures": _Kind(since(22), ("store",), contents.captures),
-    "!llvm.loop": _Kind(since(22), (), contents.loop),
+    "!prof": _Kind(features.PROF_CHECK, (), profiles.instruction_profile, profiles.of_instruction),
+    "!annotation": _Kind(features.ANNOTATION, (), contents.annotation),
+    "!invariant.group": _Kind(features.INVARIANT_GROUP_CHECK, ("load", "store")),
+    "!alias.scope": _Kind(features.ALIAS_SCOPE_CHECK, (), contents.scope_list),
+    "!noalias": _Kind(features.ALIAS_SCOPE_CHECK, (), contents.scope_list),
+    "!llvm.access.group": _Kind(features.ACCESS_GROUP_CHECK, (), contents.access_groups),
+    "!memprof": _Kind(features.MEMPROF, _CALLS, profiles.memory_profile),
+    "!callsite": _Kind(features.MEMPROF, _CALLS, profiles.call_stack),
+    "!mmra": _Kind(features.MMRA, (*_ACCESSES, "fence", *_CALLS), contents.relaxation_tags),
+    "!noalias.addrspace": _Kind(
+        features.NOALIAS_ADDRSPACE, (*_ACCESSES, "call"), ranges.address_spaces
+    ),
+    "!callee_type": _Kind(features.CALLEE_TYPE, _CALLS, contents.callee_types),
+    "!alloc_token": _Kind(features.ALLOC_TOKEN, _CALLS, contents.allocation_token),
+    "!nofree": _Kind(features.NOFREE_METADATA, ("inttoptr",), contents.empty, result=_POINTER),
+    "!captures": _Kind(features.CAPTURES_METADATA, ("store",), contents.captures),
+    "!llvm.loop": _Kind(features.LOOP_CHECK, (), contents.loop),
 }
-_ANY_OTHER = _Kind(since(11), (), contents.no_location)
+_ANY_OTHER = _Kind(features.ATTACHMENT_CHECK, (), contents.no_location)
 _SCOPE_DECLARATION = "@llvm.experimental.noalias.scope.decl"
 _DEBUG_INFO = ("!dbg", "!heapallocsite", "!DIAssignID")
 _ON_GLOBALS = {
-    "!associated": _Kind(since(17), (), contents.one_pointer, contents.other_global),
-    "!absolute_symbol": _Kind(since(17), (), ranges.symbol_ranges, ranges.of_address),
-    "!implicit.ref": _Kind(since(22), (), contents.one_pointer, contents.other_global),
+    "!associated": _Kind(
+        features.ASSOCIATED_CHECK, (), contents.one_pointer, contents.other_global
+    ),
+    "!absolute_symbol": _Kind(
+        features.ABSOLUTE_SYMBOL_CHECK, (), ranges.symbol_ranges, ranges.of_address
+    ),
+    "!implicit.ref": _Kind(features.IMPLICIT_REF, (), contents.one_pointer, contents.other_global),
 }
 _ON_FUNCTIONS = _ON_GLOBALS | {
     "!prof": _Kind(ALL, (), profiles.function_profile),
-    "!kcfi_type": _Kind(since(16), (), contents.kcfi_type),
+    "!kcfi_type": _Kind(features.KCFI, (), contents.kcfi_type),
 }
 
 
@@ -131,7 +137,7 @@ def _misplaced(module: Module, owner: ast.Instruction | ast.Global) -> _Misplace
 
 
 def _unmet(module: Module, owner: ast.Instruction, name: str, kind: _Kind) -> str | None:
-    if kind is _DEREFERENCEABLE and module.release < 10:
+    if kind is _DEREFERENCEABLE and module.release not in features.DEREFERENCEABLE_INTTOPTR:
         kind = kind._replace(opcodes=("load",))
     if kind.opcodes and owner.opcode not in kind.opcodes:
         *others, last = (f"`{opcode}`" for opcode in kind.opcodes)
@@ -153,7 +159,7 @@ def _misplaced_on_global(owner: ast.Global) -> _Misplaced:
     for attachment in owner.attachments:
         name = attachment.kind.text
         if owner.keyword.text == "ifunc" and name in ("!dbg", "!prof"):
-            yield attachment, f"an `ifunc` cannot have `{name}`", since(22)
+            yield attachment, f"an `ifunc` cannot have `{name}`", features.IFUNC_METADATA
         elif owner.is_declaration and (
             name == "!implicit.ref" or (is_function and name == "!prof")
         ):

@@ -3,14 +3,14 @@
 import math
 import struct
 
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import since, until
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.rules.metadata.items import STRING, TUPLE, Fault, Faults, Item, named_fault
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
 _CAPTURES = ("address_is_null", "address", "read_provenance", "provenance")
-_ALIGNMENT_LIMITS = {29: until(13), 32: since(14)}
+_ALIGNMENT_LIMITS = {29: ALL - features.LARGE_ALIGNMENTS, 32: features.LARGE_ALIGNMENTS}
 
 
 def empty(node: Item) -> Faults:
@@ -19,7 +19,7 @@ def empty(node: Item) -> Faults:
 
 
 def nonnull(node: Item) -> Faults:
-    return (fault._replace(releases=since(16)) for fault in empty(node))
+    return (fault._replace(releases=features.NONNULL_CHECK) for fault in empty(node))
 
 
 def _one_integer(node: Item, bits: int) -> Faults:
@@ -72,7 +72,7 @@ def annotation(node: Item) -> Faults:
         yield Fault(node.home, "this node cannot be empty")
     for operand in node.operands:
         if operand.kind == TUPLE and _all_strings(operand):
-            yield Fault(operand.span, "this must be a string", until(16))
+            yield Fault(operand.span, "this must be a string", ALL - features.ANNOTATION_TUPLES)
         elif operand.kind != STRING:
             yield Fault(operand.span, "this must be a string or a tuple of strings")
 

@@ -5,8 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from ll_lsp.checking.finding import Related
+from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import OPERATIONS, expression_words, words
-from ll_lsp.llvm.releases import ALL, until
+from ll_lsp.llvm.releases import ALL, NONE
 from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.metadata.items import Fault, Faults, Item, Unresolved, named
 from ll_lsp.syntax import ast
@@ -69,9 +70,10 @@ def expression_faults(expression: Item) -> Faults:
             is_second = index == 1 and (every[0].name, every[0].operands) == (ARGUMENT, (0,))
             problem = "must come first, and have the operand 1"
             if operands == (1,) and is_second:
-                releases = until(15)
+                releases = ALL - features.ENTRY_VALUE_AFTER_ARG
             elif operands == (1,) and index == 0:
-                problem, releases = "must be the whole expression", until(12 if rest else 0)
+                problem = "must be the whole expression"
+                releases = ALL - features.ENTRY_VALUE_WITH_OPERATIONS if rest else NONE
         if problem:
             yield Fault(expression.statement.span(node), f"`{name}` {problem}", releases)
             return

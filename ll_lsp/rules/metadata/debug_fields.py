@@ -6,7 +6,9 @@ have those in common.
 
 from collections.abc import Callable
 
-from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
+from ll_lsp.llvm import features
+from ll_lsp.llvm.metadata import TAGS
+from ll_lsp.llvm.releases import ALL, NONE
 from ll_lsp.rules.metadata.debug_expressions import expression_faults
 from ll_lsp.rules.metadata.debug_scopes import has_flag, has_tag, is_definition
 from ll_lsp.rules.metadata.items import Fault, Faults, Item, word_value
@@ -17,32 +19,6 @@ SETTINGS = (
 )
 
 
-def _tags(names: str, releases: Releases = ALL) -> dict[str, Releases]:
-    return dict.fromkeys(names.split(), releases)
-
-
-_TAGS = {
-    "!DIBasicType": _tags("base_type unspecified_type") | _tags("string_type", since(12)),
-    "!DIFixedPointType": _tags("base_type"),
-    "!DIStringType": _tags("string_type"),
-    "!DIDerivedType": {
-        **_tags("typedef pointer_type ptr_to_member_type reference_type rvalue_reference_type"),
-        **_tags("const_type volatile_type restrict_type atomic_type member inheritance friend"),
-        **_tags("set_type", since(13)),
-        **_tags("immutable_type", since(14)),
-        **_tags("variable", since(18)),
-        **_tags("LLVM_ptrauth_type template_alias", since(19)),
-    },
-    "!DICompositeType": {
-        **_tags("array_type structure_type union_type enumeration_type class_type variant_part"),
-        **_tags("namelist", since(14)),
-        **_tags("variant", since(21)),
-    },
-    "!DITemplateValueParameter": _tags(
-        "template_value_parameter GNU_template_template_param GNU_template_parameter_pack"
-    ),
-    "!DIImportedEntity": _tags("imported_module imported_declaration"),
-}
 _EXCLUSIVE_FLAGS = (
     ("DIFlagLValueReference", "DIFlagRValueReference"),
     ("DIFlagTypePassByValue", "DIFlagTypePassByReference"),
@@ -52,8 +28,8 @@ _UNSET_ADDRESS_SPACE = 0xFFFFFFFF
 
 def field_conflicts(node: Item) -> Faults:
     kind = node.kind
-    if kind in _TAGS and node.given("tag"):
-        allowed = (releases for tag, releases in _TAGS[kind].items() if has_tag(node, tag))
+    if kind in TAGS and node.given("tag"):
+        allowed = (releases for tag, releases in TAGS[kind].items() if has_tag(node, tag))
         if refusing := ALL - next(allowed, NONE):
             yield Fault(node.place("tag"), f"a `{kind}` cannot have this tag", refusing)
     if kind in _CHECKS:
@@ -85,7 +61,8 @@ def _subrange(node: Item) -> Faults:
 def _generic_subrange(node: Item) -> Faults:
     yield from _subrange(node)
     if not node.has("count") and not node.has("upperBound"):
-        yield Fault(node.home, "this subrange needs `count:` or `upperBound:`", until(18))
+        message = "this subrange needs `count:` or `upperBound:`"
+        yield Fault(node.home, message, ALL - features.UNBOUNDED_SUBRANGES)
     for field in ("lowerBound", "stride"):
         if not node.has(field):
             yield Fault(node.place(field), f"a `!DIGenericSubrange` needs `{field}:`")
@@ -107,19 +84,21 @@ def _derived_type(node: Item) -> Faults:
         yield Fault(node.place("tag"), "in a `!DIDerivedType`, this tag needs `DIFlagStaticMember`")
     if node.number("dwarfAddressSpace") != _UNSET_ADDRESS_SPACE:
         pointers = ("pointer_type", "reference_type", "rvalue_reference_type")
-        allowed = pointers if node.module.release >= 9 else pointers[:2]
+        allowed = pointers if node.module.release in features.RVALUE_ADDRSPACE else pointers[:2]
         yield from _only_with_tag(node, "dwarfAddressSpace", *allowed)
 
 
 def _composite_type(node: Item) -> Faults:
     yield from _exclusive_flags(node)
     if has_flag(node, "DIFlagReservedBit4"):
-        yield Fault(node.place("flags"), "bit 4 of the flags is reserved", since(10))
+        message = "bit 4 of the flags is reserved"
+        yield Fault(node.place("flags"), message, features.RESERVED_FLAG_CHECK)
     yield from _only_with_tag(node, "discriminator", "variant_part")
     for field in ("dataLocation", "associated", "allocated", "rank"):
         yield from _only_with_tag(node, field, "array_type")
     if has_tag(node, "array_type") and not node.has("baseType"):
-        yield Fault(node.place("baseType"), "an array type needs a `baseType:`", since(18))
+        message = "an array type needs a `baseType:`"
+        yield Fault(node.place("baseType"), message, features.ARRAY_BASE_CHECK)
 
 
 def _subprogram(node: Item) -> Faults:
@@ -128,7 +107,7 @@ def _subprogram(node: Item) -> Faults:
         if not node.has("unit"):
             yield Fault(node.place("unit"), "a subprogram's definition needs a `unit:`")
         return
-    for field, releases in (("unit", ALL), ("declaration", since(17))):
+    for field, releases in (("unit", ALL), ("declaration", features.DECLARATION_CHECK)):
         if node.has(field):
             message = f"a subprogram that is not a definition cannot have `{field}:`"
             yield Fault(node.place(field), message, releases)
@@ -138,7 +117,9 @@ def _subprogram(node: Item) -> Faults:
 
 def _global_variable(node: Item) -> Faults:
     if not node.has("type"):
-        releases = ALL if node.number("isDefinition", default=True) else until(10)
+        releases = (
+            ALL if node.number("isDefinition", default=True) else ALL - features.UNTYPED_EXTERNS
+        )
         yield Fault(node.place("type"), "this global variable needs a `type:`", releases)
 
 

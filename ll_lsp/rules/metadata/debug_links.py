@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import node_kinds
-from ll_lsp.llvm.releases import ALL, Releases, since, until
+from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.rules.metadata.debug_scopes import BLOCKS, DECLARATION
 from ll_lsp.rules.metadata.items import NULL, VALUE
 
@@ -59,14 +60,18 @@ _TEMPLATE_PARAMETERS = _each(
 )
 _BOUNDS = ("lowerBound", "upperBound", "stride")
 _RETAINED = ("!DILocalVariable", "!DILabel")
+_VARIABLE_OR_LABEL = _link(
+    "a variable or label", *_RETAINED, releases=ALL - features.RETAINED_IMPORTS
+)
+_VALUE_TYPES = set(TYPES) - {"!DISubroutineType"}
 
 LINKS: dict[str, list[tuple[str, Link]]] = {
     "!DILocation": [("scope", _CODE_SCOPE), ("inlinedAt", _a("!DILocation"))],
     "!DISubrange": [(name, _BOUND) for name in ("count", *_BOUNDS)],
     "!DIGenericSubrange": [(name, _COMPUTED_BOUND) for name in ("count", *_BOUNDS)],
     "!DISubrangeType": [
-        *[(name, _TYPED_BOUND._replace(releases=since(22))) for name in _BOUNDS[:2]],
-        *[(name, _BOUND._replace(releases=until(21))) for name in _BOUNDS[:2]],
+        *[(name, _TYPED_BOUND._replace(releases=features.MEMBER_BOUNDS)) for name in _BOUNDS[:2]],
+        *[(name, _BOUND._replace(releases=ALL - features.MEMBER_BOUNDS)) for name in _BOUNDS[:2]],
         *[(name, _BOUND) for name in ("stride", "bias")],
         ("size", _CONSTANT),
         ("baseType", TYPE),
@@ -101,14 +106,14 @@ LINKS: dict[str, list[tuple[str, Link]]] = {
         ("declaration", _link(DECLARATION, DECLARATION)),
         ("unit", _a("!DICompileUnit")),
         ("thrownTypes", _each(TYPE)),
-        ("retainedNodes", _each(_link("a variable or label", *_RETAINED, releases=until(16)))),
+        ("retainedNodes", _each(_VARIABLE_OR_LABEL)),
         (
             "retainedNodes",
             _each(
                 _link(
                     "a local variable, a label or an import",
                     *(*_RETAINED, "!DIImportedEntity"),
-                    releases=since(17),
+                    releases=features.RETAINED_IMPORTS,
                 )
             ),
         ),
@@ -129,8 +134,8 @@ LINKS: dict[str, list[tuple[str, Link]]] = {
     "!DILocalVariable": [
         ("scope", _LOCAL_SCOPE),
         ("file", _FILE),
-        ("type", TYPE._replace(releases=until(7))),
-        ("type", _link("a value's type", *set(TYPES) - {"!DISubroutineType"}, releases=since(8))),
+        ("type", TYPE._replace(releases=ALL - features.LOCAL_TYPE_CHECK)),
+        ("type", _link("a value's type", *_VALUE_TYPES, releases=features.LOCAL_TYPE_CHECK)),
     ],
     "!DILabel": [("scope", _LOCAL_SCOPE), ("file", _FILE)],
     "!DIGlobalVariableExpression": [

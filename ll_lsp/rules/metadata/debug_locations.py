@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.releases import ALL, NONE, Releases, since, until
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.attachments import removal
@@ -22,12 +23,11 @@ from ll_lsp.rules.metadata.debug_verdict import discarding, is_verified
 from ll_lsp.rules.metadata.forms import is_sound
 from ll_lsp.rules.metadata.items import Fault, Faults, Item, Unresolved, first, holding, named
 from ll_lsp.rules.metadata.plans import planned
-from ll_lsp.rules.metadata.reach import FIRST_WITH_RECORDS, is_debug_call
+from ll_lsp.rules.metadata.reach import is_debug_call
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement, per_form
 
 _INTERPOSABLE = ("weak", "linkonce", "extern_weak")
-_FIRST_WITH_KEY_INSTRUCTIONS = 21
 
 
 class _Uses(NamedTuple):
@@ -89,7 +89,7 @@ def _uses(form: Form) -> _Uses | None:
 def _is_record(module: Module, statement: Statement[ast.Node]) -> bool:
     node = statement.node
     is_debug = isinstance(node, ast.Call) and is_debug_call(statement, node)
-    return is_debug and module.release >= FIRST_WITH_RECORDS
+    return is_debug and module.release in features.DEBUG_RECORDS
 
 
 def _location_faults(
@@ -108,7 +108,7 @@ def _location_faults(
     owner = owner_of(location) if location.number("atomGroup") else None
     if owner and not named(module, owner).number("keyInstructions"):
         message = f"a location with `atomGroup:` needs `keyInstructions: true` in `{owner}`"
-        yield Fault(location.span, message, since(_FIRST_WITH_KEY_INSTRUCTIONS))
+        yield Fault(location.span, message, features.KEY_INSTRUCTIONS)
 
 
 def _foreign(location: Item, subprogram: Item | None) -> Faults:
@@ -141,11 +141,16 @@ def _other_faults(
             return
         message = "only an `alloca`, a `store` or a memory intrinsic can have `!DIAssignID`"
         fixes = removal(statement, attachment)
-        yield Fault(statement.span(attachment.kind), message, since(16), fixes=fixes)
+        yield Fault(
+            statement.span(attachment.kind), message, features.ASSIGNMENT_TRACKING, fixes=fixes
+        )
         return
     for operand in Item(module, statement, attachment.metadata).operands[1:]:
         if operand.kind == "!DILocation":
-            yield from (f._replace(releases=since(9)) for f in _foreign(operand, subprogram))
+            yield from (
+                f._replace(releases=features.LOOP_LOCATION_CHECK)
+                for f in _foreign(operand, subprogram)
+            )
 
 
 def _unlocated_call(module: Module, statement: Instruction[ast.Node]) -> Fault | None:
@@ -170,7 +175,8 @@ def _needing_location(module: Module, name: str, call: ast.Call) -> Releases:
         return NONE
     if attached_subprogram(module, callee) is None:
         return NONE
-    return until(15) if callee.node.is_declaration or callee.node.linkage in _INTERPOSABLE else ALL
+    never_inlined = callee.node.is_declaration or callee.node.linkage in _INTERPOSABLE
+    return ALL - features.INLINABLE_CALLS_ONLY if never_inlined else ALL
 
 
 def borrow(module: Module, statement: Instruction[ast.Node]) -> Iterator[Fix]:

@@ -6,8 +6,9 @@ from ll_lsp.checking.checks import Findings, module_check, statement_check
 from ll_lsp.checking.finding import Fix, Related, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import DEBUG_INFO_VERSION
-from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.attachments import removal
 from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA, MISSING_DEBUG_VERSION
@@ -144,11 +145,13 @@ def _descriptions(module: Module, statement: Statement[ast.Node], node: ast.Glob
         if not is_variable and node.is_declaration:
             if item.is_distinct:
                 message = "the `!dbg` of a declaration cannot be `distinct`"
-                yield Fault(item.span, message, since(9), fixes=fixes)
-            yield Fault(item.span, "a declaration cannot have `!dbg`", until(8), fixes=fixes)
+                yield Fault(item.span, message, features.DECLARATION_DBG, fixes=fixes)
+            message = "a declaration cannot have `!dbg`"
+            yield Fault(item.span, message, ALL - features.DECLARATION_DBG, fixes=fixes)
         elif item.kind != wanted:
             yield Fault(item.span, f"this `!dbg` must be a `{wanted}`, not {item.described}")
         elif not is_variable and index:
             yield Fault(item.span, "a function can have only one `!dbg`", fixes=fixes)
         elif not is_variable and not item.is_distinct:
-            yield Fault(item.span, "the `!dbg` of a definition must be `distinct`", since(12))
+            message = "the `!dbg` of a definition must be `distinct`"
+            yield Fault(item.span, message, features.DISTINCT_DBG_CHECK)

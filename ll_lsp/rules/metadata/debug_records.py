@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Related, Severity
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.metadata import DEBUG_RECORDS
-from ll_lsp.llvm.releases import ALL, since
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.bodies import functions_in
 from ll_lsp.model.function import Argument, Function, Instruction
 from ll_lsp.model.module import Module, derived
@@ -32,7 +32,6 @@ from ll_lsp.rules.metadata.debug_verdict import discarding, is_verified
 from ll_lsp.rules.metadata.forms import is_sound
 from ll_lsp.rules.metadata.items import NULL, TUPLE, VALUE, Fault, Faults, Item, first
 from ll_lsp.rules.metadata.plans import planned
-from ll_lsp.rules.metadata.reach import FIRST_WITH_RECORDS
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span, per_form
 
@@ -183,7 +182,7 @@ def _misshapen_call(module: Module, statement: Instruction[ast.Node], name: str)
         return  # LLVM drops such a call, or its surplus.
     message = f"`{name}` takes {len(roles)} `metadata` arguments: {', '.join(roles)}"
     fault = Fault(statement.span(call.argument_list), message)
-    is_record = module.release >= FIRST_WITH_RECORDS
+    is_record = module.release in features.DEBUG_RECORDS
     yield discarding(module, fault) if is_record else fault.reported(INVALID_METADATA)
 
 
@@ -196,7 +195,7 @@ def _unlocated(
     fault = Fault(span, message, fixes=lambda: borrow(module, statement))
     # Before records, LLVM discards a label of the wrong kind without looking for its location.
     if label and (
-        module.release >= FIRST_WITH_RECORDS
+        module.release in features.DEBUG_RECORDS
         or not first(module, _operand("label", Item(module, statement, label)))
     ):
         return fault.reported(MISSING_DEBUG_LOCATION)._replace(severity=Severity.ERROR)
@@ -214,7 +213,7 @@ def _faults(module: Module, statement: Instruction[ast.Node], record: _Record) -
     location = Item(module, statement, operands["location"])
     if location.kind != "!DILocation":
         # Before records, it is checked like any instruction's. A label's is then passed over.
-        if module.release >= FIRST_WITH_RECORDS and role != "label":
+        if module.release in features.DEBUG_RECORDS and role != "label":
             yield from _operand("location", location)
         return
     declared, here = owner_of(subject), owner_of(location)
@@ -224,7 +223,7 @@ def _faults(module: Module, statement: Instruction[ast.Node], record: _Record) -
         yield Fault(subject.span, message, ALL, related)
     if record.name == "#dbg_declare" and (type_ := _unfit_address(operands["value"])):
         message = f"the address of a declared variable must be a pointer, not `{type_}`"
-        yield Fault(statement.span(operands["value"]), message, since(21))
+        yield Fault(statement.span(operands["value"]), message, features.DBG_DECLARE_CHECK)
     if "expression" in operands:
         yield from _expression(statement, subject, Item(module, statement, operands["expression"]))
 
@@ -258,7 +257,7 @@ def _expression(statement: Instruction[ast.Node], variable: Item, expression: It
         yield from fragment_faults(variable, expression)
     if find_step(expression, ENTRY_VALUE) and not _may_have_entry_value(statement):
         message = f"in IR, `{ENTRY_VALUE}` is only for a `swiftasync` argument"
-        yield Fault(expression.span, message, since(10))
+        yield Fault(expression.span, message, features.ENTRY_VALUE_CHECK)
 
 
 def _may_have_entry_value(statement: Instruction[ast.Node]) -> bool:
@@ -291,7 +290,7 @@ def _mixed_styles(module: Module, function: Function) -> Findings:
         call = _intrinsic_call(function)
     if call:
         message = "a module that has debug records cannot also call the `llvm.dbg` intrinsics"
-        yield INVALID_METADATA.at(call, message, releases=since(FIRST_WITH_RECORDS))
+        yield INVALID_METADATA.at(call, message, releases=features.DEBUG_RECORDS)
 
 
 @derived

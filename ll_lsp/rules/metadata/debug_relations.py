@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.rules.metadata.debug_expressions import fragment_faults
 from ll_lsp.rules.metadata.debug_glances import Glances
 from ll_lsp.rules.metadata.debug_links import TYPE
@@ -73,12 +74,13 @@ def _extra_data(node: Item) -> Faults:
     if has_tag(node, "ptr_to_member_type") and data.kind not in TYPE.sorts:
         yield Fault(data.span, "the `extraData:` of a pointer to a member must be a type")
     elif has_tag(node, "template_alias") and data.kind != TUPLE:
-        yield Fault(data.span, "the `extraData:` of a template alias must be a tuple", since(22))
+        message = "the `extraData:` of a template alias must be a tuple"
+        yield Fault(data.span, message, features.EXTRA_DATA_CHECK)
     elif has_tag(node, "member", "inheritance", "variable"):
         is_wrapped = [operand.kind for operand in data.operands] == [VALUE]
         if not is_wrapped and data.kind not in (VALUE, STRING, "!DIObjCProperty"):
             message = "a member's `extraData:` must be a constant, a string or a property"
-            yield Fault(data.span, message, since(22))
+            yield Fault(data.span, message, features.EXTRA_DATA_CHECK)
 
 
 def _set_base(node: Item) -> Faults:
@@ -87,7 +89,7 @@ def _set_base(node: Item) -> Faults:
     if base.kind == "!DIBasicType" and base.number("encoding") in encodings:
         return
     if base.kind in TYPE.sorts - {NULL} and not _is_enumeration(base):
-        releases = until(21) if base.kind == "!DISubrangeType" else ALL
+        releases = ALL - features.SUBRANGE_SETS if base.kind == "!DISubrangeType" else ALL
         yield Fault(base.span, "a set's base type must be an enumeration or an integer", releases)
 
 
@@ -103,7 +105,7 @@ def _elements(node: Item) -> Faults:
     for element in elements.node.elements:
         if type(element) is ast.MetadataNull:
             message = "the elements of a type cannot be `null`"
-            yield Fault(elements.statement.span(element), message, until(11) | since(20))
+            yield Fault(elements.statement.span(element), message, ALL - features.NULL_ELEMENTS)
 
 
 def _vector(node: Item) -> Faults:
@@ -113,18 +115,19 @@ def _vector(node: Item) -> Faults:
 
 
 def _retained_nodes(node: Item) -> Faults:
-    if node.module.release < 22:
+    if node.module.release not in features.RETAINED_SCOPE_CHECK:
         return
     for retained in node["retainedNodes"].operands:
         if retained.kind == "!DIImportedEntity":
             if retained["scope"].kind not in ("!DISubprogram", *BLOCKS):
-                yield Fault(retained.span, "a subprogram can retain only local imports", since(22))
+                message = "a subprogram can retain only local imports"
+                yield Fault(retained.span, message, features.RETAINED_SCOPE_CHECK)
         elif retained.kind not in ("!DILocalVariable", "!DILabel"):
             continue
         if owner_of(retained) not in (None, node.name):
             related = Related(retained.place("scope"), "its scope is in another subprogram")
             message = f"`{node.name}` retains this node, which belongs to another subprogram"
-            yield Fault(retained.span, message, since(22), (related,))
+            yield Fault(retained.span, message, features.RETAINED_SCOPE_CHECK, (related,))
 
 
 def _evidently_own(glances: Glances, node: ast.SpecialisedNode, alike: _Statements) -> _Statements:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from ll_lsp.checking.checks import Findings, chunk_check
 from ll_lsp.checking.finding import Finding, Fix, Fixes, Related
 from ll_lsp.edit.changes import Edit, Place
+from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import FLAG_KINDS, LIMITS, Field, NodeKind, node_kinds, words
-from ll_lsp.llvm.releases import ALL, NEWEST, since
+from ll_lsp.llvm.releases import ALL, NEWEST
 from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.codes import INVALID_METADATA
 from ll_lsp.rules.metadata.plans import planned_groups
@@ -32,7 +33,6 @@ _NEEDS = {
     "checksumkind": "checksum",
     "sourceLanguageVersion": "sourceLanguageName",
 }
-_FIRST_WITH_LANGUAGE_NAMES = 22
 
 
 def field_faults(form: Form, node: ast.SpecialisedNode, kind: NodeKind) -> Iterator[Finding]:
@@ -119,7 +119,7 @@ def _missing_fields(
         yield INVALID_METADATA.at(
             seen.get("sourceLanguageName", node.kind),
             "`!DICompileUnit` needs exactly one of `language:` and `sourceLanguageName:`",
-            releases=since(_FIRST_WITH_LANGUAGE_NAMES),
+            releases=features.LANGUAGE_NAMES,
         )
 
 

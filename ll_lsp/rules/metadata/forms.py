@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
+from ll_lsp.llvm import features, types
 from ll_lsp.llvm.metadata import DEBUG_RECORDS, LIMITS, expression_words, node_kinds, words
-from ll_lsp.llvm.releases import NEWEST, since
+from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.codes import INVALID_METADATA
 from ll_lsp.rules.metadata.fields import POSITIONAL, field_faults, is_signed, offer, respellings
@@ -15,7 +15,6 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement, per_form
 
 _NODES = (ast.MetadataRef, ast.MetadataTuple, ast.SpecialisedNode)
-_ARGUMENT_LIST_IS_NO_NODE = since(18)
 
 
 @form_check(INVALID_METADATA, on=Form)
@@ -115,7 +114,7 @@ def _argument_list(form: Form, node: ast.SpecialisedNode) -> Iterator[Finding]:
     if node not in operands and has_locals:
         yield INVALID_METADATA.at(node.kind, message)
     elif any(owner.metadata is node for owner in owners):
-        yield INVALID_METADATA.at(node.kind, message, releases=_ARGUMENT_LIST_IS_NO_NODE)
+        yield INVALID_METADATA.at(node.kind, message, releases=features.ARG_LIST_IS_NO_NODE)
 
 
 def _locals_among(operands: tuple[ast.Node, ...]) -> Iterator[Finding]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, module_check
 from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
-from ll_lsp.llvm.releases import ALL, since, until
+from ll_lsp.llvm import features
+from ll_lsp.llvm.metadata import INTEGER_FLAGS, STRING_LISTS
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata import tbaa
 from ll_lsp.rules.metadata.codes import INVALID_METADATA, INVALID_MODULE_METADATA
@@ -15,14 +17,12 @@ from ll_lsp.syntax import ast
 
 _BEHAVIOURS = range(1, 9)
 _ERROR, _WARNING, _REQUIRE, _OVERRIDE, _APPEND, _APPEND_UNIQUE, _MAX, _MIN = _BEHAVIOURS
-_INTEGER_FLAGS = {"wchar_size": ALL, "SemanticInterposition": since(11)}
-_STRING_LISTS = {"!llvm.ident": ALL, "!llvm.commandline": since(8)}
 _PAIRED = ("aarch64-elf-pauthabi-platform", "aarch64-elf-pauthabi-version")
 
 
 @module_check(INVALID_METADATA, INVALID_MODULE_METADATA)
 def module_metadata(module: Module) -> Findings:
-    checks = [_flags(module), _errno(module), *(_strings(module, name) for name in _STRING_LISTS)]
+    checks = [_flags(module), _errno(module), *(_strings(module, name) for name in STRING_LISTS)]
     for faults in checks:
         for fault in holding(module, faults):
             yield fault.reported(INVALID_MODULE_METADATA)
@@ -32,17 +32,19 @@ def _strings(module: Module, name: str) -> Faults:
     for entry in listed(module, name):
         if [operand.kind for operand in entry.operands] != [STRING]:
             message = f"an entry of `{name}` must hold one string"
-            yield Fault(entry.home, message, _STRING_LISTS[name])
+            yield Fault(entry.home, message, STRING_LISTS[name])
 
 
 def _errno(module: Module) -> Faults:
     name = "!llvm.errno.tbaa"
     tags, statement = listed(module, name), module.find(name, ast.NamedMetadata)
     if statement and not tags:
-        yield Fault(statement.span(), f"`{name}` must list at least one tag", since(22))
+        yield Fault(statement.span(), f"`{name}` must list at least one tag", features.ERRNO_TBAA)
     for tag in tags:
         if fault := first(module, tbaa.access_tag(tag)):
-            yield fault._replace(message=f"as `!tbaa`, {fault.message}", releases=since(22))
+            yield fault._replace(
+                message=f"as `!tbaa`, {fault.message}", releases=features.ERRNO_TBAA
+            )
 
 
 def _flags(module: Module) -> Faults:
@@ -69,7 +71,7 @@ def _flags(module: Module) -> Faults:
     given = [n for n in _PAIRED if n in by_name and by_name[n].operands[2].integer is not None]
     if len(given) == 1:
         message = f"the flags `{_PAIRED[0]}` and `{_PAIRED[1]}` go together"
-        yield Fault(by_name[given[0]].operands[1].span, message, since(19))
+        yield Fault(by_name[given[0]].operands[1].span, message, features.PAUTH_ABI_CHECK)
 
 
 def _repeated(flag: Item, other: Item) -> Fault:
@@ -90,13 +92,14 @@ def _flag(flag: Item) -> Faults:
     if how.integer not in _BEHAVIOURS:
         yield Fault(how.span, "a flag's merge behaviour must be an integer from 1 to 8")
     if how.integer == _MIN:
-        yield Fault(how.span, "the merge behaviour 8, minimum, needs LLVM 15", until(14))
+        message = f"the merge behaviour 8, minimum, needs LLVM {min(features.MIN_BEHAVIOUR)}"
+        yield Fault(how.span, message, ALL - features.MIN_BEHAVIOUR)
     if name.string is None:
         yield Fault(name.span, "a flag's name must be a string")
     yield from _merged_value(how.integer, value)
-    if name.string in _INTEGER_FLAGS and value.integer is None:
+    if name.string in INTEGER_FLAGS and value.integer is None:
         message = f"the value of `{name.string}` must be an integer"
-        yield Fault(value.span, message, _INTEGER_FLAGS[name.string])
+        yield Fault(value.span, message, INTEGER_FLAGS[name.string])
     if name.string == "Linker Options" and not flag.module.lookup("!llvm.linker.options"):
         yield Fault(name.span, "linker options belong in `!llvm.linker.options`, not in a flag")
     for edge in value.operands if name.string == "CG Profile" else ():

@@ -1,15 +1,14 @@
 """Profile data: `!prof`, `!memprof` and `!callsite`."""
 
 from ll_lsp.checking.finding import Related
-from ll_lsp.llvm.releases import between, since, until
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.rules.metadata.items import STRING, Fault, Faults, Item
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
 _ENTRY_COUNTS = ("function_entry_count", "synthetic_function_entry_count")
 _CALL_TARGET, _OPERATION_SIZE, _VIRTUAL_TABLE = _VALUE_KINDS = range(3)
-_FIRST_WITH_ORIGIN = 19
-_FIRST_WITH_UNKNOWN = 21
 
 
 def function_profile(node: Item) -> Faults:
@@ -23,7 +22,7 @@ def function_profile(node: Item) -> Faults:
 
 
 def _is_unknown(node: Item) -> bool:
-    is_read = node.module.release >= _FIRST_WITH_UNKNOWN
+    is_read = node.module.release in features.UNKNOWN_PROFILE
     return is_read and any(name.string == "unknown" for name in node.operands[:1])
 
 
@@ -31,9 +30,9 @@ def _unknown(node: Item) -> Faults:
     operands = node.operands
     if len(operands) != 2 or not operands[1].string:
         message = '`!"unknown"` must be followed by just the name of the pass that lost the profile'
-        yield Fault(node.home, message, since(22))
+        yield Fault(node.home, message, features.UNKNOWN_PROFILE_PASS)
     if len(operands) != 1:
-        yield Fault(node.home, '`!"unknown"` must stand alone', until(21))
+        yield Fault(node.home, '`!"unknown"` must stand alone', ALL - features.UNKNOWN_PROFILE_PASS)
 
 
 def instruction_profile(node: Item) -> Faults:
@@ -47,17 +46,19 @@ def instruction_profile(node: Item) -> Faults:
             if weight.integer is None:
                 yield Fault(weight.span, "a branch weight must be an integer")
     elif operands[0].string != "VP":
-        yield Fault(operands[0].span, 'this must be `!"branch_weights"` or `!"VP"`', since(21))
+        message = 'this must be `!"branch_weights"` or `!"VP"`'
+        yield Fault(operands[0].span, message, features.VP_CHECK)
     elif len(operands) < 5 or len(operands) % 2 == 0:
         message = "a value profile must hold a kind, a total, and pairs of a value and its count"
-        yield Fault(node.home, message, since(21))
+        yield Fault(node.home, message, features.VP_CHECK)
     elif operands[1].integer not in _VALUE_KINDS:
-        yield Fault(operands[1].span, "the kind of a value profile must be 0, 1 or 2", since(21))
+        message = "the kind of a value profile must be 0, 1 or 2"
+        yield Fault(operands[1].span, message, features.VP_CHECK)
 
 
 def _weights(node: Item) -> list[Item]:
     data = node.operands[1:]
-    has_origin = node.module.release >= _FIRST_WITH_ORIGIN and len(data) > 1
+    has_origin = node.module.release in features.WEIGHT_ORIGIN and len(data) > 1
     return data[1:] if has_origin and data[0].kind == STRING else data
 
 
@@ -69,7 +70,8 @@ def of_instruction(node: Item, owner: Statement[ast.Node]) -> Faults:
     if name == "VP":
         is_for_calls = operands[1].integer in (_CALL_TARGET, _OPERATION_SIZE)
         if is_for_calls and not isinstance(instruction, ast.Call):
-            yield Fault(node.span, "this kind of value profile can only be on a call", since(21))
+            message = "this kind of value profile can only be on a call"
+            yield Fault(node.span, message, features.VP_CHECK)
         return
     if name != "branch_weights" and not _is_unknown(node):
         return
@@ -113,12 +115,14 @@ def memory_profile(node: Item) -> Faults:
             yield Fault(block.span, "this must be a tuple of a call stack and a string")
         yield from call_stack(parts[0])
         if parts[1].kind != STRING:
-            yield Fault(parts[1].span, "the call stack must be followed by a string", since(20))
+            message = "the call stack must be followed by a string"
+            yield Fault(parts[1].span, message, features.MEMPROF_CONTEXTS)
         yield from _context_sizes(parts[2:])
         for part in parts[1:]:
             if part.kind != STRING:
                 is_total = part is parts[-1] and part.integer is not None
-                releases = until(18) if is_total else between(15, 19)
+                allowing = features.MEMPROF_TOTAL if is_total else features.MEMPROF_CONTEXTS
+                releases = (ALL if is_total else features.MEMPROF) - allowing
                 yield Fault(part.span, "only strings can follow the call stack", releases)
 
 
@@ -126,5 +130,5 @@ def _context_sizes(parts: list[Item]) -> Faults:
     tags_end = next((i for i, part in enumerate(parts) if part.kind != STRING), len(parts))
     for index, part in enumerate(parts):
         if len(part.operands) != 2 or any(each.integer is None for each in part.operands):
-            releases = since(22) if index < tags_end else since(20)
+            releases = features.MEMPROF_ONE_TAG if index < tags_end else features.MEMPROF_CONTEXTS
             yield Fault(part.span, "this must be a tuple of two integers", releases)

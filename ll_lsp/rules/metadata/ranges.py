@@ -3,14 +3,12 @@
 from typing import NamedTuple
 
 from ll_lsp.checking.finding import Related
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, Releases, since, until
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model.value_types import address_type, result_type
 from ll_lsp.rules.metadata.items import Fault, Faults, Item
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
-
-_SCALARS_ONLY = until(16)
 
 
 class _Range(NamedTuple):
@@ -56,7 +54,8 @@ def _ranges(node: Item, may_be_full: bool) -> Faults:
         span = low.span.to(high.span)
         if new.low == new.high and not (may_be_full and new.low == (1 << bits) - 1):
             is_extreme = new.low in (0, (1 << bits) - 1)
-            yield Fault(span, "the bounds of a range must differ", ALL if is_extreme else since(17))
+            message = "the bounds of a range must differ"
+            yield Fault(span, message, ALL if is_extreme else features.EQUAL_BOUNDS_CHECK)
         is_last = high is bounds[-1]
         for other in [*ranges[-1:], *(ranges[:1] if is_last else ())]:
             if new.holds(other.low) or other.holds(new.low):
@@ -73,7 +72,7 @@ def of_result(node: Item, owner: Statement[ast.Node]) -> Faults:
     result = result_type(node.module, owner.node)
     if result is not None:
         yield from _of_type(node, "!range", result.scalar, "the result", ALL)
-        yield from _of_type(node, "!range", result, "the result", _SCALARS_ONLY)
+        yield from _of_type(node, "!range", result, "the result", ALL - features.VECTOR_RANGES)
 
 
 def of_address(node: Item, owner: Statement[ast.Node]) -> Faults:

@@ -6,16 +6,13 @@ This goes through the whole module, so it is asked only once a fault has been fo
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
+from ll_lsp.llvm import features
 from ll_lsp.model.bodies import functions_in
 from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
 
-FIRST_WITH_RECORDS = 19
-"""From this release, calls to the `llvm.dbg` intrinsics are read as debug records."""
-
-_FIRST_TO_VERIFY_ATTACHMENTS = 11
 _STRIPPED = ("!llvm.loop", "!heapallocsite", "!DIAssignID")
 
 
@@ -141,14 +138,14 @@ def _roots(module: Module, statement: Statement[ast.Node]) -> Iterator[tuple[ast
         # Of a label's record, LLVM verifies only the location.
         yield node.operands[-1] if node.kind.text == "#dbg_label" else node, Reach.AS_DEBUG_INFO
     elif isinstance(node, ast.Call) and is_debug_call(statement, node):
-        is_label = len(node.arguments) == 1 and module.release >= FIRST_WITH_RECORDS
+        is_label = len(node.arguments) == 1 and module.release in features.DEBUG_RECORDS
         for part in node.attachments if is_label else (node,):
             yield part, Reach.AS_DEBUG_INFO
     elif isinstance(node, ast.Instruction | ast.FunctionHeader):
         is_header = isinstance(node, ast.FunctionHeader)
         for attachment in node.attachments:
             kind = attachment.kind.text
-            if kind == "!dbg" or is_header or module.release >= _FIRST_TO_VERIFY_ATTACHMENTS:
+            if kind == "!dbg" or is_header or module.release in features.ATTACHMENT_CHECK:
                 is_stripped = kind == "!dbg" or (kind in _STRIPPED and not is_header)
                 yield attachment, Reach.AS_DEBUG_INFO if is_stripped else Reach.LASTING
         if isinstance(node, ast.Call):

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, module_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
 from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
+from ll_lsp.llvm.releases import UPCOMING
 from ll_lsp.model import attributes
 from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
-from ll_lsp.store.constructs import UPCOMING, Construct, constructs
-from ll_lsp.store.release import OPAQUE_POINTERS
+from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -40,10 +41,11 @@ _POINTEE_READERS = {
 
 @module_check(TYPED_POINTER)
 def outdated_pointers(module: Module) -> Findings:
-    if module.pinned and module.pinned not in OPAQUE_POINTERS:
+    if module.pinned and module.pinned not in features.OPAQUE_POINTERS:
         return
     if first := next(with_typed_pointers(module), None):
-        message = "this module has typed pointers, which LLVM 15 replaced with `ptr`"
+        opaque = min(features.OPAQUE_POINTERS)
+        message = f"this module has typed pointers, which LLVM {opaque} replaced with `ptr`"
         if module.typed_pointers and not module.pinned:
             message += f", so it is judged by LLVM {module.release}"
         place = first.span(typed_pointers(first.form)[0])
@@ -52,10 +54,10 @@ def outdated_pointers(module: Module) -> Findings:
 
 def _upgrade(module: Module) -> Iterator[Fix]:
     """Not offered where other syntax would then be read by no release."""
-    if all(construct.releases & OPAQUE_POINTERS for construct in _constructs(module)):
+    if all(construct.releases & features.OPAQUE_POINTERS for construct in _constructs(module)):
         changes = [edit for statement in with_typed_pointers(module) for edit in _edits(statement)]
         # LLVM 15 reads both kinds, but cannot link a module of one kind with one of the other.
-        safe = module.is_surely_for(OPAQUE_POINTERS) and not module.typed_pointers
+        safe = module.is_surely_for(features.OPAQUE_POINTERS) and not module.typed_pointers
         yield Fix("Change all typed pointers to `ptr`", changes, safe)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, chunk_check, form_check, function_check, module_check
 from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.edit.changes import Edit, Place
-from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, Releases, since
+from ll_lsp.llvm import features
+from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, UPCOMING, Releases
 from ll_lsp.model.function import Function
 from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_syntax import first_ptr
-from ll_lsp.store.constructs import UPCOMING, Construct, constructs
-from ll_lsp.store.release import OPAQUE_POINTERS, Evidence, in_context
+from ll_lsp.store.constructs import Construct, constructs
+from ll_lsp.store.release import Evidence, in_context
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span
@@ -36,10 +37,6 @@ _OTHER_WORDS = {
     "`x86_mmx`": ("<1 x i64>", False),
 }
 """What the releases that do not read a word have for it, and whether that is safe."""
-_BLOCK_COMMENTS = since(20)
-_NUMBERED_LABELS = since(9)
-_NUMBERED_PARAMETERS = since(10)
-_EXPERIMENTAL_PTR = 13
 
 
 @form_check(UNSUPPORTED_SYNTAX, on=Form)
@@ -101,35 +98,35 @@ def _fixes(form: Form, found: Construct) -> Fixes:
 
 @module_check(UNSUPPORTED_SYNTAX)
 def opaque_pointers(module: Module) -> Findings:
-    if module.release in OPAQUE_POINTERS or module.release == _EXPERIMENTAL_PTR:
+    if module.release in features.OPAQUE_POINTERS or module.release in features.EXPERIMENTAL_PTR:
         return
     if place := first_ptr(module):
-        yield _unread(module, place, "`ptr`, here and further on,", OPAQUE_POINTERS)
+        yield _unread(module, place, "`ptr`, here and further on,", features.OPAQUE_POINTERS)
 
 
 @chunk_check(UNSUPPORTED_SYNTAX)
 def block_comments(module: Module, chunk: Chunk) -> Findings:
-    if not module.pinned or module.pinned in _BLOCK_COMMENTS or "/*" not in chunk.text:
+    if not module.pinned or module.pinned in features.BLOCK_COMMENTS or "/*" not in chunk.text:
         return
     for slot in slots.SLOT.finditer(chunk.text):
         if slot[0].startswith("/*"):
-            yield _unread(module, Span(chunk, *slot.span()), "a `/*` comment", _BLOCK_COMMENTS)
+            message = "a `/*` comment"
+            yield _unread(module, Span(chunk, *slot.span()), message, features.BLOCK_COMMENTS)
 
 
 @function_check(UNSUPPORTED_SYNTAX)
 def written_numbers(function: Function) -> Findings:
-    if function.module.release in _NUMBERED_PARAMETERS:
+    if function.module.release in features.NUMBERED_PARAMETERS:
         return
     for argument in function.arguments:
         if argument.name_node and names.is_numbered(argument.name):
             what = "writing a parameter's number"
-            yield _unread(function.module, argument.name_span, what, _NUMBERED_PARAMETERS)
+            yield _unread(function.module, argument.name_span, what, features.NUMBERED_PARAMETERS)
     for block in function.blocks:
         if (
             block.label
             and names.is_numbered(block.name)
-            and function.module.release not in _NUMBERED_LABELS
+            and function.module.release not in features.NUMBERED_LABELS
         ):
-            yield _unread(
-                function.module, block.name_span, "writing a block's number", _NUMBERED_LABELS
-            )
+            message = "writing a block's number"
+            yield _unread(function.module, block.name_span, message, features.NUMBERED_LABELS)

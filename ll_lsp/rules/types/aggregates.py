@@ -6,8 +6,8 @@ from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
@@ -33,7 +33,8 @@ def aggregate_faults(
     if is_opaque(module, type_):
         message = f"{show(type_)} is opaque, so it has no fields to give"
         empty = value.opener == "{" and not value.elements
-        yield INVALID_CONSTANT.at(opening, message, releases=since(21 if empty else 7))
+        releases = features.OPAQUE_VALUE_CHECK if empty else ALL
+        yield INVALID_CONSTANT.at(opening, message, releases=releases)
     elif (opener := _opener(body)) != value.opener:
         message = f"this is {_KINDS[value.opener]}, but {show(type_)} is needed here"
         fixes = _rebracket(value, opener) if opener else []

@@ -6,8 +6,8 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import floats, target_types, types
-from ll_lsp.llvm.releases import ALL, Releases, since
+from ll_lsp.llvm import features, floats, target_types, types
+from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
@@ -98,7 +98,8 @@ def _float(module: Module, value: ast.Float, type_: Type) -> Iterator[Finding]:
         if lettered is not type_:
             yield _fault(value, f"a literal with `{text[:3]}` is a `{lettered}`, not a `{type_}`")
         elif len(text[3:].lstrip("0")) > _HEX_DIGITS.get(type_, len(text)):
-            yield _fault(value, f"a `{type_}` has only 16 bits", releases=since(22))
+            message = f"a `{type_}` has only 16 bits"
+            yield _fault(value, message, releases=features.HALF_LITERAL_CHECK)
     elif (
         type_ in floats.FROM_DOUBLE and floats.nearest(bits := floats.bits_of(text), type_) == bits
     ):
@@ -153,11 +154,11 @@ def _keyword(module: Module, value: ast.Keyword, type_: Type) -> Iterator[Findin
         yield _fault(value, f"a `label` must name a block, so it cannot be `{word}`")
     elif is_opaque(module, type_):
         message = f"{show(type_)} is opaque, so it has no values, not even `{word}`"
-        yield _fault(value, message, releases=since(21))
+        yield _fault(value, message, releases=features.OPAQUE_VALUE_CHECK)
     elif word == "zeroinitializer" and isinstance(type_, types.TargetType):
         traits = target_types.traits(type_)
         if not traits.has_zero:
-            releases = since(18) if traits.sized else ALL
+            releases = features.ZERO_INIT_CHECK if traits.sized else ALL
             yield _fault(value, f"{show(type_)} has no zero value", "poison", releases)
 
 

@@ -6,12 +6,12 @@ from functools import partial
 from ll_lsp.checking.checks import Findings, module_check, statement_check
 from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import ALL, Releases, since
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model.bodies import function_of
 from ll_lsp.model.cycles import first_of_each_cycle
 from ll_lsp.model.module import Module
-from ll_lsp.model.type_facts import REFUSING_RECURSION, contents
+from ll_lsp.model.type_facts import contents
 from ll_lsp.rules.types.codes import INVALID_TYPE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
@@ -44,7 +44,9 @@ def recursive_structs(module: Module) -> Findings:
     for name in first_of_each_cycle(edges):
         first = structs[name]
         message = f"`{name}` holds itself, so it would be endless: hold a pointer instead"
-        yield INVALID_TYPE.at(first.span(first.node.name), message, releases=REFUSING_RECURSION)
+        yield INVALID_TYPE.at(
+            first.span(first.node.name), message, releases=features.RECURSION_CHECK
+        )
 
 
 @statement_check(INVALID_TYPE, on=ast.TypeDefinition, when=lambda node: not _is_struct(node))
@@ -108,17 +110,21 @@ def _needed_bodies(node: ast.Node) -> Iterator[tuple[ast.TypeRef, Releases, bool
         case ast.Aggregate() if node.type_ref and node.elements:
             yield node.type_ref, ALL, False
         case ast.Keyword() | ast.Parameter() | ast.Argument() | ast.Phi() if node.type_ref:
-            yield node.type_ref, since(21), False
+            yield node.type_ref, features.OPAQUE_VALUE_CHECK, False
         case ast.GetElementPtr() if node.indices:
             yield node.source, ALL, True
         case ast.ExtractValue() | ast.InsertValue() if node.aggregate.type_ref:
             yield node.aggregate.type_ref, ALL, False
         case ast.Alloca() if not node.align:
-            yield node.allocated, since(11), True
+            yield node.allocated, features.IMPLIED_ALIGN, True
         case ast.Load() | ast.Store():
             ref = node.type_ref if isinstance(node, ast.Load) else node.value.type_ref
             if ref:
-                yield ref, since(21 if node.align else 11), not node.align
+                yield (
+                    ref,
+                    features.OPAQUE_VALUE_CHECK if node.align else features.IMPLIED_ALIGN,
+                    not node.align,
+                )
 
 
 def _move_up(definition: _Definition, above: _Entity) -> list[Fix]:

@@ -6,15 +6,14 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import target_types, type_limits, types
-from ll_lsp.llvm.releases import ALL, since
+from ll_lsp.llvm import features, target_types, type_limits, types
+from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_opaque
 from ll_lsp.rules.types.codes import INVALID_TYPE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 
-_FIRST_WITH_PTR = 15
 _TYPED = (ast.TypeRef, ast.Value, ast.Parameter, ast.Argument, ast.Instruction, ast.FunctionHeader)
 
 
@@ -115,7 +114,8 @@ def _target(ref: ast.TypeRef, type_: types.TargetType) -> Iterator[Finding]:
     wanted = target_types.PARAMETER_COUNTS.get(type_.name)
     if wanted and wanted != (len(type_.types), len(type_.integers)):
         takes = f"{counted(wanted[0], 'type')} and {counted(wanted[1], 'integer')}"
-        yield INVALID_TYPE.at(ref, f"`{type_.name}` takes {takes}", releases=since(20))
+        message = f"`{type_.name}` takes {takes}"
+        yield INVALID_TYPE.at(ref, message, releases=features.TARGET_ARITY_CHECK)
 
 
 def _result(ref: ast.TypeRef) -> Iterator[Finding]:
@@ -128,7 +128,7 @@ def _parameter(module: Module, ref: ast.TypeRef) -> Iterator[Finding]:
         yield _function_as_value(module, ref)
     elif is_opaque(module, ref.type):
         message = f"{show(ref.type)} is opaque, so it cannot be passed by value"
-        yield INVALID_TYPE.at(ref, message, releases=since(21))
+        yield INVALID_TYPE.at(ref, message, releases=features.OPAQUE_VALUE_CHECK)
     elif ref.type is types.VOID:
         yield INVALID_TYPE.at(ref, "a function cannot take `void`; `()` means no parameters")
     elif releases := type_limits.as_parameter(ref.type):
@@ -136,7 +136,7 @@ def _parameter(module: Module, ref: ast.TypeRef) -> Iterator[Finding]:
 
 
 def _function_as_value(module: Module, ref: ast.TypeRef) -> Finding:
-    pointer = "ptr" if module.release >= _FIRST_WITH_PTR else f"{ref.type}*"
+    pointer = "ptr" if module.release in features.OPAQUE_POINTERS else f"{ref.type}*"
     fix = Fix(f"Change to `{pointer}`", [Edit(ref, pointer)])
     message = "a function is not a value: only a pointer to it is"
     return INVALID_TYPE.at(ref, message, fixes=lambda: [fix])
