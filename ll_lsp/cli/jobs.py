@@ -131,6 +131,8 @@ def _fix(job: Job, text: str) -> Outcome:
     entries = [
         entry_of(job.path, fixed.document.buffer, d, job.lists_fixes) for d in fixed.remaining
     ]
+    if job.links and fixed.text != text:
+        entries += linking.left_behind(text, fixed.document, job.path, job.links)
     outcome = Outcome(entries, fixed.applied, unsettled=None if fixed.settled else job.path)
     if job.action == "diff":
         return outcome._replace(output=_diff(job.path, text, fixed.text))

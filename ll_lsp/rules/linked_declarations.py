@@ -3,16 +3,17 @@
 The engine sees one document, so whoever knows the other files calls `check_declarations`.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, cast
 
-from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, EXTENSIONS, convention_of
-from ll_lsp.analysis.callees import Header, calls_to, without_casts
+from ll_lsp.analysis.call_mismatches import EXTENSIONS
+from ll_lsp.analysis.callees import Header, calls_to
+from ll_lsp.analysis.interfaces import Interface, Passed, interface_of
 from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.redeclaring import Redeclaration, redeclared
 from ll_lsp.ir.bodies import all_functions
 from ll_lsp.ir.document import Document
 from ll_lsp.ir.module import Module, derived
-from ll_lsp.ir.sizes import size_of
 from ll_lsp.llvm import conventions, types
 from ll_lsp.rules.diagnostic import Diagnostic, judged
 from ll_lsp.rules.finding import Fix, Rule, Severity
@@ -32,38 +33,12 @@ DECLARATION_MISMATCH = Rule(
     "function declared as a variable only if it is loaded or stored as a scalar other than `i8`.",
     bad="",
     good="",
-    fix="Copies the definition's signature, which is unsafe: the definition may be what is wrong.",
+    fix="Gives the declaration and all its calls the definition's signature, and adds the named "
+    "types that this needs. Values are cast, or go through an `alloca` where one side has `byval` "
+    "or `sret`. Unsafe: the definition may be what is wrong.",
 )
 
-_MAX_NESTING = 32
-_NOT_FOR_OTHERS = ("private", "internal", "available_externally", "appending")
 _ARM = {"ccc", "arm_apcscc", "arm_aapcscc", "arm_aapcs_vfpcc"}
-
-
-class _Passed(NamedTuple):
-    """A parameter, a result or a variable's contents."""
-
-    type: types.Type
-    contents: types.Type | None
-    """The type without names and pointees; None if part of it is opaque."""
-    attributes: Mapping[str, int | None]
-    """The ABI attributes, each with the size of its type if that is known."""
-
-
-class Interface(NamedTuple):
-    """What other files must agree with. It holds nothing of its document."""
-
-    result: _Passed
-    parameters: tuple[_Passed, ...] | None = None
-    """None for a variable."""
-    variadic: bool = False
-    convention: str = "ccc"
-    declaration: tuple[str, str] | None = None
-    """What goes before and after the name to declare it, if that names no type."""
-    thread_local: bool | None = None
-    """None unless it is certainly a variable, and certainly one or the other."""
-    is_data: bool = False
-    """Whether it is a variable that no section can make executable."""
 
 
 class _Difference(NamedTuple):
@@ -93,24 +68,13 @@ def declared_names(module: Module) -> list[str]:
     return [name for name in found if not names.is_numbered(name)]
 
 
-def interfaces(document: Document, wanted: Iterable[str] | None = None) -> dict[str, Interface]:
-    """Of the functions and variables that a document defines for others; or of some of them."""
-    return {
-        name: _interface(module, entity)
-        for module in document.modules
-        for name in (module.names("@") if wanted is None else wanted)
-        if (entity := module.find(name, ast.Global))
-        and not (entity.node.is_declaration or entity.node.linkage in _NOT_FOR_OTHERS)
-    }
-
-
 def _check(
     module: Module, declaration: Statement[ast.Global], name: str, definitions: Definitions
 ) -> Diagnostic | None:
     """Of several definitions the linker picks one, so agreeing with any is enough."""
     compared = []
     for file, theirs in definitions(name):
-        ours = _interface(module, declaration)
+        ours = interface_of(module, declaration)
         differences = [
             *_differences(declaration.node, name, ours, theirs),
             *_in_storage(module, declaration, ours, theirs),
@@ -131,7 +95,7 @@ def _check(
         worst.node,
         f"`{name}` is declared {worst.here}, but {file} defines it {worst.there}: {consequence}",
         severity=Severity.HINT if worst.harmless else None,
-        fixes=lambda: _fixes(declaration.node, file, theirs) if worst.fixable else (),
+        fixes=lambda: _fixes(module, declaration, file, theirs) if worst.fixable else (),
     )
     return judged(module, finding, declaration)
 
@@ -151,12 +115,17 @@ def _differences(
         or _is_stand_in(node, name)
     ):
         return
-    pair = {ours.convention, theirs.convention}
+    own, other = map(conventions.spelling, (ours.convention, theirs.convention))
+    pair = {own, other}
     # On ARM the C convention is one of the others; which one, the target decides.
     if len(pair) > 1 and not ("ccc" in pair and pair <= _ARM):
-        here, there = f"with the convention `{ours.convention}`", f"with `{theirs.convention}`"
+        here, there = f"with the convention `{own}`", f"with `{other}`"
         yield _Difference(node.convention or node.name, here, there)
-    if ours.variadic and not node.parameters and not theirs.variadic:
+    returns_a_value = any(side.result.type is not types.VOID for side in (ours, theirs))
+    if returns_a_value and any(map(_returns_in_memory, (ours, theirs))):
+        yield _Difference(node.result, _returning(ours), _returning(theirs))
+    is_unprototyped = ours.variadic and all(p.in_memory == "sret" for p in ours.passed[1:])
+    if is_unprototyped and not theirs.variadic:
         return  # C's `int f();` says nothing of the parameters.
     if (len(node.parameters), ours.variadic) != (len(theirs.parameters), theirs.variadic):
         here, there = f"with the parameters {_listed(ours)}", f"with {_listed(theirs)}"
@@ -165,9 +134,20 @@ def _differences(
     places = [("the result", node.result)] + [
         (f"parameter {number}", parameter) for number, parameter in enumerate(node.parameters, 1)
     ]
-    sides = (ours.result, *(ours.parameters or ())), (theirs.result, *theirs.parameters)
-    for (what, place), own, other in zip(places, *sides, strict=True):
-        yield from _in_passing(place, what, own, other)
+    for (what, place), *sides in zip(places, ours.passed, theirs.passed, strict=True):
+        yield from _in_passing(place, what, *sides)
+
+
+def _returns_in_memory(interface: Interface) -> bool:
+    is_void = interface.result.type is types.VOID
+    return is_void and any(each.in_memory == "sret" for each in interface.passed)
+
+
+def _returning(interface: Interface) -> str:
+    if not _returns_in_memory(interface):
+        return f"to return `{interface.result.type}`"
+    pointer = next(each for each in interface.passed if each.in_memory == "sret")
+    return f"to return its result through `{_spelled(pointer)}`"
 
 
 def _in_storage(
@@ -209,16 +189,21 @@ def _is_stand_in(node: ast.FunctionHeader, name: str) -> bool:
 
 
 def _listed(interface: Interface) -> str:
-    items = [str(parameter.type) for parameter in interface.parameters or ()]
+    items = list(map(_spelled, interface.passed[1:]))
     return f"`({', '.join(items + ['...'] * interface.variadic)})`"
 
 
-def _in_passing(
-    place: ast.Node, what: str, ours: _Passed, theirs: _Passed
-) -> Iterator[_Difference]:
-    if ours.contents and theirs.contents and ours.contents is not theirs.contents:
-        alike = str(ours.type) == str(theirs.type)
-        here, there = (ours.contents, theirs.contents) if alike else (ours.type, theirs.type)
+def _spelled(value: Passed) -> str:
+    """Its type, with `byval` or the like."""
+    pointee = f"({value.pointee})" if value.pointee else ""
+    return f"{value.type} {value.in_memory}{pointee}" if value.in_memory else str(value.type)
+
+
+def _in_passing(place: ast.Node, what: str, ours: Passed, theirs: Passed) -> Iterator[_Difference]:
+    if not ours.has_type_of(theirs):
+        here, there = _spelled(ours), _spelled(theirs)
+        if here == there:
+            here, there = str(ours.contents), str(theirs.contents)
         yield _Difference(place, f"with `{here}` for {what}", f"with `{there}`")
     elif differing := ours.attributes.keys() ^ theirs.attributes.keys():
         own, other = (" ".join(sorted(differing & set(s.attributes))) for s in (ours, theirs))
@@ -232,93 +217,22 @@ def _in_passing(
                 yield _Difference(place, here_text, f"with {wanted} bytes")
 
 
-def _fixes(node: ast.Global, file: str, theirs: Interface) -> Iterator[Fix]:
+def _fixes(
+    module: Module, declaration: Statement[ast.Global], file: str, theirs: Interface
+) -> Iterator[Fix]:
     title = f"Declare it as {file} defines it"
-    if isinstance(node, ast.Variable):
-        yield Fix(title, [Edit(node.type_ref, str(theirs.result.type))])
-    elif isinstance(node, ast.FunctionHeader) and theirs.declaration:
-        before, after = theirs.declaration
-        head = ast.between(_head_start(node), node.result.end)
-        yield Fix(title, [Edit(head, before), Edit(node.parameter_list, after)])
+    if isinstance(declaration.node, ast.Variable):
+        yield Fix(title, [Edit(declaration.node.type_ref, str(theirs.result.type))])
+    else:
+        found = redeclared(module, cast(Header, declaration), theirs)
+        yield Fix(title + _about_calls(found), found.changes)
 
 
-def _head_start(node: ast.FunctionHeader) -> int:
-    return next(
-        part for part in (node.convention, *node.result_attributes, node.result) if part
-    ).start
-
-
-def _interface(module: Module, entity: Statement[ast.Global]) -> Interface:
-    node = entity.node
-    if not isinstance(node, ast.FunctionHeader):
-        return _of_variable_or_alias(module, entity)
-    parameters = tuple(_passed(module, p.type_ref.type, p.attributes) for p in node.parameters)
-    return Interface(
-        _passed(module, node.result.type, node.result_attributes),
-        parameters,
-        node.signature.variadic,
-        conventions.spelling(convention_of(node)),
-        None if node.is_declaration else _declaration(entity, node),
-    )
-
-
-def _of_variable_or_alias(module: Module, entity: Statement[ast.Global]) -> Interface:
-    node, named = entity.node, _behind_aliases(module, entity)
-    found = Interface(_passed(module, node.value_type, ()))
-    if named and isinstance(named.node, ast.FunctionHeader):
-        # `mergefunc` makes aliases of functions that differ in type, but pass values alike.
-        is_plain = named.node.signature.erased is node.value_type.erased
-        return _interface(module, named) if is_plain else found
-    if named and isinstance(variable := named.node, ast.Variable):
-        local = variable.has("thread_local")
-        return found._replace(
-            thread_local=local if local == node.has("thread_local") else None,
-            is_data=not (variable.find("section") or variable.attributes),
-        )
-    return found
-
-
-def _behind_aliases(module: Module, entity: Statement[ast.Global]) -> Statement[ast.Global] | None:
-    """None if an alias names anything but a whole global."""
-    found: Statement[ast.Global] | None = entity
-    for _ in range(_MAX_NESTING):
-        node = found.node if found else None
-        if not (found and isinstance(node, ast.Alias) and node.keyword.text == "alias"):
-            return found
-        target = without_casts(node.target)
-        found = (
-            module.find(found[target], ast.Global) if isinstance(target, ast.GlobalRef) else None
-        )
-    return None
-
-
-def _declaration(entity: Statement[ast.Global], node: ast.FunctionHeader) -> tuple[str, str] | None:
-    if any(name.start < node.parameter_list.end for name in entity.form.all(ast.TypeName)):
-        return None
-    parameters = [" ".join(map(entity.text, (p.type_ref, *p.attributes))) for p in node.parameters]
-    head = entity.text(ast.between(_head_start(node), node.result.end))
-    return head, f"({', '.join(parameters + ['...'] * node.signature.variadic)})"
-
-
-def _passed(module: Module, type_: types.Type, written: ast.Attributes) -> _Passed:
-    attributes: dict[str, int | None] = {}
-    for attribute in written:
-        if isinstance(attribute, ast.Attribute) and attribute.name in ABI_ATTRIBUTES:
-            size = size_of(module, attribute.type_ref.type) if attribute.type_ref else None
-            attributes[attribute.name] = size.allocated if size else None
-    return _Passed(type_, _contents(module, type_.erased, 0), attributes)
-
-
-@derived
-def _contents(module: Module, type_: types.Type, depth: int) -> types.Type | None:
-    body = module.resolve(type_).erased
-    if depth > _MAX_NESTING or isinstance(body, types.NamedType):
-        return None
-    if not isinstance(body, types.StructType | types.ArrayType):
-        return body
-    parts = [part for inner in body.parts if (part := _contents(module, inner, depth + 1))]
-    if len(parts) < len(body.parts):
-        return None
-    if isinstance(body, types.ArrayType):
-        return types.ArrayType(body.count, parts[0])
-    return types.StructType(tuple(parts), body.packed)
+def _about_calls(found: Redeclaration) -> str:
+    total = found.adapted + found.left
+    calls = "its call" if total == 1 else f"its {total} calls"
+    if not found.adapted:
+        return f", but leave {calls}" if found.left else ""
+    some = f"{found.adapted} of " if found.left else ""
+    fillers = " and ".join(f"`{filler}`" for filler in found.fillers)
+    return f", and change {some}{calls}" + (f", with {fillers} for what is missing" * bool(fillers))

@@ -6,8 +6,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ll_lsp.analysis.interfaces import Interface
 from ll_lsp.ide.file_index import Entry
-from ll_lsp.rules.linked_declarations import Interface
 
 Stamp = tuple[int, int, int]
 

@@ -1,16 +1,14 @@
 """Compares an open file's declarations with the files that it is linked with."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from ll_lsp.analysis.interfaces import Interface, interfaces
+from ll_lsp.config.ir_files import Links
 from ll_lsp.ide.file_index import Role
 from ll_lsp.ir.document import Document
 from ll_lsp.rules.diagnostic import Diagnostic
-from ll_lsp.rules.linked_declarations import (
-    Interface,
-    check_declarations,
-    declared_names,
-    interfaces,
-)
+from ll_lsp.rules.linked_declarations import check_declarations, declared_names
 from ll_lsp.server.index import text_on_disk
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.other_files import links_of, open_files, other_paths
@@ -28,26 +26,39 @@ async def declaration_mismatches(server: Server, file: OpenFile) -> list[Diagnos
     file.linked_state = linked_state(server, file)
     if links is None:
         return []
-    document, slices = file.document, Slices()
-    wanted = {name for module in document.modules for name in declared_names(module)}
+    wanted = {name for module in file.document.modules for name in declared_names(module)}
+    defined = await definitions_among(server, file.path, links, wanted, file.document.pinned)
+    return list(check_declarations(file.document, lambda name: defined.get(name, ())))
+
+
+async def definitions_among(
+    server: Server, own: Path | None, links: Links, wanted: set[str], pinned: int | None
+) -> dict[str, list[tuple[str, Interface]]]:
+    """For each name, the files linked with this one that define it, and how."""
     defined: dict[str, list[tuple[str, Interface]]] = {}
-    for path in sorted(other_paths(server, file, links)):
-        for name, interface in _interfaces(server, path, wanted, document.pinned).items():
+    slices = Slices()
+    for path in sorted(links.among(p for p in server.index.files | open_files(server) if p != own)):
+        for name, interface in _interfaces(server, path, wanted, pinned).items():
             defined.setdefault(name, []).append((links.label(path), interface))
         if slices.is_over():
             await slices.pause()
-    return list(check_declarations(document, lambda name: defined.get(name, ())))
+    return defined
 
 
 def linked_state(server: Server, file: OpenFile) -> dict[Path, object]:
     """Differs once a file that this one is linked with has changed, come or gone."""
     links = links_of(server, file) if file.settings.linked else None
+    return states_of(server, other_paths(server, file, links) if links else ())
+
+
+def states_of(server: Server, paths: Iterable[Path]) -> dict[Path, object]:
+    """Of files that are open or indexed. Each changes with its file's text."""
     opened = open_files(server)
     return {
         path: (id(opened[path]), opened[path].version)
         if path in opened
         else server.index.files[path].stamp
-        for path in (other_paths(server, file, links) if links else ())
+        for path in paths
     }
 
 

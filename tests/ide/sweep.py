@@ -1,5 +1,6 @@
 """Asks for every reading feature at random places, in a text and in edits of it."""
 
+from ll_lsp.analysis.interfaces import interfaces
 from ll_lsp.ide import call_hierarchy, file_index, flow, folding, markup, navigation
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.graphs import Kind, graph_at
@@ -11,7 +12,7 @@ from ll_lsp.ide.selection import selections
 from ll_lsp.ide.semantic_tokens import tokens_in
 from ll_lsp.ide.symbols import outline
 from ll_lsp.ir.document import Document
-from ll_lsp.rules.linked_declarations import check_declarations, interfaces
+from ll_lsp.rules.linked_declarations import check_declarations
 from ll_lsp.syntax.buffer import Position, Range
 
 _TYPED = ["", "", "\n", "%", "@", "!", '"', ",", "(", ")", "{", "}", ":", "0", " ", "call ", "é"]

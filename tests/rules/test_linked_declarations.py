@@ -3,9 +3,10 @@ import sys
 
 import pytest
 
+from ll_lsp.analysis.interfaces import interfaces
 from ll_lsp.edit.printing import applied
 from ll_lsp.ir.document import Document
-from ll_lsp.rules.linked_declarations import check_declarations, interfaces
+from ll_lsp.rules.linked_declarations import check_declarations
 from tests.fixture import codes
 
 
@@ -27,6 +28,10 @@ def compare(declaration, *definitions):
         ("declare i32 @f()", "define i64 @f()", "i32", "`i32` for the result"),
         ("declare void @f(ptr)", "define void @f(ptr byval(i64) %p)", "ptr", "no `byval` on parameter 1"),
         ("declare void @f(ptr byval(i8))", "define void @f(ptr byval(i64) %p)", "ptr byval(i8)", "8 bytes"),
+        ("declare void @f(i64)", "define void @f(ptr byval([3 x i64]) %p)", "i64", "`ptr byval([3 x i64])`"),
+        ("declare void @f(i64, i64)", "define void @f(ptr byval([3 x i64]) %p)", "(i64, i64)", "`(ptr byval([3 x i64]))`"),
+        ("declare i64 @f()", "define void @f(ptr sret([3 x i64]) %p)", "i64", "through `ptr sret([3 x i64])`"),
+        ("declare void @f(ptr sret(i128))", "define i64 @f()", "void", "through `ptr sret(i128)`, but b.ll defines it to return `i64`"),
         ("declare void @f(i8 zeroext)", "define void @f(i8 signext %x)", "i8 zeroext", "`signext`"),
         ("@f = external global i32", "@f = global i64 0", "i32", "`i64`"),
         ("declare void @f(i64)", "@f = alias void (), ptr @g\ndefine fastcc void @g()", "@f", "`fastcc`"),
@@ -69,9 +74,10 @@ def test_disagreements_about_storage(declaration, definition, marked, words):
 def test_structs_are_compared_by_their_contents():
     declaration = "%S = type { i32 }\ndeclare %S @f()"
     assert compare(declaration, "%S.1 = type { i32 }\ndefine %S.1 @f()")[1] == []
-    _, (found,) = compare(declaration, "%S = type { i64 }\ndefine %S @f()")
+    document, (found,) = compare(declaration, "%S = type { i64 }\ndefine %S @f()")
     assert "`{ i32 }` for the result, but b.ll defines it with `{ i64 }`" in found.message
-    assert found.fixes() == []
+    fixed = applied(document, found.fixes()[0].edits)
+    assert fixed == "%S = type { i32 }\n%S.1 = type { i64 }\ndeclare %S.1 @f()"
 
 
 @pytest.mark.parametrize(
@@ -79,6 +85,7 @@ def test_structs_are_compared_by_their_contents():
     [
         ("declare void @f(i8*)", "define void @f(i32* nonnull %p)"),
         ("declare i32 @f(...)", "define i32 @f(i32 %x)"),
+        ("declare void @f(ptr sret(i128), ...)", "define void @f(ptr sret(i128) %p, i32 %x)"),
         ("declare void @_Z1f1S()", "define i32 @_Z1f1S(i64 %x)"),
         ("declare void @f()", "define internal i32 @f()"),
         ("declare void @f()", "define arm_aapcscc void @f()"),
@@ -126,3 +133,18 @@ def test_the_command_line_compares_only_linked_files(tmp_path):
     assert result.returncode == 1
     assert "declaration-mismatch" in result.stdout
     assert "expected lists of patterns" in check('linked = ["*.ll"]').stderr
+
+
+def test_fixing_a_definition_reports_the_linked_files_that_it_leaves(tmp_path):
+    (tmp_path / "ll-lsp.toml").write_text('linked = [["*.ll"]]')
+    (tmp_path / "a.ll").write_text("declare void @f()\n")
+    (tmp_path / "b.ll").write_text(
+        "define void @f() { ret void }\n"
+        "define fastcc void @g() {\n  musttail call fastcc void @f()\n  ret void\n}\n"
+    )
+    command = [sys.executable, "-m", "ll_lsp", "check", "b.ll", "--fix", "--unsafe-fixes"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "define fastcc void @f" in (tmp_path / "b.ll").read_text()
+    assert result.returncode == 1
+    assert "a.ll:1:14" in result.stdout
+    assert "b.ll defines it with `fastcc`" in result.stdout

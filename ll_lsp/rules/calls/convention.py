@@ -3,13 +3,10 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import Mismatch, convention_of
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.headers import set_convention
 from ll_lsp.llvm import conventions
 from ll_lsp.rules.calls.site import Site
 from ll_lsp.rules.finding import Finding, Fix, Rule, Severity
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
 
 CONVENTION_MISMATCH = Rule(
     "convention-mismatch",
@@ -88,16 +85,3 @@ def _fixes(site: Site, mismatch: Mismatch) -> Iterator[Fix]:
     if ours not in ENTRY_POINTS and (ours == conventions.C or not site.header.signature.variadic):
         title = f"Change {site.name} to use {_describe(ours)}"
         yield Fix(title, [set_convention(site.callee.header, ours)])
-
-
-def set_convention(
-    statement: Statement[ast.Call] | Statement[ast.FunctionHeader], number: int
-) -> Edit:
-    node = statement.node
-    if node.convention and number == conventions.C:
-        return edits.remove_word(statement.span(node.convention))
-    if node.convention:
-        return Edit(statement.span(node.convention), conventions.spelling(number))
-    rest = (node.space or node.type_ref) if isinstance(node, ast.Call) else node.result
-    following = node.result_attributes[0] if node.result_attributes else rest
-    return Edit(statement.span(following).before, f"{conventions.spelling(number)} ")
