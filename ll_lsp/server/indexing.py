@@ -12,7 +12,7 @@ from pygls.uris import to_fs_path
 
 from ll_lsp.config.ir_files import ir_files_by_folder
 from ll_lsp.ide.file_index import Entry, Role, entries_in
-from ll_lsp.server import checking, linking, publishing
+from ll_lsp.server import checking, closed_files, linking, publishing
 from ll_lsp.server.index import IndexedFile, Stamp, stamp_of, text_on_disk
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
@@ -29,28 +29,34 @@ _QUIET_FILES, _QUIET_BYTES = 50, 5_000_000
 def start(server: Server) -> None:
     server.spawn(_follow_disk(server))
     server.spawn(_follow_links(server))
+    server.spawn(closed_files.follow(server))
 
 
 async def _follow_disk(server: Server) -> None:
-    index = server.index
     while True:
-        started = time.monotonic()
-        stamps = await _stamps(server)
-        walked = time.monotonic() - started
-        for path in index.files.keys() - stamps.keys():
-            del index.files[path]
-        changed = {
-            path: stamp
-            for path, stamp in stamps.items()
-            if path not in index.files or index.files[path].stamp != stamp
-        }
-        if len(changed) > _QUIET_FILES or sum(s[1] for s in changed.values()) > _QUIET_BYTES:
-            async with progress(server, "Indexing IR files") as report:
-                await _read(server, changed, report)
-        else:
-            await _read(server, changed, lambda fraction: None)
-        index.is_complete.set()
+        walked = await refresh(server)
         await asyncio.sleep(max(_POLL_SECONDS, _IDLE_FACTOR * walked))
+
+
+async def refresh(server: Server) -> float:
+    """Brings the index up to date. Returns the seconds that finding the files took."""
+    index, started = server.index, time.monotonic()
+    stamps = await _stamps(server)
+    walked = time.monotonic() - started
+    for path in index.files.keys() - stamps.keys():
+        del index.files[path]
+    changed = {
+        path: stamp
+        for path, stamp in stamps.items()
+        if path not in index.files or index.files[path].stamp != stamp
+    }
+    if len(changed) > _QUIET_FILES or sum(s[1] for s in changed.values()) > _QUIET_BYTES:
+        async with progress(server, "Indexing IR files") as report:
+            await _read(server, changed, report)
+    else:
+        await _read(server, changed, lambda fraction: None)
+    index.is_complete.set()
+    return walked
 
 
 async def _stamps(server: Server) -> dict[Path, Stamp]:

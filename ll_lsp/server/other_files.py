@@ -36,12 +36,14 @@ def open_files(server: Server) -> dict[Path, OpenFile]:
 
 
 def links_of(server: Server, file: OpenFile) -> Links | None:
-    if file.path is None:
-        return None
+    return links_at(server, file.path) if file.path else None
+
+
+def links_at(server: Server, path: Path) -> Links | None:
     if server.editor_settings.linked is not None:
-        return Links.of(file.path, server.editor_settings, server.folder_of(file))
-    project = find_project(file.path.parent)
-    return Links.of(file.path, project.settings, project.folder)
+        return Links.of(path, server.editor_settings, server.folder_at(path))
+    project = find_project(path.parent)
+    return Links.of(path, project.settings, project.folder)
 
 
 def other_paths(server: Server, file: OpenFile, links: Links | None) -> list[Path]:
@@ -52,9 +54,8 @@ def other_paths(server: Server, file: OpenFile, links: Links | None) -> list[Pat
 
 def namesakes(server: Server, file: OpenFile, module: Module, name: str) -> list[Namesake]:
     """Where other files define or declare what a global of this module is, nearest first."""
-    entity = module.lookup(name)
-    own = next((e for e in entries_in(entity.chunk, 0) if e.name == name), None) if entity else None
-    if own is None or own.role is Role.LOCAL:
+    own = shared_entry(module, name)
+    if own is None:
         return []
     links = links_of(server, file)
     same = same_symbol(own, entries_named(server, file, links, name), links is not None)
@@ -63,18 +64,25 @@ def namesakes(server: Server, file: OpenFile, module: Module, name: str) -> list
     return [Namesake(path, same[path]) for path in nearest]
 
 
+def shared_entry(module: Module, name: str) -> Entry | None:
+    """None unless the module has a global of that name that other files can mean."""
+    entity = module.lookup(name)
+    own = next((e for e in entries_in(entity.chunk, 0) if e.name == name), None) if entity else None
+    return own if own and own.role is not Role.LOCAL else None
+
+
 def entries_named(
     server: Server, file: OpenFile, links: Links | None, name: str
 ) -> dict[Path, Entry]:
     opened, indexed = open_files(server), server.index.files
     found = {
-        path: _entry(opened[path], name) if path in opened else indexed[path].entries.get(name)
+        path: entry_in(opened[path], name) if path in opened else indexed[path].entries.get(name)
         for path in other_paths(server, file, links)
     }
     return {path: entry for path, entry in found.items() if entry}
 
 
-def _entry(file: OpenFile, name: str) -> Entry | None:
+def entry_in(file: OpenFile, name: str) -> Entry | None:
     buffer = file.document.buffer
     chunks = (chunk for chunk in buffer.chunks if may_mention(chunk, name))
     found = [e for c in chunks for e in entries_in(c, buffer.first_line(c)) if e.name == name]

@@ -1,6 +1,6 @@
 """Turns a change's refusal into the error reply that editors show."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from lsprotocol import types
@@ -11,9 +11,13 @@ from ll_lsp.syntax.names import as_unicode
 
 
 @contextmanager
-def refusals_reported() -> Iterator[None]:
+def refusals_reported(tell: Callable[[str], None] | None = None) -> Iterator[None]:
+    """`tell` gets the reason too."""
     try:
         yield
     except Refusal as refusal:
+        reason = as_unicode(str(refusal))
+        if tell:
+            tell(reason)
         code = types.LSPErrorCodes.RequestFailed.value
-        raise JsonRpcException(as_unicode(str(refusal)), code) from None
+        raise JsonRpcException(reason, code) from None

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Coroutine, Iterable
+from collections.abc import Awaitable, Coroutine, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -43,6 +43,10 @@ class Server(LanguageServer):
         super().__init__("ll-lsp", __version__, protocol_cls=protocol.Protocol)
         self.files: dict[str, OpenFile] = {}
         self.index = Index()
+        self.visited: set[Path] = set()
+        """The files that are open or have been. Their definitions may have been edited."""
+        self.reported_closed: dict[Path, list[dict[str, Any]]] = {}
+        """The diagnostics that the client shows for files that are not open."""
         self.editor_settings = Settings()
         self.settings_known = asyncio.Event()
         """Checks wait for it, so that nothing is shown under the defaults and then withdrawn."""
@@ -75,18 +79,31 @@ class Server(LanguageServer):
         return value
 
     def workspace_edit(self, file: OpenFile, edits: Iterable[Change]) -> types.WorkspaceEdit:
-        """Tied to the file's present version, for a client that can check that."""
-        changes = file.text_edits(edits)
+        return self.edit_of_files({file: file.text_edits(edits)})
+
+    def edit_of_files(self, edits: Mapping[OpenFile, list[types.TextEdit]]) -> types.WorkspaceEdit:
+        """Tied to the open files' present versions, for a client that can check that."""
         if not self.capability("workspace.workspace_edit.document_changes"):
-            return types.WorkspaceEdit(changes={file.uri: changes})
-        target = types.OptionalVersionedTextDocumentIdentifier(file.uri, file.version)
-        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, changes)])
+            return types.WorkspaceEdit(changes={file.uri: own for file, own in edits.items()})
+        changes = []
+        for file, own in edits.items():
+            version = file.version if file.uri in self.files else None
+            target = types.OptionalVersionedTextDocumentIdentifier(file.uri, version)
+            changes.append(types.TextDocumentEdit(target, own))
+        return types.WorkspaceEdit(document_changes=changes)
+
+    @property
+    def folders(self) -> list[Path]:
+        uris = [*self.workspace.folders, self.workspace.root_uri]
+        return [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
 
     def folder_of(self, file: OpenFile) -> Path | None:
-        """The innermost workspace folder that holds a file; else the first one, if any."""
-        uris = [*self.workspace.folders, self.workspace.root_uri]
-        folders = [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
-        holding = [folder for folder in folders if file.path and file.path.is_relative_to(folder)]
+        return self.folder_at(file.path)
+
+    def folder_at(self, path: Path | None) -> Path | None:
+        """The innermost workspace folder that holds a path; else the first one, if any."""
+        folders = self.folders
+        holding = [folder for folder in folders if path and path.is_relative_to(folder)]
         return max(holding, default=folders[0] if folders else None)
 
     def warn(self, message: str) -> None:

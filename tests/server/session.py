@@ -75,9 +75,19 @@ class Session:
         register_lsp_features(self.client, DEFAULT_CLIENT_FEATURES | recorders)
 
     async def start(
-        self, capabilities=PUSH, *, encoding="utf-16", options=None, settings=None, command=None
+        self,
+        capabilities=PUSH,
+        *,
+        encoding="utf-16",
+        options=None,
+        settings=None,
+        command=None,
+        initialized=True,
     ):
-        """`capabilities` is JSON; `settings` answers `workspace/configuration`."""
+        """`capabilities` is JSON; `settings` answers `workspace/configuration`.
+
+        Without `initialized`, that notification is left for the test to send.
+        """
         self.encoding = encoding
         self.client.set_configuration(settings, section="ll-lsp")
         await self.client.start_io(*command or [sys.executable, "-m", "ll_lsp"], cwd=self.folder)
@@ -87,7 +97,9 @@ class Session:
             root_uri=self.folder.as_uri(),
             initialization_options=options,
         )
-        result = await asyncio.wait_for(self.client.initialize_session(params), PATIENCE)
+        self.client.capabilities = params.capabilities
+        begin = self.client.initialize_session if initialized else self.client.initialize_async
+        result = await asyncio.wait_for(begin(params), PATIENCE)
         self.capabilities = result.capabilities
 
     async def stop(self):
@@ -161,6 +173,14 @@ class File:
         self.session.client.text_document_did_change(
             types.DidChangeTextDocumentParams(target, changes)
         )
+
+    def after(self, edits):
+        """The text that edits would give. The server is not told."""
+        text = self.text
+        for edit in sorted(edits, key=lambda edit: edit.range.start)[::-1]:
+            start, end = self._offset(edit.range.start), self._offset(edit.range.end)
+            text = text[:start] + edit.new_text + text[end:]
+        return text
 
     def apply(self, workspace_edit):
         if workspace_edit.document_changes:

@@ -16,4 +16,6 @@ class Action(NamedTuple):
     kind: str
     """As LSP spells them: `refactor.rewrite`, `refactor.extract`, `source.NAME`."""
     edits: Callable[[], Iterable[Change] | str]
-    """Changes, or the document's whole new text."""
+    """Changes, `LinkedChanges` for several files, or the document's whole new text."""
+    remark: str = ""
+    """Follows the title, and says which other files change: see `edit.linked_files`."""

@@ -8,11 +8,12 @@ from typing import cast
 from ll_lsp.analysis.callees import Header
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Removal
+from ll_lsp.edit.linked_files import ALONE, HERE, LinkedFiles
 from ll_lsp.edit.numbering import titled
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions import Action
 from ll_lsp.ide.cursor import Cursor, cursor_at
-from ll_lsp.ide.refactoring import local_names, signatures
+from ll_lsp.ide.refactoring import function_uses, local_names, signatures
 from ll_lsp.ide.refactoring.debug_info import without_debug_info
 from ll_lsp.ir.bodies import all_functions
 from ll_lsp.ir.document import Document
@@ -25,7 +26,7 @@ from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 
-_REWRITE = "refactor.rewrite"
+REWRITE = "refactor.rewrite"
 _COMMON_CONVENTIONS = [conventions.CONVENTIONS[word].number for word in ("ccc", "fastcc", "coldcc")]
 _MAX_TEXT = 200_000
 """With more text to read than this, a change is offered untried, and may refuse when chosen."""
@@ -33,15 +34,15 @@ _NUMBERED = re.compile(r"%[0-9]")
 _DEBUG_INFO = re.compile(r"!dbg !|!llvm\.dbg\.cu = ")
 
 
-def actions(document: Document, where: Range) -> Iterator[Action]:
+def actions(document: Document, where: Range, files: LinkedFiles = ALONE) -> Iterator[Action]:
     cursor = None if document.log else cursor_at(document, where.start)
     if cursor is None:
         return
     module, statement = cursor.module, cursor.statement
     if statement and isinstance(statement.node, ast.FunctionHeader):
-        yield from _on_header(cursor, cast(Header, statement))
+        yield from _on_header(files, cursor, cast(Header, statement))
     if cursor.function:
-        yield from _on_undefined_value(cursor, cursor.function)
+        yield from _on_undefined_value(files, cursor, cursor.function)
         yield from _on_numbers(cursor, cursor.function)
     if any(map(_has_numbers, module.chunks)):
         naming = partial(local_names.with_all_named, document)
@@ -80,34 +81,43 @@ def _on_numbers(cursor: Cursor, function: Function) -> Iterator[Action]:
         return
     if function.node and any(map(names.is_numbered, function.locals)):
         naming = partial(local_names.with_all_named, cursor.document, module, function)
-        yield Action(f"Name the unnamed values of {function.name}", _REWRITE, naming)
+        yield Action(f"Name the unnamed values of {function.name}", REWRITE, naming)
     if function.node and not local_names.is_in_sequence(function):
         renumbering = partial(local_names.renumbered, function)
-        yield Action(f"Renumber {function.name}", _REWRITE, renumbering)
+        yield Action(f"Renumber {function.name}", REWRITE, renumbering)
 
 
-def _on_header(cursor: Cursor, header: Header) -> Iterator[Action]:
+def _on_header(files: LinkedFiles, cursor: Cursor, header: Header) -> Iterator[Action]:
     module, node = cursor.module, header.node
     index = next((i for i, item in enumerate(node.parameters) if cursor.is_on(item)), None)
-    if index is not None and _allows(
-        partial(signatures.uses_to_remove, index=index), module, header
-    ):
-        name = signatures.parameter_name(header, index)
-        title = f"Remove parameter {name} here and at every call"
-        if cursor.function and name in cursor.function.uses:
-            filler = edits.filler(module, node.parameters[index].type_ref.type)
-            title += f", leaving `{filler}` in its uses"
-        if function := cursor.function:
-            title = titled(title, [Removal(function, function.arguments[index])])
-        yield Action(title, _REWRITE, partial(signatures.without_parameter, module, header, index))
+    if index is not None:
+        yield from _removals(files, cursor, header, index)
     if cursor.is_on(node.name, node.parameter_list):
         pointer = module.pointer_to(types.I8, 0)
-        yield from _additions(module, header, [pointer, types.I32], None)
+        yield from _additions(files, module, header, [pointer, types.I32], None)
     if cursor.is_on(node.keyword, node.name):
-        yield from _conventions(module, header)
+        yield from _conventions(files, module, header)
 
 
-def _on_undefined_value(cursor: Cursor, function: Function) -> Iterator[Action]:
+def _removals(files: LinkedFiles, cursor: Cursor, header: Header, index: int) -> Iterator[Action]:
+    module, function = cursor.module, cursor.function
+    if not _allows(partial(function_uses.uses_to_remove, index=index), module, header):
+        return
+    reach = files.reach(HERE, module, function_uses.name_of(header))
+    name = function_uses.parameter_name(header, index)
+    title = f"Remove parameter {name} here and at every call"
+    filler = edits.filler(module, header.node.parameters[index].type_ref.type)
+    if function and name in function.uses:
+        title += f", leaving `{filler}` in its uses"
+    elif function is None and files.is_in_group:
+        title += f", leaving `{filler}` in any uses"
+    if function:
+        title = titled(title, [Removal(function, function.arguments[index])])
+    removal = partial(signatures.without_parameter, files, module, header, index)
+    yield Action(title, REWRITE, removal, reach.remark())
+
+
+def _on_undefined_value(files: LinkedFiles, cursor: Cursor, function: Function) -> Iterator[Action]:
     mention = cursor.mention
     if mention is None or function.node is None or not isinstance(mention.node, ast.LocalRef):
         return
@@ -115,34 +125,39 @@ def _on_undefined_value(cursor: Cursor, function: Function) -> Iterator[Action]:
     if name in function.locals or names.is_numbered(name) or type_ in (None, types.TOKEN):
         return
     if type_ and edits.filler(cursor.module, type_):
-        yield from _additions(cursor.module, cast(Header, function.header), [type_], name)
+        yield from _additions(files, cursor.module, cast(Header, function.header), [type_], name)
 
 
 def _additions(
-    module: Module, header: Header, choices: list[types.Type], name: str | None
+    files: LinkedFiles, module: Module, header: Header, choices: list[types.Type], name: str | None
 ) -> Iterator[Action]:
-    if not _allows(signatures.uses_to_retype, module, header):
+    if not _allows(function_uses.uses_to_retype, module, header):
         return
-    own = signatures.name_of(header)
-    is_called = len(chunks_with(module, Symbol(own))) > 1
+    own = function_uses.name_of(header)
+    reach = files.reach(HERE, module, own)
+    is_called = len(chunks_with(module, Symbol(own))) > 1 or reach.linked or not reach.is_known
+    # Which files have the callers' callers is known only once they are all read.
+    threading_remark = reach._replace(is_known=not files.is_in_group).remark()
     for type_ in choices:
         title = f"Add parameter `{type_}{f' {name}' if name else ''}` to {own}"
-        add = partial(signatures.with_parameter, module, header, type_, name)
-        yield Action(title, _REWRITE, partial(add, False))
+        add = partial(signatures.with_parameter, files, module, header, type_, name)
+        yield Action(title, REWRITE, partial(add, False), reach.remark())
         if is_called:
-            yield Action(f"{title} and thread it through the callers", _REWRITE, partial(add, True))
+            title += " and thread it through the callers"
+            yield Action(title, REWRITE, partial(add, True), threading_remark)
 
 
-def _conventions(module: Module, header: Header) -> Iterator[Action]:
-    node = header.node
+def _conventions(files: LinkedFiles, module: Module, header: Header) -> Iterator[Action]:
+    node, name = header.node, function_uses.name_of(header)
     present = node.convention.number if node.convention else conventions.C
-    if present in ENTRY_POINTS or not _allows(signatures.all_uses, module, header):
+    if present in ENTRY_POINTS or not _allows(function_uses.all_uses, module, header):
         return
+    remark = files.reach(HERE, module, name).remark()
     for number in [conventions.C] if node.signature.variadic else _conventions_to_offer(module):
         if number != present:
-            title = f"Change {signatures.name_of(header)} and its calls to "
-            change = partial(signatures.with_convention, module, header, number)
-            yield Action(f"{title}`{conventions.spelling(number)}`", _REWRITE, change)
+            title = f"Change {name} and its calls to `{conventions.spelling(number)}`"
+            change = partial(signatures.with_convention, files, module, header, number)
+            yield Action(title, REWRITE, change, remark)
 
 
 @derived
@@ -153,7 +168,7 @@ def _conventions_to_offer(module: Module) -> list[int]:
 
 
 def _allows(check: Callable[[Module, Header], object], module: Module, header: Header) -> bool:
-    chunks = chunks_with(module, Symbol(signatures.name_of(header)))
+    chunks = chunks_with(module, Symbol(function_uses.name_of(header)))
     if sum(len(chunk.text) for chunk in chunks) > _MAX_TEXT:
         return True
     try:

@@ -1,139 +1,122 @@
-"""Changes a function's parameters or convention, together with every call."""
+"""Changes a function's parameters or convention, with every call, in all linked files."""
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from functools import partial
 
+from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.analysis.callees import Header
+from ll_lsp.analysis.interfaces import structs_in
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, Removal
+from ll_lsp.edit.foreign_types import ForeignTypes
+from ll_lsp.edit.headers import set_convention
+from ll_lsp.edit.linked_files import HERE, LinkedChanges, LinkedFiles, counted
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.edit.printing import disjoint
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.edit.respelling import in_declaration
-from ll_lsp.ir import attributes
+from ll_lsp.ide.refactoring.function_uses import (
+    Call,
+    Namesake,
+    Uses,
+    name_of,
+    namesakes,
+    parameter_name,
+    uses_to_change_convention,
+    uses_to_remove,
+    uses_to_retype,
+)
 from ll_lsp.ir.bodies import function_of
-from ll_lsp.ir.function import Instruction
-from ll_lsp.ir.mentions import Symbol, occurrences
 from ll_lsp.ir.module import Module
-from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import FunctionType, PointerType, Type
-from ll_lsp.rules.calls.convention import set_convention
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
-Call = Instruction[ast.Call]
-
-_KEEPERS = ("@llvm.used", "@llvm.compiler.used", "@llvm.global.annotations")
-_USE_LIST_ORDER = re.compile(r"\n[ \t]*uselistorder")
-_INTERRUPT = conventions.CONVENTIONS["x86_intrcc"].number
+_MAX_NOTICES = 3
 
 
-class Uses(NamedTuple):
-    calls: list[Call]
-    listings: list[tuple[Statement[ast.Node], ast.GlobalRef]]
-    """Where it is named by something that never calls it, such as metadata."""
-
-
-def name_of(header: Header) -> str:
-    return header[header.node.name]
-
-
-def all_uses(module: Module, header: Header) -> Uses:
-    """Refuses unless every call can be found and changed. Broken statements are passed over."""
-    name, function = name_of(header), function_of(module, header)
-    if names.bare(name).startswith("llvm."):
-        raise Refusal(f"`{name}` is an intrinsic")
-    uses = Uses([], [])
-    for _, user, node, defines, _ in occurrences(module, Symbol(name)):
-        if defines or not isinstance(node, ast.GlobalRef):
-            continue
-        root = user.node
-        if isinstance(root, ast.Call) and root.callee is node:
-            uses.calls.append(cast(Call, user))
-        elif isinstance(root, ast.MetadataDefinition) or (
-            isinstance(root, ast.Variable) and user[root.name] in _KEEPERS
-        ):
-            uses.listings.append((user, node))
-        elif all(address.function is not node for address in user.form.all(ast.BlockAddress)):
-            raise Refusal(f"the address of `{name}` is taken, so some calls may be out of sight")
-    for call in (*uses.calls, *(function.all(ast.Call) if function else ())):
-        if call.node.tail and call.node.tail.text == "musttail":
-            raise Refusal(f"a `musttail` call ties `{name}` to another function")
-    return uses
-
-
-def uses_to_retype(module: Module, header: Header) -> Uses:
-    """Like `all_uses`, for a change to the parameters."""
-    node, name = header.node, name_of(header)
-    uses = all_uses(module, header)
-    if any(call.node.signature is not node.signature for call in uses.calls):
-        raise Refusal(f"a call disagrees with the type of `{name}`: mend that first")
-    if (node.convention and node.convention.number == _INTERRUPT) or any(
-        attributes.find(parameter.attributes, word)
-        for parameter in node.parameters
-        for word in ("inalloca", "preallocated")
-    ):
-        raise Refusal(f"the way in which `{name}` is called fixes its parameters")
-    if "naked" in attributes.function_attributes(module, header):
-        raise Refusal(f"`{name}` is `naked`, so only its assembly knows its parameters")
-    if any(map(_orders_uses, module.chunks)):
-        raise Refusal("the module's `uselistorder` directives would no longer fit")
-    return uses
-
-
-@per_chunk
-def _orders_uses(chunk: Chunk) -> bool:
-    return _USE_LIST_ORDER.search(chunk.text) is not None
-
-
-def with_convention(module: Module, header: Header, number: int) -> list[Edit]:
-    changed: list[Header | Call] = [header, *all_uses(module, header).calls]
-    return disjoint(
-        set_convention(statement, number)
-        for statement in changed
-        if (statement.node.convention.number if statement.node.convention else 0) != number
-    )
+def with_convention(
+    files: LinkedFiles, module: Module, header: Header, number: int
+) -> LinkedChanges:
+    found, check = LinkedChanges(), partial(uses_to_change_convention, number=number)
+    for each in namesakes(files, HERE, module, header, check, retypes=False):
+        statements: list[Header | Call] = [each.header, *each.uses.calls]
+        found.of(each.file).extend(
+            set_convention(statement, number)
+            for statement in statements
+            if convention_of(statement.node) != number
+        )
+    return found
 
 
 def with_parameter(
-    module: Module, header: Header, type_: Type, name: str | None, threaded: bool
-) -> list[Edit]:
+    files: LinkedFiles,
+    module: Module,
+    header: Header,
+    type_: Type,
+    name: str | None,
+    threaded: bool,
+) -> LinkedChanges:
     """Adds a last parameter. A caller passes its own new one if it has one, and else `poison`."""
-    changed = {name_of(header): (header, uses_to_retype(module, header))}
-    if threaded:
-        _add_callers(module, changed)
-    own_names = {}
-    for key, (each, _) in changed.items():
-        if function := function_of(module, each):
-            is_given = name is not None and each is header
-            own_names[key] = name if is_given else fresh_name(function, name or "%extra", "")
-    found: list[Edit] = []
-    for key, (each, uses) in changed.items():
-        node, count = each.node, len(each.node.parameters)
-        parameter = f"{type_} {own_names.get(key, '')}".rstrip()
-        found.append(_inserted(each, node.parameter_list, count, parameter))
+    changed = namesakes(files, HERE, module, header, uses_to_retype, retypes=True)
+    found = LinkedChanges(notices=_add_callers(files, changed) if threaded else [])
+    by_module: dict[Module, list[Namesake]] = {}
+    for each in changed:
+        by_module.setdefault(each.module, []).append(each)
+    is_typed = any(part.typed_pointers for part in by_module)
+    for part, functions in by_module.items():
+        foreign = ForeignTypes(part, structs_in(module, type_), is_typed)
+        own_type = foreign.local(type_)
+        own_names = {}
+        for each in functions:
+            if function := function_of(part, each.header):
+                given = name if each.header is header else None
+                own_names[function.name] = given or fresh_name(function, name or "%extra", "")
+        changes = found.of(functions[0].file)
+        changes += foreign.definitions()
+        for each in functions:
+            changes += _appended(each, own_type, own_names)
+    return found
+
+
+def _appended(function: Namesake, type_: Type, own_names: dict[str, str]) -> Iterator[Edit]:
+    """`own_names` has the new parameter's name for each definition that gains it."""
+    _, module, header, uses = function
+    node, count = header.node, len(header.node.parameters)
+    parameter = f"{type_} {own_names.get(name_of(header), '')}".rstrip()
+    yield _inserted(header, node.parameter_list, count, parameter)
+    for call in uses.calls:
+        value = own_names.get(call.block.function.name) or edits.filler(module, type_)
+        yield _inserted(call, call.node.argument_list, count, f"{type_} {value}")
+    yield from _retyped(node, uses, (*node.signature.parameters, type_))
+
+
+def _add_callers(files: LinkedFiles, changed: list[Namesake]) -> list[str]:
+    """All the way up, short of `@main` and of functions whose parameters cannot change.
+
+    Returns a notice for each place where it stops, `@main` aside.
+    """
+    seen = {(each.module, name_of(each.header)) for each in changed}
+    notices = []
+    for file, module, _, uses in changed:  # The list grows meanwhile.
         for call in uses.calls:
-            value = own_names.get(call.block.function.name) or edits.filler(module, type_)
-            found.append(_inserted(call, call.node.argument_list, count, f"{type_} {value}"))
-        found += _retyped(node, uses, (*node.signature.parameters, type_))
-    return disjoint(found)
-
-
-def _add_callers(module: Module, changed: dict[str, tuple[Header, Uses]]) -> None:
-    """All the way up, short of `@main` and of functions whose parameters cannot change."""
-    pending, seen = list(changed), {*changed, "@main"}
-    while pending:
-        for call in changed[pending.pop()][1].calls:
             name = call.block.function.name
-            if name not in seen and (caller := module.find(name, ast.FunctionHeader)):
-                seen.add(name)
-                try:
-                    changed[name] = caller, uses_to_retype(module, caller)
-                except Refusal:
-                    continue
-                pending.append(name)
+            caller = module.find(name, ast.FunctionHeader)
+            if (module, name) in seen or name == "@main" or caller is None:
+                continue
+            seen.add((module, name))
+            try:
+                twins = namesakes(files, file, module, caller, uses_to_retype, retypes=True)
+            except Refusal as refusal:
+                notices.append(f"Threading stops at `{name}`: {refusal}.")
+                continue
+            changed += [twins[0], *(twin for twin in twins if (twin.module, name) not in seen)]
+            seen.update((twin.module, name) for twin in twins)
+            if unlinked := files.reach(file, module, name).unlinked:
+                where = counted(unlinked, "unlinked")
+                notices.append(f"`{name}` gains the parameter too, but not in {where}.")
+    notices = list(dict.fromkeys(notices))
+    more = len(notices) - _MAX_NOTICES
+    return notices[:_MAX_NOTICES] + [f"It stops in {more} more places."] * (more > 0)
 
 
 def _inserted(
@@ -156,45 +139,29 @@ def _retyped(node: ast.FunctionHeader, uses: Uses, parameters: tuple[Type, ...])
             yield Edit(user.span(ref.type_ref), str(PointerType(ref.type.space, signature)))
 
 
-def without_parameter(module: Module, header: Header, index: int) -> list[Change]:
+def without_parameter(
+    files: LinkedFiles, module: Module, header: Header, index: int
+) -> LinkedChanges:
     """Its uses in the body become `poison`."""
-    node, uses = header.node, uses_to_remove(module, header, index)
-    parameter = node.parameters[index]
-    found: list[Edit] = [*_removed(header, node.parameter_list, index)]
+    found, check = LinkedChanges(), partial(uses_to_remove, index=index)
+    for each in namesakes(files, HERE, module, header, check, retypes=True):
+        found.of(each.file).extend(_without(each, index))
+    return found
+
+
+def _without(namesake: Namesake, index: int) -> Iterator[Change]:
+    _, module, header, uses = namesake
+    node = header.node
+    yield from _removed(header, node.parameter_list, index)
     for call in uses.calls:
-        found += _removed(call, call.node.argument_list, index)
+        yield from _removed(call, call.node.argument_list, index)
     kept = node.signature.parameters[:index] + node.signature.parameters[index + 1 :]
-    found += _retyped(node, uses, kept)
-    filler = edits.filler(module, parameter.type_ref.type) or "undef"
+    yield from _retyped(node, uses, kept)
     if function := function_of(module, header):
-        return [*found, Removal(function, function.arguments[index], filler)]
-    return [*found, *in_declaration(header, parameter_name(header, index), None)]
-
-
-def uses_to_remove(module: Module, header: Header, index: int) -> Uses:
-    """Like `uses_to_retype`, for the removal of one parameter."""
-    uses, parameter = uses_to_retype(module, header), header.node.parameters[index]
-    owners: list[Header | Call] = [header, *uses.calls]
-    if any("allocsize" in attributes.function_attributes(module, owner) for owner in owners) or any(
-        attachment.kind.text == "!callback" for attachment in header.node.attachments
-    ):
-        raise Refusal("`allocsize` or `!callback` refers to the parameters by position")
-    function = function_of(module, header)
-    if (function and parameter_name(header, index) in function.uses) and (
-        attributes.find(parameter.attributes, "swifterror")
-        or edits.filler(module, parameter.type_ref.type) is None
-    ):
-        raise Refusal("no constant can stand in for this parameter")
-    return uses
-
-
-def parameter_name(header: Header, index: int) -> str:
-    """As written, or else the number that it takes."""
-    name, following = "", 0
-    for parameter in header.node.parameters[: index + 1]:
-        name = header[parameter.name] if parameter.name else f"%{following}"
-        following = int(name[1:]) + 1 if names.is_numbered(name) else following
-    return name
+        filler = edits.filler(module, node.parameters[index].type_ref.type) or "undef"
+        yield Removal(function, function.arguments[index], filler)
+    else:
+        yield from in_declaration(header, parameter_name(header, index), None)
 
 
 def _removed(

@@ -10,16 +10,19 @@ from types import ModuleType
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from ll_lsp.edit.linked_files import LinkedChanges
 from ll_lsp.edit.printing import printed
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide import actions as providers
-from ll_lsp.ide.actions import Action, upgrade
+from ll_lsp.ide.actions import Action, refactorings, upgrade
 from ll_lsp.ide.differences import edits_between
+from ll_lsp.ide.refactoring.linked_fixes import with_linked_files
 from ll_lsp.rules import fixing
 from ll_lsp.rules.diagnostic import Diagnostic, QuickFix
 from ll_lsp.rules.finding import Severity
 from ll_lsp.rules.ignore_comments import ignoring_fixes
-from ll_lsp.server import checking, extraction, pass_log_actions, publishing
+from ll_lsp.server import checking, extraction, link_group, pass_log_actions, publishing
+from ll_lsp.server.link_group import LinkGroup
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import ContentModified, Server
@@ -30,6 +33,10 @@ _QUICK_FIX, _FIX_ALL = "quickfix", "source.fixAll"
 _OPTIONS = types.CodeActionOptions(
     code_action_kinds=[_QUICK_FIX, "refactor", "source", _FIX_ALL], resolve_provider=True
 )
+_SHOW_MESSAGE = "ll-lsp.showMessage"
+"""For a client without `resolve`: says why the chosen action was refused, or where it stopped."""
+_PATIENCE_TO_OFFER = 0.1
+"""How many seconds to wait for the index, so that titles can name the other files."""
 _MAX_DIAGNOSTICS = 20
 """How many of a selection's diagnostics get their fixes worked out."""
 
@@ -43,13 +50,15 @@ def register(server: Server) -> None:
         version, where, only = file.version, file.own_range(params.range), params.context.only
         needs_check = any(_wants(only, kind) for kind in (_QUICK_FIX, _FIX_ALL, upgrade.KIND))
         diagnostics = await checking.current_diagnostics(file) if needs_check else []
+        await server.index.complete(_PATIENCE_TO_OFFER)
         if file.is_closed or file.version != version:
             raise ContentModified
+        group = LinkGroup(server, file)
         near, touched = _nearby(file, diagnostics, where)
         offered = (
-            list(_quick_fixes(server, file, near, touched)) if _wants(only, _QUICK_FIX) else []
+            list(_quick_fixes(server, group, near, touched)) if _wants(only, _QUICK_FIX) else []
         )
-        others = list(_provided(file, where, with_upgrade=_wants(only, upgrade.KIND)))
+        others = list(_provided(group, where, with_upgrade=_wants(only, upgrade.KIND)))
         # Working out every fix in the file is too slow for each move of the cursor.
         if _wants(only, _FIX_ALL) and any(map(_has_safe_fix, diagnostics if only else near)):
             others.insert(0, _fix_all(file))
@@ -57,24 +66,36 @@ def register(server: Server) -> None:
             # These rework the whole file, which a client without `resolve` would pay for now.
             others = [action for action in others if not action.kind.startswith("source")]
         for action in others:
-            if _wants(only, action.kind) and (made := _offer(server, file, where, action)):
+            if _wants(only, action.kind) and (made := _offer(server, group, where, action)):
                 offered.append(made)
         if _wants(only, extraction.KIND):
             offered += extraction.offers(file, where.start)
         return [*offered, *(() if only else pass_log_actions.offers(file, where.start.line))]
 
     @server.feature(types.CODE_ACTION_RESOLVE)
-    def resolve(offer: types.CodeAction) -> types.CodeAction:
+    async def resolve(offer: types.CodeAction) -> types.CodeAction:
         if offer.edit or not isinstance(offer.data, dict):
             return offer
+        if offer.kind == refactorings.REWRITE:
+            await link_group.find_files(server, _offered_at(server, offer.data)[0])
         file, where = _offered_at(server, offer.data)
-        provided = _provided(file, where, with_upgrade=offer.kind == upgrade.KIND)
+        group, title = LinkGroup(server, file), offer.data.get("title", offer.title)
+        provided = _provided(group, where, with_upgrade=offer.kind == upgrade.KIND)
         for action in (_fix_all(file), *provided):
-            if (action.title, action.kind) == (offer.title, offer.kind):
-                with refusals_reported():
-                    offer.edit = _edit(server, file, action)
+            if (action.title, action.kind) == (title, offer.kind):
+                # VS Code only logs the error reply to this request.
+                with refusals_reported(tell=lambda why: server.warn(_refused(why))):
+                    offer.edit, notices = _edit(server, group, action)
+                if offer.title != _title(action) and action.remark:
+                    notices.insert(0, f"{_title(action)}.")  # The index has learnt more since.
+                if notices:
+                    server.warn(as_unicode(" ".join(notices)))
                 return offer
         raise ContentModified
+
+    @server.command(_SHOW_MESSAGE)
+    def show_message(ls: Server, *arguments: object) -> None:
+        server.warn(" ".join(map(str, arguments)))
 
 
 def _offered_at(server: Server, data: object) -> tuple[OpenFile, Range]:
@@ -114,39 +135,44 @@ def _nearby(
 
 
 def _quick_fixes(
-    server: Server, file: OpenFile, diagnostics: list[Diagnostic], touched: int
+    server: Server, group: LinkGroup, diagnostics: list[Diagnostic], touched: int
 ) -> Iterator[types.CodeAction]:
     """Mends in their rank, then the comments that would ignore the findings."""
+    file = group.file
     mends = [
-        (diagnostic, fix, _marked(fix), rank == 0 and (index < touched or not touched))
+        (diagnostic, fix, _mark(fix), rank == 0 and (index < touched or not touched))
         for index, diagnostic in enumerate(diagnostics)
         for rank, fix in enumerate(diagnostic.fixes())
     ]
     comments = [
-        (diagnostic, fix, fix.title, False)
+        (diagnostic, fix, "", False)
         for diagnostic in diagnostics
         for fix in ignoring_fixes(file.document, diagnostic)
     ]
     seen = set()
-    for diagnostic, fix, title, is_preferred in mends + comments:
+    for diagnostic, fix, mark, is_preferred in mends + comments:
         try:
             edits = printed(file.document, fix.edits)
+            key = (fix.title, mark, *((edit.span.locate(), edit.text) for edit in edits))
+            if key in seen:
+                continue
+            changes, remark = with_linked_files(group, file.document, diagnostic, edits)
+            edit = group.workspace_edit(changes)
         except Exception:
-            _log.exception("could not work out %r", title)
+            _log.exception("could not work out %r", fix.title)
             continue
-        if (key := (title, *((edit.span.locate(), edit.text) for edit in edits))) not in seen:
-            seen.add(key)
-            yield types.CodeAction(
-                title=as_unicode(title),
-                kind=types.CodeActionKind.QuickFix,
-                diagnostics=[publishing.converted(server, file, diagnostic)],
-                is_preferred=is_preferred,
-                edit=server.workspace_edit(file, edits),
-            )
+        seen.add(key)
+        yield types.CodeAction(
+            title=as_unicode(fix.title + remark + mark),
+            kind=types.CodeActionKind.QuickFix,
+            diagnostics=[publishing.converted(server, file, diagnostic)],
+            is_preferred=is_preferred,
+            edit=edit,
+        )
 
 
-def _marked(fix: QuickFix) -> str:
-    return f"{fix.title} ({'safe' if fix.safe else 'unsafe'})"
+def _mark(fix: QuickFix) -> str:
+    return " (safe)" if fix.safe else " (unsafe)"
 
 
 def _has_safe_fix(diagnostic: Diagnostic) -> bool:
@@ -162,12 +188,13 @@ def _fix_all(file: OpenFile) -> Action:
     return Action("Apply all safe fixes", _FIX_ALL, fixed_text)
 
 
-def _provided(file: OpenFile, where: Range, *, with_upgrade: bool) -> Iterator[Action]:
+def _provided(group: LinkGroup, where: Range, *, with_upgrade: bool) -> Iterator[Action]:
     for provider in _providers():
         if provider is upgrade and not with_upgrade:
             continue  # It needs the whole check.
         try:
-            yield from provider.actions(file.document, where)
+            linked = [group] if provider is refactorings else []
+            yield from provider.actions(group.file.document, where, *linked)
         except Exception:
             _log.exception("%s failed", provider.__name__)
 
@@ -178,24 +205,49 @@ def _providers() -> list[ModuleType]:
     return [importlib.import_module(module.name) for module in found]
 
 
-def _offer(server: Server, file: OpenFile, where: Range, action: Action) -> types.CodeAction | None:
-    offer = types.CodeAction(title=action.title, kind=action.kind)
+def _title(action: Action) -> str:
+    return as_unicode(action.title + action.remark)
+
+
+def _refused(reason: str) -> str:
+    return f"Nothing was changed: {reason}."
+
+
+def _offer(
+    server: Server, group: LinkGroup, where: Range, action: Action
+) -> types.CodeAction | None:
+    file, offer = group.file, types.CodeAction(title=_title(action), kind=action.kind)
     resolvable = server.capability("text_document.code_action.resolve_support.properties") or ()
     if "edit" in resolvable and server.capability("text_document.code_action.data_support"):
-        offer.data = {"uri": file.uri, "version": file.version, "where": [list(p) for p in where]}
+        offer.data = {
+            "uri": file.uri,
+            "version": file.version,
+            "where": [list(p) for p in where],
+            "title": action.title,
+        }
         return offer
     try:
-        offer.edit = _edit(server, file, action)
-    except Refusal:
-        return None
+        offer.edit, notices = _edit(server, group, action)
+    except Refusal as refusal:
+        if not action.remark:
+            return None
+        notices = [_refused(str(refusal))]
     except Exception:
         _log.exception("could not work out %r", action.title)
         return None
+    if notices:
+        message = as_unicode(" ".join(notices))
+        offer.command = types.Command(offer.title, _SHOW_MESSAGE, arguments=[message])
     return offer
 
 
-def _edit(server: Server, file: OpenFile, action: Action) -> types.WorkspaceEdit:
-    edits = action.edits()
+def _edit(
+    server: Server, group: LinkGroup, action: Action
+) -> tuple[types.WorkspaceEdit, list[str]]:
+    """With what the user should be told once it is made."""
+    file, edits = group.file, action.edits()
+    if isinstance(edits, LinkedChanges):
+        return group.workspace_edit(edits), edits.notices
     if isinstance(edits, str):
-        return server.workspace_edit(file, edits_between(file.document.buffer, edits))
-    return server.workspace_edit(file, edits)
+        edits = edits_between(file.document.buffer, edits)
+    return server.workspace_edit(file, edits), []

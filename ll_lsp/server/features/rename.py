@@ -57,14 +57,7 @@ def _renamed(server: Server, file: OpenFile, cursor: Cursor, wanted: str) -> typ
     for path, _ in _sharing(server, file, cursor.module, symbol.name, wanted):
         other = other_files.file_at(server, path)
         changes[other] = _in_other(other, symbol, wanted)
-    if not server.capability("workspace.workspace_edit.document_changes"):
-        return types.WorkspaceEdit(changes={each.uri: edits for each, edits in changes.items()})
-    return types.WorkspaceEdit(
-        document_changes=[
-            types.TextDocumentEdit(_identified(server, each), edits)
-            for each, edits in changes.items()
-        ]
-    )
+    return server.edit_of_files(changes)
 
 
 def _sharing(
@@ -91,8 +84,3 @@ def _in_other(file: OpenFile, symbol: Symbol, wanted: str) -> list[types.TextEdi
         return file.text_edits(e for m in modules for e in rename(document, m, symbol, wanted))
     except Refusal as refusal:
         raise Refusal(f"{refusal} in {file.path}") from None
-
-
-def _identified(server: Server, file: OpenFile) -> types.OptionalVersionedTextDocumentIdentifier:
-    version = file.version if file.uri in server.files else None
-    return types.OptionalVersionedTextDocumentIdentifier(file.uri, version)

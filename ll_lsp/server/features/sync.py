@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from ll_lsp.server import checking, configuration, memory, publishing
+from ll_lsp.server import checking, closed_files, configuration, memory, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
 from ll_lsp.server.server import Server
@@ -15,6 +15,7 @@ def register(server: Server) -> None:
         _forget(server, params.text_document.uri)
         mapper = Mapper(server.workspace.position_encoding or types.PositionEncodingKind.Utf16)
         file = server.files[params.text_document.uri] = OpenFile(params.text_document, mapper)
+        closed_files.take_over(server, file)
         configuration.configure(server, file)
         checking.recheck(server, file)
 
