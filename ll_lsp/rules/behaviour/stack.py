@@ -5,6 +5,7 @@ from functools import partial
 from typing import cast
 
 from ll_lsp.analysis import contracts
+from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.analysis.facts import Facts, Operand
 from ll_lsp.analysis.pointers import Base, callee_name, name_of, node_of, object_size
 from ll_lsp.analysis.reachability import Runs, cycles, how_often
@@ -14,7 +15,7 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.naming import moved
 from ll_lsp.ir import attributes
 from ll_lsp.ir.function import Argument, Block, Instruction
-from ll_lsp.llvm import types
+from ll_lsp.llvm import conventions, types
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, is_compiled, when_run
 from ll_lsp.rules.checks import Findings
 from ll_lsp.rules.finding import Fix, Rule, Severity
@@ -46,7 +47,8 @@ DANGLING_STACK_ADDRESS = Rule(
           ret i32 %value
         }
     """,
-    fix="Removes `tail`. Safe: it only promises less.",
+    fix="Removes `tail`. Safe, unless the program may rely on the call not growing the stack: it "
+    "comes just before a `ret`, and is recursive or has a convention other than C's.",
 )
 
 MISPLACED_ALLOCA = Rule(
@@ -117,7 +119,8 @@ def _tail_call(facts: Facts, call: Instruction[ast.Call], tail: ast.Word) -> Fin
         contract = contracts.of_call(facts.module, call)
         if contract.parameter(index) & {"byval", "inalloca", "preallocated", "swifterror"}:
             continue
-        remove = Fix("Remove `tail`", [edits.remove_word(call.span(tail))], safe=True)
+        safe = not _may_need_to_be_a_jump(facts, call)
+        remove = Fix("Remove `tail`", [edits.remove_word(call.span(tail))], safe)
         yield when_run(
             DANGLING_STACK_ADDRESS,
             facts,
@@ -131,6 +134,15 @@ def _tail_call(facts: Facts, call: Instruction[ast.Call], tail: ast.Word) -> Fin
             fixes=partial(list, [remove] if tail.text == "tail" else []),
         )
         return
+
+
+def _may_need_to_be_a_jump(facts: Facts, call: Instruction[ast.Call]) -> bool:
+    """`tailcc` and other conventions guarantee a jump, and a recursive call may be a loop."""
+    following = (i.node for i in call.block.instructions if i.index > call.index)
+    if not isinstance(next(following, None), ast.Ret):
+        return False
+    is_recursive = callee_name(call, call.node) == facts.function.name
+    return is_recursive or convention_of(call.node) != conventions.C
 
 
 @body_check

@@ -38,7 +38,8 @@ UNUSED_VALUE = Rule(
           ret i32 %sum
         }
     """,
-    fix="Deletes it with its lifetime markers and debug records, and renumbers. Safe.",
+    fix="Deletes it with its lifetime markers and debug records, and renumbers. Safe, unless the "
+    "function uses an undefined value, which may be meant to be this one.",
     fades=True,
 )
 
@@ -102,7 +103,9 @@ def _delete(module: Module, instruction: Instruction[ast.Node]) -> Iterator[Fix]
     facts = Facts(module, instruction.block.function)
     doomed = deletion.with_dependants(facts, instruction) or ()
     title = deletion.titled_removal("Delete instruction", facts.function, doomed)
-    yield Fix(title, later(lambda: deletion.removal(facts, doomed)), safe=True)
+    # A use that refers to nothing may be meant for this value.
+    safe = facts.function.uses.keys() <= facts.function.locals.keys()
+    yield Fix(title, later(lambda: deletion.removal(facts, doomed)), safe)
 
 
 @body_check

@@ -180,6 +180,25 @@ def test_listing_a_compile_unit_can_crash_the_code_generator():
     assert linked(unsafely_fixed(text, "List it")) is None
 
 
+@pytest.mark.parametrize(("convention", "callee"), [("", "@loop"), ("tailcc", "%again")])
+def test_removing_tail_can_overflow_the_stack(convention, callee):
+    loop = f"""define {convention} i32 @loop(ptr %unused, i32 %n, ptr %again) {{
+  %a = alloca i32
+  %is_last = icmp eq i32 %n, 0
+  br i1 %is_last, label %done, label %more
+more:
+  %m = sub i32 %n, 1
+  %r = tail call {convention} i32 {callee}(ptr %a, i32 %m, ptr %again)
+  ret i32 %r
+done:
+  ret i32 42
+}}"""
+    start = f"%r = call {convention} i32 @loop(ptr null, i32 10000000, ptr @loop)"
+    text = main(start, "ret i32 %r", above=[loop])
+    assert linked(text).status == 42
+    assert linked(unsafely_fixed(text, "Remove `tail`")).status != 42
+
+
 def test_a_new_attribute_group_does_not_take_a_number_that_is_in_use():
     text = calling(
         writer("#0"),
@@ -193,6 +212,10 @@ def test_a_new_attribute_group_does_not_take_a_number_that_is_in_use():
 
 
 GUESSES = {
+    "a misspelt use may mean it": (
+        "Delete instruction",
+        main("%sum = add i32 1, 2", "ret i32 %sun"),
+    ),
     "`musttail` or the arguments may be what is missing": (
         "Remove `...`",
         "define void @f(i32 %x, ...) {\n  call void (i32, ...) @f(i32 %x, ...)\n  ret void\n}",
