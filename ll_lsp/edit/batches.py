@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ll_lsp.edit import respelling
-from ll_lsp.edit.changes import Change, Edit, Removal, Renaming, Renumbering
+from ll_lsp.edit.changes import Change, Edit, Removal, Renaming
 from ll_lsp.edit.naming import is_in_use
-from ll_lsp.edit.numbering import shifts_numbers
+from ll_lsp.edit.numbering import compacts
 from ll_lsp.edit.printing import own_edits
+from ll_lsp.ir.bindings import definitions_of
 from ll_lsp.ir.bodies import functions_in
 from ll_lsp.ir.document import Document
-from ll_lsp.ir.function import Function
+from ll_lsp.ir.function import Block, Function
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
@@ -41,7 +41,7 @@ class Batch:
         """Takes a fix whole, or leaves it for the next round."""
         edits = [edit for change in changes for edit in own_edits(change)]
         functions = [change for change in changes if not isinstance(change, Edit)]
-        alone = {c.function.header.chunk for c in functions if self._must_go_alone(c)}
+        alone = {c.function.header.chunk for c in functions if compacts(c)}
         chunks = {e.span.chunk for e in edits} | {c.function.header.chunk for c in functions}
         made, barring = self._claims_of(changes, edits)
         if (
@@ -62,15 +62,6 @@ class Batch:
         self.changes += self._with_distinct_names(changes)
         self.count += 1
 
-    def _must_go_alone(self, change: Change) -> bool:
-        """Whether a number in another fix's text could not be told what it refers to."""
-        if isinstance(change, Edit) or not shifts_numbers(change):
-            return isinstance(change, Renumbering)
-        function = change.function
-        module = self._document.module_of(function.header.chunk)
-        has_repeats = any(names.is_numbered(each.name or "") for each in function.redefinitions)
-        return has_repeats or (module is not None and module.lookup("%0") is not None)
-
     def _overlaps(self, edit: Edit) -> bool:
         chunk, start, end = edit.span.locate()
         replaced = self._replaced.get(chunk)
@@ -86,12 +77,14 @@ class Batch:
         """The claims that a fix makes, and those that turn it away."""
         sole: set[_Claim] = {claim for edit in edits for claim in self._sole_claims(edit)}
         written = {(edit.span.chunk, name) for edit in edits for name in _names_in(edit.text)}
-        removals = (change for change in changes if isinstance(change, Removal))
-        removed = {(each.function.header.chunk, each.local.name) for each in removals}
+        removed: set[tuple[Chunk, str | None]] = set()
         for change in changes:
-            if isinstance(change, Renaming):
-                old = change.old
-                sole.add(("renames", change.function.header, old if type(old) is str else id(old)))
+            if isinstance(change, Removal | Renaming):
+                function, local = change.function, change.local
+                sole.add(("changes", function.header, type(local), local.index))
+                # Of a name that is defined twice, new text does not say which one it means.
+                if isinstance(change, Removal) or definitions_of(function, local.name or "")[1:]:
+                    removed.add((function.header.chunk, local.name))
         made = {("writes", *each) for each in written} | {("removes", *each) for each in removed}
         barring = {("removes", *each) for each in written} | {("writes", *each) for each in removed}
         return sole | made, sole | barring
@@ -105,12 +98,12 @@ class Batch:
             # The items of a list are independent, but each block is listed once.
             function = self._function_at(edit)
             for name in _names_in(text):
-                if function and getattr(function.locals.get(name), "successors", None) is not None:
+                if function and isinstance(function.locals.get(name), Block):
                     yield "lists", chunk, line, name
         elif start < end or "\n" not in (text[:1], text.rstrip(" \t")[-1:]):
             yield "line", chunk, line
-        if start == end:
-            yield "inserts", chunk, start, text if "=" not in text else id(edit)
+        if start == end and " = " not in text:  # Fresh names will tell definitions apart.
+            yield "inserts", chunk, start, text
         for label in _LABEL.findall(text):
             yield "labels", chunk, label
         for name in _names_in(text):
@@ -127,7 +120,7 @@ class Batch:
         """Each fix chose its fresh names alone, so an earlier one may have chosen the same."""
         distinct: dict[str, str] = {}
         for change in changes:
-            if isinstance(change, Renaming) and change.new and not isinstance(change.old, str):
+            if isinstance(change, Renaming) and change.new:
                 distinct[change.new] = self._distinct(change.function, change.new)
             elif isinstance(change, Edit) and " = " in change.text:
                 function = self._function_at(change)
@@ -136,7 +129,7 @@ class Batch:
                         distinct[name] = self._distinct(function, name)
         for change in changes:
             if distinct and isinstance(change, Edit):
-                text = respelling.with_names(change.text, lambda name, *_: distinct.get(name, name))
+                text = slots.SLOT.sub(lambda slot: distinct.get(slot[0], slot[0]), change.text)
                 change = change._replace(text=text)
             elif isinstance(change, Renaming) and change.new in distinct:
                 change = change._replace(new=distinct[change.new])

@@ -49,12 +49,20 @@ class Move(NamedTuple):
 
 
 class Renaming(NamedTuple):
-    """Renames a definition and its uses, or the uses of a name that nothing defines."""
+    """Renames a definition and its uses."""
 
     function: Function
-    old: Local | str
+    local: Local
     new: str | None
-    """For a definition, any number means the one that is due. None leaves a call no result."""
+    """Any number means the one that is due. None leaves an instruction without a result."""
+
+
+class Rebinding(NamedTuple):
+    """Renames the uses of a name that nothing defines."""
+
+    function: Function
+    old: str
+    new: str
 
 
 class Renumbering(NamedTuple):
@@ -63,7 +71,7 @@ class Renumbering(NamedTuple):
     function: Function
 
 
-FunctionChange = Removal | Move | Renaming | Renumbering
+FunctionChange = Removal | Move | Renaming | Rebinding | Renumbering
 Change = Edit | FunctionChange
 
 

@@ -61,7 +61,7 @@ def added(
     listings = _listings(source.function)
     missing = [source.name] * (wanted - len(listings.get(source.name, {}).get(target, ())))
     gone = replacing if replacing and is_last_branch(source, replacing) else ""
-    return [*changes, *_relisted(target, {gone}, missing)]
+    return [*changes, *relisted(target, {gone}, missing)]
 
 
 def is_last_branch(source: Block, name: str) -> bool:
@@ -76,10 +76,10 @@ def forgotten(module: Module, target: Block, sources: set[str]) -> list[Change]:
     for phi in target.phis:
         if stale := [entry for name in sources for entry in phis.entries_from(phi, name)]:
             changes += phis.remove_entries(module, phi, stale)
-    return [*changes, *_relisted(target, sources, [])]
+    return [*changes, *relisted(target, sources, [])]
 
 
-def _relisted(block: Block, gone: set[str], new: list[str]) -> Iterator[Edit]:
+def relisted(block: Block, gone: set[str], new: list[str]) -> Iterator[Edit]:
     comment = comments.about_predecessors(block.label.span()) if block.label else None
     listings = _listings(block.function)
     going = [span for name in gone for span in listings.get(name, {}).get(block, ())]
@@ -109,18 +109,40 @@ def retargeted(module: Module, jump: Jump, name: str, target: Block) -> list[Cha
     """Sends all of a terminator's edges to a missing block to `target`."""
     labels = labels_for(jump, name)
     changes: list[Change] = [Edit(jump.span(label), target.name) for label in labels]
-    changes += added(module, jump.block, target, len(labels), replacing=name)
+    # In a loop of one block, the missing name is the target's own.
+    replacing = None if is_renamed_to(target, target) else name
+    changes += added(module, jump.block, target, len(labels), replacing)
     return changes + _in_other_successors(module, jump, name, target)
 
 
 def _in_other_successors(
     module: Module, jump: Jump, name: str, kept: Block | None = None
 ) -> list[Change]:
-    """With its last edge, a missing block also leaves the blocks that it led to."""
+    """With its last edge, a missing block also leaves the blocks that it led to.
+
+    If the block that is `kept` in its place leads to one of them, it takes over those entries.
+    """
     if not is_last_branch(jump.block, name):
         return []
-    blocks = (block for block in claiming(jump.block.function, name) if block is not kept)
-    return [change for block in blocks for change in forgotten(module, block, {name})]
+    changes: list[Change] = []
+    for block in claiming(jump.block.function, name):
+        if kept and is_renamed_to(block, kept):
+            changes += _renamed_in(block, name, kept.name)
+        elif block is not kept:
+            changes += forgotten(module, block, {name})
+    return changes
+
+
+def is_renamed_to(successor: Block, block: Block) -> bool:
+    """Whether a block leads to one that does not list it, as after its label was changed."""
+    listed = successor in claiming(block.function, block.name)
+    return successor in block.successors and not listed
+
+
+def _renamed_in(block: Block, old: str, new: str) -> list[Edit]:
+    spans = [phi.span(e.block) for phi in block.phis for e in phis.entries_from(phi, old)]
+    spans += _listings(block.function).get(old, {}).get(block, ())
+    return [Edit(span, new) for span in spans]
 
 
 def dropped(module: Module, jump: Jump, name: str) -> list[Change] | None:

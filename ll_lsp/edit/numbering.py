@@ -6,10 +6,17 @@ Only the gaps that the changes make are closed, unless one of them asks for a re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 
-from ll_lsp.edit.changes import Change, Edit, FunctionChange, Removal, Renaming, Renumbering
+from ll_lsp.edit.changes import (
+    Change,
+    FunctionChange,
+    Rebinding,
+    Removal,
+    Renaming,
+    Renumbering,
+)
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.ir import bindings
-from ll_lsp.ir.function import Function, Local
+from ll_lsp.ir.function import Argument, Function, Local
 from ll_lsp.syntax import names
 
 _Key = tuple[type, int]
@@ -34,12 +41,12 @@ class Numbering:
         for change in changes:
             if isinstance(change, Removal):
                 self._names[_key(change.local)] = change.stand_in
-            elif isinstance(change, Renaming) and isinstance(change.old, str):
-                self._dangling[change.old] = change.new or change.old
-            elif isinstance(change, Renaming) and not isinstance(change.old, str):
-                self._names[_key(change.old)] = change.new
+            elif isinstance(change, Renaming):
+                self._names[_key(change.local)] = change.new
+            elif isinstance(change, Rebinding):
+                self._dangling[change.old] = change.new
             leaving.add(_number_given_up(change))
-            self._compacts |= _compacts(change)
+            self._compacts |= compacts(change)
         self._count(leaving)
 
     def _count(self, leaving: set[int | None]) -> None:
@@ -127,27 +134,23 @@ def titled(title: str, changes: Iterable[Change]) -> str:
 
 def shifts_numbers(change: Change) -> bool:
     """Whether it gives other definitions new numbers as a side effect."""
-    if isinstance(change, Edit | Renumbering):
+    if not isinstance(change, Removal | Renaming):
         return False
-    number = _number_given_up(change)
-    return _compacts(change) or (number is not None and number < change.function.highest_number)
+    number, function = _number_given_up(change), change.function
+    is_freed = number is not None and len(bindings.definitions_of(function, f"%{number}")) < 2
+    moves_entry = number is not None and isinstance(change.local, Argument)
+    return compacts(change) or moves_entry or (is_freed and number != function.highest_number)
 
 
 def _number_given_up(change: FunctionChange) -> int | None:
-    if isinstance(change, Removal):
-        name = change.local.name
-    elif isinstance(change, Renaming) and not isinstance(change.old, str):
-        name = change.old.name
-    else:
-        return None
+    name = change.local.name if isinstance(change, Removal | Renaming) else None
     return int(name[1:]) if name and names.is_numbered(name) else None
 
 
-def _compacts(change: FunctionChange) -> bool:
+def compacts(change: FunctionChange) -> bool:
     """Whether closing gaps is not enough, so that all numbers are dealt out afresh."""
     if isinstance(change, Renumbering):
         return True
-    if isinstance(change, Renaming) and not isinstance(change.old, str):  # noqa: SIM102
-        if names.is_numbered(change.new or ""):
-            return True
+    if isinstance(change, Renaming) and names.is_numbered(change.new or ""):
+        return True
     return _number_given_up(change) is not None and bindings.has_displaced_entry(change.function)

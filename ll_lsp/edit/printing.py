@@ -1,8 +1,10 @@
 """Turns changes into edits of the text, and applies those."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
 
-from ll_lsp.edit import edits, respelling
+from ll_lsp.edit import edits, new_text, respelling
 from ll_lsp.edit.changes import Change, Edit, FunctionChange, Move, Removal
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.ir.document import Document
@@ -21,33 +23,37 @@ def printed(document: Document, changes: Iterable[Change]) -> list[Edit]:
     for change in changes:
         if not isinstance(change, Edit):
             by_function.setdefault(change.function.header, []).append(change)
-    renamed: dict[Chunk, list[tuple[Module, Numbering]]] = {}
+    numberings: dict[Module | None, list[Numbering]] = defaultdict(list)
     for header, own in by_function.items():
-        if any(map(_affects_names, own)) and (module := document.module_of(header.chunk)):
-            renamed.setdefault(header.chunk, []).append((module, Numbering(own[0].function, own)))
-    found = []
-    for change in changes:
-        found += _respelled(change, renamed)
-    for numberings in renamed.values():
-        found += [edit for each in numberings for edit in respelling.in_function(*each)]
+        if any(map(_affects_names, own)):
+            numberings[document.module_of(header.chunk)].append(Numbering(own[0].function, own))
+    found = disjoint(
+        e for change in changes if not isinstance(change, Move) for e in own_edits(change)
+    )
+    if numberings:
+        found = [
+            edit
+            for chunk, group in groupby(found, lambda edit: edit.span.chunk)
+            for edit in new_text.respelled(list(group), numberings[document.module_of(chunk)])
+        ]
+    moves: list[Edit] = []  # They go first: what else is inserted there may use them.
+    for move in (change for change in changes if isinstance(change, Move)):
+        module = document.module_of(move.instruction.chunk)
+        moves += _moved(module, move, numberings[module]) if module else ()
+    for module, all_own in numberings.items():
+        found += (e for each in all_own if module for e in respelling.in_function(module, each))
     first_line = document.buffer.first_line
-    return sorted(disjoint(found), key=lambda edit: first_line(edit.span.chunk))
+    return sorted(disjoint(moves + found), key=lambda edit: first_line(edit.span.chunk))
 
 
-def _respelled(change: Change, renamed: dict[Chunk, list[tuple[Module, Numbering]]]) -> list[Edit]:
-    """`own_edits`, with the names in what they write brought up to date."""
-    own = own_edits(change)
-    if isinstance(change, Move):
-        instruction = change.instruction
-        for module, numbering in renamed.get(instruction.chunk, ()):
-            if numbering.function.header is change.function.header:
-                inner = respelling.in_statement(module, numbering, instruction)
-                own[-1] = edits.insert_before(change.before, edited(instruction.span(), inner))
-        return own
-    for index, edit in enumerate(own):
-        for module, numbering in renamed.get(edit.span.chunk, ()):
-            own[index] = respelling.in_new_text(module, numbering, own[index])
-    return own
+def _moved(module: Module, move: Move, numberings: list[Numbering]) -> list[Edit]:
+    instruction, inner = move.instruction, list[Edit]()
+    for numbering in numberings:
+        inner += respelling.in_addresses(numbering, instruction)
+        if numbering.function.header is move.function.header:
+            inner += respelling.in_statement(module, numbering, instruction)
+    text = edited(instruction.span(), inner)
+    return [edits.remove_statement(instruction), edits.insert_before(move.before, text)]
 
 
 def _affects_names(change: FunctionChange) -> bool:

@@ -1,7 +1,6 @@
 """Writes a `Numbering` into the text: definitions, uses, broken lines and LLVM's comments."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
@@ -11,7 +10,7 @@ from ll_lsp.ir.bodies import addressed_blocks, statements_in
 from ll_lsp.ir.function import Argument, Block, Instruction, Local
 from ll_lsp.ir.mentions import mentions_in
 from ll_lsp.ir.module import Module
-from ll_lsp.syntax import ast, comments, names, slots
+from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Span, Statement
 
 
@@ -27,13 +26,17 @@ def in_function(module: Module, numbering: Numbering) -> Iterator[Edit]:
         yield from in_statement(module, numbering, statement)
     for chunk in addressed_blocks(module).get(function.name, ()):
         for other in statements_in(module, chunk):
-            yield from _in_addresses(numbering, other)
+            yield from in_addresses(numbering, other)
     for comment in comments.comments_in(function.span):
         for written, span in comments.blocks_named_in(comment):
-            meanings = bindings.block_meanings(function, written, may_be_entry=True)
-            blocks = [local for local in meanings if isinstance(local, Block)]
-            if (new := numbering.of_use(written, blocks)) != written:
-                yield Edit(span, new[1:])
+            yield from in_comment(numbering, written, span)
+
+
+def in_comment(numbering: Numbering, written: str, span: Span) -> Iterator[Edit]:
+    meanings = bindings.block_meanings(numbering.function, written, may_be_entry=True)
+    blocks = [local for local in meanings if isinstance(local, Block)]
+    if (new := numbering.of_use(written, blocks)) != written:
+        yield Edit(span, new[1:])
 
 
 def in_statement(
@@ -48,7 +51,6 @@ def in_statement(
         spelling = numbering.of_label if ref.type is Block.type else numbering.of_use
         if (new := spelling(written, bindings.meanings(statement, ref))) != written:
             yield Edit(statement.span(ref), new)
-    yield from _in_addresses(numbering, statement)
 
 
 def _in_definition(numbering: Numbering, local: Local) -> Iterator[Edit]:
@@ -56,9 +58,9 @@ def _in_definition(numbering: Numbering, local: Local) -> Iterator[Edit]:
     if local.name_node:
         if name and name != local.name and name[0] == "%":
             yield Edit(local.name_span, name[1:] if isinstance(local, Block) else name)
-        elif name is None and isinstance(local, Instruction) and isinstance(local.node, ast.Call):
-            call = local.span(local.node.tail or local.node.opcode)
-            yield Edit(local.name_span.to(call.before), "")
+        elif name is None and isinstance(local, Instruction) and local.form.tokens[2:]:
+            after_equals = local.span(local.form.tokens[2])
+            yield Edit(local.name_span.to(after_equals.before), "")
     elif name and numbering.must_be_written(local):
         if isinstance(local, Argument):
             yield Edit(local.name_span.after, f" {name}")
@@ -78,7 +80,7 @@ def _in_broken(
             yield Edit(mention.span, new)
 
 
-def _in_addresses(numbering: Numbering, statement: Statement[ast.Node]) -> Iterator[Edit]:
+def in_addresses(numbering: Numbering, statement: Statement[ast.Node]) -> Iterator[Edit]:
     function = numbering.function
     for address in statement.form.all(ast.BlockAddress) if function.name in statement.slots else ():
         written = statement[address.block]
@@ -86,46 +88,6 @@ def _in_addresses(numbering: Numbering, statement: Statement[ast.Node]) -> Itera
             new = numbering.of_label(written, bindings.block_meanings(function, written))
             if new != written:
                 yield Edit(statement.span(address.block), new)
-
-
-def in_new_text(module: Module, numbering: Numbering, edit: Edit) -> Edit:
-    """An edit within the function, with the names in its text brought up to date."""
-    function = numbering.function
-    if not _is_within(edit.span, function.span):
-        return edit
-    text = edit.text
-
-    def new_name(written: str, start: int, end: int) -> str:
-        if module.lookup(written) and not _stands_as_operand(text, start, end):
-            return written  # A type may have the same name as a value.
-        if text.endswith("label ", 0, start) or text.startswith(" ]", end):
-            return numbering.of_label(written, bindings.block_meanings(function, written, True))
-        return numbering.of_name(written)
-
-    return edit._replace(text=with_names(text, new_name))
-
-
-def _is_within(inner: Span, outer: Span) -> bool:
-    return inner.chunk is outer.chunk and outer.start <= inner.start <= outer.end
-
-
-def _stands_as_operand(text: str, start: int, end: int) -> bool:
-    """A type has its value after it, or else a bracket or keyword before it."""
-    before, after = text[:start].rstrip(), text[end:]
-    is_last = not after or after.startswith((",", ")", "\n", " ]", " = ", " to "))
-    return is_last and not before.endswith(("(", "{", " to", " x", "alloca", "load"))
-
-
-def with_names(text: str, new_name: Callable[[str, int, int], str]) -> str:
-    """Replaces each `%name` outside strings, given its start and end."""
-
-    def replaced(slot: re.Match[str]) -> str:
-        if slot[0][0] != "%":
-            return slot[0]
-        old = names.canonical(slot[0])
-        return slot[0] if (new := new_name(old, *slot.span())) == old else new
-
-    return slots.SLOT.sub(replaced, text)
 
 
 def in_declaration(header: Statement[ast.Node], old: str, new: str | None) -> Iterator[Edit]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ll_lsp.edit.changes import Change, Edit, Renaming
+from ll_lsp.edit.changes import Change, Edit, Rebinding, Renaming
 from ll_lsp.edit.numbering import Numbering, replacing
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.edit.respelling import in_declaration
@@ -125,7 +125,7 @@ def _local(document: Document, module: Module, symbol: Symbol, new: str) -> list
             )
     if function:
         renamings = [Renaming(function, each, new) for each in own]
-        return renamed(document, module, renamings or [Renaming(function, old, new)])
+        return renamed(document, module, renamings or [Rebinding(function, old, new)])
     if isinstance(header.node, ast.Broken):
         return [Edit(mention.span, new) for mention in occurrences(module, symbol)]
     return list(in_declaration(header, old, new))

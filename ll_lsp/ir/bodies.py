@@ -98,6 +98,18 @@ def addressed_blocks(module: Module) -> dict[str, list[Chunk]]:
     return found
 
 
+def addressed_names(module: Module, function: Function) -> set[str]:
+    """The names that a `blockaddress` gives for blocks of a function."""
+    chunks = addressed_blocks(module).get(function.name, ())
+    return {
+        statement[address.block]
+        for chunk in chunks
+        for statement in statements_in(module, chunk)
+        for address in statement.form.all(ast.BlockAddress)
+        if statement[address.function] == function.name
+    }
+
+
 @per_chunk
 def _may_address_blocks(chunk: Chunk) -> bool:
     return "blockaddress" in chunk.text or "uselistorder_bb" in chunk.text

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from itertools import accumulate
 
-from ll_lsp.edit.changes import Edit, Move, Removal, Renaming, Renumbering
+from ll_lsp.edit.changes import Edit, Move, Rebinding, Removal, Renumbering
 from ll_lsp.edit.printing import applied, printed
 from ll_lsp.ir.bodies import all_functions
 from ll_lsp.ir.document import Document
@@ -128,7 +128,7 @@ class Outcome:
         for change in self.changes:
             if isinstance(change, Removal) and change.stand_in and change.local.name == user[ref]:
                 return True
-            if isinstance(change, Renaming) and change.old == user[ref]:
+            if isinstance(change, Rebinding) and change.old == user[ref]:
                 return True
         return user[ref] == self._renamed
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.edit.test_numbering import at, read
 from tests.fixture import check_fix, fix_titles, source
+from tests.ide.rewrites import printed
 
 PICK = at(read("deleted-block"), "%5\n")
 WITHOUT_ENTRY = PICK.replace("<|>", "").replace(", [ %6, %5 ]", "")
@@ -136,3 +137,19 @@ def test_a_loop_at_the_entry_gets_a_block_before_it(label, after):
         f"define void @f() {{\n{label}  br label <|>%0\n}}",
         f"define void @f() {{\nentry:\n  br label %{after}\n{after}:\n  br label %{after}\n}}",
     )
+
+
+def test_blocks_whose_address_is_taken_have_all_names_or_all_numbers():
+    text = source("""
+        @t = constant [2 x i8*] [i8* blockaddress(@f, %1), i8* blockaddress(@f, %2)]
+        define void @f(i8* %p) {
+          indirectbr i8* %p, [label %1, label <|>%2]
+        1:
+          ret void
+        }
+    """)
+    after = changed(
+        text, ("%1", "%bb1"), ("%2", "%bb2"), ("1:", "bb1:"), ("}", "bb2:\n  unreachable\n}")
+    )
+    check_fix(text, after, release=14)
+    assert "blockaddress(@f, %bb2)" in printed(after, release=14)

@@ -43,6 +43,17 @@ SHAPES = {
     "deleted values": lambda n: function(
         each(n, "  %{twice} = add i32 %{twice}1, 1"), "  ret i32 0"
     ),
+    "numbered types": lambda n: "%0 = type {}\n" + SHAPES["deleted values"](n),
+    "copies": lambda n: function(
+        each(n, "  %{n} = add i32 %x, 1\n  %{n} = add i32 %x, 1"), "  ret i32 0"
+    ),
+    "phis": lambda n: function(
+        "  br i1 %c, label %then, label %join\nthen:",
+        each(n, "  %{n} = load i32, ptr %p"),
+        "  br label %join\njoin:",
+        each(n, "  store i32 %{n}, ptr %p"),
+        "  ret i32 0",
+    ),
     "casts": lambda n: function(each(n, "  store i64 %x, ptr %p"), "  ret i32 0"),
     "declarations": lambda n: function(each(n, "  call void @g{n}(i{next} 0)"), "  ret i32 0"),
     **{fault: lambda n, fault=fault: repeated(fault, n) for fault in FAULTS},

@@ -1,8 +1,9 @@
 """Changes the names in one function, and in the FileCheck lines about it."""
 
+from collections.abc import Sequence
 from functools import cache
 
-from ll_lsp.edit.changes import Change, Renaming, Renumbering
+from ll_lsp.edit.changes import Change, Rebinding, Renaming, Renumbering
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.edit.printing import printed
@@ -16,7 +17,9 @@ from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.syntax import ast, names
 
 
-def renamed(document: Document, module: Module, renamings: list[Renaming]) -> list[Change]:
+def renamed(
+    document: Document, module: Module, renamings: Sequence[Renaming | Rebinding]
+) -> list[Change]:
     """Renamings in one function, with the edits to its FileCheck lines."""
     if not renamings:
         return []

@@ -10,7 +10,7 @@ from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import markers
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
-from ll_lsp.ir.bodies import addressed_blocks, statements_in
+from ll_lsp.ir.bodies import addressed_names
 from ll_lsp.ir.function import Block, Instruction, Local
 from ll_lsp.ir.module import Module
 from ll_lsp.rules.behaviour.checking import body_check
@@ -124,15 +124,9 @@ def unreachable_blocks(facts: Facts) -> Findings:
 
 
 def _prune(module: Module, dead: list[Block]) -> Iterator[Fix]:
-    function, doomed = dead[0].function, {block.name for block in dead}
-    for chunk in addressed_blocks(module).get(function.name, ()):
-        for statement in statements_in(module, chunk):
-            for address in statement.form.all(ast.BlockAddress):
-                if (
-                    statement[address.function] == function.name
-                    and statement[address.block] in doomed
-                ):
-                    return
+    function = dead[0].function
+    if not addressed_names(module, function).isdisjoint(block.name for block in dead):
+        return
     title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"
     removed: Iterator[Local] = chain(dead, *(block.instructions for block in dead))
     title = deletion.titled_removal(title, function, removed)

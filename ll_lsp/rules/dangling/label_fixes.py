@@ -5,16 +5,19 @@ from itertools import islice
 from typing import cast
 
 from ll_lsp.edit import edges, edits, phis
-from ll_lsp.edit.changes import Change, Edit, Renaming
+from ll_lsp.edit.changes import Change, Edit, Rebinding, Renaming
 from ll_lsp.edit.naming import fresh_name
+from ll_lsp.ir.bodies import addressed_names
 from ll_lsp.ir.funclets import PADS, unwind_target
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
+from ll_lsp.llvm.types import LABEL
 from ll_lsp.rules.finding import Fix
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
 
 _MAX_OFFERED = 3
+_MAX_SEARCHED = 20
 
 
 def in_phi(module: Module, phi: Instruction[ast.Phi], label: ast.Value) -> Iterator[Fix]:
@@ -24,7 +27,16 @@ def in_phi(module: Module, phi: Instruction[ast.Phi], label: ast.Value) -> Itera
     for block in islice(dict.fromkeys(phis.unlisted_predecessors(phi)), _MAX_OFFERED):
         if phis.can_come_from(phi, entry.value, block):
             yield Fix(f"Change to `{block.name}`", [Edit(phi.span(label), block.name)])
-    yield Fix("Remove this entry", phis.remove_entries(module, phi, [entry]))
+    name = phi[label] if isinstance(label, ast.LocalRef) else ""
+    uses = phi.block.function.uses.get(name, ())
+    jumps = (use for use in uses if use.user is use.user.block.terminator and use.ref.type is LABEL)
+    removal = phis.remove_entries(module, phi, [entry])
+    if branch := next(jumps, None):
+        # The entry may be needed yet: that depends on what becomes of the branch.
+        yield from islice(in_terminator(module, cast(edges.Jump, branch.user), branch.ref), 1)
+    elif name not in phi.block.function.locals:
+        removal += edges.relisted(phi.block, {name}, [])
+    yield Fix("Remove this entry", removal)
 
 
 def in_terminator(module: Module, jump: edges.Jump, label: ast.LocalRef) -> Iterator[Fix]:
@@ -42,17 +54,31 @@ def in_terminator(module: Module, jump: edges.Jump, label: ast.LocalRef) -> Iter
     # A block that nothing branches to is the likeliest to have been meant.
     similar.sort(key=lambda block: bool(block.predecessors))
     successors = list(islice(filter(fits, edges.claiming(function, name)), _MAX_OFFERED))
-    likely = dict.fromkeys([*similar, *(block for block in successors if not block.predecessors)])
+    # What leads to the same blocks, and is itself out of reach, may be it under another label.
+    before = (
+        b
+        for s in successors
+        for b in s.predecessors[:_MAX_SEARCHED]
+        if fits(b) and edges.is_renamed_to(s, b)
+    )
+    stranded = (block for block in (*before, *successors) if not block.predecessors)
+    # Compilers give blocks like names: if others list this one, it was deleted, not misspelt.
+    misspelt = [
+        b for b in similar if not successors or any(edges.is_renamed_to(s, b) for s in successors)
+    ]
+    likely = dict.fromkeys([*misspelt, *islice(stranded, _MAX_OFFERED)])
     orphans = islice(filter(fits, function.orphans), 2)
-    others = [block for block in dict.fromkeys([*successors, *orphans]) if block not in likely]
+    others = [
+        block for block in dict.fromkeys([*similar, *successors, *orphans]) if block not in likely
+    ]
 
     def retargeting(block: Block) -> Fix:
         return Fix(f"Change to `{block.name}`", edges.retargeted(module, jump, name, block))
 
     retargets = [*map(retargeting, likely)], [*map(retargeting, others)]
-    creating = [] if unwinds else list(creation(function, name))
+    creating = [] if unwinds else list(creation(module, function, name))
     dropping = list(_dropping(module, jump, name))
-    if isinstance(jump.node, ast.IndirectBr) and not similar:
+    if isinstance(jump.node, ast.IndirectBr) and not misspelt:
         # A `blockaddress` needs the block itself, wherever the branch goes.
         yield from (*creating, *retargets[0], *retargets[1], *dropping)
     elif successors or unwinds:
@@ -67,17 +93,27 @@ def _dropping(module: Module, jump: edges.Jump, name: str) -> Iterator[Fix]:
         yield Fix(edges.title_without(jump, edges.labels_for(jump, name)), changes)
 
 
-def creation(function: Function, name: str) -> Iterator[Fix]:
+def creation(module: Module, function: Function, name: str) -> Iterator[Fix]:
     """It goes last. A number would be out of sequence there, so it gets a name."""
     if function.end is None or name in function.locals:
         return
     title, changes = f"Create the block `{name}`", list[Change]()
     if names.is_positional(name):
         old, name = name, fresh_name(function, name, "bb")
-        title, changes = f"{title} as `{name}`", [Renaming(function, old, name)]
+        title, changes = f"{title} as `{name}`", [Rebinding(function, old, name)]
+        # LLVM 14 confuses the addresses of a function's blocks if only some have names.
+        addressed = addressed_names(module, function)
+        if old in addressed and (others := _named(function, addressed)):
+            title += ", name the other blocks whose address is taken"
+            changes += others
     indent = edits.indentation(function.statements[-1]) if function.statements else None
     block = f"{name[1:]}:\n{indent or '  '}unreachable\n"
     yield Fix(title, [*changes, Edit(edits.above(function.end), block)])
+
+
+def _named(function: Function, wanted: set[str]) -> list[Change]:
+    blocks = (b for b in function.blocks if b.name in wanted and names.is_numbered(b.name))
+    return [Renaming(function, block, fresh_name(function, block.name, "bb")) for block in blocks]
 
 
 def _is_pad(block: Block) -> bool:

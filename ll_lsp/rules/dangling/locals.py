@@ -100,7 +100,7 @@ def block_address(
     def fixes() -> Iterator[Fix]:
         for other in nearest(name, function.block_names.of(name)):
             yield Fix(f"Change to `{other}`", [Edit(node.block, other)])
-        yield from label_fixes.creation(function, name)
+        yield from label_fixes.creation(module, function, name)
 
     yield UNDEFINED_LABEL.at(
         node.block,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Renaming, Renumbering, removal
 from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit.values import is_pure
 from ll_lsp.ir.bindings import locals_in_order
 from ll_lsp.ir.bodies import FIRST_WITH_GAPS, HIGHEST_NUMBER
 from ll_lsp.ir.function import Block, Function, Instruction, Local
@@ -26,7 +27,7 @@ REDEFINITION = Rule(
     good="define i32 @f(i32 %x) {\n  %x.1 = add i32 %x, 1\n  ret i32 %x.1\n}",
     fix="Renames or renumbers the later definition, with the uses below it (unsafe: it guesses "
     "what each use means), or removes a repeated one (safe for a top-level line that is an exact "
-    "copy).",
+    "copy, unless it defines a private or numbered global).",
 )
 NUMBERING = Rule(
     "numbering",
@@ -113,7 +114,14 @@ def _redefined(function: Function, local: Local) -> Findings:
 def _is_copy(instruction: Instruction[ast.Node], first: Local) -> bool:
     if not isinstance(first, Instruction) or instruction is instruction.block.terminator:
         return False
-    return first.block is instruction.block and first.text() == instruction.text()
+    if first.block is not instruction.block or first.text() != instruction.text():
+        return False
+    # It gives another value if it builds on the first, or reads what has changed since.
+    builds_on_it = any(instruction[ref] == first.name for ref in instruction.form.local_uses)
+    is_next = instruction.index == first.index + 1
+    return (is_next or is_pure(first.node)) and (
+        isinstance(first.node, ast.Phi) or not builds_on_it
+    )
 
 
 @module_check
@@ -131,7 +139,11 @@ def _repeated(
     def fixes() -> Iterator[Fix]:
         has_body = isinstance(other.node, ast.FunctionHeader) and not other.node.is_declaration
         if first.text() == other.text() and not has_body:
-            yield Fix("Remove the repeated line", [edits.remove_statement(other)], safe=True)
+            # Two like lines for a private object may have been meant for two objects.
+            is_own = isinstance(other.node, ast.Global) and (
+                names.is_numbered(name) or other.node.linkage in ("private", "internal")
+            )
+            yield Fix("Remove the repeated line", [edits.remove_statement(other)], not is_own)
             return
         for spare in (other, first):
             if isinstance(spare.node, ast.Global) and spare.node.is_declaration:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from ll_lsp.edit import edges, edits
-from ll_lsp.edit.changes import Removal, removal
+from ll_lsp.edit.changes import Change, Removal, removal
 from ll_lsp.ir.funclets import pad_of
 from ll_lsp.ir.function import Block, Function, Instruction
 from ll_lsp.ir.module import Module
@@ -132,10 +132,20 @@ def _unhide(block: Block, before: Instruction[ast.Node]) -> Iterator[Fix]:
     if function.locals.get(block.name) is not block:
         uses = [use for use in uses if use.user[use.ref] != block.name]
     if all(use.user.block is block for use in uses):
-        yield Fix("Remove what never runs", [Removal(function, block), *map(removal, inside)])
+        changes: list[Change] = [Removal(function, block), *map(removal, inside)]
+        yield Fix("Remove what never runs", changes + _unlisted(block))
     targets = before.block.successors + block.successors
     if before.name is None and not any(target.phis for target in [block, *targets]):
-        yield Fix("Remove the earlier terminator", [Removal(function, block), removal(before)])
+        yield Fix(
+            "Remove the earlier terminator",
+            [Removal(function, block), removal(before), *_unlisted(block)],
+        )
+
+
+def _unlisted(block: Block) -> list[Change]:
+    """Takes a block out of its successors' comments."""
+    successors = dict.fromkeys(block.successors)
+    return [edit for target in successors for edit in edges.relisted(target, {block.name}, [])]
 
 
 def _to_entry(source: Block) -> Findings:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit.changes import Edit, Renaming
 from ll_lsp.ir.constants import is_plainly_not_integer, unsigned_value
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module
@@ -113,9 +113,11 @@ def named_void(
     if name == '%""':
         return
     is_call = isinstance(node, ast.Call)
-    first = node.tail if isinstance(node, ast.Call) and node.tail else node.opcode
     used = name in statement.block.function.uses
-    edit = Edit(ast.between(node.result.start, first.start), "")
-    fix = Fix(f"Remove `{name} =`", [edit], not (is_call or used or names.is_numbered(name)))
+    fix = Fix(
+        f"Remove `{name} =`",
+        [Renaming(statement.block.function, statement, None)],
+        not (is_call or used or names.is_numbered(name)),
+    )
     what = "a call that returns `void`" if is_call else f"`{node.opcode.text}`"
     yield NAMED_VOID.at(node.result, f"{what} gives no value to name", fixes=lambda: [fix])
