@@ -12,7 +12,7 @@ from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
-from ll_lsp.model.bodies import addressed_blocks, statements_in
+from ll_lsp.model.bodies import addressed_names
 from ll_lsp.model.function import Block, Instruction, Local
 from ll_lsp.model.module import Module
 from ll_lsp.rules.behaviour.checking import body_check
@@ -38,7 +38,8 @@ UNUSED_VALUE = Rule(
           ret i32 %sum
         }
     """,
-    fix="Deletes it with its lifetime markers and debug records, and renumbers. Safe.",
+    fix="Deletes it with its lifetime markers and debug records, and renumbers. Safe, unless the "
+    "function uses an undefined value, which may be meant to be this one.",
     fades=True,
 )
 
@@ -102,7 +103,9 @@ def _delete(module: Module, instruction: Instruction[ast.Node]) -> Iterator[Fix]
     facts = Facts(module, instruction.block.function)
     doomed = deletion.with_dependants(facts, instruction) or ()
     title = deletion.titled_removal("Delete instruction", facts.function, doomed)
-    yield Fix(title, later(lambda: deletion.removal(facts, doomed)), safe=True)
+    # A use that refers to nothing may be meant for this value.
+    safe = facts.function.uses.keys() <= facts.function.locals.keys()
+    yield Fix(title, later(lambda: deletion.removal(facts, doomed)), safe)
 
 
 @body_check
@@ -121,15 +124,9 @@ def unreachable_blocks(facts: Facts) -> Findings:
 
 
 def _prune(module: Module, dead: list[Block]) -> Iterator[Fix]:
-    function, doomed = dead[0].function, {block.name for block in dead}
-    for chunk in addressed_blocks(module).get(function.name, ()):
-        for statement in statements_in(module, chunk):
-            for address in statement.form.all(ast.BlockAddress):
-                if (
-                    statement[address.function] == function.name
-                    and statement[address.block] in doomed
-                ):
-                    return
+    function = dead[0].function
+    if not addressed_names(module, function).isdisjoint(block.name for block in dead):
+        return
     title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"
     removed: Iterator[Local] = chain(dead, *(block.instructions for block in dead))
     title = deletion.titled_removal(title, function, removed)
