@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis import contracts
-from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, NOTHING, READ, WRITE, MemoryEffects
 from ll_lsp.model import attributes
-from ll_lsp.model.function import Instruction
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model.memos import per_function
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index
@@ -57,15 +57,15 @@ class Footprint(NamedTuple):
 
 
 @per_function
-def footprint(facts: Facts, instruction: Instruction[ast.Node]) -> Footprint:
-    module, node = facts.module, instruction.node
+def footprint(instruction: Instruction) -> Footprint:
+    node = instruction.node
     if isinstance(node, ast.Broken | ast.Fence | ast.FuncletPad | ast.FuncletRet):
         return Footprint((), ANYTHING)
     if not isinstance(node, ast.Call):
-        return Footprint(definite_accesses(module, instruction), _synchronised(node))
+        return Footprint(definite_accesses(instruction), _synchronised(node))
     name = memory_intrinsic(instruction.callee_name)
     if name in _POINTER_ARGUMENTS and name != "stackrestore":
-        return Footprint(definite_accesses(module, instruction))
+        return Footprint(definite_accesses(instruction))
     contract = contracts.of_call(cast("Instruction[ast.Call]", instruction))
     accesses = [
         Access(argument.value, contract.through(index))
@@ -98,28 +98,27 @@ def is_volatile(instruction: Instruction) -> bool:
 
 
 @per_function
-def all_definite_accesses(facts: Facts) -> list[tuple[Instruction[ast.Node], Access]]:
+def all_definite_accesses(function: Function) -> list[tuple[Instruction, Access]]:
     """Those of the whole function, in no particular order."""
-    module = facts.module
-    found: list[tuple[Instruction[ast.Node], Access]] = []
+    found: list[tuple[Instruction, Access]] = []
     known: dict[ast.Node, Access] = {}
     for kind in _PLAIN_KINDS:
-        for instruction in cast("list[Instruction[_Plain]]", facts.all(kind)):
+        for instruction in cast("list[Instruction[_Plain]]", function.all(kind)):
             node = instruction.node
             access = known.get(node)
             if access is None:
-                access = known[node] = _plain_access(module, node)
+                access = known[node] = _plain_access(function.module, node)
             found.append((instruction, access))
-    for name, call in memory_intrinsics(facts):
+    for name, call in memory_intrinsics(function):
         if name in _POINTER_ARGUMENTS:
             found += [(call, access) for access in _intrinsic_accesses(call.node, name)]
     return found
 
 
 @per_function
-def memory_intrinsics(facts: Facts) -> list[tuple[str, Instruction[ast.Call]]]:
+def memory_intrinsics(function: Function) -> list[tuple[str, Instruction[ast.Call]]]:
     """The calls for which `memory_intrinsic` has a name, in order."""
-    calls = facts.all(ast.Call)
+    calls = function.all(ast.Call)
     return [(n, call) for call in calls if (n := memory_intrinsic(call.callee_name))]
 
 
@@ -130,11 +129,11 @@ def memory_intrinsic(callee: str) -> str:
     return match[1] if match else ""
 
 
-def definite_accesses(module: Module, instruction: Instruction) -> tuple[Access, ...]:
+def definite_accesses(instruction: Instruction) -> tuple[Access, ...]:
     """What an instruction does access when it runs, as opposed to what a callee might."""
     node = instruction.node
     if isinstance(node, _PLAIN_KINDS):
-        return (_plain_access(module, node),)
+        return (_plain_access(instruction.module, node),)
     if isinstance(node, ast.Call):
         return _intrinsic_accesses(node, memory_intrinsic(instruction.callee_name))
     return ()

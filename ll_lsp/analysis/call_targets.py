@@ -17,7 +17,7 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
 
-_Operand = tuple[Statement[ast.Node], ast.Value]
+_Operand = tuple[Statement, ast.Value]
 _SAME_POINTER = Through.ALIASES | Through.FREEZE
 
 
@@ -49,22 +49,20 @@ def targets_of(module: Module, call: Statement[ast.Call]) -> Targets:
 
 
 def _definition(
-    module: Module, holder: Statement[ast.Node], value: ast.Value
-) -> tuple[Statement[ast.Node], ast.Node] | None:
+    module: Module, holder: Statement, value: ast.Value
+) -> tuple[Statement, ast.Node] | None:
     """The instruction, constant expression or global that a value stands for."""
     if isinstance(value, ast.ConstantExpression):
         return holder, value.operation
-    found: Statement[ast.Node] | None = None
+    found: Statement | None = None
     if isinstance(value, ast.GlobalRef):
         found = module.lookup(holder[value])
     elif isinstance(holder, Instruction):
-        found = holder.block.function.defining(holder, value, ast.Instruction)
+        found = holder.function.defining(holder, value, ast.Instruction)
     return (found, found.node) if found else None
 
 
-def _sources(
-    module: Module, holder: Statement[ast.Node], value: ast.Value
-) -> list[_Operand] | None:
+def _sources(module: Module, holder: Statement, value: ast.Value) -> list[_Operand] | None:
     """The values that this one is always one of."""
     holder, node = _definition(module, holder, value) or (holder, value)
     if same := passed_through(node, _SAME_POINTER):
@@ -79,9 +77,7 @@ def _sources(
     return None
 
 
-def _loaded(
-    module: Module, holder: Statement[ast.Node], pointer: ast.Value
-) -> list[_Operand] | None:
+def _loaded(module: Module, holder: Statement, pointer: ast.Value) -> list[_Operand] | None:
     """The entries of a constant table that a load from `pointer` can read."""
     offset = 0
     variable: list[VariableStep] = []
@@ -150,7 +146,7 @@ def _holders(module: Module) -> dict[str, dict[str, None]]:
 
 
 def calls_reaching(
-    module: Module, header: Statement[ast.Node], chunks: Iterable[Chunk]
+    module: Module, header: Statement, chunks: Iterable[Chunk]
 ) -> Iterator[Instruction[ast.Call]]:
     """The calls in `chunks` that have this function among their targets, in order."""
     for chunk in chunks:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from ll_lsp.llvm import intrinsics
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, POINTER_MODES, READ, MemoryEffects
 from ll_lsp.model.attributes import AttributeSet, Owner, carriers, group_names, merged
-from ll_lsp.model.function import Instruction
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model.memos import per_function
 from ll_lsp.model.module import Module, derived
+from ll_lsp.model.operands import as_kind
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
@@ -74,6 +76,13 @@ def declared(module: Module, name: str) -> Contract:
         return as_written(module, header) if header else Contract()
     parameters, result = intrinsic.parameter_attributes, intrinsic.result_attributes
     return Contract(intrinsic.memory, intrinsic.properties, parameters, result)
+
+
+@per_function
+def of_function(function: Function) -> Contract:
+    """What a definition's header promises of its body."""
+    header = as_kind(function.header, ast.FunctionHeader)
+    return as_written(function.module, header) if header else Contract()
 
 
 def as_written(module: Module, owner: Statement[Owner]) -> Contract:

@@ -2,7 +2,6 @@
 
 from ll_lsp.analysis.pointers import Base
 from ll_lsp.llvm import types
-from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument, Instruction
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.value_types import constant_index
@@ -18,8 +17,7 @@ def is_constant_on_gpu(module: Module, base: Base) -> bool:
     if not spaces:
         return False
     if isinstance(base, Argument):
-        own = base.node.attributes if base.node else ()
-        if attributes.find(own, "noalias") and attributes.find(own, "readonly"):
+        if "noalias" in base.attributes and "readonly" in base.attributes:
             return True
         return isinstance(base.type, types.PointerType) and base.type.space in spaces
     node = base.node if isinstance(base, Statement) else None
@@ -31,7 +29,7 @@ def _constant_spaces(module: Module) -> tuple[int, ...]:
     return _CONSTANT_SPACES.get(module.triple.partition("-")[0], ())
 
 
-def is_invariant_load(module: Module, instruction: Instruction[ast.Node]) -> bool:
+def is_invariant_load(instruction: Instruction) -> bool:
     """By `!invariant.load`, or by a `!tbaa` tag that is marked as immutable."""
     node = instruction.node
     for attachment in node.attachments if type(node) is ast.Load else ():
@@ -39,7 +37,7 @@ def is_invariant_load(module: Module, instruction: Instruction[ast.Node]) -> boo
         if kind == "!invariant.load":
             return True
         name = instruction[tag] if kind == "!tbaa" and isinstance(tag, ast.MetadataRef) else None
-        if name and _is_immutable_tag(module, name):
+        if name and _is_immutable_tag(instruction.module, name):
             return True
     return False
 

@@ -6,10 +6,10 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from ll_lsp.analysis.accesses import memory_intrinsics
-from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.pointers import Base, address_of, node_of, object_size, objects_of
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.memos import per_function
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 
@@ -27,22 +27,22 @@ class LiveRange(NamedTuple):
 
 
 @per_function
-def markers(facts: Facts) -> dict[Base, list[Marker]]:
+def markers(function: Function) -> dict[Base, list[Marker]]:
     """By alloca, in order. An object is left out if a marker may cover only part of it."""
     found: dict[Base, list[Marker]] = {}
     unclear: set[Base] = set()
-    for name, call in memory_intrinsics(facts):
+    for name, call in memory_intrinsics(function):
         arguments = call.node.arguments
         if not name.startswith("lifetime") or not arguments:
             continue
-        base, offset = address_of(facts, call, arguments[-1].value)
+        base, offset = address_of(call, arguments[-1].value)
         if not isinstance(node_of(base), ast.Alloca):
-            for other in objects_of(facts, base):
+            for other in objects_of(base):
                 is_computed = isinstance(other, Instruction) and type(other.node) is not ast.Alloca
                 unclear.add(None if is_computed else other)
             continue
         size = constant_index(arguments[0].value) if arguments[1:] else -1
-        if offset != 0 or size is None or 0 <= size < (object_size(facts.module, base) or 0):
+        if offset != 0 or size is None or 0 <= size < (object_size(function.module, base) or 0):
             unclear.add(base)
         found.setdefault(base, []).append(Marker(call, name == "lifetime.start"))
     return {} if None in unclear else {b: own for b, own in found.items() if b not in unclear}
@@ -51,11 +51,11 @@ def markers(facts: Facts) -> dict[Base, list[Marker]]:
 class Liveness:
     """Which objects are alive on at least one path to a point. Needs the function's edges."""
 
-    def __init__(self, facts: Facts) -> None:
-        self._markers = markers(facts)
+    def __init__(self, function: Function) -> None:
+        self._markers = markers(function)
         self._bits = {base: 1 << index for index, base in enumerate(self._markers)}
         self._indices = {b: [m.call.index for m in own] for b, own in self._markers.items()}
-        blocks = facts.function.blocks
+        blocks = function.blocks
         started, ended = [0] * len(blocks), [0] * len(blocks)
         unmarked = 0
         for base, own in self._markers.items():
@@ -65,7 +65,7 @@ class Liveness:
             if not any(marker.starts for marker in own):
                 unmarked |= bit
         self._on_entry = alive = [unmarked] + [0] * (len(blocks) - 1)
-        order = facts.function.dominators.order
+        order = function.dominators.order
         rank = {block: position for position, block in enumerate(order)}
         pending = list(range(len(order)))
         waiting = set(pending)
@@ -81,7 +81,7 @@ class Liveness:
                         waiting.add(rank[successor])
                         heappush(pending, rank[successor])
 
-    def is_dead(self, base: Base, at: Instruction[ast.Node]) -> bool:
+    def is_dead(self, base: Base, at: Instruction) -> bool:
         """Whether an object with markers is dead on every path to an instruction."""
         position = bisect_left(self._indices[base], at.index)
         if position and (last := self._markers[base][position - 1]).call.block is at.block:
@@ -89,8 +89,8 @@ class Liveness:
         return not self._on_entry[at.block.index] & self._bits[base]
 
 
-def live_ranges(facts: Facts, alloca: Instruction[ast.Node]) -> list[LiveRange]:
-    own = markers(facts).get(alloca, [])
+def live_ranges(alloca: Instruction) -> list[LiveRange]:
+    own = markers(alloca.function).get(alloca, [])
     starts = [marker for marker in own if marker.starts]
     if not starts:
         return [LiveRange(None, own)]
@@ -100,7 +100,7 @@ def live_ranges(facts: Facts, alloca: Instruction[ast.Node]) -> list[LiveRange]:
     ]
 
 
-def markers_after(own: list[Marker], point: Instruction[ast.Node]) -> list[Marker]:
+def markers_after(own: list[Marker], point: Instruction) -> list[Marker]:
     """Of one object's markers, those that can come next after an instruction."""
     later = [m for m in own if m.call.block is point.block and m.call.index > point.index]
     first = {marker.call.block: marker for marker in reversed(own)}
@@ -108,7 +108,7 @@ def markers_after(own: list[Marker], point: Instruction[ast.Node]) -> list[Marke
     return later[:1] or list(_in_blocks(first, reached))
 
 
-def markers_before(own: list[Marker], point: Instruction[ast.Node]) -> list[Marker]:
+def markers_before(own: list[Marker], point: Instruction) -> list[Marker]:
     """Of one object's markers, those that can have come last before an instruction."""
     earlier = [m for m in own if m.call.block is point.block and m.call.index < point.index]
     last = {marker.call.block: marker for marker in own}

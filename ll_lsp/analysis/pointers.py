@@ -1,19 +1,21 @@
 """The objects that pointers are derived from, as far as arithmetic and casts show."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from ll_lsp.analysis.facts import Facts, Operand, per_function
 from ll_lsp.llvm import types
 from ll_lsp.llvm.keywords import REPLACEABLE
-from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
+from ll_lsp.llvm.opcodes import POINTER_CASTS
+from ll_lsp.model.function import Argument, Block, Instruction, Local
+from ll_lsp.model.memos import memo_of, per_function
 from ll_lsp.model.module import Module, derived
+from ll_lsp.model.operands import Operand
 from ll_lsp.model.sizes import BEYOND_MEMORY, size_of
 from ll_lsp.model.value_types import constant_index, step_into
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
-Base = Argument | Statement[ast.Node] | ast.Keyword | ast.Integer | ast.BlockAddress | None
+Base = Argument | Statement | ast.Keyword | ast.Integer | ast.BlockAddress | None
 """An argument, an instruction, a global or a constant address; None if nothing is known."""
 
 _SAME_ADDRESS = (
@@ -40,30 +42,31 @@ class Address(NamedTuple):
 UNKNOWN = Address(None, None)
 
 
-def address_of(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> Address:
+def address_of(user: Instruction, value: ast.Value) -> Address:
     """Looks through `getelementptr`, pointer casts and aliases."""
-    memo = facts.memo
-    pending: list[tuple[str, int | None]] = []
+    function, holder = user.block.function, cast(Statement, user)
+    module = function.module
+    memo = memo_of(module)
+    pending: list[tuple[Local | None, int | None]] = []
     aliases = 0
     while True:
-        name = ""
-        source: Statement[ast.Node] = holder
+        local = None
+        source: Statement = holder
         if type(value) is ast.LocalRef:
-            name = holder.slots[value.slot]
-            if found := memo.get(name):
+            local = function.locals.get(holder.slots[value.slot])
+            if found := memo.get(local):
                 break
-            local = facts.function.locals.get(name)
             if local is None or isinstance(local, Block):
                 found = UNKNOWN
                 break
-            step = None if isinstance(local, Argument) else derivation(facts.module, local)
+            step = None if isinstance(local, Argument) else derivation(local)
             if step is None or isinstance(local, Argument):
-                found = memo[name] = Address(local)
+                found = memo[local] = Address(local)
                 break
-            memo[name] = UNKNOWN  # In an unreachable block, a pointer may derive from itself.
+            memo[local] = UNKNOWN  # In an unreachable block, a pointer may derive from itself.
             source = local
         elif isinstance(value, ast.GlobalRef):
-            entity = facts.module.find(holder.slots[value.slot], ast.Global)
+            entity = module.find(holder.slots[value.slot], ast.Global)
             node = entity.node if entity else None
             if entity is None or not isinstance(node, ast.Alias):
                 found = Address(entity)
@@ -73,7 +76,7 @@ def address_of(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> A
                 aliases = _MAX_ALIASES
             source, step = entity, (node.target, 0) if aliases < _MAX_ALIASES else None
         elif isinstance(value, ast.ConstantExpression):
-            step = _step(facts.module, value.operation)
+            step = _step(module, value.operation)
         else:
             is_constant = isinstance(value, ast.Keyword | ast.Integer | ast.BlockAddress)
             found = Address(value) if is_constant else UNKNOWN  # type: ignore[arg-type]
@@ -82,21 +85,22 @@ def address_of(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> A
             found = UNKNOWN
             break
         holder, value = source, step[0]
-        pending.append((name, step[1]))
+        pending.append((local, step[1]))
     address: Address = found
-    for name, offset in reversed(pending):
+    for local, offset in reversed(pending):
         address = address.plus(offset)
-        if name:
-            memo[name] = address
+        if local:
+            memo[local] = address
     return address
 
 
-def root_of(function: Function, holder: Statement[ast.Node], value: ast.Value) -> Local | None:
+def root_of(holder: Instruction, value: ast.Value) -> Local | None:
     """A quick look through `getelementptr` and `bitcast`, without offsets. None for a constant."""
+    locals_ = holder.block.function.locals
     for _ in range(_MAX_ALIASES):
         if type(value) is not ast.LocalRef:
             break
-        local = function.locals.get(holder.slots[value.slot])
+        local = locals_.get(holder.slots[value.slot])
         if type(local) is not Instruction:
             return local
         holder, node = local, local.node
@@ -109,11 +113,11 @@ def root_of(function: Function, holder: Statement[ast.Node], value: ast.Value) -
     return None
 
 
-def derivation(module: Module, instruction: Instruction) -> tuple[ast.Value, int | None] | None:
+def derivation(instruction: Instruction) -> tuple[ast.Value, int | None] | None:
     """The operand whose object an instruction's result points into, and the distance from it."""
     node = instruction.node
     if type(node) is ast.GetElementPtr or type(node) is ast.Cast:
-        return _step(module, node)
+        return _step(instruction.module, node)
     if type(node) is ast.Call and node.arguments:
         name = instruction.callee_name
         if name.startswith(_SAME_ADDRESS):
@@ -128,7 +132,7 @@ def _step(module: Module, node: ast.Instruction) -> tuple[ast.Value, int | None]
         return node.pointer, constant_offset(module, node)
     if isinstance(node, ast.Cast):
         opcode, operand = node.opcode, node.operand
-        if opcode in ("bitcast", "addrspacecast") and isinstance(node.to.type, types.PointerType):
+        if opcode in POINTER_CASTS and isinstance(node.to.type, types.PointerType):
             return operand, 0
         if opcode == "inttoptr" and isinstance(operand, ast.Integer | ast.Keyword):
             return operand, 0
@@ -179,14 +183,18 @@ def merged_operands(base: Base) -> list[Operand]:
     return []
 
 
-@per_function
-def objects_of(facts: Facts, base: Base) -> list[Base]:
+def objects_of(base: Base) -> list[Base]:
     """Every base that this one may stand for, through phis and selects. None among them is any."""
-    objects = list(each_object(facts, base))
+    return _objects_of(base) if isinstance(base, Instruction) else [base]
+
+
+@per_function
+def _objects_of(base: Instruction) -> list[Base]:
+    objects = list(each_object(base))
     return [None] if None in objects else objects
 
 
-def each_object(facts: Facts, base: Base) -> Iterator[Base]:
+def each_object(base: Base) -> Iterator[Base]:
     """The same one by one, for a caller that can stop early."""
     seen, pending = {base}, [base]
     while pending:
@@ -194,7 +202,7 @@ def each_object(facts: Facts, base: Base) -> Iterator[Base]:
         if type(current) is not Instruction or type(current.node) not in (ast.Phi, ast.Select):
             yield current
             continue
-        fresh = [inner for inner in _merged_bases(facts, current) if inner not in seen]
+        fresh = [inner for inner in _merged_bases(current) if inner not in seen]
         seen.update(fresh)
         if len(seen) > _MAX_MERGES:
             yield None
@@ -203,8 +211,8 @@ def each_object(facts: Facts, base: Base) -> Iterator[Base]:
 
 
 @per_function
-def _merged_bases(facts: Facts, merge: Instruction[ast.Node]) -> dict[Base, None]:
-    return {address_of(facts, *operand).base: None for operand in merged_operands(merge)}
+def _merged_bases(merge: Instruction) -> dict[Base, None]:
+    return {address_of(*operand).base: None for operand in merged_operands(merge)}
 
 
 def object_size(module: Module, base: Base) -> int | None:

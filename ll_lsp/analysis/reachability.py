@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 
 from ll_lsp.analysis import contracts
-from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.values import known_integer
 from ll_lsp.model.dominators import DominatorTree
-from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast
 
 
@@ -27,36 +27,36 @@ class _Node:
         self.predecessors: list[_Node] = []
 
 
-def how_often(facts: Facts, instruction: Instruction[ast.Node]) -> Runs:
+def how_often(instruction: Instruction) -> Runs:
     block = instruction.block
-    if instruction.index > _stops(facts).get(block, instruction.index):
+    if instruction.index > _stops(instruction.function).get(block, instruction.index):
         return Runs.NEVER
-    if not facts.function.edges_known:
+    if not instruction.function.edges_known:
         return Runs.SOMETIMES if block.index else Runs.ALWAYS
-    return _blocks(facts)[block.index] if block.index else Runs.ALWAYS
+    return _blocks(instruction.function)[block.index] if block.index else Runs.ALWAYS
 
 
 @per_function
-def _stops(facts: Facts) -> dict[Block, int]:
+def _stops(function: Function) -> dict[Block, int]:
     """The index of each block's first call that does not return."""
     return {
         call.block: call.index
-        for call in reversed(facts.all(ast.Call))
+        for call in reversed(function.all(ast.Call))
         if "noreturn" in contracts.of_call(call).properties
     }
 
 
 @per_function
-def _blocks(facts: Facts) -> list[Runs]:
-    blocks = facts.function.blocks
+def _blocks(function: Function) -> list[Runs]:
+    blocks = function.blocks
     nodes = [_Node(block.index) for block in blocks]
     for block, node in zip(blocks, nodes, strict=True):
-        for successor in _taken(facts, block):
+        for successor in _taken(block):
             node.successors.append(nodes[successor.index])
             nodes[successor.index].predecessors.append(node)
     tree = DominatorTree(nodes)
     runs = [Runs.SOMETIMES if tree.is_reachable(node) else Runs.NEVER for node in nodes]
-    normal = flood([blocks[0]], lambda b: [s for s in _taken(facts, b) if not is_pad(s)])
+    normal = flood([blocks[0]], lambda b: [s for s in _taken(b) if not is_pad(s)])
     exits = [
         nodes[block.index]
         for block in normal
@@ -76,18 +76,18 @@ def _blocks(facts: Facts) -> list[Runs]:
 
 
 @per_function
-def _taken(facts: Facts, block: Block) -> list[Block]:
+def _taken(block: Block) -> list[Block]:
     last, successors = block.instructions[-1], block.successors
     node = last.node
-    if block in _stops(facts):
-        return successors[1:] if _stops(facts)[block] == last.index else []
+    if block in _stops(block.function):
+        return successors[1:] if _stops(block.function)[block] == last.index else []
     if isinstance(node, ast.Br) and node.condition:
-        condition = known_integer(facts, last, node.condition)
+        condition = known_integer(last, node.condition)
         return successors if condition is None else [successors[0 if condition else 1]]
     if isinstance(node, ast.Switch):
-        value = known_integer(facts, last, node.value)
+        value = known_integer(last, node.value)
         if value is not None:
-            cases = [known_integer(facts, last, case) for case in node.cases]
+            cases = [known_integer(last, case) for case in node.cases]
             return [successors[cases.index(value) + 1 if value in cases else 0]]
     return successors
 
@@ -113,9 +113,9 @@ def flood(starts: Iterable[Block], neighbours: Callable[[Block], Iterable[Block]
 
 
 @per_function
-def cycles(facts: Facts) -> dict[Block, set[Block]]:
+def cycles(function: Function) -> dict[Block, set[Block]]:
     """For each reachable block that can run again, all the blocks on the ways round to it."""
-    tree = facts.function.dominators
+    tree = function.dominators
     found: dict[Block, set[Block]] = {}
     placed: set[Block] = set()
 

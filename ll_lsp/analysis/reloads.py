@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis.accesses import memory_intrinsic
-from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
-from ll_lsp.analysis.facts import Facts, per_function
-from ll_lsp.analysis.pointers import Address, address_of, node_of
+from ll_lsp.analysis.aliasing import is_debug_statement, may_clobber
+from ll_lsp.analysis.pointers import Address, address_of
 from ll_lsp.model.availability import reaches
-from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast
 
 Load = Instruction[ast.Load]
@@ -25,32 +25,32 @@ class Slot(NamedTuple):
     stores: list[Store]
 
 
+def slot_of(base: object) -> Slot | None:
+    return _slot_of(base) if type(base) is Instruction and type(base.node) is ast.Alloca else None
+
+
 @per_function
-def slot_of(facts: Facts, base: object) -> Slot | None:
-    if not isinstance(base, Instruction) or not isinstance(base.node, ast.Alloca):
+def _slot_of(alloca: Instruction[ast.Alloca]) -> Slot | None:
+    if alloca.name in alloca.function.names_in_broken or not alloca.function.edges_known:
         return None
-    if base.name in facts.function.names_in_broken or not facts.function.edges_known:
-        return None
-    slot, type_ = Slot([], []), base.node.allocated.type
-    uses = facts.function.uses
-    for use in uses.get(base.name or "", ()):
+    slot, type_ = Slot([], []), alloca.node.allocated.type
+    for use in alloca.uses:
         user, node = use.user, use.user.node
         if type(node) is ast.Load and node.type_ref.type is type_:
             slot.loads.append(cast(Load, user))
         elif type(node) is ast.Store and node.pointer is use.value and node.value.type is type_:
             slot.stores.append(cast(Store, user))
         elif type(node) is ast.Cast:
-            if not all(is_marker(inner.user) for inner in uses.get(user.name or "", ())):
+            if not all(map(is_marker, user.users)):
                 return None
-        elif not is_marker(user) and not is_debug_use(use):
+        elif not is_marker(user) and not is_debug_statement(use.user):
             return None
     return slot
 
 
-def is_marker(instruction: Instruction[ast.Node]) -> bool:
+def is_marker(instruction: Instruction) -> bool:
     """Whether it calls `llvm.lifetime.start` or `llvm.lifetime.end`."""
-    node = instruction.node
-    return isinstance(node, ast.Call) and "lifetime" in memory_intrinsic(instruction.callee_name)
+    return "lifetime" in memory_intrinsic(instruction.callee_name)
 
 
 def loads_after(slot: Slot, store: Store) -> list[Load]:
@@ -79,7 +79,7 @@ def loads_after(slot: Slot, store: Store) -> list[Load]:
 def stores_before(slot: Slot, load: Load) -> list[Store]:
     """The stores whose value a load from a slot may read."""
     stores = _by_block(list(slot.stores))
-    found: list[Instruction[ast.Node]] = []
+    found: list[Instruction] = []
     found += [store for store in stores.get(load.block, ()) if store.index < load.index][-1:]
     pending = [] if found else list(load.block.predecessors)
     seen: set[Block] = set()
@@ -94,44 +94,44 @@ def stores_before(slot: Slot, load: Load) -> list[Store]:
     return cast("list[Store]", found)
 
 
-def _by_block(events: list[Instruction[ast.Node]]) -> dict[Block, list[Instruction[ast.Node]]]:
-    found: dict[Block, list[Instruction[ast.Node]]] = {}
+def _by_block(events: list[Instruction]) -> dict[Block, list[Instruction]]:
+    found: dict[Block, list[Instruction]] = {}
     for event in sorted(events, key=lambda event: event.index):
         found.setdefault(event.block, []).append(event)
     return found
 
 
 @per_function
-def stores_by_address(facts: Facts) -> dict[Address, list[Store]]:
+def stores_by_address(function: Function) -> dict[Address, list[Store]]:
     found: dict[Address, list[Store]] = {}
-    for store in facts.all(ast.Store):
-        found.setdefault(address_of(facts, store, store.node.pointer), []).append(store)
+    for store in function.all(ast.Store):
+        found.setdefault(address_of(store, store.node.pointer), []).append(store)
     return found
 
 
-def source_of(facts: Facts, load: Load, coming_from: Block | None = None) -> Store | None:
+def source_of(load: Load, coming_from: Block | None = None) -> Store | None:
     """The store whose value a load is sure to read, on all paths or by one edge to its block."""
-    address = address_of(facts, load, load.node.pointer)
-    stores = stores_by_address(facts).get(address)
+    address = address_of(load, load.node.pointer)
+    stores = stores_by_address(load.function).get(address)
     if not stores or address.base is None or address.offset is None or load.node.flags:
         return None
-    if not facts.function.edges_known:
+    if not load.function.edges_known:
         return None
-    slot = slot_of(facts, address.base) if isinstance(node_of(address.base), ast.Alloca) else None
+    slot = slot_of(address.base)
     if slot and len(stores) == 1 and reaches(stores[0], load):
         return stores[0]
     for earlier in _before(load, coming_from):
         node = earlier.node
-        if type(node) is ast.Store and address_of(facts, earlier, node.pointer) == address:
+        if type(node) is ast.Store and address_of(earlier, node.pointer) == address:
             return cast(Store, earlier) if node.value.type is load.type else None
-        if not slot and type(node) is not ast.Load and may_clobber(facts, earlier, load):
+        if not slot and type(node) is not ast.Load and may_clobber(earlier, load):
             return None
     return None
 
 
-def _before(load: Load, coming_from: Block | None) -> Iterator[Instruction[ast.Node]]:
+def _before(load: Load, coming_from: Block | None) -> Iterator[Instruction]:
     """The last few instructions that are sure to have run, latest first."""
-    statements = load.block.function.statements
+    statements = load.function.statements
     block, index = load.block, load.index
     for _ in range(_MAX_SCAN):
         index -= 1

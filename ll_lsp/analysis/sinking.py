@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
-from ll_lsp.analysis.aliasing import is_debug_use, may_clobber
-from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.aliasing import is_debug_statement, may_clobber
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model.function import Block, Instruction
-from ll_lsp.model.operands import Use
+from ll_lsp.model.operands import Use, as_call
 from ll_lsp.syntax import ast
 
 _MAX_CLOBBERS = 10
@@ -39,7 +38,7 @@ class Obstacle(StrEnum):
 
 class Blocker(NamedTuple):
     obstacle: Obstacle
-    at: Instruction[ast.Node]
+    at: Instruction
 
 
 class Verdict(NamedTuple):
@@ -50,34 +49,32 @@ class Verdict(NamedTuple):
     """Whether it is a call without `willreturn`, whether or not this release minds."""
 
 
-def can_sink(facts: Facts, instruction: Instruction[ast.Node]) -> Verdict:
-    function, node = facts.function, instruction.node
-    if not function.edges_known or instruction.name in facts.function.names_in_broken:
+def can_sink(instruction: Instruction) -> Verdict:
+    function = instruction.function
+    if not function.edges_known or instruction.name in function.names_in_broken:
         return Verdict(None, [Blocker(Obstacle.BROKEN, instruction)])
-    target = _target(facts, instruction)
+    target = _target(instruction)
     if target is None:
         return Verdict(None, [Blocker(Obstacle.NO_TARGET, instruction)])
-    obstacles = list(_in_itself(facts, instruction))
+    obstacles = list(_in_itself(instruction))
     may_hang = False
-    if isinstance(node, ast.Call):
-        call = cast("Instruction[ast.Call]", instruction)
+    if call := as_call(instruction):
         properties = contracts.of_call(call).properties
         may_hang = "willreturn" not in properties
         if "convergent" in properties:
             obstacles.append(Obstacle.CONVERGENT)
         if "nounwind" not in properties:
             obstacles.append(Obstacle.UNWINDS)
-        if may_hang and facts.module.release in features.SINKING_NEEDS_WILLRETURN:
+        if may_hang and instruction.module.release in features.SINKING_NEEDS_WILLRETURN:
             obstacles.append(Obstacle.WILLRETURN)
     blockers = [Blocker(obstacle, instruction) for obstacle in obstacles]
-    return Verdict(target, [*blockers, *_on_the_way(facts, instruction, target)], may_hang)
+    return Verdict(target, [*blockers, *_on_the_way(instruction, target)], may_hang)
 
 
-def _target(facts: Facts, instruction: Instruction[ast.Node]) -> Block | None:
+def _target(instruction: Instruction) -> Block | None:
     """The latest block that comes before every use, if it is not the instruction's own."""
-    tree = facts.function.dominators
-    uses = facts.function.uses.get(instruction.name or "", ())
-    blocks = [_block_of(use) for use in uses if not is_debug_use(use)]
+    tree = instruction.function.dominators
+    blocks = [_block_of(use) for use in instruction.uses if not is_debug_statement(use.user)]
     reachable = [block for block in blocks if block and tree.is_reachable(block)]
     target = reachable[0] if reachable else None
     for block in reachable:
@@ -95,11 +92,11 @@ def _block_of(use: Use) -> Block | None:
         entry = next(
             entry for entry in user.node.entries if use.value in (entry.value, entry.block)
         )
-        return user.block.function.block(user, entry.block)
+        return user.function.block(user, entry.block)
     return user.block if isinstance(user.node, ast.Instruction) else None
 
 
-def _in_itself(facts: Facts, instruction: Instruction[ast.Node]) -> Iterator[Obstacle]:
+def _in_itself(instruction: Instruction) -> Iterator[Obstacle]:
     node = instruction.node
     if not isinstance(node, ast.Instruction):
         yield Obstacle.BROKEN
@@ -109,14 +106,12 @@ def _in_itself(facts: Facts, instruction: Instruction[ast.Node]) -> Iterator[Obs
         yield Obstacle.VOLATILE
     elif is_ordered(node):
         yield Obstacle.ATOMIC
-    elif footprint(facts, instruction).mode & WRITE:
+    elif footprint(instruction).mode & WRITE:
         yield Obstacle.WRITES
 
 
-def _on_the_way(
-    facts: Facts, instruction: Instruction[ast.Node], target: Block
-) -> Iterator[Blocker]:
-    source, tree = instruction.block, facts.function.dominators
+def _on_the_way(instruction: Instruction, target: Block) -> Iterator[Blocker]:
+    source, tree = instruction.block, instruction.function.dominators
 
     def earlier(block: Block) -> list[Block]:
         return [p for p in block.predecessors if p is not source and tree.is_reachable(p)]
@@ -135,21 +130,16 @@ def _on_the_way(
     elif pad and isinstance(instruction.node, ast.Call):
         borders = [i for i in (*passed, pad) if isinstance(i.node, ast.FuncletPad | ast.FuncletRet)]
         yield from [Blocker(Obstacle.FUNCLET, border) for border in borders[:1]]
-    if footprint(facts, instruction).mode == READ:
-        writers = (other for other in passed if may_clobber(facts, other, instruction))
+    if footprint(instruction).mode == READ:
+        writers = (other for other in passed if may_clobber(other, instruction))
         for writer in islice(writers, _MAX_CLOBBERS):
             yield Blocker(Obstacle.CLOBBERED, writer)
-    elif _calls(instruction, "@llvm.threadlocal.address"):
-        suspensions = [other for other in passed if _calls(other, "@llvm.coro.suspend")]
+    elif instruction.callee_name.startswith("@llvm.threadlocal.address"):
+        suspensions = [i for i in passed if i.callee_name.startswith("@llvm.coro.suspend")]
         yield from [Blocker(Obstacle.SUSPENDS, other) for other in suspensions[:1]]
 
 
-def _calls(instruction: Instruction[ast.Node], prefix: str) -> bool:
-    node = instruction.node
-    return isinstance(node, ast.Call) and instruction.callee_name.startswith(prefix)
-
-
-def insertion_point(target: Block) -> Instruction[ast.Node]:
+def insertion_point(target: Block) -> Instruction:
     """The instruction before which a sunk one goes."""
     return next(
         instruction

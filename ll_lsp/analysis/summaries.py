@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import all_definite_accesses
-from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.immutable import is_constant_on_gpu, is_invariant_load
 from ll_lsp.analysis.pointers import Base, address_of, is_constant, name_of, node_of
 from ll_lsp.analysis.reachability import Runs, how_often
@@ -15,9 +14,9 @@ from ll_lsp.analysis.values import origin_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model import attributes
 from ll_lsp.model.bodies import function_named
-from ll_lsp.model.function import Argument, Instruction
+from ll_lsp.model.function import Argument, Function, Instruction
+from ll_lsp.model.memos import per_function
 from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 
@@ -49,7 +48,7 @@ class Deed(NamedTuple):
 
 
 class Done(NamedTuple):
-    instruction: Instruction[ast.Node]
+    instruction: Instruction
     deed: Deed
 
 
@@ -59,13 +58,12 @@ def summary(module: Module, name: str, depth: int) -> tuple[Deed, ...]:
     function = function_named(module, name)
     if function is None or function.node is None or function.node.linkage in REPLACEABLE:
         return ()
-    facts = Facts(module, function)
-    done = [*accesses(facts), *captures(facts), *exits(facts)]
-    for call in facts.all(ast.Call) if depth else ():
-        done += through_call(facts, call, depth - 1)
+    done = [*accesses(function), *captures(function), *exits(function)]
+    for call in function.all(ast.Call) if depth else ():
+        done += through_call(call, depth - 1)
     certain: dict[tuple[Act, int | str | None], bool] = {}
     for instruction, deed in done:
-        runs = how_often(facts, instruction)
+        runs = how_often(instruction)
         # A returned pointer is the caller's to keep or drop.
         is_handed_back = deed.act is Act.CAPTURES and isinstance(instruction.node, ast.Ret)
         if runs is not Runs.NEVER and not is_handed_back:
@@ -75,15 +73,15 @@ def summary(module: Module, name: str, depth: int) -> tuple[Deed, ...]:
 
 
 @per_function
-def accesses(facts: Facts) -> list[Done]:
+def accesses(function: Function) -> list[Done]:
     """The function's own reads and writes of globals and of its arguments' memory."""
     found = []
-    for instruction, access in all_definite_accesses(facts):
-        base = origin_of(facts, instruction, access.pointer).base
+    for instruction, access in all_definite_accesses(function):
+        base = origin_of(instruction, access.pointer).base
         target = _target(base)
-        if target is None or is_invariant_load(facts.module, instruction):
+        if target is None or is_invariant_load(instruction):
             continue
-        if access.mode == READ and is_constant_on_gpu(facts.module, base):
+        if access.mode == READ and is_constant_on_gpu(function.module, base):
             continue
         certain = access.size is not None
         for act, mode in MODES.items():
@@ -95,66 +93,66 @@ def accesses(facts: Facts) -> list[Done]:
 def _target(base: Base) -> int | str | None:
     """None for memory that no caller can see change: the function's own, or a constant."""
     if type(base) is Argument:
-        return None if base.node and attributes.find(base.node.attributes, "byval") else base.index
+        return None if "byval" in base.attributes else base.index
     if isinstance(node_of(base), ast.Variable) and not is_constant(base):
         return name_of(base)
     return None
 
 
-def captures(facts: Facts) -> Iterator[Done]:
+def captures(function: Function) -> Iterator[Done]:
     """Where a pointer parameter is returned, or left in memory that outlives the call."""
-    for store in facts.all(ast.Store):
+    for store in function.all(ast.Store):
         node = store.node
         if not isinstance(node.value.type, types.PointerType):
             continue
-        kept = origin_of(facts, store, node.value).base
+        kept = origin_of(store, node.value).base
         if not isinstance(kept, Argument):
             continue
-        place = origin_of(facts, store, node.pointer).base
-        rivals = stores_by_address(facts)[address_of(facts, store, node.pointer)]
+        place = origin_of(store, node.pointer).base
+        rivals = stores_by_address(function)[address_of(store, node.pointer)]
         if place is not kept and _target(place) is not None:
             yield Done(store, Deed(Act.CAPTURES, kept.index, certain=len(rivals) == 1))
-    for ret in facts.all(ast.Ret):
+    for ret in function.all(ast.Ret):
         value = ret.node.value
         if value and isinstance(value.type, types.PointerType):
-            kept = origin_of(facts, ret, value).base
+            kept = origin_of(ret, value).base
             if isinstance(kept, Argument):
                 yield Done(ret, Deed(Act.CAPTURES, kept.index))
 
 
-def exits(facts: Facts) -> Iterator[Done]:
-    for ret in facts.all(ast.Ret):
+def exits(function: Function) -> Iterator[Done]:
+    for ret in function.all(ast.Ret):
         yield Done(ret, Deed(Act.RETURNS))
-    yield from unwinding(facts)
+    yield from unwinding(function)
 
 
-def unwinding(facts: Facts) -> Iterator[Done]:
+def unwinding(function: Function) -> Iterator[Done]:
     """The instructions that send an exception to the caller."""
-    for resume in facts.all(ast.Resume):
+    for resume in function.all(ast.Resume):
         yield Done(resume, Deed(Act.UNWINDS))
-    for ret in facts.all(ast.FuncletRet):
+    for ret in function.all(ast.FuncletRet):
         if not ret.node.destinations:
             yield Done(ret, Deed(Act.UNWINDS))
-    for call in facts.all(ast.Call):
+    for call in function.all(ast.Call):
         if call.callee_name in _THROWERS and not call.node.destinations:
             yield Done(call, Deed(Act.UNWINDS))
 
 
-def through_call(facts: Facts, call: Instruction[ast.Call], depth: int) -> Iterator[Done]:
+def through_call(call: Instruction[ast.Call], depth: int) -> Iterator[Done]:
     """The callee's deeds, in the caller's terms."""
     callee = call.callee
     if callee is None or callee.replaceable or callee.header.node.is_declaration:
         return
     arguments = call.node.arguments
     contract = contracts.of_call(call)
-    for deed in summary(facts.module, callee.name, depth):
+    for deed in summary(call.module, callee.name, depth):
         if deed.act is Act.RETURNS or (deed.act is Act.UNWINDS and call.node.destinations):
             continue
         if not isinstance(deed.target, int):
             yield Done(call, deed)
         elif deed.target < len(arguments) and "byval" not in contract.parameter(deed.target):
-            base = origin_of(facts, call, arguments[deed.target].value).base
-            if deed.act is Act.READS and is_constant_on_gpu(facts.module, base):
+            base = origin_of(call, arguments[deed.target].value).base
+            if deed.act is Act.READS and is_constant_on_gpu(call.module, base):
                 continue
             target = _target(base)
             if isinstance(target, int) or (target and deed.act is not Act.CAPTURES):

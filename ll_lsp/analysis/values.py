@@ -6,7 +6,6 @@ from itertools import islice
 from typing import cast
 
 from ll_lsp.analysis.accesses import memory_intrinsics
-from ll_lsp.analysis.facts import Facts, Operand, per_function
 from ll_lsp.analysis.pointers import (
     UNKNOWN,
     Address,
@@ -19,10 +18,11 @@ from ll_lsp.analysis.pointers import (
 )
 from ll_lsp.analysis.reloads import Load, source_of
 from ll_lsp.llvm import types
-from ll_lsp.model.function import Instruction, Local
+from ll_lsp.model.function import Function, Instruction, Local
+from ll_lsp.model.memos import per_function
+from ll_lsp.model.operands import Operand
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
 
 _MAX_COPIES = 12
 _MAX_DEPTH = 5
@@ -47,28 +47,25 @@ _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
 }
 
 
-def origin_of(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> Address:
+def origin_of(holder: Instruction, value: ast.Value) -> Address:
     """Like `address_of`, and also through memory and merges that leave only one object."""
-    address = address_of(facts, holder, value)
+    address = address_of(holder, value)
     base = address.base
     if type(base) is Instruction and type(base.node) in _COPYING:
-        return _origin(facts, base).plus(address.offset)
+        return _origin(base).plus(address.offset)
     return address
 
 
 @per_function
-def _origin(facts: Facts, start: Instruction[ast.Node]) -> Address:
+def _origin(start: Instruction) -> Address:
     address = Address(start)
     for _ in range(_MAX_COPIES):
         base = address.base
         if not isinstance(base, Instruction) or type(base.node) not in _COPYING:
             break
-        if copied := _copied(facts, base):
-            inner = address_of(facts, *copied)
-        elif (
-            len(objects := list(islice(each_object(facts, base), 2))) == 1
-            and objects[0] is not base
-        ):
+        if copied := _copied(base):
+            inner = address_of(*copied)
+        elif len(objects := list(islice(each_object(base), 2))) == 1 and objects[0] is not base:
             inner = Address(objects[0], None)
         else:
             break
@@ -79,13 +76,12 @@ def _origin(facts: Facts, start: Instruction[ast.Node]) -> Address:
 
 
 @per_function
-def traceable_accesses(facts: Facts) -> list[tuple[Instruction[ast.Node], Local | None]]:
+def traceable_accesses(function: Function) -> list[tuple[Instruction, Local | None]]:
     """The instructions whose `definite_accesses` may lead to an alloca, a global or a constant.
 
     A load or a store comes with its pointer's `root_of`. This spares the checks of every access
     from resolving the many that only lead to an argument or to the heap.
     """
-    function = facts.function
     holding: set[Local | None] = set()
 
     def is_traceable(root: Local | None) -> bool:
@@ -93,45 +89,48 @@ def traceable_accesses(facts: Facts) -> list[tuple[Instruction[ast.Node], Local 
             return root is None
         node = root.node
         return type(node) is not ast.Load or (
-            bool(holding) and root_of(function, root, node.pointer) in holding
+            bool(holding) and root_of(root, node.pointer) in holding
         )
 
-    for store in facts.all(ast.Store):
+    for store in function.all(ast.Store):
         value = store.node.value
-        if type(value.type) is types.PointerType and is_traceable(root_of(function, store, value)):
-            holding.add(root_of(function, store, store.node.pointer))
-    plain: list[Instruction[ast.Load | ast.Store]] = [*facts.all(ast.Load), *facts.all(ast.Store)]
-    found: list[tuple[Instruction[ast.Node], Local | None]] = []
+        if type(value.type) is types.PointerType and is_traceable(root_of(store, value)):
+            holding.add(root_of(store, store.node.pointer))
+    plain: list[Instruction[ast.Load | ast.Store]] = [
+        *function.all(ast.Load),
+        *function.all(ast.Store),
+    ]
+    found: list[tuple[Instruction, Local | None]] = []
     roots: dict[str, Local | None] = {}
     for access in plain:
         pointer = access.node.pointer
         name = access.slots[pointer.slot] if type(pointer) is ast.LocalRef else ""
         if name in roots:
             found.append((access, roots[name]))
-        elif is_traceable(root := root_of(function, access, pointer)):
+        elif is_traceable(root := root_of(access, pointer)):
             roots[name] = root
             found.append((access, root))
     for kind in (ast.AtomicRmw, ast.CmpXchg, ast.VaArg):
-        found += [(access, None) for access in facts.all(kind)]
-    return found + [(call, None) for n, call in memory_intrinsics(facts) if "lifetime" not in n]
+        found += [(access, None) for access in function.all(kind)]
+    return found + [(call, None) for n, call in memory_intrinsics(function) if "lifetime" not in n]
 
 
-def original(facts: Facts, holder: Statement[ast.Node], value: ast.Value) -> Operand:
+def original(holder: Instruction, value: ast.Value) -> Operand:
     """The operand that this one is an exact copy of; itself if there is none."""
     operand = Operand(holder, value)
     for _ in range(_MAX_COPIES):
-        local = facts.function.definition(*operand)
-        copied = _copied(facts, local) if isinstance(local, Instruction) else None
+        local = holder.function.definition(*operand)
+        copied = _copied(local) if isinstance(local, Instruction) else None
         if copied is None:
             break
         operand = copied
     return operand
 
 
-def _copied(facts: Facts, instruction: Instruction[ast.Node]) -> Operand | None:
+def _copied(instruction: Instruction) -> Operand | None:
     node = instruction.node
     if type(node) is ast.Load:
-        store = source_of(facts, cast(Load, instruction))
+        store = source_of(cast(Load, instruction))
         return Operand(store, store.node.value) if store else None
     if type(node) is ast.Select and isinstance(node.condition, ast.Keyword | ast.Integer):
         chosen = constant_index(node.condition)
@@ -141,9 +140,9 @@ def _copied(facts: Facts, instruction: Instruction[ast.Node]) -> Operand | None:
         operands = merged_operands(instruction)
         return operands[0] if len({_identity(operand) for operand in operands}) == 1 else None
     if type(node) is ast.ExtractValue:
-        return _inserted(facts, instruction, node)
+        return _inserted(instruction, node)
     if type(node) is ast.Cast and node.opcode == "inttoptr":
-        inner = facts.function.defining(instruction, node.operand, ast.Cast)
+        inner = instruction.function.defining(instruction, node.operand, ast.Cast)
         if inner and inner.node.opcode == "ptrtoint" and node.operand.type is types.I64:
             return Operand(inner, inner.node.operand)
     return None
@@ -158,10 +157,10 @@ def _identity(operand: Operand) -> object:
     return value.text if isinstance(value, ast.Keyword) else value
 
 
-def _inserted(facts: Facts, holder: Statement[ast.Node], node: ast.ExtractValue) -> Operand | None:
+def _inserted(holder: Instruction, node: ast.ExtractValue) -> Operand | None:
     wanted, aggregate = [index.value for index in node.indices], node.aggregate
     for _ in range(_MAX_COPIES):
-        insertion = facts.function.defining(holder, aggregate, ast.InsertValue)
+        insertion = holder.function.defining(holder, aggregate, ast.InsertValue)
         if insertion is None:
             break
         indices = [index.value for index in insertion.node.indices]
@@ -179,46 +178,51 @@ def undefined_word(value: ast.Node | None) -> str | None:
     return cast(ast.Keyword, value).text if is_undefined else None
 
 
+def is_unreachable_marker(node: ast.Node) -> bool:
+    """Whether it is the `store i1 true, ptr poison` that InstCombine leaves."""
+    if type(node) is not ast.Store or node.value.type is not types.I1:
+        return False
+    return isinstance(node.value, ast.Keyword) and undefined_word(node.pointer) is not None
+
+
 def is_null(value: ast.Node | None) -> bool:
     if isinstance(value, ast.Keyword):
         return value.text in ("null", "zeroinitializer")
     return isinstance(value, ast.Integer) and value.value == 0
 
 
-def known_integer(
-    facts: Facts, holder: Statement[ast.Node], value: ast.Value, depth: int = _MAX_DEPTH
-) -> int | None:
+def known_integer(holder: Instruction, value: ast.Value, depth: int = _MAX_DEPTH) -> int | None:
     """A scalar integer's value, read as unsigned."""
     type_ = value.type
     if not isinstance(type_, types.IntType) or type_.bits > _MAX_BITS:
         return None
-    holder, value = original(facts, holder, value)
+    holder, value = original(holder, value)
     number = constant_index(value)
-    local = facts.function.definition(holder, value)
+    local = holder.function.definition(holder, value)
     if depth and isinstance(local, Instruction):
-        number = _fold(facts, local, depth - 1)
+        number = _fold(local, depth - 1)
     return None if number is None else number % (1 << type_.bits)
 
 
 @per_function
-def _fold(facts: Facts, instruction: Instruction[ast.Node], depth: int) -> int | None:
+def _fold(instruction: Instruction, depth: int) -> int | None:
     node = instruction.node
     if isinstance(node, ast.Cast) and node.opcode in ("zext", "sext", "trunc"):
-        inner = known_integer(facts, instruction, node.operand, depth)
+        inner = known_integer(instruction, node.operand, depth)
         if inner is not None and node.opcode == "sext":
             return signed(inner, cast(types.IntType, node.operand.type).bits)
         return inner
     if isinstance(node, ast.Select):
-        condition = known_integer(facts, instruction, node.condition, depth)
+        condition = known_integer(instruction, node.condition, depth)
         chosen = node.if_true if condition else node.if_false
-        return None if condition is None else known_integer(facts, instruction, chosen, depth)
+        return None if condition is None else known_integer(instruction, chosen, depth)
     if not isinstance(node, ast.Binary | ast.Compare):
         return None
     if not isinstance(node.left.type, types.IntType):
-        return _fold_null_test(facts, instruction, node)
+        return _fold_null_test(instruction, node)
     bits, opcode = node.left.type.bits, node.opcode
-    left = known_integer(facts, instruction, node.left, depth)
-    right = known_integer(facts, instruction, node.right, depth)
+    left = known_integer(instruction, node.left, depth)
+    right = known_integer(instruction, node.right, depth)
     if opcode in ("and", "mul") and 0 in (left, right):
         return 0
     if left is None or right is None:
@@ -237,11 +241,9 @@ def _fold(facts: Facts, instruction: Instruction[ast.Node], depth: int) -> int |
     return _ARITHMETIC[opcode](left, right) if opcode in _ARITHMETIC else None
 
 
-def _fold_null_test(
-    facts: Facts, instruction: Instruction[ast.Node], node: ast.Binary | ast.Compare
-) -> int | None:
+def _fold_null_test(instruction: Instruction, node: ast.Binary | ast.Compare) -> int | None:
     if not isinstance(node, ast.Compare) or node.predicate.text not in ("eq", "ne"):
         return None
-    sides = [origin_of(facts, instruction, side) for side in (node.left, node.right)]
+    sides = [origin_of(instruction, side) for side in (node.left, node.right)]
     both_null = all(is_null(node_of(side.base)) and side.offset == 0 for side in sides)
     return int(node.predicate.text == "eq") if both_null else None

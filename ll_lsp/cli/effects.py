@@ -4,7 +4,6 @@ import argparse
 import json
 from collections.abc import Iterator
 
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.sinking import Verdict, can_sink
 from ll_lsp.cli import places
 from ll_lsp.cli.errors import CannotRun
@@ -24,8 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     instruction, path = cursor.instruction, arguments.place.path
     if instruction is None or not isinstance(instruction.node, ast.Instruction):
         raise CannotRun(f"{arguments.place}: there is no instruction here that parses")
-    facts = Facts(cursor.module, instruction.block.function)
-    touched, verdict = effects.touched(facts, instruction), can_sink(facts, instruction)
+    touched, verdict = effects.touched(instruction), can_sink(instruction)
     if arguments.format == "json":
         print(json.dumps(_as_json(cursor, path, touched, verdict), indent=2), flush=True)
     else:

@@ -5,8 +5,7 @@ from typing import cast
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
-from ll_lsp.analysis.aliasing import is_debug_use
-from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.reloads import is_marker
 from ll_lsp.edit import edges, edits
 from ll_lsp.edit.changes import Change, Removal
@@ -18,10 +17,8 @@ from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
-_Instruction = Instruction[ast.Node]
 
-
-def has_no_effect(facts: Facts, instruction: _Instruction) -> bool:
+def has_no_effect(instruction: Instruction) -> bool:
     """Whether nothing but its result would be missed."""
     node = instruction.node
     if isinstance(node, ast.Load):
@@ -33,32 +30,30 @@ def has_no_effect(facts: Facts, instruction: _Instruction) -> bool:
     contract = contracts.of_call(cast("Instruction[ast.Call]", instruction))
     if not contract.properties >= {"nounwind", "willreturn"}:
         return False
-    return not footprint(facts, instruction).mode & WRITE
+    return not footprint(instruction).mode & WRITE
 
 
-def with_dependants(facts: Facts, instruction: _Instruction) -> list[_Instruction] | None:
+def with_dependants(instruction: Instruction) -> list[Instruction] | None:
     """An instruction, its markers, their casts and its debug records; None if it has a real use."""
     doomed = [instruction]
     seen = {instruction}
     for current in doomed:
-        if current.name in facts.function.names_in_broken:
+        if current.name in instruction.function.names_in_broken:
             return None
-        uses = facts.function.uses.get(current.name or "", ())
-        if current is not instruction and current.name and not uses:
+        if current is not instruction and current.name and not current.uses:
             return None
-        for use in uses:
-            user = use.user
+        for user in current.users:
             if user in seen:
                 continue
             leads_on = isinstance(user.node, ast.Cast | ast.GetElementPtr)
-            if not (leads_on or is_marker(user) or is_debug_use(use) or _is_order(user)):
+            if not (leads_on or is_marker(user) or is_debug_statement(user) or _is_order(user)):
                 return None
             seen.add(user)
             doomed.append(user)
     return doomed
 
 
-def _is_order(statement: _Instruction) -> bool:
+def _is_order(statement: Instruction) -> bool:
     return isinstance(statement.node, ast.UseListOrder)
 
 
@@ -68,14 +63,13 @@ def titled_removal(title: str, function: Function, removed: Iterable[Local]) -> 
 
 
 def removal(
-    facts: Facts, instructions: Iterable[_Instruction], blocks: Iterable[Block] = ()
+    function: Function, instructions: Iterable[Instruction], blocks: Iterable[Block] = ()
 ) -> list[Change]:
     """Removes statements and whole blocks, with the phi entries and use-list orders they upset."""
-    module, function, gone = facts.module, facts.function, dict.fromkeys(blocks)
+    module, gone = function.module, dict.fromkeys(blocks)
     doomed = {*instructions, *(s for s in (function.statements if gone else ()) if s.block in gone)}
-    for name in [statement.name for statement in doomed]:
-        doomed.update(use.user for use in function.uses.get(name or "", ()) if is_debug_use(use))
-    doomed.update(facts.all(ast.UseListOrder))
+    doomed.update([user for each in doomed for user in each.users if is_debug_statement(user)])
+    doomed.update(function.all(ast.UseListOrder))
     named = {name for statement in doomed for name in statement.slots}
     orders = [s for s in _module_orders(module) if named.intersection(s.slots)]
     changes: list[Change] = [Removal(function, statement) for statement in doomed]

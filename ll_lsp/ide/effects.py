@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ll_lsp.analysis import contracts, summaries
 from ll_lsp.analysis.accesses import footprint
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import live_ranges, markers
 from ll_lsp.analysis.pointers import Base, address_of, name_of, node_of, objects_of
 from ll_lsp.analysis.sinking import Blocker, Obstacle, Verdict, can_sink
@@ -15,11 +14,9 @@ from ll_lsp.ide.markup import Block, Code, Inline, Line, Place, clipped, joined,
 from ll_lsp.llvm import features
 from ll_lsp.llvm.memory_effects import ANYTHING, READ, WRITE, MemoryEffects
 from ll_lsp.model.bodies import function_named
-from ll_lsp.model.function import Argument, Instruction
+from ll_lsp.model.function import Argument, Function, Instruction
 from ll_lsp.model.mentions import local_of
 from ll_lsp.syntax import ast
-
-_Instruction = Instruction[ast.Node]
 
 _MAX_ITEMS = 6
 _MAX_NAME_LENGTH = 60
@@ -48,14 +45,14 @@ class Touched(NamedTuple):
     writes: list[Inline]
 
 
-def touched(facts: Facts, instruction: _Instruction) -> Touched:
-    found = footprint(facts, instruction)
+def touched(instruction: Instruction) -> Touched:
+    found = footprint(instruction)
     lists: list[list[Inline]] = []
     for mode in (READ, WRITE):
         places: list[Inline] = []
         for access in found.accesses:
             if access.mode & mode:
-                bases = objects_of(facts, address_of(facts, instruction, access.pointer).base)
+                bases = objects_of(address_of(instruction, access.pointer).base)
                 places += [
                     _code(name_of(base) or instruction.text(access.pointer)) for base in bases
                 ]
@@ -118,17 +115,16 @@ def instruction_hover(cursor: Cursor) -> Iterator[Block]:
     instruction = _instruction_at(cursor)
     if instruction is None:
         return
-    facts = Facts(cursor.module, instruction.block.function)
     if isinstance(instruction.node, _ACCESSING):
         is_call = isinstance(instruction.node, ast.Call)
-        yield paragraph(*describe(touched(facts, instruction), is_call))
+        yield paragraph(*describe(touched(instruction), is_call))
     if isinstance(instruction.node, ast.Alloca):
-        yield from _lifetime(facts, instruction)
+        yield from _lifetime(instruction)
     elif not isinstance(instruction.node, ast.Phi):
-        yield from _sinking(instruction, can_sink(facts, instruction))
+        yield from _sinking(instruction, can_sink(instruction))
 
 
-def _instruction_at(cursor: Cursor) -> _Instruction | None:
+def _instruction_at(cursor: Cursor) -> Instruction | None:
     """The one whose result the cursor names, or whose opcode or callee it is on."""
     instruction = cursor.instruction
     node = instruction.node if instruction else None
@@ -140,7 +136,7 @@ def _instruction_at(cursor: Cursor) -> _Instruction | None:
     return local if isinstance(local, Instruction) else None
 
 
-def _sinking(instruction: _Instruction, verdict: Verdict) -> Iterator[Block]:
+def _sinking(instruction: Instruction, verdict: Verdict) -> Iterator[Block]:
     if verdict.target is None:
         return
     target = Place(verdict.target.name_span, Code(verdict.target.name))
@@ -159,11 +155,11 @@ def _sinking(instruction: _Instruction, verdict: Verdict) -> Iterator[Block]:
         yield paragraph(*prose(note))
 
 
-def _lifetime(facts: Facts, alloca: _Instruction) -> Iterator[Block]:
-    if not facts.function.edges_known or alloca not in markers(facts):
+def _lifetime(alloca: Instruction) -> Iterator[Block]:
+    if not alloca.function.edges_known or alloca not in markers(alloca.function):
         return
     items = []
-    for start, ends in live_ranges(facts, alloca)[:_MAX_ITEMS]:
+    for start, ends in live_ranges(alloca)[:_MAX_ITEMS]:
         until = joined((Place(end.call.span()) for end in ends[:_MAX_ITEMS]), " or ")
         first = start.call if start else alloca
         items.append(("from ", Place(first.span()), " to ", *(until or ("the function's end",))))
@@ -185,34 +181,33 @@ def function_hover(cursor: Cursor) -> Iterator[Block]:
     items = [("Declares: ", *promised)]
     is_small = len(header.chunk.text) <= _MAX_SUMMARISED_TEXT
     if is_small and (function := function_named(module, symbol.name)):
-        items.append(("Its body: ", *_body(Facts(module, function))))
+        items.append(("Its body: ", *_body(function)))
     yield paragraph("Effects:", items=items)
 
 
-def _body(facts: Facts) -> Iterator[Inline]:
+def _body(function: Function) -> Iterator[Inline]:
     """Its own accesses, and its calls by what their callees declare."""
-    function = facts.function
     places: dict[int, dict[Inline, None]] = {READ: {}, WRITE: {}}
     for instruction in function.statements:
         if not isinstance(instruction.node, _ACCESSING):
             continue
-        found = footprint(facts, instruction)
+        found = footprint(instruction)
         for mode, seen in places.items():
             for pointer in [access.pointer for access in found.accesses if access.mode & mode]:
-                seen |= dict.fromkeys(_visible(facts, origin_of(facts, instruction, pointer).base))
+                seen |= dict.fromkeys(_visible(origin_of(instruction, pointer).base))
             if found.beyond.anywhere & mode and isinstance(instruction.node, ast.Call):
                 seen["whatever its callees may"] = None
     ordered = [sorted(seen, key=lambda place: isinstance(place, str)) for seen in places.values()]
     yield from describe(Touched(*ordered), False)
-    if next(summaries.unwinding(facts), None):
+    if next(summaries.unwinding(function), None):
         yield " It can unwind."
-    if not facts.all(ast.Ret) and not function.damaged:
+    if not function.all(ast.Ret) and not function.damaged:
         yield " It never returns."
 
 
-def _visible(facts: Facts, base: Base) -> Iterator[Inline]:
+def _visible(base: Base) -> Iterator[Inline]:
     """Leaves out the function's own stack, which no caller sees."""
-    for each in objects_of(facts, base):
+    for each in objects_of(base):
         if isinstance(each, Argument) or isinstance(node_of(each), ast.Global):
             yield _code(name_of(each) or "")
         elif not isinstance(node_of(each), ast.Alloca):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 N = TypeVar("N", bound=ast.Node)
 
 _INDEX = attrgetter("index")
+_EXACT_KINDS = {k for k in vars(ast).values() if isinstance(k, type) and not k.__subclasses__()}
 
 
 class _Used:
@@ -33,9 +34,13 @@ class _Used:
     __slots__ = ()
 
     @property
+    def module(self) -> Module:
+        return cast("Local", self).function.module
+
+    @property
     def uses(self) -> list[Use]:
         """In order. Uses as metadata and in debug records are included."""
-        local = cast(Local, self)
+        local = cast("Local", self)
         return local.function.uses.get(local.name or "", [])
 
     @property
@@ -248,6 +253,8 @@ class Function:
         return AttributeSet(self.node.result_attributes if self.node else ())
 
     def all(self, kind: type[N] | tuple[type[N], ...]) -> list[Instruction[N]]:
+        if kind in _EXACT_KINDS:
+            return list(self.by_kind.get(kind, ()))  # type: ignore[arg-type]
         groups = [group for own, group in self.by_kind.items() if issubclass(own, kind)]
         found = sorted(chain(*groups), key=_INDEX) if len(groups) > 1 else list(*groups)
         return cast("list[Instruction[N]]", found)

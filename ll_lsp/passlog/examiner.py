@@ -181,7 +181,7 @@ def _counts(stage: Stage, diagnostic: Diagnostic) -> bool:
         return diagnostic.code != "internal-error" and not diagnostic.span.text.startswith("<0x")
     if diagnostic.code in MISMATCHES:
         return diagnostic.severity is Severity.WARNING
-    return _is_undefined_at_once(diagnostic) and is_unconditional(stage, diagnostic)
+    return _is_undefined_at_once(diagnostic) and is_unconditional(diagnostic)
 
 
 def _is_undefined_at_once(diagnostic: Diagnostic) -> bool:

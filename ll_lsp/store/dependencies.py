@@ -27,6 +27,10 @@ class Dependencies:
         self.names: set[str] = set()
         """The names that the running computation has read."""
         self.places: set[Hashable] = set()
+        self.memo: dict[Hashable, Any] = {}
+        """Results that only the running computation may reuse, as it alone has their reads."""
+        self.outer_memo = self.memo
+        """What `memo` is while no computation runs. An edit or an eviction empties it."""
         self._entries: dict[Hashable, _Entry] = {}
         self.keys = self._entries.keys()
         self._readers: dict[Hashable, set[Hashable]] = {}
@@ -56,8 +60,8 @@ class Dependencies:
     def _compute(
         self, key: Hashable, compute: Callable[..., object], arguments: tuple[object, ...]
     ) -> _Entry:
-        outer = self.names, self.places
-        self.names, self.places = set(), set()
+        outer = self.names, self.places, self.memo
+        self.names, self.places, self.memo = set(), set(), {}
         try:
             entry = _Entry(compute(*arguments), tuple(self.names), tuple(self.places))
         except Exception:
@@ -65,7 +69,7 @@ class Dependencies:
             outer[1].update(self.places)
             raise
         finally:
-            self.names, self.places = outer
+            self.names, self.places, self.memo = outer
         self._entries[key] = entry
         for place in entry.places:
             self._readers.setdefault(place, set()).add(key)
@@ -75,6 +79,7 @@ class Dependencies:
         """Must not be called from within a computation."""
         self.names.clear()
         self.places.clear()
+        self.memo.clear()
         stale = [key for place in places for key in self._readers.pop(place, ())]
         if names:
             unaffected = names.isdisjoint

@@ -40,17 +40,22 @@ class Form:
     @cached_property
     def operands(self) -> list[ast.Value]:
         """The values that are part of no other value and of no attachment, as they are written."""
-        found: list[ast.Value] = []
         limit = min((a.start for a in self.all(ast.Attachment)), default=self.node.end)
-        for value in sorted(self.all(ast.Value), key=lambda value: (value.start, -value.end)):
-            if (found[-1].end if found else 0) <= value.start < limit:
-                found.append(value)
-        return found
+        return [value for value in outermost_values(self.all(ast.Value)) if value.start < limit]
 
     @cached_property
     def symbol_uses(self) -> list[ast.Symbol]:
         """The uses of the module's globals, types, metadata, attribute groups and comdats."""
         return self.all(ast.Symbol)
+
+
+def outermost_values(values: list[ast.Value]) -> list[ast.Value]:
+    """Those that are part of none of the others, in the order of the text."""
+    found: list[ast.Value] = []
+    for value in sorted(values, key=lambda value: (value.start, -value.end)):
+        if not found or value.start >= found[-1].end:
+            found.append(value)
+    return found
 
 
 def per_form(compute: Callable[[Form], T]) -> Callable[[Form], T]:

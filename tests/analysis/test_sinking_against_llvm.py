@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.sinking import can_sink
 from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.document import Document
@@ -121,7 +120,7 @@ def generated():
     shapes, texts = zip(*map(generate, range(FUNCTIONS)), strict=True)
     (module,) = Document(PRELUDE + "".join(texts)).modules
     functions = [f for f in all_functions(module) if "%own" in f.locals]
-    verdicts = [can_sink(Facts(module, f), f.locals["%v"]) for f in functions]
+    verdicts = [can_sink(f.locals["%v"]) for f in functions]
     return list(zip(shapes, texts, verdicts, strict=True))
 
 

@@ -209,7 +209,7 @@ def test_a_compilers_conditional_path_gets_a_hint():
 def test_unconditional_findings(body, expected):
     document = Document(module(body))
     (found,) = [d for d in checker.check(document) if d.severity == "warning"]
-    assert is_unconditional(document.modules[0], found) == expected
+    assert is_unconditional(found) == expected
 
 
 def test_the_undefined_behaviour_codes_exist():

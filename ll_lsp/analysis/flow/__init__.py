@@ -17,9 +17,9 @@ FULL_BUDGET = 1_000_000
 
 def trace(module: Module, start: Holder, backward: bool, budget: int = FULL_BUDGET) -> Trace:
     """`start` is an argument, an instruction or the name of a global."""
-    search = Search(module, backward, budget)
+    search = Search(module, start, backward, budget)
     first = Step(Move.START, *search.place_of(start))
-    search.add(State(None, search.adopt(start), ITSELF, backward), Link(None, first))
+    search.add(State(None, start, ITSELF, backward), Link(None, first))
     for state in search:
         (upward if state.up else downward).advance(search, state)
     return search.result()

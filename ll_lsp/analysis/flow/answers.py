@@ -40,7 +40,7 @@ class Outcome(StrEnum):
 
 class Step(NamedTuple):
     move: Move
-    statement: Statement[ast.Node]
+    statement: Statement
     node: ast.Node | None = None
 
     @property

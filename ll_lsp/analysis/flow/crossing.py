@@ -5,12 +5,12 @@ from typing import cast
 from ll_lsp.analysis.flow.answers import Move, Outcome, Step
 from ll_lsp.analysis.flow.positions import ANYWHERE, Position, moved
 from ll_lsp.analysis.flow.search import Caller, Entry, Exit, Link, Search, State
-from ll_lsp.analysis.flow.sites import Call, Site, operands_by_global, sites_of
+from ll_lsp.analysis.flow.sites import Site, operands_by_global, sites_of
 from ll_lsp.analysis.pointers import address_of, name_of
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument, Function, Instruction
-from ll_lsp.model.operands import Header
+from ll_lsp.model.operands import Header, as_call
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -20,18 +20,17 @@ LOCAL_LINKAGES = ("private", "internal")
 def go_up(
     search: Search,
     entry: Entry | None,
-    user: Instruction[ast.Node],
+    user: Instruction,
     operand: ast.Value,
     position: Position,
     link: Link,
 ) -> None:
     """Continues upward at whatever an operand names."""
-    facts = search.facts_of(user)
-    local = facts.function.definition(user, operand)
+    local = user.function.definition(user, operand)
     if isinstance(local, Argument | Instruction):
         search.add(State(entry, local, position, True), link)
         return
-    base, offset = address_of(facts, user, operand)
+    base, offset = address_of(user, operand)
     if position[1:] and (name := name_of(base)):
         search.add(State(None, name, moved(position, offset and -offset), True), link)
     elif isinstance(operand, ast.LocalRef):
@@ -42,7 +41,7 @@ def go_up(
         search.end_by(link, Outcome.UNKNOWN_MEMORY, None, user, operand)
 
 
-def _may_be_an_address(search: Search, user: Instruction[ast.Node], constant: ast.Value) -> bool:
+def _may_be_an_address(search: Search, user: Instruction, constant: ast.Value) -> bool:
     """`null` stands for no object, unless the instruction itself accesses it or counts from it."""
     if isinstance(constant, ast.Integer):
         return bool(constant.value) and search.can_point(constant.type)
@@ -56,8 +55,7 @@ def enter(
 ) -> None:
     """Into a body, by the argument at `index` or else upward by its result."""
     header = cast(Header, site.callee)
-    facts = search.facts(header)
-    function = facts.function
+    function = search.function_of(header)
     if header.node.linkage in REPLACEABLE:
         search.end(state, Outcome.UNKNOWN_CALLEE, function.name, site.call, site.pointer)
     if index is not None and index >= len(function.arguments):
@@ -72,7 +70,7 @@ def enter(
     if len(search.callers[entry]) > 1:
         return
     if index is None:
-        for ret in facts.all(ast.Ret):
+        for ret in function.all(ast.Ret):
             if value := ret.node.value:
                 link = Link(state, Step(Move.RETURN, ret, value), caller)
                 go_up(search, entry, ret, value, entry.position, link)
@@ -81,7 +79,7 @@ def enter(
         link = Link(state, Step(Move.PARAMETER, *search.place_of(argument)), caller)
         search.add(State(entry, argument, entry.position, False), link)
     else:
-        for call in facts.all(ast.Call):
+        for call in function.all(ast.Call):
             if call.callee_name.startswith("@llvm.va_start") and call.node.arguments:
                 link = Link(state, Step(Move.PARAMETER, call), caller)
                 go_up(search, entry, call, call.node.arguments[0].value, entry.position, link)
@@ -106,21 +104,19 @@ def leave(search: Search, function: Function, exit_: Exit) -> None:
     if function.node is None or function.node.linkage not in LOCAL_LINKAGES:
         search.end(exit_.state, Outcome.UNKNOWN_CALLER, function.name, *exit_.step[1:])
     for user in search.mentions(function.name):
-        sites = _sites_entering(search, user, function)
+        sites = _sites_entering(user, function)
         for site in sites:
             _come_back(search, exit_, site, None)
         if _takes_address(user, function, sites):
             search.end(exit_.state, Outcome.UNKNOWN_CALLER, function.name, user)
 
 
-def _sites_entering(search: Search, user: Statement[ast.Node], function: Function) -> list[Site]:
-    if not isinstance(user, Instruction) or not isinstance(user.node, ast.Call):
-        return []
-    sites = sites_of(search.facts_of(user), cast(Call, user))
-    return [site for site in sites if site.callee is function.header]
+def _sites_entering(user: Statement, function: Function) -> list[Site]:
+    call = as_call(user)
+    return [site for site in sites_of(call) if site.callee is function.header] if call else []
 
 
-def _takes_address(user: Statement[ast.Node], function: Function, sites: list[Site]) -> bool:
+def _takes_address(user: Statement, function: Function, sites: list[Site]) -> bool:
     pointers = [site.pointer for site in sites]
     return isinstance(user.node, ast.Broken) or any(
         user[ref] == function.name

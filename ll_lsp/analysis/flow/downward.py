@@ -18,8 +18,6 @@ from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
-_Instruction = Instruction[ast.Node]
-
 _ONLY_LOOKING = tuple(
     f"@llvm.{name}"
     for name in (
@@ -36,18 +34,17 @@ def advance(search: Search, state: State) -> None:
         for user in search.mentions(holder):
             _from_global(search, state, holder, user)
         return
-    facts = search.facts_of(holder)
-    if holder.name in facts.function.names_in_broken:
-        for broken in facts.all(ast.Broken):
+    if holder.name in holder.function.names_in_broken:
+        for broken in holder.function.all(ast.Broken):
             if holder.name in broken.slots and broken is not holder:
                 search.end(state, Outcome.BROKEN, None, broken)
-    for user, ref in facts.function.uses.get(holder.name or "", ()):
+    for user, ref in holder.uses:
         search.spend(1)
         if not search.is_spent:
             _Use(search, state, user, ref, state.position).follow()
 
 
-def _from_global(search: Search, state: State, name: str, user: Statement[ast.Node]) -> None:
+def _from_global(search: Search, state: State, name: str, user: Statement) -> None:
     node = user.node
     if isinstance(node, ast.Broken):
         search.end(state, Outcome.BROKEN, None, user)
@@ -55,7 +52,7 @@ def _from_global(search: Search, state: State, name: str, user: Statement[ast.No
         if user[ref] != name or isinstance(operand, ast.BlockAddress):
             continue
         if isinstance(user, Instruction):
-            base, offset = address_of(search.facts_of(user), user, operand)
+            base, offset = address_of(user, operand)
             position = moved(state.position, offset if name_of(base) == name else None)
             _Use(search, state, user, operand, position).follow()
         elif isinstance(node, ast.Alias):
@@ -75,7 +72,7 @@ class _Use:
         self,
         search: Search,
         state: State,
-        user: _Instruction,
+        user: Instruction,
         operand: ast.Value,
         position: Position,
     ) -> None:
@@ -86,7 +83,7 @@ class _Use:
 
     def follow(self) -> None:
         node, operand, position = self.user.node, self.operand, self.position
-        step = derivation(self.module, self.user)
+        step = derivation(self.user)
         if step and step[0] is operand:
             self._result(moved(position, step[1]))
             return
@@ -115,9 +112,9 @@ class _Use:
                 self._write(node.pointer, node.replacement)
             case ast.Ret():
                 exit_ = Exit(self.state, None, position, Step(Move.RETURN, self.user, operand))
-                crossing.leave(self.search, self.user.block.function, exit_)
+                crossing.leave(self.search, self.user.function, exit_)
             case ast.Resume() | ast.FuncletPad():
-                self._end(Outcome.UNKNOWN_CALLER, self.user.block.function.name)
+                self._end(Outcome.UNKNOWN_CALLER, self.user.function.name)
             case ast.Call():
                 self._call(cast(Call, self.user))
 
@@ -164,8 +161,7 @@ class _Use:
             self._up(value, inside, Move.STORE)
             self._result(inside, Move.LOAD)
             return
-        facts = self.search.facts_of(self.user)
-        slot = slot_of(facts, facts.function.definition(self.user, pointer))
+        slot = slot_of(self.user.operand(pointer).definition)
         if slot is None:
             self._up(pointer, positions.stored(self.module, self.position, value.type), Move.STORE)
             return
@@ -190,7 +186,7 @@ class _Use:
         if name in _LIBRARY_COPIES and len(node.arguments) == 3:
             self._copy(call, index)
             self._result(None if index else self.position)
-        for site in sites_of(self.search.facts_of(call), call):
+        for site in sites_of(call):
             for position, argument in enumerate(site.arguments):
                 if argument is node.arguments[index]:
                     self._hand_over(site, position)
@@ -228,7 +224,7 @@ class _Use:
                 self._up(arguments[1].value, positions.ITSELF, Move.STORE)
         elif kind == "va_start":
             if self.depth > 2 or (self.depth == 2 and self.search.backward):
-                function, inside = call.block.function, (ANYWHERE, *self.position[3:])
+                function, inside = call.function, (ANYWHERE, *self.position[3:])
                 exit_ = Exit(
                     self.state, len(function.arguments), inside, Step(Move.PARAMETER, call)
                 )

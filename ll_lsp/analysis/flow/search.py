@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
 from ll_lsp.analysis.flow.positions import ANYWHERE, Position
 from ll_lsp.analysis.flow.sites import Site
@@ -19,7 +18,7 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
 
-Holder = Argument | Instruction[ast.Node] | str
+Holder = Argument | Instruction | str
 """A value of a function, or the name of a global."""
 
 _MAX_INDIRECTIONS = 5
@@ -72,7 +71,7 @@ class Link(NamedTuple):
 
 
 class Search:
-    def __init__(self, module: Module, backward: bool, budget: int) -> None:
+    def __init__(self, module: Module, start: Holder, backward: bool, budget: int) -> None:
         self.module = module
         self.backward = backward
         self.callers: dict[Entry, list[Caller]] = {}
@@ -82,9 +81,11 @@ class Search:
         self._pending: deque[State] = deque()
         self._variants: Counter[object] = Counter()
         self._ends: dict[tuple[Outcome, str | None, Step], Link] = {}
-        self._facts: dict[Statement[ast.Node], Facts] = {}
         self._bodies: dict[Chunk, list[Function]] = {}
-        self._mentions: dict[str, list[Statement[ast.Node]]] = {}
+        self._mentions: dict[str, list[Statement]] = {}
+        if not isinstance(start, str):  # Its function costs none of the budget.
+            chunk = start.function.header.chunk
+            self._bodies[chunk] = functions_in(module, chunk)
 
     def __iter__(self) -> Iterator[State]:
         while self._pending:
@@ -129,7 +130,7 @@ class Search:
         state: State,
         outcome: Outcome,
         name: str | None,
-        statement: Statement[ast.Node],
+        statement: Statement,
         node: ast.Node | None = None,
     ) -> None:
         self.end_by(Link(state, None), outcome, name, statement, node)
@@ -139,12 +140,12 @@ class Search:
         link: Link,
         outcome: Outcome,
         name: str | None,
-        statement: Statement[ast.Node],
+        statement: Statement,
         node: ast.Node | None = None,
     ) -> None:
         self._ends.setdefault((outcome, name, Step(Move.END, statement, node)), link)
 
-    def place_of(self, holder: Holder) -> tuple[Statement[ast.Node], ast.Node | None]:
+    def place_of(self, holder: Holder) -> tuple[Statement, ast.Node | None]:
         if isinstance(holder, Argument):
             return holder.header, holder.name_node or holder.node
         if isinstance(holder, Instruction):
@@ -153,38 +154,19 @@ class Search:
         assert entity is not None
         return entity, getattr(entity.node, "name", None)
 
-    # The module lets go of bodies that it has not used lately, so the search holds its own.
-
-    def adopt(self, holder: Holder) -> Holder:
-        """The search's own object for a value. Its function costs none of the budget."""
-        if isinstance(holder, str):
-            return holder
-        header = holder.header if isinstance(holder, Argument) else holder.block.function.header
-        self._bodies[header.chunk] = functions_in(self.module, header.chunk)
-        function = self.facts(header).function
-        values = function.arguments if isinstance(holder, Argument) else function.statements
-        return values[holder.index]
-
     def _functions_in(self, chunk: Chunk) -> list[Function]:
+        """The store evicts bodies that it has not used lately, so the search holds its own."""
         if chunk not in self._bodies:
             has_bodies = self.module.section(chunk).has_bodies
             self.spend(has_bodies * len(chunk.text) // _CHARACTERS_PER_INSTRUCTION)
             self._bodies[chunk] = functions_in(self.module, chunk)
         return self._bodies[chunk]
 
-    def facts(self, header: Statement[ast.Node]) -> Facts:
+    def function_of(self, header: Statement) -> Function:
         """For a function that has a body."""
-        if header not in self._facts:
-            function = next(f for f in self._functions_in(header.chunk) if f.header is header)
-            self._facts[header] = Facts(self.module, function)
-        return self._facts[header]
+        return next(f for f in self._functions_in(header.chunk) if f.header is header)
 
-    def facts_of(self, local: Argument | Statement[ast.Node]) -> Facts:
-        if isinstance(local, Argument):
-            return self.facts(local.header)
-        return self.facts(cast("Instruction[ast.Node]", local).block.function.header)
-
-    def mentions(self, name: str) -> list[Statement[ast.Node]]:
+    def mentions(self, name: str) -> list[Statement]:
         """The statements that name a global, its definition included."""
         if name not in self._mentions:
             found = self._mentions[name] = []

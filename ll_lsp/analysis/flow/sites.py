@@ -2,17 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ll_lsp.analysis.call_targets import Targets, targets_of
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Header
+from ll_lsp.model.operands import Header, as_kind
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, Statement, per_form
+from ll_lsp.syntax.statement import Form, Statement, outermost_values, per_form
 
 Call = Instruction[ast.Call]
 
@@ -33,32 +32,30 @@ class Site(NamedTuple):
         return self.pointer is not self.call.node.callee
 
 
-def sites_of(facts: Facts, call: Call) -> list[Site]:
+def sites_of(call: Call) -> list[Site]:
     node = call.node
-    targets = _targets(facts, call)
+    targets = _targets(call)
     sites = [Site(call, header, node.callee, node.arguments) for header in targets.headers]
     if not targets.complete:
         sites.append(Site(call, None, node.callee, node.arguments))
     for header in targets.headers:
-        sites += _callbacks(facts, call, header)
+        sites += _callbacks(call, header)
     return sites
 
 
-def _targets(facts: Facts, call: Call) -> Targets:
+def _targets(call: Call) -> Targets:
     if callee := call.callee:
         return Targets([callee.header], not callee.replaceable)
-    if header := _function_in(facts, call, call.node.callee):
+    if header := _function_in(call, call.node.callee):
         return Targets([header], True)
-    return targets_of(facts.module, call)
+    return targets_of(call.module, call)
 
 
-def _function_in(facts: Facts, call: Call, value: ast.Value) -> Header | None:
-    base = origin_of(facts, call, value).base
-    is_function = isinstance(base, Statement) and isinstance(base.node, ast.FunctionHeader)
-    return cast(Header, base) if is_function else None
+def _function_in(call: Call, value: ast.Value) -> Header | None:
+    return as_kind(origin_of(call, value).base, ast.FunctionHeader)
 
 
-def _callbacks(facts: Facts, call: Call, broker: Header) -> Iterator[Site]:
+def _callbacks(call: Call, broker: Header) -> Iterator[Site]:
     """Each `!callback` entry is the callee's position, its arguments' positions, and a flag."""
     arguments = call.node.arguments
 
@@ -68,23 +65,23 @@ def _callbacks(facts: Facts, call: Call, broker: Header) -> Iterator[Site]:
     for attachment in broker.node.attachments:
         if attachment.kind.text != "!callback" or not broker.node.is_declaration:
             continue
-        for entry in _elements(facts.module, broker, attachment.metadata):
+        for entry in _elements(call.module, broker, attachment.metadata):
             numbers = [
                 constant_index(element.value) if isinstance(element, ast.ValueMetadata) else None
-                for _, element in _elements(facts.module, *entry)
+                for _, element in _elements(call.module, *entry)
             ]
             if len(numbers) < 2 or (pointer := argument(numbers[0])) is None:
                 continue
             passed = [argument(index) for index in numbers[1:-1]]
             if numbers[-1]:
                 passed += arguments[len(broker.node.parameters) :]
-            callee = _function_in(facts, call, pointer.value)
+            callee = _function_in(call, pointer.value)
             yield Site(call, callee, pointer.value, tuple(passed))
 
 
 def _elements(
-    module: Module, holder: Statement[ast.Node], metadata: ast.Metadata
-) -> list[tuple[Statement[ast.Node], ast.Metadata]]:
+    module: Module, holder: Statement, metadata: ast.Metadata
+) -> list[tuple[Statement, ast.Metadata]]:
     if isinstance(metadata, ast.MetadataRef) and (
         definition := module.find(holder[metadata], ast.MetadataDefinition)
     ):
@@ -96,11 +93,7 @@ def _elements(
 @per_form
 def operands_by_global(form: Form) -> list[tuple[ast.GlobalRef, ast.Value]]:
     """Each mention of a global, with the whole operand that it is part of."""
-    values = form.all(ast.Value)
-    outermost: list[ast.Value] = []
-    for value in sorted(values, key=lambda value: (value.start, -value.end)):
-        if not outermost or value.start >= outermost[-1].end:
-            outermost.append(value)
+    outermost = outermost_values(form.all(ast.Value))
     starts = [value.start for value in outermost]
     references = form.all(ast.GlobalRef)
     return [(ref, outermost[bisect_right(starts, ref.start) - 1]) for ref in references]

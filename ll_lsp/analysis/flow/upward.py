@@ -11,12 +11,9 @@ from ll_lsp.analysis.flow.search import Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Call, operands_by_global, sites_of
 from ll_lsp.analysis.pointers import derivation, is_constant, merged_operands, name_of
 from ll_lsp.analysis.reloads import Load, slot_of, stores_before
-from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
-
-_Instruction = Instruction[ast.Node]
 
 
 def advance(search: Search, state: State) -> None:
@@ -32,7 +29,7 @@ def advance(search: Search, state: State) -> None:
     elif state.position[1:] and _makes_an_address(search, holder.node):
         _turn(search, state)
         search.end(state, Outcome.UNKNOWN_MEMORY, None, holder, holder.name_node)
-    elif sources := list(_sources(search.module, holder, state.position)):
+    elif sources := list(_sources(holder, state.position)):
         is_read = isinstance(holder.node, ast.Load | ast.AtomicRmw | ast.CmpXchg | ast.VaArg)
         step = Step(Move.LOAD if is_read else Move.DERIVED, holder, holder.name_node)
         link = Link(state, None if state.position[1:] else step)
@@ -59,11 +56,9 @@ def _turn(search: Search, state: State) -> None:
         search.add(state._replace(up=False), Link(state, None))
 
 
-def _sources(
-    module: Module, instruction: _Instruction, position: Position
-) -> Iterator[tuple[ast.Value, Position]]:
-    node = instruction.node
-    if step := derivation(module, instruction):
+def _sources(instruction: Instruction, position: Position) -> Iterator[tuple[ast.Value, Position]]:
+    module, node = instruction.module, instruction.node
+    if step := derivation(instruction):
         yield step[0], moved(position, step[1] and -step[1])
         return
     yield from ((operand.value, position) for operand in merged_operands(instruction))
@@ -105,8 +100,7 @@ def _aggregate(
 
 
 def _from_slot(search: Search, state: State, load: Load) -> bool:
-    facts = search.facts_of(load)
-    slot = slot_of(facts, facts.function.definition(load, load.node.pointer))
+    slot = slot_of(load.operand(load.node.pointer).definition)
     if slot is None:
         return False
     for store in stores_before(slot, load):
@@ -122,12 +116,10 @@ def _from_slot(search: Search, state: State, load: Load) -> bool:
 
 def _argument(search: Search, state: State, argument: Argument) -> None:
     _turn(search, state)
-    is_copy = argument.node and attributes.find(argument.node.attributes, "byval")
-    if is_copy and len(state.position) == 2 and not search.backward:
+    if "byval" in argument.attributes and len(state.position) == 2 and not search.backward:
         return
     step = Step(Move.PARAMETER, *search.place_of(argument))
-    function = search.facts_of(argument).function
-    crossing.leave(search, function, Exit(state, argument.index, state.position, step))
+    crossing.leave(search, argument.function, Exit(state, argument.index, state.position, step))
 
 
 def _result(search: Search, state: State, call: Call) -> None:
@@ -139,7 +131,7 @@ def _result(search: Search, state: State, call: Call) -> None:
             link = Link(state, step)
             crossing.go_up(search, state.entry, call, argument.value, state.position, link)
             return
-    for site in sites_of(search.facts_of(call), call):
+    for site in sites_of(call):
         if site.is_callback:
             continue
         if site.callee is None:

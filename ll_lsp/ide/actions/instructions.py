@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import markers
 from ll_lsp.analysis.reloads import is_marker
 from ll_lsp.analysis.sinking import can_sink, insertion_point
@@ -21,8 +20,8 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
     instruction = cursor.instruction if cursor else None
     if cursor is None or instruction is None or not isinstance(instruction.node, ast.Instruction):
         return
-    facts = Facts(cursor.module, instruction.block.function)
-    verdict = can_sink(facts, instruction)
+    function = instruction.function
+    verdict = can_sink(instruction)
     if (target := verdict.target) and not verdict.blockers:
         move = moved(instruction, insertion_point(target), "sunk")
         yield Action(titled(f"Sink into {target.name}", move), "refactor.rewrite", lambda: move)
@@ -30,11 +29,11 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
         instruction.node, ast.LandingPad | ast.FuncletPad
     ):
         return
-    title, doomed = "Delete instruction", deletion.with_dependants(facts, instruction)
+    title, doomed = "Delete instruction", deletion.with_dependants(instruction)
     if is_marker(instruction):
-        calls = ([marker.call for marker in own] for own in markers(facts).values())
+        calls = ([marker.call for marker in own] for own in markers(function).values())
         if together := next((own for own in calls if instruction in own), None):
             title, doomed = "Delete this object's lifetime markers", [*together]
     if doomed:
-        title = deletion.titled_removal(title, facts.function, doomed)
-        yield Action(title, "refactor.rewrite", lambda: deletion.removal(facts, doomed))
+        title = deletion.titled_removal(title, function, doomed)
+        yield Action(title, "refactor.rewrite", lambda: deletion.removal(function, doomed))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple, cast
 
+from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import (
     Access,
     all_definite_accesses,
@@ -11,7 +12,6 @@ from ll_lsp.analysis.accesses import (
     is_volatile,
     memory_intrinsics,
 )
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import (
     Address,
     is_constant,
@@ -23,22 +23,22 @@ from ll_lsp.analysis.pointers import (
 )
 from ll_lsp.analysis.values import (
     is_null,
+    is_unreachable_marker,
     known_integer,
     origin_of,
     traceable_accesses,
     undefined_word,
 )
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model import attributes
-from ll_lsp.model.function import Instruction
+from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.sizes import size_of
 from ll_lsp.rules.behaviour import realignment
-from ll_lsp.rules.behaviour.checking import body_check, defined_here, promises, when_run
-from ll_lsp.rules.behaviour.leftovers import is_unreachable_marker
+from ll_lsp.rules.behaviour.checking import defined_here, when_run
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -77,8 +77,6 @@ _JUDGED = frozenset(
 )
 _VERBS = {READ: "reads", WRITE: "writes", READ | WRITE: "updates"}
 
-_Instruction = Instruction[ast.Node]
-
 
 class _Fault(NamedTuple):
     message: str
@@ -87,32 +85,32 @@ class _Fault(NamedTuple):
     """What the address really has, if that is the trouble."""
 
 
-@body_check
-def through_pointers(facts: Facts) -> Findings:
+@function_check(INVALID_ACCESS)
+def through_pointers(function: Function) -> Findings:
     sound: set[tuple[object, ...]] = set()
-    for instruction, access in _suspects(facts):
-        address = origin_of(facts, instruction, access.pointer)
+    for instruction, access in _suspects(function):
+        address = origin_of(instruction, access.pointer)
         node = node_of(address.base)
         key = (access, node, address.offset)
         if type(node) not in _JUDGED or key in sound:
             continue
-        fault = _fault(facts, instruction, access, address)
+        fault = _fault(instruction, access, address)
         if fault is None:
             sound.add(key)
         elif not is_unreachable_marker(instruction.node):
-            yield _finding(facts, instruction, access, address, fault)
+            yield _finding(instruction, access, address, fault)
 
 
-@body_check
-def constant_spaces(facts: Facts) -> Findings:
-    if not _is_for_amdgpu(facts.module):
+@function_check(INVALID_ACCESS)
+def constant_spaces(function: Function) -> Findings:
+    if not _is_for_amdgpu(function.module):
         return
-    for instruction, access in all_definite_accesses(facts):
+    for instruction, access in all_definite_accesses(function):
         pointer = access.pointer.type
         space = pointer.space if isinstance(pointer, types.PointerType) else 0
         if access.mode & WRITE and space in _AMDGPU_CONSTANT_SPACES:
             message = f"this writes through `{pointer}`, which is constant memory on AMDGPU"
-            yield when_run(INVALID_ACCESS, facts, instruction, access.pointer, message)
+            yield when_run(INVALID_ACCESS, instruction, access.pointer, message)
 
 
 @derived
@@ -120,14 +118,14 @@ def _is_for_amdgpu(module: Module) -> bool:
     return module.triple.startswith(("amdgcn", "r600"))
 
 
-def _suspects(facts: Facts) -> Iterator[tuple[_Instruction, Access]]:
-    for instruction, root in traceable_accesses(facts):
+def _suspects(function: Function) -> Iterator[tuple[Instruction, Access]]:
+    for instruction, root in traceable_accesses(function):
         if type(root) is not Instruction or not _is_plainly_sound(instruction, root):
-            for access in definite_accesses(facts.module, instruction):
+            for access in definite_accesses(instruction):
                 yield instruction, access
-    for call in facts.all(ast.Call):
+    for call in function.all(ast.Call):
         for pointer, type_ in _returned_through(call.form):
-            size = size_of(facts.module, type_)
+            size = size_of(function.module, type_)
             if size and size.stored and not size.scalable:
                 yield call, Access(pointer, WRITE, size.stored)
 
@@ -141,7 +139,7 @@ def _returned_through(form: Form) -> list[tuple[ast.Value, types.Type]]:
     ]
 
 
-def _is_plainly_sound(instruction: _Instruction, root: _Instruction) -> bool:
+def _is_plainly_sound(instruction: Instruction, root: Instruction) -> bool:
     """Whether it loads or stores a whole alloca, or reads through a phi of different values."""
     node, slot = cast("ast.Load | ast.Store", instruction.node), root.node
     if type(slot) is ast.Phi and type(node) is ast.Load:
@@ -156,13 +154,10 @@ def _is_plainly_sound(instruction: _Instruction, root: _Instruction) -> bool:
     )
 
 
-def _finding(
-    facts: Facts, instruction: _Instruction, access: Access, address: Address, fault: _Fault
-) -> Finding:
+def _finding(instruction: Instruction, access: Access, address: Address, fault: _Fault) -> Finding:
     fixes = partial(realignment.fixes, instruction, access, address, fault.alignment)
     return when_run(
         INVALID_ACCESS,
-        facts,
         instruction,
         access.pointer,
         fault.message,
@@ -172,14 +167,14 @@ def _finding(
     )
 
 
-def _fault(
-    facts: Facts, instruction: _Instruction, access: Access, address: Address
-) -> _Fault | None:
+def _fault(instruction: Instruction, access: Access, address: Address) -> _Fault | None:
     node, verb, name = node_of(address.base), _VERBS[access.mode], name_of(address.base)
     if isinstance(node, ast.Keyword | ast.Integer):
-        fault = _constant_address(facts, access.pointer, address, f"this {verb} through")
+        fault = _constant_address(
+            instruction.function, access.pointer, address, f"this {verb} through"
+        )
         if fault and isinstance(instruction.node, ast.Call) and access.size is None:
-            return _of_unknown_length(facts, instruction, instruction.node, fault)
+            return _of_unknown_length(instruction, instruction.node, fault)
         # A volatile access to address zero is how a program crashes on purpose.
         return fault and fault._replace(hint=fault.hint or is_volatile(instruction))
     if isinstance(node, ast.BlockAddress):
@@ -190,13 +185,13 @@ def _fault(
         return _Fault(f"this {verb} `{name}`, which is `constant`: the write may vanish or crash")
     if address.offset is None or not isinstance(node, ast.Alloca | ast.Variable):
         return None
-    size, start = object_size(facts.module, address.base), address.offset
+    size, start = object_size(instruction.module, address.base), address.offset
     if size is not None and access.size and not 0 <= start <= size - access.size:
         where = f"{_bytes(access.size)} at offset {start}"
         # An empty variable marks where a section or a GPU's dynamic shared memory starts.
         is_label = size == 0 and isinstance(node, ast.Variable)
         return _Fault(f"this {verb} {where} of `{name}`, which has only {_bytes(size)}", is_label)
-    alignment = _alignment(facts.module, node)
+    alignment = _alignment(instruction.module, node)
     actual = alignment and min(alignment, start & -start or alignment)
     if actual and access.alignment and access.alignment > actual:
         what = f"offset {start} of `{name}`" if start else f"`{name}`"
@@ -208,19 +203,17 @@ def _fault(
     return None
 
 
-def _of_unknown_length(
-    facts: Facts, call: _Instruction, node: ast.Call, fault: _Fault
-) -> _Fault | None:
+def _of_unknown_length(call: Instruction, node: ast.Call, fault: _Fault) -> _Fault | None:
     """Copying nothing is defined for any pointer, and empty containers do it all the time."""
     if not call.callee_name.startswith("@llvm.mem") or len(node.arguments) < 3:
         return fault
-    if known_integer(facts, call, node.arguments[2].value):
+    if known_integer(call, node.arguments[2].value):
         return fault
     return _Fault(f"{fault.message} unless the length is 0", hint=True)
 
 
 def _constant_address(
-    facts: Facts, pointer: ast.Value, address: Address, action: str
+    function: Function, pointer: ast.Value, address: Address, action: str
 ) -> _Fault | None:
     node, offset = node_of(address.base), address.offset
     if word := undefined_word(node):
@@ -233,7 +226,10 @@ def _constant_address(
     written = (pointer.type, cast(ast.Value, node).type)
     if not is_null(node) or any(isinstance(t, types.PointerType) and t.space for t in written):
         return None
-    if promises(facts).properties & {"null_pointer_is_valid", '"null-pointer-is-valid"'}:
+    if contracts.of_function(function).properties & {
+        "null_pointer_is_valid",
+        '"null-pointer-is-valid"',
+    }:
         return None
     if offset is None or not 0 <= offset < _NULL_PAGE:
         return _Fault(f"{action} an offset from `null`, which points into no object", hint=True)
@@ -261,13 +257,13 @@ def _bytes(count: int) -> str:
     return "1 byte" if count == 1 else f"{count} bytes"
 
 
-@body_check
-def overlapping_copies(facts: Facts) -> Findings:
-    for name, call in memory_intrinsics(facts):
-        accesses = definite_accesses(facts.module, call) if name == "memcpy" else ()
+@function_check(INVALID_ACCESS)
+def overlapping_copies(function: Function) -> Findings:
+    for name, call in memory_intrinsics(function):
+        accesses = definite_accesses(call) if name == "memcpy" else ()
         if len(accesses) != 2:
             continue
-        target, source = (origin_of(facts, call, access.pointer) for access in accesses)
+        target, source = (origin_of(call, access.pointer) for access in accesses)
         if target.base is not source.base or not name_of(target.base):
             continue
         if target.offset is None or source.offset is None:
@@ -279,31 +275,31 @@ def overlapping_copies(facts: Facts) -> Findings:
             message = "source and destination overlap, which only `llvm.memmove` allows"
         else:
             continue
-        yield when_run(INVALID_ACCESS, facts, call, call.node.callee, message, hint=not distance)
+        yield when_run(INVALID_ACCESS, call, call.node.callee, message, hint=not distance)
 
 
-@body_check
-def control_transfers(facts: Facts) -> Findings:
-    for call in facts.all(ast.Call):
+@function_check(INVALID_ACCESS)
+def control_transfers(function: Function) -> Findings:
+    for call in function.all(ast.Call):
         callee = call.node.callee
         if type(callee) is ast.GlobalRef:
             continue
-        address = origin_of(facts, call, callee)
+        address = origin_of(call, callee)
         fault = None
         if isinstance(address.base, ast.BlockAddress):
             fault = _Fault("this calls a `blockaddress`, which is only good for branching")
         elif isinstance(address.base, ast.Keyword | ast.Integer) and not call.node.space:
-            fault = _constant_address(facts, callee, address, "this calls")
+            fault = _constant_address(function, callee, address, "this calls")
         if fault:
-            yield when_run(INVALID_ACCESS, facts, call, callee, fault.message, hint=fault.hint)
-    for branch in facts.all(ast.IndirectBr):
+            yield when_run(INVALID_ACCESS, call, callee, fault.message, hint=fault.hint)
+    for branch in function.all(ast.IndirectBr):
         node = branch.node
-        target = node_of(origin_of(facts, branch, node.address).base)
+        target = node_of(origin_of(branch, node.address).base)
         if isinstance(target, ast.Keyword | ast.Integer | ast.Global):
             message = "this is not a `blockaddress`, so branching to it is undefined behaviour"
-            yield when_run(INVALID_ACCESS, facts, branch, node.address, message)
+            yield when_run(INVALID_ACCESS, branch, node.address, message)
         elif not node.destinations:
             message = (
                 "this `indirectbr` lists no destination, so reaching it is undefined behaviour"
             )
-            yield when_run(INVALID_ACCESS, facts, branch, node.keyword, message)
+            yield when_run(INVALID_ACCESS, branch, node.keyword, message)

@@ -1,11 +1,9 @@
 """Which findings are undefined behaviour, and whether every call of their function meets them."""
 
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Severity
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
 
 UNDEFINED_BEHAVIOUR = frozenset(
     {
@@ -18,11 +16,11 @@ UNDEFINED_BEHAVIOUR = frozenset(
 """The codes whose warnings mean that running the instruction is undefined."""
 
 
-def is_unconditional(module: Module, diagnostic: Diagnostic) -> bool:
+def is_unconditional(diagnostic: Diagnostic) -> bool:
     """Whether it warns of undefined behaviour that no path from its function's entry avoids."""
     if diagnostic.code not in UNDEFINED_BEHAVIOUR or diagnostic.severity is not Severity.WARNING:
         return False
     instruction = diagnostic.span.anchor
     if not isinstance(instruction, Instruction):
         return False
-    return how_often(Facts(module, instruction.block.function), instruction) is Runs.ALWAYS
+    return how_often(instruction) is Runs.ALWAYS

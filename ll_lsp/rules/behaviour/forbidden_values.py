@@ -5,28 +5,30 @@ from itertools import combinations
 from typing import cast
 
 from ll_lsp.analysis import contracts
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import address_of, name_of, root_of
+from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import undefined_word
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import WRITE
-from ll_lsp.model.function import Instruction
-from ll_lsp.rules.behaviour.checking import body_check, is_compiled, promises, when_run
+from ll_lsp.model.function import Function, Instruction
+from ll_lsp.rules.behaviour.checking import when_run
 from ll_lsp.rules.behaviour.promises import BROKEN_PROMISE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
 
-@body_check
-def constants(facts: Facts) -> Findings:
-    for call in facts.all(ast.Call):
+@function_check(BROKEN_PROMISE)
+def constants(function: Function) -> Findings:
+    for call in function.all(ast.Call):
         for index, value in _suspect_arguments(call.form):
             contract = contracts.of_call(call)
-            yield from _against(facts, call, value, contract.parameter(index), "parameter")
-    for ret in facts.all(ast.Ret):
+            yield from _against(call, value, contract.parameter(index), "parameter")
+    for ret in function.all(ast.Ret):
         if ret.node.value and _is_suspect(ret.node.value):
-            yield from _against(facts, ret, ret.node.value, promises(facts).result, "result")
+            yield from _against(
+                ret, ret.node.value, contracts.of_function(function).result, "result"
+            )
 
 
 @per_form
@@ -48,8 +50,7 @@ def _words(value: ast.Value) -> Iterator[str]:
 
 
 def _against(
-    facts: Facts,
-    instruction: Instruction[ast.Node],
+    instruction: Instruction,
     value: ast.Value,
     attributes: frozenset[str],
     place: str,
@@ -58,7 +59,9 @@ def _against(
     forbidding = ["dereferenceable", "noundef", "dereferenceable_or_null"]
     if word == "null":
         is_address = isinstance(value.type, types.PointerType) and value.type.space > 0
-        is_address |= "null_pointer_is_valid" in promises(facts).properties
+        is_address |= (
+            "null_pointer_is_valid" in contracts.of_function(instruction.function).properties
+        )
         forbidding = ["nonnull"] if is_address else ["nonnull", "dereferenceable"]
     broken = next((name for name in forbidding if name in attributes), None)
     if broken is None:
@@ -67,20 +70,20 @@ def _against(
     consequence = "is undefined behaviour" if is_undefined else "makes it `poison`"
     message = f"`{word}` for a {place} that is `{broken}` {consequence}"
     # Front ends pass `undef` for what they know to be unused, such as a bare lambda's `this`.
-    hint = word == "undef" and is_compiled(facts)
-    yield when_run(BROKEN_PROMISE, facts, instruction, value, message, hint=hint)
+    hint = word == "undef" and is_compiled(instruction.function)
+    yield when_run(BROKEN_PROMISE, instruction, value, message, hint=hint)
 
 
-@body_check
-def aliased_arguments(facts: Facts) -> Findings:
-    for call in facts.all(ast.Call):
+@function_check(BROKEN_PROMISE)
+def aliased_arguments(function: Function) -> Findings:
+    for call in function.all(ast.Call):
         pointers = _pointer_arguments(call.form)
         if not pointers or call.callee_name.startswith("@llvm.mem"):
             continue
-        roots = {root_of(facts.function, call, value) for _, value in pointers}
+        roots = {root_of(call, value) for _, value in pointers}
         if len(roots) == len(pointers):
             continue
-        addresses = [address_of(facts, call, value) for _, value in pointers]
+        addresses = [address_of(call, value) for _, value in pointers]
         if len(set(addresses)) == len(addresses):
             continue
         contract = contracts.of_call(call)
@@ -92,7 +95,7 @@ def aliased_arguments(facts: Facts) -> Findings:
             if "noalias" in names and "byval" not in names and all(modes) and max(modes) >= WRITE:
                 message = "this pointer is also another argument, and one of the two is `noalias`: "
                 message += "it is undefined for the callee to write through one and use the other"
-                yield when_run(BROKEN_PROMISE, facts, call, other[1], message, hint=True)
+                yield when_run(BROKEN_PROMISE, call, other[1], message, hint=True)
                 break
 
 

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.pointers import is_constant, is_definitive
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm import types
-from ll_lsp.model.function import Instruction
+from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
-from ll_lsp.rules.behaviour.checking import body_check, defined_here, when_run
+from ll_lsp.rules.behaviour.checking import defined_here, when_run
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
@@ -72,27 +71,27 @@ class _Wanted(NamedTuple):
     """The likeliest first."""
 
 
-@body_check
-def formats(facts: Facts) -> Findings:
-    for call in facts.all(ast.Call):
+@function_check(FORMAT_MISMATCH)
+def formats(function: Function) -> Findings:
+    for call in function.all(ast.Call):
         position = _FORMAT_POSITIONS.get(call.callee_name)
         if position is not None and position < len(call.node.arguments):
-            yield from _check_call(facts, call, position)
+            yield from _check_call(call, position)
 
 
-def _check_call(facts: Facts, call: Instruction[ast.Call], position: int) -> Findings:
-    module, node = facts.module, call.node
+def _check_call(call: Instruction[ast.Call], position: int) -> Findings:
+    module, node = call.module, call.node
     callee = module.find(call.callee_name, ast.FunctionHeader)
     if not callee or not callee.node.is_declaration or module.triple.startswith(_OWN_CONVENTIONS):
         return
     if not callee.node.signature.variadic or len(callee.node.parameters) != position + 1:
         return
-    base, offset = origin_of(facts, call, node.arguments[position].value)
+    base, offset = origin_of(call, node.arguments[position].value)
     text = _string_at(base, offset) if isinstance(base, Statement) else None
     wanted = None if text is None else _conversions(module, text)
     if wanted is None:
         return
-    report = partial(when_run, FORMAT_MISMATCH, facts, call, left_by_compilers=False)
+    report = partial(when_run, FORMAT_MISMATCH, call, left_by_compilers=False)
     related = defined_here(base)
     given = node.arguments[position + 1 :]
     for argument, conversion in zip(given, wanted, strict=False):
@@ -115,7 +114,7 @@ def _check_call(facts: Facts, call: Instruction[ast.Call], position: int) -> Fin
         yield report(given[len(wanted)], message, hint=True, related=related)
 
 
-def _string_at(variable: Statement[ast.Node], offset: int | None) -> str | None:
+def _string_at(variable: Statement, offset: int | None) -> str | None:
     node = variable.node
     if not isinstance(node, ast.Variable) or not is_constant(variable) or not is_definitive(node):
         return None
@@ -169,7 +168,7 @@ def _conversions_of(
         return
     value = argument.value
     stem = call[value] if isinstance(value, ast.LocalRef) else "%argument"
-    name = fresh_name(call.block.function, stem, "ext" if opcode.endswith("ext") else "conv")
+    name = fresh_name(call.function, stem, "ext" if opcode.endswith("ext") else "conv")
     line = f"{name} = {opcode} {actual} {call.text(value)} to {expected}"
     change = [edits.insert_before(call, line), Edit(call.span(argument), f"{expected} {name}")]
     yield Fix(f"Convert it to `{expected}` with `{opcode}`", change)

@@ -6,20 +6,20 @@ from functools import partial
 from typing import cast
 
 from ll_lsp.analysis.accesses import Access, definite_accesses, footprint, memory_intrinsic
-from ll_lsp.analysis.facts import Facts, per_function
 from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, markers_before
 from ll_lsp.analysis.pointers import Base, name_of, root_of
+from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.analysis.values import origin_of, traceable_accesses
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit import deletion, edits, naming
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ
 from ll_lsp.model.availability import reaches
 from ll_lsp.model.function import Argument, Function, Instruction, Local
-from ll_lsp.model.module import Module
-from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
+from ll_lsp.model.memos import per_function
+from ll_lsp.rules.behaviour.checking import when_run
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -59,7 +59,6 @@ OUTSIDE_LIFETIME = Rule(
     "of the object's markers (safe: it then lives for the whole call).",
 )
 
-_Instruction = Instruction[ast.Node]
 _MAX_NOTES = 3
 _MAX_PER_OBJECT = 20
 """Each finding searches the function for its marker, and one fix mends them all."""
@@ -70,54 +69,56 @@ _TAKES_NOTE_OF_ADDRESS = re.compile(
 """Calls that register, tag or shadow a stack slot, and need no live object in it."""
 
 
-@body_check
-def dead_accesses(facts: Facts) -> Findings:
-    if not facts.function.edges_known or not markers(facts):
+@function_check(OUTSIDE_LIFETIME)
+def dead_accesses(function: Function) -> Findings:
+    if not function.edges_known or not markers(function):
         return
-    reported: dict[Base, set[_Instruction]] = {}
-    for instruction, access, base in sorted(_dead_accesses(facts), key=lambda dead: dead[0].index):
+    reported: dict[Base, set[Instruction]] = {}
+    for instruction, access, base in sorted(
+        _dead_accesses(function), key=lambda dead: dead[0].index
+    ):
         own = reported.setdefault(base, set())
-        if instruction not in own and len(own) < _MAX_PER_OBJECT and not _has_broken_marker(facts):
+        if (
+            instruction not in own
+            and len(own) < _MAX_PER_OBJECT
+            and not _has_broken_marker(function)
+        ):
             own.add(instruction)
-            yield _finding(facts, instruction, access, base)
+            yield _finding(instruction, access, base)
 
 
-def _has_broken_marker(facts: Facts) -> bool:
-    return any("lifetime" in name for name in facts.function.names_in_broken)
+def _has_broken_marker(function: Function) -> bool:
+    return any("lifetime" in name for name in function.names_in_broken)
 
 
 @per_function
-def _dead_accesses(facts: Facts) -> list[tuple[_Instruction, Access, Base]]:
-    marked, liveness = markers(facts), Liveness(facts)
+def _dead_accesses(function: Function) -> list[tuple[Instruction, Access, Base]]:
+    marked, liveness = markers(function), Liveness(function)
 
-    def may_be_dead(root: Local | None, at: _Instruction) -> bool:
+    def may_be_dead(root: Local | None, at: Instruction) -> bool:
         if type(root) is Instruction and type(root.node) is ast.Alloca:
             return root in marked and liveness.is_dead(root, at)
         return type(root) is not Argument
 
     candidates = [
         (instruction, access)
-        for instruction, root in traceable_accesses(facts)
+        for instruction, root in traceable_accesses(function)
         if may_be_dead(root, instruction)
-        for access in definite_accesses(facts.module, instruction)
+        for access in definite_accesses(instruction)
     ]
-    for call in facts.all(ast.Call):
+    for call in function.all(ast.Call):
         if not memory_intrinsic(call.callee_name):
             for access in _pointers_passed(call.form):
-                if may_be_dead(root_of(facts.function, call, access.pointer), call):
+                if may_be_dead(root_of(call, access.pointer), call):
                     candidates.append((call, access))
     return [
         (instruction, access, base)
         for instruction, access in candidates
-        if (base := origin_of(facts, instruction, access.pointer).base) in marked
+        if (base := origin_of(instruction, access.pointer).base) in marked
         and liveness.is_dead(base, instruction)
-        and facts.function.dominators.is_reachable(instruction.block)
-        and not _only_takes_note(instruction)
+        and function.dominators.is_reachable(instruction.block)
+        and not _TAKES_NOTE_OF_ADDRESS.match(instruction.callee_name)
     ]
-
-
-def _only_takes_note(instruction: _Instruction) -> bool:
-    return _TAKES_NOTE_OF_ADDRESS.match(instruction.callee_name) is not None
 
 
 @per_form
@@ -128,8 +129,8 @@ def _pointers_passed(form: Form) -> list[Access]:
     return [Access(pointer, 0) for pointer in pointers if isinstance(pointer, ast.LocalRef)]
 
 
-def _finding(facts: Facts, instruction: _Instruction, access: Access, base: Base) -> Finding:
-    own = markers(facts)[base]
+def _finding(instruction: Instruction, access: Access, base: Base) -> Finding:
+    own = markers(instruction.function)[base]
     ends = markers_before(own, instruction)
     starts = [marker for marker in markers_after(own, instruction) if marker.starts]
     is_early = not ends or (bool(starts) and not any(reaches(m.call, instruction) for m in ends))
@@ -139,56 +140,57 @@ def _finding(facts: Facts, instruction: _Instruction, access: Access, base: Base
     verb = ("passed to a call", "read", "written", "updated")[access.mode]
     return when_run(
         OUTSIDE_LIFETIME,
-        facts,
         instruction,
         access.pointer,
         f"`{name_of(base)}` is {verb} {when}, when its memory may belong to another object",
-        hint=_may_be_harmless(facts, instruction, access, is_early),
+        hint=_may_be_harmless(instruction, access, is_early),
         left_by_compilers=False,
         related=[Related(marker.call.span(), note) for marker in culprits[:_MAX_NOTES]],
-        fixes=partial(_fixes, facts.module, facts.function, instruction, base, culprits),
+        fixes=partial(_fixes, instruction, base, culprits),
     )
 
 
-def _may_be_harmless(
-    facts: Facts, instruction: _Instruction, access: Access, is_early: bool
-) -> bool:
+def _may_be_harmless(instruction: Instruction, access: Access, is_early: bool) -> bool:
     if not access.mode:
-        touched = footprint(facts, instruction).accesses
+        touched = footprint(instruction).accesses
         return all(other.pointer is not access.pointer for other in touched)
-    if access.mode != READ or not is_compiled(facts):
+    if access.mode != READ or not is_compiled(instruction.function):
         return False
     # Reading a dead object is only poison, so the optimiser hoists loads above their conditions.
-    uses = facts.function.uses.get(instruction.name or "", ())
-    return is_early or all(isinstance(use.user.node, ast.Select | ast.Phi) for use in uses)
+    return is_early or all(
+        isinstance(user.node, ast.Select | ast.Phi) for user in instruction.users
+    )
 
 
-def _fixes(
-    module: Module, function: Function, access: _Instruction, base: Base, culprits: list[Marker]
-) -> Iterator[Fix]:
-    facts = Facts(module, function)
-    if len(culprits) == 1 and (moved := _moved(facts, access, base, culprits[0])):
+def _fixes(access: Instruction, base: Base, culprits: list[Marker]) -> Iterator[Fix]:
+    if len(culprits) == 1 and (moved := _moved(access, base, culprits[0])):
         yield moved
-    every = [marker.call for marker in markers(facts)[base]]
+    every = [marker.call for marker in markers(access.function)[base]]
     title = f"Remove the lifetime markers of `{name_of(base)}`"
-    yield Fix(title, deletion.removal(facts, every), safe=True)
+    yield Fix(title, deletion.removal(access.function, every), safe=True)
 
 
-def _moved(facts: Facts, access: _Instruction, base: Base, marker: Marker) -> Fix | None:
+def _moved(access: Instruction, base: Base, marker: Marker) -> Fix | None:
     """Moves a marker past all the dead accesses that share a block with this one."""
     call = marker.call
-    dead = [instruction for instruction, _, target in _dead_accesses(facts) if target is base]
+    dead = [
+        instruction for instruction, _, target in _dead_accesses(access.function) if target is base
+    ]
     if marker.starts:
         run = [i for i in dead if i.block is access.block and i.index <= access.index]
-        run = [i for i in run if markers_after(markers(facts)[base], i) == [marker]] or [access]
-        return _moved_up(facts, call, min(run, key=lambda i: i.index))
+        run = [i for i in run if markers_after(markers(access.function)[base], i) == [marker]] or [
+            access
+        ]
+        return _moved_up(call, min(run, key=lambda i: i.index))
     run = [i for i in dead if i.block is access.block and i.index >= access.index]
-    run = [i for i in run if markers_before(markers(facts)[base], i) == [marker]] or [access]
+    run = [i for i in run if markers_before(markers(access.function)[base], i) == [marker]] or [
+        access
+    ]
     last = max(run, key=lambda i: i.index)
     later = flood(last.block.successors, lambda block: block.successors)
     if last is last.block.terminator or not reaches(call, last):
         return None
-    if call.block is not last.block and last.block in cycles(facts):
+    if call.block is not last.block and last.block in cycles(access.function):
         return None
     if any(i.block in later and i.block is not last.block for i in dead):
         return None
@@ -196,16 +198,16 @@ def _moved(facts: Facts, access: _Instruction, base: Base, marker: Marker) -> Fi
     return Fix("Move `llvm.lifetime.end` after the last access", move)
 
 
-def _moved_up(facts: Facts, call: Instruction[ast.Call], first: _Instruction) -> Fix | None:
-    pointer = facts.function.definition(call, call.node.arguments[-1].value)
-    if not reaches(first, call) or (call.block is not first.block and first.block in cycles(facts)):
+def _moved_up(call: Instruction[ast.Call], first: Instruction) -> Fix | None:
+    pointer = call.function.definition(call, call.node.arguments[-1].value)
+    if not reaches(first, call) or (
+        call.block is not first.block and first.block in cycles(call.function)
+    ):
         return None
-    moving: list[_Instruction] = [call]
+    moving: list[Instruction] = [call]
     if isinstance(pointer, Instruction) and not reaches(pointer, first):
         node = pointer.node
-        source = (
-            facts.function.definition(pointer, node.operand) if type(node) is ast.Cast else None
-        )
+        source = call.function.definition(pointer, node.operand) if type(node) is ast.Cast else None
         is_free = isinstance(source, Instruction) and reaches(source, first)
         if not is_free:
             return None

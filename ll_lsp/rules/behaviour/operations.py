@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.accesses import memory_intrinsics
-from ll_lsp.analysis.facts import Facts
+from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import known_integer, original, undefined_word
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.function import Instruction
+from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.value_types import constant_index
-from ll_lsp.rules.behaviour.checking import body_check, is_compiled, when_run
+from ll_lsp.rules.behaviour.checking import when_run
 from ll_lsp.syntax import ast
 
 UNDEFINED_OPERATION = Rule(
@@ -39,28 +39,26 @@ _DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
 _SHIFTS = frozenset({"shl", "lshr", "ashr"})
 
 
-@body_check
-def arithmetic(facts: Facts) -> Findings:
-    for instruction in facts.all(ast.Binary):
+@function_check(UNDEFINED_OPERATION)
+def arithmetic(function: Function) -> Findings:
+    for instruction in function.all(ast.Binary):
         node = instruction.node
         opcode = node.opcode
         if opcode in _DIVISIONS:
-            yield from _division(facts, instruction)
+            yield from _division(instruction)
         elif opcode in _SHIFTS and not _is_plainly_in_range(node.right):
-            yield from _shift(facts, instruction)
+            yield from _shift(instruction)
         elif opcode in ("xor", "sub") and undefined_word(node.left) and undefined_word(node.right):
             message = "each undefined operand may be a different value, so this need not be 0"
-            yield when_run(
-                UNDEFINED_OPERATION, facts, instruction, node.keyword, message, hint=True
-            )
+            yield when_run(UNDEFINED_OPERATION, instruction, node.keyword, message, hint=True)
 
 
-def _division(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
+def _division(instruction: Instruction[ast.Binary]) -> Findings:
     node = instruction.node
     type_ = node.right.type and node.right.type.scalar
     if not isinstance(type_, types.IntType):
         return
-    divisors = list(_lanes(facts, instruction, node.right))
+    divisors = list(_lanes(instruction, node.right))
     if word := next((lane for lane in divisors if isinstance(lane, str)), None):
         message = f"dividing by `{word}` is undefined behaviour, since it may be zero"
     elif 0 in divisors:
@@ -68,12 +66,12 @@ def _division(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
     elif (
         node.opcode[0] == "s"
         and divisors == [(1 << type_.bits) - 1]
-        and known_integer(facts, instruction, node.left) == 1 << type_.bits - 1
+        and known_integer(instruction, node.left) == 1 << type_.bits - 1
     ):
         message = f"dividing the least `{type_}` by -1 overflows, which is undefined behaviour"
     else:
         return
-    yield when_run(UNDEFINED_OPERATION, facts, instruction, node.right, message)
+    yield when_run(UNDEFINED_OPERATION, instruction, node.right, message)
 
 
 def _is_plainly_in_range(amount: ast.Value) -> bool:
@@ -85,77 +83,72 @@ def _is_plainly_in_range(amount: ast.Value) -> bool:
     )
 
 
-def _shift(facts: Facts, instruction: Instruction[ast.Binary]) -> Findings:
+def _shift(instruction: Instruction[ast.Binary]) -> Findings:
     node = instruction.node
     type_ = node.right.type and node.right.type.scalar
     if not isinstance(type_, types.IntType):
         return
-    amounts = list(_lanes(facts, instruction, node.right))
+    amounts = list(_lanes(instruction, node.right))
     if amounts and all(isinstance(amount, int) and amount >= type_.bits for amount in amounts):
         message = (
             f"shifting an `{type_}` by {amounts[0]} gives `poison`: the most is {type_.bits - 1}"
         )
-        yield _poison(facts, instruction, node.right, message)
+        yield _poison(instruction, node.right, message)
 
 
-def _lanes(
-    facts: Facts, instruction: Instruction[ast.Node], value: ast.Value
-) -> Iterator[int | str | None]:
+def _lanes(instruction: Instruction, value: ast.Value) -> Iterator[int | str | None]:
     """Each element's number or `undefined_word`, where that is known."""
-    holder, value = original(facts, instruction, value)
+    holder, value = original(instruction, value)
     if isinstance(value, ast.Splat):
         value = value.element
     for lane in value.elements if isinstance(value, ast.Aggregate) else (value,):
-        known = known_integer(facts, holder, lane)
+        known = known_integer(holder, lane)
         if known is None and (written := constant_index(lane)) is not None:
             known = written if written.bit_length() <= 64 else None
         yield undefined_word(lane) or known
 
 
-def _poison(
-    facts: Facts, instruction: Instruction[ast.Node], operand: ast.Value, message: str
-) -> Finding:
+def _poison(instruction: Instruction, operand: ast.Value, message: str) -> Finding:
     """Poison is harmless until it is used, so compilers compute it ahead of a `select`."""
-    hint = is_compiled(facts) and not isinstance(operand, ast.Integer)
-    uses = facts.function.uses.get(instruction.name or "", ())
-    hint |= bool(uses) and all(isinstance(use.user.node, ast.Select) for use in uses)
-    return when_run(UNDEFINED_OPERATION, facts, instruction, operand, message, hint=hint)
+    hint = is_compiled(instruction.function) and not isinstance(operand, ast.Integer)
+    hint |= {user.opcode for user in instruction.users} == {"select"}
+    return when_run(UNDEFINED_OPERATION, instruction, operand, message, hint=hint)
 
 
-@body_check
-def vector_indices(facts: Facts) -> Findings:
+@function_check(UNDEFINED_OPERATION)
+def vector_indices(function: Function) -> Findings:
     indexing: list[Instruction[ast.ExtractElement | ast.InsertElement]]
-    indexing = [*facts.all(ast.ExtractElement), *facts.all(ast.InsertElement)]
+    indexing = [*function.all(ast.ExtractElement), *function.all(ast.InsertElement)]
     for instruction in indexing:
         node = instruction.node
         vector = node.vector.type
         if not isinstance(vector, types.VectorType) or vector.scalable:
             continue
-        index = known_integer(facts, instruction, node.index)
+        index = known_integer(instruction, node.index)
         if index is not None and index >= vector.count:
             message = f"`{vector}` has no element {index}, so this gives `poison`"
-            yield _poison(facts, instruction, node.index, message)
+            yield _poison(instruction, node.index, message)
 
 
-@body_check
-def branches_on_poison(facts: Facts) -> Findings:
+@function_check(UNDEFINED_OPERATION)
+def branches_on_poison(function: Function) -> Findings:
     conditions = [
-        *((branch, branch.node.condition) for branch in facts.all(ast.Br)),
-        *((switch, switch.node.value) for switch in facts.all(ast.Switch)),
+        *((branch, branch.node.condition) for branch in function.all(ast.Br)),
+        *((switch, switch.node.value) for switch in function.all(ast.Switch)),
     ]
     for instruction, condition in conditions:
         if word := type(condition) is ast.Keyword and undefined_word(condition):
             message = f"branching on `{word}` is undefined behaviour"
             # Test reducers wrote `br i1 undef` for "either way" for many years.
             hint = word == "undef"
-            yield when_run(UNDEFINED_OPERATION, facts, instruction, condition, message, hint=hint)
+            yield when_run(UNDEFINED_OPERATION, instruction, condition, message, hint=hint)
 
 
-@body_check
-def variadic_start(facts: Facts) -> Findings:
-    header = facts.function.node
-    for name, call in memory_intrinsics(facts):
+@function_check(UNDEFINED_OPERATION)
+def variadic_start(function: Function) -> Findings:
+    header = function.node
+    for name, call in memory_intrinsics(function):
         if name == "va_start" and header and not header.signature.variadic:
-            message = f"`{facts.function.name}` is not variadic, so there is no list to start"
-            finding = when_run(UNDEFINED_OPERATION, facts, call, call.node.callee, message)
+            message = f"`{function.name}` is not variadic, so there is no list to start"
+            finding = when_run(UNDEFINED_OPERATION, call, call.node.callee, message)
             yield finding._replace(releases=ALL - features.VA_START_CHECK)

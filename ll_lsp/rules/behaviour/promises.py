@@ -6,16 +6,16 @@ from typing import NamedTuple, cast
 
 from ll_lsp.analysis import contracts, summaries
 from ll_lsp.analysis.contracts import Contract, pointer_mode
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Act, Deed, Done
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Related, Rule, Severity
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
 from ll_lsp.model.attributes import AttributeSet, Located, resolved
-from ll_lsp.model.function import Instruction
+from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
+from ll_lsp.model.operands import as_kind
 from ll_lsp.rules.behaviour import weakening
-from ll_lsp.rules.behaviour.checking import body_check, header_of, promises, when_run
+from ll_lsp.rules.behaviour.checking import when_run
 from ll_lsp.rules.behaviour.weakening import Owner
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
@@ -65,12 +65,12 @@ class _Breach(NamedTuple):
     deed: Deed
 
 
-@body_check
-def bodies(facts: Facts) -> Findings:
-    header, contract = header_of(facts), promises(facts)
+@function_check(BROKEN_PROMISE)
+def bodies(function: Function) -> Findings:
+    header, contract = as_kind(function.header, ast.FunctionHeader), contracts.of_function(function)
     if header is None or "naked" in contract.properties:
         return
-    done = list(_suspects(facts, contract))
+    done = list(_suspects(function, contract))
     written = {deed.target for _, deed in done if deed.act is Act.WRITES}
     breaches = [
         (i, b) for i, deed in done if (b := _breach(contract, deed, deed.target in written))
@@ -83,28 +83,28 @@ def bodies(facts: Facts) -> Findings:
             continue
         seen.add((instruction, breach.parameter))
         target = deed.target
-        name = facts.function.arguments[target].name if isinstance(target, int) else target
+        name = function.arguments[target].name if isinstance(target, int) else target
         what = f"{'this' if deed.certain else 'on some paths this'} {_action(deed, name)}"
-        yield _finding(facts, instruction, header, breach, what, deeds)
+        yield _finding(instruction, header, breach, what, deeds)
 
 
-def _suspects(facts: Facts, contract: Contract) -> Iterator[Done]:
+def _suspects(function: Function, contract: Contract) -> Iterator[Done]:
     """The deeds of the kinds that the function promises anything about."""
     limited = _LIMITING.intersection(frozenset().union(*contract.parameters))
     if contract.memory != ANYTHING or limited - {"nocapture"}:
-        yield from summaries.accesses(facts)
+        yield from summaries.accesses(function)
     if "nocapture" in limited:
-        yield from summaries.captures(facts)
+        yield from summaries.captures(function)
     if "noreturn" in contract.properties:
-        yield from (Done(ret, Deed(Act.RETURNS)) for ret in facts.all(ast.Ret))
+        yield from (Done(ret, Deed(Act.RETURNS)) for ret in function.all(ast.Ret))
     if "nounwind" in contract.properties:
-        yield from summaries.unwinding(facts)
+        yield from summaries.unwinding(function)
     if contract.memory == ANYTHING:
         return
-    for call in facts.all(ast.Call):
+    for call in function.all(ast.Call):
         theirs = contracts.of_call(call).memory
         if theirs.other & ~contract.memory.other or theirs.argument:
-            found = summaries.through_call(facts, call, MAX_DEPTH)
+            found = summaries.through_call(call, MAX_DEPTH)
             yield from (done for done in found if done.deed.act in MODES)
 
 
@@ -138,11 +138,11 @@ def _action(deed: Deed, name: str | None) -> str:
     return f"{deed.act.value} {'through ' if isinstance(deed.target, int) else ''}`{name}`"
 
 
-@body_check
-def calls(facts: Facts) -> Findings:
+@function_check(BROKEN_PROMISE)
+def calls(function: Function) -> Findings:
     """A call's own attributes, where they promise more than its callee's."""
-    module = facts.module
-    for call in facts.all(ast.Call):
+    module = function.module
+    for call in function.all(ast.Call):
         name = call.callee_name
         callee = module.find(name, ast.FunctionHeader) if _has_promises(call.form) else None
         if callee is None or callee.node.is_declaration:
@@ -163,7 +163,7 @@ def calls(facts: Facts) -> Findings:
             target = breach.deed.target
             subject = _argument_text(call, target) if isinstance(target, int) else target
             what = f"`{name}` {_action(breach.deed, subject)}"
-            yield _finding(facts, call, call, breach, what, [each.deed for each in breaches])
+            yield _finding(call, call, breach, what, [each.deed for each in breaches])
 
 
 @per_form
@@ -188,21 +188,19 @@ def _argument_text(call: Instruction[ast.Call], index: int) -> str:
 
 
 def _finding(
-    facts: Facts,
-    instruction: Instruction[ast.Node],
+    instruction: Instruction,
     owner: Owner,
     breach: _Breach,
     what: str,
     deeds: list[Deed],
 ) -> Finding:
-    broken = _broken_attributes(facts.module, owner, breach)
+    broken = _broken_attributes(instruction.module, owner, breach)
     spelling = " ".join(located.statement.text(located.node) for located in broken)
-    whose = "this call" if owner is instruction else f"`{facts.function.name}`"
+    whose = "this call" if owner is instruction else f"`{instruction.function.name}`"
     whose = whose if breach.parameter is None else "that pointer"
     act = breach.deed.act
     return when_run(
         BROKEN_PROMISE,
-        facts,
         instruction,
         None,
         f"{what}, but {whose} is `{spelling}`: {_CONSEQUENCES[act]}",
@@ -210,7 +208,7 @@ def _finding(
         # An inlined callee's `resume` stays, whether or not anything can throw.
         left_by_compilers=act in (Act.UNWINDS, Act.RETURNS),
         related=[Related(located.span, "the promise is here") for located in broken[:1]],
-        fixes=partial(weakening.fixes, facts.module, owner, broken, deeds),
+        fixes=partial(weakening.fixes, instruction.module, owner, broken, deeds),
     )
 
 
@@ -232,18 +230,18 @@ def _broken_attributes(module: Module, owner: Owner, breach: _Breach) -> list[Lo
     return found
 
 
-@body_check
-def unknown_callees(facts: Facts) -> Findings:
+@function_check(BROKEN_PROMISE)
+def unknown_callees(function: Function) -> Findings:
     """Instrumentation calls a runtime that is only declared. So does C's `const`, and rightly."""
-    contract = promises(facts)
+    contract = contracts.of_function(function)
     if contract.memory.other & WRITE:
         return
-    for call in facts.all(ast.Call):
+    for call in function.all(ast.Call):
         name = call.callee_name
-        callee = facts.module.find(name, ast.FunctionHeader)
+        callee = function.module.find(name, ast.FunctionHeader)
         if not callee or not callee.node.is_declaration or name.startswith("@llvm."):
             continue
         theirs = contracts.of_call(call)
         if theirs.memory.other & WRITE and "noreturn" not in theirs.properties:
-            message = f"`{name}` may write any memory, but `{facts.function.name}` promises not to"
-            yield when_run(BROKEN_PROMISE, facts, call, call.node.callee, message, hint=True)
+            message = f"`{name}` may write any memory, but `{function.name}` promises not to"
+            yield when_run(BROKEN_PROMISE, call, call.node.callee, message, hint=True)

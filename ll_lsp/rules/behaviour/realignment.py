@@ -17,9 +17,7 @@ _SOLE_DEFINITIONS = ("external", "internal", "private")
 """With any other linkage, the linker may take another module's copy, with its own alignment."""
 
 
-def fixes(
-    instruction: Instruction[ast.Node], access: Access, address: Address, actual: int
-) -> list[Fix]:
+def fixes(instruction: Instruction, access: Access, address: Address, actual: int) -> list[Fix]:
     """Raising the object's alignment comes first, unless only lowering the access's is safe."""
     found = [*_raised(address, access.alignment or 1), *_lowered(instruction, access, actual)]
     return sorted(found, key=lambda fix: not fix.safe)
@@ -58,7 +56,7 @@ def _is_ours_to_place(node: ast.Alloca | ast.Variable) -> bool:
     return node.linkage in _SOLE_DEFINITIONS and not is_placed
 
 
-def _lowered(instruction: Instruction[ast.Node], access: Access, actual: int) -> Iterator[Fix]:
+def _lowered(instruction: Instruction, access: Access, actual: int) -> Iterator[Fix]:
     edit = _claiming(instruction, access, actual)
     if edit is None:
         return
@@ -71,7 +69,7 @@ def _lowered(instruction: Instruction[ast.Node], access: Access, actual: int) ->
     yield Fix(title, [edit], safe=not needs_library and not is_volatile(instruction))
 
 
-def _claiming(instruction: Instruction[ast.Node], access: Access, actual: int) -> Edit | None:
+def _claiming(instruction: Instruction, access: Access, actual: int) -> Edit | None:
     """The edit after which an access claims only the alignment that it has."""
     node = instruction.node
     if isinstance(align := getattr(node, "align", None), ast.Align):

@@ -6,19 +6,19 @@ from typing import cast
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.call_mismatches import convention_of
-from ll_lsp.analysis.facts import Facts, Operand
 from ll_lsp.analysis.pointers import Base, name_of, node_of, object_size
+from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.reachability import Runs, cycles, how_often
 from ll_lsp.analysis.reloads import source_of
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.naming import moved
 from ll_lsp.llvm import conventions, types
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Argument, Block, Instruction
-from ll_lsp.rules.behaviour.checking import body_check, defined_here, is_compiled, when_run
+from ll_lsp.model.function import Argument, Block, Function, Instruction
+from ll_lsp.model.operands import Operand
+from ll_lsp.rules.behaviour.checking import defined_here, when_run
 from ll_lsp.syntax import ast
 
 DANGLING_STACK_ADDRESS = Rule(
@@ -89,41 +89,38 @@ MISPLACED_ALLOCA = Rule(
     fix="Moves it to the entry block. Unsafe: every trip then gets the same memory.",
 )
 
-_Instruction = Instruction[ast.Node]
-
 
 def _is_in_frame(base: Base) -> bool:
     if isinstance(base, Argument):
-        return base.node is not None and attributes.find(base.node.attributes, "byval") is not None
+        return "byval" in base.attributes
     return isinstance(node_of(base), ast.Alloca)
 
 
-def _has_frame(facts: Facts) -> bool:
-    return bool(facts.all(ast.Alloca)) or any(map(_is_in_frame, facts.function.arguments))
+def _has_frame(function: Function) -> bool:
+    return bool(function.all(ast.Alloca)) or any(map(_is_in_frame, function.arguments))
 
 
-@body_check
-def tail_calls(facts: Facts) -> Findings:
-    for call in facts.all(ast.Call) if _has_frame(facts) else ():
+@function_check(DANGLING_STACK_ADDRESS)
+def tail_calls(function: Function) -> Findings:
+    for call in function.all(ast.Call) if _has_frame(function) else ():
         if call.node.tail and call.node.tail.text != "notail":
-            yield from _tail_call(facts, call, call.node.tail)
+            yield from _tail_call(call, call.node.tail)
 
 
-def _tail_call(facts: Facts, call: Instruction[ast.Call], tail: ast.Word) -> Findings:
+def _tail_call(call: Instruction[ast.Call], tail: ast.Word) -> Findings:
     for index, argument in enumerate(call.node.arguments):
         if not isinstance(argument.type_ref.type, types.PointerType):
             continue
-        base = origin_of(facts, call, argument.value).base
+        base = origin_of(call, argument.value).base
         if not _is_in_frame(base):
             continue
         contract = contracts.of_call(call)
         if contract.parameter(index) & {"byval", "inalloca", "preallocated", "swifterror"}:
             continue
-        safe = not _may_need_to_be_a_jump(facts, call)
+        safe = not _may_need_to_be_a_jump(call)
         remove = Fix("Remove `tail`", [edits.remove_word(call.span(tail))], safe)
         yield when_run(
             DANGLING_STACK_ADDRESS,
-            facts,
             call,
             tail,
             f"`{tail.text}` promises that the callee does not touch this frame, "
@@ -136,99 +133,97 @@ def _tail_call(facts: Facts, call: Instruction[ast.Call], tail: ast.Word) -> Fin
         return
 
 
-def _may_need_to_be_a_jump(facts: Facts, call: Instruction[ast.Call]) -> bool:
+def _may_need_to_be_a_jump(call: Instruction[ast.Call]) -> bool:
     """`tailcc` and other conventions guarantee a jump, and a recursive call may be a loop."""
     following = (i.node for i in call.block.instructions if i.index > call.index)
     if not isinstance(next(following, None), ast.Ret):
         return False
-    is_recursive = call.callee_name == facts.function.name
+    is_recursive = call.callee_name == call.function.name
     return is_recursive or convention_of(call.node) != conventions.C
 
 
-@body_check
-def returned_addresses(facts: Facts) -> Findings:
-    for ret in facts.all(ast.Ret) if _has_frame(facts) else ():
+@function_check(DANGLING_STACK_ADDRESS)
+def returned_addresses(function: Function) -> Findings:
+    for ret in function.all(ast.Ret) if _has_frame(function) else ():
         value = ret.node.value
         if value is None or not isinstance(value.type, types.PointerType):
             continue
-        for holder, operand in _returned(facts, ret, value):
-            base = origin_of(facts, holder, operand).base
-            if _is_in_frame(base) and object_size(facts.module, base) != 0:
+        for holder, operand in _returned(ret, value):
+            base = origin_of(holder, operand).base
+            if _is_in_frame(base) and object_size(function.module, base) != 0:
                 message = f"this returns the address of `{name_of(base)}`, which ends with the call"
                 yield when_run(
                     DANGLING_STACK_ADDRESS,
-                    facts,
                     ret,
                     value,
                     message,
-                    hint=holder is not ret and _is_doubtful(facts, cast(_Instruction, holder)),
+                    hint=holder is not ret and _is_doubtful(holder),
                     left_by_compilers=False,
                     related=defined_here(base),
                 )
                 break
 
 
-def _returned(facts: Facts, ret: _Instruction, value: ast.Value) -> Iterator[Operand]:
+def _returned(ret: Instruction, value: ast.Value) -> Iterator[Operand]:
     """The operand, and what it is on each edge into a shared return block."""
     yield Operand(ret, value)
-    merge = facts.function.definition(ret, value)
+    merge = ret.function.definition(ret, value)
     if not isinstance(merge, Instruction) or merge.block is not ret.block:
         return
     if isinstance(merge.node, ast.Phi):
         yield from (Operand(merge, entry.value) for entry in merge.node.entries)
     elif isinstance(merge.node, ast.Load):
         for source in ret.block.predecessors:
-            if store := source_of(facts, cast("Instruction[ast.Load]", merge), source):
+            if store := source_of(cast("Instruction[ast.Load]", merge), source):
                 yield Operand(store, store.node.value)
 
 
-def _is_doubtful(facts: Facts, holder: _Instruction) -> bool:
+def _is_doubtful(holder: Instruction) -> bool:
     """Jump threading gives a phi entries for edges that are never taken."""
-    return how_often(facts, holder) is Runs.NEVER or (
-        isinstance(holder.node, ast.Phi) and is_compiled(facts)
+    return how_often(holder) is Runs.NEVER or (
+        isinstance(holder.node, ast.Phi) and is_compiled(holder.function)
     )
 
 
-@body_check
-def allocas_outside_the_entry(facts: Facts) -> Findings:
-    for alloca in facts.all(ast.Alloca):
+@function_check(MISPLACED_ALLOCA)
+def allocas_outside_the_entry(function: Function) -> Findings:
+    for alloca in function.all(ast.Alloca):
         node = alloca.node
-        if not alloca.block.index or node.flags or not facts.function.edges_known:
+        if not alloca.block.index or node.flags or not function.edges_known:
             continue
         if not isinstance(node.count, ast.Integer | None):
             continue
-        loop = cycles(facts).get(alloca.block)
-        grows = loop is not None and not _restores_stack(facts, loop)
+        loop = cycles(function).get(alloca.block)
+        grows = loop is not None and not _restores_stack(function, loop)
         message = f"`{alloca.name}` is outside the entry block, so it cannot become a register"
         if grows:
             message = f"each trip round the loop takes more stack for `{alloca.name}`, "
             message += "and none comes back until the function returns"
         yield when_run(
             MISPLACED_ALLOCA,
-            facts,
             alloca,
             node.keyword,
             message,
-            hint=not grows or _is_from_builtin(facts, node),
+            hint=not grows or _is_from_builtin(function, node),
             left_by_compilers=False,
             fixes=partial(_hoist, alloca),
         )
 
 
-def _restores_stack(facts: Facts, loop: set[Block]) -> bool:
-    calls = (call for call in facts.all(ast.Call) if call.block in loop)
+def _restores_stack(function: Function, loop: set[Block]) -> bool:
+    calls = (call for call in function.all(ast.Call) if call.block in loop)
     return any(call.callee_name.startswith("@llvm.stackrestore") for call in calls)
 
 
-def _is_from_builtin(facts: Facts, node: ast.Alloca) -> bool:
+def _is_from_builtin(function: Function, node: ast.Alloca) -> bool:
     """C's `alloca(n)` asks for fresh memory on every trip; it gives bytes, aligned for any type."""
     allocated = node.allocated.type
     element = allocated.element if isinstance(allocated, types.ArrayType) else allocated
     aligned = node.align is not None and node.align.literal.value >= 16
-    return element is types.I8 and aligned and is_compiled(facts)
+    return element is types.I8 and aligned and is_compiled(function)
 
 
 def _hoist(alloca: Instruction[ast.Alloca]) -> Iterator[Fix]:
-    function = alloca.block.function
+    function = alloca.function
     first = next(i for i in function.blocks[0].instructions if not isinstance(i.node, ast.Alloca))
     yield Fix("Move it to the entry block", moved(alloca, first, "slot"))

@@ -6,16 +6,14 @@ from itertools import chain, compress
 from operator import not_
 
 from ll_lsp.analysis.accesses import memory_intrinsics
-from ll_lsp.analysis.facts import Facts
 from ll_lsp.analysis.lifetimes import markers
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, function_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
 from ll_lsp.model.bodies import addressed_names
-from ll_lsp.model.function import Block, Instruction, Local
+from ll_lsp.model.function import Block, Function, Instruction, Local
 from ll_lsp.model.module import Module
-from ll_lsp.rules.behaviour.checking import body_check
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
@@ -76,41 +74,38 @@ UNNAMED_FUNCTION = Rule(
 )
 
 
-@body_check
-def unused_values(facts: Facts) -> Findings:
-    function = facts.function
+@function_check(UNUSED_VALUE)
+def unused_values(function: Function) -> Findings:
     if function.damaged or not function.edges_known:
         return
     counts, ambiguous = function.use_counts, {local.name for local in function.redefinitions}
     unused = compress(function.statements, map(not_, counts))
     suspects = [s for s in unused if s.name and s.name not in ambiguous]
-    for base, own in markers(facts).items() if memory_intrinsics(facts) else ():
+    for base, own in markers(function).items() if memory_intrinsics(function) else ():
         if isinstance(base, Instruction) and 0 < counts[base.index] <= len(own) + 1:
             suspects.append(base)
     for instruction in suspects:
-        if not deletion.has_no_effect(facts, instruction):
+        if not deletion.has_no_effect(instruction):
             continue
         if not function.dominators.is_reachable(instruction.block):
             continue
-        if not counts[instruction.index] or deletion.with_dependants(facts, instruction):
-            fixes = partial(_delete, facts.module, instruction)
+        if not counts[instruction.index] or deletion.with_dependants(instruction):
+            fixes = partial(_delete, instruction)
             yield UNUSED_VALUE.at(
                 instruction.span(), f"`{instruction.name}` is never used", fixes=fixes
             )
 
 
-def _delete(module: Module, instruction: Instruction[ast.Node]) -> Iterator[Fix]:
-    facts = Facts(module, instruction.block.function)
-    doomed = deletion.with_dependants(facts, instruction) or ()
-    title = deletion.titled_removal("Delete instruction", facts.function, doomed)
+def _delete(instruction: Instruction) -> Iterator[Fix]:
+    function, doomed = instruction.function, deletion.with_dependants(instruction) or ()
+    title = deletion.titled_removal("Delete instruction", function, doomed)
     # A use that refers to nothing may be meant for this value.
-    safe = facts.function.uses.keys() <= facts.function.locals.keys()
-    yield Fix(title, later(lambda: deletion.removal(facts, doomed)), safe)
+    safe = not function.has_dangling_uses
+    yield Fix(title, later(lambda: deletion.removal(function, doomed)), safe)
 
 
-@body_check
-def unreachable_blocks(facts: Facts) -> Findings:
-    function = facts.function
+@function_check(UNREACHABLE_BLOCK)
+def unreachable_blocks(function: Function) -> Findings:
     if len(function.blocks) < 2 or function.damaged or not function.edges_known:
         return
     if len(function.dominators.order) == len(function.blocks):
@@ -120,17 +115,17 @@ def unreachable_blocks(facts: Facts) -> Findings:
         first = block.label or block.instructions[0]
         place = first.span().to(block.instructions[-1].span())
         message = f"no path from the entry leads to `{block.name}`"
-        yield UNREACHABLE_BLOCK.at(place, message, fixes=partial(_prune, facts.module, dead))
+        yield UNREACHABLE_BLOCK.at(place, message, fixes=partial(_prune, dead))
 
 
-def _prune(module: Module, dead: list[Block]) -> Iterator[Fix]:
+def _prune(dead: list[Block]) -> Iterator[Fix]:
     function = dead[0].function
-    if not addressed_names(module, function).isdisjoint(block.name for block in dead):
+    if not addressed_names(function.module, function).isdisjoint(block.name for block in dead):
         return
     title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"
     removed: Iterator[Local] = chain(dead, *(block.instructions for block in dead))
     title = deletion.titled_removal(title, function, removed)
-    yield Fix(title, later(lambda: deletion.removal(Facts(module, function), (), dead)), safe=True)
+    yield Fix(title, later(lambda: deletion.removal(function, (), dead)), safe=True)
 
 
 def _is_exported_definition(node: ast.FunctionHeader) -> bool:
@@ -138,7 +133,7 @@ def _is_exported_definition(node: ast.FunctionHeader) -> bool:
 
 
 @statement_check(UNNAMED_FUNCTION, on=ast.FunctionHeader, when=_is_exported_definition)
-def unnamed(module: Module, header: Statement[ast.Node], node: ast.FunctionHeader) -> Findings:
+def unnamed(module: Module, header: Statement, node: ast.FunctionHeader) -> Findings:
     if names.is_numbered(header[node.name]):
         message = f"`{header[node.name]}` has no name, so no other module can link to it"
         yield UNNAMED_FUNCTION.at(node.name, message)

@@ -51,7 +51,7 @@ def _weakened(attribute: ast.Attribute | ast.StringAttribute, deeds: list[Deed])
     return f"memory({', '.join([MODE_WORDS[default], *parts] if default else parts)})"
 
 
-def _in_place(holder: Statement[ast.Node], changes: Mapping[Any, str]) -> list[Edit]:
+def _in_place(holder: Statement, changes: Mapping[Any, str]) -> list[Edit]:
     return [
         Edit(holder.span(node), text) if text else edits.remove_word(holder.span(node))
         for node, text in changes.items()
@@ -61,7 +61,7 @@ def _in_place(holder: Statement[ast.Node], changes: Mapping[Any, str]) -> list[E
 def _in_group(
     module: Module,
     owner: Owner,
-    group: Statement[ast.Node],
+    group: Statement,
     node: ast.AttributeGroup,
     changes: Mapping[Any, str],
 ) -> list[Edit]:
