@@ -26,7 +26,7 @@ MAX_DEPTH = 3
 _THROWERS = frozenset({"@__cxa_throw", "@__cxa_rethrow", "@_Unwind_Resume", "@_CxxThrowException"})
 
 
-class Act(Enum):
+class EffectKind(Enum):
     READS = "reads"
     WRITES = "writes"
     CAPTURES = "captures"
@@ -34,46 +34,50 @@ class Act(Enum):
     RETURNS = "returns"
 
 
-MODES = {Act.READS: READ, Act.WRITES: WRITE}
+MODES = {EffectKind.READS: READ, EffectKind.WRITES: WRITE}
 
 
-class Deed(NamedTuple):
-    """Something that is in the text, as opposed to something that unknown code might do."""
+class Effect(NamedTuple):
+    """What the text shows a function to do, as opposed to what unknown code might do."""
 
-    act: Act
+    kind: EffectKind
     target: int | str | None = None
     """A parameter's position, or a global's name."""
     certain: bool = True
     """In a summary, whether every call does it; for an instruction, whether every run does."""
 
 
-class Done(NamedTuple):
+class EffectAt(NamedTuple):
+    """An effect, and the instruction that has it."""
+
     instruction: Instruction
-    deed: Deed
+    effect: Effect
 
 
 @derived
-def summary(module: Module, name: str, depth: int) -> tuple[Deed, ...]:
+def summary(module: Module, name: str, depth: int) -> tuple[Effect, ...]:
     """Empty for a function without a body, or one that the linker may replace."""
     function = function_named(module, name)
     if function is None or function.node is None or function.node.linkage in REPLACEABLE:
         return ()
-    done = [*accesses(function), *captures(function), *exits(function)]
+    own = [*accesses(function), *captures(function), *exits(function)]
     for call in function.all(ast.Call) if depth else ():
-        done += through_call(call, depth - 1)
-    certain: dict[tuple[Act, int | str | None], bool] = {}
-    for instruction, deed in done:
+        own += through_call(call, depth - 1)
+    certain: dict[tuple[EffectKind, int | str | None], bool] = {}
+    for instruction, effect in own:
         runs = how_often(instruction)
         # A returned pointer is the caller's to keep or drop.
-        is_handed_back = deed.act is Act.CAPTURES and isinstance(instruction.node, ast.Ret)
+        is_handed_back = effect.kind is EffectKind.CAPTURES and isinstance(
+            instruction.node, ast.Ret
+        )
         if runs is not Runs.NEVER and not is_handed_back:
-            key = deed.act, deed.target
-            certain[key] = certain.get(key, False) or (deed.certain and runs is Runs.ALWAYS)
-    return tuple(Deed(*key, sure) for key, sure in certain.items())
+            key = effect.kind, effect.target
+            certain[key] = certain.get(key, False) or (effect.certain and runs is Runs.ALWAYS)
+    return tuple(Effect(*key, sure) for key, sure in certain.items())
 
 
 @per_function
-def accesses(function: Function) -> list[Done]:
+def accesses(function: Function) -> list[EffectAt]:
     """The function's own reads and writes of globals and of its arguments' memory."""
     found = []
     for instruction, access in all_definite_accesses(function):
@@ -84,9 +88,9 @@ def accesses(function: Function) -> list[Done]:
         if access.mode == READ and is_constant_on_gpu(function.module, base):
             continue
         certain = access.size is not None
-        for act, mode in MODES.items():
+        for kind, mode in MODES.items():
             if access.mode & mode:
-                found.append(Done(instruction, Deed(act, target, certain)))
+                found.append(EffectAt(instruction, Effect(kind, target, certain)))
     return found
 
 
@@ -99,7 +103,7 @@ def _target(base: Base) -> int | str | None:
     return None
 
 
-def captures(function: Function) -> Iterator[Done]:
+def captures(function: Function) -> Iterator[EffectAt]:
     """Where a pointer parameter is returned, or left in memory that outlives the call."""
     for store in function.all(ast.Store):
         node = store.node
@@ -111,49 +115,51 @@ def captures(function: Function) -> Iterator[Done]:
         place = origin_of(store, node.pointer).base
         rivals = stores_by_address(function)[address_of(store, node.pointer)]
         if place is not kept and _target(place) is not None:
-            yield Done(store, Deed(Act.CAPTURES, kept.index, certain=len(rivals) == 1))
+            yield EffectAt(store, Effect(EffectKind.CAPTURES, kept.index, certain=len(rivals) == 1))
     for ret in function.all(ast.Ret):
         value = ret.node.value
         if value and isinstance(value.type, types.PointerType):
             kept = origin_of(ret, value).base
             if isinstance(kept, Argument):
-                yield Done(ret, Deed(Act.CAPTURES, kept.index))
+                yield EffectAt(ret, Effect(EffectKind.CAPTURES, kept.index))
 
 
-def exits(function: Function) -> Iterator[Done]:
+def exits(function: Function) -> Iterator[EffectAt]:
     for ret in function.all(ast.Ret):
-        yield Done(ret, Deed(Act.RETURNS))
+        yield EffectAt(ret, Effect(EffectKind.RETURNS))
     yield from unwinding(function)
 
 
-def unwinding(function: Function) -> Iterator[Done]:
+def unwinding(function: Function) -> Iterator[EffectAt]:
     """The instructions that send an exception to the caller."""
     for resume in function.all(ast.Resume):
-        yield Done(resume, Deed(Act.UNWINDS))
+        yield EffectAt(resume, Effect(EffectKind.UNWINDS))
     for ret in function.all(ast.FuncletRet):
         if not ret.node.destinations:
-            yield Done(ret, Deed(Act.UNWINDS))
+            yield EffectAt(ret, Effect(EffectKind.UNWINDS))
     for call in function.all(ast.Call):
         if call.callee_name in _THROWERS and not call.node.destinations:
-            yield Done(call, Deed(Act.UNWINDS))
+            yield EffectAt(call, Effect(EffectKind.UNWINDS))
 
 
-def through_call(call: Instruction[ast.Call], depth: int) -> Iterator[Done]:
-    """The callee's deeds, in the caller's terms."""
+def through_call(call: Instruction[ast.Call], depth: int) -> Iterator[EffectAt]:
+    """The callee's effects, in the caller's terms."""
     callee = call.callee
     if callee is None or callee.replaceable or callee.header.node.is_declaration:
         return
     arguments = call.node.arguments
     contract = contracts.of_call(call)
-    for deed in summary(call.module, callee.name, depth):
-        if deed.act is Act.RETURNS or (deed.act is Act.UNWINDS and call.node.destinations):
+    for effect in summary(call.module, callee.name, depth):
+        if effect.kind is EffectKind.RETURNS or (
+            effect.kind is EffectKind.UNWINDS and call.node.destinations
+        ):
             continue
-        if not isinstance(deed.target, int):
-            yield Done(call, deed)
-        elif deed.target < len(arguments) and "byval" not in contract.parameter(deed.target):
-            base = origin_of(call, arguments[deed.target].value).base
-            if deed.act is Act.READS and is_constant_on_gpu(call.module, base):
+        if not isinstance(effect.target, int):
+            yield EffectAt(call, effect)
+        elif effect.target < len(arguments) and "byval" not in contract.parameter(effect.target):
+            base = origin_of(call, arguments[effect.target].value).base
+            if effect.kind is EffectKind.READS and is_constant_on_gpu(call.module, base):
                 continue
             target = _target(base)
-            if isinstance(target, int) or (target and deed.act is not Act.CAPTURES):
-                yield Done(call, deed._replace(target=target))
+            if isinstance(target, int) or (target and effect.kind is not EffectKind.CAPTURES):
+                yield EffectAt(call, effect._replace(target=target))

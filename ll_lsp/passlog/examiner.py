@@ -13,7 +13,7 @@ from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.model.logs.dumps import Version, globals_in
 from ll_lsp.model.logs.fragment import Stage
 from ll_lsp.model.logs.history import Change, Run
-from ll_lsp.rules.behaviour.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
+from ll_lsp.passlog.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
 from ll_lsp.store import release as releases
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk, line_of

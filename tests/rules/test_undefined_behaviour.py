@@ -7,7 +7,7 @@ import pytest
 
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.model.document import Document
-from ll_lsp.rules.behaviour.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
+from ll_lsp.passlog.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
 from ll_lsp.workspace import checker
 from tests.compilers import clang, rustc
 from tests.fixture import check_diagnostics, check_fix, codes, findings

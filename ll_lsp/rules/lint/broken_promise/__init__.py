@@ -6,17 +6,17 @@ from typing import NamedTuple, cast
 
 from ll_lsp.analysis import contracts, summaries
 from ll_lsp.analysis.contracts import Contract, pointer_mode
-from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Act, Deed, Done
+from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Effect, EffectAt, EffectKind
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Related, Rule, Severity
+from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
 from ll_lsp.model.attributes import AttributeSet, Located, resolved
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import as_kind
-from ll_lsp.rules.behaviour import weakening
-from ll_lsp.rules.behaviour.checking import when_run
-from ll_lsp.rules.behaviour.weakening import Owner
+from ll_lsp.rules.lint.broken_promise import weakening
+from ll_lsp.rules.lint.broken_promise.weakening import Owner
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -51,18 +51,18 @@ BROKEN_PROMISE = Rule(
 
 _LIMITING = frozenset({"readnone", "readonly", "writeonly", "nocapture"})
 _CONSEQUENCES = {
-    Act.READS: "the optimiser may move calls past stores, or reuse an earlier result",
-    Act.WRITES: "the optimiser may delete calls, or keep using the old value",
-    Act.CAPTURES: "the optimiser will miss accesses through the copy",
-    Act.UNWINDS: "the optimiser deletes the callers' handlers",
-    Act.RETURNS: "the optimiser deletes the code after each call",
+    EffectKind.READS: "the optimiser may move calls past stores, or reuse an earlier result",
+    EffectKind.WRITES: "the optimiser may delete calls, or keep using the old value",
+    EffectKind.CAPTURES: "the optimiser will miss accesses through the copy",
+    EffectKind.UNWINDS: "the optimiser deletes the callers' handlers",
+    EffectKind.RETURNS: "the optimiser deletes the code after each call",
 }
 
 
-class _Breach(NamedTuple):
+class _Violation(NamedTuple):
     parameter: int | None
     """Whose attribute is broken; None for the function's."""
-    deed: Deed
+    effect: Effect
 
 
 @function_check(BROKEN_PROMISE)
@@ -70,33 +70,33 @@ def bodies(function: Function) -> Findings:
     header, contract = as_kind(function.header, ast.FunctionHeader), contracts.of_function(function)
     if header is None or "naked" in contract.properties:
         return
-    done = list(_suspects(function, contract))
-    written = {deed.target for _, deed in done if deed.act is Act.WRITES}
-    breaches = [
-        (i, b) for i, deed in done if (b := _breach(contract, deed, deed.target in written))
+    own = list(_suspects(function, contract))
+    written = {effect.target for _, effect in own if effect.kind is EffectKind.WRITES}
+    violations = [
+        (i, b) for i, effect in own if (b := _violation(contract, effect, effect.target in written))
     ]
-    deeds = list({breach.deed for _, breach in breaches})
+    effects = list({violation.effect for _, violation in violations})
     seen = set()
-    for instruction, breach in sorted(breaches, key=lambda found: not found[1].deed.certain):
-        deed = breach.deed
-        if (instruction, breach.parameter) in seen:
+    for instruction, violation in sorted(violations, key=lambda found: not found[1].effect.certain):
+        effect = violation.effect
+        if (instruction, violation.parameter) in seen:
             continue
-        seen.add((instruction, breach.parameter))
-        target = deed.target
+        seen.add((instruction, violation.parameter))
+        target = effect.target
         name = function.arguments[target].name if isinstance(target, int) else target
-        what = f"{'this' if deed.certain else 'on some paths this'} {_action(deed, name)}"
-        yield _finding(instruction, header, breach, what, deeds)
+        what = f"{'this' if effect.certain else 'on some paths this'} {_action(effect, name)}"
+        yield _finding(instruction, header, violation, what, effects)
 
 
-def _suspects(function: Function, contract: Contract) -> Iterator[Done]:
-    """The deeds of the kinds that the function promises anything about."""
+def _suspects(function: Function, contract: Contract) -> Iterator[EffectAt]:
+    """The effects of the kinds that the function promises anything about."""
     limited = _LIMITING.intersection(frozenset().union(*contract.parameters))
     if contract.memory != ANYTHING or limited - {"nocapture"}:
         yield from summaries.accesses(function)
     if "nocapture" in limited:
         yield from summaries.captures(function)
     if "noreturn" in contract.properties:
-        yield from (Done(ret, Deed(Act.RETURNS)) for ret in function.all(ast.Ret))
+        yield from (EffectAt(ret, Effect(EffectKind.RETURNS)) for ret in function.all(ast.Ret))
     if "nounwind" in contract.properties:
         yield from summaries.unwinding(function)
     if contract.memory == ANYTHING:
@@ -105,15 +105,15 @@ def _suspects(function: Function, contract: Contract) -> Iterator[Done]:
         theirs = contracts.of_call(call).memory
         if theirs.other & ~contract.memory.other or theirs.argument:
             found = summaries.through_call(call, MAX_DEPTH)
-            yield from (done for done in found if done.deed.act in MODES)
+            yield from (each for each in found if each.effect.kind in MODES)
 
 
-def _breach(contract: Contract, deed: Deed, also_writes: bool) -> _Breach | None:
+def _violation(contract: Contract, effect: Effect, also_writes: bool) -> _Violation | None:
     """A function may read back what it wrote, whatever it says about reading."""
-    act, target = deed.act, deed.target
-    if act is Act.UNWINDS or act is Act.RETURNS:
-        promise = "nounwind" if act is Act.UNWINDS else "noreturn"
-        return _Breach(None, deed) if promise in contract.properties else None
+    kind, target = effect.kind, effect.target
+    if kind is EffectKind.UNWINDS or kind is EffectKind.RETURNS:
+        promise = "nounwind" if kind is EffectKind.UNWINDS else "noreturn"
+        return _Violation(None, effect) if promise in contract.properties else None
     if isinstance(target, str):
         allowed = contract.memory.other | (contract.memory.errno if "errno" in target else 0)
         limits: list[tuple[int | None, int]] = [(None, allowed)]
@@ -121,21 +121,21 @@ def _breach(contract: Contract, deed: Deed, also_writes: bool) -> _Breach | None
         attributes = contract.parameter(target or 0)
         if "byval" in attributes:
             return None
-        if act is Act.CAPTURES:
-            return _Breach(target, deed) if "nocapture" in attributes else None
+        if kind is EffectKind.CAPTURES:
+            return _Violation(target, effect) if "nocapture" in attributes else None
         limits = [(target, pointer_mode(attributes)), (None, contract.memory.argument)]
     for parameter, allowed in limits:
-        if MODES[act] & ~(BOTH if also_writes and allowed & WRITE else allowed):
-            return _Breach(parameter, deed)
+        if MODES[kind] & ~(BOTH if also_writes and allowed & WRITE else allowed):
+            return _Violation(parameter, effect)
     return None
 
 
-def _action(deed: Deed, name: str | None) -> str:
-    if deed.act is Act.CAPTURES:
+def _action(effect: Effect, name: str | None) -> str:
+    if effect.kind is EffectKind.CAPTURES:
         return f"lets `{name}` outlive the call"
-    if deed.target is None:
-        return str(deed.act.value)
-    return f"{deed.act.value} {'through ' if isinstance(deed.target, int) else ''}`{name}`"
+    if effect.target is None:
+        return str(effect.kind.value)
+    return f"{effect.kind.value} {'through ' if isinstance(effect.target, int) else ''}`{name}`"
 
 
 @function_check(BROKEN_PROMISE)
@@ -150,20 +150,20 @@ def calls(function: Function) -> Findings:
         own, theirs = contracts.as_written(module, call), contracts.as_written(module, callee)
         if not _promises_more(own, theirs):
             continue
-        deeds = summaries.summary(module, name, 0 if own.memory == ANYTHING else MAX_DEPTH)
-        written = {deed.target for deed in deeds if deed.act is Act.WRITES}
-        breaches = [
-            breach
-            for deed in deeds
-            if deed.certain
-            and (breach := _breach(own, deed, deed.target in written))
-            and not _breach(theirs, deed, deed.target in written)
+        effects = summaries.summary(module, name, 0 if own.memory == ANYTHING else MAX_DEPTH)
+        written = {effect.target for effect in effects if effect.kind is EffectKind.WRITES}
+        violations = [
+            violation
+            for effect in effects
+            if effect.certain
+            and (violation := _violation(own, effect, effect.target in written))
+            and not _violation(theirs, effect, effect.target in written)
         ]
-        for breach in breaches[:1]:
-            target = breach.deed.target
+        for violation in violations[:1]:
+            target = violation.effect.target
             subject = _argument_text(call, target) if isinstance(target, int) else target
-            what = f"`{name}` {_action(breach.deed, subject)}"
-            yield _finding(call, call, breach, what, [each.deed for each in breaches])
+            what = f"`{name}` {_action(violation.effect, subject)}"
+            yield _finding(call, call, violation, what, [each.effect for each in violations])
 
 
 @per_form
@@ -188,33 +188,29 @@ def _argument_text(call: Instruction[ast.Call], index: int) -> str:
 
 
 def _finding(
-    instruction: Instruction,
-    owner: Owner,
-    breach: _Breach,
-    what: str,
-    deeds: list[Deed],
+    instruction: Instruction, owner: Owner, violation: _Violation, what: str, effects: list[Effect]
 ) -> Finding:
-    broken = _broken_attributes(instruction.module, owner, breach)
+    broken = _broken_attributes(instruction.module, owner, violation)
     spelling = " ".join(located.statement.text(located.node) for located in broken)
     whose = "this call" if owner is instruction else f"`{instruction.function.name}`"
-    whose = whose if breach.parameter is None else "that pointer"
-    act = breach.deed.act
+    whose = whose if violation.parameter is None else "that pointer"
+    kind = violation.effect.kind
     return when_run(
         BROKEN_PROMISE,
         instruction,
         None,
-        f"{what}, but {whose} is `{spelling}`: {_CONSEQUENCES[act]}",
-        hint=not breach.deed.certain,
+        f"{what}, but {whose} is `{spelling}`: {_CONSEQUENCES[kind]}",
+        hint=not violation.effect.certain,
         # An inlined callee's `resume` stays, whether or not anything can throw.
-        left_by_compilers=act in (Act.UNWINDS, Act.RETURNS),
+        left_by_compilers=kind in (EffectKind.UNWINDS, EffectKind.RETURNS),
         related=[Related(located.span, "the promise is here") for located in broken[:1]],
-        fixes=partial(weakening.fixes, instruction.module, owner, broken, deeds),
+        fixes=partial(weakening.fixes, instruction.module, owner, broken, effects),
     )
 
 
-def _broken_attributes(module: Module, owner: Owner, breach: _Breach) -> list[Located]:
-    """Those that forbid the deed, each on its own."""
-    node, index = owner.node, breach.parameter
+def _broken_attributes(module: Module, owner: Owner, violation: _Violation) -> list[Located]:
+    """Those that forbid the effect, each on its own."""
+    node, index = owner.node, violation.parameter
     items = node.arguments if isinstance(node, ast.Call) else node.parameters
     found = []
     for located in resolved(
@@ -225,7 +221,7 @@ def _broken_attributes(module: Module, owner: Owner, breach: _Breach) -> list[Lo
             alone = Contract(one.memory, one.names)
         else:
             alone = Contract(parameters=(frozenset(),) * index + (one.names,))
-        if _breach(alone, breach.deed, False):
+        if _violation(alone, violation.effect, False):
             found.append(located)
     return found
 

@@ -1,4 +1,4 @@
-"""Stack addresses that outlive their frame, and allocas that are not in the entry block."""
+"""Stack addresses that outlive their frame."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,17 +8,16 @@ from ll_lsp.analysis import contracts
 from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.analysis.pointers import Base, name_of, node_of, object_size
 from ll_lsp.analysis.producers import is_compiled
-from ll_lsp.analysis.reachability import Runs, cycles, how_often
+from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.analysis.reloads import source_of
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.edit import edits
-from ll_lsp.edit.naming import moved
 from ll_lsp.llvm import conventions, types
-from ll_lsp.model.function import Argument, Block, Function, Instruction
+from ll_lsp.model.function import Argument, Function, Instruction
 from ll_lsp.model.operands import Operand
-from ll_lsp.rules.behaviour.checking import defined_here, when_run
 from ll_lsp.syntax import ast
 
 DANGLING_STACK_ADDRESS = Rule(
@@ -49,44 +48,6 @@ DANGLING_STACK_ADDRESS = Rule(
     """,
     fix="Removes `tail`. Safe, unless the program may rely on the call not growing the stack: it "
     "comes just before a `ret`, and is recursive or has a convention other than C's.",
-)
-
-MISPLACED_ALLOCA = Rule(
-    "misplaced-alloca",
-    Severity.WARNING,
-    "Reports a fixed-size `alloca` in a loop, or as a hint anywhere else outside the entry block.",
-    why="Each time an `alloca` runs it takes more stack, which comes back only when the function "
-    "returns: a long loop overflows the stack. Outside the entry block it is also not promoted to "
-    "a register.",
-    bad="""
-        declare i1 @fill(ptr)
-
-        define void @pump() {
-        entry:
-          br label %again
-        again:
-          %chunk = alloca [256 x i8]
-          %more = call i1 @fill(ptr %chunk)
-          br i1 %more, label %again, label %stop
-        stop:
-          ret void
-        }
-    """,
-    good="""
-        declare i1 @fill(ptr)
-
-        define void @pump() {
-        entry:
-          %chunk = alloca [256 x i8]
-          br label %again
-        again:
-          %more = call i1 @fill(ptr %chunk)
-          br i1 %more, label %again, label %stop
-        stop:
-          ret void
-        }
-    """,
-    fix="Moves it to the entry block. Unsafe: every trip then gets the same memory.",
 )
 
 
@@ -183,47 +144,3 @@ def _is_doubtful(holder: Instruction) -> bool:
     return how_often(holder) is Runs.NEVER or (
         isinstance(holder.node, ast.Phi) and is_compiled(holder.function)
     )
-
-
-@function_check(MISPLACED_ALLOCA)
-def allocas_outside_the_entry(function: Function) -> Findings:
-    for alloca in function.all(ast.Alloca):
-        node = alloca.node
-        if not alloca.block.index or node.flags or not function.edges_known:
-            continue
-        if not isinstance(node.count, ast.Integer | None):
-            continue
-        loop = cycles(function).get(alloca.block)
-        grows = loop is not None and not _restores_stack(function, loop)
-        message = f"`{alloca.name}` is outside the entry block, so it cannot become a register"
-        if grows:
-            message = f"each trip round the loop takes more stack for `{alloca.name}`, "
-            message += "and none comes back until the function returns"
-        yield when_run(
-            MISPLACED_ALLOCA,
-            alloca,
-            node.keyword,
-            message,
-            hint=not grows or _is_from_builtin(function, node),
-            left_by_compilers=False,
-            fixes=partial(_hoist, alloca),
-        )
-
-
-def _restores_stack(function: Function, loop: set[Block]) -> bool:
-    calls = (call for call in function.all(ast.Call) if call.block in loop)
-    return any(call.callee_name.startswith("@llvm.stackrestore") for call in calls)
-
-
-def _is_from_builtin(function: Function, node: ast.Alloca) -> bool:
-    """C's `alloca(n)` asks for fresh memory on every trip; it gives bytes, aligned for any type."""
-    allocated = node.allocated.type
-    element = allocated.element if isinstance(allocated, types.ArrayType) else allocated
-    aligned = node.align is not None and node.align.literal.value >= 16
-    return element is types.I8 and aligned and is_compiled(function)
-
-
-def _hoist(alloca: Instruction[ast.Alloca]) -> Iterator[Fix]:
-    function = alloca.function
-    first = next(i for i in function.blocks[0].instructions if not isinstance(i.node, ast.Alloca))
-    yield Fix("Move it to the entry block", moved(alloca, first, "slot"))

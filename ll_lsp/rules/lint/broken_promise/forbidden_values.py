@@ -9,11 +9,11 @@ from ll_lsp.analysis.pointers import address_of, name_of, root_of
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import undefined_word
 from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model.function import Function, Instruction
-from ll_lsp.rules.behaviour.checking import when_run
-from ll_lsp.rules.behaviour.promises import BROKEN_PROMISE
+from ll_lsp.rules.lint.broken_promise import BROKEN_PROMISE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -50,10 +50,7 @@ def _words(value: ast.Value) -> Iterator[str]:
 
 
 def _against(
-    instruction: Instruction,
-    value: ast.Value,
-    attributes: frozenset[str],
-    place: str,
+    instruction: Instruction, value: ast.Value, attributes: frozenset[str], place: str
 ) -> Findings:
     word = next(_words(value))
     forbidding = ["dereferenceable", "noundef", "dereferenceable_or_null"]

@@ -9,13 +9,13 @@ from ll_lsp.analysis.pointers import is_constant, is_definitive
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm import types
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
-from ll_lsp.rules.behaviour.checking import defined_here, when_run
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

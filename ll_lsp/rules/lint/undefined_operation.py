@@ -7,11 +7,11 @@ from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import known_integer, original, undefined_word
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.value_types import constant_index
-from ll_lsp.rules.behaviour.checking import when_run
 from ll_lsp.syntax import ast
 
 UNDEFINED_OPERATION = Rule(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any
 
-from ll_lsp.analysis.summaries import MODES, Deed
+from ll_lsp.analysis.summaries import MODES, Effect
 from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
@@ -21,9 +21,11 @@ Owner = Statement[ast.FunctionHeader] | Statement[ast.Call]
 _GROUP_NUMBER = re.compile(r"#0*([0-9]{1,10})\b")
 
 
-def fixes(module: Module, owner: Owner, broken: list[Located], deeds: list[Deed]) -> Iterator[Fix]:
-    """Makes `broken` allow `deeds`: `memory(…)` is widened, and any other attribute removed."""
-    changes = {located: _weakened(located.node, deeds) for located in broken}
+def fixes(
+    module: Module, owner: Owner, broken: list[Located], effects: list[Effect]
+) -> Iterator[Fix]:
+    """Makes `broken` allow `effects`: `memory(…)` is widened, and any other attribute removed."""
+    changes = {located: _weakened(located.node, effects) for located in broken}
     made: list[Edit] = []
     for holder in dict.fromkeys(located.statement for located in broken):
         own = {found.node: text for found, text in changes.items() if found.statement is holder}
@@ -36,14 +38,14 @@ def fixes(module: Module, owner: Owner, broken: list[Located], deeds: list[Deed]
     yield Fix(f"Change to `{new}`" if new else f"Remove `{old}`", made, safe=True)
 
 
-def _weakened(attribute: ast.Attribute | ast.StringAttribute, deeds: list[Deed]) -> str:
+def _weakened(attribute: ast.Attribute | ast.StringAttribute, effects: list[Effect]) -> str:
     if not isinstance(attribute, ast.Attribute) or attribute.name != "memory":
         return ""
     modes = attribute_arguments.memory(attribute)
     for location in ("argmem", "inaccessiblemem"):
         modes.setdefault(location, modes[""])
-    for deed in deeds:
-        modes["argmem" if isinstance(deed.target, int) else ""] |= MODES.get(deed.act, 0)
+    for effect in effects:
+        modes["argmem" if isinstance(effect.target, int) else ""] |= MODES.get(effect.kind, 0)
     default = modes.pop("")
     parts = [
         f"{name}: {MODE_WORDS[mode]}" for name, mode in sorted(modes.items()) if mode != default

@@ -13,13 +13,13 @@ from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.analysis.values import origin_of, traceable_accesses
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit import deletion, edits, naming
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ
 from ll_lsp.model.availability import reaches
 from ll_lsp.model.function import Argument, Function, Instruction, Local
 from ll_lsp.model.memos import per_function
-from ll_lsp.rules.behaviour.checking import when_run
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

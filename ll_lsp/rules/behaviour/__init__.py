@@ -1,1 +1,0 @@
-"""What LLVM accepts, but which is undefined, wasteful or dead when it runs."""

@@ -1,0 +1,58 @@
+"""Blocks that nothing reaches. Editors fade them."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.edit import deletion
+from ll_lsp.edit.edits import later
+from ll_lsp.model.bodies import addressed_names
+from ll_lsp.model.function import Block, Function, Local
+
+UNREACHABLE_BLOCK = Rule(
+    "unreachable-block",
+    Severity.HINT,
+    "Reports a block to which no path leads from the entry.",
+    why="It never runs, and the optimiser will delete it. In a pass's output it often means that "
+    "a new block was never linked in.",
+    bad="""
+        define i32 @answer() {
+          ret i32 42
+        spare:
+          ret i32 0
+        }
+    """,
+    good="""
+        define i32 @answer() {
+          ret i32 42
+        }
+    """,
+    fix="Deletes all of the function's unreachable blocks and their phi entries. Safe.",
+    fades=True,
+)
+
+
+@function_check(UNREACHABLE_BLOCK)
+def unreachable_blocks(function: Function) -> Findings:
+    if len(function.blocks) < 2 or function.damaged or not function.edges_known:
+        return
+    if len(function.dominators.order) == len(function.blocks):
+        return
+    dead = [block for block in function.blocks if not function.dominators.is_reachable(block)]
+    for block in dead:
+        first = block.label or block.instructions[0]
+        place = first.span().to(block.instructions[-1].span())
+        message = f"no path from the entry leads to `{block.name}`"
+        yield UNREACHABLE_BLOCK.at(place, message, fixes=partial(_prune, dead))
+
+
+def _prune(dead: list[Block]) -> Iterator[Fix]:
+    function = dead[0].function
+    if not addressed_names(function.module, function).isdisjoint(block.name for block in dead):
+        return
+    title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"
+    removed: Iterator[Local] = chain(dead, *(block.instructions for block in dead))
+    title = deletion.titled_removal(title, function, removed)
+    yield Fix(title, later(lambda: deletion.removal(function, (), dead)), safe=True)
