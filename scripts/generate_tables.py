@@ -1,18 +1,24 @@
 """Regenerates `ll_lsp/llvm/data/` from installed LLVM releases.
 
-Every supported release is needed, each with `bin/llvm-as`, `bin/llvm-tblgen` and its headers.
-Debian's `llvm-N-dev` packages are found unasked; name other installations with `--prefix`:
+A release needs its `bin/llvm-as`, its `bin/llvm-tblgen` and its headers. With `--release`, only
+that one is asked, and the tables keep what they say about the others:
+
+    python scripts/generate_tables.py --release 22
+
+Without it, every supported release is needed. Debian's `llvm-N-dev` packages are found unasked;
+name other installations with `--prefix`:
 
     python scripts/generate_tables.py --prefix "$HOME/llvm/{}"
 """
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 from tables.attributes import attribute_table
 from tables.intrinsics import intrinsic_tables
 from tables.metadata import field_table, word_table
-from tables.toolchain import find_toolchain
+from tables.toolchain import Toolchain, find_toolchain
 
 from ll_lsp.llvm import releases
 
@@ -28,19 +34,38 @@ def main() -> None:
         default=[],
         help="where releases are installed, with {} for the release's number",
     )
+    parser.add_argument(
+        "--release",
+        action="append",
+        type=int,
+        choices=sorted(releases.ALL),
+        metavar="N",
+        help="ask only this release, and keep the facts of the others; may be repeated",
+    )
     parser.add_argument("--only", choices=("attributes", "intrinsics", "metadata"))
     arguments = parser.parse_args()
     patterns = [*arguments.prefix, DEBIAN_PREFIX]
-    toolchains = [find_toolchain(release, patterns) for release in sorted(releases.ALL)]
+    asked = sorted(set(arguments.release or releases.ALL))
+    toolchains = [find_toolchain(release, patterns) for release in asked]
+
+    def update(name: str, build: Callable[[list[Toolchain], str], str]) -> None:
+        path = DATA / name
+        path.write_text(build(toolchains, path.read_text() if arguments.release else ""))
+
     if arguments.only in (None, "attributes"):
-        (DATA / "attributes.tsv").write_text(attribute_table(toolchains))
+        update("attributes.tsv", attribute_table)
     if arguments.only in (None, "metadata"):
-        (DATA / "metadata_words.tsv").write_text(word_table(toolchains))
-        (DATA / "metadata_fields.tsv").write_text(field_table(toolchains))
+        update("metadata_words.tsv", word_table)
+        update("metadata_fields.tsv", field_table)
     if arguments.only in (None, "intrinsics"):
-        (DATA / "intrinsics").mkdir(exist_ok=True)
-        for target, table in intrinsic_tables(toolchains).items():
-            (DATA / "intrinsics" / f"{target}.tsv").write_text(table)
+        folder = DATA / "intrinsics"
+        folder.mkdir(exist_ok=True)
+        previous = {path.stem: path.read_text() for path in folder.glob("*.tsv")}
+        tables = intrinsic_tables(toolchains, previous)
+        for target in previous.keys() - tables.keys():
+            (folder / f"{target}.tsv").unlink()
+        for target, table in tables.items():
+            (folder / f"{target}.tsv").write_text(table)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from tables.toolchain import CRASHED, Toolchain, spell_releases
+from tables.merging import is_newest, kept, rows_of, spell_releases
+from tables.toolchain import CRASHED, Toolchain
 
 COLUMNS = ("bare", "with-argument", "function", "parameter", "result")
 SAMPLE_ARGUMENTS = {
@@ -43,22 +44,28 @@ _MISPLACED = re.compile(r"does not apply to|only appl(y|ies) to functions|do not
 _MISTYPED = re.compile(r"(?:Wrong types for|incompatible type|with pointer type).*\n.*@llvm\.(\w+)")
 
 
-def attribute_table(toolchains: Sequence[Toolchain]) -> str:
-    # The newest release that has an attribute says whether it takes a type.
-    takes_type = dict(pair for toolchain in toolchains for pair in _keywords(toolchain))
-    lines = ["\t".join(("# attribute", "takes-type", *COLUMNS, *SAMPLE_TYPES))]
-    lines += [_row(toolchains, name, typed) for name, typed in sorted(takes_type.items())]
-    return "\n".join(lines) + "\n"
-
-
-def _row(toolchains: Sequence[Toolchain], spelling: str, takes_type: bool) -> str:
-    argument = "(i32)" if takes_type else SAMPLE_ARGUMENTS.get(spelling)
-    facts: dict[str, set[int]] = defaultdict(set)
+def attribute_table(toolchains: Sequence[Toolchain], previous: str) -> str:
+    columns = (*COLUMNS, *SAMPLE_TYPES)
+    takes_type: dict[str, bool] = {}
+    facts: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for name, typed, *cells in rows_of(previous):
+        for column, cell in zip(columns, cells, strict=True):
+            facts[name][column] = kept(cell, toolchains)
+        takes_type[name] = typed == "yes"
     for toolchain in toolchains:
-        for fact in _probe(toolchain, spelling, argument):
-            facts[fact].add(toolchain.release)
-    cells = [spell_releases(facts[column]) for column in (*COLUMNS, *SAMPLE_TYPES)]
-    return "\t".join((spelling, "yes" if takes_type else "no", *cells))
+        for name, is_typed in _keywords(toolchain):
+            # The newest release that has an attribute says whether it takes a type.
+            if is_newest(toolchain, facts[name]["bare"] | facts[name]["with-argument"]):
+                takes_type[name] = is_typed
+    lines = ["\t".join(("# attribute", "takes-type", *columns))]
+    for name, is_typed in sorted(takes_type.items()):
+        argument = "(i32)" if is_typed else SAMPLE_ARGUMENTS.get(name)
+        for toolchain in toolchains:
+            for column in _probe(toolchain, name, argument):
+                facts[name][column].add(toolchain.release)
+        cells = [spell_releases(facts[name][column]) for column in columns]
+        lines.append("\t".join((name, "yes" if is_typed else "no", *cells)))
+    return "\n".join(lines) + "\n"
 
 
 def _keywords(toolchain: Toolchain) -> Iterator[tuple[str, bool]]:

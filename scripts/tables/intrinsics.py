@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from tables.toolchain import Record, Toolchain, spell_releases
+from tables.merging import is_newest, kept, rows_of, spell_releases
+from tables.toolchain import Record, Toolchain
 
 HEADING = "# releases\tresults\tparameters\tproperties; then the names that share them, indented"
 FIRST_WITHOUT_MMX = 20
@@ -62,21 +63,37 @@ class _Row(NamedTuple):
         return (self.results, self.parameters, *limits)
 
 
-def intrinsic_tables(toolchains: Sequence[Toolchain]) -> dict[str, str]:
+def intrinsic_tables(toolchains: Sequence[Toolchain], previous: dict[str, str]) -> dict[str, str]:
     """Each target's table. Releases that judge calls alike share the newest one's properties."""
     rows: dict[tuple[str, ...], _Row] = {}
     releases: dict[tuple[str, ...], set[int]] = defaultdict(set)
-    for toolchain in sorted(toolchains, key=lambda toolchain: toolchain.release):
+    for target, table in previous.items():
+        for name, row, cell in _read_table(table):
+            if others := kept(cell, toolchains):
+                key = (target, name, *row.judged)
+                rows[key], releases[key] = row, others
+    for toolchain in toolchains:
         reader = _Reader(toolchain.records("Intrinsics.td"), toolchain.release)
         for target, name, row in reader.intrinsics():
             key = (target, name, *row.judged)
-            rows[key] = row
+            if is_newest(toolchain, releases[key]):
+                rows[key] = row
             releases[key].add(toolchain.release)
     groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for key, row in rows.items():
         cells = (spell_releases(releases[key]), *row[:2], " ".join(row.properties) or "-")
         groups[key[0]]["\t".join(cells)].append(key[1])
     return {target: _spell_table(table) for target, table in groups.items()}
+
+
+def _read_table(table: str) -> Iterator[tuple[str, _Row, str]]:
+    """Each name, with its row and the cell of its releases."""
+    for cells in rows_of(table):
+        if len(cells) > 1:
+            releases, results, parameters, properties = cells
+            row = _Row(results, parameters, tuple(properties.split()))
+        else:
+            yield cells[0].strip(), row, releases
 
 
 def _spell_table(groups: dict[str, list[str]]) -> str:

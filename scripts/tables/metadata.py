@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ll_lsp.llvm.releases import NEXT
-from tables.toolchain import Toolchain, spell_releases
+from tables.merging import is_newest, kept, rows_of, spell_releases
+from tables.toolchain import Toolchain
 
 # A field is `name` if it takes metadata, and else `name:kind`. `ll_lsp/llvm/metadata.py` has the
 # kinds. `|node` marks an integer in whose place some releases take metadata.
@@ -98,23 +99,36 @@ _STOP = "stop: 0"
 """A field that no node has. A complaint about it shows that all before it was read."""
 
 
-def field_table(toolchains: list[Toolchain]) -> str:
+def field_table(toolchains: list[Toolchain], previous: str) -> str:
     """A row for each node, with `-` as its field, and then one for each of its fields."""
     rows = ["node\tfield\tkind\treleases\trequired\ttakes metadata"]
+    known = {(node[1:], name): cells for node, name, _, *cells in rows_of(previous)}
+
+    def others(node: str, name: str) -> list[set[int]]:
+        return [kept(cell, toolchains) for cell in known.get((node, name), ("-", "-", "-"))]
+
     for node, fields in _NODES.items():
         kinds = {name: kind or "node" for name, _, kind in map(_split, fields.split())}
         readers = [t for t in toolchains if "expected metadata type" not in _ask(t, node, "")]
+        having = others(node, "-")[0] | {t.release for t in readers}
         if node == "DIArgList":  # Later releases read it only inside a function.
-            readers = toolchains[toolchains.index(readers[0]) :]
-        rows.append(f"!{node}\t-\t-\t{spell_releases(t.release for t in readers)}\t-\t-")
+            first = min(having, default=NEXT)
+            having |= {t.release for t in toolchains if t.release >= first}
+        rows.append(f"!{node}\t-\t-\t{spell_releases(having)}\t-\t-")
         required = {t.release: _required(t, node, kinds) for t in readers}
         for name, kind in kinds.items():
-            answers = {t.release: _ask(t, node, f"{name}: !0, {_STOP}") for t in readers}
-            read = [r for r, answer in answers.items() if f"invalid field '{name}'" not in answer]
-            needed = [release for release in read if name in required[release]]
-            nodes = [release for release in read if "invalid field 'stop'" in answers[release]]
+            read, needed, nodes = others(node, name)
+            for toolchain in readers:
+                answer = _ask(toolchain, node, f"{name}: !0, {_STOP}")
+                if f"invalid field '{name}'" in answer:
+                    continue
+                read.add(toolchain.release)
+                if name in required[toolchain.release]:
+                    needed.add(toolchain.release)
+                if "invalid field 'stop'" in answer:
+                    nodes.add(toolchain.release)
             if not read:
-                read, nodes = [NEXT], [NEXT] if kind == "node" else []
+                read, nodes = {NEXT}, {NEXT} if kind == "node" else set()
             cells = map(spell_releases, (read, needed, nodes))
             rows.append("\t".join((f"!{node}", name, kind.removesuffix("|node"), *cells)))
     return "\n".join(rows) + "\n"
@@ -139,20 +153,24 @@ def _required(toolchain: Toolchain, node: str, kinds: dict[str, str]) -> list[st
         names.append(missing[1])
 
 
-def word_table(toolchains: list[Toolchain]) -> str:
+def word_table(toolchains: list[Toolchain], previous: str) -> str:
     """Each word's value is that of the last release to read it."""
     values: dict[tuple[str, str], int] = {}
     releases: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for family, word, number, cell in rows_of(previous):
+        if others := kept(cell, toolchains):
+            values[family, word], releases[family, word] = int(number), others
     for toolchain in toolchains:
         for family, word, value in _words_in_headers(toolchain):
-            values[family, word] = value
+            if is_newest(toolchain, releases[family, word]):
+                values[family, word] = value
             releases[family, word].add(toolchain.release)
     for family, (opening, words) in _LISTED_WORDS.items():
         for word, value in words.items():
             values[family, word] = value
             probe = f"!0 = distinct !{opening}: {word}, {_STOP})"
             readers = {t.release for t in toolchains if "field 'stop'" in t.complaints(probe)}
-            releases[family, word] = readers or {NEXT}
+            releases[family, word] = releases[family, word] | readers or {NEXT}
     rows = [
         f"{family}\t{word}\t{values[family, word]}\t{spell_releases(releases[family, word])}"
         for family, word in sorted(values, key=lambda key: (key[0], values[key], key[1]))

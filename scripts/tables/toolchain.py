@@ -4,7 +4,6 @@ import json
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -41,10 +40,3 @@ def find_toolchain(release: int, patterns: Iterable[str]) -> Toolchain:
         if (prefix / "bin" / "llvm-tblgen").exists() and (prefix / "include" / "llvm").exists():
             return Toolchain(release, prefix)
     raise SystemExit(f"LLVM {release} with its headers was not found; name it with --prefix")
-
-
-def spell_releases(releases: Iterable[int]) -> str:
-    """`7-9,12`, or `-` for none."""
-    runs = groupby(enumerate(sorted(releases)), key=lambda pair: pair[1] - pair[0])
-    spans = [[release for _, release in run] for _, run in runs]
-    return ",".join(f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in spans) or "-"
