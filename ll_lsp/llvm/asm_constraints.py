@@ -28,7 +28,7 @@ class Constraint(NamedTuple):
 
 
 class BadConstraint(Exception):
-    """Its text says what is wrong."""
+    """The error's text says what is wrong."""
 
 
 _PARTS = re.compile(r"([~=!]?)(\*?)([&%]*)(.*)", re.DOTALL)

@@ -9,7 +9,7 @@ from ll_lsp.llvm.releases import ALL, NONE, Releases, since
 from ll_lsp.llvm.tables import parse_releases, read_lines
 
 
-class Place(Enum):
+class AttrPosition(Enum):
     FUNCTION = "function"
     PARAMETER = "parameter"
     RESULT = "result"
@@ -54,7 +54,7 @@ class AttributeInfo(NamedTuple):
     """The releases that read it without an argument."""
     with_argument: Releases
     """The releases that read it with one."""
-    places: dict[Place, Releases]
+    places: dict[AttrPosition, Releases]
     """For each place, the releases that allow it there."""
     types: dict[TypeClass, Releases]
     """For each kind of type, the releases that allow it on a parameter or result of that kind."""
@@ -63,7 +63,7 @@ class AttributeInfo(NamedTuple):
     def releases(self) -> Releases:
         return self.bare | self.with_argument
 
-    def places_in(self, release: int) -> list[Place]:
+    def places_in(self, release: int) -> list[AttrPosition]:
         return [place for place, releases in self.places.items() if release in releases]
 
     def types_in(self, release: int) -> list[TypeClass]:
@@ -73,7 +73,7 @@ class AttributeInfo(NamedTuple):
 UPCOMING = frozenset(("denormal_fpenv", "flatten", "nooutline"))
 """The attributes that the next release adds."""
 UPCOMING_ARGUMENTS = frozenset(("dead_on_return",))
-"""The attributes to which it adds an argument."""
+"""The attributes to which the next release adds an argument."""
 
 _ARGUMENTS = {
     "align": Argument.ALIGNMENT,
@@ -94,7 +94,7 @@ _ARGUMENTS = {
 
 def _load() -> dict[str, AttributeInfo]:
     attributes = {}
-    places, kinds = list(Place), list(TypeClass)
+    places, kinds = list(AttrPosition), list(TypeClass)
     for line in read_lines("attributes.tsv"):
         name, takes_type, *cells = line.split("\t")
         bare, with_argument, *columns = map(parse_releases, cells)

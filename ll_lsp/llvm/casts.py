@@ -54,7 +54,7 @@ def lanes(type_: Type) -> tuple[int, bool] | None:
 
 
 def width(type_: Type) -> int:
-    """In bits, where the data layout has no say; else 0."""
+    """The size in bits, where the data layout has no say; else 0."""
     if isinstance(type_, VectorType):
         return type_.count * width(type_.element)
     return type_.bits if isinstance(type_, IntType | FloatType) else _REGISTER_BITS.get(type_, 0)

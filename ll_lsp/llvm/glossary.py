@@ -34,17 +34,17 @@ class Meaning(NamedTuple):
     kind: Kind
     word: str
     text: str
-    """With code between backticks."""
+    """The explanation, with code between backticks."""
     url: str
 
 
 def meaning(word: str, *kinds: Kind) -> Meaning | None:
-    """For the first of `kinds` that has the word."""
+    """The entry for the first of `kinds` that has the word."""
     return next((found for kind in kinds if (found := entries().get((kind, word)))), None)
 
 
 def intrinsic_meaning(name: str) -> Meaning | None:
-    """Of an intrinsic's name without its suffix, or else of its family, such as `llvm.vp`."""
+    """The entry for an intrinsic's name without its suffix, or for its family (`llvm.vp`)."""
     while name and not meaning(name, Kind.INTRINSIC):
         name = name.rpartition(".")[0]
     return meaning(name, Kind.INTRINSIC)

@@ -24,13 +24,13 @@ class Mismatch(NamedTuple):
     expected: Type | None = None
     """The type that would fit there, if only one does."""
     wanted: str = ""
-    """In words, what would fit."""
+    """What would fit, in words."""
 
 
 @dataclass(frozen=True, eq=False)
 class Intrinsic:
     name: str
-    """Without `@` and without a mangling suffix."""
+    """The name without `@` and without a mangling suffix."""
     release: int
     results: tuple[Pattern, ...]
     """None for `void`; several are returned as a literal struct."""

@@ -25,7 +25,7 @@ class Fault(NamedTuple):
 
 
 def faults(layout: str) -> Iterator[list[Fault]]:
-    """Those of each item, likeliest cause first."""
+    """The faults of each item, likeliest cause first."""
     start = 0
     spaces: dict[str, int] = {}
     for item in layout.split("-") if layout else ():

@@ -33,7 +33,7 @@ class Field(NamedTuple):
     """A key of `LIMITS` or `words()`, or one of: `integer` (of any size), `bool`, `string`, `name`
     (a string that is not empty), `node`, `non-null` (a node), `list` (operands in braces)."""
     releases: Releases
-    """Those that read it. This is just `NEXT` for what is newer than any that we judge by."""
+    """The releases that read it; just `NEXT` if it is newer than any that we judge by."""
     required: Releases
     takes_metadata: Releases
     """Later releases take a node in place of some integers."""
@@ -66,7 +66,7 @@ def node_kinds() -> dict[str, NodeKind]:
 
 @cache
 def words() -> dict[str, dict[str, Word]]:
-    """By the kind of field that takes them (`DW_TAG`, `DIFlag`…), and then by spelling."""
+    """The words by the kind of field that takes them (`DW_TAG`, `DIFlag`…), then by spelling."""
     found: dict[str, dict[str, Word]] = {}
     for line in read_lines("metadata_words.tsv"):
         kind, word, value, releases = line.split("\t")
@@ -83,7 +83,7 @@ def expression_words() -> dict[str, Word]:
 class Operation(NamedTuple):
     operands: int
     releases: Releases
-    """Those whose verifier allows it. They all read many more."""
+    """The releases whose verifier allows it. They all read many more."""
 
 
 def _operations(names: str, operands: int, releases: Releases) -> dict[str, Operation]:

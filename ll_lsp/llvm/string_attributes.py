@@ -45,7 +45,7 @@ BOOLEANS = {
     "marked_for_windows_hot_patching": _boolean(since(21)),
     "allow_direct_access_in_hot_patch_function": _boolean(since(21)),
 }
-"""These are checked on parameters and results too."""
+"""The Boolean attributes, which are checked on parameters and results too."""
 SYNTAXES = {
     **BOOLEANS,
     "frame-pointer": _one_of("all non-leaf none reserved non-leaf-no-reserve", since(10)),

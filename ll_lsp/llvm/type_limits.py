@@ -21,12 +21,12 @@ def as_pointee(type_: types.Type) -> Releases:
 
 
 def as_variable(type_: types.Type) -> Releases:
-    """Of a global variable or an `alloca`."""
+    """The releases that refuse it as the type of a global variable or an `alloca`."""
     return ALL if isinstance(type_, types.FunctionType) else as_pointee(type_)
 
 
 def as_part(whole: types.Type, part: types.Type) -> Releases:
-    """Of an array, a vector or a struct."""
+    """The releases that refuse `part` in an array, a vector or a struct."""
     if isinstance(whole, types.VectorType):
         if isinstance(part, types.TargetType) and traits(part).vector_element:
             return until(20)

@@ -161,7 +161,7 @@ class NamedType(Type):
     """A named struct. Its module knows the body."""
 
     name: str
-    """In canonical spelling, with its `%`."""
+    """The name in canonical spelling, with its `%`."""
 
     def __str__(self) -> str:
         return self.name

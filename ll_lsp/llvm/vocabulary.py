@@ -61,4 +61,4 @@ WORDS = {
     "code_model": since(18),
     "prefalign": UPCOMING,
 }
-"""Of properties, comdats, directives, summary entries and wrappers of globals."""
+"""The keywords of properties, comdats, directives, summary entries and wrappers of globals."""

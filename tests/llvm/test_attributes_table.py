@@ -1,10 +1,10 @@
-from ll_lsp.llvm.attributes import ATTRIBUTES, TYPE_ATTRIBUTES, Argument, Place, TypeClass
+from ll_lsp.llvm.attributes import ATTRIBUTES, TYPE_ATTRIBUTES, Argument, AttrPosition, TypeClass
 from ll_lsp.llvm.releases import ALL, since, until
 
 
 def test_old_spellings_are_still_read():
     assert ATTRIBUTES["nocapture"].releases == ALL
-    assert ATTRIBUTES["argmemonly"].places_in(22) == [Place.FUNCTION]
+    assert ATTRIBUTES["argmemonly"].places_in(22) == [AttrPosition.FUNCTION]
 
 
 def test_arguments_follow_the_release():

@@ -121,13 +121,14 @@ def _attributes(place: Place) -> Iterator[Item]:
     release, type_ = place.module.release, None
     written = place.words[place.brackets[-1].items[-1] :]
     if place.is_before_callee:
-        where = attributes.Place.RESULT
+        where = attributes.AttrPosition.RESULT
     elif place.brackets[1:] and place.words[0] != "attributes":
-        where, type_ = attributes.Place.PARAMETER, place.type_from(place.brackets[-1].items[-1])
+        where = attributes.AttrPosition.PARAMETER
+        type_ = place.type_from(place.brackets[-1].items[-1])
     elif place.tokens[0].type == "GLOBAL_DEF":
         return
     else:
-        where = attributes.Place.FUNCTION
+        where = attributes.AttrPosition.FUNCTION
         written = written[::-1][: [*written[::-1], ")"].index(")")]
     for name, info in attributes.ATTRIBUTES.items():
         suits = type_ is None or release in info.types[type_class(type_)]

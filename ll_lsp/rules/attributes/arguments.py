@@ -6,7 +6,13 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
-from ll_lsp.llvm.attributes import ATTRIBUTES, MEMORY_LOCATIONS, UPCOMING_ARGUMENTS, Argument, Place
+from ll_lsp.llvm.attributes import (
+    ATTRIBUTES,
+    MEMORY_LOCATIONS,
+    UPCOMING_ARGUMENTS,
+    Argument,
+    AttrPosition,
+)
 from ll_lsp.llvm.releases import ALL, NEXT
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import attribute_arguments as arguments
@@ -127,7 +133,7 @@ def _alignment(site: Site, attribute: ast.Attribute) -> Findings:
         message = f"an alignment above {1 << 29} needs LLVM {min(features.LARGE_ALIGNMENTS)}"
         yield ATTRIBUTE_ARGUMENT.at(number, message, releases=ALL - features.LARGE_ALIGNMENTS)
     if number.end < attribute.end:
-        is_function = site.place is Place.FUNCTION
+        is_function = site.place is AttrPosition.FUNCTION
         readers = features.FUNCTION_ALIGN_PARENTHESES if is_function else features.ALIGN_PARENTHESES
         message = f"parentheses after `align` need LLVM {min(readers)}"
         yield ATTRIBUTE_ARGUMENT.at(

@@ -11,8 +11,8 @@ from ll_lsp.llvm.attributes import (
     ATTRIBUTES,
     FUNCTION_CONFLICTS,
     PARAMETER_CONFLICTS,
+    AttrPosition,
     Conflicts,
-    Place,
 )
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.llvm.releases import ALL, NONE, Releases
@@ -62,7 +62,7 @@ def _clashes(
 @signature_check
 def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
-        if site.place is Place.FUNCTION:
+        if site.place is AttrPosition.FUNCTION:
             continue
         present = site.keywords
         for attribute, message, releases in _clashes(module, present, PARAMETER_CONFLICTS):
@@ -86,7 +86,7 @@ def among_parameters(module: Module, form: Form, owner: Owner) -> Findings:
     count = len(owner.arguments) if isinstance(owner, ast.Call) else fixed
     seen: set[str] = set()
     for site in sites(form):
-        if site.place is not Place.PARAMETER:
+        if site.place is not AttrPosition.PARAMETER:
             continue
         is_fixed = site.position < fixed
         for name, attribute in site.keywords.items():

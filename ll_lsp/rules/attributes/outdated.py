@@ -4,7 +4,7 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
-from ll_lsp.llvm.attributes import Place
+from ll_lsp.llvm.attributes import AttrPosition
 from ll_lsp.model.module import Module
 from ll_lsp.rules.attributes.sites import Site, removal, sites
 from ll_lsp.syntax import ast
@@ -34,7 +34,7 @@ _LOCATIONS = {
 @form_check(OUTDATED_ATTRIBUTE, on=Form)
 def outdated_attributes(module: Module, form: Form) -> Findings:
     for site in sites(form):
-        if site.place is Place.FUNCTION:
+        if site.place is AttrPosition.FUNCTION:
             yield from _memory_effects(module, form, site)
         elif "nocapture" in site.keywords and "captures" not in site.keywords:
             yield _nocapture(module, site.keywords["nocapture"])

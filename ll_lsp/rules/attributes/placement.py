@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import features
-from ll_lsp.llvm.attributes import ATTRIBUTES, Place
+from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attributes import AttributeSet, function_attributes
@@ -53,7 +53,7 @@ def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
     if isinstance(attribute, ast.GroupRef):
         if isinstance(form.node, ast.AttributeGroup):
             return "an attribute group cannot include another"
-        if site.place is not Place.FUNCTION:
+        if site.place is not AttrPosition.FUNCTION:
             return f"an attribute group is for functions and calls, not for a {site.place.value}"
     elif isinstance(attribute, ast.Attribute) and attribute.name in ATTRIBUTES:
         if attribute.name == "builtin" and isinstance(form.node, ast.FunctionHeader):

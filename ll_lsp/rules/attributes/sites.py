@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Fixes
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.attributes import ATTRIBUTES, Place
+from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.attributes import carriers
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes, identify
@@ -19,7 +19,7 @@ Owner = ast.FunctionHeader | ast.Call
 
 
 class Site(NamedTuple):
-    place: Place
+    place: AttrPosition
     attributes: ast.Attributes
     keywords: dict[str, ast.Attribute]
     """The keyword attributes that can stand in such a place. Other checks report the rest."""
@@ -30,7 +30,7 @@ class Site(NamedTuple):
 
 _KEYWORDS = {
     place: frozenset(name for name, info in ATTRIBUTES.items() if info.places[place])
-    for place in Place
+    for place in AttrPosition
 }
 
 
@@ -41,17 +41,19 @@ def sites(form: Form) -> list[Site]:
     found = []
     if isinstance(node, Owner):
         if node.result_attributes:
-            found.append(_site(Place.RESULT, node.result_attributes, node.signature.result))
+            found.append(_site(AttrPosition.RESULT, node.result_attributes, node.signature.result))
         for position, item in enumerate(carriers(node)):
             if item.attributes:
-                found.append(_site(Place.PARAMETER, item.attributes, item.type_ref.type, position))
+                found.append(
+                    _site(AttrPosition.PARAMETER, item.attributes, item.type_ref.type, position)
+                )
     if isinstance(node, Owner | ast.Variable | ast.AttributeGroup) and node.attributes:
-        found.append(_site(Place.FUNCTION, node.attributes))
+        found.append(_site(AttrPosition.FUNCTION, node.attributes))
     return found
 
 
 def _site(
-    place: Place, written: ast.Attributes, type_: Type | None = None, position: int = -1
+    place: AttrPosition, written: ast.Attributes, type_: Type | None = None, position: int = -1
 ) -> Site:
     allowed = _KEYWORDS[place]
     keywords = {a.name: a for a in written if isinstance(a, ast.Attribute) and a.name in allowed}

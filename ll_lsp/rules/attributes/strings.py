@@ -7,7 +7,7 @@ from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
-from ll_lsp.llvm.attributes import Place
+from ll_lsp.llvm.attributes import AttrPosition
 from ll_lsp.llvm.string_attributes import BOOLEANS, LATER_FRAME_POINTERS, NUMBERS, SYNTAXES
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.attributes import AttributeSet, function_attributes
@@ -68,7 +68,7 @@ def _respell(attribute: ast.StringAttribute, choices: Collection[str]) -> Mend:
 @signature_check
 def on_parameters(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
-        for attribute in site.attributes if site.place is not Place.FUNCTION else ():
+        for attribute in site.attributes if site.place is not AttrPosition.FUNCTION else ():
             if isinstance(attribute, ast.StringAttribute) and attribute.key in BOOLEANS:
                 for fault in _value_faults(attribute):
                     yield fault.rule.at(attribute, fault.message, releases=fault.releases)

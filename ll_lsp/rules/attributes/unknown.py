@@ -6,7 +6,7 @@ from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import keywords
-from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, Place
+from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, AttrPosition
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.releases import NEXT
 from ll_lsp.model.module import Module
@@ -63,10 +63,10 @@ def _vocabulary(module: Module, form: Form, site: Site) -> set[str]:
     """The keywords that the grammar would have taken in this place."""
     words = {name for name, info in ATTRIBUTES.items() if module.release in info.places[site.place]}
     is_header = isinstance(form.node, ast.FunctionHeader)
-    if site.place is Place.RESULT:
+    if site.place is AttrPosition.RESULT:
         words |= set(CONVENTIONS)
         words |= keywords.MODIFIERS if is_header else keywords.FAST_MATH_FLAGS
-    elif site.place is Place.FUNCTION and is_header:
+    elif site.place is AttrPosition.FUNCTION and is_header:
         words |= keywords.UNNAMED_ADDRESS | {"comdat", "section", "gc"}
     return words
 
@@ -74,7 +74,7 @@ def _vocabulary(module: Module, form: Form, site: Site) -> set[str]:
 def _could_be_a_name(form: Form, site: Site, attribute: ast.Attribute) -> bool:
     return (
         isinstance(form.node, ast.FunctionHeader)
-        and site.place is Place.PARAMETER
+        and site.place is AttrPosition.PARAMETER
         and form.node.parameters[site.position].name is None
         and attribute is site.attributes[-1]
         and attribute.end == attribute.word.end

@@ -6,7 +6,7 @@ from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
-from ll_lsp.llvm.attributes import ATTRIBUTES, Place, TypeClass
+from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition, TypeClass
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, VectorType
@@ -121,7 +121,7 @@ def _memory_type(module: Module, site: Site, name: str, given: ast.TypeRef) -> F
 def relations_to_the_result(module: Module, form: Form, owner: Owner) -> Findings:
     result = owner.signature.result
     for site in sites(form):
-        if site.place is not Place.PARAMETER or site.type is None:
+        if site.place is not AttrPosition.PARAMETER or site.type is None:
             continue
         found = site.keywords
         returned = found.get("returned")

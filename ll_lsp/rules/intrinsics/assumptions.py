@@ -4,7 +4,7 @@ from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
-from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, Place
+from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, AttrPosition
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
@@ -109,6 +109,6 @@ def _unmet_operands(module: Module, tag: str, operands: tuple[ast.Value, ...]) -
     if info.argument not in _NOT_NUMERIC and module.release in info.with_argument:
         is_fit = len(operands) == 2 and integer_constant(operands[1]) is not None
         return None if is_fit else "a value and a literal integer"
-    if module.release in info.places[Place.PARAMETER]:
+    if module.release in info.places[AttrPosition.PARAMETER]:
         return None if len(operands) == 1 else "one operand"
     return "no operands" if operands else None

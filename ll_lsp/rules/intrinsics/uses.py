@@ -6,7 +6,7 @@ from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsics import lookup
-from ll_lsp.llvm.releases import ALL, until
+from ll_lsp.llvm.releases import ALL, NEWEST
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
 from ll_lsp.model.module import Module
@@ -53,8 +53,8 @@ def invocations(module: Module, call: Instruction[ast.Call], node: ast.Call) -> 
     if intrinsic is None and not module.find(name, ast.FunctionHeader):
         return
     if intrinsic is None or not _INVOKABLE.fullmatch(intrinsic.name):
-        newest = lookup(names.bare(name), max(ALL))
-        releases = until(max(ALL) - 1) if newest and _INVOKABLE.fullmatch(newest.name) else ALL
+        newest = lookup(names.bare(name), NEWEST)
+        releases = ALL - {NEWEST} if newest and _INVOKABLE.fullmatch(newest.name) else ALL
         message = f"`{name}` cannot be invoked; use `call`"
         yield INTRINSIC_USE.at(node.callee, message, releases=releases)
     elif intrinsic.name == "llvm.wasm.throw":
