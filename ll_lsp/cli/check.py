@@ -13,7 +13,7 @@ from ll_lsp.cli.jobs import Job, Outcome, run_all
 from ll_lsp.cli.machine_formats import FORMATS
 from ll_lsp.cli.report import Entry
 from ll_lsp.config import settings
-from ll_lsp.config.ir_files import Links
+from ll_lsp.config.ir_files import Links, skipped_links_notice
 from ll_lsp.rules.finding import Severity
 
 
@@ -55,7 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.select == []:
         raise CannotRun("--select names no rule, so nothing would be checked")
     unreadable: list[OSError] = []
-    jobs = _jobs(arguments, unreadable.append)
+    skipped: list[str] = []
+    jobs = _jobs(arguments, _paths(arguments.paths, unreadable.append, skipped.append))
     outcomes = list(terminal.with_progress(run_all(jobs), len(jobs), "files"))
     entries = [entry for outcome in outcomes for entry in outcome.entries]
     if prints_ir:
@@ -73,6 +74,8 @@ def run(arguments: argparse.Namespace) -> int:
         complain(failure)
     for path in filter(None, (outcome.unsettled for outcome in outcomes)):
         complain(f"the fixes for {path} do not settle, so what is left needs mending by hand")
+    if count := _count_skipped(skipped, jobs):
+        print(skipped_links_notice(count), file=sys.stderr)
     if arguments.format == "text" and (entries or not failures):
         print(*_summary(outcomes, entries, arguments.diff), file=sys.stderr)
     if failures:
@@ -81,14 +84,14 @@ def run(arguments: argparse.Namespace) -> int:
     return int(unapplied or any(entry.fails for entry in entries))
 
 
-def _jobs(arguments: argparse.Namespace, on_error: Callable[[OSError], None]) -> list[Job]:
+def _jobs(arguments: argparse.Namespace, paths: Iterator[str]) -> list[Job]:
     flags = settings.Settings(
         arguments.llvm_version,
         None if arguments.select is None else frozenset(arguments.select),
         None if arguments.ignore is None else frozenset(arguments.ignore),
     )
     distinct: dict[str, str] = {}
-    for path in _paths(arguments.paths, on_error):
+    for path in paths:
         distinct.setdefault(os.path.realpath(path), path)
     return [
         Job(
@@ -111,14 +114,29 @@ def _links(path: str) -> Links | None:
     return Links.of(Path(os.path.abspath(path)), project.settings, project.folder)
 
 
-def _paths(given: Sequence[str], on_error: Callable[[OSError], None]) -> Iterator[str]:
+def _paths(
+    given: Sequence[str], on_error: Callable[[OSError], None], on_skipped: Callable[[str], None]
+) -> Iterator[str]:
     for path in given:
         if path == files.STANDARD_INPUT or not os.path.isdir(path):
             yield path
             continue
-        for found in files.ir_files_under(path, on_error):
-            if not options.project_of(found).excludes(Path(os.path.abspath(found))):
+        for found in files.ir_files_under(path, on_error, on_skipped):
+            if not _is_excluded(found):
                 yield found
+
+
+def _is_excluded(path: str) -> bool:
+    return options.project_of(path).excludes(Path(os.path.abspath(path)))
+
+
+def _count_skipped(in_folders: Sequence[str], jobs: Sequence[Job]) -> int:
+    """The symbolic links that would have been checked, or read as part of a link group."""
+    skipped = {Path(os.path.abspath(path)) for path in in_folders if not _is_excluded(path)}
+    skipped -= {Path(os.path.abspath(job.path)) for job in jobs}
+    groups = {job.links for job in jobs if job.links}
+    leaving = {base: files.links_leaving(str(base)) for base in {links.base for links in groups}}
+    return len(skipped.union(*(links.among(map(Path, leaving[links.base])) for links in groups)))
 
 
 def _write_exactly(text: str) -> None:

@@ -25,8 +25,20 @@ def encoded(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def ir_files_under(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str]:
-    return itertools.chain.from_iterable(ir_files_by_folder(folder, on_error))
+def ir_files_under(
+    folder: str,
+    on_error: Callable[[OSError], None],
+    on_skipped: Callable[[str], None] | None = None,
+) -> Iterator[str]:
+    return itertools.chain.from_iterable(ir_files_by_folder(folder, on_error, on_skipped))
+
+
+def links_leaving(folder: str) -> list[str]:
+    """The symbolic links that a search of the folder skips."""
+    skipped: list[str] = []
+    for _ in ir_files_by_folder(folder, on_skipped=skipped.append):
+        pass
+    return skipped
 
 
 def rewrite(path: str, old: str, new: str) -> None:

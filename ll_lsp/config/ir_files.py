@@ -10,13 +10,31 @@ from ll_lsp.config.settings import Settings
 
 
 def ir_files_by_folder(
-    folder: str, on_error: Callable[[OSError], None] | None = None
+    folder: str,
+    on_error: Callable[[OSError], None] | None = None,
+    on_skipped: Callable[[str], None] | None = None,
 ) -> Iterator[list[str]]:
-    """The `.ll` files in a stable order. Hidden folders and links to folders are passed over."""
+    """The `.ll` files in a stable order. Hidden folders and links to folders are passed over.
+
+    So is a symbolic link to a file outside `folder`, which `on_skipped` is told of: whoever made
+    the folder must not choose which of the user's other files are shown or rewritten.
+    """
+    root = os.path.realpath(folder)
     for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         paths = (os.path.join(parent, name) for name in sorted(names) if name.endswith(".ll"))
-        yield list(filter(os.path.isfile, paths))
+        inside = []
+        for path in filter(os.path.isfile, paths):
+            if not os.path.islink(path) or Path(os.path.realpath(path)).is_relative_to(root):
+                inside.append(path)
+            elif on_skipped:
+                on_skipped(path)
+        yield inside
+
+
+def skipped_links_notice(count: int) -> str:
+    links = "symbolic link that leads" if count == 1 else "symbolic links that lead"
+    return f"Skipped {count:,} {links} out of the folder."
 
 
 class Links(NamedTuple):

@@ -23,6 +23,8 @@ class IndexedFile:
 class Index:
     def __init__(self) -> None:
         self.files: dict[Path, IndexedFile] = {}
+        self.skipped_links = 0
+        """How many symbolic links lead out of the workspace."""
         self.is_complete = asyncio.Event()
         """Set once the workspace has been gone through for the first time."""
 

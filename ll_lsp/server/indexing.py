@@ -8,9 +8,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ll_lsp.config.ir_files import ir_files_by_folder
+from ll_lsp.config.ir_files import ir_files_by_folder, skipped_links_notice
 from ll_lsp.ide.file_index import Entry, Role, entries_in
 from ll_lsp.server import checking, closed_files, linking, publishing
 from ll_lsp.server.index import IndexedFile, Stamp, stamp_of, text_on_disk
@@ -63,11 +64,16 @@ async def _stamps(server: Server) -> dict[Path, Stamp]:
     workspace, slices = server.workspace, Slices()
     uris = list(workspace.folders) or [workspace.root_uri]
     stamps = {}
+    skipped: set[str] = set()
     for folder in [path for uri in uris if uri and (path := to_fs_path(uri))]:
-        for paths in ir_files_by_folder(folder):
+        for paths in ir_files_by_folder(folder, on_skipped=skipped.add):
             stamps.update({path: stamp for path in map(Path, paths) if (stamp := stamp_of(path))})
             if slices.is_over():
                 await slices.pause()
+    if skipped and len(skipped) != server.index.skipped_links:
+        notice = skipped_links_notice(len(skipped))
+        server.window_log_message(types.LogMessageParams(types.MessageType.Info, notice))
+    server.index.skipped_links = len(skipped)
     return stamps
 
 
