@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.ide.completion import calls, metadata, values, words
-from ll_lsp.ide.completion.items import MAX_ITEMS, Item, pattern_for
+from ll_lsp.ide.completion.items import MAX_ITEMS, Item, Kind, pattern_for
 from ll_lsp.ide.completion.place import Place, place_at
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.syntax.statement import Span
@@ -15,6 +15,9 @@ class Completions(NamedTuple):
 
     word: Span
     items: list[Item]
+    as_typed: Item | None = None
+    """The word itself, where it may be a name that is defined later. It belongs before the items,
+    so that an editor that accepts the first one on Enter does not put an old name in its place."""
 
 
 def completions(cursor: Cursor) -> Completions | None:
@@ -23,8 +26,25 @@ def completions(cursor: Cursor) -> Completions | None:
         return None
     matches = pattern_for(place.typed).match
     found = [item for item in _candidates(place) if matches(item.label)]
-    found.sort(key=lambda item: not item.label.startswith(place.typed))
-    return Completions(place.word, found[:MAX_ITEMS])
+    found.sort(key=lambda item: (item.label != place.typed, not item.label.startswith(place.typed)))
+    is_listed = not found or found[0].label == place.typed
+    return Completions(place.word, found[:MAX_ITEMS], None if is_listed else _new_name(place))
+
+
+def _new_name(place: Place) -> Item | None:
+    """Branches and phis often name what is not written yet, and so do `#N` and `!N`."""
+    typed = place.typed
+    if typed != place.word.text:
+        return None
+    if typed[:1] in ("#", "!") and typed[1:].isdigit():
+        return Item(typed, Kind.REFERENCE, "as typed")
+    if typed[:1] != "%":
+        return None
+    if values.takes_block(place):
+        return Item(typed, Kind.BLOCK, "new block")
+    if place.opcode == "phi" and values.takes_value(place):
+        return Item(typed, Kind.VALUE, "new value")
+    return None
 
 
 def _candidates(place: Place) -> Iterator[Item]:

@@ -30,7 +30,7 @@ def items(place: Place) -> Iterator[Item]:
         return
     if place.opcode == "phi" and not place.brackets[1:]:
         yield from _phi(place)
-    elif place.last == "label" or (place.opcode == "phi" and _is_at_source(place)):
+    elif takes_block(place):
         yield from _blocks(place)
     elif takes_value(place):
         values = _for_phi(place) if place.opcode == "phi" else in_scope(place)
@@ -38,6 +38,10 @@ def items(place: Place) -> Iterator[Item]:
             yield Item(value.name or "", Kind.VALUE, str(value.type or ""))
     elif _takes_typed_value(place):
         yield from _with_types(place)
+
+
+def takes_block(place: Place) -> bool:
+    return place.last == "label" or (place.opcode == "phi" and _is_at_source(place))
 
 
 def takes_value(place: Place) -> bool:
