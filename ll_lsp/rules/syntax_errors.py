@@ -1,21 +1,18 @@
 """Statements that do not parse, and statements in the wrong place."""
 
 import re
-from collections.abc import Iterator
 
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.ir.function import Function
 from ll_lsp.ir.module import Module
-from ll_lsp.llvm import keywords
-from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.rules.checks import Findings, chunk_check, function_check, statement_check
 from ll_lsp.rules.finding import Fix, Related, Rule, Severity
+from ll_lsp.rules.slips.scope import Scope
+from ll_lsp.rules.slips.search import Repair, repairs
+from ll_lsp.rules.slips.string_literal import with_escaped_quote
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.dialect import Dialect
-from ll_lsp.syntax.lookalikes import nearest
-from ll_lsp.syntax.reader import read
 from ll_lsp.syntax.statement import Span, Statement
 
 SYNTAX = Rule(
@@ -26,35 +23,51 @@ SYNTAX = Rule(
     "says nothing more about the name that the broken one defines.",
     bad="@limit = global i32 10, align",
     good="@limit = global i32 10, align 4",
-    fix="Corrects a misspelt keyword or adds a missing `}`. Unsafe: it guesses.",
+    fix="Makes the smallest change that lets the statement parse: it inserts a type that follows "
+    "from the operands, corrects a keyword, adds a sigil, a comma or a bracket, or rewrites what "
+    "is written as in C. Unsafe: it guesses.",
 )
 
 _ZERO_IN_NAME = [
     re.compile(r'"(?<=[%@$]")[^"\n]*?(?:\\00|\0)'),
     re.compile(r'\\00[^"\n\\]*+":'),
 ]
-_VOCABULARY = keywords.OPCODES | keywords.TOP_LEVEL | keywords.CONSTANTS | set(KEYWORD_TYPES)
+_MAX_FIXES = 3
+_MAX_TITLE = 60
 
 
 @statement_check(ast.Broken)
 def broken(module: Module, statement: Statement[ast.Broken], node: ast.Broken) -> Findings:
-    yield SYNTAX.at(node.culprit, node.message, fixes=lambda: _respellings(statement))
-
-
-def _respellings(statement: Statement[ast.Broken]) -> Iterator[Fix]:
-    node = statement.node
-    word = node.culprit
-    if not isinstance(word, ast.Word) or word.type != "WORD" or node.incomplete:
+    if string := with_escaped_quote(module, statement):
+        yield SYNTAX.at(string.quoted, string.advice, fixes=lambda: [string.escapes_fix()])
         return
-    for keyword in nearest(word.text, _VOCABULARY.union(node.expected)):
-        if _parses_with(statement, word, keyword):
-            yield Fix(f"Change to `{keyword}`", [Edit(word, keyword)])
+    whole = statement.span()
+    found = repairs(whole.text, Scope(module, statement))
+    place, message = statement.span(node.culprit), node.message
+    if found and (slip := found[0].slips[0]).cause:
+        message = slip.cause
+        if slip.culprit:
+            place = Span(statement, *(whole.start + offset for offset in slip.culprit))
+    fixes = [_fix(whole, repair) for repair in found if all(slip.title for slip in repair.slips)]
+    yield SYNTAX.at(place, message, fixes=lambda: fixes[:_MAX_FIXES])
 
 
-def _parses_with(statement: Statement[ast.Node], node: ast.Node, replacement: str) -> bool:
-    whole, part = statement.span(), statement.span(node)
-    text = whole.before.to(part.before).text + replacement + part.after.to(whole.after).text
-    return not any(isinstance(s.node, ast.Broken) for s in read(Chunk(text), Dialect()))
+def _fix(whole: Span, repair: Repair) -> Fix:
+    old, new = whole.text, repair.draft.text
+    start = _common_length(old, new)
+    kept = _common_length(old[start:][::-1], new[start:][::-1])
+    changed = Span(whole.anchor, whole.start + start, whole.end - kept)
+    title = repair.slips[0].title or ""
+    if repair.slips[1:]:
+        is_short = len(new) <= _MAX_TITLE and "\n" not in new
+        title = f"Change to `{new}`" if is_short else f"{title}, and mend the rest of the statement"
+    return Fix(title, [Edit(changed, new[start : len(new) - kept])])
+
+
+def _common_length(one: str, other: str) -> int:
+    """Of the start that two texts share."""
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 @chunk_check

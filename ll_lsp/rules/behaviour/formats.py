@@ -13,7 +13,7 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module
-from ll_lsp.llvm import types
+from ll_lsp.llvm import c_library, types
 from ll_lsp.rules.behaviour.checking import body_check, defined_here, when_run
 from ll_lsp.rules.checks import Findings
 from ll_lsp.rules.finding import Fix, Rule, Severity
@@ -49,13 +49,6 @@ FORMAT_MISMATCH = Rule(
     "is wrong.",
 )
 
-_FORMAT_POSITIONS = {
-    "@printf": 0,
-    **dict.fromkeys(("@fprintf", "@sprintf", "@dprintf", "@asprintf", "@__printf_chk"), 1),
-    **dict.fromkeys(("@snprintf", "@__fprintf_chk"), 2),
-    "@__sprintf_chk": 3,
-    "@__snprintf_chk": 4,
-}
 _OWN_CONVENTIONS = ("spir", "amdgcn", "r600", "nvptx", "avr", "msp430")
 """Targets whose `printf` takes `float` and vectors, or whose `int` is not 32 bits."""
 _CONVERSION = re.compile(
@@ -63,7 +56,6 @@ _CONVERSION = re.compile(
 )
 _LONG_DOUBLES = (types.X86_FP80, types.FP128, types.PPC_FP128, types.DOUBLE, types.PTR)
 """Several targets pass one by its address."""
-_NARROW_LONG = re.compile(r"-(?:windows(?!-cygnus)|win32|mingw|uefi)")
 
 
 class _Wanted(NamedTuple):
@@ -75,7 +67,7 @@ class _Wanted(NamedTuple):
 @body_check
 def formats(facts: Facts) -> Findings:
     for call in facts.all(ast.Call):
-        position = _FORMAT_POSITIONS.get(callee_name(call, call.node))
+        position = c_library.FORMAT_POSITIONS.get(callee_name(call, call.node))
         if position is not None and position < len(call.node.arguments):
             yield from _check_call(facts, call, position)
 
@@ -130,8 +122,8 @@ def _string_at(variable: Statement[ast.Node], offset: int | None) -> str | None:
 
 def _conversions(module: Module, text: str) -> list[_Wanted] | None:
     """None if the format has something that we do not know, such as `%1$d`."""
-    size = types.IntType(module.layout.pointer(0).bits)
-    long = (types.I32,) if _NARROW_LONG.search(module.triple) else (size,)
+    size = c_library.size_type(module.layout)
+    long = (c_library.long_type(module.triple, module.layout),)
     integers = {"l": long, "ll": (types.I64,), "j": (types.I64,), "L": (types.I64,)}
     integers |= {"z": (size,), "t": (size,)}
     wanted = []

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
+from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.value_types import global_type
 from ll_lsp.llvm import conventions, intrinsics
 from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
-from ll_lsp.rules.dangling import stripping
+from ll_lsp.rules.dangling import c_functions, stripping
 from ll_lsp.rules.finding import Fix
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import Lookalikes, nearest
@@ -25,6 +26,17 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
         if dropped := stripping.drop_uses(statement, {name}):
             yield Fix(f"Drop this use of `{name}`", dropped)
         return
+    node = statement.node
+    is_global = isinstance(use, ast.GlobalRef)
+    call = node if is_global and isinstance(node, ast.Call) and node.callee is use else None
+    real = c_functions.real_signature(module, name, call) if call else None
+    if call and real and c_functions.resembles(call, real):
+        yield _declare_from_library(module, name, real)
+        if real is not call.signature:
+            yield from _declare(module, statement, use, f"Declare `{name}` as it is called")
+        return
+    if isinstance(use, ast.GlobalRef) and _is_local(statement, use):
+        yield Fix(f"Change to `%{name[1:]}`", [Edit(span, f"%{name[1:]}")])
     candidates = [] if names.is_numbered(name) else _names(module, name[0]).of(name)
     similar = nearest(name, candidates, limit=20)
     if isinstance(use, ast.GlobalRef):
@@ -33,12 +45,34 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
         yield Fix(f"Change to `{other}`", [Edit(span, other)])
     if isinstance(use, ast.ComdatRef):
         yield define_comdat(statement, name)
-    elif isinstance(use, ast.GlobalRef) and (
-        declaration := declaration_as_used(module, statement, use)
-    ):
-        yield Fix(
-            f"Declare `{name}`", edits.later(lambda: [edits.append_entity(module, declaration)])
-        )
+    elif isinstance(use, ast.GlobalRef):
+        yield from _declare(module, statement, use, f"Declare `{name}`")
+    if real:
+        yield _declare_from_library(module, name, real)
+
+
+def _is_local(user: Statement[ast.Node], use: ast.GlobalRef) -> bool:
+    """Whether the function has a value of that name and type, so that only the sigil is wrong."""
+    if not isinstance(user, Instruction) or names.is_numbered(user[use]):
+        return False
+    local = user.block.function.locals.get("%" + user[use][1:])
+    return local is not None and local is not user and local.type is use.type
+
+
+def _declare(
+    module: Module, user: Statement[ast.Node], use: ast.Symbol, title: str
+) -> Iterator[Fix]:
+    if isinstance(use, ast.GlobalRef) and (declaration := declaration_as_used(module, user, use)):
+        yield Fix(title, edits.later(lambda: [edits.append_entity(module, declaration)]))
+
+
+def _declare_from_library(module: Module, name: str, real: FunctionType) -> Fix:
+    def changes() -> Iterator[Edit]:
+        yield from c_functions.spelt_at_calls(module, name, real)
+        yield edits.append_entity(module, _function(name, real))
+
+    title = f"Declare `{name}` as in C: `{real}`"
+    return Fix(title + ", and write that type at its calls" * real.variadic, changes())
 
 
 @derived
@@ -57,7 +91,11 @@ def _could_be_meant(
     if found is None or found is user:
         return False
     if isinstance(node, ast.Call) and node.callee is use:
-        return found.node.value_type is node.signature
+        type_ = found.node.value_type
+        if isinstance(type_, FunctionType) and type_.variadic:
+            given = node.signature.parts[: len(type_.parts)]
+            return given == type_.parts
+        return type_ is node.signature
     if name.startswith("@llvm."):
         return False
     accessed = isinstance(node, ast.Load | ast.Store) and node.pointer is use

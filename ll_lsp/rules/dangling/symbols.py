@@ -24,7 +24,8 @@ UNDEFINED_GLOBAL = Rule(
     bad="define void @f() {\n  call void @exit(i32 0)\n  ret void\n}",
     good="declare void @exit(i32)\ndefine void @f() {\n  call void @exit(i32 0)\n  ret void\n}",
     fix="Uses the nearest name of the right type, or declares it as it is used (an intrinsic with "
-    "its true signature). Unsafe: it guesses.",
+    "its true signature). A well-known C function gets its real signature, unless the call has "
+    "another number or kind of arguments. Unsafe: it guesses.",
 )
 UNDEFINED_TYPE = Rule(
     "undefined-type",

@@ -8,12 +8,10 @@ from ll_lsp.ir.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import Type
-from ll_lsp.rules.checks import Findings, statement_check
 from ll_lsp.rules.finding import Finding, Fix
 from ll_lsp.rules.types.codes import INVALID_CONSTANT
 from ll_lsp.rules.wording import counted, show
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import ast
 
 _CLOSERS = {"[": "]", "<": ">", "{": "}", "<{": "}>"}
 _KINDS = {"[": "an array", "<": "a vector", "{": "a struct", "<{": "a packed struct"}
@@ -52,7 +50,7 @@ def aggregate_faults(
         if body.count == len(value.elements):
             yield from _elements(module, value.elements, [body.element] * body.count)
         else:
-            yield _wrong_length(opening, value, body, len(value.elements), "element")
+            yield _wrong_length(opening, value, body, len(value.elements))
 
 
 def _opener(body: Type) -> str | None:
@@ -100,30 +98,11 @@ def _wrong_length(
     value: ast.Value,
     type_: types.ArrayType | types.VectorType,
     count: int,
-    noun: str,
 ) -> Finding:
     mended: Type = types.ArrayType(count, type_.element)
     if isinstance(type_, types.VectorType):
         mended = types.VectorType(count, type_.element, False)
     ref = value.type_ref
     fixes = [Fix(f"Change the type to {show(mended)}", [Edit(ref, str(mended))])] if ref else []
-    message = f"{show(type_)} holds {counted(type_.count, noun)}, but this has {count}"
+    message = f"{show(type_)} holds {counted(type_.count, 'element')}, but this has {count}"
     return INVALID_CONSTANT.at(place, message, fixes=lambda: fixes)
-
-
-@statement_check(ast.CString)
-def string(module: Module, statement: Statement[ast.Node], value: ast.CString) -> Findings:
-    type_ = value.type
-    if isinstance(type_, types.ArrayType) and type_.element in (types.I8, types.ByteType(8)):
-        length = len(names.string_bytes(statement[value]))
-        # The buffer does not keep whether a line break was one byte or two.
-        most = length + statement[value].count("\n")
-        if length == most != type_.count:
-            yield _wrong_length(value, value, type_, length, "byte")
-        elif not length <= type_.count <= most:
-            holds = f"{show(type_)} holds {counted(type_.count, 'byte')}"
-            message = f"{holds}, but this has {length} to {most}, depending on its line ends"
-            yield INVALID_CONSTANT.at(value, message)
-    elif type_ is None or is_value_type(module, type_):
-        wanted = show(type_) if type_ else "a pointer"
-        yield INVALID_CONSTANT.at(value, f"a string is an array of `i8`, not {wanted}")

@@ -25,5 +25,19 @@ INVALID_CONSTANT = Rule(
     bad="@tenth = global float 0.1",
     good="@tenth = global float 0x3FB99999A0000000",
     fix="Spells the same number for the type, rounds a float, or corrects an array's length. "
-    "Unsafe: the type may be what is wrong.",
+    "In a string, it writes C's escapes in hexadecimal or adds the final `\\00`; a string that "
+    "stands for a pointer moves to a global. Unsafe: the type may be what is wrong.",
+)
+
+C_ESCAPE = Rule(
+    "c-escape",
+    Severity.HINT,
+    "Reports a C escape such as `\\n` in a string whose length LLVM accepts.",
+    why="IR's only escapes are `\\\\` and a backslash with two hexadecimal digits. It reads `\\n` "
+    "as two bytes, a backslash and an `n`. Where that makes the length wrong, the finding is "
+    "`invalid-constant`.",
+    bad=r'@line = constant [5 x i8] c"hi\n\00"',
+    good=r'@line = constant [4 x i8] c"hi\0A\00"',
+    fix="Writes the escapes in hexadecimal, and corrects the length. Unsafe: the backslash may be "
+    "meant.",
 )

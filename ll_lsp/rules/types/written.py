@@ -41,7 +41,7 @@ def _faults(module: Module, form: Form) -> Iterator[Finding]:
             if node.type_ref and isinstance(node.type, types.FunctionType):
                 yield _function_as_value(module, node.type_ref)
         elif isinstance(node, ast.Parameter | ast.Argument):
-            yield from _parameter(module, node.type_ref)
+            yield from _parameter(module, node.type_ref, _is_whole_list(form, node))
         elif isinstance(node, ast.FunctionHeader):
             yield from _result(node.result)
             judged.add(node.result)
@@ -123,16 +123,26 @@ def _result(ref: ast.TypeRef) -> Iterator[Finding]:
         yield INVALID_TYPE.at(ref, f"a function cannot return {show(ref.type)}")
 
 
-def _parameter(module: Module, ref: ast.TypeRef) -> Iterator[Finding]:
+def _parameter(module: Module, ref: ast.TypeRef, is_alone: bool = False) -> Iterator[Finding]:
     if isinstance(ref.type, types.FunctionType):
         yield _function_as_value(module, ref)
     elif is_opaque(module, ref.type):
         message = f"{show(ref.type)} is opaque, so it cannot be passed by value"
         yield INVALID_TYPE.at(ref, message, releases=since(21))
     elif ref.type is types.VOID:
-        yield INVALID_TYPE.at(ref, "a function cannot take `void`; `()` means no parameters")
+        message = "a function cannot take `void`; `()` means no parameters"
+        fixes = [Fix("Remove `void`", [Edit(ref, "")])] if is_alone else []
+        yield INVALID_TYPE.at(ref, message, fixes=lambda: fixes)
     elif releases := type_limits.as_parameter(ref.type):
         yield INVALID_TYPE.at(ref, f"a function cannot take {show(ref.type)}", releases=releases)
+
+
+def _is_whole_list(form: Form, node: ast.Parameter | ast.Argument) -> bool:
+    """Whether a parameter is a bare type, and the only one."""
+    header = form.node
+    if not isinstance(header, ast.FunctionHeader) or header.parameter_list.ellipsis:
+        return False
+    return header.parameters == (node,) and node.end == node.type_ref.end
 
 
 def _function_as_value(module: Module, ref: ast.TypeRef) -> Finding:

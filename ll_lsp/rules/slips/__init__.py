@@ -1,0 +1,1 @@
+"""Finds the slips that keep a statement from parsing, and what the writer meant."""
