@@ -5,6 +5,7 @@ import pytest
 from tests.cli.command import ll_lsp, write
 
 FAULTY = "@private = global i32 0.0\n"
+DEFINITION = "define i32 @private() { ret i32 0 }"
 NOTICE = "Skipped 1 symbolic link that leads out of the folder.\n"
 
 
@@ -38,7 +39,8 @@ def test_a_link_that_stays_inside_is_followed(project, tmp_path):
 
 def test_a_link_group_leaves_it_out(project):
     write(project, {"ll-lsp.toml": 'linked = [["*.ll"]]', "main.ll": "declare void @private()"})
+    (project / "link.ll").write_text(DEFINITION)
     assert ll_lsp("check", "--format", "json", "main.ll", cwd=project) == (0, "[]\n", NOTICE)
     (project / "link.ll").unlink()
-    write(project, {"link.ll": "@private = global i32 0"})
+    write(project, {"link.ll": DEFINITION})
     assert "declaration-mismatch" in ll_lsp("check", "main.ll", cwd=project).out

@@ -52,7 +52,7 @@ def test_line_ends_tabs_and_stray_bytes_change_nothing(line_end):
     ("line", "culprit", "message"),
     [
         ("%x = add i32 %a,", ",", "expected a value after `,`"),
-        ("%x = add %a, 1", ",", "expected a value, found `,`"),
+        ("%x = add %a, 1", "%a", "`%a` needs its type in front of it"),
         ("%x = load i32 ptr %p", "ptr", "expected `,`, found `ptr`"),
         ("%x = icmp i32 %a, 1", "i32", "expected a predicate such as `eq` or `olt`, found `i32`"),
         ("%x = zext i32 %a i64", "i64", "expected `to`, found `i64`"),
@@ -60,7 +60,11 @@ def test_line_ends_tabs_and_stray_bytes_change_nothing(line_end):
         ("%x = add i32 %a, 1 2", "2", "expected the end of the statement, found `2`"),
         ("%x = call i23x @f(i32 1, ptr %p)", "x", "expected a value, found `x`"),
         ("%x = call in32 @f(i32 1, ptr %p)", "in32", "expected a type, found `in32`"),
-        ("%x = call i32 @f(i32 1, ptr %p", "%p", "expected `)` or `,` after `%p`"),
+        (
+            "%x = call i32 @f(i32 1, ptr %p",
+            "%p",
+            "`@f(` is never closed: `)` is missing after this",
+        ),
         ('%x = call i32 asm "nop, "=r"()', '"', None),
         ("%x = load i32, ptr %p seq_cst", "seq_cst", "an ordering needs `atomic` after `load`"),
     ],

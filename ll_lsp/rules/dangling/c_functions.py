@@ -39,6 +39,15 @@ def resembles(call: ast.Call, real: FunctionType) -> bool:
     return call.convention is None and all(type(one) is type(other) for one, other in pairs)
 
 
+def jumbled(module: Module, name: str, call: ast.Call) -> Iterator[str]:
+    """The undeclared functions that fit a call, and whose letters are those of `name`."""
+    for other in c_library.PROTOTYPES:
+        if other != name and sorted(other) == sorted(name) and module.lookup(other) is None:
+            real = real_signature(module, other, call)
+            if real and resembles(call, real):
+                yield other
+
+
 def spelt_at_calls(module: Module, name: str, real: FunctionType) -> Iterator[Edit]:
     """Writes a variadic function's type at each call that it fits. Other rules see to the rest."""
     for function in all_functions(module, name) if real.variadic else ():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
+from ll_lsp.ir.bodies import function_of
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module, derived
 from ll_lsp.ir.value_types import global_type
@@ -37,10 +38,14 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
         return
     if isinstance(use, ast.GlobalRef) and _is_local(statement, use):
         yield Fix(f"Change to `%{name[1:]}`", [Edit(span, f"%{name[1:]}")])
+    if type_ := _type_as_parameter(module, statement, use):
+        yield Fix(f"Make it a parameter of the type `{type_}`", [Edit(span.before, f"{type_} ")])
     candidates = [] if names.is_numbered(name) else _names(module, name[0]).of(name)
     similar = nearest(name, candidates, limit=20)
     if isinstance(use, ast.GlobalRef):
         similar = [other for other in similar if _could_be_meant(module, statement, use, other)]
+    if call:
+        similar += c_functions.jumbled(module, name, call)
     for other in similar[:3]:
         yield Fix(f"Change to `{other}`", [Edit(span, other)])
     if isinstance(use, ast.ComdatRef):
@@ -57,6 +62,17 @@ def _is_local(user: Statement[ast.Node], use: ast.GlobalRef) -> bool:
         return False
     local = user.block.function.locals.get("%" + user[use][1:])
     return local is not None and local is not user and local.type is use.type
+
+
+def _type_as_parameter(module: Module, header: Statement[ast.Node], use: ast.Symbol) -> Type | None:
+    """In `define i32 @f(%x)`, `%x` is read as a type. The body may show that it is a value."""
+    node = header.node
+    if not isinstance(node, ast.FunctionHeader) or not isinstance(use, ast.TypeName):
+        return None
+    is_alone = any((p.start, p.end) == (use.start, use.end) for p in node.parameters)
+    function = function_of(module, header) if is_alone else None
+    uses = function.uses.get(header[use], ()) if function else ()
+    return next((each.ref.type for each in uses if each.ref.type), None)
 
 
 def _declare(

@@ -17,7 +17,8 @@ INVALID_OPERAND = Rule(
     "intrinsics take or give one.",
     bad=_function("float %x", "%sum = add float %x, %x"),
     good=_function("float %x", "%sum = fadd float %x, %x"),
-    fix="Changes the opcode to the one for these operands, or one type to match another. Unsafe: "
+    fix="Changes the opcode to the one for these operands, or one type to match another. It "
+    "swaps the operands of a `store`, and compares a branch's number with zero. Unsafe: "
     "either may be what is wrong.",
 )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit, Renaming
+from ll_lsp.edit.naming import fresh_name
 from ll_lsp.ir.constants import is_plainly_not_integer, unsigned_value
 from ll_lsp.ir.function import Instruction
 from ll_lsp.ir.module import Module
@@ -20,6 +21,7 @@ from ll_lsp.rules.instructions.codes import (
 from ll_lsp.rules.instructions.shared import address, at_type, instruction_check
 from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
 
 _WITHOUT_RESULT = (ast.Store, ast.Fence, ast.Ret, ast.Resume, ast.Unreachable, ast.Jump)
 
@@ -27,9 +29,36 @@ _WITHOUT_RESULT = (ast.Store, ast.Fence, ast.Ret, ast.Resume, ast.Unreachable, a
 @instruction_check(ast.Br)
 def branch(module: Module, node: ast.Br) -> Findings:
     condition = node.condition
-    if condition and condition.type is not types.I1:
+    if condition and condition.type is not types.I1 and not _tests_as_in_c(node):
         message = f"a condition must be `i1`, not {show(condition.type)}"
         yield INVALID_OPERAND.at(at_type(condition), message)
+
+
+def _tests_as_in_c(node: ast.Br) -> bool:
+    type_ = node.condition.type if isinstance(node.condition, ast.LocalRef) else None
+    return type_ is not types.I1 and isinstance(type_, types.IntType | types.PointerType)
+
+
+@statement_check(ast.Br, when=_tests_as_in_c)
+def branch_on_number(module: Module, branch: Statement[ast.Br], node: ast.Br) -> Findings:
+    condition = node.condition
+    if not isinstance(branch, Instruction) or not isinstance(condition, ast.LocalRef):
+        return
+    function, written = branch.block.function, at_type(condition)
+    definition = function.definition(branch, condition)
+
+    def fixes() -> Iterator[Fix]:
+        if definition and definition.type is types.I1:
+            yield Fix("Change to `i1`", [Edit(written, "i1")])
+            return
+        zero = "null" if isinstance(condition.type, types.PointerType) else "0"
+        name = fresh_name(function, branch[condition], "nonzero")
+        test = f"{name} = icmp ne {condition.type} {branch.text(condition)}, {zero}"
+        use = Edit(ast.between(written.start, condition.end), f"i1 {name}")
+        yield Fix(f"Compare it with `{zero}`", [edits.insert_before(branch, test), use])
+
+    message = f"a condition must be `i1`, not {show(condition.type)}"
+    yield INVALID_OPERAND.at(written, message, fixes=fixes)
 
 
 @instruction_check(ast.IndirectBr)

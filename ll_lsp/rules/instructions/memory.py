@@ -5,7 +5,7 @@ from ll_lsp.ir.module import Module
 from ll_lsp.ir.type_facts import target_parts
 from ll_lsp.llvm import target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL, since, until
-from ll_lsp.rules.checks import Findings, shape_check
+from ll_lsp.rules.checks import Findings, shape_check, statement_check
 from ll_lsp.rules.finding import Fix
 from ll_lsp.rules.instructions.atomics import access_faults
 from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_OPERAND
@@ -19,6 +19,7 @@ from ll_lsp.rules.instructions.shared import (
 )
 from ll_lsp.rules.wording import show
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
 
 _GREATEST_ALIGNMENTS = ((1 << 32, ALL), (1 << 29, until(13)))
 _AMDGPU_STACK = 5
@@ -60,11 +61,30 @@ def _stack_space(node: ast.Alloca, wanted: int, who: str, releases: frozenset[in
 def access(module: Module, node: ast.Load | ast.Store) -> Findings:
     ref = node.type_ref if isinstance(node, ast.Load) else node.value.type_ref
     assert ref is not None
+    if isinstance(node, ast.Store) and _is_swapped(node):
+        return
     yield from address(node, node.pointer)
     yield from sized(module, node, ref)
     if node.atomicity:
         yield from access_faults(module, node, node.atomicity, ref)
     yield from pointee(node.pointer, ref)
+
+
+def _is_swapped(node: ast.Store) -> bool:
+    is_number = isinstance(node.pointer.type, types.IntType | types.FloatType)
+    return is_number and isinstance(node.value.type, types.PointerType)
+
+
+@statement_check(ast.Store, when=_is_swapped)
+def swapped_store(module: Module, statement: Statement[ast.Store], node: ast.Store) -> Findings:
+    first, second = (ast.between(at_type(v).start, v.end) for v in (node.value, node.pointer))
+    swap = [Edit(first, statement.text(second)), Edit(second, statement.text(first))]
+    yield INVALID_OPERAND.at(
+        at_type(node.pointer),
+        f"the address of `store` must be a pointer, not {show(node.pointer.type)}: the value "
+        "comes first, and the address second",
+        fixes=lambda: [Fix("Swap the operands", swap)],
+    )
 
 
 @shape_check(ast.Align)

@@ -30,7 +30,8 @@ def unclosed(draft: Draft, scope: Scope) -> Iterator[Slip]:
         opened = draft.open_at(end)
         if not opened or excess[draft[opened[-1]].text] <= 0:
             continue
-        if draft[end - 1].text != "," and not _is_for_function(draft, end - 1):
+        is_past = draft[opened[-1]].text == "(" and _is_for_function(draft, end - 1)
+        if draft[end - 1].text != "," and not is_past:
             yield _closing(draft, opened[-1], end)
             if draft[end - 1].text in OPENERS or _fits(draft, opened[-1], end):
                 return
@@ -63,7 +64,7 @@ def _is_for_function(draft: Draft, index: int) -> bool:
     token = draft[index - (draft[index].kind == "LIST")]
     attribute = ATTRIBUTES.get(token.text)
     if attribute:
-        return not attribute.places.get(Place.PARAMETER) and index > 1
+        return not attribute.places.get(Place.PARAMETER)
     return token.kind == "GROUP"
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ll_lsp.llvm import keywords
+from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.types import Type
 from ll_lsp.syntax import ast, slots
 from ll_lsp.syntax.dialect import Dialect
@@ -51,6 +52,10 @@ class Draft:
         parser = shared_parser()
         self._words = parser.lexer.tokens(shape, 0, len(shape), 0, 0)
         result = parser.parse(self._words, self._slots, 0, dialect) if self._words else None
+        if isinstance(result, Failure) and shape.startswith("define") and "}" in shape:
+            # A function on one line: its header is all that is asked about.
+            header = parser.parse(self._words[: result.stuck], self._slots, 0, dialect)
+            result = result if isinstance(header, Failure) else header
         self.parses = not isinstance(result, Failure)
         """A comment alone counts as parsing."""
         self.form = None if result is None or isinstance(result, Failure) else result.form
@@ -99,6 +104,10 @@ class Draft:
     def is_header(self) -> bool:
         return self[0].text in ("define", "declare")
 
+    def is_unknown_word(self, index: int) -> bool:
+        """The parser takes any word for an attribute, so it may have gone past such a one."""
+        return self[index].kind == "WORD" and self[index].text not in ATTRIBUTES
+
     def open_at(self, index: int) -> list[int]:
         """The brackets that are open before a token, outermost first."""
         opened: list[int] = []
@@ -129,10 +138,10 @@ class Draft:
         return node.body.type if isinstance(node, ast.TypeDefinition) and node.body else None
 
     def type_from(self, first: int) -> Type | None:
-        """The type that starts at a token, after any flags. A `%name` is not taken for one."""
+        """The type that starts at a token, after any flags. A lone `%name` is a value."""
         while self[first].kind in ("FLAG", "PREDICATE", "WORD", "VOLATILE", "ATOMIC"):
             first += 1
-        if self[first].kind == "LOCAL":
+        if self[first].kind == "LOCAL" and self[first + 1].text in ("", ",", "(", "to"):
             return None
         end = self.after(first)
         while self[end].text in ("*", "(", "addrspace"):

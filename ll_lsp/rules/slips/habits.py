@@ -70,7 +70,7 @@ def _expressions(draft: Draft, scope: Scope) -> Iterator[Slip]:
     start, end, last = token.start, draft[draft.size].end, draft[draft.size - 1]
     if infix := _INFIX.match(draft.text, start):
         written, left, operator, right = infix.groups()
-        type_ = draft.type_from(stuck) or scope.type_of(left) or scope.type_of(right)
+        type_ = draft.type_from(stuck) if written else scope.type_of(left) or scope.type_of(right)
         is_float = isinstance(type_, types.FloatType) if type_ else draft[stuck].kind == "FLOAT"
         if opcode := _OPERATORS[operator][is_float]:
             text = " ".join(filter(None, [opcode, written, f"{left}, {right}"]))

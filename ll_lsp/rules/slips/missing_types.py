@@ -12,6 +12,7 @@ _NAMES = ("LOCAL", "GLOBAL_NAME")
 _VALUES = (*_NAMES, "INTEGER", "FLOAT", "CONSTANT", "NULL", "CSTRING")
 _ENDS_TYPE = ("TYPE", "PTR", "STAR", "LABEL_KEYWORD", "VOID")
 _OF_ONE_TYPE = keywords.BINARY | {"icmp", "fcmp"}
+_CONSTANTS = {"CSTRING": "this string", "LSQB": "this array", "LBRACE": "this struct"}
 _CALLS = ("call", "invoke", "callbr")
 
 
@@ -21,26 +22,43 @@ def missing(draft: Draft, scope: Scope) -> Iterator[Slip]:
         return
     stuck = draft.stuck
     # The parser takes `%x` for a named type, and stops at what follows it.
-    before = draft[stuck - 1]
-    if before.kind == "LOCAL" and (scope.defines(before.text) or not scope.is_type(before.text)):
-        yield from _operand(draft, scope, stuck - 1, stuck - 1)
+    index = stuck - 1 - (draft[stuck - 2].kind == "LOCAL" and _is_value(draft, scope, stuck - 2))
+    if draft[index].kind == "LOCAL" and _is_value(draft, scope, index):
+        yield from _operand(draft, scope, index, index)
+    # It takes the start of a nested array or struct for the start of a type too.
+    index = stuck - 1 - (draft[stuck - 1].kind == "INTEGER")
+    is_nested = draft[index].text in ("[", "{") and draft[index - 1].text in ("[", "{", ",")
+    if is_nested and draft.open_at(index) and _wanted_type(draft, scope, index):
+        yield from _operand(draft, scope, index, index)
     value = stuck
-    while draft[value].kind in ("WORD", "LIST"):  # An argument's attributes.
-        value += 1
+    while draft[value].kind in ("WORD", "LIST") and not draft.is_unknown_word(value):
+        value += 1  # An argument's attributes come between its type and its value.
     if draft[value].kind in _VALUES:
         yield from _operand(draft, scope, stuck, value)
+
+
+def _is_value(draft: Draft, scope: Scope, index: int) -> bool:
+    """Whether a `%name` is no type, and has none in front of it."""
+    name = draft[index].text
+    is_typed = draft[index - 1].kind in _ENDS_TYPE
+    return not is_typed and (scope.defines(name) or not scope.is_type(name))
 
 
 def _operand(draft: Draft, scope: Scope, first: int, index: int) -> Iterator[Slip]:
     value, before = draft[index], draft[first - 1]
     if first == 0 or before.kind in _ENDS_TYPE or before.text == "=":
         return
-    if draft.is_header or (draft.opcode == "alloca" and first == draft.opcode_index + 1):
+    if draft.opcode == "alloca" and first == draft.opcode_index + 1:
         return
-    own, wanted = _own_type(scope, value), _wanted_type(draft, scope, index)
-    type_ = own or wanted or _usual_type(draft, scope, value)
+    if not draft.is_header:
+        type_ = _own_type(scope, value) or _wanted_type(draft, scope, index)
+        type_ = type_ or _usual_type(draft, scope, value)
+    elif value.kind == "LOCAL" and first < index:
+        type_ = scope.used_as(value.text)
+    else:
+        return
     what = "`label`" if type_ is types.LABEL else "its type"
-    shown = "this string" if value.kind == "CSTRING" else f"`{value.text}`"
+    shown = _CONSTANTS.get(value.kind, f"`{value.text}`")
     yield _slip(draft[first].start, type_, " ", f"{shown} needs {what} in front of it", value)
 
 
@@ -77,7 +95,8 @@ def _leading_type(draft: Draft, scope: Scope) -> Slip | None:
         callee = draft[first] if draft[first + 1].text == "(" else None
     else:
         is_named = draft[stuck].kind == "GLOBAL_NAME" and not draft.open_at(stuck)
-        callee = draft[stuck] if is_named and draft[stuck - 1].kind not in _ENDS_TYPE else None
+        has_type = draft[stuck - 1].kind in _ENDS_TYPE or draft.is_unknown_word(stuck - 1)
+        callee = draft[stuck] if is_named and not has_type else None
     is_first_name = all(token.kind != "GLOBAL_NAME" for token in draft.tokens[:stuck])
     if callee and (opcode in _CALLS or (draft.is_header and is_first_name)):
         cause = f"the type that `{callee.text}` returns is missing in front of it"

@@ -73,4 +73,5 @@ def _is_progress(draft: Draft, slip: Slip, mended: Draft) -> bool:
     """A guess must get the parser further. Any other slip may have a second one right behind it."""
     if mended.parses or mended.unread < draft.unread:
         return True
-    return slip.cost < GUESSED and mended.unread == draft.unread
+    is_taken = mended[mended.stuck].start >= slip.start + len(slip.text)
+    return slip.cost < GUESSED and (is_taken or mended.unread == draft.unread)

@@ -20,7 +20,7 @@ _SHOWN_ESCAPES = 3
 
 
 def with_escaped_quote(module: Module, statement: Statement[ast.Broken]) -> "StringLiteral | None":
-    r"""The string of a statement that does not parse because a `\"` ended that string."""
+    r"""The string in a statement that does not parse because a `\"` ended it."""
     span = statement.span()
     line_end = span.chunk.line_end(span.start)
     if span.chunk.text.find('\\"', span.start, line_end) < 0:

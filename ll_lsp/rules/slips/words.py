@@ -40,19 +40,21 @@ _FOREIGN = {
         "struct": "type",
         "==": "eq oeq",
         "!= neq": "ne une",
-        "< lt": "slt ult olt",
-        "> gt": "sgt ugt ogt",
-        "<= le": "sle ule ole",
-        ">= ge": "sge uge oge",
+        "< lt": "slt olt ult",
+        "> gt": "sgt ogt ugt",
+        "<= le": "sle ole ule",
+        ">= ge": "sge oge uge",
     }.items()
     for word in words.split()
 }
 """IR's words for those of C, Rust and assembly, likeliest first."""
+_MAX_PASSED_WORDS = 2
 _COMMON = ("add", "sub", "mul", "load", "store", "call", "ret", "br", "icmp", "i32", "i64", "nsw")
 
 
 def missing_sigils(draft: Draft, scope: Scope) -> Iterator[Slip]:
-    for index in (draft.stuck, draft.stuck - 1):
+    stuck = draft.stuck
+    for index in (stuck, stuck - 1 - (draft[stuck - 1].kind == "LIST")):
         token = draft[index]
         word = _BARE_NAME.match(draft.text, token.start) if token.kind else None
         if word is None or token.kind in ("LABEL", "CSTRING"):
@@ -85,14 +87,14 @@ def misspelt(draft: Draft, scope: Scope) -> Iterator[Slip]:
     stuck = draft.stuck
     if draft.opcode in ("icmp", "fcmp") and (sign := _SIGN.match(draft.text, draft[stuck].start)):
         yield from _translations(draft, scope, sign)
-    # The parser takes any word for an attribute, so it may have gone past the one at fault.
-    for index in range(stuck, max(stuck - 3, -1), -1):
+    passed = [index for index in reversed(range(stuck)) if draft.is_unknown_word(index)]
+    for index in [stuck, *passed[:_MAX_PASSED_WORDS]]:
         token = draft[index]
         word = _BARE_NAME.match(draft.text, token.start)
-        if word is None or (token.kind != "WORD" and (index < stuck or word[0] == token.text)):
+        if word is None or token.kind in ("LABEL", "CSTRING", ""):
             continue
-        if token.kind in ("LABEL", "CSTRING", ""):
-            continue
+        if token.kind != "WORD" and word[0] == token.text:
+            continue  # A keyword in the wrong place.
         yield from _translations(draft, scope, word)
         for keyword in _similar(word[0]):
             yield replacement(*word.span(), keyword, None, GUESSED)

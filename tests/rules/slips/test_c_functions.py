@@ -1,5 +1,6 @@
 """Declaring a function of the C library."""
 
+import re
 import subprocess
 
 import pytest
@@ -29,12 +30,15 @@ def ours(module, name):
 @pytest.mark.parametrize("release", [14, 22])
 def test_every_signature_is_the_one_in_the_headers(release):
     source = "".join(f"#include <{header}.h>\n" for header in HEADERS)
-    source += "#include <bits/stdio2-decl.h>\n"
-    source += f"void *all[] = {{ {', '.join(name[1:] for name in c_library.PROTOTYPES)} }};"
-    module = compiled(source, release, "-D_GNU_SOURCE")
-    headers = {h[h.node.name]: h.node.signature for h in module.entities(ast.FunctionHeader)}
-    # glibc gives some functions another name for the linker.
-    declared = {n.replace("__isoc99_", "").replace("__isoc23_", ""): s for n, s in headers.items()}
+    declared = {}
+    # `__printf_chk` and its kin are in the headers only for a fortified build.
+    for is_checked, flags in (True, ["-D_FORTIFY_SOURCE=2", "-O1"]), (False, []):
+        listed = [name[1:] for name in c_library.PROTOTYPES if name.endswith("_chk") == is_checked]
+        uses = f"void *all[] = {{ {', '.join(listed)} }};"
+        module = compiled(source + uses, release, "-D_GNU_SOURCE", *flags)
+        for header in module.entities(ast.FunctionHeader):
+            # glibc gives some functions another name for the linker.
+            declared[re.sub(r"__isoc\d+_", "", header[header.node.name])] = header.node.signature
     for name, prototype in c_library.PROTOTYPES.items():
         if "handle" in (prototype.result, *prototype.parameters):
             assert ours(module, name).erased is declared[name].erased, name
@@ -72,6 +76,8 @@ def test_one_fix_spells_the_type_at_every_call():
         ("%m = call ptr @malloc(i32 %n)", "ptr @malloc(i64)"),
         ("%l = call i32 @strlen(ptr %p)", "i64 @strlen(ptr)"),
         ("call void @printf(ptr %p, i32 %n)", "i32 @printf(ptr, ...)"),
+        ("call i32 @prinft(ptr %p)", "i32 @printf(ptr, ...)"),
+        ("call i32 @print(ptr %p)", "i32 @print(ptr)"),
         ("call void @log(ptr %p)", "void @log(ptr)"),
         ("%v = call i32 @read()", "i32 @read()"),
     ],

@@ -126,6 +126,10 @@ def cases(table):
     %r = alloca [4 x i32, align 4 => %r = alloca [4 x i32], align 4 => `]` is missing
     %r = load { i8, i8, ptr %p => %r = load { i8, i8 }, ptr %p => `}` is missing
     %r = load <2 x i8, ptr %p => %r = load <2 x i8>, ptr %p => `>` is missing
+    %r = call i8 @h(int %x, long 2) => %r = call i8 @h(i32 %x, i64 2) => no `int`
+    store ptr %p, i32 1, align 4 => store i32 1, ptr %p, align 4 => the value comes first
+    br i32 %c, label %a, label %b => br i1 %c, label %a, label %b => must be `i1`
+    %r = add %x %x => %r = add i32 %x, %x => `%x` needs its type
     %r = 5 => %r = add i32 5, 0 => no assignment
     %r = %x + 1 => %r = add i32 %x, 1 => no `+`
     %r = %d < 1.0 => %r = fcmp olt double %d, 1.0 => no `<`
@@ -157,6 +161,12 @@ def test_in_a_body(written, meant, cause):
     @a = global i32 => @a = global i32 zeroinitializer
     %t = { i32, i32 } => %t = type { i32, i32 }
     define int main() {|ret i32 0|} => define i32 @main() {|ret i32 0|}
+    define i8 @f(%x) {|ret i8 %x|} => define i8 @f(i8 %x) {|ret i8 %x|}
+    define i8 @f(i8 %x { ret i8 %x } => define i8 @f(i8 %x) { ret i8 %x }
+    define i32 @f(int a, int b) {|ret i32 %a|} => define i32 @f(i32 %a, i32 %b) {|ret i32 %a|}
+    attributes #0 = { nounwind => attributes #0 = { nounwind }
+    @a = global [1 x [1 x i8]] [[1]] => @a = global [1 x [1 x i8]] [[1 x i8] [i8 1]]
+    @a = global [1 x { i8 }] [{ 1 }] => @a = global [1 x { i8 }] [{ i8 } { i8 1 }]
     define @f() {|ret i8 0|} => define i8 @f() {|ret i8 0|}
     define void @f(void) {|ret|} => define void @f() {|ret void|}
     define i32 @f(i32 x)|ret i32 %x|} => define i32 @f(i32 %x) {|ret i32 %x|}
@@ -172,6 +182,12 @@ def test_in_a_body(written, meant, cause):
 )
 def test_at_the_top_level(written, meant):
     assert mended(written.replace("|", "\n")) == meant.replace("|", "\n")
+
+
+def test_a_branch_on_a_number_compares_it_with_zero():
+    meant = "%x.nonzero = icmp ne i32 %x, 0\n  br i1 %x.nonzero"
+    text = in_function("br i32 %x, label %a, label %b")
+    assert mended(text) == text.replace("br i32 %x", meant)
 
 
 def test_a_type_is_followed_through_other_broken_statements():
