@@ -15,12 +15,10 @@ class Completions(NamedTuple):
 
     word: Span
     items: list[Item]
-    as_typed: Item | None = None
-    """The word itself, where it may be a name that is defined later. It belongs before the items,
-    so that an editor that accepts the first one on Enter does not put an old name in its place."""
 
 
-def completions(cursor: Cursor) -> Completions | None:
+def completions(cursor: Cursor, pops_up: bool = False) -> Completions | None:
+    """`pops_up` is whether typing a sigil brought the list up, so that nobody asked for it."""
     place = place_at(cursor)
     if place is None or place.typed.lstrip("-")[:1].isdigit():
         return None
@@ -28,11 +26,17 @@ def completions(cursor: Cursor) -> Completions | None:
     found = [item for item in _candidates(place) if matches(item.label)]
     found.sort(key=lambda item: (item.label != place.typed, not item.label.startswith(place.typed)))
     is_listed = not found or found[0].label == place.typed
-    return Completions(place.word, found[:MAX_ITEMS], None if is_listed else _new_name(place))
+    # A list that pops up at a bare `%` may still be showing when the name's Enter comes.
+    if not is_listed and (pops_up or place.typed != "%") and (new := _new_name(place)):
+        found.insert(0, new)
+    return Completions(place.word, found[:MAX_ITEMS])
 
 
 def _new_name(place: Place) -> Item | None:
-    """Branches and phis often name what is not written yet, and so do `#N` and `!N`."""
+    """The word itself, where it may name what is not written yet.
+
+    Editors accept the first item on Enter, which must not put an old name in a new one's place.
+    """
     typed = place.typed
     if typed != place.word.text:
         return None

@@ -27,9 +27,7 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
         if dropped := stripping.drop_uses(statement, {name}):
             yield Fix(f"Drop this use of `{name}`", dropped)
         return
-    node = statement.node
-    is_global = isinstance(use, ast.GlobalRef)
-    call = node if is_global and isinstance(node, ast.Call) and node.callee is use else None
+    call = _call_to(statement, use) if isinstance(use, ast.GlobalRef) else None
     real = c_functions.real_signature(module, name, call) if call else None
     if call and real and c_functions.resembles(call, real):
         yield _declare_from_library(module, name, real)
@@ -38,8 +36,7 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
         return
     if isinstance(use, ast.GlobalRef) and _is_local(statement, use):
         yield Fix(f"Change to `%{name[1:]}`", [Edit(span, f"%{name[1:]}")])
-    if type_ := _type_as_parameter(module, statement, use):
-        yield Fix(f"Make it a parameter of the type `{type_}`", [Edit(span.before, f"{type_} ")])
+    yield from _as_parameter(module, statement, use)
     candidates = [] if names.is_numbered(name) else _names(module, name[0]).of(name)
     similar = nearest(name, candidates, limit=20)
     if isinstance(use, ast.GlobalRef):
@@ -56,6 +53,11 @@ def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> It
         yield _declare_from_library(module, name, real)
 
 
+def _call_to(user: Statement[ast.Node], use: ast.GlobalRef) -> ast.Call | None:
+    node = user.node
+    return node if isinstance(node, ast.Call) and node.callee is use else None
+
+
 def _is_local(user: Statement[ast.Node], use: ast.GlobalRef) -> bool:
     """Whether the function has a value of that name and type, so that only the sigil is wrong."""
     if not isinstance(user, Instruction) or names.is_numbered(user[use]):
@@ -64,15 +66,19 @@ def _is_local(user: Statement[ast.Node], use: ast.GlobalRef) -> bool:
     return local is not None and local is not user and local.type is use.type
 
 
-def _type_as_parameter(module: Module, header: Statement[ast.Node], use: ast.Symbol) -> Type | None:
+def _as_parameter(module: Module, header: Statement[ast.Node], use: ast.Symbol) -> Iterator[Fix]:
     """In `define i32 @f(%x)`, `%x` is read as a type. The body may show that it is a value."""
     node = header.node
     if not isinstance(node, ast.FunctionHeader) or not isinstance(use, ast.TypeName):
-        return None
+        return
     is_alone = any((p.start, p.end) == (use.start, use.end) for p in node.parameters)
     function = function_of(module, header) if is_alone else None
     uses = function.uses.get(header[use], ()) if function else ()
-    return next((each.ref.type for each in uses if each.ref.type), None)
+    if type_ := next((each.ref.type for each in uses if each.ref.type), None):
+        # Rewriting the uses as they are keeps `--fix` from replacing them in the same round.
+        kept = [Edit(each.span, each.span.text) for each in uses]
+        typed = Edit(header.span(use).before, f"{type_} ")
+        yield Fix(f"Make it a parameter of the type `{type_}`", [typed, *kept])
 
 
 def _declare(

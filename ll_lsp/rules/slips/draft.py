@@ -106,7 +106,9 @@ class Draft:
 
     def is_unknown_word(self, index: int) -> bool:
         """The parser takes any word for an attribute, so it may have gone past such a one."""
-        return self[index].kind == "WORD" and self[index].text not in ATTRIBUTES
+        text = self[index].text
+        is_known = text in ATTRIBUTES or text in keywords.ATOMIC_OPERATIONS
+        return self[index].kind == "WORD" and not is_known
 
     def open_at(self, index: int) -> list[int]:
         """The brackets that are open before a token, outermost first."""

@@ -48,6 +48,8 @@ def _operand(draft: Draft, scope: Scope, first: int, index: int) -> Iterator[Sli
     value, before = draft[index], draft[first - 1]
     if first == 0 or before.kind in _ENDS_TYPE or before.text == "=":
         return
+    if draft.is_unknown_word(first - 1):  # It is the type, misspelt.
+        return
     if draft.opcode == "alloca" and first == draft.opcode_index + 1:
         return
     if not draft.is_header:

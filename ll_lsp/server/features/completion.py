@@ -31,17 +31,13 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions([*"%@!#"]))
     def completion(params: types.CompletionParams) -> types.CompletionList | None:
         file, cursor = cursor_of(server, params)
-        found = completions(cursor) if cursor else None
+        pops_up = bool(params.context and params.context.trigger_character)
+        found = completions(cursor, pops_up) if cursor else None
         if found is None:
             return None
         snippets = server.capability("text_document.completion.completion_item.snippet_support")
         word = file.range(found.word)
-        offered = found.items
-        # A list that pops up at a bare `%` may still be showing when the name's Enter comes.
-        pops_up = params.context and params.context.trigger_character
-        if found.as_typed and (pops_up or found.as_typed.label != "%"):
-            offered = [found.as_typed, *offered]
-        items = [_item(file, word, *ranked, bool(snippets)) for ranked in enumerate(offered)]
+        items = [_item(file, word, *ranked, bool(snippets)) for ranked in enumerate(found.items)]
         return types.CompletionList(is_incomplete=True, items=items)
 
     @server.feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions([*"(,"]))

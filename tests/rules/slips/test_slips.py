@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from ll_lsp.rules import engine
+from ll_lsp.rules.fixing import fix_all
 from tests.cli.command import ll_lsp
 from tests.compilers import clang
 from tests.fixture import findings
@@ -181,7 +183,9 @@ def test_in_a_body(written, meant, cause):
     """),
 )
 def test_at_the_top_level(written, meant):
-    assert mended(written.replace("|", "\n")) == meant.replace("|", "\n")
+    written, meant = written.replace("|", "\n"), meant.replace("|", "\n")
+    assert mended(written) == meant
+    assert fix_all(written, None, True, engine.check).text == meant
 
 
 def test_a_branch_on_a_number_compares_it_with_zero():
