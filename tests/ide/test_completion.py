@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.completion.items import MAX_ITEMS
 from ll_lsp.ide.signature_help import signature_at
@@ -52,7 +53,7 @@ def labels(place):
 def chosen(place, label):
     word, items = completions(place)
     item = next(item for item in items if item.label.startswith(label))
-    return applied(place.document, [(word, item.text), *item.also])
+    return applied(place.document, [Edit(word, item.text), *item.also])
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def chosen(place, label):
         ("%x = phi i32 [ %<|>, %right ]", ["%r", "%n", "%wide", "%c", "%p"]),
         ("%x = phi i32 [ 0, %left ], [ 0, %<|>", ["%right", "%left"]),
         ("br label %<|>", ["%left", "%right", "%join"]),
-        ("switch i32 %n, label %left [\n i32 0, label %ri<|>", ["%right"]),
+        ("switch i32 %n, label %left [\n i32 0, label %ri<|>", ["%ri", "%right"]),
         ("%x = alloca %<|>", ["%pair"]),
         ("%x = load i32, ptr @c<|>", ["@count"]),
         ("%x = icmp sg<|>", ["sge", "sgt", "samesign"]),

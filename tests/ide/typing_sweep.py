@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions import instructions, refactorings, upgrade
 from ll_lsp.ide.completion import completions
@@ -47,7 +48,7 @@ def _ask(cursor, place, generator):
     if (found := completions(cursor)) and found.items:
         assert found.word.start <= cursor.offset <= found.word.end
         item = generator.choice(found.items)
-        applied(document, [(found.word, item.text), *item.also])
+        applied(document, [Edit(found.word, item.text), *item.also])
     with suppress(Refusal):
         wanted = generator.choice(["fresh", "1", "a b"])
         applied(document, rename(document, cursor.module, renamable(cursor)[0], wanted))
