@@ -42,7 +42,7 @@ _Checked = dict[Path, tuple[_Inputs, list[publishing.Plain]]]
 def take_over(server: Server, file: OpenFile) -> None:
     """Call it when a file is opened: from then on, its own check reports on it."""
     if file.path:
-        server.visited.add(file.path)
+        server.visited[file.path] += 1
         _show(server, file.path, [])
 
 
@@ -60,6 +60,7 @@ async def follow(server: Server) -> None:
         folders = {path.parent: path for path in members}
         present = (
             groups,
+            server.visited.total(),  # Opening a file withdraws its report, however briefly.
             linking.states_of(server, members),
             server.editor_settings,
             {folder: configuration.project_at(server, path) for folder, path in folders.items()},
@@ -75,7 +76,9 @@ async def follow(server: Server) -> None:
 def _groups(server: Server) -> dict[Path, list[Path]]:
     """For each visited file that is in a group, the files of its groups."""
     known = server.index.files | other_files.open_files(server)
-    links = {path: other_files.links_at(server, path) for path in server.visited & known.keys()}
+    links = {
+        path: other_files.links_at(server, path) for path in server.visited.keys() & known.keys()
+    }
     members: dict[Links, list[Path]] = {
         each: each.among(known) for each in {*links.values()} if each
     }

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Awaitable, Coroutine, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -43,8 +44,8 @@ class Server(LanguageServer):
         super().__init__("ll-lsp", __version__, protocol_cls=protocol.Protocol)
         self.files: dict[str, OpenFile] = {}
         self.index = Index()
-        self.visited: set[Path] = set()
-        """The files that are open or have been. Their definitions may have been edited."""
+        self.visited: Counter[Path] = Counter()
+        """How often each file has been opened. Their definitions may have been edited."""
         self.reported_closed: dict[Path, list[dict[str, Any]]] = {}
         """The diagnostics that the client shows for files that are not open."""
         self.editor_settings = Settings()

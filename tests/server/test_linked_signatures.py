@@ -302,6 +302,9 @@ async def test_a_closed_file_is_reported_until_it_is_mended(workspace, client, t
     assert await main.codes() == ["declaration-mismatch"]
     main.close()
     await files.shown_for("main.ll", 1)
+    files.session.published.clear()
+    files.open("main.ll").close()
+    await files.shown_for("main.ll", 1)
     write(tmp_path, "main.ll", MAIN.replace("i32 @step", "fastcc i32 @step"))
     await files.shown_for("main.ll", 0)
     assert not [p for p in files.session.published if p.uri.endswith("ignoring.ll")]
