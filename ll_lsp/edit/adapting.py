@@ -184,7 +184,8 @@ class _Rewrite:
             raise Refusal("the result's number is not written")
         own = "" if new.type is VOID else f"{self._raw_result} = "
         name = Edit(call.span(ast.between(node.start, (node.tail or node.opcode).start)), own)
-        if not self._lines or names.is_numbered(call.name or ""):
+        # A number stays in sequence on the next line, but not in another block.
+        if not self._lines or (node.is_terminator and names.is_numbered(call.name or "")):
             return [name, Renaming(self._function, call, value)]
         self._lines[-1] = f"{call.name}{self._lines[-1].removeprefix(value)}"
         return [name]

@@ -59,6 +59,7 @@ def caller(declaration, *lines):
         ("void @f(...)", ["call void (i32, ...) @f(i32 1)"], "fastcc void @f(i32)", ["call fastcc void @f(i32 1)"], ", and change its call"),
         ("void @f()", ["call void @f()"], "signext i8 @f()", ["%result = call signext i8 @f()"], ", and change its call"),
         ("i32 @f()", ["%r = call noundef i32 @f()", "store i32 %r, ptr %p"], "i64 @f()", ["%result = call i64 @f()", "%r = trunc i64 %result to i32", "store i32 %r, ptr %p"], ", and change its call"),
+        ("i32 @f()", ["%1 = call i32 @f()", "%2 = add i32 %1, 1"], "i64 @f()", ["%result = call i64 @f()", "%1 = trunc i64 %result to i32", "%2 = add i32 %1, 1"], ", and change its call"),
         ("i32 @f()", ["%1 = call i32 @f()", "%2 = add i32 %n, 1"], "void @f()", ["call void @f()", "%1 = add i32 %n, 1"], ", and change its call, and renumber"),
         ("i32 @f(i32)", ["%1 = call i32 @f(i32 %n)", "%2 = call i32 @f(i32 %1)"], "void @f(i32, i8)", ["call void @f(i32 %n, i8 poison)", "call void @f(i32 poison, i8 poison)"], ", and change its 2 calls, with `poison` for what is missing, and renumber"),
     ],
