@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from ll_lsp.ide.file_index import Entry, Role, entries_in
@@ -17,7 +18,7 @@ from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
 from ll_lsp.syntax.buffer import Buffer
-from ll_lsp.workspace.ir_files import ir_files_by_folder
+from ll_lsp.workspace.ir_files import ir_files_by_folder, skipped_links_notice
 
 _POLL_SECONDS = 1
 _IDLE_FACTOR = 50
@@ -63,11 +64,16 @@ async def _stamps(server: Server) -> dict[Path, Stamp]:
     workspace, slices = server.workspace, Slices()
     uris = list(workspace.folders) or [workspace.root_uri]
     stamps = {}
+    skipped: set[str] = set()
     for folder in [path for uri in uris if uri and (path := to_fs_path(uri))]:
-        for paths in ir_files_by_folder(folder):
+        for paths in ir_files_by_folder(folder, on_skipped=skipped.add):
             stamps.update({path: stamp for path in map(Path, paths) if (stamp := stamp_of(path))})
             if slices.is_over():
                 await slices.pause()
+    if skipped and len(skipped) != server.index.skipped_links:
+        notice = skipped_links_notice(len(skipped))
+        server.window_log_message(types.LogMessageParams(types.MessageType.Info, notice))
+    server.index.skipped_links = len(skipped)
     return stamps
 
 
