@@ -2,7 +2,8 @@
 
 import pytest
 
-from ll_lsp.checking import engine, fixing
+from ll_lsp.checking import fixing
+from ll_lsp.workspace import checker
 from tests.fixture import check_fix, fix_titles, source
 from tests.llvm_tools import llvm_as
 
@@ -124,7 +125,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_each_name_keeps_its_meaning(case):
     text, wanted = CASES[case]
-    fixed = fixing.fix_all(source(text), None, True, engine.check).text
+    fixed = fixing.fix_all(source(text), None, True, checker.check).text
     assert wanted in fixed
     assert llvm_as(fixed).accepted
 
@@ -135,7 +136,7 @@ def test_taking_the_number_off_a_void_call_moves_no_use(used, after):
     text = template.format("<|>%1 = ", used)
     assert fix_titles(text) == ["Remove `%1 =` and renumber"]
     document_after = template.format("", after)
-    only_that = lambda document: [d for d in engine.check(document) if d.code == "named-void"]  # noqa: E731
+    only_that = lambda document: [d for d in checker.check(document) if d.code == "named-void"]  # noqa: E731
     assert fixing.fix_all(text.replace("<|>", ""), None, True, only_that).text == document_after
 
 

@@ -7,6 +7,7 @@ from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.checking.wording import show
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit, Renaming
+from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm import type_limits, types
 from ll_lsp.model.constants import is_plainly_not_integer, unsigned_value
 from ll_lsp.model.function import Instruction
@@ -20,6 +21,7 @@ from ll_lsp.rules.instructions.codes import (
 )
 from ll_lsp.rules.instructions.shared import address, at_type, first_fault
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.statement import Statement
 
 _WITHOUT_RESULT = (ast.Store, ast.Fence, ast.Ret, ast.Resume, ast.Unreachable, ast.Jump)
 
@@ -28,9 +30,36 @@ _WITHOUT_RESULT = (ast.Store, ast.Fence, ast.Ret, ast.Resume, ast.Unreachable, a
 @first_fault
 def branch(module: Module, node: ast.Br) -> Findings:
     condition = node.condition
-    if condition and condition.type is not types.I1:
+    if condition and condition.type is not types.I1 and not _tests_as_in_c(node):
         message = f"a condition must be `i1`, not {show(condition.type)}"
         yield INVALID_OPERAND.at(at_type(condition), message)
+
+
+def _tests_as_in_c(node: ast.Br) -> bool:
+    type_ = node.condition.type if isinstance(node.condition, ast.LocalRef) else None
+    return type_ is not types.I1 and isinstance(type_, types.IntType | types.PointerType)
+
+
+@statement_check(INVALID_OPERAND, on=ast.Br, when=_tests_as_in_c)
+def branch_on_number(module: Module, branch: Statement[ast.Br], node: ast.Br) -> Findings:
+    condition = node.condition
+    if not isinstance(branch, Instruction) or not isinstance(condition, ast.LocalRef):
+        return
+    function, written = branch.block.function, at_type(condition)
+    definition = function.definition(branch, condition)
+
+    def fixes() -> Iterator[Fix]:
+        if definition and definition.type is types.I1:
+            yield Fix("Change to `i1`", [Edit(written, "i1")])
+            return
+        zero = "null" if isinstance(condition.type, types.PointerType) else "0"
+        name = fresh_name(function, branch[condition], "nonzero")
+        test = f"{name} = icmp ne {condition.type} {branch.text(condition)}, {zero}"
+        use = Edit(ast.between(written.start, condition.end), f"i1 {name}")
+        yield Fix(f"Compare it with `{zero}`", [edits.insert_before(branch, test), use])
+
+    message = f"a condition must be `i1`, not {show(condition.type)}"
+    yield INVALID_OPERAND.at(written, message, fixes=fixes)
 
 
 @form_check(INVALID_OPERAND, on=ast.IndirectBr)

@@ -31,7 +31,8 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions([*"%@!#"]))
     def completion(params: types.CompletionParams) -> types.CompletionList | None:
         file, cursor = cursor_of(server, params)
-        found = completions(cursor) if cursor else None
+        pops_up = bool(params.context and params.context.trigger_character)
+        found = completions(cursor, pops_up) if cursor else None
         if found is None:
             return None
         snippets = server.capability("text_document.completion.completion_item.snippet_support")
