@@ -10,7 +10,7 @@ from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.cli import files
 from ll_lsp.cli.report import Entry, entry_of
 from ll_lsp.model.document import Document
-from ll_lsp.rules.linked_declarations import check_declarations
+from ll_lsp.rules.lint.declaration_mismatch import check_declarations
 from ll_lsp.workspace.ir_files import Links
 from ll_lsp.workspace.project import find_project
 

@@ -14,7 +14,7 @@ from lsprotocol import types
 from ll_lsp.analysis.interfaces import Interface
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.ide.file_index import Role, entries_in
-from ll_lsp.rules.linked_declarations import DECLARATION_MISMATCH, check_declarations
+from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH, check_declarations
 from ll_lsp.server import configuration, linking, other_files, publishing
 from ll_lsp.server.index import Stamp
 from ll_lsp.server.open_file import OpenFile

@@ -12,7 +12,7 @@ from ll_lsp.ide.selection import selections
 from ll_lsp.ide.semantic_tokens import tokens_in
 from ll_lsp.ide.symbols import outline
 from ll_lsp.model.document import Document
-from ll_lsp.rules.linked_declarations import check_declarations
+from ll_lsp.rules.lint.declaration_mismatch import check_declarations
 from ll_lsp.syntax.buffer import Position, Range
 
 _TYPED = ["", "", "\n", "%", "@", "!", '"', ",", "(", ")", "{", "}", ":", "0", " ", "call ", "é"]

@@ -6,7 +6,7 @@ import pytest
 from ll_lsp.analysis.interfaces import interfaces
 from ll_lsp.edit.printing import applied
 from ll_lsp.model.document import Document
-from ll_lsp.rules.linked_declarations import check_declarations
+from ll_lsp.rules.lint.declaration_mismatch import check_declarations
 from tests.fixture import codes
 
 

@@ -13,7 +13,7 @@ from ll_lsp.ide.refactoring.function_uses import name_of
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import Header
-from ll_lsp.rules.linked_declarations import DECLARATION_MISMATCH
+from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
 from ll_lsp.syntax import ast
 
 _MAX_TEXT = 2_000_000

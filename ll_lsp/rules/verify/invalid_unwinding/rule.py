@@ -1,4 +1,8 @@
-"""The code and page of this package's rule."""
+"""Exception handling that the unwinder could not follow.
+
+Mirrors `Verifier::visitEHPadPredecessors`, `visitLandingPadInst`, `visitResumeInst`,
+`visitFuncletPadInst`, `visitCatchSwitchInst` and `verifySiblingFuncletUnwinds`.
+"""
 
 from ll_lsp.checking.finding import Rule, Severity
 

@@ -1,4 +1,4 @@
-"""Uses of the parameters of a `naked` function."""
+"""Uses of the parameters of a `naked` function. Mirrors `Verifier::visitFunction`."""
 
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Rule, Severity

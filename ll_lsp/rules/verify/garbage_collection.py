@@ -1,4 +1,7 @@
-"""Roots, barriers, statepoints and relocations."""
+"""Roots, barriers, statepoints and relocations.
+
+Mirrors `Verifier::visitIntrinsicCall` and `Verifier::verifyStatepoint`.
+"""
 
 from typing import cast
 

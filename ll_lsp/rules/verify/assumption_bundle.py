@@ -1,4 +1,4 @@
-"""The operand bundles of `llvm.assume`, each of which states an attribute of a value."""
+"""The operand bundles of `llvm.assume`. Mirrors `Verifier::visitIntrinsicCall`."""
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity

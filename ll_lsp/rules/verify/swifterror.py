@@ -1,4 +1,7 @@
-"""Values marked `swifterror`, which stand for a register although they look like memory."""
+"""Values marked `swifterror`, which stand for a register although they look like memory.
+
+Mirrors `Verifier::verifySwiftErrorValue`, `visitAllocaInst` and `visitCallBase`.
+"""
 
 from ll_lsp.checking.checks import Findings, function_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity

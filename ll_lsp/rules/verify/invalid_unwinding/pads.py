@@ -17,7 +17,7 @@ from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_value_type, telling_apart
 from ll_lsp.model.value_types import global_type
-from ll_lsp.rules.exceptions.codes import INVALID_UNWINDING
+from ll_lsp.rules.verify.invalid_unwinding.rule import INVALID_UNWINDING
 from ll_lsp.syntax import ast
 
 _Pad = Instruction[ast.Instruction]

@@ -1,4 +1,7 @@
-"""Arguments of intrinsics that must be literals, and the values that those may have."""
+"""Arguments of intrinsics that must be literals, and the values that those may have.
+
+Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`.
+"""
 
 from ll_lsp.checking.checks import Findings, intrinsic_check, statement_check
 from ll_lsp.checking.finding import Rule, Severity

@@ -1,4 +1,7 @@
-"""Rounding modes, exception behaviours and predicates, which are passed as metadata strings."""
+"""Rounding modes, exception behaviours and predicates, which are passed as metadata strings.
+
+Mirrors `Verifier::visitConstrainedFPIntrinsic`, `visitVPIntrinsic` and `visitIntrinsicCall`.
+"""
 
 from collections.abc import Collection, Iterator
 

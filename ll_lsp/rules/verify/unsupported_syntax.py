@@ -1,4 +1,7 @@
-"""Syntax that the release does not read, or that the newest release no longer does."""
+"""Syntax that the release does not read, or that the newest release no longer does.
+
+Mirrors `LLLexer::LexIdentifier` and `LLParser::parseInstruction`, as each release has them.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""Intrinsics that are defined, invoked or used as values."""
+"""Intrinsics that are defined, invoked or used as values.
+
+Mirrors `Verifier::visitFunction` and `Verifier::visitInstruction`.
+"""
 
 import re
 

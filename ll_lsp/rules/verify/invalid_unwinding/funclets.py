@@ -9,7 +9,7 @@ from ll_lsp.llvm import types
 from ll_lsp.model.funclets import Pad, enclosing_pad, enclosing_token, pad_of, unwind_target
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
-from ll_lsp.rules.exceptions.codes import INVALID_UNWINDING
+from ll_lsp.rules.verify.invalid_unwinding.rule import INVALID_UNWINDING
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 

@@ -1,4 +1,4 @@
-"""Calls marked `musttail` that cannot be compiled as a jump."""
+"""`musttail` calls that cannot become a jump. Mirrors `Verifier::verifyMustTailCall`."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,8 @@
-"""Intrinsics that can be called only at certain places in certain functions."""
+"""Intrinsics that can be called only at certain places in certain functions.
+
+Mirrors `Verifier::visitIntrinsicCall`, `verifyFrameRecoverIndices` and
+`verifyDeoptimizeCallingConvs`.
+"""
 
 import re
 from collections.abc import Iterator

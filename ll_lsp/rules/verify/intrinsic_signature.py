@@ -1,4 +1,4 @@
-"""Intrinsics that are declared or called with types that LLVM does not give them."""
+"""Intrinsics with types that LLVM does not give them. Mirrors `Verifier::visitIntrinsicCall`."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""The shapes that vector, matrix and predicated intrinsics demand."""
+"""The shapes that vector, matrix and predicated intrinsics demand.
+
+Mirrors `Verifier::visitIntrinsicCall` and `Verifier::visitVPIntrinsic`.
+"""
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity

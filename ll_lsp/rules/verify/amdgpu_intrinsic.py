@@ -1,4 +1,4 @@
-"""The further rules of AMDGPU's intrinsics."""
+"""The further rules of AMDGPU's intrinsics. Mirrors `Verifier::visitIntrinsicCall`."""
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity

@@ -1,4 +1,7 @@
-"""The operand bundles whose tags LLVM knows."""
+"""The operand bundles whose tags LLVM knows.
+
+Mirrors `Verifier::visitCallBase` and `Verifier::verifyAttachedCallBundle`.
+"""
 
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity

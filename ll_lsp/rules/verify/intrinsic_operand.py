@@ -1,4 +1,4 @@
-"""What particular intrinsics demand of their arguments, beyond their signatures."""
+"""What intrinsics demand beyond their signatures. Mirrors `Verifier::visitIntrinsicCall`."""
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity

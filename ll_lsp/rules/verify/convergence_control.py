@@ -1,4 +1,7 @@
-"""The tokens that say which threads execute a convergent call together."""
+"""The tokens that say which threads execute a convergent call together.
+
+Mirrors `GenericConvergenceVerifier::visit` and `GenericConvergenceVerifier::verify`.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""Arguments that are built in place on the stack: `inalloca` and `preallocated`."""
+"""Arguments that are built in place on the stack: `inalloca` and `preallocated`.
+
+Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`.
+"""
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity

@@ -1,4 +1,7 @@
-"""Inline assembly whose constraints do not fit its call, and the other targets of `callbr`."""
+"""Inline assembly whose constraints do not fit its call, and the other targets of `callbr`.
+
+Mirrors `InlineAsm::verify`, `Verifier::verifyInlineAsmCall` and `Verifier::visitCallBrInst`.
+"""
 
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity

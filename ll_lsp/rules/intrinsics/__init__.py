@@ -1,1 +1,0 @@
-"""The rules on intrinsics, other than those for debug info."""
