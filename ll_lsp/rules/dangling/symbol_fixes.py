@@ -74,7 +74,7 @@ def _as_parameter(module: Module, header: Statement[ast.Node], use: ast.Symbol) 
     is_alone = any((p.start, p.end) == (use.start, use.end) for p in node.parameters)
     function = function_of(module, header) if is_alone else None
     uses = function.uses.get(header[use], ()) if function else ()
-    if type_ := next((each.value.type for each in uses if each.ref.type), None):
+    if type_ := next((each.value.type for each in uses if each.value.type), None):
         # Rewriting the uses as they are keeps `--fix` from replacing them in the same round.
         kept = [Edit(each.span, each.span.text) for each in uses]
         typed = Edit(header.span(use).before, f"{type_} ")
