@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ll_lsp.llvm import conventions, intrinsics, upgrades
 from ll_lsp.llvm.types import VOID, FunctionType, Type
+from ll_lsp.model.intrinsic_calls import is_consistent
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.operands import Callee
 from ll_lsp.model.sizes import size_of
@@ -85,13 +86,6 @@ def needs_exact_type(module: Module, call: Statement[ast.Call]) -> bool:
         return False
     named = module.find(call[target], ast.Global)
     return named is not None and named.node.value_type is not call.node.signature
-
-
-def is_consistent(call: ast.Call) -> bool:
-    """Whether the arguments fit the call's own function type."""
-    given = tuple(argument.type_ref.type for argument in call.arguments)
-    wanted = call.signature.parameters
-    return wanted == (given[: len(wanted)] if call.signature.variadic else given)
 
 
 def convention_of(node: ast.Call | ast.FunctionHeader) -> int:

@@ -9,7 +9,7 @@ from ll_lsp.analysis.gep_steps import VariableStep, steps_of
 from ll_lsp.model.bodies import chunks_mentioning_any, functions_in
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Header
+from ll_lsp.model.operands import Header, as_kind
 from ll_lsp.model.pointer_casts import Through, passed_through, stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index
@@ -27,7 +27,8 @@ class Targets(NamedTuple):
     """False if the pointer may also come from somewhere that is not evident."""
 
 
-def targets_of(module: Module, call: Statement[ast.Call]) -> Targets:
+def targets_of(call: Instruction[ast.Call]) -> Targets:
+    module = call.module
     headers: dict[Header, None] = {}
     complete = True
     pending: deque[_Operand] = deque([(call, call.node.callee)])
@@ -35,9 +36,8 @@ def targets_of(module: Module, call: Statement[ast.Call]) -> Targets:
     while pending:
         holder, value = pending.popleft()
         value = stripped(value, Through.WRAPPERS)
-        if isinstance(value, ast.GlobalRef) and (
-            header := module.find(holder[value], ast.FunctionHeader)
-        ):
+        named = module.lookup(holder[value]) if isinstance(value, ast.GlobalRef) else None
+        if header := as_kind(named, ast.FunctionHeader):
             headers[header] = None
         elif (sources := _sources(module, holder, value)) is not None:
             fresh = [source for source in sources if source not in seen]
@@ -152,5 +152,5 @@ def calls_reaching(
     for chunk in chunks:
         for function in functions_in(module, chunk):
             for call in function.all(ast.Call):
-                if header in targets_of(module, call).headers:
+                if header in targets_of(call).headers:
                     yield call

@@ -1,4 +1,4 @@
-"""The calls of a function."""
+"""The calls of a function, and the aliases by which they can name it."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,9 @@ from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import Header
-from ll_lsp.model.pointer_casts import Through, stripped
+from ll_lsp.model.pointer_casts import Through, passed_through, stripped
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
 
 
 def calls_to(module: Module, header: Header) -> Iterator[Instruction[ast.Call]]:
@@ -22,6 +23,20 @@ def calls_to(module: Module, header: Header) -> Iterator[Instruction[ast.Call]]:
             callee = call.callee
             if callee and callee.header is header:
                 yield call
+
+
+def behind_aliases(module: Module, entity: Statement[ast.Global]) -> Statement[ast.Global] | None:
+    """The global that an alias stands for; None if it names anything but a whole global."""
+    found: Statement[ast.Global] | None = entity
+    seen = set()
+    while found and (target := passed_through(found.node, Through.ALIASES)):
+        seen.add(found)
+        target = stripped(target, Through.WRAPPERS)
+        name = found[target] if isinstance(target, ast.GlobalRef) else None
+        found = module.find(name, ast.Global) if name else None
+        if found in seen:
+            return None
+    return found
 
 
 def _with_aliases(module: Module, name: str) -> list[str]:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, convention_of
+from ll_lsp.analysis.callees import behind_aliases
 from ll_lsp.llvm import conventions, types
 from ll_lsp.model import attributes
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module, derived
-from ll_lsp.model.pointer_casts import Through, stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
@@ -119,7 +119,7 @@ def of_header(module: Module, node: ast.FunctionHeader) -> Interface:
 
 
 def _of_variable_or_alias(module: Module, entity: Statement[ast.Global]) -> Interface:
-    node, named = entity.node, _behind_aliases(module, entity)
+    node, named = entity.node, behind_aliases(module, entity)
     found = Interface(passed(module, node.value_type, ()))
     if named and isinstance(named.node, ast.FunctionHeader):
         # `mergefunc` makes aliases of functions that differ in type, but pass values alike.
@@ -132,20 +132,6 @@ def _of_variable_or_alias(module: Module, entity: Statement[ast.Global]) -> Inte
             is_data=not (variable.find("section") or variable.attributes),
         )
     return found
-
-
-def _behind_aliases(module: Module, entity: Statement[ast.Global]) -> Statement[ast.Global] | None:
-    """None if an alias names anything but a whole global."""
-    found: Statement[ast.Global] | None = entity
-    for _ in range(_MAX_NESTING):
-        node = found.node if found else None
-        if not (found and isinstance(node, ast.Alias) and node.keyword.text == "alias"):
-            return found
-        target = stripped(node.target, Through.WRAPPERS)
-        found = (
-            module.find(found[target], ast.Global) if isinstance(target, ast.GlobalRef) else None
-        )
-    return None
 
 
 def passed(module: Module, type_: types.Type, written: ast.Attributes) -> Passed:

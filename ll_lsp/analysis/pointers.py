@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
+from ll_lsp.analysis.gep_steps import steps_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.opcodes import POINTER_CASTS
@@ -11,7 +12,7 @@ from ll_lsp.model.memos import memo_of, per_function
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.operands import Operand
 from ll_lsp.model.sizes import BEYOND_MEMORY, size_of
-from ll_lsp.model.value_types import constant_index, step_into
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -141,30 +142,9 @@ def _step(module: Module, node: ast.Instruction) -> tuple[ast.Value, int | None]
 
 @derived
 def constant_offset(module: Module, node: ast.GetElementPtr) -> int | None:
-    pointer = node.pointer.type
-    if not isinstance(pointer, types.PointerType):
-        return None
-    total = 0
-    reached: types.Type | None = node.source.type
-    for position, operand in enumerate(node.indices):
-        index = constant_index(operand)
-        if reached is None or index is None or not isinstance(operand.type, types.IntType):
-            return None
-        outer = reached
-        reached = step_into(module, outer, operand) if position else outer
-        is_field = position and isinstance(module.resolve(outer), types.StructType)
-        size = reached and size_of(module, outer if is_field else reached)
-        if not size or size.scalable:
-            return None
-        total += (
-            size.offsets[index] if is_field else signed(index, operand.type.bits) * size.allocated
-        )
-    return signed(total, module.layout.pointer(pointer.space).index_bits)
-
-
-def signed(value: int, bits: int) -> int:
-    half = 1 << max(bits - 1, 0)
-    return (value + half) % (2 * half) - half
+    operand_types = {type(operand.type) for operand in (node.pointer, *node.indices)}
+    steps = None if types.VectorType in operand_types else steps_of(module, node)
+    return steps.constant if steps and not steps.variable else None
 
 
 def node_of(base: Base) -> ast.Node | None:

@@ -6,6 +6,7 @@ from enum import Enum
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.values import known_integer
 from ll_lsp.model.dominators import DominatorTree
+from ll_lsp.model.funclets import PADS
 from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast
@@ -95,9 +96,7 @@ def _taken(block: Block) -> list[Block]:
 def is_pad(block: Block) -> bool:
     """Whether it is entered by unwinding."""
     first = block.first_non_phi
-    return first is not None and isinstance(
-        first.node, ast.LandingPad | ast.FuncletPad | ast.CatchSwitch
-    )
+    return first is not None and isinstance(first.node, PADS)
 
 
 def flood(starts: Iterable[Block], neighbours: Callable[[Block], Iterable[Block]]) -> set[Block]:

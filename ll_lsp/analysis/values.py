@@ -14,10 +14,10 @@ from ll_lsp.analysis.pointers import (
     merged_operands,
     node_of,
     root_of,
-    signed,
 )
 from ll_lsp.analysis.reloads import Load, source_of
 from ll_lsp.llvm import types
+from ll_lsp.model.constants import is_undefined, signed
 from ll_lsp.model.function import Function, Instruction, Local
 from ll_lsp.model.memos import per_function
 from ll_lsp.model.operands import Operand
@@ -174,8 +174,7 @@ def _inserted(holder: Instruction, node: ast.ExtractValue) -> Operand | None:
 
 def undefined_word(value: ast.Node | None) -> str | None:
     """`undef` or `poison`, if it is one of them."""
-    is_undefined = isinstance(value, ast.Keyword) and value.text in ("undef", "poison")
-    return cast(ast.Keyword, value).text if is_undefined else None
+    return value.text if type(value) is ast.Keyword and is_undefined(value) else None
 
 
 def is_unreachable_marker(node: ast.Node) -> bool:
@@ -226,9 +225,7 @@ def _fold(instruction: Instruction, depth: int) -> int | None:
     if opcode in ("and", "mul") and 0 in (left, right):
         return 0
     if left is None or right is None:
-        same = _identity(Operand(instruction, node.left)) == _identity(
-            Operand(instruction, node.right)
-        )
+        same = len(set(map(_identity, instruction.operands))) == 1
         return 0 if same and opcode in ("sub", "xor") and not undefined_word(node.left) else None
     if isinstance(node, ast.Compare):
         predicate = node.predicate.text

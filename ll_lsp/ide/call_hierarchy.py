@@ -14,17 +14,17 @@ from ll_lsp.syntax.statement import Span, Statement
 
 
 class Edge(NamedTuple):
-    header: Statement[ast.Node]
+    header: Statement
     """Of the function at the other end."""
     sites: list[Span]
     """The callee operands, in the caller."""
 
 
-def functions_at(cursor: Cursor) -> list[Statement[ast.Node]]:
+def functions_at(cursor: Cursor) -> list[Statement]:
     """The ones that are called or named at the cursor, or else the one that it is in."""
     if callees := callees_at(cursor):
         return list(callees)
-    if cursor.symbol and (named := cursor.module.find(cursor.symbol.name, ast.FunctionHeader)):
+    if named := cursor.entity(ast.FunctionHeader):
         return [named]
     if cursor.function:
         return [cursor.function.header]
@@ -32,20 +32,20 @@ def functions_at(cursor: Cursor) -> list[Statement[ast.Node]]:
     return [statement] if statement and isinstance(statement.node, ast.FunctionHeader) else []
 
 
-def incoming(module: Module, header: Statement[ast.Node]) -> Iterator[Edge]:
+def incoming(module: Module, header: Statement) -> Iterator[Edge]:
     for chunk in chunks_that_may_call(module, key_of(header)):
-        sites: dict[Statement[ast.Node], list[Span]] = {}
+        sites: dict[Statement, list[Span]] = {}
         for call in calls_reaching(module, header, [chunk]):
-            sites.setdefault(call.block.function.header, []).append(call.span(call.node.callee))
+            sites.setdefault(call.function.header, []).append(call.span(call.node.callee))
         yield from map(Edge._make, sites.items())
 
 
-def outgoing(module: Module, header: Statement[ast.Node]) -> list[Edge]:
+def outgoing(module: Module, header: Statement) -> list[Edge]:
     """Debug intrinsics are left out."""
     function = function_of(module, header)
-    sites: dict[Statement[ast.Node], list[Span]] = {}
+    sites: dict[Statement, list[Span]] = {}
     for call in function.all(ast.Call) if function else ():
-        for callee in targets_of(module, call).headers:
+        for callee in targets_of(call).headers:
             if not key_of(callee).startswith("@llvm.dbg."):
                 sites.setdefault(callee, []).append(call.span(call.node.callee))
     return list(map(Edge._make, sites.items()))

@@ -7,20 +7,21 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from ll_lsp.model.bodies import functions_in
 from ll_lsp.model.document import Document
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.mentions import Mention, Symbol, mentions_in
+from ll_lsp.model.function import Function, Instruction, Local
+from ll_lsp.model.mentions import Mention, Symbol, local_of, mentions_in
 from ll_lsp.model.module import Module
+from ll_lsp.model.operands import as_call
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.buffer import Position
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Span, Statement
 
 N = TypeVar("N", bound=ast.Node)
-S = TypeVar("S", bound=Statement[ast.Node])
+S = TypeVar("S", bound=Statement)
 
 _PART_OF_WORD = re.compile(r'[-+\w$.%@!#^"]')
 
@@ -43,7 +44,7 @@ def cursor_at(document: Document, position: Position) -> Cursor | None:
     return Cursor(document, module, chunk, offset, function, preceding)
 
 
-def _start(statement: Statement[ast.Node]) -> int:
+def _start(statement: Statement) -> int:
     return statement.offset(statement.node.start)
 
 
@@ -62,17 +63,17 @@ class Cursor:
     offset: int
     function: Function | None
     """The definition whose header or body it is in."""
-    preceding: Statement[ast.Node] | None
+    preceding: Statement | None
     """The chunk's last statement that starts at or before it, even if that has ended."""
 
     @cached_property
-    def statement(self) -> Statement[ast.Node] | None:
+    def statement(self) -> Statement | None:
         """The statement that it is in, sound or broken."""
         found = self.preceding
         return found if found and self.offset <= found.span().end else None
 
     @property
-    def instruction(self) -> Instruction[ast.Node] | None:
+    def instruction(self) -> Instruction | None:
         return self.statement if isinstance(self.statement, Instruction) else None
 
     @cached_property
@@ -112,11 +113,9 @@ class Cursor:
         tokens = self.statement.form.tokens if self.statement else []
         return next(filter(self.is_on, tokens), None)
 
-    @cached_property
+    @property
     def call(self) -> Instruction[ast.Call] | None:
-        found = self.instruction
-        is_call = found and isinstance(found.node, ast.Call)
-        return cast("Instruction[ast.Call]", found) if is_call else None
+        return as_call(self.instruction)
 
     @property
     def argument_index(self) -> int | None:
@@ -149,3 +148,13 @@ class Cursor:
     @property
     def symbol(self) -> Symbol | None:
         return self.named[0] if self.named else None
+
+    @property
+    def local(self) -> Local | None:
+        """The argument, block or instruction that it names."""
+        return local_of(self.module, self.symbol) if self.symbol else None
+
+    def entity(self, kind: type[N]) -> Statement[N] | None:
+        """The definition of the global that it names, if that is of this kind."""
+        symbol = self.symbol
+        return self.module.find(symbol.name, kind) if symbol and not symbol.scope else None

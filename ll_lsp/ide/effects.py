@@ -10,12 +10,22 @@ from ll_lsp.analysis.pointers import Base, address_of, name_of, node_of, objects
 from ll_lsp.analysis.sinking import Blocker, Obstacle, Verdict, can_sink
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.markup import Block, Code, Inline, Line, Place, clipped, joined, paragraph, prose
+from ll_lsp.ide.markup import (
+    Block,
+    Code,
+    Inline,
+    Line,
+    Link,
+    clipped,
+    first_few,
+    joined,
+    paragraph,
+    prose,
+)
 from ll_lsp.llvm import features
 from ll_lsp.llvm.memory_effects import ANYTHING, READ, WRITE, MemoryEffects
-from ll_lsp.model.bodies import function_named
+from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Argument, Function, Instruction
-from ll_lsp.model.mentions import local_of
 from ll_lsp.syntax import ast
 
 _MAX_ITEMS = 6
@@ -82,21 +92,15 @@ def describe(found: Touched, modal: bool) -> Line:
         clauses = [("may read and write" if modal else "reads and writes", found.reads)]
     line: list[Inline] = []
     for verb, places in clauses:
-        line += [f"; {verb} " if line else f"{verb.capitalize()} ", *_capped(places)]
+        line += [f"; {verb} " if line else f"{verb.capitalize()} ", *first_few(places, _MAX_ITEMS)]
     return (*line, ".") if line else ("Touches no memory.",)
-
-
-def _capped(places: list[Inline]) -> Line:
-    rest = len(places) - _MAX_ITEMS
-    return (*joined(places[:_MAX_ITEMS]), *([f" and {rest:,} more"] if rest > 0 else []))
 
 
 def reason(blocker: Blocker) -> Line:
     if blocker.obstacle is not Obstacle.CLOBBERED:
         return prose(_OBSTACLES[blocker.obstacle])
-    node = blocker.at.node
     callee = blocker.at.callee_name
-    opcode = node.opcode if isinstance(node, ast.Instruction) else "statement"
+    opcode = blocker.at.opcode or "statement"
     subject = ("the call to ", _code(callee)) if callee else ("the ", Code(opcode))
     return (*subject, " may write what it reads")
 
@@ -132,18 +136,18 @@ def _instruction_at(cursor: Cursor) -> Instruction | None:
         return instruction
     if isinstance(node, ast.Instruction) and cursor.is_on(node.keyword):
         return instruction
-    local = local_of(cursor.module, cursor.symbol) if cursor.symbol else None
+    local = cursor.local
     return local if isinstance(local, Instruction) else None
 
 
 def _sinking(instruction: Instruction, verdict: Verdict) -> Iterator[Block]:
     if verdict.target is None:
         return
-    target = Place(verdict.target.name_span, Code(verdict.target.name))
+    target = Link(verdict.target.name_span, Code(verdict.target.name))
     items = [
         (
             *reason(blocker),
-            *(() if blocker.at is instruction else (", on ", Place(blocker.at.span()))),
+            *(() if blocker.at is instruction else (", on ", Link(blocker.at.span()))),
         )
         for blocker in verdict.blockers[:_MAX_ITEMS]
     ]
@@ -160,27 +164,26 @@ def _lifetime(alloca: Instruction) -> Iterator[Block]:
         return
     items = []
     for start, ends in live_ranges(alloca)[:_MAX_ITEMS]:
-        until = joined((Place(end.call.span()) for end in ends[:_MAX_ITEMS]), " or ")
+        until = joined((Link(end.call.span()) for end in ends[:_MAX_ITEMS]), " or ")
         first = start.call if start else alloca
-        items.append(("from ", Place(first.span()), " to ", *(until or ("the function's end",))))
+        items.append(("from ", Link(first.span()), " to ", *(until or ("the function's end",))))
     yield paragraph("Alive:", items=items)
 
 
 def function_hover(cursor: Cursor) -> Iterator[Block]:
-    module, symbol = cursor.module, cursor.symbol
-    header = module.find(symbol.name, ast.FunctionHeader) if symbol else None
-    if symbol is None or header is None:
+    module, header = cursor.module, cursor.entity(ast.FunctionHeader)
+    if header is None:
         return
     if header.node.is_declaration and cursor.call:
         return  # The call's own line says it, with the arguments filled in.
-    contract = contracts.declared(module, symbol.name)
+    contract = contracts.declared(module, header[header.node.name])
     declared = Touched(_unnamed(contract.memory, READ), _unnamed(contract.memory, WRITE))
     promised = describe(declared, True)
     if contract.memory == ANYTHING:
         promised = ("Nothing about memory.",)
     items = [("Declares: ", *promised)]
     is_small = len(header.chunk.text) <= _MAX_SUMMARISED_TEXT
-    if is_small and (function := function_named(module, symbol.name)):
+    if is_small and (function := function_of(module, header)):
         items.append(("Its body: ", *_body(function)))
     yield paragraph("Effects:", items=items)
 

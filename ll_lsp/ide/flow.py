@@ -6,9 +6,8 @@ from ll_lsp.analysis.flow import trace
 from ll_lsp.analysis.flow.answers import Outcome, Route, Trace
 from ll_lsp.analysis.flow.search import Holder
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.markup import Block, Code, Inline, Line, Place, clipped, joined, paragraph
+from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, clipped, first_few, paragraph
 from ll_lsp.model.function import Argument, Instruction
-from ll_lsp.model.mentions import local_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 
@@ -20,12 +19,9 @@ _MAX_NAME_LENGTH = 60
 
 def value_at(cursor: Cursor) -> Holder | None:
     """The argument, result, variable or function whose name the cursor is on."""
-    symbol = cursor.symbol
-    if symbol is None:
-        return None
-    if not symbol.scope:
-        return symbol.name if cursor.module.find(symbol.name, ast.Global) else None
-    local = local_of(cursor.module, symbol) if cursor.function else None
+    if found := cursor.entity(ast.Global):
+        return found[found.node.name]
+    local = cursor.local if cursor.function else None
     return local if isinstance(local, Argument | Instruction) else None
 
 
@@ -57,7 +53,7 @@ def hover(cursor: Cursor) -> Iterator[Block]:
     forward = trace(cursor.module, value, False, _HOVER_BUDGET)
     if forward.routes:
         yield paragraph(*_summary(forward, False))
-    elif cursor.function and value.name in cursor.function.uses:
+    elif value.uses:
         yield paragraph("Reaches no function without a body.")
     if isinstance(value, Argument):
         backward = trace(cursor.module, value, True, _HOVER_BUDGET)
@@ -71,13 +67,11 @@ def _summary(found: Trace, backward: bool) -> Iterator[Inline]:
     if known:
         routes = sorted(known.values(), key=lambda route: route.name or "")
         yield "Can come from " if backward else "Can reach "
-        yield from joined(
-            Place(route.steps[-1].span, _code(route)) for route in routes[:_MAX_NAMES]
-        )
-        yield f" and {len(known) - _MAX_NAMES:,} more. " if routes[_MAX_NAMES:] else ". "
+        yield from first_few([Link(r.steps[-1].span, _code(r)) for r in routes], _MAX_NAMES)
+        yield ". "
     if lost:
         yield from ("The trace ", "back " if backward else "", "is lost on ")
-        yield from (Place(lost[0].steps[-1].span), ": ", *ending(lost[0], backward))
+        yield from (Link(lost[0].steps[-1].span), ": ", *ending(lost[0], backward))
         yield f" (and in {len(lost) - 1:,} more places)." if lost[2:] else "."
 
 

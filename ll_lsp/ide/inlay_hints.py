@@ -10,7 +10,6 @@ from ll_lsp.llvm import types
 from ll_lsp.model.bodies import functions_in
 from ll_lsp.model.document import Document
 from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.statement import Span, Statement
@@ -47,13 +46,12 @@ def hints(document: Document, where: Range, hidden: Container[str] = ()) -> Iter
         module = document.module_of(chunk)
         low, high = start if chunk is first else 0, end if chunk is last else len(chunk.text)
         for function in functions_in(module, chunk) if module else ():
-            assert module
-            found = _in_function(module, function, low, high)
+            found = _in_function(function, low, high)
             yield from (hint for hint in found if hint.kind not in hidden)
 
 
-def _in_function(module: Module, function: Function, low: int, high: int) -> Iterator[Hint]:
-    def is_shown(statement: Statement[ast.Node]) -> bool:
+def _in_function(function: Function, low: int, high: int) -> Iterator[Hint]:
+    def is_shown(statement: Statement) -> bool:
         node = statement.node
         return statement.offset(node.end) >= low and statement.offset(node.start) <= high
 
@@ -74,10 +72,10 @@ def _in_function(module: Module, function: Function, low: int, high: int) -> Ite
         if shown:
             yield from _result_type(statement)
             yield from _parameter_names(statement)
-            yield from _byte_offsets(module, statement)
+            yield from _byte_offsets(statement)
 
 
-def _result_type(statement: Instruction[ast.Node]) -> Iterator[Hint]:
+def _result_type(statement: Instruction) -> Iterator[Hint]:
     node, type_ = statement.node, statement.type
     if not isinstance(node, _RESULT_NOT_WRITTEN) or not node.result or type_ is None:
         return
@@ -89,22 +87,20 @@ def _result_type(statement: Instruction[ast.Node]) -> Iterator[Hint]:
 
 
 def _parameter_names(statement: Instruction) -> Iterator[Hint]:
-    if not isinstance(statement.node, ast.Call):
+    node, callee = statement.node, statement.callee
+    if not isinstance(node, ast.Call) or callee is None:
         return
-    callee = statement.callee
-    for argument, parameter in zip(
-        statement.node.arguments, callee.header.node.parameters if callee else (), strict=False
-    ):
-        name = callee.header[parameter.name] if callee and parameter.name else "%0"
+    for argument, parameter in zip(node.arguments, callee.header.node.parameters, strict=False):
+        name = callee.header[parameter.name] if parameter.name else "%0"
         passed = statement[argument.value] if isinstance(argument.value, ast.LocalRef) else None
         if not names.is_numbered(name) and name != passed:
             label = f"{clipped(name[1:], _MAX_LABEL)}: "
             yield Hint(Kind.PARAMETER_NAME, statement.span(argument).before, label)
 
 
-def _byte_offsets(module: Module, statement: Statement[ast.Node]) -> Iterator[Hint]:
+def _byte_offsets(statement: Instruction) -> Iterator[Hint]:
     for node in statement.form.all(ast.GetElementPtr):
-        steps = steps_of(module, node)
+        steps = steps_of(statement.module, node)
         if steps is None or not node.indices or node.source.type is types.I8:
             continue
         terms = [f"+{step.stride}*{statement.text(step.operand)}" for step in steps.variable]

@@ -4,7 +4,7 @@ No part is ever read as markup, so any of them may hold a user's text.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, urljoin
 
@@ -28,7 +28,7 @@ class Strong:
 
 
 @dataclass(frozen=True)
-class Place:
+class Link:
     """A link within the document. Without a label it reads `line 12`."""
 
     span: Span
@@ -36,7 +36,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class SourcePlace:
+class SourceLink:
     """A link to a source file. A relative path starts at the document's folder."""
 
     path: str
@@ -65,7 +65,7 @@ class WebLink:
     url: str
 
 
-Inline = str | Code | Strong | Place | SourcePlace | WebLink
+Inline = str | Code | Strong | Link | SourceLink | WebLink
 Line = tuple[Inline, ...]
 
 
@@ -99,6 +99,12 @@ def joined(parts: Iterable[Inline], separator: str = ", ") -> Line:
     return tuple(piece for part in parts for piece in (separator, part))[1:]
 
 
+def first_few(parts: Sequence[Inline], limit: int) -> Line:
+    """The first parts with commas between them, and a count of the rest."""
+    rest = len(parts) - limit
+    return joined(parts[:limit]) + ((f" and {rest:,} more",) if rest > 0 else ())
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -114,11 +120,11 @@ def markdown(blocks: Iterable[Block], buffer: Buffer, uri: str) -> str:
                 return _code_span(part.text)
             case Strong():
                 return f"**{_escaped(part.text)}**"
-            case Place():
+            case Link():
                 line, column = buffer.position(part.span.chunk, part.span.start)
                 label = inline(part.label) if part.label else f"line {line + 1}"
                 return _link(label, f"{uri}#L{line + 1},{column + 1}")
-            case SourcePlace():
+            case SourceLink():
                 fragment = f"#L{part.line},{part.column or 1}" if part.line else ""
                 return _link(_escaped(part.label), part.uri(uri) + fragment)
             case WebLink():
@@ -139,11 +145,11 @@ def plain_text(blocks: Iterable[Block], buffer: Buffer) -> str:
         match part:
             case Code() | Strong():
                 return part.text
-            case Place() if part.label:
+            case Link() if part.label:
                 return part.label.text
-            case Place():
+            case Link():
                 return f"line {buffer.position(part.span.chunk, part.span.start).line + 1}"
-            case SourcePlace():
+            case SourceLink():
                 return part.label
             case WebLink():
                 return f"{part.label}: {part.url}"

@@ -6,8 +6,7 @@ from ll_lsp.analysis.call_targets import targets_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm import types
 from ll_lsp.llvm.opcodes import CALLS
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.mentions import Symbol, definitions, local_of, occurrences
+from ll_lsp.model.mentions import Symbol, definitions, occurrences
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import Header
 from ll_lsp.syntax import ast
@@ -37,7 +36,7 @@ def implementation(cursor: Cursor) -> list[Span]:
     index = cursor.argument_index
     if cursor.call is None or index is None:
         return [header.span(header.node.name) for header in callees_at(cursor)]
-    headers = targets_of(cursor.module, cursor.call).headers
+    headers = targets_of(cursor.call).headers
     return [span for header in headers if (span := parameter_span(header, index))]
 
 
@@ -62,19 +61,18 @@ def type_definition(cursor: Cursor) -> list[Span]:
 
 
 def _types_at(cursor: Cursor) -> list[types.Type]:
-    symbol = cursor.symbol
-    if symbol is None:
+    if cursor.symbol is None:
         value = cursor.enclosing(ast.Value)
         return [value.type] if value and value.type else []
-    if found := cursor.module.find(symbol.name, ast.Global):
+    if found := cursor.entity(ast.Global):
         return [found.node.value_type]
-    local = local_of(cursor.module, symbol)
+    local = cursor.local
     if local is None or local.type is None:
         return []
     node = getattr(local, "node", None)
     if isinstance(node, ast.Alloca):
         return [node.allocated.type]
-    if isinstance(local, Instruction) and isinstance(node, ast.GetElementPtr):
+    if isinstance(node, ast.GetElementPtr):
         return [node.source.type]
     attributes = node.attributes if isinstance(node, ast.Parameter) else ()
     pointees = [a.type_ref.type for a in attributes if isinstance(a, ast.Attribute) and a.type_ref]
@@ -85,10 +83,10 @@ def symbol_at(cursor: Cursor) -> Symbol | None:
     """The name under the cursor; elsewhere on a call's head, the name that is called."""
     if cursor.symbol or not is_on_call_head(cursor):
         return cursor.symbol or _called_in_broken_head(cursor)
-    assert cursor.call and cursor.function
+    assert cursor.call
     call, callee = cursor.call, cursor.call.node.callee
     if isinstance(callee, ast.LocalRef):
-        return Symbol(call[callee], cursor.function.header)
+        return Symbol(call[callee], call.function.header)
     inside = (r for r in call.form.all(ast.GlobalRef) if callee.start <= r.start < callee.end)
     return next((Symbol(call[ref]) for ref in inside), None)
 
@@ -101,9 +99,7 @@ def is_on_call_head(cursor: Cursor) -> bool:
 
 
 def callees_at(cursor: Cursor) -> list[Header]:
-    if cursor.call and is_on_call_head(cursor):
-        return targets_of(cursor.module, cursor.call).headers
-    return []
+    return targets_of(cursor.call).headers if cursor.call and is_on_call_head(cursor) else []
 
 
 def _called_in_broken_head(cursor: Cursor) -> Symbol | None:

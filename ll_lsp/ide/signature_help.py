@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ll_lsp.ide.completion.calls import callable_as
-from ll_lsp.ide.completion.place import place_at
+from ll_lsp.ide.completion.context import context_at
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm import glossary, intrinsics
 from ll_lsp.llvm.types import FunctionType
@@ -21,15 +21,15 @@ class Signature(NamedTuple):
 
 
 def signature_at(cursor: Cursor) -> Signature | None:
-    place = place_at(cursor)
-    if place is None or place.arguments is None or place.callee is None:
+    context = context_at(cursor)
+    if context is None or context.arguments is None or context.callee is None:
         return None
-    name = place.callee
+    name = context.callee
     written = _declared(cursor.module, name) or _of_intrinsic(cursor.module, name)
     if written is None:
         return None
     head, parameters = written
-    active = len(place.arguments.items) - 1
+    active = len(context.arguments.items) - 1
     if parameters[-1:] == ["..."]:
         active = min(active, len(parameters) - 1)
     meaning = glossary.intrinsic_meaning(name[1:])

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.markup import SourcePlace
-from ll_lsp.model.function import Function
+from ll_lsp.ide.markup import SourceLink
+from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
@@ -29,7 +29,7 @@ class DebugNode(NamedTuple):
     """A specialised node. A field that is missing or of the wrong kind reads as empty."""
 
     module: Module
-    statement: Statement[ast.Node]
+    statement: Statement
     node: ast.SpecialisedNode
 
     @property
@@ -64,21 +64,19 @@ class DebugNode(NamedTuple):
 
 
 class Frame(NamedTuple):
-    place: SourcePlace
+    place: SourceLink
     function: str
 
 
 class Variable(NamedTuple):
     name: str
     type_name: str
-    place: SourcePlace | None
+    place: SourceLink | None
     relation: str
     """How the value stands to the variable, in words that the variable's name follows."""
 
 
-def debug_node(
-    module: Module, statement: Statement[ast.Node], value: ast.Node | None
-) -> DebugNode | None:
+def debug_node(module: Module, statement: Statement, value: ast.Node | None) -> DebugNode | None:
     """The node that a piece of metadata is or names."""
     if isinstance(value, ast.MetadataValue):
         value = value.metadata
@@ -92,7 +90,7 @@ def named_node(module: Module, name: str) -> DebugNode | None:
     return debug_node(module, found, found.node.metadata) if found else None
 
 
-def attached_node(module: Module, statement: Statement[ast.Node]) -> DebugNode | None:
+def attached_node(module: Module, statement: Statement) -> DebugNode | None:
     """What an instruction's or a global's `!dbg` names."""
     node = statement.node
     attachments = node.attachments if isinstance(node, ast.Instruction | ast.Global) else ()
@@ -117,18 +115,18 @@ def frames(node: DebugNode) -> list[Frame]:
     return found
 
 
-def place_of(node: DebugNode) -> SourcePlace | None:
+def place_of(node: DebugNode) -> SourceLink | None:
     files = (s if s.kind == "!DIFile" else s.child("file") for s in node.chain("scope"))
     file = next(filter(None, files), None)
     if file is None or not (name := file.text("filename")):
         return None
     path = name if ntpath.isabs(name) else posixpath.join(file.text("directory"), name)
-    return SourcePlace(path, node.number("line"), node.number("column"))
+    return SourceLink(path, node.number("line"), node.number("column"))
 
 
-def variables_of(module: Module, function: Function, name: str) -> list[Variable]:
+def variables_of(function: Function, name: str) -> list[Variable]:
     """The source variables that debug records and intrinsics tie a local value to."""
-    found: dict[Variable, None] = {}
+    module, found = function.module, dict[Variable, None]()
     for user, ref in function.uses.get(name, ()):
         kind, operands = _debug_operands(user)
         if len(operands) < 3 or not (node := debug_node(module, user, operands[1])):
@@ -148,14 +146,13 @@ def global_variables_of(module: Module, variable: Statement[ast.Variable]) -> li
     return list(_variable(node.child("var") or node, "Points to")) if node else []
 
 
-def _debug_operands(user: Statement[ast.Node]) -> tuple[str, tuple[ast.Node, ...]]:
+def _debug_operands(user: Instruction) -> tuple[str, tuple[ast.Node, ...]]:
     node = user.node
     if isinstance(node, ast.DebugRecord):
         return node.kind.text.removeprefix("#dbg_"), node.operands
-    if isinstance(node, ast.Call) and isinstance(node.callee, ast.GlobalRef):
-        family, _, kind = user[node.callee].rpartition(".")
-        if family == "@llvm.dbg":
-            return kind.replace("addr", "declare"), tuple(item.value for item in node.arguments)
+    family, _, kind = user.callee_name.rpartition(".")
+    if isinstance(node, ast.Call) and family == "@llvm.dbg":
+        return kind.replace("addr", "declare"), tuple(item.value for item in node.arguments)
     return "", ()
 
 

@@ -69,14 +69,14 @@ def _pass(buffer: Buffer, heading: Heading) -> Item:
     return item(heading.title, Kind.PASS, heading.first, heading.last)._replace(children=functions)
 
 
-def _listed(module: Module) -> Iterator[Statement[ast.Node]]:
+def _listed(module: Module) -> Iterator[Statement]:
     for chunk in module.chunks:
         section = module.section(chunk)
         if any(map(section.may_hold, _LISTED)):
             yield from (entity for entity in section.entities if isinstance(entity.node, _LISTED))
 
 
-def item_of(buffer: Buffer, entity: Statement[ast.Node]) -> Item | None:
+def item_of(buffer: Buffer, entity: Statement) -> Item | None:
     """None for a kind of entity that the outline leaves out."""
     node, name = entity.node, key_of(entity)
     if not isinstance(node, _LISTED) or not node.name or not (kind := _kind(node, name)):
@@ -91,7 +91,7 @@ def item_of(buffer: Buffer, entity: Statement[ast.Node]) -> Item | None:
     return Item(shown, _detail(node), kind, extent, buffer.range(entity.span(node.name)))
 
 
-def _regions(entity: Statement[ast.Node]) -> list[folding.Region]:
+def _regions(entity: Statement) -> list[folding.Region]:
     node = entity.node
     is_declaration = isinstance(node, ast.FunctionHeader) and node.is_declaration
     return [] if is_declaration else folding.regions(entity.chunk)
@@ -117,7 +117,7 @@ def _detail(node: ast.Node) -> str:
     return ""
 
 
-def _blocks(buffer: Buffer, header: Statement[ast.Node], extent: Range) -> Iterator[Item]:
+def _blocks(buffer: Buffer, header: Statement, extent: Range) -> Iterator[Item]:
     origin = buffer.first_line(header.chunk)
     for kind, first, last, label in _regions(header):
         line = origin + first

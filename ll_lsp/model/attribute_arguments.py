@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from ll_lsp.llvm.attributes import MEMORY_LOCATIONS
 from ll_lsp.llvm.memory_effects import MODE_WORDS
+from ll_lsp.model.constants import signed
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.build.types import integer_value
 
@@ -167,9 +168,9 @@ def byte_ranges(attribute: ast.Attribute) -> list[range]:
     while True:
         start = cursor.next.place.start
         cursor.word(("(",))
-        first = _signed_64(cursor.integer())
+        first = signed(cursor.integer(), 64)
         cursor.word((",",))
-        stop = _signed_64(cursor.integer())
+        stop = signed(cursor.integer(), 64)
         place = ast.between(start, cursor.next.place.end)
         cursor.word((")",))
         if first >= stop:
@@ -179,10 +180,6 @@ def byte_ranges(attribute: ast.Attribute) -> list[range]:
         ranges.append(range(first, stop))
         if not cursor.more():
             return ranges
-
-
-def _signed_64(value: int) -> int:
-    return (value + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
 def byte_count(attribute: ast.Attribute) -> int:

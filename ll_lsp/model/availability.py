@@ -7,18 +7,18 @@ from itertools import islice
 from ll_lsp.model.function import Argument, Block, Instruction
 from ll_lsp.syntax import ast
 
-Value = Argument | Instruction[ast.Node]
+Value = Argument | Instruction
 
 
-def normal_destination(definition: Instruction[ast.Node]) -> Block | None:
+def normal_destination(definition: Instruction) -> Block | None:
     """For an `invoke`, the block from which its result exists."""
     node = definition.node
     if isinstance(node, ast.Call) and node.opcode == "invoke":
-        return definition.block.function.block(definition, node.destinations[0])
+        return definition.function.block(definition, node.destinations[0])
     return None
 
 
-def reaches_block(definition: Instruction[ast.Node], block: Block) -> bool:
+def reaches_block(definition: Instruction, block: Block) -> bool:
     """Whether the result exists throughout `block`, which is not its own."""
     tree = block.function.dominators
     if normal := normal_destination(definition):
@@ -26,7 +26,7 @@ def reaches_block(definition: Instruction[ast.Node], block: Block) -> bool:
     return tree.dominates(definition.block, block)
 
 
-def reaches(definition: Instruction[ast.Node], user: Instruction[ast.Node]) -> bool:
+def reaches(definition: Instruction, user: Instruction) -> bool:
     """Whether `user`, which is not a phi, may use the result."""
     if definition.block is not user.block:
         return reaches_block(definition, user.block)
@@ -35,7 +35,7 @@ def reaches(definition: Instruction[ast.Node], user: Instruction[ast.Node]) -> b
     )
 
 
-def reaches_edge(definition: Instruction[ast.Node], source: Block, target: Block) -> bool:
+def reaches_edge(definition: Instruction, source: Block, target: Block) -> bool:
     """Whether a phi of `target` may take the result from `source`."""
     if definition.block is not source:
         return reaches_block(definition, source)
@@ -43,7 +43,7 @@ def reaches_edge(definition: Instruction[ast.Node], source: Block, target: Block
     return normal is None or normal is target or not source.function.dominators.is_reachable(source)
 
 
-def available_before(user: Instruction[ast.Node]) -> Iterator[Value]:
+def available_before(user: Instruction) -> Iterator[Value]:
     """The values that `user` may use, nearest first and the arguments last."""
     return available_at(user.block, user.index)
 
@@ -76,7 +76,7 @@ def is_available(value: Value, block: Block, index: int) -> bool:
     return function.dominators.is_reachable(block) and reaches_block(value, block)
 
 
-def _above(block: Block, index: int) -> Iterator[Instruction[ast.Node]]:
+def _above(block: Block, index: int) -> Iterator[Instruction]:
     own = block.instructions
     yield from map(own.__getitem__, reversed(range(bisect_left(own, index, key=lambda i: i.index))))
     while parent := block.function.dominators.parent(block):

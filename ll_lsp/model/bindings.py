@@ -36,7 +36,7 @@ def _find_repeats(function: Function) -> dict[str | None, list[Local]]:
 _repeats = _per_function(_find_repeats)
 
 
-def meanings(user: Instruction[ast.Node], ref: ast.LocalRef) -> list[Local]:
+def meanings(user: Instruction, ref: ast.LocalRef) -> list[Local]:
     """What an operand can mean, the likeliest last. Nothing for a dangling use."""
     function, name, index = user.block.function, user[ref], user.index
     if ref.type is Block.type:
@@ -84,7 +84,7 @@ def _find_entry_aliases(function: Function) -> set[str]:
 _entry_aliases = _per_function(_find_entry_aliases)
 
 
-def means_displaced_entry(user: Instruction[ast.Node], ref: ast.LocalRef) -> bool:
+def means_displaced_entry(user: Instruction, ref: ast.LocalRef) -> bool:
     """Whether a phi means the entry block by a number that is no longer that block's."""
     function = user.block.function
     entry = function.blocks[0]

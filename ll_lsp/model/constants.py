@@ -20,6 +20,12 @@ def unsigned_value(value: ast.Value) -> int | None:
     return _TRUTH.get(value.text) if isinstance(value, ast.Keyword) else None
 
 
+def signed(value: int, bits: int) -> int:
+    """The low bits of a number, read in two's complement."""
+    half = 1 << max(bits - 1, 0)
+    return (value + half) % (2 * half) - half
+
+
 def is_undefined(value: ast.Value) -> bool:
     return isinstance(value, ast.Keyword) and value.text in ("undef", "poison")
 

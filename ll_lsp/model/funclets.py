@@ -35,7 +35,7 @@ def enclosing_token(node: ast.Node) -> ast.Value | None:
     return operands[0] if operands else None
 
 
-def enclosing_pad(user: Instruction[ast.Node]) -> Pad | None:
+def enclosing_pad(user: Instruction) -> Pad | None:
     token = enclosing_token(user.node)
     found = user.block.function.definition(user, token) if token else None
     is_pad = isinstance(found, Instruction) and isinstance(found.node, PADS[1:])

@@ -113,7 +113,7 @@ class IntrinsicCall(NamedTuple):
 
     @property
     def function(self) -> Function:
-        return self.statement.block.function
+        return self.statement.function
 
     @property
     def result(self) -> Type:
@@ -153,7 +153,7 @@ def intrinsic_call(call: Instruction[ast.Call]) -> IntrinsicCall | None:
         return None
     module = call.module
     intrinsic, mismatch, upgrade = identify(module, name, node.signature)
-    if intrinsic is None or mismatch or not _arguments_fit(node):
+    if intrinsic is None or mismatch or not is_consistent(node):
         return None
     if module.lookup(name) and not call.called_function:
         return None
@@ -163,7 +163,8 @@ def intrinsic_call(call: Instruction[ast.Call]) -> IntrinsicCall | None:
     return IntrinsicCall(module, call, intrinsic, arguments, upgrade is not None)
 
 
-def _arguments_fit(call: ast.Call) -> bool:
-    parameters = call.signature.parameters
-    given = tuple([argument.type_ref.type for argument in call.arguments])
-    return (given[: len(parameters)] if call.signature.variadic else given) == parameters
+def is_consistent(call: ast.Call) -> bool:
+    """Whether the arguments fit the call's own function type."""
+    given = tuple(argument.type_ref.type for argument in call.arguments)
+    wanted = call.signature.parameters
+    return wanted == (given[: len(wanted)] if call.signature.variadic else given)

@@ -3,12 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ll_lsp.model.bodies import (
-    addressed_blocks,
-    chunks_mentioning_any,
-    function_of,
-    functions_in,
-)
+from ll_lsp.model.bodies import addressed_blocks, chunks_mentioning_any, function_of, functions_in
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
@@ -29,13 +24,13 @@ class Symbol(NamedTuple):
 
     name: str
     """Canonical, with its sigil; a label's has `%`."""
-    scope: Statement[ast.Node] | None = None
+    scope: Statement | None = None
     """The header of the function that it is local to. A `%name` without one is a type."""
 
 
 class Mention(NamedTuple):
     symbol: Symbol
-    statement: Statement[ast.Node]
+    statement: Statement
     node: ast.Node
     defines: bool = False
     written: bool = True
@@ -48,7 +43,7 @@ class Mention(NamedTuple):
 
 
 def mentions_in(
-    module: Module, statement: Statement[ast.Node], function: Function | None
+    module: Module, statement: Statement, function: Function | None
 ) -> Iterator[Mention]:
     """In order. `function` is the one that the statement heads or is in."""
     root = statement.node
@@ -90,7 +85,7 @@ def _naming_nodes(form: Form) -> list[ast.Node]:
 
 
 def _guessed(
-    module: Module, statement: Statement[ast.Node], root: ast.Broken, function: Function | None
+    module: Module, statement: Statement, root: ast.Broken, function: Function | None
 ) -> Iterator[Mention]:
     """A broken statement has no nodes, so its tokens and the names in scope decide."""
     tokens = statement.form.tokens
@@ -174,9 +169,7 @@ def _spelled_as(name: str) -> list[str]:
     return [name, "@" + name[1:]] if name[0] == "$" else [name]
 
 
-def statements_in(
-    module: Module, chunk: Chunk
-) -> Iterator[tuple[Statement[ast.Node], Function | None]]:
+def statements_in(module: Module, chunk: Chunk) -> Iterator[tuple[Statement, Function | None]]:
     """Every entity, label and instruction of a chunk with its function, labels out of order."""
     functions = {function.header: function for function in functions_in(module, chunk)}
     for entity in module.section(chunk).entities:
@@ -207,6 +200,6 @@ def _implied_definition(module: Module, symbol: Symbol) -> list[Mention]:
     if local is None or local.name_node:
         return []
     if isinstance(local, Argument):
-        return [Mention(symbol, local.header, local.node or local.header.node, True, False)]
+        return [Mention(symbol, local.header, local.node, True, False)]
     first = local if isinstance(local, Instruction) else next(iter(local.instructions), None)
     return [Mention(symbol, first, first.node, True, False)] if first else []

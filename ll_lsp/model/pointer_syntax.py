@@ -18,7 +18,7 @@ def first_ptr(module: Module) -> Span | None:
     return None
 
 
-def with_typed_pointers(module: Module) -> Iterator[Statement[ast.Node]]:
+def with_typed_pointers(module: Module) -> Iterator[Statement]:
     """In the order of the text."""
     for chunk in module.chunks_showing(attrgetter("typed_pointers")):
         yield from (s for s in statements_in(module, chunk) if typed_pointers(s.form))
@@ -34,7 +34,7 @@ def typed_pointers(form: Form) -> list[ast.TypeRef]:
     return outermost[::-1]
 
 
-def statements_in(module: Module, chunk: Chunk) -> Iterator[Statement[ast.Node]]:
+def statements_in(module: Module, chunk: Chunk) -> Iterator[Statement]:
     bodies = {body.header: body.statements for body in module.bodies(chunk)}
     for index, entity in enumerate(module.section(chunk).entities):
         yield entity

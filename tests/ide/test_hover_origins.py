@@ -1,6 +1,6 @@
 import pytest
 
-from ll_lsp.ide.markup import SourcePlace
+from ll_lsp.ide.markup import SourceLink
 from tests.ide.support import URI, markdown_hover, plain_hover
 
 DEBUG = """
@@ -58,4 +58,4 @@ def test_cycles_end():
     ],
 )
 def test_a_source_link_is_always_to_a_local_file(path, uri):
-    assert SourcePlace(path, 1).uri(URI) == uri
+    assert SourceLink(path, 1).uri(URI) == uri

@@ -48,7 +48,7 @@ def _targets(call: Call) -> Targets:
         return Targets([callee.header], not callee.replaceable)
     if header := _function_in(call, call.node.callee):
         return Targets([header], True)
-    return targets_of(call.module, call)
+    return targets_of(call)
 
 
 def _function_in(call: Call, value: ast.Value) -> Header | None:

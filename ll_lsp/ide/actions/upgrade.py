@@ -24,9 +24,7 @@ _MAX_ROUNDS = 20
 def actions(document: Document, where: Range) -> Iterator[Action]:
     if any(map(_is_outdated, document.modules)):
         yield Action(
-            "Upgrade outdated syntax",
-            KIND,
-            lambda: upgraded(document.buffer.text, document.pinned),
+            "Upgrade outdated syntax", KIND, lambda: upgraded(document.buffer.text, document.pinned)
         )
 
 

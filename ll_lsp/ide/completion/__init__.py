@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.ide.completion import calls, metadata, values, words
+from ll_lsp.ide.completion.context import Context, context_at
 from ll_lsp.ide.completion.items import MAX_ITEMS, Item, Kind, pattern_for
-from ll_lsp.ide.completion.place import Place, place_at
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.syntax.statement import Span
 
@@ -19,52 +19,54 @@ class Completions(NamedTuple):
 
 def completions(cursor: Cursor, pops_up: bool = False) -> Completions | None:
     """`pops_up` is whether typing a sigil brought the list up, so that nobody asked for it."""
-    place = place_at(cursor)
-    if place is None or place.typed.lstrip("-")[:1].isdigit():
+    context = context_at(cursor)
+    if context is None or context.typed.lstrip("-")[:1].isdigit():
         return None
-    matches = pattern_for(place.typed).match
-    found = [item for item in _candidates(place) if matches(item.label)]
-    found.sort(key=lambda item: (item.label != place.typed, not item.label.startswith(place.typed)))
-    is_listed = not found or found[0].label == place.typed
+    matches = pattern_for(context.typed).match
+    found = [item for item in _candidates(context) if matches(item.label)]
+    found.sort(
+        key=lambda item: (item.label != context.typed, not item.label.startswith(context.typed))
+    )
+    is_listed = not found or found[0].label == context.typed
     # A list that pops up at a bare `%` may still be showing when the name's Enter comes.
-    if not is_listed and (pops_up or place.typed != "%") and (new := _new_name(place)):
+    if not is_listed and (pops_up or context.typed != "%") and (new := _new_name(context)):
         found.insert(0, new)
-    return Completions(place.word, found[:MAX_ITEMS])
+    return Completions(context.word, found[:MAX_ITEMS])
 
 
-def _new_name(place: Place) -> Item | None:
+def _new_name(context: Context) -> Item | None:
     """The word itself, where it may name what is not written yet.
 
     Editors accept the first item on Enter, which must not put an old name in a new one's place.
     """
-    typed = place.typed
-    if typed != place.word.text:
+    typed = context.typed
+    if typed != context.word.text:
         return None
     if typed[:1] in ("#", "!") and typed[1:].isdigit():
         return Item(typed, Kind.REFERENCE, "as typed")
     if typed[:1] != "%":
         return None
-    if values.takes_block(place):
+    if values.takes_block(context):
         return Item(typed, Kind.BLOCK, "new block")
-    if place.opcode == "phi" and values.takes_value(place):
+    if context.opcode == "phi" and values.takes_value(context):
         return Item(typed, Kind.VALUE, "new value")
     return None
 
 
-def _candidates(place: Place) -> Iterator[Item]:
-    if place.typed[:1] == "!" or metadata.is_in_fields(place):
-        yield from metadata.items(place)
-    elif calls.is_declaring(place):
-        yield from calls.declarations(place)
-    elif words.is_in_attribute(place):
-        yield from words.attribute_arguments(place)
-    elif calls.is_wanted(place):
-        yield from calls.items(place)
+def _candidates(context: Context) -> Iterator[Item]:
+    if context.typed[:1] == "!" or metadata.is_in_fields(context):
+        yield from metadata.items(context)
+    elif calls.is_declaring(context):
+        yield from calls.declarations(context)
+    elif words.is_in_attribute(context):
+        yield from words.attribute_arguments(context)
+    elif calls.is_wanted(context):
+        yield from calls.items(context)
     else:
-        yield from values.items(place)
-        yield from words.items(place)
-        if place.is_before_callee and place.opcode:
-            yield from calls.items(place)
+        yield from values.items(context)
+        yield from words.items(context)
+        if context.is_before_callee and context.opcode:
+            yield from calls.items(context)
         else:
-            yield from values.global_items(place)
-        yield from words.named_types(place)
+            yield from values.global_items(context)
+        yield from words.named_types(context)

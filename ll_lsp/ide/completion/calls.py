@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
+from ll_lsp.analysis.callees import behind_aliases
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.printing import disjoint
 from ll_lsp.ide.completion import values
+from ll_lsp.ide.completion.context import Context
 from ll_lsp.ide.completion.items import MAX_ITEMS, Blank, Item, Kind, Template, best, joined
 from ll_lsp.ide.completion.overloads import undeclared
-from ll_lsp.ide.completion.place import Place
 from ll_lsp.llvm import intrinsics, keywords, types
 from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import attributes
 from ll_lsp.model.availability import Value
 from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Header
-from ll_lsp.model.pointer_casts import Through, stripped
+from ll_lsp.model.operands import Header, as_kind
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -30,25 +30,25 @@ _STRINGS = {
 """By a part of an intrinsic's name: a string that its metadata argument can be."""
 
 
-def is_wanted(place: Place) -> bool:
+def is_wanted(context: Context) -> bool:
     """After `@` where a callee goes, or where an instruction starts."""
-    function = place.cursor.function
-    if place.typed[:1] != "@" or function is None or place.is_in_header:
+    function = context.cursor.function
+    if context.typed[:1] != "@" or function is None or context.is_in_header:
         return False
-    return place.is_before_callee or (place.is_at_start and "=" not in place.rest_of_line)
+    return context.is_before_callee or (context.is_at_start and "=" not in context.rest_of_line)
 
 
-def items(place: Place) -> Iterator[Item]:
-    if place.typed[:1] in ("%", "#", "$"):
+def items(context: Context) -> Iterator[Item]:
+    if context.typed[:1] in ("%", "#", "$"):
         return
-    module, in_scope, result = place.module, values.in_scope(place), _written_result(place)
-    declared = best(place.typed, _function_names(module))
+    module, in_scope, result = context.module, values.in_scope(context), _written_result(context)
+    declared = best(context.typed, _function_names(module))
     callees = [(name, found) for name in declared if (found := callable_as(module, name))]
     for name, callee in sorted(callees, key=lambda pair: pair[1][0].result is not result):
-        yield _call(place, in_scope, name, *callee)
-    is_full = len(declared) == MAX_ITEMS and declared[-1].startswith(place.typed)
-    if place.typed[:1] == "@" and not is_full:
-        yield from _intrinsics(place, in_scope, result)
+        yield _call(context, in_scope, name, *callee)
+    is_full = len(declared) == MAX_ITEMS and declared[-1].startswith(context.typed)
+    if context.typed[:1] == "@" and not is_full:
+        yield from _intrinsics(context, in_scope, result)
 
 
 @derived
@@ -62,37 +62,36 @@ def _function_names(module: Module) -> list[str]:
 
 def callable_as(module: Module, name: str) -> tuple[FunctionType, Header | None] | None:
     """The type of a function, an alias or an ifunc; and the function that it plainly stands for."""
-    seen, alias = set(), module.find(name, ast.Alias)
-    written = alias.node.value_type if alias else None
-    while alias and alias.node.keyword.text == "alias" and name not in seen:
-        seen.add(name)
-        target = stripped(alias.node.target, Through.WRAPPERS)
-        name = alias[target] if isinstance(target, ast.GlobalRef) else name
-        alias = module.find(name, ast.Alias)
-    if header := module.find(name, ast.FunctionHeader):
+    named = module.find(name, ast.Global)
+    if header := as_kind(named and behind_aliases(module, named), ast.FunctionHeader):
         return header.node.signature, header
+    written = named.node.value_type if named and isinstance(named.node, ast.Alias) else None
     return (written, None) if isinstance(written, FunctionType) else None
 
 
-def _written_result(place: Place) -> Type | None:
-    written = place.type_from(place.brackets[0].items[0]) if place.opcode else None
+def _written_result(context: Context) -> Type | None:
+    written = context.type_from(context.brackets[0].items[0]) if context.opcode else None
     return written.result if isinstance(written, FunctionType) else written
 
 
 def _call(
-    place: Place, in_scope: list[Value], name: str, signature: FunctionType, header: Header | None
+    context: Context,
+    in_scope: list[Value],
+    name: str,
+    signature: FunctionType,
+    header: Header | None,
 ) -> Item:
     item = Item(name, Kind.FUNCTION, str(signature))
-    head, also = _head(place, signature, header)
-    if place.rest_of_line.lstrip().startswith("("):
+    head, also = _head(context, signature, header)
+    if context.rest_of_line.lstrip().startswith("("):
         return item._replace(template=(*head, name), also=also)
     unused, arguments = list(in_scope), []
-    intrinsic = intrinsics.lookup(name[1:], place.module.release)
+    intrinsic = intrinsics.lookup(name[1:], context.module.release)
     for index, type_ in enumerate(signature.parameters):
         written = header.node.parameters[index].attributes if header else ()
         own = header.node.parameters[index].name if header else None
         wanted = header[own] if header and own else None
-        value = values.stand_in(place, sorted(unused, key=lambda v: v.name != wanted), type_)
+        value = values.stand_in(context, sorted(unused, key=lambda v: v.name != wanted), type_)
         if attributes.find(written, "immarg") or (intrinsic and index in intrinsic.immediates):
             value = _immediate(type_, intrinsic.ranges.get(index) if intrinsic else None)
         elif type_ is types.METADATA:
@@ -117,12 +116,12 @@ def _immediate(type_: Type, allowed: range | None) -> str:
 
 
 def _head(
-    place: Place, signature: FunctionType, header: Header | None
+    context: Context, signature: FunctionType, header: Header | None
 ) -> tuple[Template, tuple[Edit, ...]]:
     """What goes before the callee's name: in the choice itself, or in place of what is there."""
     text = str(signature if signature.variadic else signature.result)
-    written = _written_head(place)
-    kept = _promises(place, written.text, signature.result) if written else ""
+    written = _written_head(context)
+    kept = _promises(context, written.text, signature.result) if written else ""
     if header:
         node = header.node
         space = f"{header.text(node.space)} " if node.space else ""
@@ -132,13 +131,13 @@ def _head(
         text = kept + text
     gives_value = signature.result is not types.VOID
     also: list[Edit] = []
-    if place.has_result and not gives_value:
-        also.append(Edit(place.span(0, 0).before.to(_start_of(place, 2)), ""))
-    if place.opcode_index is None:
-        assert place.cursor.function
-        is_unnamed = gives_value and not place.has_result
+    if context.has_result and not gives_value:
+        also.append(Edit(context.span(0, 0).before.to(_start_of(context, 2)), ""))
+    if context.opcode_index is None:
+        assert context.cursor.function
+        is_unnamed = gives_value and not context.has_result
         result = (
-            (Blank(fresh_name(place.cursor.function, "%call", "")), " = ") if is_unnamed else ()
+            (Blank(fresh_name(context.cursor.function, "%call", "")), " = ") if is_unnamed else ()
         )
         return (*result, f"call {text} "), tuple(also)
     if written is None:
@@ -146,19 +145,19 @@ def _head(
     return (), (*also, *([Edit(written, text)] if written.text != text else []))
 
 
-def _written_head(place: Place) -> Span | None:
+def _written_head(context: Context) -> Span | None:
     """What stands between a call's flags and its callee."""
-    count = len(place.words)
-    first = count if place.opcode_index is None else place.opcode_index + 1
-    while first < count and place.words[first] in keywords.FLAGS:
+    count = len(context.words)
+    first = count if context.opcode_index is None else context.opcode_index + 1
+    while first < count and context.words[first] in keywords.FLAGS:
         first += 1
-    return place.span(first, count - 1) if first < count else None
+    return context.span(first, count - 1) if first < count else None
 
 
-def _promises(place: Place, head: str, result: Type) -> str:
+def _promises(context: Context, head: str, result: Type) -> str:
     """The written attributes that are the caller's own. They may not suit another type."""
-    written = _written_result(place)
-    call = place.parsed(f"call {head} {'' if written else result} @f()")
+    written = _written_result(context)
+    call = context.parsed(f"call {head} {'' if written else result} @f()")
     if not isinstance(call.node, ast.Call) or (written or result) is not result:
         return ""
     return "".join(
@@ -168,36 +167,36 @@ def _promises(place: Place, head: str, result: Type) -> str:
     )
 
 
-def _start_of(place: Place, index: int) -> Span:
-    return (place.span(index, index) if index < len(place.tokens) else place.word).before
+def _start_of(context: Context, index: int) -> Span:
+    return (context.span(index, index) if index < len(context.tokens) else context.word).before
 
 
-def _intrinsics(place: Place, in_scope: list[Value], result: Type | None) -> Iterator[Item]:
+def _intrinsics(context: Context, in_scope: list[Value], result: Type | None) -> Iterator[Item]:
     """Those that are not declared yet. A choice declares its own."""
-    function = place.cursor.function
+    function = context.cursor.function
     assert function
-    for name, signature, meaning in undeclared(place, result):
+    for name, signature, meaning in undeclared(context, result):
         line = f"declare {signature.result} {name}{_parameter_list(signature)}"
         if function.end:
             declaration = edits.insert_after(function.end, "", line)
         else:
             declaration = edits.insert_before(function.header, line, "")
-        item = _call(place, in_scope, name, signature, None)
+        item = _call(context, in_scope, name, signature, None)
         yield item._replace(also=(*item.also, *disjoint([declaration])), documentation=meaning)
 
 
-def is_declaring(place: Place) -> bool:
+def is_declaring(context: Context) -> bool:
     """At the name of a declaration that has no parameters yet."""
-    is_at_name = place.words[:1] == ["declare"] and place.is_before_callee
-    return is_at_name and place.typed[:1] == "@" and "(" not in place.rest_of_line
+    is_at_name = context.words[:1] == ["declare"] and context.is_before_callee
+    return is_at_name and context.typed[:1] == "@" and "(" not in context.rest_of_line
 
 
-def declarations(place: Place) -> Iterator[Item]:
+def declarations(context: Context) -> Iterator[Item]:
     """The rest of an intrinsic's declaration."""
-    written = place.span(1, len(place.words) - 1) if place.words[1:] else None
-    for name, signature, meaning in undeclared(place, place.type_from(1)):
+    written = context.span(1, len(context.words) - 1) if context.words[1:] else None
+    for name, signature, meaning in undeclared(context, context.type_from(1)):
         text, result = name + _parameter_list(signature), str(signature.result)
-        is_other = signature.result is not place.type_from(1)
+        is_other = signature.result is not context.type_from(1)
         also = (Edit(written, result),) if written and is_other else ()
         template = (text if written else f"{result} {text}",)
         yield Item(name, Kind.FUNCTION, str(signature), meaning, template, also)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, product
 
+from ll_lsp.ide.completion.context import Context
 from ll_lsp.ide.completion.items import best
-from ll_lsp.ide.completion.place import Place
 from ll_lsp.llvm import glossary, intrinsics, types
 from ll_lsp.llvm.intrinsics import Intrinsic
 from ll_lsp.llvm.type_patterns import Overload, Pattern
@@ -25,21 +25,21 @@ _NARROWER: dict[str, Callable[[Type], bool]] = {
 """By the start of a name: what the verifier asks of the first overload, beyond its pattern."""
 
 
-def undeclared(place: Place, result: Type | None) -> Iterator[tuple[str, FunctionType, str]]:
+def undeclared(context: Context, result: Type | None) -> Iterator[tuple[str, FunctionType, str]]:
     """The full name, type and meaning of each intrinsic that suits the typed word."""
-    module, call = place.module, place.parsed(f"call void @f{place.rest_of_line}").node
+    module, call = context.module, context.parsed(f"call void @f{context.rest_of_line}").node
     arguments = call.signature.parameters if isinstance(call, ast.Call) else ()
-    for intrinsic in _intrinsics_like(place):
-        signature = _signature(place, intrinsic, result, arguments)
+    for intrinsic in _intrinsics_like(context):
+        signature = _signature(context, intrinsic, result, arguments)
         mangled = signature and intrinsics.mangled_name(intrinsic.name, signature, module.release)
         if signature and mangled and not module.find(f"@{mangled}", ast.FunctionHeader):
             meaning = glossary.intrinsic_meaning(intrinsic.name)
             yield f"@{mangled}", signature, meaning.text if meaning else ""
 
 
-def _intrinsics_like(place: Place) -> Iterator[Intrinsic]:
+def _intrinsics_like(context: Context) -> Iterator[Intrinsic]:
     """The common ones, and all that start as typed once that narrows them down."""
-    typed, release = place.typed[1:], place.module.release
+    typed, release = context.typed[1:], context.module.release
     known = [word for kind, word in glossary.entries() if kind is glossary.Kind.INTRINSIC]
     if typed.startswith(intrinsics.PREFIX) and typed != intrinsics.PREFIX:
         known += intrinsics.names(release, typed)
@@ -49,10 +49,10 @@ def _intrinsics_like(place: Place) -> Iterator[Intrinsic]:
 
 
 def _signature(
-    place: Place, intrinsic: Intrinsic, result: Type | None, arguments: tuple[Type, ...]
+    context: Context, intrinsic: Intrinsic, result: Type | None, arguments: tuple[Type, ...]
 ) -> FunctionType | None:
     """As the name's typed suffix says; else as the written arguments do, or the written result."""
-    module, typed = place.module, place.typed[1:]
+    module, typed = context.module, context.typed[1:]
     if intrinsics.lookup(typed, module.release) is intrinsic and (
         named := intrinsics.signature_from_name(typed, module.release, module.typed_pointers)
     ):

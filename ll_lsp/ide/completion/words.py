@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from ll_lsp.ide.completion import values
+from ll_lsp.ide.completion.context import Context
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best
-from ll_lsp.ide.completion.place import CALLS, Place
 from ll_lsp.llvm import attributes, features, glossary, keywords, opcodes, types
 from ll_lsp.llvm.attributes import MEMORY_LOCATIONS
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.glossary import Kind as Meaning
 from ll_lsp.llvm.memory_effects import MODE_WORDS
+from ll_lsp.llvm.opcodes import CALLS
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.rules.attributes.value_types import type_class
 from ll_lsp.rules.instructions.flags import FLAGS_BY_OPCODE
@@ -21,36 +22,38 @@ _CONSTANT_OPERATIONS = {"getelementptr", "blockaddress", "splat", "asm"}
 _ONLY_ON_FUNCTIONS = {"gc", "personality", "prefalign", "prefix", "prologue"}
 
 
-def items(place: Place) -> Iterator[Item]:
-    expected, release = place.expected, place.module.release
-    if place.typed[:1] in ("#", "$"):
-        yield from _numbered(place)
-    elif place.is_at_start:
-        yield from _openings(place)
-    elif place.typed[:1] not in ("%", "@"):
+def items(context: Context) -> Iterator[Item]:
+    expected, release = context.expected, context.module.release
+    if context.typed[:1] in ("#", "$"):
+        yield from _numbered(context)
+    elif context.is_at_start:
+        yield from _openings(context)
+    elif context.typed[:1] not in ("%", "@"):
         if "PREDICATE" in expected:
-            yield from _predicates(place)
-        if "CSTRING" in expected and not place.is_before_callee:
-            yield from _keywords(_constants(place), Meaning.CONSTANT)
+            yield from _predicates(context)
+        if "CSTRING" in expected and not context.is_before_callee:
+            yield from _keywords(_constants(context), Meaning.CONSTANT)
         if "TYPE" in expected:
-            yield from (Item(word, Kind.TYPE) for word in _types(place))
+            yield from (Item(word, Kind.TYPE) for word in _types(context))
         if "FLAG" in expected:
-            flags = FLAGS_BY_OPCODE.get(place.last, FLAGS_BY_OPCODE.get(place.opcode, frozenset()))
-            yield from _keywords(sorted(flags.difference(place.words)), Meaning.FLAG)
+            flags = FLAGS_BY_OPCODE.get(
+                context.last, FLAGS_BY_OPCODE.get(context.opcode, frozenset())
+            )
+            yield from _keywords(sorted(flags.difference(context.words)), Meaning.FLAG)
         if "ORDERING" in expected:
             yield from _keywords(sorted(keywords.ORDERINGS), Meaning.ORDERING)
-        if place.opcode == "atomicrmw" and "BINARY" in expected and "CAST" not in expected:
+        if context.opcode == "atomicrmw" and "BINARY" in expected and "CAST" not in expected:
             yield from _keywords(sorted(keywords.ATOMIC_OPERATIONS), Meaning.ATOMIC_OPERATION)
-        if place.last == "comdat" and place.tokens[0].type == "COMDAT_DEF":
+        if context.last == "comdat" and context.tokens[0].type == "COMDAT_DEF":
             yield from _keywords(sorted(keywords.COMDAT_KINDS))
         if "MODIFIER" in expected:
-            yield from _keywords(_modifiers(place), Meaning.LINKAGE, Meaning.KEYWORD)
+            yield from _keywords(_modifiers(context), Meaning.LINKAGE, Meaning.KEYWORD)
         if "CONVENTION" in expected:
             known = (word for word, info in CONVENTIONS.items() if release in info.releases)
             yield from _keywords(known, Meaning.CONVENTION)
         if "GROUP" in expected and "WORD" in expected:
-            yield from _attributes(place)
-        yield from _keywords(_spelled_out(place), Meaning.KEYWORD, Meaning.FLAG)
+            yield from _attributes(context)
+        yield from _keywords(_spelled_out(context), Meaning.KEYWORD, Meaning.FLAG)
 
 
 def _keywords(words: Iterable[str], *kinds: Meaning) -> Iterator[Item]:
@@ -59,73 +62,75 @@ def _keywords(words: Iterable[str], *kinds: Meaning) -> Iterator[Item]:
         yield Item(word, Kind.KEYWORD, documentation=meaning.text if meaning else "")
 
 
-def _openings(place: Place) -> Iterator[Item]:
-    if place.cursor.function is None:
-        return _keywords(["type"] if place.has_result else sorted(keywords.TOP_LEVEL - {"deplibs"}))
+def _openings(context: Context) -> Iterator[Item]:
+    if context.cursor.function is None:
+        return _keywords(
+            ["type"] if context.has_result else sorted(keywords.TOP_LEVEL - {"deplibs"})
+        )
     words = opcodes.OPCODES | keywords.TAIL_MARKERS
-    words -= _WITHOUT_RESULT if place.has_result else set()
+    words -= _WITHOUT_RESULT if context.has_result else set()
     return _keywords(sorted(words), Meaning.INSTRUCTION, Meaning.KEYWORD, Meaning.FLAG)
 
 
-def _predicates(place: Place) -> Iterator[Item]:
-    if "fcmp" in place.words:
+def _predicates(context: Context) -> Iterator[Item]:
+    if "fcmp" in context.words:
         return _keywords(sorted(keywords.FLOAT_PREDICATES), Meaning.FLOAT_PREDICATE)
     return _keywords(sorted(keywords.INTEGER_PREDICATES), Meaning.INTEGER_PREDICATE)
 
 
-def _constants(place: Place) -> list[str]:
-    type_ = values.wanted_type(place)
-    if type_ is types.TOKEN or place.last == "within":
+def _constants(context: Context) -> list[str]:
+    type_ = values.wanted_type(context)
+    if type_ is types.TOKEN or context.last == "within":
         return ["none"]
     own = ["true", "false"] if type_ is types.I1 else []
     own += ["null"] if isinstance(type_, types.PointerType) else []
-    poison = ["poison"] if place.module.release in features.POISON else []
+    poison = ["poison"] if context.module.release in features.POISON else []
     return [] if type_ is types.VOID else [*own, *poison, "undef", "zeroinitializer"]
 
 
-def _types(place: Place) -> Iterable[str]:
-    has_ptr = not place.module.typed_pointers
+def _types(context: Context) -> Iterable[str]:
+    has_ptr = not context.module.typed_pointers
     words = dict.fromkeys(["ptr", *_COMMON_TYPES, *types.KEYWORD_TYPES])
     return (word for word in words if has_ptr or word != "ptr")
 
 
-def _modifiers(place: Place) -> list[str]:
-    if place.opcode == "cmpxchg":
+def _modifiers(context: Context) -> list[str]:
+    if context.opcode == "cmpxchg":
         return ["weak"]
     words = keywords.MODIFIERS
-    if place.is_in_header:
+    if context.is_in_header:
         address = keywords.UNNAMED_ADDRESS
-        words = words - address if place.is_before_callee else address
-    return sorted(words.difference(place.words))
+        words = words - address if context.is_before_callee else address
+    return sorted(words.difference(context.words))
 
 
-def _spelled_out(place: Place) -> list[str]:
+def _spelled_out(context: Context) -> list[str]:
     """The keywords that the grammar itself names."""
     literals = shared_parser().literals
-    words = {word for name in place.expected if (word := literals.get(name, "")).isidentifier()}
+    words = {word for name in context.expected if (word := literals.get(name, "")).isidentifier()}
     words -= {"null", "range", "elementwise", *types.KEYWORD_TYPES} - (
-        set() if "TYPE" in place.expected else {"label"}
+        set() if "TYPE" in context.expected else {"label"}
     )
-    if "CSTRING" in place.expected:
+    if "CSTRING" in context.expected:
         words -= opcodes.OPCODES - _CONSTANT_OPERATIONS
-        words -= set() if place.is_before_callee else {"asm"}
-    if place.tokens and place.tokens[0].type == "GLOBAL_DEF":
+        words -= set() if context.is_before_callee else {"asm"}
+    if context.tokens and context.tokens[0].type == "GLOBAL_DEF":
         words -= _ONLY_ON_FUNCTIONS
-    elif place.is_in_header:
+    elif context.is_in_header:
         words.discard("code_model")
-    return sorted(words - {"align"} if "GROUP" in place.expected else words)
+    return sorted(words - {"align"} if "GROUP" in context.expected else words)
 
 
-def _attributes(place: Place) -> Iterator[Item]:
+def _attributes(context: Context) -> Iterator[Item]:
     """Those that the release allows in this place, and on this type."""
-    release, type_ = place.module.release, None
-    written = place.words[place.brackets[-1].items[-1] :]
-    if place.is_before_callee:
+    release, type_ = context.module.release, None
+    written = context.words[context.brackets[-1].items[-1] :]
+    if context.is_before_callee:
         where = attributes.AttrPosition.RESULT
-    elif place.brackets[1:] and place.words[0] != "attributes":
+    elif context.brackets[1:] and context.words[0] != "attributes":
         where = attributes.AttrPosition.PARAMETER
-        type_ = place.type_from(place.brackets[-1].items[-1])
-    elif place.tokens[0].type == "GLOBAL_DEF":
+        type_ = context.type_from(context.brackets[-1].items[-1])
+    elif context.tokens[0].type == "GLOBAL_DEF":
         return
     else:
         where = attributes.AttrPosition.FUNCTION
@@ -134,54 +139,58 @@ def _attributes(place: Place) -> Iterator[Item]:
         suits = type_ is None or release in info.types[type_class(type_)]
         if release in info.places[where] and suits and name not in written:
             meaning = glossary.meaning(name, Meaning.ATTRIBUTE)
-            template = () if release in info.bare else _with_argument(place, info)
+            template = () if release in info.bare else _with_argument(context, info)
             yield Item(name, Kind.ATTRIBUTE, "", meaning.text if meaning else "", template)
 
 
-def _with_argument(place: Place, info: attributes.AttributeInfo) -> Template:
+def _with_argument(context: Context, info: attributes.AttributeInfo) -> Template:
     example = info.argument.value
-    if place.words[0] == "attributes" and info.name in ("align", "alignstack"):
+    if context.words[0] == "attributes" and info.name in ("align", "alignstack"):
         return f"{info.name}=", Blank("8")
     if example.startswith("("):
         return f"{info.name}(", Blank(example[1:-1]), ")"
     return f"{info.name} ", Blank(example.strip())
 
 
-def is_in_attribute(place: Place) -> bool:
+def is_in_attribute(context: Context) -> bool:
     """Between the parentheses of one that takes words."""
-    opener = place.brackets[-1].opener
-    return opener > 0 and place.words[opener - 1] in ("memory", "captures", "nofpclass")
+    opener = context.brackets[-1].opener
+    return opener > 0 and context.words[opener - 1] in ("memory", "captures", "nofpclass")
 
 
-def attribute_arguments(place: Place) -> Iterator[Item]:
-    opener = place.brackets[-1].opener
-    name, written = place.words[opener - 1], place.words[opener + 1 :]
+def attribute_arguments(context: Context) -> Iterator[Item]:
+    opener = context.brackets[-1].opener
+    name, written = context.words[opener - 1], context.words[opener + 1 :]
     if name == "nofpclass":
         yield from _keywords(word for word in arguments.FLOAT_CLASSES if word not in written)
         return
-    is_memory, release = name == "memory", place.module.release
-    if not is_memory or place.last != ",":  # The default access comes first.
+    is_memory, release = name == "memory", context.module.release
+    if not is_memory or context.last != ",":  # The default access comes first.
         yield from _keywords(MODE_WORDS if is_memory else arguments.CAPTURE_COMPONENTS)
-    if place.last in ("(", ","):
+    if context.last in ("(", ","):
         locations = (word for word, known in MEMORY_LOCATIONS.items() if release in known)
         for word in locations if is_memory else ["ret"]:
             if word not in written:
                 yield Item(word, Kind.FIELD, template=(f"{word}: ",))
 
 
-def _numbered(place: Place) -> Iterator[Item]:
+def _numbered(context: Context) -> Iterator[Item]:
     """Attribute groups and comdats."""
-    sigil = place.typed[0]
-    if ("GROUP" if sigil == "#" else "COMDAT_NAME") in place.expected:
-        for name in best(place.typed, sorted(place.module.names(sigil), key=lambda n: (len(n), n))):
-            entity = place.module.lookup(name)
+    sigil = context.typed[0]
+    if ("GROUP" if sigil == "#" else "COMDAT_NAME") in context.expected:
+        for name in best(
+            context.typed, sorted(context.module.names(sigil), key=lambda n: (len(n), n))
+        ):
+            entity = context.module.lookup(name)
             yield Item(
                 name, Kind.REFERENCE, entity.text().partition("= ")[2][:200] if entity else ""
             )
-    elif sigil == "#" and place.is_at_start and place.cursor.function:
+    elif sigil == "#" and context.is_at_start and context.cursor.function:
         yield from _keywords(sorted(keywords.DEBUG_RECORDS), Meaning.DEBUG_RECORD)
 
 
-def named_types(place: Place) -> Iterator[Item]:
-    if "TYPE" in place.expected and place.typed[:1] not in ("@", "#", "$"):
-        yield from (Item(name, Kind.TYPE) for name in best(place.typed, place.module.names("%")))
+def named_types(context: Context) -> Iterator[Item]:
+    if "TYPE" in context.expected and context.typed[:1] not in ("@", "#", "$"):
+        yield from (
+            Item(name, Kind.TYPE) for name in best(context.typed, context.module.names("%"))
+        )

@@ -13,7 +13,6 @@ from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import read
 from ll_lsp.syntax.statement import Form, Span, Statement
 
-_Statement = Statement[ast.Node]
 _Change = tuple[int, int, str]
 
 _BLANK = " \t\n"
@@ -42,7 +41,7 @@ def formatted(document: Document, where: Range | None = None) -> Iterator[Edit]:
 
 def _changes(chunk: Chunk, wrong: dict[Form, list[Gap]], is_last: bool) -> Iterator[_Change]:
     """`wrong` remembers each form's faults: its statements all have the same white space."""
-    previous: _Statement | None = None
+    previous: Statement | None = None
     in_body = False
     for statement in read(chunk, Dialect()):
         node, form = statement.node, statement.form
@@ -68,7 +67,7 @@ def _changes(chunk: Chunk, wrong: dict[Form, list[Gap]], is_last: bool) -> Itera
             yield len(text) - 1, len(text), "\n\n"
 
 
-def _wrong_part(statement: _Statement, gap: Gap) -> Gap | None:
+def _wrong_part(statement: Statement, gap: Gap) -> Gap | None:
     """After a comment, that is only the indentation of a line that LLVM would start too."""
     written = statement.text(ast.between(gap.start, gap.end))
     if written.strip(_BLANK) and "\n" in written and gap.wanted.startswith("\n"):
@@ -85,7 +84,7 @@ def _indentation(node: ast.Node, in_body: bool) -> str:
 
 
 def _between(
-    chunk: Chunk, previous: _Statement | None, statement: _Statement, indent: str
+    chunk: Chunk, previous: Statement | None, statement: Statement, indent: str
 ) -> Iterator[_Change]:
     start = previous.offset(previous.node.end) if previous else 0
     end = statement.offset(statement.node.start)
@@ -105,14 +104,14 @@ def _between(
         yield line, end, (blank if text.count("\n") == 1 else "") + indent
 
 
-def _wants_blank_line(previous: _Statement, following: _Statement | None) -> bool:
+def _wants_blank_line(previous: Statement, following: Statement | None) -> bool:
     if isinstance(previous.node, ast.EndOfFunction):
         return True
     is_label = following is not None and isinstance(following.node, ast.Label)
     return is_label and isinstance(previous.node, ast.Instruction)
 
 
-def _tidied(chunk: Chunk, previous: _Statement, start: int, end: int) -> Iterator[_Change]:
+def _tidied(chunk: Chunk, previous: Statement, start: int, end: int) -> Iterator[_Change]:
     """The rest of a statement's line, and the empty lines below it."""
     text = chunk.text
     if "/*" in text[start:end]:

@@ -16,8 +16,6 @@ from ll_lsp.syntax.statement import Statement
 
 _MAX_FUNCTIONS = 60
 
-_Header = Statement[ast.Node]
-
 
 def call_graph(cursor: Cursor, source: Source, abridged: bool) -> Graph | None:
     module, limit = cursor.module, _MAX_FUNCTIONS if abridged else sys.maxsize - 1
@@ -49,7 +47,7 @@ def call_graph(cursor: Cursor, source: Source, abridged: bool) -> Graph | None:
     return Graph(title, nodes, graph.with_back_edges(edges), note) if nodes else None
 
 
-def _around(module: Module, centre: _Header, count: int) -> list[_Header]:
+def _around(module: Module, centre: Statement, count: int) -> list[Statement]:
     """Its callers' callers and its callees' callees, the nearest first."""
     found = {key_of(centre): centre}
     directions = (call_hierarchy.outgoing, call_hierarchy.incoming)
@@ -67,7 +65,7 @@ def _around(module: Module, centre: _Header, count: int) -> list[_Header]:
     return list(found.values())
 
 
-def _node(module: Module, source: Source, header: _Header) -> Node:
+def _node(module: Module, source: Source, header: Statement) -> Node:
     function = function_of(module, header)
     span = function.span if function else header.span()
     name = header.node.name if isinstance(header.node, ast.FunctionHeader) else None

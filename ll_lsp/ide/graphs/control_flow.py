@@ -85,7 +85,7 @@ def _edges(source: Source, block: Block) -> Iterator[Edge]:
         yield Edge(block.index, successor.index, text, source.range(last.span(found[0][1])))
 
 
-def _labels(last: Instruction[ast.Node]) -> list[str]:
+def _labels(last: Instruction) -> list[str]:
     """In the order of its targets."""
     match node := last.node:
         case ast.Br() if node.condition:

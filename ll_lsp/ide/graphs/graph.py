@@ -86,7 +86,7 @@ def shown_name(name: str) -> str:
     return shown(demangled(name) or name)
 
 
-def shown_statement(statement: Statement[ast.Node]) -> str:
+def shown_statement(statement: Statement) -> str:
     """Without its metadata, or the cases of a `switch`."""
     node, span = statement.node, statement.span()
     if isinstance(node, ast.Switch) and node.cases:

@@ -50,7 +50,7 @@ def trace_graph(cursor: Cursor, source: Source, abridged: bool, backward: bool) 
 
 def _step(source: Source, step: Step) -> Node:
     statement, where = step.statement, source.range(step.span)
-    owner = statement.block.function.header if isinstance(statement, Instruction) else statement
+    owner = statement.function.header if isinstance(statement, Instruction) else statement
     text = Row(graph.shown_statement(statement), where, source.faults_in(statement.span()))
     return Node([Row(graph.shown_name(key_of(owner)), where), text], source.range(statement.span()))
 

@@ -7,9 +7,10 @@ from ll_lsp.analysis.call_targets import targets_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, attribute_text, capped, one_line, signature
-from ll_lsp.ide.markup import Block, Code, Line, Listing, Place, Strong, clipped, paragraph
+from ll_lsp.ide.markup import Block, Code, Line, Link, Listing, Strong, clipped, paragraph
 from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
 from ll_lsp.llvm import conventions
+from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import Callee, Header
 from ll_lsp.syntax import ast
@@ -46,19 +47,19 @@ def function_summary(module: Module, header: Header) -> Iterator[Block]:
 def callee(cursor: Cursor) -> Iterator[Block]:
     if not cursor.call or not is_on_call(cursor):
         return
-    headers, complete = targets_of(cursor.module, cursor.call)
+    headers, complete = targets_of(cursor.call)
     if len(headers) == 1 and complete:
         yield from function_summary(cursor.module, headers[0])
     elif headers:
-        lines = (_target(cursor.module, cursor.call, header) for header in headers)
+        lines = (_target(cursor.call, header) for header in headers)
         title = "Calls one of:" if complete else "Calls, among others:"
         yield paragraph(title, items=capped(lines, len(headers)))
 
 
-def _target(module: Module, call: Statement[ast.Call], header: Header) -> Line:
+def _target(call: Instruction[ast.Call], header: Header) -> Line:
     name = header[header.node.name]
-    link = Place(header.span(header.node.name), Code(clipped(demangled(name) or name, 80)))
-    found = mismatches(module, call, Callee(module, header))
+    link = Link(header.span(header.node.name), Code(clipped(demangled(name) or name, 80)))
+    found = mismatches(call.module, call, Callee(call.module, header))
     return (link, ": ", Code(clipped(str(header.node.signature), 80)), *_marks(found))
 
 
@@ -113,16 +114,16 @@ def _pairs(
         given, taken = given + has_argument, taken + has_parameter
 
 
-def _code(statement: Statement[ast.Node], node: ast.Node) -> Code:
+def _code(statement: Statement, node: ast.Node) -> Code:
     return Code(clipped(one_line(statement, node), 70))
 
 
-def _parameter(header: Header, index: int | None) -> Place | str:
+def _parameter(header: Header, index: int | None) -> Link | str:
     span = None if index is None else parameter_span(header, index)
     if index is None or span is None:
         return "nothing"
     parameter = header.node.parameters[index : index + 1]
-    return Place(span, _code(header, parameter[0]) if parameter else Code("..."))
+    return Link(span, _code(header, parameter[0]) if parameter else Code("..."))
 
 
 def _result(statement: Statement[ast.Call] | Header) -> Code:

@@ -16,9 +16,9 @@ from ll_lsp.syntax.statement import Statement
 
 def definition(cursor: Cursor) -> Iterator[Block]:
     module, symbol = cursor.module, cursor.symbol
-    if symbol is None or symbol.scope or module.find(symbol.name, ast.TypeDefinition):
+    if symbol is None or symbol.scope or cursor.entity(ast.TypeDefinition):
         return
-    if header := module.find(symbol.name, ast.FunctionHeader):
+    if header := cursor.entity(ast.FunctionHeader):
         if header not in called_at(cursor):
             yield from function_summary(module, header)
         return
@@ -36,7 +36,7 @@ def definition(cursor: Cursor) -> Iterator[Block]:
         yield from decoded_string(entities[0], node.initializer)
 
 
-def _operands(module: Module, own: str, entity: Statement[ast.Node]) -> list[str]:
+def _operands(module: Module, own: str, entity: Statement) -> list[str]:
     """The nodes that a metadata node names, so that one hover shows two levels."""
     if own[0] != "!":
         return []

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from ll_lsp.ide.markup import Code, Line, Place, clipped
+from ll_lsp.ide.markup import Code, Line, Link, clipped
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
@@ -17,7 +17,7 @@ _MAX_ATTRIBUTE = 60
 _MAX_PARAMETERS = 40
 
 
-def one_line(statement: Statement[ast.Node], node: ast.Node | None = None) -> str:
+def one_line(statement: Statement, node: ast.Node | None = None) -> str:
     """As written, without comments and line breaks."""
     node = node or statement.node
     start = statement.offset(node.start)
@@ -28,7 +28,7 @@ def one_line(statement: Statement[ast.Node], node: ast.Node | None = None) -> st
     return clipped(" ".join(filter(None, map(str.strip, lines))), _MAX_TEXT)
 
 
-def brief(statement: Statement[ast.Node], limit: int = 80) -> str:
+def brief(statement: Statement, limit: int = 80) -> str:
     """One short line, without attachments."""
     node = statement.node
     end = node.end
@@ -45,7 +45,7 @@ def wrapped(text: str) -> str:
     return text if any(line.count('"') % 2 for line in lines) else "\n".join(lines)
 
 
-def attribute_text(module: Module, owner: Statement[ast.Node], written: ast.Attributes) -> str:
+def attribute_text(module: Module, owner: Statement, written: ast.Attributes) -> str:
     """With the contents of each group in its place. A group that is not defined stays."""
     words = []
     for attribute in written:
@@ -82,11 +82,11 @@ def signature(module: Module, header: Statement[ast.FunctionHeader]) -> str:
     return f"{text}\n{wrapped('    ' + tail)}".rstrip()
 
 
-def site(statement: Statement[ast.Node], node: ast.Node | None, with_function: bool) -> Line:
+def site(statement: Statement, node: ast.Node | None, with_function: bool) -> Line:
     """A link to a statement, and what it says."""
-    where: Line = (Place(statement.span(node)),)
+    where: Line = (Link(statement.span(node)),)
     if with_function and isinstance(statement, Instruction):
-        where += (" in ", Code(clipped(statement.block.function.name, 40)))
+        where += (" in ", Code(clipped(statement.function.name, 40)))
     return (*where, ": ", Code(brief(statement)))
 
 

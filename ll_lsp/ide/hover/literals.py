@@ -44,7 +44,7 @@ def literal(cursor: Cursor) -> Iterator[Block]:
         yield from decoded_string(statement, node)
 
 
-def decoded_string(statement: Statement[ast.Node], node: ast.Slot) -> Iterator[Block]:
+def decoded_string(statement: Statement, node: ast.Slot) -> Iterator[Block]:
     data = names.string_bytes(statement[node])
     ending = ", with a final zero" if data.endswith(b"\0") else ""
     yield paragraph(f"A string of {counted(len(data), 'byte')}{ending}")

@@ -5,40 +5,33 @@ from collections.abc import Iterable, Iterator
 from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
-from ll_lsp.ide.markup import Code, Line, Listing, Place, counted, joined, paragraph
-from ll_lsp.model.function import Argument, Block, Instruction, Local
-from ll_lsp.model.mentions import local_of
-from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import ast
-
-
-def local_at(cursor: Cursor) -> Local | None:
-    return local_of(cursor.module, cursor.symbol) if cursor.symbol else None
+from ll_lsp.ide.markup import Code, Line, Link, Listing, counted, first_few, paragraph
+from ll_lsp.model.function import Argument, Block, Instruction
 
 
 def value(cursor: Cursor) -> Iterator[markup.Block]:
-    local = local_at(cursor)
+    local = cursor.local
     if local is None or isinstance(local, Block):
         return
     typed: Line = (Code(f"{local.type or ''} {local.name}".lstrip()),)
-    place = Place(local.name_span)
+    place = Link(local.name_span)
     if isinstance(local, Argument):
-        function = Code(key_of(local.header))
+        function = Code(local.function.name)
         yield paragraph(*typed, f", parameter {local.index + 1} of ", function, " on ", place)
-        if local.node and local.node.attributes:
+        if local.node.attributes:
             yield Listing(wrapped(one_line(local.header, local.node)))
         return
     yield paragraph(*typed, ", defined in block ", link_to(local.block), " on ", place)
     yield Listing(wrapped(_with_name(local)))
 
 
-def _with_name(instruction: Instruction[ast.Node]) -> str:
+def _with_name(instruction: Instruction) -> str:
     text = one_line(instruction)
     return text if instruction.name_node else f"{instruction.name} = {text}"
 
 
 def block(cursor: Cursor) -> Iterator[markup.Block]:
-    found = local_at(cursor)
+    found = cursor.local
     if not isinstance(found, Block):
         return
     function = found.function
@@ -52,7 +45,7 @@ def block(cursor: Cursor) -> Iterator[markup.Block]:
         facts.append(("Ends in ", Code(brief(last))))
     kind = "entry block" if found.index == 0 else "block"
     size = counted(len(found.instructions), "instruction")
-    place = Place(found.name_span)
+    place = Link(found.name_span)
     yield paragraph(Code(f"label {found.name}"), f", {kind} of {size} on ", place, items=facts)
 
 
@@ -68,12 +61,9 @@ def _dominance(found: Block) -> Iterator[Line]:
         yield ("Heads a loop that comes back from ", *_links(latches))
 
 
-def link_to(target: Block) -> Place:
-    return Place(target.name_span, Code(target.name))
+def link_to(target: Block) -> Link:
+    return Link(target.name_span, Code(target.name))
 
 
 def _links(blocks: Iterable[Block]) -> Line:
-    distinct = list(dict.fromkeys(blocks))
-    links = joined(map(link_to, distinct[:MAX_ITEMS])) or ("none",)
-    rest = len(distinct) - MAX_ITEMS
-    return (*links, f" and {rest:,} more") if rest > 0 else links
+    return first_few([*map(link_to, dict.fromkeys(blocks))], MAX_ITEMS) or ("none",)

@@ -9,7 +9,6 @@ from ll_lsp.ide.markup import Block, Code, Line, clipped, paragraph
 from ll_lsp.ide.source_places import DebugNode, Frame, Variable
 from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.mentions import local_of
 from ll_lsp.syntax import ast
 
 
@@ -23,13 +22,13 @@ def source_of_name(cursor: Cursor) -> Iterator[Block]:
     if symbol is None:
         return
     if symbol.scope and (function := function_of(module, symbol.scope)):
-        variables = source_places.variables_of(module, function, symbol.name)
+        variables = source_places.variables_of(function, symbol.name)
         yield from map(_described, variables[:MAX_ITEMS])
-        if isinstance(local := local_of(module, symbol), Instruction):
+        if isinstance(local := cursor.local, Instruction):
             yield from _located(source_places.attached_node(module, local))
-    elif variable := module.find(symbol.name, ast.Variable):
+    elif variable := cursor.entity(ast.Variable):
         yield from map(_described, source_places.global_variables_of(module, variable))
-    elif header := module.find(symbol.name, ast.FunctionHeader):
+    elif header := cursor.entity(ast.FunctionHeader):
         yield from _located(source_places.attached_node(module, header))
 
 

@@ -56,7 +56,7 @@ def uses(cursor: Cursor) -> Iterator[Block]:
     callees = {(call.chunk, call.at): call.node.callee for call in calls}
     others = [use for use in found if not _is_within(use, callees)]
     if calls:
-        callers = counted(len({call.block.function.header for call in calls}), "function")
+        callers = counted(len({call.function.header for call in calls}), "function")
         lines = capped((site(call, call.node.callee, True) for call in calls), len(calls))
         yield paragraph(f"{counted(len(calls), 'call')} from {callers}:", items=lines)
     if others:

@@ -68,7 +68,7 @@ def _module(text: str) -> Module:
     return Document(text).modules[0]
 
 
-def _statements(module: Module) -> Iterator[Statement[ast.Node]]:
+def _statements(module: Module) -> Iterator[Statement]:
     for chunk in module.chunks:
         yield from statements_in(module, chunk)
 
@@ -87,7 +87,7 @@ def _without_metadata(text: str) -> str:
     return "".join(pieces)
 
 
-def _dispensable(statement: Statement[ast.Node]) -> Iterator[Span]:
+def _dispensable(statement: Statement) -> Iterator[Span]:
     node, form = statement.node, statement.form
     only_annotates = (
         isinstance(node, ast.Call)
@@ -114,7 +114,7 @@ def _source(log: Log, index: int, name: str) -> Piece | None:
 
 def _declarations(log: Log, index: int, text: str) -> Iterator[str]:
     module = _module(text)
-    uses: dict[str, list[tuple[Statement[ast.Node], ast.GlobalRef]]] = {}
+    uses: dict[str, list[tuple[Statement, ast.GlobalRef]]] = {}
     for user in _statements(module):
         for use in user.form.all(ast.GlobalRef):
             if not module.lookup(user[use]):
@@ -129,7 +129,7 @@ def _declarations(log: Log, index: int, text: str) -> Iterator[str]:
             yield line
 
 
-def _declared(piece: Piece, use: ast.GlobalRef | None, user: Statement[ast.Node]) -> str | None:
+def _declared(piece: Piece, use: ast.GlobalRef | None, user: Statement) -> str | None:
     version = piece.version
     entity = next(
         _module(version.head + "\n}\n" * version.is_definition).entities(ast.Global), None

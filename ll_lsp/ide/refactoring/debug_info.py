@@ -10,8 +10,6 @@ from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
-_Statement = Statement[ast.Node]
-
 
 def without_debug_info(module: Module) -> list[Change]:
     nodes = {key_of(node): node for node in module.entities(ast.MetadataDefinition)}
@@ -34,7 +32,7 @@ def without_debug_info(module: Module) -> list[Change]:
     return found
 
 
-def _named_by(statement: _Statement) -> list[str]:
+def _named_by(statement: Statement) -> list[str]:
     return [slot for slot in statement.slots if slot[0] == "!"]
 
 
@@ -48,7 +46,7 @@ def _reached(start: Iterable[str], links: dict[str, list[str]], barred: set[str]
     return seen
 
 
-def _is_debug_only(statement: _Statement) -> bool:
+def _is_debug_only(statement: Statement) -> bool:
     node = statement.node
     if isinstance(node, ast.Call) and not node.is_terminator:
         return isinstance(node.callee, ast.GlobalRef) and _is_ours(statement[node.callee])
@@ -61,7 +59,7 @@ def _is_ours(name: str) -> bool:
     return name[1:].startswith("llvm.dbg.") or name in ("!llvm.gcov", "!llvm.debugify")
 
 
-def _stripped(statement: _Statement, debug: set[str]) -> Iterator[Edit]:
+def _stripped(statement: Statement, debug: set[str]) -> Iterator[Edit]:
     """An edit may lie within another."""
     form = statement.form
     doomed: set[ast.Node] = {ref for ref in form.all(ast.MetadataRef) if statement[ref] in debug}

@@ -16,7 +16,7 @@ from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.chunks import MODULE_MARKER
 from ll_lsp.syntax.statement import Span, Statement
 
-_Entity = Statement[ast.Node]
+_Entity = Statement
 
 _UNITS = "!llvm.dbg.cu"
 _COMMENTS = re.compile(r"(?:[ \t]*(?:;.*|(?>/\*.*?\*/)))++[ \t]*")

@@ -28,7 +28,7 @@ _INTERRUPT = conventions.CONVENTIONS["x86_intrcc"].number
 
 class Uses(NamedTuple):
     calls: list[Call]
-    listings: list[tuple[Statement[ast.Node], ast.GlobalRef]]
+    listings: list[tuple[Statement, ast.GlobalRef]]
     """Where it is named by something that never calls it, such as metadata."""
     is_in_broken_statement: bool
 

@@ -85,7 +85,7 @@ def _appended(function: Namesake, type_: Type, own_names: dict[str, str]) -> Ite
     parameter = f"{type_} {own_names.get(name_of(header), '')}".rstrip()
     yield _inserted(header, node.parameter_list, count, parameter)
     for call in uses.calls:
-        value = own_names.get(call.block.function.name) or edits.filler(module, type_)
+        value = own_names.get(call.function.name) or edits.filler(module, type_)
         yield _inserted(call, call.node.argument_list, count, f"{type_} {value}")
     yield from _retyped(node, uses, (*node.signature.parameters, type_))
 
@@ -99,7 +99,7 @@ def _add_callers(files: LinkedFiles, changed: list[Namesake]) -> list[str]:
     notices = []
     for file, module, _, uses in changed:  # The list grows meanwhile.
         for call in uses.calls:
-            name = call.block.function.name
+            name = call.function.name
             caller = module.find(name, ast.FunctionHeader)
             if (module, name) in seen or name == "@main" or caller is None:
                 continue
@@ -120,7 +120,7 @@ def _add_callers(files: LinkedFiles, changed: list[Namesake]) -> list[str]:
 
 
 def _inserted(
-    statement: Statement[ast.Node], items: ast.ParameterList | ast.ArgumentList, at: int, text: str
+    statement: Statement, items: ast.ParameterList | ast.ArgumentList, at: int, text: str
 ) -> Edit:
     if at:
         return Edit(statement.span(items.items[at - 1]).after, f", {text}")
@@ -165,7 +165,7 @@ def _without(namesake: Namesake, index: int) -> Iterator[Change]:
 
 
 def _removed(
-    statement: Statement[ast.Node], items: ast.ParameterList | ast.ArgumentList, index: int
+    statement: Statement, items: ast.ParameterList | ast.ArgumentList, index: int
 ) -> list[Edit]:
     written: list[ast.Node] = [*items.items, *filter(None, [items.ellipsis])]
     return edits.remove_items(statement, written, [written[index]])

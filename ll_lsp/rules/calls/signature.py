@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.analysis.call_mismatches import Kind, Mismatch, is_consistent, needs_exact_type
+from ll_lsp.analysis.call_mismatches import Kind, Mismatch, needs_exact_type
 from ll_lsp.checking.finding import Finding, Fixes, Related, Rule, Severity
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL
+from ll_lsp.model.intrinsic_calls import is_consistent
 from ll_lsp.rules.calls import signature_fixes
 from ll_lsp.rules.calls.site import Site
 from ll_lsp.syntax import ast

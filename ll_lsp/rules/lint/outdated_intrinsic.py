@@ -133,7 +133,7 @@ def _drop_parameter(
 def _marks_an_alloca(call: Instruction[ast.Call]) -> list[Edit] | None:
     """No further edit if it does; otherwise there is no modern form."""
     pointer = call.node.arguments[1].value
-    return [] if call.block.function.defining(call, pointer, ast.Alloca) else None
+    return [] if call.function.defining(call, pointer, ast.Alloca) else None
 
 
 def _alignments(call: Instruction[ast.Call], position: int) -> list[Edit] | None:

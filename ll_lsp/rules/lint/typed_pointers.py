@@ -66,7 +66,7 @@ def _constructs(module: Module) -> Iterator[Construct]:
     return (found for form in forms for found in constructs(form) if found.releases != UPCOMING)
 
 
-def _edits(statement: Statement[ast.Node]) -> Iterator[Edit]:
+def _edits(statement: Statement) -> Iterator[Edit]:
     for ref in typed_pointers(statement.form):
         between = statement.text(ast.between(ref.parts[0].end, ref.end - 1)).strip(" ")
         span, new = statement.span(ref), f"ptr {between}".rstrip(" ")
@@ -99,7 +99,7 @@ def _lacks_its_type(attribute: ast.Node) -> bool:
     )
 
 
-def _needing_element_types(statement: Statement[ast.Node], call: ast.Call) -> list[ast.Argument]:
+def _needing_element_types(statement: Statement, call: ast.Call) -> list[ast.Argument]:
     """The arguments whose pointee LLVM 15 wants as `elementtype`."""
     callee = call.callee
     if isinstance(callee, ast.InlineAsm):

@@ -75,7 +75,7 @@ def unterminated_strings(function: Function) -> Findings:
                 )
 
 
-def _without_zero(variable: Statement[ast.Node]) -> ast.CString | None:
+def _without_zero(variable: Statement) -> ast.CString | None:
     node = variable.node
     if not isinstance(node, ast.Variable) or not isinstance(node.initializer, ast.CString):
         return None
@@ -87,8 +87,6 @@ def _without_zero(variable: Statement[ast.Node]) -> ast.CString | None:
     return node.initializer if has_its_length and 0 not in text else None
 
 
-def _terminating(
-    module: Module, variable: Statement[ast.Node], value: ast.CString
-) -> Iterator[Fix]:
+def _terminating(module: Module, variable: Statement, value: ast.CString) -> Iterator[Fix]:
     if literal := StringLiteral.of(module, variable, value, is_valid=True):
         yield literal.zero_fix()

@@ -11,7 +11,7 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Related, Rule, Severity
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
-from ll_lsp.model.attributes import AttributeSet, Located, resolved
+from ll_lsp.model.attributes import AttributeSet, Located, carriers, resolved
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import as_kind
@@ -211,11 +211,9 @@ def _finding(
 def _broken_attributes(module: Module, owner: Owner, violation: _Violation) -> list[Located]:
     """Those that forbid the effect, each on its own."""
     node, index = owner.node, violation.parameter
-    items = node.arguments if isinstance(node, ast.Call) else node.parameters
+    written = node.attributes if index is None else carriers(node)[index].attributes
     found = []
-    for located in resolved(
-        module, owner, node.attributes if index is None else items[index].attributes
-    ):
+    for located in resolved(module, owner, written):
         one = AttributeSet([located.node])
         if index is None:
             alone = Contract(one.memory, one.names)

@@ -19,7 +19,6 @@ from ll_lsp.analysis.pointers import (
     name_of,
     node_of,
     object_size,
-    signed,
 )
 from ll_lsp.analysis.values import (
     is_null,
@@ -35,6 +34,7 @@ from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model import attributes
+from ll_lsp.model.constants import signed
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.sizes import size_of

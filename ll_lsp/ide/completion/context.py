@@ -10,7 +10,7 @@ from functools import cached_property
 from lark.exceptions import UnexpectedToken
 
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.llvm import opcodes
+from ll_lsp.llvm.opcodes import CALLS, OPCODES
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.syntax import ast, slots
 from ll_lsp.syntax.chunks import Chunk
@@ -27,10 +27,9 @@ _REST_OF_WORD = re.compile(r"[-\w$.]*", re.ASCII)
 _REST_OF_QUOTED = re.compile(r'(?:[^"\n%@;]*")?')
 _CONTINUED = re.compile(r"^(?=[^;\n]*\b(?:switch|invoke|callbr|landingpad) )", re.MULTILINE)
 _STARTS_TYPE = {"ptr", "void", "label", "metadata", "target", "[", "<", "{"}
-CALLS = ("call", "invoke", "callbr")
 
 
-def place_at(cursor: Cursor) -> Place | None:
+def context_at(cursor: Cursor) -> Context | None:
     """None in a comment or a string."""
     chunk, offset = cursor.chunk, cursor.offset
     text, line = chunk.text, chunk.line_start(offset)
@@ -51,10 +50,10 @@ def place_at(cursor: Cursor) -> Place | None:
             _REST_OF_WORD.match(text, offset),
         )
     word = Span(chunk, start, rest.end() if rest else offset)
-    readings = [Place(cursor, word, begin) for begin in _starts(cursor, line, start)]
+    readings = [Context(cursor, word, begin) for begin in _starts(cursor, line, start)]
     if not readings:
-        return Place(cursor, word, start, is_read=False)
-    return next((place for place in readings if place.expected), readings[0])
+        return Context(cursor, word, start, is_read=False)
+    return next((context for context in readings if context.expected), readings[0])
 
 
 def _starts(cursor: Cursor, line: int, word: int) -> Iterator[int]:
@@ -79,7 +78,7 @@ class Bracket:
     """The index of the first token of each of its items, the one at the cursor last."""
 
 
-class Place:
+class Context:
     def __init__(self, cursor: Cursor, word: Span, start: int, is_read: bool = True) -> None:
         self.cursor, self.module = cursor, cursor.module
         self.word = word
@@ -114,7 +113,7 @@ class Place:
     def opcode_index(self) -> int | None:
         if self.cursor.function is None:
             return None
-        return next((i for i, word in enumerate(self.words[:4]) if word in opcodes.OPCODES), None)
+        return next((i for i, word in enumerate(self.words[:4]) if word in OPCODES), None)
 
     @property
     def opcode(self) -> str:
@@ -171,7 +170,7 @@ class Place:
         node = self.parsed(f"ret {text} undef").node
         return node.type_ref.type if isinstance(node, ast.Ret) else None
 
-    def parsed(self, text: str) -> Statement[ast.Node]:
+    def parsed(self, text: str) -> Statement:
         """The first statement of a text that is made up to hold a piece of this one."""
         return read(Chunk(text), Dialect(opaque=not self.module.typed_pointers))[0]
 
