@@ -16,7 +16,7 @@ from ll_lsp.cli.report import Entry
 from ll_lsp.model.bodies import free
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
-from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.store.read_ahead import is_large
 from ll_lsp.store.release import Evidence
 from ll_lsp.workspace import checker

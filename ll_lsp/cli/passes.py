@@ -12,7 +12,7 @@ from ll_lsp.cli.errors import CannotRun
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.model.logs.history import History
 from ll_lsp.passlog.investigation import Investigation
-from ll_lsp.rules.unreadable_file import why_not_text
+from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.syntax import banners, names
 
 _BLOCK = 1 << 18

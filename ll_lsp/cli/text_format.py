@@ -6,7 +6,7 @@ from ll_lsp.checking.finding import Severity
 from ll_lsp.cli import terminal
 from ll_lsp.cli.report import Entry, Place
 from ll_lsp.cli.terminal import Paint, printable, width
-from ll_lsp.rules.unreadable_file import UNREADABLE_FILE
+from ll_lsp.rules.verify.unreadable_file import UNREADABLE_FILE
 
 _STYLES = {
     Severity.ERROR: terminal.RED,

@@ -7,7 +7,7 @@ from ll_lsp.checking.finding import Severity
 from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
 from ll_lsp.model.logs.history import Run, Step
 from ll_lsp.passlog.faults import Fault, Origin, Place, Remark
-from ll_lsp.rules.pass_crash import PASS_CRASH
+from ll_lsp.rules.verify.pass_crash import PASS_CRASH
 from ll_lsp.syntax.banners import Banner, When
 
 _CLUES = (

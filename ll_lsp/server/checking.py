@@ -10,7 +10,7 @@ from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.checking.registry import checks_for
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.progress import progress

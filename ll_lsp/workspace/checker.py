@@ -9,7 +9,7 @@ from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.checking.selection import Selection
 from ll_lsp.model.document import Document
 from ll_lsp.passlog.investigation import introduced_faults
-from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.rules.verify.unreadable_file import why_unreadable
 
 
 def reported(document: Document, selection: Selection) -> list[Diagnostic]:

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from ll_lsp.ide.verifier_messages import placed
 from ll_lsp.model.document import Document
-from ll_lsp.rules.external_verifier import placed
 from ll_lsp.workspace import checker
 from tests.fixture import source
 from tests.llvm_tools import tool

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ll_lsp.ide.completion.context import Context
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, joined
 from ll_lsp.llvm import metadata
-from ll_lsp.rules.metadata.attachments import kinds_for
+from ll_lsp.rules.verify.invalid_attachment.kinds import kinds_for
 
 _FIELD_NAME = re.compile(r"(\w+):")
 _NUMBERS_OFFERED = 20

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from ll_lsp.rules.external_verifier import EXTERNAL_VERIFIER, placed
-from ll_lsp.rules.unreadable_file import why_unreadable
+from ll_lsp.ide.verifier_messages import placed
+from ll_lsp.rules.verify.external_verifier import EXTERNAL_VERIFIER
+from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import checking, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server

@@ -1,0 +1,1 @@
+"""Facts about debug info: its version, scopes, records and what leads to a node."""

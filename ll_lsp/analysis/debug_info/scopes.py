@@ -1,0 +1,78 @@
+"""What kind of thing a debug node is, and which subprogram it belongs to."""
+
+from ll_lsp.model.metadata.nodes import Item, Unresolved, named, word_value
+from ll_lsp.model.module import Module, derived
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+DECLARATION = "a subprogram's declaration"
+"""The sort of a `!DISubprogram` that is not a definition. Any other node's sort is its kind."""
+
+BLOCKS = ("!DILexicalBlock", "!DILexicalBlockFile")
+
+
+def sort_of(item: Item) -> str:
+    kind = item.kind
+    if kind != "!DISubprogram" or is_definition(item):
+        return kind
+    if item.has("unit"):
+        raise Unresolved  # It may be meant as a definition, and has a finding of its own.
+    return DECLARATION
+
+
+def is_definition(subprogram: Item) -> bool:
+    if subprogram.given("spFlags"):
+        return bool(subprogram.number("spFlags") & word_value("DISPFlagDefinition"))
+    return bool(subprogram.number("isDefinition", default=True))
+
+
+def has_flag(node: Item, flag: str) -> bool:
+    return bool(node.number("flags") & word_value(flag))
+
+
+def has_tag(node: Item, *tags: str) -> bool:
+    return node.number("tag") in [word_value(f"DW_TAG_{tag}") for tag in tags]
+
+
+def subprogram_of(scope: Item) -> Item:
+    """A chain of scopes that does not end in a definition has a finding of its own."""
+    seen = set()
+    while scope.kind in BLOCKS and scope.key not in seen:
+        seen.add(scope.key)
+        scope = scope["scope"]
+    if sort_of(scope) != "!DISubprogram":
+        raise Unresolved
+    return scope
+
+
+@derived
+def subprogram_named_by(module: Module, scope: str) -> str | None:
+    """The name of the definition that the scope `!N` lies in; None if that cannot be told."""
+    try:
+        return subprogram_of(named(module, scope)).name
+    except Unresolved:
+        return None
+
+
+def owner_of(node: Item) -> str | None:
+    """The same for the scope of a location, a variable or a label."""
+    field = node.given("scope")
+    if field and isinstance(reference := field.values[0], ast.MetadataRef):
+        return subprogram_named_by(node.module, node.statement[reference])
+    return subprogram_of(node["scope"]).name
+
+
+def debug_attachment(node: ast.Instruction | ast.Global) -> ast.Attachment | None:
+    """The one that counts: an instruction's last, or a global's first."""
+    attachments = node.attachments[::-1] if isinstance(node, ast.Instruction) else node.attachments
+    return next((each for each in attachments if each.kind.text == "!dbg"), None)
+
+
+def attached_subprogram(module: Module, header: Statement[ast.Node]) -> Item | None:
+    node = header.node
+    attachment = debug_attachment(node) if isinstance(node, ast.FunctionHeader) else None
+    try:
+        found = Item(module, header, attachment.metadata) if attachment else None
+    except Unresolved:
+        return None
+    return found if found and found.kind == "!DISubprogram" else None

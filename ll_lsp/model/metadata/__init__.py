@@ -1,0 +1,1 @@
+"""Metadata as LLVM's parser reads it, with references followed."""

@@ -1,0 +1,299 @@
+"""A view of metadata that follows references, and the faults that are found through it.
+
+A check is a generator of `Fault`s. If it comes to an undefined or broken node, the view raises
+`Unresolved` and the check ends in silence: that node has its own finding.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule
+from ll_lsp.llvm import types
+from ll_lsp.llvm.metadata import node_kinds, words
+from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.model.metadata.parsing import is_sound
+from ll_lsp.model.module import Module, derived
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Span, Statement, per_form
+
+TUPLE, STRING, VALUE, NULL = "a tuple", "a string", "a value", "null"
+
+_KINDS = {
+    ast.MetadataTuple: TUPLE,
+    ast.MetadataString: STRING,
+    ast.Text: STRING,
+    ast.MetadataNull: NULL,
+}
+_MAX_DEPTH = 50
+_NOTHING = ast.MetadataNull()
+
+
+class Unresolved(Exception):
+    pass
+
+
+class Item:
+    """An operand, a field's value or a node. A field that is not given is null."""
+
+    __slots__ = ("module", "node", "statement", "user", "written")
+
+    def __init__(self, module: Module, user: Statement[ast.Node], written: ast.Node) -> None:
+        self.module = module
+        self.user = self.statement = user
+        self.written = self.node = written
+        """`user` and `written` are where it is mentioned; the other two are what that means."""
+        if type(written) is ast.MetadataRef:
+            self.statement = definition(module, user.slots[written.slot])
+            self.node = self.statement.node.metadata
+
+    @property
+    def span(self) -> Span:
+        """Where it is mentioned."""
+        if isinstance(self.written, ast.SpecialisedNode):
+            return self.user.span(self.written.kind)
+        return self.user.span(self.written)
+
+    @property
+    def home(self) -> Span:
+        """Where it is defined."""
+        node = self.node
+        return self.statement.span(node.kind if isinstance(node, ast.SpecialisedNode) else node)
+
+    @property
+    def kind(self) -> str:
+        """Such as `!DIFile`, or one of this module's constants."""
+        node = self.node
+        return (
+            node.kind.text if type(node) is ast.SpecialisedNode else _KINDS.get(type(node), VALUE)
+        )
+
+    @property
+    def described(self) -> str:
+        kind = self.kind
+        return f"a `{kind}`" if kind[0] == "!" else kind
+
+    @property
+    def name(self) -> str | None:
+        """None for what is written in place."""
+        owner = self.statement.node
+        if isinstance(owner, ast.MetadataDefinition) and owner.metadata is self.node:
+            return self.statement[owner.name]
+        return None
+
+    @property
+    def key(self) -> tuple[object, int]:
+        """Its identity. A large module may give one definition as different objects."""
+        statement, owner = self.statement, self.statement.node
+        holder = statement[owner.name] if isinstance(owner, ast.MetadataDefinition) else statement
+        return holder, self.node.start - owner.start
+
+    @property
+    def is_null(self) -> bool:
+        return type(self.node) is ast.MetadataNull
+
+    @property
+    def is_node(self) -> bool:
+        return isinstance(self.node, (ast.MetadataTuple, ast.SpecialisedNode))
+
+    @property
+    def is_distinct(self) -> bool:
+        owner = self.statement.node
+        is_defined = isinstance(owner, ast.MetadataDefinition) and owner.metadata is self.node
+        return is_defined and isinstance(owner, ast.MetadataDefinition) and bool(owner.distinct)
+
+    @property
+    def string(self) -> str | None:
+        node = self.node
+        is_string = isinstance(node, (ast.MetadataString, ast.Text))
+        return self.statement.string(node) if is_string and isinstance(node, ast.Slot) else None
+
+    @property
+    def value(self) -> ast.Value | None:
+        return self.node.value if isinstance(self.node, ast.ValueMetadata) else None
+
+    @property
+    def integer(self) -> int | None:
+        """Of an integer constant, as unsigned."""
+        value = self.value
+        if value is None or not isinstance(value.type, types.IntType):
+            return None
+        if isinstance(value, ast.Integer):
+            return value.value % (1 << value.type.bits)
+        if isinstance(value, ast.ConstantExpression):
+            raise Unresolved  # LLVM may fold it.
+        if isinstance(value, ast.Keyword):
+            return {"zeroinitializer": 0, "false": 0, "true": 1}.get(value.text)
+        return None
+
+    @property
+    def bits(self) -> int:
+        """Of an integer; 0 for anything else."""
+        value = self.value
+        return value.type.bits if value and isinstance(value.type, types.IntType) else 0
+
+    @property
+    def operands(self) -> list[Item]:
+        """Of a tuple; none for anything else."""
+        node, module, statement = self.node, self.module, self.statement
+        elements = node.elements if isinstance(node, ast.MetadataTuple) else ()
+        return [Item(module, statement, element) for element in elements]
+
+    def given(self, name: str) -> ast.Field | None:
+        return _fields(self.statement.form).get((self.node, name))
+
+    def has(self, name: str) -> bool:
+        """Whether a field is given and is not null."""
+        field = self.given(name)
+        return field is not None and type(field.values[0]) is not ast.MetadataNull
+
+    def __getitem__(self, name: str) -> Item:
+        field = self.given(name)
+        return Item(self.module, self.statement, field.values[0] if field else _NOTHING)
+
+    def number(self, name: str, default: int = 0) -> int:
+        """The value of a field that holds integers, words or a truth value."""
+        field = self.given(name)
+        if field is None or isinstance(field.values[0], ast.Metadata):
+            return default
+        result = 0
+        for part in field.values:
+            if isinstance(part, ast.Word):
+                result |= word_value(part.text)
+            elif isinstance(part, (ast.Number, ast.NumberSlot)):
+                result |= self.statement.number(part)
+        return result
+
+    def place(self, name: str) -> Span:
+        """Of a field, or of the node if it lacks that."""
+        field = self.given(name)
+        return self.statement.span(field) if field else self.home
+
+    def same(self, other: Item, depth: int = 0) -> bool:
+        """LLVM makes one node of equal ones, unless they are `distinct`."""
+        if self.is_node and self.key == other.key:
+            return True
+        if self.kind != other.kind or self.is_distinct or other.is_distinct:
+            return False
+        if depth > _MAX_DEPTH:
+            raise Unresolved
+        if not self.is_node:
+            return self._plain == other._plain
+        ours, theirs = self._parts, other._parts
+        return ours.keys() == theirs.keys() and all(
+            part.same(theirs[key], depth + 1) for key, part in ours.items()
+        )
+
+    @property
+    def _plain(self) -> object:
+        if self.is_null or self.kind == STRING:
+            return self.string
+        if self.integer is not None:
+            return self.bits, self.integer
+        return "".join(self.statement.text(self.node).split())
+
+    @property
+    def _parts(self) -> dict[object, Item]:
+        if not isinstance(self.node, ast.SpecialisedNode):
+            return dict(enumerate(self.operands))
+        return {
+            (field.name.text if field.name else index, place): Item(
+                self.module, self.statement, part
+            )
+            for index, field in enumerate(self.node.fields)
+            for place, part in enumerate(field.values)
+        }
+
+
+def definition(module: Module, name: str) -> Statement[ast.MetadataDefinition]:
+    found = module.find(name, ast.MetadataDefinition)
+    if found is None or not is_sound(found.form):
+        raise Unresolved
+    return found
+
+
+def named(module: Module, name: str) -> Item:
+    """The node `!N`."""
+    found = definition(module, name)
+    return Item(module, found, found.node.metadata)
+
+
+def listed(module: Module, name: str) -> list[Item]:
+    """The operands of named metadata, which may be written in several parts."""
+    parts = module.find_all(name, ast.Node)
+    items = []
+    for part in parts:
+        if not isinstance(part.node, ast.NamedMetadata) or not is_sound(part.form):
+            raise Unresolved
+        items += [Item(module, part, operand) for operand in part.node.operands]
+    return items
+
+
+@cache
+def word_value(word: str) -> int:
+    if word in ("true", "false"):
+        return int(word == "true")
+    return next(family[word].value for family in words().values() if word in family)
+
+
+@per_form
+def _fields(form: Form) -> dict[tuple[ast.Node, str], ast.Field]:
+    return {
+        (node, field.name.text): field
+        for node in form.all(ast.SpecialisedNode)
+        if node.kind.text in node_kinds()
+        for field in node.fields
+        if field.name
+    }
+
+
+class Fault(NamedTuple):
+    span: Span
+    message: str
+    releases: Releases = ALL
+    related: tuple[Related, ...] = ()
+    fixes: Callable[[], Iterable[Fix]] | None = None
+
+    def reported(self, rule: Rule) -> Finding:
+        span, message, releases, related, fixes = self
+        return rule.at(span, message, releases=releases, related=related, fixes=fixes)
+
+
+Faults = Iterable[Fault]
+
+
+def holding(module: Module, faults: Faults) -> list[Fault]:
+    """Those that hold in the module's release, up to where the check can see no further."""
+    found = []
+    with suppress(Unresolved):
+        for fault in faults:
+            if module.release in fault.releases:
+                found.append(fault)
+    return found
+
+
+def first(module: Module, faults: Faults) -> Fault | None:
+    """The first that holds in the module's release. The check is not resumed after it."""
+    try:
+        for fault in faults:
+            if module.release in fault.releases:
+                return fault
+    except Unresolved:
+        pass
+    return None
+
+
+@derived
+def named_fault(module: Module, check: Callable[[Item], Faults], name: str) -> Fault | None:
+    """The first fault of the tuple `!N`.
+
+    Given a specialised node instead, LLVM takes its fields for operands, which we do not model.
+    """
+    try:
+        node = named(module, name)
+    except Unresolved:
+        return None
+    return first(module, check(node)) if node.kind == TUPLE else None

@@ -1,0 +1,144 @@
+"""Runs the checks of each debug node: `debug_fields`, `debug_links` and `debug_relations`.
+
+Half of a large file is such nodes. So each form gets a plan, and a sound node costs little more
+than a look-up for each node that it names.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+from itertools import filterfalse
+from operator import itemgetter
+from typing import NamedTuple
+
+from ll_lsp.analysis.debug_info.scopes import DECLARATION, sort_of
+from ll_lsp.analysis.debug_info.summaries import Glances
+from ll_lsp.analysis.debug_info.version import in_node
+from ll_lsp.checking.checks import Findings, chunk_check
+from ll_lsp.checking.finding import Related
+from ll_lsp.model.metadata.nodes import TUPLE, Fault, Faults, Item, first, holding
+from ll_lsp.model.metadata.parsing import is_sound
+from ll_lsp.model.module import Module, derived
+from ll_lsp.model.plans import planned_groups
+from ll_lsp.rules.lint.invalid_debug_info.fields import SETTINGS, field_conflicts
+from ll_lsp.rules.lint.invalid_debug_info.links import LINKS, Link
+from ll_lsp.rules.lint.invalid_debug_info.relations import RELATIONS, Relation
+from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Form, Statement, per_form
+
+_Statement = Statement[ast.Node]
+
+
+class _Plan(NamedTuple):
+    node: ast.SpecialisedNode
+    links: list[tuple[int, str, Link]]
+    """The fields that name a node, each with its slot."""
+    checks: list[Relation]
+    """Whatever else could find a fault."""
+
+
+@chunk_check(INVALID_METADATA, INVALID_DEBUG_INFO)
+def debug_nodes(module: Module, chunk: Chunk) -> Findings:
+    work = [
+        (alike, plan)
+        for group, (settings,) in planned_groups(module, chunk, _setting_slots)
+        for key, alike in _by_settings(group, settings)
+        for plan in _plans(module, alike[0], key)
+    ]
+    if not work:
+        return
+    glances = Glances(module)
+    sorts = glances.sorts
+    if module.is_large:
+        sorts.learn({s.slots[slot] for alike, p in work for slot, _, _ in p.links for s in alike})
+    for alike, (node, links, checks) in work:
+        faults: dict[_Statement, list[Fault]] = defaultdict(list)
+        for slot, field, link in links:
+            if link.is_list:
+                odd = sorts.odd_tuples({s.slots[slot] for s in alike}, link.sorts)
+                suspects = [s for s in alike if s.slots[slot] in odd] if odd else []
+            else:
+                suspects = [s for s in alike if sorts[s.slots[slot]] not in link.sorts]
+            for statement in suspects:
+                item = Item(module, statement, node)
+                faults[statement] += holding(module, _link_faults(item, field, link))
+        for check, _, clears in checks:
+            cleared = set(clears(glances, node, alike) if clears else ())
+            for statement in filterfalse(cleared.__contains__, alike):
+                if fault := first(module, check(Item(module, statement, node))):
+                    faults[statement].append(fault)
+        for statement, found in faults.items():
+            if found:
+                yield from in_node(module, statement, node, found)
+
+
+def _by_settings(
+    group: list[_Statement], settings: list[int]
+) -> Iterable[tuple[object, list[_Statement]]]:
+    if not settings:
+        return [(None, group)]
+    alike, key_of = defaultdict(list), itemgetter(*settings)
+    for statement in group:
+        alike[key_of(statement.slots)].append(statement)
+    return alike.items()
+
+
+@per_form
+def _setting_slots(form: Form) -> tuple[list[int]] | None:
+    """The slots that the plans depend on; None if there is nothing to check."""
+    if not form.all(ast.SpecialisedNode) or not is_sound(form):
+        return None
+    fields = [field for field in form.all(ast.Field) if field.name and field.name.text in SETTINGS]
+    return ([v.slot for field in fields for v in field.values if isinstance(v, ast.NumberSlot)],)
+
+
+def _plans(module: Module, statement: Statement[ast.Node], key: object) -> list[_Plan]:
+    """Any statement of that form with the same settings would give the same plans."""
+    known = _plans_of_form(module, statement.form)
+    if key not in known:
+        nodes = statement.form.all(ast.SpecialisedNode)
+        plans = [_plan(Item(module, statement, node), node) for node in nodes]
+        known[key] = [plan for plan in plans if plan.links or plan.checks]
+    return known[key]
+
+
+@derived
+def _plans_of_form(module: Module, form: Form) -> dict[object, list[_Plan]]:
+    return {}
+
+
+def _plan(item: Item, node: ast.SpecialisedNode) -> _Plan:
+    module = item.module
+    links = []
+    checks = [Relation(field_conflicts)] if first(module, field_conflicts(item)) else []
+    for field, link in LINKS.get(item.kind, ()):
+        written = item.given(field)
+        value = written.values[0] if written and module.release in link.releases else None
+        if isinstance(value, ast.MetadataRef):
+            links.append((value.slot, field, link))
+        elif isinstance(value, ast.Metadata):
+            checks.append(Relation(partial(_link_faults, field=field, link=link)))
+    checks += [each for each in RELATIONS.get(item.kind, ()) if each.applies(item)]
+    return _Plan(node, links, checks)
+
+
+def _link_faults(node: Item, field: str, link: Link) -> Faults:
+    target = node[field]
+    if not link.is_list:
+        yield from _wrong_sort(target, f"`{field}:`", link)
+    elif target.kind != TUPLE and not target.is_null:
+        yield Fault(target.span, f"`{field}:` must be a tuple, not {target.described}")
+    for element in target.operands if link.is_list else ():
+        yield from _wrong_sort(element, f"each of `{field}:`", link)
+
+
+def _wrong_sort(target: Item, what: str, link: Link) -> Faults:
+    sort = sort_of(target)
+    if sort not in link.sorts:
+        related = (Related(target.home, "it is defined here"),) if target.name else ()
+        found = sort if sort == DECLARATION else target.described
+        yield Fault(
+            target.span, f"{what} must be {link.wanted}, not {found}", link.releases, related
+        )

@@ -1,0 +1,164 @@
+"""Attributes that contradict each other, or that need another which is missing."""
+
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
+
+from ll_lsp.checking.attribute_sets import Fault, remove, set_check
+from ll_lsp.checking.attribute_sites import Owner, is_verified_call, removal, signature_check, sites
+from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
+from ll_lsp.llvm.attributes import (
+    ATTRIBUTES,
+    FUNCTION_CONFLICTS,
+    PARAMETER_CONFLICTS,
+    AttrPosition,
+    Conflicts,
+)
+from ll_lsp.llvm.memory_effects import WRITE
+from ll_lsp.llvm.releases import ALL, NONE, Releases
+from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model import attributes as written
+from ll_lsp.model.attributes import AttributeSet
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form, Span
+
+ATTRIBUTE_CONFLICT = Rule(
+    "attribute-conflict",
+    Severity.ERROR,
+    "Reports attributes that cannot go together, or one that needs another.",
+    why="LLVM rejects the module. The attributes of a function include those of its groups, and "
+    "a few attributes can be on only one parameter.",
+    bad="declare void @f() noinline alwaysinline",
+    good="declare void @f() noinline",
+    fix="Removes the later attribute, or adds the missing one. Unsafe: it guesses which is meant.",
+)
+
+N = TypeVar("N", bound=ast.Node)
+_CONTESTED = frozenset(
+    name for pair in (*PARAMETER_CONFLICTS, *FUNCTION_CONFLICTS) for name in pair
+)
+_ONCE = ("nest", "returned", "sret", "swiftself", "swiftasync", "swifterror")
+_ONCE_AMONG_VARIADIC = ("nest", "returned")
+_NO_ARGUMENT_WRITES = ("readnone", "readonly", "inaccessiblememonly")
+
+
+def _clashes(
+    module: Module, present: Mapping[str, N], conflicts: Conflicts
+) -> Iterator[tuple[N, str, Releases]]:
+    """Each attribute that conflicts with an earlier one, with a message."""
+    names = [name for name in present if name in _CONTESTED]
+    for index, name in enumerate(names):
+        for earlier in names[:index]:
+            releases = conflicts.get(frozenset((earlier, name)), NONE)
+            if module.release in releases:
+                yield present[name], f"`{name}` cannot go with `{earlier}`", releases
+                break
+
+
+@signature_check
+def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
+    for site in sites(form):
+        if site.place is AttrPosition.FUNCTION:
+            continue
+        present = site.keywords
+        for attribute, message, releases in _clashes(module, present, PARAMETER_CONFLICTS):
+            fixes = removal(form, attribute)
+            yield ATTRIBUTE_CONFLICT.at(attribute, message, releases=releases, fixes=fixes)
+        for other in site.attributes if "immarg" in present else ():
+            name = other.name if isinstance(other, ast.Attribute) else None
+            if name != "immarg" and (name is None or name in ATTRIBUTES):
+                yield ATTRIBUTE_CONFLICT.at(
+                    other,
+                    "an `immarg` parameter can have no other attribute, "
+                    f"but `range` from LLVM {min(features.IMMARG_RANGES)}",
+                    releases=ALL - features.IMMARG_RANGES if name == "range" else ALL,
+                    fixes=removal(form, other),
+                )
+
+
+@signature_check
+def among_parameters(module: Module, form: Form, owner: Owner) -> Findings:
+    fixed = len(owner.signature.parameters)
+    count = len(owner.arguments) if isinstance(owner, ast.Call) else fixed
+    seen: set[str] = set()
+    for site in sites(form):
+        if site.place is not AttrPosition.PARAMETER:
+            continue
+        is_fixed = site.position < fixed
+        for name, attribute in site.keywords.items():
+            if name in seen and name in (_ONCE if is_fixed else _ONCE_AMONG_VARIADIC):
+                message = f"only one parameter can be `{name}`"
+            elif name == "sret" and is_fixed and site.position > 1:
+                message = "only the first or second parameter can be `sret`"
+            elif name == "inalloca" and site.position != (fixed if is_fixed else count) - 1:
+                message = "only the last parameter can be `inalloca`"
+            else:
+                seen.add(name)
+                continue
+            yield ATTRIBUTE_CONFLICT.at(attribute, message, fixes=removal(form, attribute))
+
+
+def _variadic_struct_returns(call: ast.Call) -> list[ast.Attribute]:
+    extra = call.arguments[len(call.signature.parameters) :] if call.signature.variadic else ()
+    found = (written.find(argument.attributes, "sret") for argument in extra)
+    return [attribute for attribute in found if attribute and is_verified_call(call)]
+
+
+@statement_check(ATTRIBUTE_CONFLICT, on=ast.Call, when=_variadic_struct_returns)
+def variadic_struct_return(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+    if call.callee_name.startswith("@llvm.experimental.gc.statepoint"):
+        return  # Its variable arguments are the fixed ones of the function that it wraps.
+    for attribute in _variadic_struct_returns(node):
+        message = "an argument in the variable part of a call cannot be `sret`"
+        yield ATTRIBUTE_CONFLICT.at(attribute, message, fixes=removal(call.form, attribute))
+
+
+@set_check
+def on_a_function(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    for attribute, message, releases in _clashes(module, attributes.by_name, FUNCTION_CONFLICTS):
+        yield Fault(ATTRIBUTE_CONFLICT, attribute, message, releases, remove)
+
+
+@set_check
+def prerequisites(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    present, owner = attributes.by_name, attributes.owner
+    if not attributes.complete:
+        return
+    if "optnone" in present and "noinline" not in present:
+        mend = remove if "alwaysinline" in present else _add_noinline
+        message = "`optnone` needs `noinline` as well"
+        yield Fault(ATTRIBUTE_CONFLICT, present["optnone"], message, mend=mend)
+    key = attributes.string("sign-return-address-key")
+    if key and not attributes.string("sign-return-address"):
+        message = '`"sign-return-address-key"` needs `"sign-return-address"` as well'
+        yield Fault(ATTRIBUTE_CONFLICT, key, message, features.SIGNING_KEY_CHECK, remove)
+    has_identity = isinstance(owner, ast.FunctionHeader) and not owner.has("unnamed_addr")
+    if "jumptable" in present and has_identity:
+        message = "a `jumptable` function must be `unnamed_addr`"
+        yield Fault(ATTRIBUTE_CONFLICT, present["jumptable"], message, mend=remove)
+
+
+def _add_noinline(optnone: Span) -> list[Fix]:
+    return [Fix("Add `noinline`", [Edit(optnone.before, "noinline ")]), *remove(optnone)]
+
+
+@set_check
+def writable_arguments(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    owner = attributes.owner
+    items = written.carriers(owner) if owner else ()
+    if not any(written.find(item.attributes, "writable") for item in items):
+        return
+    forbidding = [found for name in _NO_ARGUMENT_WRITES if (found := attributes.keyword(name))]
+    memory = attributes.keyword("memory")
+    accesses = memory and arguments.readable(arguments.memory, memory)
+    # An older spelling of the effects replaces `memory`.
+    replaced = any(name.endswith("only") for name in attributes.by_name)
+    if memory and accesses and not replaced and not accesses.get("argmem", accesses[""]) & WRITE:
+        forbidding.append(memory)
+    for attribute in forbidding[:1]:
+        message = "a parameter is `writable`, but this forbids writing through any argument"
+        yield Fault(ATTRIBUTE_CONFLICT, attribute, message)

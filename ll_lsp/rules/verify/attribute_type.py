@@ -1,0 +1,168 @@
+"""Attributes on parameters and results of types that they do not suit."""
+
+from collections.abc import Iterator
+
+from ll_lsp.checking.attribute_sets import Fault, set_check
+from ll_lsp.checking.attribute_sites import Owner, Site, removal, signature_check, sites
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition, TypeClass
+from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm.target_types import traits
+from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, VectorType
+from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model import attributes as written
+from ll_lsp.model.attributes import AttributeSet
+from ll_lsp.model.module import Module
+from ll_lsp.model.sizes import bits_of, size_of
+from ll_lsp.model.type_facts import is_sound, sizeless_part, target_parts
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Form
+
+ATTRIBUTE_TYPE = Rule(
+    "attribute-type",
+    Severity.ERROR,
+    "Reports an attribute that does not suit the type of its parameter or result.",
+    why="`nonnull` means nothing for an integer, nor `zeroext` for a pointer, and an argument "
+    "passed `byval` must have a size. LLVM rejects the module.",
+    bad="declare void @f(i32 nonnull)",
+    good="declare void @f(ptr nonnull)",
+    fix="Removes the attribute, or gives it the type that it needs. Unsafe: the type beside it "
+    "may be what is wrong.",
+)
+
+_IN_MEMORY = ("byval", "byref", "inalloca", "preallocated")
+_SCALAR_CLASSES = {
+    IntType: (TypeClass.INTEGER, TypeClass.INTEGER_VECTOR),
+    PointerType: (TypeClass.POINTER, TypeClass.POINTER_VECTOR),
+    FloatType: (TypeClass.FLOAT, TypeClass.FLOAT_VECTOR),
+}
+
+
+@signature_check
+def attribute_types(module: Module, form: Form, owner: Owner) -> Findings:
+    for site in sites(form):
+        if site.type is None or not is_sound(module, site.type):
+            continue
+        kind = type_class(site.type)
+        for name, attribute in site.keywords.items():
+            info = ATTRIBUTES[name]
+            refusing = info.places[site.place] - info.types[kind]
+            if module.release in refusing:
+                suited = ", ".join(kind.value for kind in info.types_in(module.release))
+                advice = "" if kind is TypeClass.VOID else f": it is for {suited}"
+                message = f"`{name}` cannot describe `{site.type}`{advice}"
+                fixes = removal(form, attribute)
+                yield ATTRIBUTE_TYPE.at(attribute, message, releases=refusing, fixes=fixes)
+            elif attribute.type_ref:
+                yield from _type_argument(module, site, attribute, attribute.type_ref)
+
+
+def type_class(type_: Type) -> TypeClass:
+    for kind, (scalar, vector) in _SCALAR_CLASSES.items():
+        if isinstance(type_.scalar, kind):
+            return vector if isinstance(type_, VectorType) else scalar
+    if isinstance(type_, types.StructType) and len(set(type_.fields)) == 1:
+        is_float = isinstance(type_.fields[0].scalar, FloatType)
+        return TypeClass.FLOAT_STRUCT if is_float else TypeClass.OTHER
+    if type_ is types.VOID:
+        return TypeClass.VOID
+    while isinstance(type_, ArrayType):
+        type_ = type_.element
+    return TypeClass.FLOAT_ARRAY if isinstance(type_.scalar, FloatType) else TypeClass.OTHER
+
+
+def _type_argument(
+    module: Module, site: Site, attribute: ast.Attribute, given: ast.TypeRef
+) -> Findings:
+    name = attribute.name
+    if not is_sound(module, given.type) or given.type is types.VOID:
+        return
+    if name == "range":
+        needed = site.type and site.type.scalar
+        if not isinstance(given.type, IntType):
+            return
+    else:
+        needed = site.type.pointee if isinstance(site.type, PointerType) else None
+    if needed and needed is not given.type:
+        yield ATTRIBUTE_TYPE.at(
+            given,
+            f"`{name}` on `{site.type}` must have the type `{needed}`",
+            releases=ALL if name == "range" else features.POINTEE_MATCH_CHECK,
+            fixes=lambda: [Fix(f"Change to `{needed}`", [Edit(given, str(needed))])],
+        )
+    elif name in _IN_MEMORY:
+        yield from _memory_type(module, site, name, given)
+
+
+def _memory_type(module: Module, site: Site, name: str, given: ast.TypeRef) -> Findings:
+    size = size_of(module, given.type)
+    alignment = written.find(site.attributes, "align")
+    if sizeless_part(module, given.type):
+        yield ATTRIBUTE_TYPE.at(
+            given, f"`{name}` needs a type with a size; `{given.type}` has none"
+        )
+    elif size and size.allocated >= 1 << 32:
+        message = f"a `{name}` argument must be smaller than 4 GiB"
+        yield ATTRIBUTE_TYPE.at(given, message, releases=features.ARGUMENT_SIZE_CHECK)
+    elif name == "byval" and not all(
+        traits(t).can_be_local for t in target_parts(module, given.type)
+    ):
+        message = f"`{given.type}` cannot be on the stack, so it cannot be passed `byval`"
+        yield ATTRIBUTE_TYPE.at(given, message, releases=features.TARGET_STORAGE_CHECK)
+    elif name == "byval" and alignment and alignment.numbers[0].value > 1 << 14:
+        message = f"a `byval` argument cannot be aligned above {1 << 14}"
+        yield ATTRIBUTE_TYPE.at(alignment, message, releases=features.BYVAL_ALIGN_CHECK)
+
+
+@signature_check
+def relations_to_the_result(module: Module, form: Form, owner: Owner) -> Findings:
+    result = owner.signature.result
+    for site in sites(form):
+        if site.place is not AttrPosition.PARAMETER or site.type is None:
+            continue
+        found = site.keywords
+        returned = found.get("returned")
+        if returned and "sret" not in found and not _converts_freely(module, site.type, result):
+            message = f"this `{site.type}` cannot be what is returned, which is `{result}`"
+            yield ATTRIBUTE_TYPE.at(returned, message, fixes=removal(form, returned))
+        elif "sret" in found and result is not types.VOID and isinstance(owner, ast.FunctionHeader):
+            message = f"a function that returns through `sret` cannot return `{result}` as well"
+            yield ATTRIBUTE_TYPE.at(found["sret"], message)
+
+
+def _converts_freely(module: Module, source: Type, target: Type) -> bool:
+    if isinstance(source, PointerType) and isinstance(target, PointerType):
+        return source.space == target.space
+    if source is target or not (is_sound(module, source) and is_sound(module, target)):
+        return True
+    if not all(
+        isinstance(t, VectorType) or t in (types.X86_MMX, types.X86_AMX) for t in (source, target)
+    ):
+        return False
+    widths = {
+        0 if isinstance(type_.scalar, PointerType) else bits_of(module.layout, type_)
+        for type_ in (source, target)
+    }
+    return len(widths) == 1
+
+
+@set_check
+def allocation_size(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    attribute = attributes.keyword("allocsize")
+    if attribute is None or attributes.owner is None:
+        return
+    parameters = attributes.owner.signature.parameters
+    for position in arguments.readable(arguments.one_or_two_integers, attribute) or ():
+        if position >= len(parameters):
+            problem = f"there are only {len(parameters)}, counted from 0"
+        elif not isinstance(parameters[position], IntType):
+            problem = f"that is `{parameters[position]}`, not an integer"
+        else:
+            continue
+        yield Fault(
+            ATTRIBUTE_TYPE, attribute, f"`allocsize` names parameter {position}, but {problem}"
+        )
+        return

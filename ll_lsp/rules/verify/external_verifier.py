@@ -1,0 +1,14 @@
+"""What the user's own `llvm-as` or `opt` says. `ide.verifier_messages` places it in the text."""
+
+from ll_lsp.checking.finding import Rule, Severity
+
+EXTERNAL_VERIFIER = Rule(
+    "external-verifier",
+    Severity.ERROR,
+    "Reports what your own `llvm-as` or `opt` says, where ll-lsp has not said it.",
+    why="A fork of LLVM has rules of its own. Name its tool in the editor setting "
+    "`externalVerifier`, and the server runs it on each save. The messages are that tool's, and "
+    "last until the next edit.",
+    bad="",
+    good="",
+)

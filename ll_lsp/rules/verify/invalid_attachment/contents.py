@@ -1,0 +1,210 @@
+"""What the nodes of the simpler attachments must hold."""
+
+import math
+import struct
+
+from ll_lsp.llvm import features, types
+from ll_lsp.llvm.releases import ALL
+from ll_lsp.model.metadata.nodes import STRING, TUPLE, Fault, Faults, Item, named_fault
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.statement import Statement
+
+_CAPTURES = ("address_is_null", "address", "read_provenance", "provenance")
+_ALIGNMENT_LIMITS = {29: ALL - features.LARGE_ALIGNMENTS, 32: features.LARGE_ALIGNMENTS}
+
+
+def empty(node: Item) -> Faults:
+    if node.operands:
+        yield Fault(node.home, "this node must be empty")
+
+
+def nonnull(node: Item) -> Faults:
+    return (fault._replace(releases=features.NONNULL_CHECK) for fault in empty(node))
+
+
+def _one_integer(node: Item, bits: int) -> Faults:
+    operands = node.operands
+    if len(operands) != 1 or operands[0].integer is None or operands[0].bits != bits:
+        yield Fault(node.home, f"this node must hold one `i{bits}`")
+
+
+def byte_count(node: Item) -> Faults:
+    return _one_integer(node, 64)
+
+
+def kcfi_type(node: Item) -> Faults:
+    return _one_integer(node, 32)
+
+
+def alignment(node: Item) -> Faults:
+    yield from _one_integer(node, 64)
+    (operand,) = node.operands
+    value = operand.integer or 0
+    if value.bit_count() != 1:
+        yield Fault(operand.span, "this must be a power of two")
+    for exponent, releases in _ALIGNMENT_LIMITS.items():
+        if value > 1 << exponent:
+            yield Fault(operand.span, f"this can be at most {1 << exponent}", releases)
+
+
+def accuracy(node: Item) -> Faults:
+    operands = node.operands
+    value = operands[0].value if len(operands) == 1 else None
+    if value is None or value.type is not types.FLOAT:
+        yield Fault(node.home, "this node must hold one `float`")
+    elif isinstance(value, ast.Keyword) or (
+        isinstance(value, ast.Float) and not _is_positive(value.text)
+    ):
+        yield Fault(operands[0].span, "this must be a finite number above zero")
+
+
+def _is_positive(text: str) -> bool:
+    try:
+        is_bits = text.startswith("0x")
+        number = struct.unpack(">d", int(text, 16).to_bytes(8))[0] if is_bits else float(text)
+    except (ValueError, OverflowError):
+        return True  # Whether this is a `float` at all is for the rules on constants.
+    return bool(0 < number < math.inf)
+
+
+def annotation(node: Item) -> Faults:
+    if not node.operands:
+        yield Fault(node.home, "this node cannot be empty")
+    for operand in node.operands:
+        if operand.kind == TUPLE and _all_strings(operand):
+            yield Fault(operand.span, "this must be a string", ALL - features.ANNOTATION_TUPLES)
+        elif operand.kind != STRING:
+            yield Fault(operand.span, "this must be a string or a tuple of strings")
+
+
+def _all_strings(node: Item) -> bool:
+    return all(operand.kind == STRING for operand in node.operands)
+
+
+def scope_list(node: Item) -> Faults:
+    assert isinstance(node.node, ast.MetadataTuple)
+    module, statement = node.module, node.statement
+    for element in node.node.elements:
+        if not isinstance(element, ast.MetadataRef):
+            yield from _scope(Item(module, statement, element))
+        elif fault := named_fault(module, _scope, statement[element]):  # Long lists share scopes.
+            yield fault
+
+
+def _scope(scope: Item) -> Faults:
+    if not scope.is_node:
+        yield Fault(scope.span, "this must be a scope: a list of scopes holds only nodes")
+    elif scope.kind == TUPLE:
+        yield from _identified(scope, "a scope", "an identity, a domain", 2)
+        domain = scope.operands[1]
+        if not domain.is_node:
+            yield Fault(domain.span, "a scope's domain must be a node")
+        elif domain.kind == TUPLE:
+            yield from _identified(domain, "a domain", "an identity", 1)
+
+
+def _identified(node: Item, what: str, parts: str, count: int) -> Faults:
+    operands = node.operands
+    if len(operands) not in (count, count + 1):
+        yield Fault(node.home, f"{what} must hold {parts} and at most a name besides")
+    elif operands[0].key != node.key and operands[0].kind != STRING:
+        yield Fault(operands[0].span, f"{what} must start with itself or with a string")
+    elif operands[count:] and operands[count].kind != STRING:
+        yield Fault(operands[count].span, f"the name of {what} must be a string")
+
+
+def access_groups(node: Item) -> Faults:
+    for group in node.operands:
+        if not group.is_distinct or group.operands:
+            yield Fault(group.span, "this must be an access group, which is `distinct !{}`")
+
+
+def relaxation_tags(node: Item) -> Faults:
+    for tag in () if _is_tag(node) else node.operands:
+        if not _is_tag(tag):
+            yield Fault(tag.span, "this must be a tag, which is a tuple of two strings")
+
+
+def _is_tag(node: Item) -> bool:
+    return len(node.operands) == 2 and _all_strings(node)
+
+
+def callee_types(node: Item) -> Faults:
+    for entry in node.operands:
+        parts = entry.operands
+        if len(parts) != 2 or parts[0].integer != 0:
+            yield Fault(entry.span, "this must be a tuple of the offset 0 and a type's name")
+        elif not (parts[1].string or "").endswith(".generalized"):
+            yield Fault(parts[1].span, "this must be a type's name that ends in `.generalized`")
+
+
+def allocation_token(node: Item) -> Faults:
+    parts = node.operands
+    if len(parts) != 2 or parts[0].kind != STRING or parts[1].integer is None:
+        yield Fault(node.home, "this node must hold a string and an integer")
+
+
+def captures(node: Item) -> Faults:
+    if not node.operands:
+        yield Fault(node.home, "this node cannot be empty")
+    for operand in node.operands:
+        if operand.string not in _CAPTURES:
+            choices = ", ".join(f'`!"{name}"`' for name in _CAPTURES)
+            yield Fault(operand.span, f"this must be one of {choices}")
+
+
+def loop(node: Item) -> Faults:
+    for option in node.operands:
+        parts = option.operands
+        if not parts or parts[0].string != "llvm.loop.estimated_trip_count":
+            continue
+        if len(parts) != 2 or not 0 < parts[1].bits <= 32:
+            yield Fault(option.home, "an estimated trip count is one integer of at most 32 bits")
+
+
+def no_location(node: Item) -> Faults:
+    pending, seen = [node], {node.key}
+    while pending:
+        current = pending.pop()
+        operands = current.operands
+        if operands and operands[0].key == current.key:
+            continue  # It may be a loop's node, which LLVM can come to first through `!llvm.loop`.
+        for operand in operands:
+            if operand.kind == "!DILocation":
+                yield Fault(
+                    operand.span, "this cannot be a location; only `!llvm.loop` holds those"
+                )
+            elif operand.kind == TUPLE and operand.key not in seen:
+                seen.add(operand.key)
+                pending.append(operand)
+
+
+def one_pointer(node: Item) -> Faults:
+    operands = node.operands
+    value = operands[0].value if len(operands) == 1 else None
+    if value is None or not isinstance(value.type, types.PointerType):
+        yield Fault(node.home, "this node must hold one pointer to a global")
+
+
+def other_global(node: Item, owner: Statement[ast.Node]) -> Faults:
+    assert isinstance(owner.node, ast.Global)
+    name = owner[owner.node.name]
+    if node.operands and global_behind(node.operands[0], aliases=True) == name:
+        yield Fault(node.span, f"this must name a global other than `{name}` itself")
+
+
+def global_behind(item: Item, aliases: bool = False) -> str | None:
+    """The global that a value names, through casts and perhaps aliases."""
+    statement, value = item.statement, item.value
+    seen = set()
+    while True:
+        while isinstance(value, ast.ConstantExpression) and isinstance(value.operation, ast.Cast):
+            value = value.operation.operand
+        if not isinstance(value, ast.GlobalRef):
+            return None
+        name = statement[value]
+        alias = item.module.find(name, ast.Alias) if aliases and name not in seen else None
+        if alias is None or alias.node.keyword.text != "alias":
+            return name
+        seen.add(name)
+        statement, value = alias, alias.node.target

@@ -1,0 +1,145 @@
+"""The string attributes whose values LLVM checks."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from ll_lsp.checking.attribute_sets import Fault, Mend, set_check
+from ll_lsp.checking.attribute_sites import Owner, signature_check, sites
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
+from ll_lsp.llvm.attributes import AttrPosition
+from ll_lsp.llvm.string_attributes import BOOLEANS, LATER_FRAME_POINTERS, NUMBERS, SYNTAXES
+from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model.attributes import AttributeSet, function_attributes
+from ll_lsp.model.module import Module
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.lookalikes import nearest
+from ll_lsp.syntax.statement import Form, Span
+
+STRING_ATTRIBUTE_VALUE = Rule(
+    "string-attribute-value",
+    Severity.ERROR,
+    "Reports a value that a string attribute cannot have.",
+    why="Most string attributes are free text, but LLVM checks those that its own passes read, "
+    "and rejects the module.",
+    bad='declare void @f() "frame-pointer"="nonleaf"',
+    good='declare void @f() "frame-pointer"="non-leaf"',
+    fix="Offers the values that it can have, nearest first. Unsafe: it guesses.",
+)
+
+
+_VECTOR_PARAMETER = r"(?:[vu]|[lRLU](?:s\d+|n?\d*))(?:a\d+)?"
+_VECTOR_VARIANT = re.compile(
+    r"_ZGV(?P<isa>_LLVM_|.)[MN](?P<lanes>x|0*[1-9]\d*)"
+    rf"(?P<parameters>(?:{_VECTOR_PARAMETER})++)_[^(]+(?P<redirection>\(.+\))?"
+)
+
+
+def _value_faults(attribute: ast.StringAttribute) -> Iterator[Fault]:
+    key, value = attribute.key, attribute.value or ""
+    if (syntax := SYNTAXES.get(key)) and not re.fullmatch(syntax.pattern, value):
+        message = f'`"{key}"` must be {syntax.wanted}'
+        mend = _respell(attribute, syntax.choices)
+        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, syntax.releases, mend)
+    elif key in NUMBERS and _unsigned(value) is None:
+        message = f'`"{key}"` must be a number from 0 to {(1 << 32) - 1}'
+        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, NUMBERS[key])
+    elif key == "frame-pointer" and (allowing := LATER_FRAME_POINTERS.get(value)):
+        message = f'the value `"{value}"` needs LLVM {min(allowing)}'
+        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, SYNTAXES[key].releases - allowing)
+
+
+def _unsigned(text: str) -> int | None:
+    digits = re.fullmatch("0*([0-9]{1,10})", text)
+    return int(digits[1]) if digits and int(digits[1]) < 1 << 32 else None
+
+
+def _respell(attribute: ast.StringAttribute, choices: Collection[str]) -> Mend:
+    def mend(place: Span | ast.Node) -> Iterator[Fix]:
+        near = nearest((attribute.value or "").lower(), choices)
+        for choice in dict.fromkeys((*near, *choices)):
+            yield Fix(f'Change to `"{choice}"`', [Edit(place, f'"{attribute.key}"="{choice}"')])
+
+    return mend
+
+
+@signature_check
+def on_parameters(module: Module, form: Form, owner: Owner) -> Findings:
+    for site in sites(form):
+        for attribute in site.attributes if site.place is not AttrPosition.FUNCTION else ():
+            if isinstance(attribute, ast.StringAttribute) and attribute.key in BOOLEANS:
+                for fault in _value_faults(attribute):
+                    yield fault.rule.at(attribute, fault.message, releases=fault.releases)
+
+
+@set_check
+def on_functions(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    for attribute in attributes.by_name.values():
+        if isinstance(attribute, ast.StringAttribute):
+            yield from _value_faults(attribute)
+
+
+@set_check
+def vector_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    attribute = attributes.string("vector-function-abi-variant")
+    if attribute is None:
+        return
+    name = _VECTOR_VARIANT.fullmatch(attribute.value or "")
+    if name is None or (name["lanes"] == "x" and name["isa"] not in ("s", "r")):
+        problem = "is not a name in the vector function ABI, such as `_ZGVnN2v_sin`"
+    elif name["isa"] == "_LLVM_" and not name["redirection"]:
+        problem = "must end with the vector function's name in parentheses"
+    elif attributes.owner and len(attributes.owner.signature.parameters) != len(
+        re.findall(_VECTOR_PARAMETER, name["parameters"])
+    ):
+        problem = "describes a different number of parameters"
+    else:
+        return
+    message = f"this vector variant {problem}"
+    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.VFABI_CHECK)
+
+
+@set_check
+def modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    attribute = attributes.string("modular-format")
+    if attribute is None:
+        return
+    fields = (attribute.value or "").split(",")
+    signature = attributes.owner and attributes.owner.signature
+    if len(fields) < 5:
+        problem = "needs at least five fields"
+    elif (first := _unsigned(fields[2])) is None:
+        problem = "needs the position of the first formatted argument as its third field"
+    elif signature and not 1 <= first <= len(signature.parameters) + signature.variadic:
+        problem = f"names argument {first}, counted from 1, which there is not"
+    else:
+        return
+    message = f'`"modular-format"` {problem}'
+    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.MODULAR_FORMAT)
+
+
+@set_check
+def zeroed_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+    attribute = attributes.string("alloc-variant-zeroed")
+    if attribute is None or not attribute.value or attributes.owner is None:
+        return
+    name = names.spell("@", attribute.value)
+    variant = module.find(name, ast.FunctionHeader)
+    theirs = variant and function_attributes(module, variant)
+    if not variant or not theirs or not theirs.complete:
+        return
+    family, their_family = attributes.string("alloc-family"), theirs.string("alloc-family")
+    kind = theirs.keyword("allockind")
+    kinds = arguments.readable(arguments.allocation_kinds, kind) if kind else set()
+    if family and (their_family is None or family.value != their_family.value):
+        problem = 'is in another `"alloc-family"`'
+    elif kinds is not None and "zeroed" not in kinds:
+        problem = "does not have `zeroed` in its `allockind`"
+    elif variant.node.signature is not attributes.owner.signature:
+        problem = "has another signature"
+    else:
+        return
+    message = f"`{name}` cannot be the zeroing variant: it {problem}"
+    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.ALLOC_VARIANT_ZEROED)

@@ -1,0 +1,81 @@
+"""Words that stand where an attribute could, but that no release reads as one."""
+
+from collections.abc import Iterator
+
+from ll_lsp.checking.attribute_sites import Site, removal, sites
+from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import keywords
+from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, AttrPosition
+from ll_lsp.llvm.conventions import CONVENTIONS
+from ll_lsp.llvm.releases import NEXT
+from ll_lsp.model.module import Module
+from ll_lsp.syntax import ast
+from ll_lsp.syntax.lookalikes import nearest
+from ll_lsp.syntax.statement import Form
+
+UNKNOWN_ATTRIBUTE = Rule(
+    "unknown-attribute",
+    Severity.ERROR,
+    "Reports a word that stands among attributes but is not one.",
+    why="LLVM stops reading there. An attribute of your own must be a string, as in "
+    f'`"my-flag"`. An attribute that LLVM {NEXT} adds gets a hint, unless a release is pinned.',
+    bad="declare void @f() nounwnd",
+    good="declare void @f() nounwind",
+    fix="Changes it to the nearest keyword that fits there, or removes it. Unsafe: it guesses.",
+)
+
+
+@form_check(UNKNOWN_ATTRIBUTE, on=Form)
+def unknown_attributes(module: Module, form: Form) -> Findings:
+    for site in sites(form):
+        for attribute in site.attributes:
+            if isinstance(attribute, ast.Attribute) and attribute.name not in ATTRIBUTES:
+                yield _finding(module, form, site, attribute)
+                if attribute.name not in UPCOMING:
+                    break  # Further words are most likely part of the same slip.
+
+
+def _finding(module: Module, form: Form, site: Site, attribute: ast.Attribute) -> Finding:
+    name = attribute.name
+    if name in UPCOMING:
+        severity = Severity.ERROR if module.pinned else Severity.HINT
+        return UNKNOWN_ATTRIBUTE.at(
+            attribute.word, f"`{name}` needs LLVM {NEXT}", severity=severity
+        )
+    guesses = nearest(name, _vocabulary(module, form, site))
+
+    def fixes() -> Iterator[Fix]:
+        for guess in guesses:
+            yield Fix(f"Change to `{guess}`", [Edit(attribute.word, guess)])
+        if _could_be_a_name(form, site, attribute):
+            yield Fix(f"Change to `%{name}`", [Edit(attribute.word, f"%{name}")])
+        yield from removal(form, attribute)()
+
+    advice = f"; did you mean `{guesses[0]}`?" if guesses else ""
+    return UNKNOWN_ATTRIBUTE.at(
+        attribute.word, f"`{name}` is not an attribute{advice}", fixes=fixes
+    )
+
+
+def _vocabulary(module: Module, form: Form, site: Site) -> set[str]:
+    """The keywords that the grammar would have taken in this place."""
+    words = {name for name, info in ATTRIBUTES.items() if module.release in info.places[site.place]}
+    is_header = isinstance(form.node, ast.FunctionHeader)
+    if site.place is AttrPosition.RESULT:
+        words |= set(CONVENTIONS)
+        words |= keywords.MODIFIERS if is_header else keywords.FAST_MATH_FLAGS
+    elif site.place is AttrPosition.FUNCTION and is_header:
+        words |= keywords.UNNAMED_ADDRESS | {"comdat", "section", "gc"}
+    return words
+
+
+def _could_be_a_name(form: Form, site: Site, attribute: ast.Attribute) -> bool:
+    return (
+        isinstance(form.node, ast.FunctionHeader)
+        and site.place is AttrPosition.PARAMETER
+        and form.node.parameters[site.position].name is None
+        and attribute is site.attributes[-1]
+        and attribute.end == attribute.word.end
+    )
