@@ -10,7 +10,7 @@ from ll_lsp.model.document import Document
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.log import Log
 from ll_lsp.model.module import Module
-from ll_lsp.rules.dangling.symbol_fixes import declaration_as_used
+from ll_lsp.rules.verify.undefined_global.fixes import declaration_as_used
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 

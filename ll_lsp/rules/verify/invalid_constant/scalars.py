@@ -12,8 +12,8 @@ from ll_lsp.llvm.types import Type
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.model.value_types import callee_type, result_type
-from ll_lsp.rules.types.aggregates import aggregate_faults
 from ll_lsp.rules.types.codes import INVALID_CONSTANT
+from ll_lsp.rules.verify.invalid_constant.aggregates import aggregate_faults
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
-from ll_lsp.rules.slips.draft import Draft, Slip
-from ll_lsp.rules.slips.scope import Scope
+from ll_lsp.rules.verify.syntax.draft import Draft, Slip
+from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.syntax.lexer import OPENERS
 
 CLOSER_OF = {"(": ")", "[": "]", "{": "}", "<": ">"}

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ll_lsp.llvm import types
-from ll_lsp.rules.slips.draft import EVIDENT, LIKELY, Draft, Slip, insertion, replacement
-from ll_lsp.rules.slips.scope import Scope
+from ll_lsp.rules.verify.syntax.draft import EVIDENT, LIKELY, Draft, Slip, insertion, replacement
+from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.syntax import c_escapes, names
 
 _OPERAND = r"(%[-\w$.]+|-?[0-9][\w.]*)"

@@ -12,7 +12,8 @@ from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module, derived
 from ll_lsp.model.value_types import global_type
-from ll_lsp.rules.dangling import c_functions, stripping
+from ll_lsp.rules.verify import undefined_metadata as stripping
+from ll_lsp.rules.verify.undefined_global import c_functions
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import Lookalikes, nearest
 from ll_lsp.syntax.statement import Statement

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ll_lsp.llvm import opcodes
-from ll_lsp.rules.slips.brackets import CLOSER_OF, excess_of
-from ll_lsp.rules.slips.draft import GUESSED, LIKELY, Draft, Slip, insertion, replacement
-from ll_lsp.rules.slips.scope import Scope
+from ll_lsp.rules.verify.syntax.brackets import CLOSER_OF, excess_of
+from ll_lsp.rules.verify.syntax.draft import GUESSED, LIKELY, Draft, Slip, insertion, replacement
+from ll_lsp.rules.verify.syntax.scope import Scope
 
 _STARTS_OPERAND = ("TYPE", "PTR", "LABEL_KEYWORD", "LOCAL", "GLOBAL_NAME", "INTEGER", "LSQB")
 

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 
 from ll_lsp.llvm import c_library, keywords, opcodes
 from ll_lsp.llvm.types import KEYWORD_TYPES
-from ll_lsp.rules.slips.draft import GUESSED, LIKELY, Draft, Slip, replacement
-from ll_lsp.rules.slips.scope import Scope
+from ll_lsp.rules.verify.syntax.draft import GUESSED, LIKELY, Draft, Slip, replacement
+from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.syntax import names
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.parser import shared_parser

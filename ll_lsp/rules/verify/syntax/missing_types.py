@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ll_lsp.llvm import opcodes, types
 from ll_lsp.llvm.types import Type
-from ll_lsp.rules.slips.draft import EVIDENT, LIKELY, Draft, Slip, Token, insertion
-from ll_lsp.rules.slips.scope import Scope
+from ll_lsp.rules.verify.syntax.draft import EVIDENT, LIKELY, Draft, Slip, Token, insertion
+from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.syntax import names
 
 _NAMES = ("LOCAL", "GLOBAL_NAME")

@@ -10,7 +10,8 @@ from ll_lsp.llvm.releases import ALL, NEWEST
 from ll_lsp.model.bodies import statements_by_form, statements_in
 from ll_lsp.model.intrinsic_calls import identify
 from ll_lsp.model.module import Module
-from ll_lsp.rules.dangling import stripping, symbol_fixes
+from ll_lsp.rules.verify import undefined_metadata as stripping
+from ll_lsp.rules.verify.undefined_global import fixes as symbol_fixes
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form

@@ -5,6 +5,7 @@ from itertools import count
 
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.string_literal import StringLiteral
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
@@ -12,7 +13,6 @@ from ll_lsp.llvm import types
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_value_type
-from ll_lsp.rules.slips.string_literal import StringLiteral
 from ll_lsp.rules.types.codes import C_ESCAPE, INVALID_CONSTANT
 from ll_lsp.syntax import ast, c_escapes, names
 from ll_lsp.syntax.statement import Statement

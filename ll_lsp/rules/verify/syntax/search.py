@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from itertools import count
 from typing import NamedTuple
 
-from ll_lsp.rules.slips import brackets, habits, missing_types, punctuation, words
-from ll_lsp.rules.slips.draft import GUESSED, LIKELY, Draft, Slip
-from ll_lsp.rules.slips.fit import misfits
-from ll_lsp.rules.slips.scope import Scope
+from ll_lsp.rules.verify.syntax import brackets, habits, missing_types, punctuation, words
+from ll_lsp.rules.verify.syntax.draft import GUESSED, LIKELY, Draft, Slip
+from ll_lsp.rules.verify.syntax.fit import misfits
+from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.syntax.dialect import Dialect
 
 _FINDERS: tuple[Callable[[Draft, Scope], Iterable[Slip]], ...] = (

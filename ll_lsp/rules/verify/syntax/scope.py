@@ -8,7 +8,7 @@ from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.value_types import global_type, indexed_type
-from ll_lsp.rules.slips.draft import Draft
+from ll_lsp.rules.verify.syntax.draft import Draft
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.statement import Statement

@@ -1,1 +1,0 @@
-"""Finds the slips that keep a statement from parsing, and what the writer meant."""
