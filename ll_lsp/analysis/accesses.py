@@ -99,7 +99,7 @@ def is_volatile(instruction: Instruction) -> bool:
 
 @per_function
 def all_definite_accesses(function: Function) -> list[tuple[Instruction, Access]]:
-    """Those of the whole function, in no particular order."""
+    """The `definite_accesses` of a whole function, in no particular order."""
     found: list[tuple[Instruction, Access]] = []
     known: dict[ast.Node, Access] = {}
     for kind in _PLAIN_KINDS:

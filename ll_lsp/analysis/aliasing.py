@@ -46,7 +46,7 @@ def _is_dynamic_alloca(base: Base) -> bool:
 
 
 def may_overlap(first: Instruction, ours: Access, second: Instruction, theirs: Access) -> bool:
-    """Both pointers must have been computed since their common base last was."""
+    """Whether two accesses may overlap, if both pointers were computed since their base was."""
     one, other = address_of(first, ours.pointer), address_of(second, theirs.pointer)
     if one.base is other.base and one.base is not None:
         if one.offset is None or other.offset is None or ours.size is None or theirs.size is None:

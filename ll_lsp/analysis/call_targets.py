@@ -125,7 +125,7 @@ def _entries(module: Module, initializer: ast.Value) -> Iterator[tuple[int, ast.
 
 
 def chunks_that_may_call(module: Module, name: str) -> list[Chunk]:
-    """Those with a body that names the function, or an alias or constant table that holds it."""
+    """The chunks with a body that names a function, or an alias or constant that holds it."""
     holders = _holders(module)
     names = [name]
     for known in names:

@@ -26,7 +26,7 @@ class Steps(NamedTuple):
 
 @derived
 def steps_of(module: Module, node: ast.GetElementPtr) -> Steps | None:
-    """None if a size is unknown or scalable, or an index is wrong."""
+    """How far each index moves the pointer; None for an unknown size or a wrong index."""
     pointer = node.pointer.type and node.pointer.type.scalar
     if not isinstance(pointer, types.PointerType):
         return None

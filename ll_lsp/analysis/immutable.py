@@ -12,7 +12,7 @@ _CONSTANT_SPACES = {"amdgcn": (4, 6), "r600": (4, 6), "nvptx": (4, 101), "nvptx6
 
 
 def is_constant_on_gpu(module: Module, base: Base) -> bool:
-    """By its address space, or as a `noalias readonly` parameter, which AMDGPU once trusted."""
+    """Whether its address space is constant, or it is `noalias readonly`, as AMDGPU once held."""
     spaces = _constant_spaces(module)
     if not spaces:
         return False
@@ -30,7 +30,7 @@ def _constant_spaces(module: Module) -> tuple[int, ...]:
 
 
 def is_invariant_load(instruction: Instruction) -> bool:
-    """By `!invariant.load`, or by a `!tbaa` tag that is marked as immutable."""
+    """Whether a load has `!invariant.load`, or a `!tbaa` tag that is marked as immutable."""
     node = instruction.node
     for attachment in node.attachments if type(node) is ast.Load else ():
         kind, tag = attachment.kind.text, attachment.metadata

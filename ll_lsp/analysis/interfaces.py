@@ -92,7 +92,7 @@ class Interface(NamedTuple):
 
 
 def interfaces(document: Document, wanted: Iterable[str] | None = None) -> dict[str, Interface]:
-    """Of the functions and variables that a document defines for others; or of some of them."""
+    """The interfaces of what a document defines for other files, or of the `wanted` names."""
     return {
         name: interface_of(module, entity)
         for module in document.modules

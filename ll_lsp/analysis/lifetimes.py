@@ -28,7 +28,7 @@ class LiveRange(NamedTuple):
 
 @per_function
 def markers(function: Function) -> dict[Base, list[Marker]]:
-    """By alloca, in order. An object is left out if a marker may cover only part of it."""
+    """Each alloca's markers, in order. One is left out if a marker may cover only part of it."""
     found: dict[Base, list[Marker]] = {}
     unclear: set[Base] = set()
     for name, call in memory_intrinsics(function):
@@ -101,7 +101,7 @@ def live_ranges(alloca: Instruction) -> list[LiveRange]:
 
 
 def markers_after(own: list[Marker], point: Instruction) -> list[Marker]:
-    """Of one object's markers, those that can come next after an instruction."""
+    """The markers of one object that can come next after an instruction."""
     later = [m for m in own if m.call.block is point.block and m.call.index > point.index]
     first = {marker.call.block: marker for marker in reversed(own)}
     reached = flood(point.block.successors, lambda b: () if b in first else b.successors)
@@ -109,7 +109,7 @@ def markers_after(own: list[Marker], point: Instruction) -> list[Marker]:
 
 
 def markers_before(own: list[Marker], point: Instruction) -> list[Marker]:
-    """Of one object's markers, those that can have come last before an instruction."""
+    """The markers of one object that can have come last before an instruction."""
     earlier = [m for m in own if m.call.block is point.block and m.call.index < point.index]
     last = {marker.call.block: marker for marker in own}
     reached = flood(point.block.predecessors, lambda b: () if b in last else b.predecessors)

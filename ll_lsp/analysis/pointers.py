@@ -175,7 +175,7 @@ def _objects_of(base: Instruction) -> list[Base]:
 
 
 def each_object(base: Base) -> Iterator[Base]:
-    """The same one by one, for a caller that can stop early."""
+    """The `objects_of` a base one by one, for a caller that can stop early."""
     seen, pending = {base}, [base]
     while pending:
         current = pending.pop()
@@ -196,7 +196,7 @@ def _merged_bases(merge: Instruction) -> dict[Base, None]:
 
 
 def object_size(module: Module, base: Base) -> int | None:
-    """Of a fixed-size alloca, or of a variable that no other module can make larger."""
+    """The size of a fixed-size alloca, or of a variable that no other module can make larger."""
     node = node_of(base)
     if isinstance(node, ast.Alloca):
         count = constant_index(node.count) if node.count else 1

@@ -56,7 +56,7 @@ class EffectAt(NamedTuple):
 
 @derived
 def summary(module: Module, name: str, depth: int) -> tuple[Effect, ...]:
-    """Empty for a function without a body, or one that the linker may replace."""
+    """A function's effects; none if it has no body, or the linker may replace it."""
     function = function_named(module, name)
     if function is None or function.node is None or function.node.linkage in REPLACEABLE:
         return ()
@@ -95,7 +95,7 @@ def accesses(function: Function) -> list[EffectAt]:
 
 
 def _target(base: Base) -> int | str | None:
-    """None for memory that no caller can see change: the function's own, or a constant."""
+    """An effect's target; None for the function's own memory and for a constant."""
     if type(base) is Argument:
         return None if "byval" in base.attributes else base.index
     if isinstance(node_of(base), ast.Variable) and not is_constant(base):

@@ -27,7 +27,7 @@ _PART_OF_WORD = re.compile(r'[-+\w$.%@!#^"]')
 
 
 def cursor_at(document: Document, position: Position) -> Cursor | None:
-    """None in a part of a `split-file` test that is not IR."""
+    """What is at a position; None in a part of a `split-file` test that is not IR."""
     chunk, offset = document.buffer.locate(position)
     module = document.module_of(chunk)
     if module is None:

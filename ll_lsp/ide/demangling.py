@@ -10,14 +10,14 @@ _PREFIXES = ("_Z", "__Z", "___Z", "_R", "__R", "?", "$s", "$S", "_$s", "_D")
 
 
 def searchable(name: str) -> str:
-    """For lists that editors filter by one string: both spellings, if there are two."""
+    """A name with its demangled spelling, for lists that editors filter by one string."""
     readable = demangled(name)
     return f"{clipped(readable, 300)} ({name})" if readable else name
 
 
 @lru_cache(maxsize=1 << 17)
 def demangled(name: str) -> str | None:
-    """Of a global's or comdat's canonical name; None if it is not mangled, or badly."""
+    """A global's or comdat's name as in its source; None if it is not mangled, or badly."""
     mangled = names.bare(name).removeprefix("\x01")
     if not mangled.startswith(_PREFIXES):
         return None

@@ -85,7 +85,7 @@ def _code(text: str) -> Code:
 
 
 def describe(found: Touched, modal: bool) -> Line:
-    """One sentence. `modal` is for what is only allowed, not certain."""
+    """A sentence on what is touched. `modal` is for what is only allowed, not certain."""
     verbs = ("may read", "may write") if modal else ("reads", "writes")
     clauses = [(verb, places) for verb, places in zip(verbs, found, strict=True) if places]
     if found.reads and found.reads == found.writes:
@@ -189,7 +189,7 @@ def function_hover(cursor: Cursor) -> Iterator[Block]:
 
 
 def _body(function: Function) -> Iterator[Inline]:
-    """Its own accesses, and its calls by what their callees declare."""
+    """Describes a body's own accesses, and its calls by what their callees declare."""
     places: dict[int, dict[Inline, None]] = {READ: {}, WRITE: {}}
     for instruction in function.statements:
         if not isinstance(instruction.node, _ACCESSING):
@@ -209,7 +209,7 @@ def _body(function: Function) -> Iterator[Inline]:
 
 
 def _visible(base: Base) -> Iterator[Inline]:
-    """Leaves out the function's own stack, which no caller sees."""
+    """The objects behind a base, but for the function's own stack, which no caller sees."""
     for each in objects_of(base):
         if isinstance(each, Argument) or isinstance(node_of(each), ast.Global):
             yield _code(name_of(each) or "")

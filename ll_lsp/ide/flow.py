@@ -26,7 +26,7 @@ def value_at(cursor: Cursor) -> Holder | None:
 
 
 def destinations(cursor: Cursor) -> list[Span]:
-    """Each route's steps in turn."""
+    """The steps of each route that the value at the cursor can take."""
     value = value_at(cursor)
     if value is None or isinstance(value, str):
         return []
@@ -34,7 +34,7 @@ def destinations(cursor: Cursor) -> list[Span]:
 
 
 def sources(cursor: Cursor) -> list[Span]:
-    """The same backward, on a parameter in its function's header."""
+    """The steps of each route to the parameter at the cursor, in its function's header."""
     value = value_at(cursor)
     if not isinstance(value, Argument) or cursor.instruction:
         return []

@@ -39,7 +39,7 @@ class Hint(NamedTuple):
 
 
 def hints(document: Document, where: Range, hidden: Container[str] = ()) -> Iterator[Hint]:
-    """Those of the statements that touch a range."""
+    """The hints of the statements that touch a range."""
     buffer = document.buffer
     (first, start), (last, end) = buffer.locate(where.start), buffer.locate(where.end)
     for chunk in buffer.chunks[buffer.chunks.index(first) : buffer.chunks.index(last) + 1]:

@@ -92,7 +92,7 @@ def symbol_at(cursor: Cursor) -> Symbol | None:
 
 
 def is_on_call_head(cursor: Cursor) -> bool:
-    """From `tail` or the opcode to the callee, unless on a type's name."""
+    """Whether the cursor is between a call's start and its callee, and not on a type's name."""
     node = cursor.call.node if cursor.call else None
     on_head = node is not None and cursor.is_on(node.tail or node.keyword, node.callee)
     return on_head and not cursor.enclosing(ast.TypeName)

@@ -159,7 +159,7 @@ def _everywhere(module: Module, old: str, new: str) -> Iterator[Edit]:
 
 
 def _in_slots(chunks: list[Chunk], new_name: Callable[[str], str | None]) -> Iterator[Edit]:
-    """For names whose sigil alone says what they are, so that nothing needs parsing."""
+    """Renames without parsing, which suits a name whose sigil alone says what it is."""
     for chunk in chunks:
         for slot in slots.SLOT.finditer(chunk.text):
             if slot[0][0] in "@!#^":

@@ -9,7 +9,7 @@ from ll_lsp.syntax.statement import Span
 
 
 def selections(cursor: Cursor) -> list[Span]:
-    """Each holds the position and the one before it."""
+    """Ever wider ranges around the cursor, each of which holds the one before it."""
     spans: list[Span] = []
     start = end = cursor.offset
     for span in sorted(_candidates(cursor), key=lambda span: span.end - span.start):

@@ -162,7 +162,7 @@ def _variable(node: DebugNode, relation: str) -> Iterator[Variable]:
 
 
 def _type_name(node: DebugNode | None) -> str:
-    """In C's style; empty for a type without a name."""
+    """A debug type's name in C's style; empty for a type without a name."""
     suffix = ""
     for link in node.chain("baseType") if node else ():
         if name := link.text("name"):

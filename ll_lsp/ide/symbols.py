@@ -77,7 +77,7 @@ def _listed(module: Module) -> Iterator[Statement]:
 
 
 def item_of(buffer: Buffer, entity: Statement) -> Item | None:
-    """None for a kind of entity that the outline leaves out."""
+    """An entity's item in the outline; None for a kind that the outline leaves out."""
     node, name = entity.node, key_of(entity)
     if not isinstance(node, _LISTED) or not node.name or not (kind := _kind(node, name)):
         return None

@@ -59,7 +59,7 @@ class _Cursor:
         return self._tokens.pop().text
 
     def integer(self, bits: int | None = None) -> int:
-        """With `bits`, one that fits so many bits without a sign."""
+        """The next integer. With `bits`, it must fit so many bits without a sign."""
         if self.next.type != "INTEGER":
             raise self.expected("a number")
         token = self._tokens.pop()
@@ -162,7 +162,7 @@ def float_classes(attribute: ast.Attribute) -> list[str] | int:
 
 
 def byte_ranges(attribute: ast.Attribute) -> list[range]:
-    """Of `initializes`."""
+    """The argument of `initializes`."""
     cursor = _Cursor(attribute)
     ranges: list[range] = []
     while True:
@@ -183,7 +183,7 @@ def byte_ranges(attribute: ast.Attribute) -> list[range]:
 
 
 def byte_count(attribute: ast.Attribute) -> int:
-    """Of `dereferenceable` and `dereferenceable_or_null`."""
+    """The argument of `dereferenceable` and `dereferenceable_or_null`."""
     cursor = _Cursor(attribute)
     place, count = cursor.next.place, cursor.integer()
     if count <= 0:
@@ -202,7 +202,7 @@ def stack_alignment(attribute: ast.Attribute) -> int:
 
 
 def one_or_two_integers(attribute: ast.Attribute) -> list[int]:
-    """Of `allocsize` and `vscale_range`."""
+    """The arguments of `allocsize` and `vscale_range`."""
     cursor = _Cursor(attribute)
     numbers = [cursor.integer(32)]
     if cursor.more():

@@ -45,7 +45,7 @@ class AttributeSet:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """In one spelling for all releases: `captures(none)` counts as `nocapture`."""
+        """The names in one spelling for all releases: `captures(none)` counts as `nocapture`."""
         return frozenset(["nocapture" if _captures_none(a) else _name(a) for a in self._written])
 
     @cached_property

@@ -57,7 +57,7 @@ def end_of(block: Block) -> int:
 
 
 def available_at(block: Block, index: int, reach: int | None = None) -> Iterator[Value]:
-    """With a `reach`, it looks at only so many instructions, and then at the arguments."""
+    """The values usable at an index of a block: from up to `reach` instructions, then arguments."""
     for instruction in islice(_above(block, index), reach):
         if instruction.name is not None and is_available(instruction, block, index):
             yield instruction

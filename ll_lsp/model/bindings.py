@@ -19,7 +19,7 @@ def locals_in_order(function: Function) -> Iterator[Local]:
 
 
 def definitions_of(function: Function, name: str) -> list[Local]:
-    """In order. A written number hides an implicit one."""
+    """A name's definitions, in order. A written number hides an implicit one."""
     first = function.locals.get(name)
     if first is None or (function.node is None and not first.name_node):
         return []  # After a broken header, nothing tells where the count stands.

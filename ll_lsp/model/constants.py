@@ -11,7 +11,7 @@ _NON_NULL_WORDS = ("true", "undef", "poison")
 
 
 def unsigned_value(value: ast.Value) -> int | None:
-    """Of a scalar integer literal, cut to its type's width as LLVM does."""
+    """The value of a scalar integer literal, cut to its type's width as LLVM does."""
     if not isinstance(value.type, types.IntType):
         return None
     if isinstance(value, ast.Integer):
@@ -57,7 +57,7 @@ def is_plainly_not_zero(value: ast.Value) -> bool:
 
 
 def operands(instruction: ast.Instruction) -> Iterator[ast.Value]:
-    """Those that the node holds itself: not a call's arguments or a phi's entries."""
+    """The values that a node holds itself: not a call's arguments or a phi's entries."""
     for field in vars(instruction).values():
         for item in field if isinstance(field, tuple) else (field,):
             if isinstance(item, ast.Value):

@@ -39,7 +39,7 @@ class _Used:
 
     @property
     def uses(self) -> list[Use]:
-        """In order. Uses as metadata and in debug records are included."""
+        """The operands that name it, in order, with those in metadata and debug records."""
         local = cast("Local", self)
         return local.function.uses.get(local.name or "", [])
 
@@ -72,17 +72,17 @@ class Instruction(Statement[N_co], _Used):
 
     @property
     def opcode(self) -> Opcode | None:
-        """None for a debug record, a use-list order or a broken statement."""
+        """Its opcode; None for a debug record, a use-list order or a broken statement."""
         node = self.node
         return node.opcode if isinstance(node, ast.Instruction) else None
 
     @property
     def operands(self) -> list[Operand]:
-        """In the order in which they are written, with blocks and a call's callee among them."""
+        """Its operands as they are written, with blocks and a call's callee among them."""
         return [Operand(self, value) for value in self.form.operands]
 
     def operand(self, value: ast.Value) -> Operand:
-        """One of its node's values, such as `load.operand(load.node.pointer)`."""
+        """The operand for one of its node's values, as in `load.operand(load.node.pointer)`."""
         return Operand(self, value)
 
     @property
@@ -277,7 +277,7 @@ class Function:
 
     @cached_property
     def uses(self) -> dict[str, list[Use]]:
-        """By name, defined or not. Uses as metadata and in debug records are included."""
+        """The uses of each name, defined or not, with those in metadata and debug records."""
         uses: dict[str, list[Use]] = defaultdict(list)
         for user in self.statements:
             for ref in user.form.local_uses:
@@ -300,7 +300,7 @@ class Function:
 
     @property
     def doubtful_uses(self) -> list[Use]:
-        """All but the many whose name plainly has the written type and is defined in time."""
+        """All uses but the many whose name has the written type and is plainly defined in time."""
         return self._survey[0]
 
     @property
@@ -338,7 +338,7 @@ class Function:
 
     @cached_property
     def block_names(self) -> Lookalikes:
-        """Without the entry, which nothing may branch to."""
+        """The blocks' names but the entry's, as nothing may branch to it."""
         return Lookalikes(b.name for b in self.blocks[1:] if self.locals.get(b.name) is b)
 
     @cached_property

@@ -104,7 +104,7 @@ class IntrinsicCall(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Without `llvm.`, `experimental.` and the suffix: `gc.statepoint`, `vector.insert`."""
+        """The name without `llvm.`, `experimental.` and the suffix, such as `gc.statepoint`."""
         return self.intrinsic.name.removeprefix("llvm.").removeprefix("experimental.")
 
     @property
@@ -147,7 +147,7 @@ def names_a_global(call: ast.Call) -> bool:
 
 
 def intrinsic_call(call: Instruction[ast.Call]) -> IntrinsicCall | None:
-    """None also for a call that does not fit its declaration, or that does not fit LLVM's."""
+    """The intrinsic that a call names; None unless the call fits its declaration and LLVM's."""
     name, node = call.callee_name, call.node
     if not name.startswith(INTRINSIC_PREFIX):
         return None

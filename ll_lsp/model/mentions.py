@@ -45,7 +45,7 @@ class Mention(NamedTuple):
 def mentions_in(
     module: Module, statement: Statement, function: Function | None
 ) -> Iterator[Mention]:
-    """In order. `function` is the one that the statement heads or is in."""
+    """A statement's names, in order. `function` is the one that it heads or is in."""
     root = statement.node
     if isinstance(root, ast.Broken):
         yield from _guessed(module, statement, root, function)
@@ -115,7 +115,7 @@ def local_of(module: Module, symbol: Symbol) -> Local | None:
 
 
 def definitions(module: Module, symbol: Symbol) -> list[Mention]:
-    """Several for a name that is repeated or redefined. Reads no other function."""
+    """Where a name is defined, which may be several places. It reads no other function."""
     if symbol.scope:
         return [mention for mention in _in_scope(module, symbol) if mention.defines]
     entities = module.find_all(symbol.name, ast.Node)
@@ -151,7 +151,7 @@ def chunks_with(module: Module, symbol: Symbol) -> list[Chunk]:
 
 
 def chunks_near_with(module: Module, symbol: Symbol, places: Iterable[Chunk]) -> list[Chunk]:
-    """Those of `chunks_with` that are near some chunks, in a module that is slow to go through."""
+    """The `chunks_with` a name; in a vast module, only those near some other chunks."""
     if symbol.scope or not is_vast(module):
         return chunks_with(module, symbol)
     chunks, names = module.all_chunks(), _spelled_as(symbol.name)

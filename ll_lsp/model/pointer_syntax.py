@@ -19,14 +19,14 @@ def first_ptr(module: Module) -> Span | None:
 
 
 def with_typed_pointers(module: Module) -> Iterator[Statement]:
-    """In the order of the text."""
+    """The statements that write a typed pointer, in the order of the text."""
     for chunk in module.chunks_showing(attrgetter("typed_pointers")):
         yield from (s for s in statements_in(module, chunk) if typed_pointers(s.form))
 
 
 @per_form
 def typed_pointers(form: Form) -> list[ast.TypeRef]:
-    """Those that are not inside another, in order."""
+    """A form's typed pointers that are not inside another, in order."""
     outermost: list[ast.TypeRef] = []
     for ref in reversed(form.all(ast.TypeRef)):
         if ref.starred and (not outermost or ref.end <= outermost[-1].start):

@@ -29,7 +29,7 @@ class Size(NamedTuple):
 
 @derived
 def size_of(module: Module, type_: types.Type) -> Size | None:
-    """None for a type without a size, a recursive one, and one whose size we do not know."""
+    """A type's size and alignment; None if it has none, is recursive or is not known."""
     sizes: dict[types.Type, Size | None] = {}
     pending = [(type_, False)]
     while pending:  # Named structs can nest deeper than Python's stack.

@@ -10,7 +10,7 @@ from ll_lsp.syntax import ast
 
 @derived
 def result_type(module: Module, node: ast.Instruction) -> Type | None:
-    """Of an instruction or a constant expression's operation; `void` if it gives nothing."""
+    """The type that an instruction or a constant expression gives; `void` for nothing."""
     match node:
         case ast.Load() | ast.Phi() | ast.VaArg() | ast.LandingPad():
             return node.type_ref.type

@@ -53,7 +53,7 @@ def _may_be_an_address(search: Search, user: Instruction, constant: ast.Value) -
 def enter(
     search: Search, state: State, site: Site, index: int | None, position: Position, step: Step
 ) -> None:
-    """Into a body, by the argument at `index` or else upward by its result."""
+    """Takes a trace into a body, by the argument at `index` or else upward by its result."""
     header = cast(Header, site.callee)
     function = search.function_of(header)
     if header.node.linkage in REPLACEABLE:
@@ -94,7 +94,7 @@ def _in_va_list(argument: ast.Argument | None, position: Position) -> Position:
 
 
 def leave(search: Search, function: Function, exit_: Exit) -> None:
-    """Out of a body, to the calls that the trace came in by; if by none, to all."""
+    """Takes a trace out of a body, to the calls that it came in by; if by none, to all."""
     entry = exit_.state.entry
     if entry is not None:
         search.exits.setdefault(entry, []).append(exit_)

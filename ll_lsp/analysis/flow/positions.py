@@ -41,18 +41,18 @@ def extent(module: Module, type_: types.Type | None) -> Bytes:
 
 
 def stored(module: Module, position: Position, type_: types.Type | None) -> Position:
-    """From a value of this type, to a pointer at which it is in memory."""
+    """The position relative to a pointer at which a value of this type is stored."""
     return (ANYWHERE, position[0].within(extent(module, type_)) or ANYWHERE, *position[1:])
 
 
 def loaded(module: Module, position: Position, type_: types.Type | None) -> Position | None:
-    """From a pointer, to the value of this type at it; None if the traced value is not in that."""
+    """The position in a value that is loaded from a pointer; None if it holds nothing traced."""
     part = position[1].within(extent(module, type_)) if position[1:] else None
     return part and (part, *position[2:])
 
 
 def moved(position: Position, offset: int | None) -> Position:
-    """From a pointer, to one that is `offset` bytes further on."""
+    """The position relative to a pointer that is `offset` bytes further on."""
     if len(position) == 1:
         return ITSELF
     return (ANYWHERE, position[1].shifted(offset and -offset), *position[2:])
@@ -73,13 +73,13 @@ def member(module: Module, aggregate: types.Type | None, indices: Iterable[int])
 
 
 def extracted(position: Position, part: Bytes) -> Position | None:
-    """From an aggregate to one of its members."""
+    """The position within a member, given that within its aggregate."""
     common = position[0].within(part)
     return common and (ANYWHERE if part == ANYWHERE else common.shifted(-part.start), *position[1:])
 
 
 def inserted(position: Position, part: Bytes) -> Position:
-    """From a member to its aggregate."""
+    """The position within an aggregate, given that within its member."""
     own = ANYWHERE if part == ANYWHERE else position[0].shifted(part.start).within(part)
     return (own or part, *position[1:])
 

@@ -163,7 +163,7 @@ class Search:
         return self._bodies[chunk]
 
     def function_of(self, header: Statement) -> Function:
-        """For a function that has a body."""
+        """The body that goes with a definition's header."""
         return next(f for f in self._functions_in(header.chunk) if f.header is header)
 
     def mentions(self, name: str) -> list[Statement]:

@@ -55,7 +55,7 @@ def upgraded(text: str, pinned: int | None = None) -> str:
 
 
 def _edits(diagnostics: list[Diagnostic], code: str) -> list[Change]:
-    """Those of one rule never overlap. They need not be safe: the user has asked to upgrade."""
+    """One rule's edits, which never overlap. They need not be safe: the user asked for them."""
     edits: list[Change] = []
     taken = set()
     for found in diagnostics:

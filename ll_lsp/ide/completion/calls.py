@@ -31,7 +31,7 @@ _STRINGS = {
 
 
 def is_wanted(context: Context) -> bool:
-    """After `@` where a callee goes, or where an instruction starts."""
+    """Whether the cursor is after `@` where a callee goes, or where an instruction starts."""
     function = context.cursor.function
     if context.typed[:1] != "@" or function is None or context.is_in_header:
         return False
@@ -172,7 +172,7 @@ def _start_of(context: Context, index: int) -> Span:
 
 
 def _intrinsics(context: Context, in_scope: list[Value], result: Type | None) -> Iterator[Item]:
-    """Those that are not declared yet. A choice declares its own."""
+    """The intrinsics that are not declared yet. Choosing one declares it."""
     function = context.cursor.function
     assert function
     for name, signature, meaning in undeclared(context, result):
@@ -186,7 +186,7 @@ def _intrinsics(context: Context, in_scope: list[Value], result: Type | None) ->
 
 
 def is_declaring(context: Context) -> bool:
-    """At the name of a declaration that has no parameters yet."""
+    """Whether the cursor is at the name of a declaration that has no parameters yet."""
     is_at_name = context.words[:1] == ["declare"] and context.is_before_callee
     return is_at_name and context.typed[:1] == "@" and "(" not in context.rest_of_line
 

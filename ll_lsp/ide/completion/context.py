@@ -30,7 +30,7 @@ _STARTS_TYPE = {"ptr", "void", "label", "metadata", "target", "[", "<", "{"}
 
 
 def context_at(cursor: Cursor) -> Context | None:
-    """None in a comment or a string."""
+    """What has been typed of the statement at the cursor; None in a comment or a string."""
     chunk, offset = cursor.chunk, cursor.offset
     text, line = chunk.text, chunk.line_start(offset)
     opened = None
@@ -70,7 +70,7 @@ def _starts(cursor: Cursor, line: int, word: int) -> Iterator[int]:
 
 @dataclass
 class Bracket:
-    """One that is still open, or the statement as a whole."""
+    """A bracket that is still open, or the statement as a whole."""
 
     opener: int
     """The index of its token; -1 for the statement."""
@@ -130,7 +130,7 @@ class Context:
 
     @cached_property
     def brackets(self) -> list[Bracket]:
-        """Outermost first."""
+        """The brackets that are still open, outermost first."""
         found = [Bracket(-1, [0 if self.opcode_index is None else self.opcode_index + 1])]
         for index, word in enumerate(self.words):
             if word in OPENERS and self.tokens[index].type != "LIST":
@@ -147,7 +147,7 @@ class Context:
         return self._slots[token.slot] if token.slot >= 0 else token.text
 
     def span(self, first: int, last: int) -> Span:
-        """From one token to another."""
+        """The text from one token to another."""
         real = self._before.offsets.real
         ends = real(self.tokens[first].start), real(self.tokens[last].end)
         return Span(self.cursor.chunk, self.start + ends[0], self.start + ends[1])
@@ -211,7 +211,7 @@ class Context:
 
     @property
     def is_before_callee(self) -> bool:
-        """Or before a header's name."""
+        """Whether the cursor is before a call's callee or a header's name."""
         return (
             (self.opcode in CALLS or self.is_in_header)
             and not self.brackets[1:]

@@ -59,7 +59,7 @@ def pattern_for(typed: str) -> re.Pattern[str]:
 
 
 def best(typed: str, labels: Iterable[str]) -> list[str]:
-    """Those that match, in their order but with the ones that start as typed first."""
+    """The labels that match, in their order but with the ones that start as typed first."""
     matching = filter(pattern_for(typed).match, labels)
     return sorted(matching, key=lambda label: not label.startswith(typed))[:MAX_ITEMS]
 

@@ -45,7 +45,7 @@ def _numbered(context: Context) -> Iterator[Item]:
 
 
 def _node_kinds(context: Context) -> Iterator[Item]:
-    """Each with the fields that it must have."""
+    """The kinds of metadata node, each with the fields that it must have."""
     release = context.module.release
     for name, kind in metadata.node_kinds().items():
         if release in kind.releases:

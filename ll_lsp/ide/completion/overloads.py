@@ -51,7 +51,7 @@ def _intrinsics_like(context: Context) -> Iterator[Intrinsic]:
 def _signature(
     context: Context, intrinsic: Intrinsic, result: Type | None, arguments: tuple[Type, ...]
 ) -> FunctionType | None:
-    """As the name's typed suffix says; else as the written arguments do, or the written result."""
+    """The type that the name's suffix gives; else the one that the arguments or result give."""
     module, typed = context.module, context.typed[1:]
     if intrinsics.lookup(typed, module.release) is intrinsic and (
         named := intrinsics.signature_from_name(typed, module.release, module.typed_pointers)

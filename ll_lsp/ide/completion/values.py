@@ -109,7 +109,7 @@ def _operand_type(context: Context) -> Type | None:
 
 
 def _operand_kind(context: Context) -> type[Type]:
-    """Of the operand or its lanes, where the opcode does not settle its type."""
+    """The kind of the operand or its lanes, where the opcode does not settle its type."""
     if context.opcode in _ON_FLOATS:
         return types.FloatType
     is_later = bool(context.brackets[0].items[1:])
@@ -238,7 +238,7 @@ def _leaving(source: Block, target: Block | None) -> Iterator[Value]:
 
 
 def _for_phi(context: Context) -> list[Value]:
-    """Those that exist at the end of the entry's block, or of any that it could still name."""
+    """The values that exist at the end of a phi entry's block, or of any that it could name."""
     function, block = context.cursor.function, current_block(context)
     assert function
     comma = _SOURCE_BLOCK.match(context.rest_of_line)

@@ -122,7 +122,7 @@ def _spelled_out(context: Context) -> list[str]:
 
 
 def _attributes(context: Context) -> Iterator[Item]:
-    """Those that the release allows in this place, and on this type."""
+    """The attributes that the release allows in this position, and on this type."""
     release, type_ = context.module.release, None
     written = context.words[context.brackets[-1].items[-1] :]
     if context.is_before_callee:

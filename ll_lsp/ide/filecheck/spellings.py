@@ -32,7 +32,7 @@ _PRINTED_ESCAPED = re.compile(rb'[^ !#-~]|"')
 def of_locals(
     document: Document, module: Module, function: Function, new_name: NewName
 ) -> Iterator[Edit]:
-    """In that function's lines. Assembly has only blocks' names, in its comments."""
+    """Renames locals in a function's check lines. Assembly names only blocks, in comments."""
     for check in checks_by_function(module, runs_of(document)).get(function.name, ()):
         chunk = check.pattern.chunk
         label = _LABEL.match(chunk.text, check.pattern.start, check.pattern.end)
@@ -90,7 +90,7 @@ def _as_symbol(check: Check, bare: str) -> Iterator[Span]:
 
 
 def _stands_as_type(check: Check, name: Span) -> bool:
-    """For a spelling that both a type and a value have."""
+    """Whether a spelling that both a type and a value have means the type in this line."""
     text, pattern = name.chunk.text, check.pattern
     return bool(
         _BEFORE_TYPE.search(text, pattern.start, name.start)

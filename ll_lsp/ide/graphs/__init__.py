@@ -21,7 +21,7 @@ class Kind(StrEnum):
 def graph_at(
     cursor: Cursor, kind: Kind, diagnostics: Iterable[Diagnostic], *, abridged: bool
 ) -> Graph | None:
-    """None without a body or value to draw. An abridged graph is quick to find and lay out."""
+    """The graph, if there is a body or value to draw. An abridged one is quick to lay out."""
     source = Source(cursor.document.buffer, diagnostics)
     if kind is Kind.CONTROL_FLOW:
         return control_flow_graph(cursor, source, abridged)

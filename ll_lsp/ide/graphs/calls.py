@@ -48,7 +48,7 @@ def call_graph(cursor: Cursor, source: Source, abridged: bool) -> Graph | None:
 
 
 def _around(module: Module, centre: Statement, count: int) -> list[Statement]:
-    """Its callers' callers and its callees' callees, the nearest first."""
+    """A function's callers' callers and its callees' callees, the nearest first."""
     found = {key_of(centre): centre}
     directions = (call_hierarchy.outgoing, call_hierarchy.incoming)
     pending = deque((centre, follow) for follow in directions)

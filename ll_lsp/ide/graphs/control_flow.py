@@ -48,7 +48,7 @@ def control_flow_graph(cursor: Cursor, source: Source, abridged: bool) -> Graph 
 
 
 def _rows(source: Source, block: Block, extent: Range) -> list[Row]:
-    """Each has the faults up to the next, those of debug records among them."""
+    """A block's rows. Each has the faults up to the next, with those of debug records."""
     texts = [graph.shown(block.name), *map(graph.shown_statement, block.instructions)]
     ranges = [source.range(s) for s in (block.name_span, *(i.span() for i in block.instructions))]
     lines = [extent.start.line, *(each.start.line for each in ranges[1:]), extent.end.line + 1]
@@ -72,7 +72,7 @@ def _abridged(rows: list[Row]) -> list[Row]:
 
 
 def _edges(source: Source, block: Block) -> Iterator[Edge]:
-    """One to each successor, however many cases lead there."""
+    """One edge to each successor, however many cases lead there."""
     last = block.terminator
     if last is None or not isinstance(last.node, ast.Instruction):
         return
@@ -86,7 +86,7 @@ def _edges(source: Source, block: Block) -> Iterator[Edge]:
 
 
 def _labels(last: Instruction) -> list[str]:
-    """In the order of its targets."""
+    """The labels of a terminator's edges, in the order of its targets."""
     match node := last.node:
         case ast.Br() if node.condition:
             return ["true", "false"]

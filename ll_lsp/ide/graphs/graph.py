@@ -87,7 +87,7 @@ def shown_name(name: str) -> str:
 
 
 def shown_statement(statement: Statement) -> str:
-    """Without its metadata, or the cases of a `switch`."""
+    """A statement's text without its metadata, or the cases of a `switch`."""
     node, span = statement.node, statement.span()
     if isinstance(node, ast.Switch) and node.cases:
         return shown(span.to(statement.span(node.destinations[0])).text + " […]")

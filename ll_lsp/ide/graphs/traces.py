@@ -18,7 +18,7 @@ _UNLABELLED = (Move.START, Move.DERIVED, Move.END)
 
 
 def trace_graph(cursor: Cursor, source: Source, abridged: bool, backward: bool) -> Graph | None:
-    """Of the value named at the cursor, or else the result of the instruction there."""
+    """The trace of the value named at the cursor, or else of the instruction's result."""
     instruction = cursor.instruction
     value = flow.value_at(cursor) or (instruction if instruction and instruction.name else None)
     if value is None:

@@ -28,7 +28,7 @@ _PROBLEMS = {
 
 
 def is_on_call(cursor: Cursor) -> bool:
-    """On the opcode, the convention or the callee. Attributes and types have their own hover."""
+    """Whether the cursor is on a call's opcode, convention or callee, not a type or attribute."""
     parts = (ast.Attribute, ast.StringAttribute, ast.TypeRef)
     is_flag = cursor.token is not None and cursor.token.type == "FLAG"
     return is_on_call_head(cursor) and not is_flag and not any(map(cursor.enclosing, parts))
@@ -150,7 +150,7 @@ def _attribute_problem(mismatch: Mismatch) -> str:
 
 
 def receiving_parameter(cursor: Cursor) -> Iterator[Block]:
-    """On an argument's value."""
+    """Describes the parameter that receives the argument at the cursor."""
     call, index = cursor.call, cursor.argument_index
     if call is None or index is None or not cursor.is_on(call.node.arguments[index].value):
         return

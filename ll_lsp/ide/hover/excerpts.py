@@ -18,7 +18,7 @@ _MAX_PARAMETERS = 40
 
 
 def one_line(statement: Statement, node: ast.Node | None = None) -> str:
-    """As written, without comments and line breaks."""
+    """A statement or a node as written, without comments and line breaks."""
     node = node or statement.node
     start = statement.offset(node.start)
     end = min(statement.offset(node.end), start + 4 * _MAX_TEXT)
@@ -29,7 +29,7 @@ def one_line(statement: Statement, node: ast.Node | None = None) -> str:
 
 
 def brief(statement: Statement, limit: int = 80) -> str:
-    """One short line, without attachments."""
+    """A statement as one short line, without attachments."""
     node = statement.node
     end = node.end
     if isinstance(node, ast.Instruction) and node.attachments:
@@ -46,7 +46,7 @@ def wrapped(text: str) -> str:
 
 
 def attribute_text(module: Module, owner: Statement, written: ast.Attributes) -> str:
-    """With the contents of each group in its place. A group that is not defined stays."""
+    """Attributes, with the contents of each group in its place. An undefined group stays."""
     words = []
     for attribute in written:
         found = list(attributes.resolved(module, owner, (attribute,)))

@@ -13,7 +13,7 @@ from ll_lsp.syntax import ast
 
 
 def location(cursor: Cursor) -> Iterator[Block]:
-    """On `!dbg`, or on the name of a node that has a place."""
+    """Describes the source location of the `!dbg` or the metadata node at the cursor."""
     return _located(source_places.node_at(cursor))
 
 

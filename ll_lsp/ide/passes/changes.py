@@ -52,7 +52,7 @@ def first_line(piece: Piece) -> int:
 
 
 def diff_of(change: Change) -> str:
-    """As a unified diff. A line that was only renumbered counts as the same."""
+    """A change as a unified diff. A line that was only renumbered counts as the same."""
     old, new = _lines(change.before), _lines(change.after)
     if change.after and change.after.version.is_loop:
         old = _same_blocks(old, new)

@@ -59,7 +59,7 @@ def extract(log: Log, line: int) -> Extract:
 
 
 def _written_out(piece: Piece) -> str:
-    """With its attributes in place. A numbered global gets a name, as its number would not fit."""
+    """The text with its attributes in place, and names for numbered globals, which would shift."""
     text = piece.version.head + "".join(piece.text.partition("\n")[1:]) + "\n"
     return _STRING_OR_NUMBERED_GLOBAL.sub(lambda m: f"@unnamed.{m[1]}" if m[1] else m[0], text)
 

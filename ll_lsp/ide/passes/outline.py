@@ -45,7 +45,7 @@ def folds(log: Log, limit: int) -> list[Region]:
 
 
 def _title(step: Step, banner: Banner) -> str:
-    """It holds all that matters, because some editors show nothing else."""
+    """A step's title. It holds all that matters, because some editors show nothing else."""
     if banner.when is When.START:
         return "At start"
     unit = banner.unit or step.function or ""

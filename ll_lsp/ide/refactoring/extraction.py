@@ -60,7 +60,7 @@ class _Extraction:
                         pending.append(entity)
 
     def _belongs(self, entity: _Entity, operand: ast.Metadata) -> bool:
-        """Not a compile unit that nothing reaches, nor a note about a global that stays behind."""
+        """False for a compile unit that nothing reaches, or a note on a global left behind."""
         node = isinstance(operand, ast.MetadataRef) and self._module.lookup(entity[operand])
         if not node:
             return True
@@ -69,7 +69,7 @@ class _Extraction:
         return all(self._module.lookup(s) in self._kept for s in node.slots if s[0] == "@")
 
     def _body(self, entity: _Entity) -> Function | None:
-        """None if it has none, or is to lose it."""
+        """An entity's body; None if it has none, or is to lose it."""
         node = entity.node
         if isinstance(node, ast.FunctionHeader) and not node.is_declaration:
             self._dropped.pop(entity, None)

@@ -170,7 +170,7 @@ def uses_to_remove(module: Module, header: Header, index: int) -> Uses:
 
 
 def parameter_name(header: Header, index: int) -> str:
-    """As written, or else the number that it takes."""
+    """A parameter's written name, or else the number that it takes."""
     name, following = "", 0
     for parameter in header.node.parameters[: index + 1]:
         name = header[parameter.name] if parameter.name else f"%{following}"

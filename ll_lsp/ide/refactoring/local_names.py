@@ -60,7 +60,7 @@ def _is_upgraded_to_void(local: Local) -> bool:
 
 
 def renumbered(function: Function) -> list[Change]:
-    """Nothing if the parameters cannot be counted."""
+    """The changes that renumber a function; none if its parameters cannot be counted."""
     return [Renumbering(function)] if function.node else []
 
 

@@ -91,7 +91,7 @@ def _appended(function: Namesake, type_: Type, own_names: dict[str, str]) -> Ite
 
 
 def _add_callers(files: LinkedFiles, changed: list[Namesake]) -> list[str]:
-    """All the way up, short of `@main` and of functions whose parameters cannot change.
+    """Adds all callers' callers, short of `@main` and of functions with fixed parameters.
 
     Returns a notice for each place where it stops, `@main` aside.
     """
@@ -142,7 +142,7 @@ def _retyped(node: ast.FunctionHeader, uses: Uses, parameters: tuple[Type, ...])
 def without_parameter(
     files: LinkedFiles, module: Module, header: Header, index: int
 ) -> LinkedChanges:
-    """Its uses in the body become `poison`."""
+    """Removes a parameter. Its uses in the body become `poison`."""
     found, check = LinkedChanges(), partial(uses_to_remove, index=index)
     for each in namesakes(files, HERE, module, header, check, retypes=True):
         found.of(each.file).extend(_without(each, index))

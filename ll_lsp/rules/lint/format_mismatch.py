@@ -120,7 +120,7 @@ def _string_at(variable: Statement, offset: int | None) -> str | None:
 
 
 def _conversions(module: Module, text: str) -> list[_Wanted] | None:
-    """None if the format has something that we do not know, such as `%1$d`."""
+    """What a format reads; None if it has something that we do not know, such as `%1$d`."""
     size = c_library.size_type(module.layout)
     long = (c_library.long_type(module.triple, module.layout),)
     integers = {"l": long, "ll": (types.I64,), "j": (types.I64,), "L": (types.I64,)}

@@ -123,7 +123,7 @@ def _dead_accesses(function: Function) -> list[tuple[Instruction, Access, Base]]
 
 @per_form
 def _pointers_passed(form: Form) -> list[Access]:
-    """Their mode is 0, for whatever the callee does."""
+    """The local pointers that a call is given, with mode 0 for whatever the callee does."""
     values = [argument.value for argument in cast(ast.Call, form.node).arguments]
     pointers = [value for value in values if isinstance(value.type, types.PointerType)]
     return [Access(pointer, 0) for pointer in pointers if isinstance(pointer, ast.LocalRef)]

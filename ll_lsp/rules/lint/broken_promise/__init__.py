@@ -209,7 +209,7 @@ def _finding(
 
 
 def _broken_attributes(module: Module, owner: Owner, violation: _Violation) -> list[Located]:
-    """Those that forbid the effect, each on its own."""
+    """The attributes of which each forbids the effect on its own."""
     node, index = owner.node, violation.parameter
     written = node.attributes if index is None else carriers(node)[index].attributes
     found = []

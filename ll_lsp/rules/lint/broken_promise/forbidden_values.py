@@ -98,7 +98,7 @@ def aliased_arguments(function: Function) -> Findings:
 
 @per_form
 def _pointer_arguments(form: Form) -> list[tuple[int, ast.Value]]:
-    """Nothing unless there are two."""
+    """A call's pointer arguments with their positions, if it has at least two."""
     arguments = enumerate(cast(ast.Call, form.node).arguments)
     found = [(i, a.value) for i, a in arguments if isinstance(a.type_ref.type, types.PointerType)]
     return found if len(found) > 1 else []
