@@ -19,8 +19,12 @@ class Selection(NamedTuple):
     severity: Mapping[str, Severity]
 
     @property
+    def codes(self) -> frozenset[str]:
+        return frozenset(filter(self.wants, all_rules()))
+
+    @property
     def checks(self) -> Checks:
-        return checks_for(frozenset(filter(self.wants, all_rules())))
+        return checks_for(self.codes)
 
     def apply(self, document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
         """Drops what the settings or the document's comments ignore, and sets severities.

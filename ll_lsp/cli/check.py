@@ -1,26 +1,21 @@
 """`ll-lsp check`."""
 
 import argparse
-import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 from ll_lsp.checking.finding import Severity
-from ll_lsp.cli import files, options, terminal, text_format
+from ll_lsp.cli import inputs, options, patches, terminal
 from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
-from ll_lsp.cli.jobs import Job, Outcome, run_all
+from ll_lsp.cli.jobs import Action, Job, Outcome, run_all
 from ll_lsp.cli.machine_formats import FORMATS
-from ll_lsp.cli.report import Entry
-from ll_lsp.workspace import settings
-from ll_lsp.workspace.ir_files import Links, skipped_links_notice
+from ll_lsp.workspace import files, settings, text_format
+from ll_lsp.workspace.report import Entry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a file, a folder of .ll files, or - for stdin"
-    )
+    inputs.add_arguments(parser)
     parser.add_argument("--format", choices=["text", *FORMATS], default="text")
     options.add_llvm_version(parser)
     for flag, meaning in (("--select", "report only these"), ("--ignore", "do not report these")):
@@ -54,13 +49,12 @@ def run(arguments: argparse.Namespace) -> int:
         raise CannotRun(f"--format {arguments.format} cannot share standard output with {what}")
     if arguments.select == []:
         raise CannotRun("--select names no rule, so nothing would be checked")
-    unreadable: list[OSError] = []
-    skipped: list[str] = []
-    jobs = _jobs(arguments, _paths(arguments.paths, unreadable.append, skipped.append))
+    given = inputs.Inputs(arguments.paths)
+    jobs = _jobs(arguments, given.paths)
     outcomes = list(terminal.with_progress(run_all(jobs), len(jobs), "files"))
     entries = [entry for outcome in outcomes for entry in outcome.entries]
     if prints_ir:
-        _write_exactly("".join(outcome.output for outcome in outcomes))
+        patches.write_exactly("".join(outcome.output for outcome in outcomes))
     if arguments.format != "text":
         sys.stdout.write(FORMATS[arguments.format](entries))
     elif not arguments.diff:
@@ -68,14 +62,12 @@ def run(arguments: argparse.Namespace) -> int:
         paint = terminal.painter(stream)
         stream.writelines(text_format.render(entry, paint) + "\n" for entry in entries)
     sys.stdout.flush()
-    failures = [f"cannot read {error.filename}: {error.strerror}" for error in unreadable]
-    failures += [outcome.failure for outcome in outcomes if outcome.failure]
+    failures = given.failures + [outcome.failure for outcome in outcomes if outcome.failure]
     for failure in failures:
         complain(failure)
     for path in filter(None, (outcome.unsettled for outcome in outcomes)):
         complain(f"the fixes for {path} do not settle, so what is left needs mending by hand")
-    if count := _count_skipped(skipped, jobs):
-        print(skipped_links_notice(count), file=sys.stderr)
+    given.tell_of_skipped({job.links for job in jobs if job.links})
     if arguments.format == "text" and (entries or not failures):
         print(*_summary(outcomes, entries, arguments.diff), file=sys.stderr)
     if failures:
@@ -84,68 +76,19 @@ def run(arguments: argparse.Namespace) -> int:
     return int(unapplied or any(entry.fails for entry in entries))
 
 
-def _jobs(arguments: argparse.Namespace, paths: Iterator[str]) -> list[Job]:
+def _jobs(arguments: argparse.Namespace, paths: list[str]) -> list[Job]:
     flags = settings.Settings(
         arguments.llvm_version,
         None if arguments.select is None else frozenset(arguments.select),
         None if arguments.ignore is None else frozenset(arguments.ignore),
     )
-    distinct: dict[str, str] = {}
+    action: Action = "diff" if arguments.diff else "fix" if arguments.fix else "check"
+    lists_fixes, jobs = arguments.format in ("text", "json"), []
     for path in paths:
-        distinct.setdefault(os.path.realpath(path), path)
-    return [
-        Job(
-            path,
-            flags.over(options.project_of(path).settings),
-            "diff" if arguments.diff else "fix" if arguments.fix else "check",
-            arguments.unsafe_fixes,
-            lists_fixes=arguments.format in ("text", "json"),
-            text=files.read_text(path) if path == files.STANDARD_INPUT else None,
-            links=_links(path),
-        )
-        for path in distinct.values()
-    ]
-
-
-def _links(path: str) -> Links | None:
-    project = options.project_of(path)
-    if path == files.STANDARD_INPUT:
-        return None
-    return Links.of(Path(os.path.abspath(path)), project.settings, project.folder)
-
-
-def _paths(
-    given: Sequence[str], on_error: Callable[[OSError], None], on_skipped: Callable[[str], None]
-) -> Iterator[str]:
-    for path in given:
-        if path == files.STANDARD_INPUT or not os.path.isdir(path):
-            yield path
-            continue
-        for found in files.ir_files_under(path, on_error, on_skipped):
-            if not _is_excluded(found):
-                yield found
-
-
-def _is_excluded(path: str) -> bool:
-    return options.project_of(path).excludes(Path(os.path.abspath(path)))
-
-
-def _count_skipped(in_folders: Sequence[str], jobs: Sequence[Job]) -> int:
-    """The symbolic links that would have been checked, or read as part of a link group."""
-    skipped = {Path(os.path.abspath(path)) for path in in_folders if not _is_excluded(path)}
-    skipped -= {Path(os.path.abspath(job.path)) for job in jobs}
-    groups = {job.links for job in jobs if job.links}
-    leaving = {base: files.links_leaving(str(base)) for base in {links.base for links in groups}}
-    return len(skipped.union(*(links.among(map(Path, leaving[links.base])) for links in groups)))
-
-
-def _write_exactly(text: str) -> None:
-    """Byte for byte, unless a terminal would obey some of the bytes."""
-    if sys.stdout.isatty():
-        lines = text.replace("\r\n", "\n").split("\n")
-        sys.stdout.write("\n".join(map(terminal.printable, lines)))
-    else:
-        sys.stdout.buffer.write(files.encoded(text))
+        own, _, links = options.settings_of(path, flags)
+        text = files.read_text(path) if path == files.STANDARD_INPUT else None
+        jobs.append(Job(path, own, action, arguments.unsafe_fixes, lists_fixes, text, links))
+    return jobs
 
 
 def _summary(outcomes: Sequence[Outcome], entries: Sequence[Entry], is_diff: bool) -> Iterator[str]:

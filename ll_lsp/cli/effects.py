@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from ll_lsp.analysis.sinking import Verdict, can_sink
 from ll_lsp.cli import places
 from ll_lsp.cli.errors import CannotRun
-from ll_lsp.cli.terminal import printable
 from ll_lsp.ide import effects, markup
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.effects import Touched
 from ll_lsp.syntax import ast
+from ll_lsp.workspace.display import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 
-from ll_lsp.cli.terminal import printable
+from ll_lsp.workspace.display import printable
 
 CANNOT_RUN = 2
 

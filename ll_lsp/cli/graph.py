@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     cursor, kind = places.open_at(arguments), Kind(arguments.kind)
-    selection = options.project_of(arguments.place.path).settings.selection
+    selection = options.settings_of(arguments.place.path).settings.selection
     graph = graph_at(cursor, kind, checker.reported(cursor.document, selection), abridged=False)
     if graph is None:
         raise CannotRun(f"{arguments.place}: {_MISSING.get(kind, _NO_VALUE)}")

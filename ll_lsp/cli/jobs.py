@@ -1,48 +1,55 @@
 """Checks and fixes files, several at a time."""
 
-import difflib
 import gc
 import os
-import re
 import signal
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.engine import INTERNAL_ERROR
 from ll_lsp.checking.fixing import fix_all
-from ll_lsp.checking.ordering import in_order
 from ll_lsp.checking.registry import all_rules
-from ll_lsp.cli import files, large_file, linking
-from ll_lsp.cli.report import Entry, Place, entry_of
+from ll_lsp.cli import large_file, patches
 from ll_lsp.model.document import Document
 from ll_lsp.syntax.parser import shared_parser
-from ll_lsp.workspace import checker
-from ll_lsp.workspace.ir_files import Links
+from ll_lsp.workspace import checker, files, linking
+from ll_lsp.workspace.links import Links
+from ll_lsp.workspace.report import Entry, SourceRange, entry_of
 from ll_lsp.workspace.settings import Settings
 
+Action = Literal["check", "fix", "diff"]
+
 _MAX_BATCH = 16
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class Job(NamedTuple):
     path: str
     settings: Settings
-    action: Literal["check", "fix", "diff"]
+    action: Action
     unsafe_fixes: bool
     lists_fixes: bool
     text: str | None = None
     """Standard input, which only the first process can read."""
     links: Links | None = None
 
+    @property
+    def file(self) -> Path:
+        return Path(os.path.abspath(self.path))
+
     def diagnostics(self, document: Document) -> list[Diagnostic]:
-        found = checker.check(document, self.settings.selection.checks)
-        if self.links:
-            found += linking.declaration_mismatches(document, self.path, self.links)
-            found = in_order(document, [found])
-        return self.settings.selection.apply(document, found)
+        return checker.reported(document, self.settings.selection, self._mismatches)
+
+    def _mismatches(self, document: Document) -> list[Diagnostic]:
+        if self.links is None:
+            return []
+        definitions = _definitions(self.links, document.pinned)
+        return definitions.mismatches(document, self.links.label(self.file))
+
+
+_definitions = cache(linking.definitions_on_disk)
 
 
 class Outcome(NamedTuple):
@@ -110,7 +117,7 @@ def run(job: Job, cores: int = 1) -> Outcome:
 def _crashed(job: Job, cause: str) -> Outcome:
     message = f"ll-lsp failed on this file: {cause}"
     return Outcome(
-        [Entry(job.path, Place(), INTERNAL_ERROR.severity, INTERNAL_ERROR.code, message)]
+        [Entry(job.path, SourceRange(), INTERNAL_ERROR.severity, INTERNAL_ERROR.code, message)]
     )
 
 
@@ -136,10 +143,10 @@ def _fix(job: Job, text: str) -> Outcome:
         entry_of(job.path, fixed.document.buffer, d, job.lists_fixes) for d in fixed.remaining
     ]
     if job.links and fixed.text != text:
-        entries += linking.left_behind(text, fixed.document, job.path, job.links)
+        entries += linking.left_behind(text, fixed.document, job.file, job.links)
     outcome = Outcome(entries, fixed.applied, unsettled=None if fixed.settled else job.path)
     if job.action == "diff":
-        return outcome._replace(output=_diff(job.path, text, fixed.text))
+        return outcome._replace(output=patches.diff(job.path, text, fixed.text))
     if job.text is not None:
         return outcome._replace(output=fixed.text)
     if fixed.text != text:
@@ -148,16 +155,3 @@ def _fix(job: Job, text: str) -> Outcome:
         except OSError as error:
             return _check(job, text)._replace(failure=f"cannot fix {job.path}: {error.strerror}")
     return outcome
-
-
-def _diff(path: str, old: str, new: str) -> str:
-    if old == new:
-        return ""
-    # `git apply` refuses `./`, an absolute path and a symbolic link.
-    if path != files.STANDARD_INPUT and (real := Path(path).resolve()).is_relative_to(Path.cwd()):
-        path = real.relative_to(Path.cwd()).as_posix()
-    name = path + "\t" * (" " in path)  # The tab tells `patch` where such a name ends.
-    lines = difflib.unified_diff(_LINE.findall(old), _LINE.findall(new), name, name)
-    return "".join(
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-    )

@@ -12,7 +12,6 @@ from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order, is_summarised
 from ll_lsp.checking.registry import Checks
 from ll_lsp.cli import terminal
-from ll_lsp.cli.report import Entry
 from ll_lsp.model.bodies import free
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
@@ -20,6 +19,7 @@ from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.store.read_ahead import is_large
 from ll_lsp.store.release import Evidence
 from ll_lsp.workspace import checker
+from ll_lsp.workspace.report import Entry
 
 Report = Callable[[list[Diagnostic]], list[Entry]]
 

@@ -10,8 +10,8 @@ from ll_lsp import __version__
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.checking.pages import page
 from ll_lsp.checking.registry import all_rules
-from ll_lsp.cli.report import Entry, Place
-from ll_lsp.cli.terminal import printable
+from ll_lsp.workspace.display import printable
+from ll_lsp.workspace.report import Entry, SourceRange
 
 Json = dict[str, object]
 
@@ -39,7 +39,7 @@ def _json_entry(entry: Entry) -> Json:
     }
 
 
-def _json_place(path: str, place: Place) -> Json:
+def _json_place(path: str, place: SourceRange) -> Json:
     return {
         "path": path,
         "line": place.line,
@@ -102,7 +102,7 @@ def _sarif_result(entry: Entry) -> Json:
     }
 
 
-def _sarif_location(path: str, place: Place) -> Json:
+def _sarif_location(path: str, place: SourceRange) -> Json:
     file = Path(path)
     uri = file.as_uri() if file.is_absolute() else quote(os.fsencode(file.as_posix()))
     region = {

@@ -14,6 +14,7 @@ from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 
 _COMMANDS = {
     "check": "report what is wrong with IR files, and fix it",
+    "format": "give IR files the layout that LLVM prints",
     "explain": "show a rule's page, or list the rules",
     "trace": "show where a value can go, or where it can come from",
     "effects": "show what an instruction reads and writes, and whether it can sink",

@@ -10,7 +10,8 @@ from typing import TypeVar
 from ll_lsp.cli.errors import complain
 from ll_lsp.llvm.releases import NEWEST, OLDEST
 from ll_lsp.workspace import settings
-from ll_lsp.workspace.project import Project, find_project
+from ll_lsp.workspace.files import STANDARD_INPUT
+from ll_lsp.workspace.project import FileSettings, Project, find_project
 
 T = TypeVar("T")
 
@@ -38,17 +39,18 @@ def argument_type(read: Callable[[str], T]) -> Callable[[str], T]:
 
 def pinned_release(path: str, flag: settings.LlvmVersion | None) -> int | None:
     """The release that `--llvm-version`, or else the file's `ll-lsp.toml`, pins."""
-    return settings.Settings(flag).over(project_of(path).settings).pinned
+    return settings_of(path, settings.Settings(flag)).settings.pinned
 
 
-def project_of(path: str) -> Project:
-    """The `ll-lsp.toml` of a file, or for `-` of the current folder. Reports its faults once."""
-    return _project_in(os.path.dirname(os.path.abspath(path)))
+def settings_of(path: str, flags: settings.Settings | None = None) -> FileSettings:
+    """By the `ll-lsp.toml` of a file, or for `-` of the current folder. Reports its faults once."""
+    whole = Path(os.path.abspath(path))
+    return _project_in(whole.parent).for_file(None if path == STANDARD_INPUT else whole, flags)
 
 
 @cache
-def _project_in(folder: str) -> Project:
-    project = find_project(Path(folder))
+def _project_in(folder: Path) -> Project:
+    project = find_project(folder)
     for problem in project.problems:
         _complain_once(problem)
     return project

@@ -7,13 +7,14 @@ import sys
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from ll_lsp.cli import files, options, terminal, timeline
+from ll_lsp.cli import options, terminal, timeline
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.model.logs.history import History
 from ll_lsp.passlog.investigation import Investigation
 from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.syntax import banners, names
+from ll_lsp.workspace import files
 
 _BLOCK = 1 << 18
 _DIFF = re.compile(

@@ -4,7 +4,7 @@ import argparse
 import re
 from typing import NamedTuple
 
-from ll_lsp.cli import files, options
+from ll_lsp.cli import options
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor, cursor_at
@@ -12,12 +12,13 @@ from ll_lsp.model.document import Document
 from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.syntax.buffer import Position
 from ll_lsp.syntax.statement import Span
+from ll_lsp.workspace import files
 
 _PLACE = re.compile(r"(.+?):([0-9]{1,18})(?::([0-9]{1,18}))?", re.DOTALL)
 _MAX_EXCERPT = 100
 
 
-class Place(NamedTuple):
+class FileLocation(NamedTuple):
     path: str
     line: int
     column: int | None
@@ -36,16 +37,16 @@ def add_arguments(
     options.add_llvm_version(parser)
 
 
-def _read(text: str) -> Place:
+def _read(text: str) -> FileLocation:
     match = _PLACE.fullmatch(text)
     if not match or 0 in [int(number) for number in match.groups()[1:] if number]:
         raise ValueError(f"expected FILE:LINE or FILE:LINE:COLUMN, counted from 1, not {text!r}")
-    return Place(match[1], int(match[2]), int(match[3]) if match[3] else None)
+    return FileLocation(match[1], int(match[2]), int(match[3]) if match[3] else None)
 
 
 def open_at(arguments: argparse.Namespace) -> Cursor:
     """Without a column, at the first character of the line that is not blank."""
-    place: Place = arguments.place
+    place: FileLocation = arguments.place
     pinned = options.pinned_release(place.path, arguments.llvm_version)
     text = files.read_text(place.path)
     if reason := why_not_text(text):
@@ -72,7 +73,7 @@ def excerpt(cursor: Cursor, path: str, span: Span) -> str:
     """`FILE:LINE:COLUMN: text`, which editors and terminals make a link of."""
     line, column = cursor.document.buffer.range(span).start
     text = markup.clipped(cursor.document.buffer.line(line).strip(), _MAX_EXCERPT)
-    return f"{Place(path, line + 1, column + 1)}: {text}"
+    return f"{FileLocation(path, line + 1, column + 1)}: {text}"
 
 
 def plain(cursor: Cursor, line: markup.Line) -> str:

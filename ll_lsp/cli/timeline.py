@@ -4,20 +4,20 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ll_lsp.cli import report, terminal, text_format
-from ll_lsp.cli.terminal import Paint, printable
 from ll_lsp.ide.passes.changes import diff_of
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.model.logs.history import Change, Step
-from ll_lsp.passlog.faults import Fault, Place
+from ll_lsp.passlog.faults import Fault, LogRange
 from ll_lsp.syntax.banners import Banner, When
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.names import as_unicode
 from ll_lsp.syntax.statement import Span
+from ll_lsp.workspace import display, report, text_format
+from ll_lsp.workspace.display import Paint, printable
 
 _MAX_NAMED = 3
 """A pass that changed more functions than this gets one line for all."""
-_DIFF_STYLES = {"+": terminal.GREEN, "-": terminal.RED, "@": terminal.CYAN}
+_DIFF_STYLES = {"+": display.GREEN, "-": display.RED, "@": display.CYAN}
 
 
 class Delta(NamedTuple):
@@ -106,17 +106,17 @@ def as_text(path: str, faults: Sequence[Fault], rows: Sequence[Row], paint: Pain
     for fault in faults:
         yield text_format.render(_entry(path, fault), paint)
     if not faults:
-        yield paint(terminal.GREEN, "No pass introduced a fault.") + "\n"
+        yield paint(display.GREEN, "No pass introduced a fault.") + "\n"
     shown = [row for row in rows if row.changed or (row.deltas and row.changed is None)]
     changing = sum(bool(row.changed) for row in rows)
-    yield paint(terminal.BOLD, f"{changing:,} of {len(rows):,} dumps show a change:")
+    yield paint(display.BOLD, f"{changing:,} of {len(rows):,} dumps show a change:")
     several = len({row.module for row in shown}) > 1
     digits, module = len(str(rows[-1].line)) if rows else 0, None
     for row in shown:
         if several and row.module != module:
             module = row.module
-            yield paint(terminal.BOLD, f"Module {module}")
-        yield f"  {paint(terminal.BLUE, f'{row.line:{digits}}')}  {printable(_summary(row))}"
+            yield paint(display.BOLD, f"Module {module}")
+        yield f"  {paint(display.BLUE, f'{row.line:{digits}}')}  {printable(_summary(row))}"
         for line in "".join(delta.diff or "" for delta in row.deltas).split("\n")[:-1]:
             style = _DIFF_STYLES.get(line[:1])
             yield paint(style, printable(line)) if style else printable(line)
@@ -152,6 +152,6 @@ def _entry(path: str, fault: Fault) -> report.Entry:
     return report.Entry(path, _place(fault.place), fault.severity, fault.code, message, notes)
 
 
-def _place(place: Place) -> report.Place:
+def _place(place: LogRange) -> report.SourceRange:
     line, excerpt = place.line + 1, report.excerpt(Span(Chunk(place.text), place.start, place.end))
-    return report.Place(line, place.start + 1, line, place.end + 1, excerpt)
+    return report.SourceRange(line, place.start + 1, line, place.end + 1, excerpt)

@@ -9,10 +9,10 @@ from ll_lsp.analysis.flow.answers import Trace
 from ll_lsp.analysis.flow.search import Holder
 from ll_lsp.cli import places
 from ll_lsp.cli.errors import CannotRun
-from ll_lsp.cli.terminal import printable
 from ll_lsp.ide import flow
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.syntax import ast
+from ll_lsp.workspace.display import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _value(cursor: Cursor, place: places.Place) -> Holder:
+def _value(cursor: Cursor, place: places.FileLocation) -> Holder:
     if value := flow.value_at(cursor):
         return value
     statement, instruction = cursor.statement, cursor.instruction

@@ -5,7 +5,7 @@ import re
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.history import Change
 from ll_lsp.passlog.examiner import MISMATCHES
-from ll_lsp.passlog.faults import Place, Remark
+from ll_lsp.passlog.faults import LogRange, Remark
 from ll_lsp.passlog.suspicion import head_of
 
 _MARKER = re.compile(r"\n  store i1 true, (?:ptr|i1\*) (?:poison|undef)")
@@ -63,5 +63,5 @@ def _is_empty(piece: Piece) -> bool:
     return _ONLY_UNREACHABLE.fullmatch(piece.text) is not None
 
 
-def _row_at(piece: Piece, offset: int) -> Place:
-    return Place.within(piece.text, piece.line, piece.text.count("\n", 0, offset), None)
+def _row_at(piece: Piece, offset: int) -> LogRange:
+    return LogRange.within(piece.text, piece.line, piece.text.count("\n", 0, offset), None)

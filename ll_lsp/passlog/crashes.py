@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ll_lsp.checking.finding import Severity
 from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
 from ll_lsp.model.logs.history import Run, Step
-from ll_lsp.passlog.faults import Fault, Origin, Place, Remark
+from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark
 from ll_lsp.rules.verify.pass_crash import PASS_CRASH
 from ll_lsp.syntax.banners import Banner, When
 
@@ -62,7 +62,7 @@ class CrashWatch:
         if self._report is None:
             return
         line, text = self._report
-        place = Place.within(text, line, 0, None)
+        place = LogRange.within(text, line, 0, None)
         name, function = self._pass(text)
         errors = [fault for fault in faults if fault.severity is Severity.ERROR]
         is_verifier = name in _VERIFIERS or _BROKEN.search(text) is not None
@@ -82,7 +82,7 @@ class CrashWatch:
         piece = self._run.latest.get(function or self._run.function or "")
         related = list(_values(text, piece)) if piece else []
         if piece and not related:
-            head = Place.within(piece.text, piece.line, 0, None)
+            head = LogRange.within(piece.text, piece.line, 0, None)
             related.append(Remark(head, f"the last dump of `{piece.version.name}`"))
         origin, passes = (Origin.PASS, (name,)) if name else (Origin.GAP, ())
         code, severity = PASS_CRASH.code, PASS_CRASH.severity
@@ -128,9 +128,11 @@ def _values(text: str, piece: Piece) -> Iterator[Remark]:
                 break
     for row, line in enumerate(lines):
         if name and line.startswith((f"{name} = ", f"{name[1:]}:")):
-            yield Remark(Place.within(piece.text, piece.line, row, None), f"`{name}` was deleted")
+            yield Remark(
+                LogRange.within(piece.text, piece.line, row, None), f"`{name}` was deleted"
+            )
     for row in users:
-        yield Remark(Place.within(piece.text, piece.line, row, None), "this still used it")
+        yield Remark(LogRange.within(piece.text, piece.line, row, None), "this still used it")
 
 
 def _pattern(printed: str) -> re.Pattern[str]:

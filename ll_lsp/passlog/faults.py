@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ll_lsp.checking.finding import Severity
 
 
-class Place(NamedTuple):
+class LogRange(NamedTuple):
     """A stretch of one line of the log. All count from 0."""
 
     line: int
@@ -17,15 +17,15 @@ class Place(NamedTuple):
     """The whole line."""
 
     @staticmethod
-    def within(text: str, first_line: int, row: int, columns: tuple[int, int] | None) -> "Place":
+    def within(text: str, first_line: int, row: int, columns: tuple[int, int] | None) -> "LogRange":
         """On one row of a text; without `columns`, all of the row but its indentation."""
         own = text.split("\n", row + 1)[row]
         start, end = columns or (len(own) - len(own.lstrip()), len(own))
-        return Place(first_line + row, min(start, len(own)), min(end, len(own)), own)
+        return LogRange(first_line + row, min(start, len(own)), min(end, len(own)), own)
 
 
 class Remark(NamedTuple):
-    place: Place
+    place: LogRange
     message: str
 
 
@@ -42,7 +42,7 @@ class Fault:
     code: str
     severity: Severity
     function: str | None
-    place: Place
+    place: LogRange
     message: str
     """It starts with who is to blame."""
     origin: Origin

@@ -6,7 +6,7 @@ from ll_lsp.checking.diagnostic import Diagnostic, Note
 from ll_lsp.model.logs.history import Step
 from ll_lsp.model.logs.log import Log
 from ll_lsp.passlog.crashes import CrashWatch
-from ll_lsp.passlog.faults import Fault, Place
+from ll_lsp.passlog.faults import Fault, LogRange
 from ll_lsp.passlog.tracker import Tracker
 from ll_lsp.syntax.buffer import Buffer, Position
 from ll_lsp.syntax.statement import Span
@@ -55,6 +55,6 @@ def _diagnostic(buffer: Buffer, fault: Fault) -> Diagnostic:
     return Diagnostic(fault.code, fault.severity, span, fault.message, related, None, None)
 
 
-def _span(buffer: Buffer, place: Place) -> Span:
+def _span(buffer: Buffer, place: LogRange) -> Span:
     chunk, start = buffer.locate(Position(place.line, place.start))
     return Span(chunk, start, buffer.locate(Position(place.line, place.end))[1])

@@ -6,7 +6,7 @@ from ll_lsp.model.logs.coverage import Coverage
 from ll_lsp.model.logs.dumps import Piece, loosely
 from ll_lsp.model.logs.history import Change
 from ll_lsp.passlog.examiner import VISIBLE_IN_LOOPS, Found, Key
-from ll_lsp.passlog.faults import Fault, Origin, Place, Remark
+from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark
 from ll_lsp.syntax.banners import Banner, When
 
 _MAX_NAMED = 4
@@ -91,12 +91,12 @@ class Suspicion:
         )
 
 
-def place_of(piece: Piece, found: Found) -> Place:
+def place_of(piece: Piece, found: Found) -> LogRange:
     """A header is checked with its attributes written out, so its columns may be off the line."""
-    place = Place.within(piece.text, piece.line, found.row, found.columns)
+    place = LogRange.within(piece.text, piece.line, found.row, found.columns)
     is_off = place.start == place.end or (found.row == 0 and "#" in place.text[: place.end])
-    return Place.within(piece.text, piece.line, found.row, None) if is_off else place
+    return LogRange.within(piece.text, piece.line, found.row, None) if is_off else place
 
 
-def head_of(piece: Piece) -> Place:
-    return Place.within(piece.text, piece.line, 0, None)
+def head_of(piece: Piece) -> LogRange:
+    return LogRange.within(piece.text, piece.line, 0, None)

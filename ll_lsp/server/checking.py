@@ -8,7 +8,6 @@ from contextlib import nullcontext
 from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order
-from ll_lsp.checking.registry import checks_for
 from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
@@ -102,7 +101,7 @@ async def _check_in_slices(
 ) -> list[Diagnostic]:
     document, slices = file.document, Slices()
     steps = []
-    for step in checker.check_in_steps(document, checks_for(None)):
+    for step in checker.check_in_steps(document, file.checks):
         steps.append(step)
         if slices.is_over():
             report(len(steps) / len(document.buffer.chunks))

@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from ll_lsp.analysis.interfaces import Interface
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.ide.file_index import Role, entries_in
-from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH, check_declarations
-from ll_lsp.server import configuration, linking, other_files, publishing
-from ll_lsp.server.index import Stamp
+from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
+from ll_lsp.server import linking, other_files, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
-from ll_lsp.workspace.ir_files import Links
+from ll_lsp.workspace.files import Stamp
+from ll_lsp.workspace.linking import Definitions
+from ll_lsp.workspace.links import Links
 from ll_lsp.workspace.settings import Settings
 
 _POLL_SECONDS = 1
@@ -33,7 +33,7 @@ class _Inputs(NamedTuple):
 
     stamp: Stamp
     settings: Settings
-    definitions: dict[str, list[tuple[str, Interface]]]
+    definitions: Definitions
 
 
 _Checked = dict[Path, tuple[_Inputs, list[publishing.Plain]]]
@@ -63,7 +63,7 @@ async def follow(server: Server) -> None:
             server.visited.total(),  # Opening a file withdraws its report, however briefly.
             linking.states_of(server, members),
             server.editor_settings,
-            {folder: configuration.project_at(server, path) for folder, path in folders.items()},
+            {folder: server.project_at(path) for folder, path in folders.items()},
         )
         if present != state:
             state = present
@@ -76,9 +76,7 @@ async def follow(server: Server) -> None:
 def _groups(server: Server) -> dict[Path, list[Path]]:
     """For each visited file that is in a group, the files of its groups."""
     known = server.index.files | other_files.open_files(server)
-    links = {
-        path: other_files.links_at(server, path) for path in server.visited.keys() & known.keys()
-    }
+    links = {path: server.settings_at(path).links for path in server.visited.keys() & known.keys()}
     members: dict[Links, list[Path]] = {
         each: each.among(known) for each in {*links.values()} if each
     }
@@ -119,9 +117,8 @@ def _defined_in(server: Server, path: Path) -> set[str]:
 
 async def _inputs(server: Server, path: Path, names: set[str]) -> _Inputs | None:
     """None for a file that is open or gone, or whose settings do not want the rule."""
-    project = configuration.project_at(server, path)
-    settings, is_excluded = configuration.settings_at(server, path, project)
-    links, indexed = other_files.links_at(server, path), server.index.files.get(path)
+    settings, is_excluded, links = server.settings_at(path)
+    indexed = server.index.files.get(path)
     is_wanted = not is_excluded and settings.selection.wants(DECLARATION_MISMATCH.code)
     if not (links and indexed and is_wanted) or path in other_files.open_files(server):
         return None
@@ -133,7 +130,7 @@ def _check(server: Server, path: Path, inputs: _Inputs) -> list[publishing.Plain
     file = other_files.file_at(server, path)
     file.configure(inputs.settings, False)
     document = file.document
-    found = list(check_declarations(document, lambda name: inputs.definitions.get(name, ())))
+    found = inputs.definitions.mismatches(document)
     selected = inputs.settings.selection.apply(document, in_order(document, [found]))
     return publishing.for_client(server, file, selected)
 

@@ -1,13 +1,11 @@
 """Gives each open file its settings: the editor's over those of its `ll-lsp.toml`."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from ll_lsp.server import checking, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
-from ll_lsp.workspace.project import Project, find_project
-from ll_lsp.workspace.settings import EDITOR_KEYS, Settings, parse
+from ll_lsp.workspace.settings import EDITOR_KEYS, parse
 
 SECTION = "ll-lsp"
 
@@ -31,27 +29,10 @@ def reconfigure_all(server: Server) -> None:
 
 def configure(server: Server, file: OpenFile) -> bool:
     """Whether the file's settings changed."""
-    project = project_at(server, file.path)
+    project = server.project_at(file.path)
     _show_new(server, project.folder, project.problems)
-    return file.configure(*settings_at(server, file.path, project))
-
-
-def project_at(server: Server, path: Path | None) -> Project:
-    """An untitled buffer has that of the workspace."""
-    folder = path.parent if path else server.folder_at(None)
-    return find_project(folder) if folder else Project()
-
-
-def settings_at(server: Server, path: Path | None, project: Project) -> tuple[Settings, bool]:
-    """A file's settings, and whether they exclude it."""
-    editor = server.editor_settings
-    if path is None:
-        is_excluded = False
-    elif editor.exclude is None:
-        is_excluded = project.excludes(path)
-    else:
-        is_excluded = editor.excludes(path, server.folder_at(path) or Path(path.anchor))
-    return editor.over(project.settings), is_excluded
+    settings, is_excluded, _ = server.settings_at(file.path)
+    return file.configure(settings, is_excluded)
 
 
 def _show_new(server: Server, source: object, problems: Iterable[str]) -> None:

@@ -2,14 +2,12 @@
 
 import asyncio
 import contextlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from ll_lsp.analysis.interfaces import Interface
 from ll_lsp.ide.file_index import Entry
-
-Stamp = tuple[int, int, int]
+from ll_lsp.workspace.files import Stamp
 
 
 @dataclass
@@ -33,20 +31,3 @@ class Index:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(patience):
                 await self.is_complete.wait()
-
-
-def stamp_of(path: Path) -> Stamp | None:
-    """Changes when the file does. None if it is gone."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def text_on_disk(path: Path) -> str:
-    """As an editor would show it; empty if it cannot be read."""
-    try:
-        return path.read_bytes().decode("utf-8-sig", "replace")
-    except OSError:
-        return ""

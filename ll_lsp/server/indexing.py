@@ -13,12 +13,18 @@ from pygls.uris import to_fs_path
 
 from ll_lsp.ide.file_index import Entry, Role, entries_in
 from ll_lsp.server import checking, closed_files, linking, publishing
-from ll_lsp.server.index import IndexedFile, Stamp, stamp_of, text_on_disk
+from ll_lsp.server.index import IndexedFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
 from ll_lsp.syntax.buffer import Buffer
-from ll_lsp.workspace.ir_files import ir_files_by_folder, skipped_links_notice
+from ll_lsp.workspace.files import (
+    Stamp,
+    ir_files_by_folder,
+    skipped_links_notice,
+    stamp_of,
+    text_on_disk,
+)
 
 _POLL_SECONDS = 1
 _IDLE_FACTOR = 50

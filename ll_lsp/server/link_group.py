@@ -11,10 +11,10 @@ from ll_lsp.ide.file_index import Entry, same_symbol
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
 from ll_lsp.server import configuration, indexing, other_files
-from ll_lsp.server.index import stamp_of
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
-from ll_lsp.workspace.ir_files import Links
+from ll_lsp.workspace.files import stamp_of
+from ll_lsp.workspace.links import Links
 
 _PATIENCE_SECONDS = 2
 
@@ -99,7 +99,7 @@ class LinkGroup(LinkedFiles):
 
     def _links_at(self, path: Path) -> Links | None:
         if path not in self._links:
-            self._links[path] = other_files.links_at(self._server, path)
+            self._links[path] = self._server.settings_at(path).links
         return self._links[path]
 
     def _members_of(self, links: Links) -> list[Path]:

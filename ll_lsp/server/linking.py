@@ -7,13 +7,14 @@ from ll_lsp.analysis.interfaces import Interface, interfaces
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.ide.file_index import Role
 from ll_lsp.model.document import Document
-from ll_lsp.rules.lint.declaration_mismatch import check_declarations, declared_names
-from ll_lsp.server.index import text_on_disk
+from ll_lsp.rules.lint.declaration_mismatch import declared_names
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.other_files import links_of, open_files, other_paths
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
-from ll_lsp.workspace.ir_files import Links
+from ll_lsp.workspace.files import text_on_disk
+from ll_lsp.workspace.linking import Definitions
+from ll_lsp.workspace.links import Links
 
 _PATIENCE_SECONDS = 2
 
@@ -28,18 +29,16 @@ async def declaration_mismatches(server: Server, file: OpenFile) -> list[Diagnos
         return []
     wanted = {name for module in file.document.modules for name in declared_names(module)}
     defined = await definitions_among(server, file.path, links, wanted, file.document.pinned)
-    return list(check_declarations(file.document, lambda name: defined.get(name, ())))
+    return defined.mismatches(file.document)
 
 
 async def definitions_among(
     server: Server, own: Path | None, links: Links, wanted: set[str], pinned: int | None
-) -> dict[str, list[tuple[str, Interface]]]:
-    """For each name, the files linked with this one that define it, and how."""
-    defined: dict[str, list[tuple[str, Interface]]] = {}
-    slices = Slices()
+) -> Definitions:
+    """Those of the `wanted` names in the files that are linked with this one."""
+    defined, slices = Definitions(), Slices()
     for path in sorted(links.among(p for p in server.index.files | open_files(server) if p != own)):
-        for name, interface in _interfaces(server, path, wanted, pinned).items():
-            defined.setdefault(name, []).append((links.label(path), interface))
+        defined.add(links.label(path), _interfaces(server, path, wanted, pinned))
         if slices.is_over():
             await slices.pause()
     return defined

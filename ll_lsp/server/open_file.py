@@ -8,8 +8,10 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.edit.changes import Change
 from ll_lsp.edit.printing import printed
+from ll_lsp.ide.actions import upgrade
 from ll_lsp.model.document import Document
 from ll_lsp.server import memory
 from ll_lsp.server.positions import Mapper, well_formed
@@ -58,6 +60,11 @@ class OpenFile:
     @property
     def is_large(self) -> bool:
         return self.document.buffer.line_count >= _LARGE
+
+    @property
+    def checks(self) -> Checks:
+        """Those of the selected rules, and those that tell whether to offer an upgrade."""
+        return checks_for(self.settings.selection.codes.union(upgrade.OUTDATED))
 
     def edit(self, change: types.TextDocumentContentChangeEvent) -> None:
         where = None

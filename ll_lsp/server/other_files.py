@@ -10,7 +10,6 @@ from pygls.uris import to_fs_path
 
 from ll_lsp.ide.file_index import Entry, Role, entries_in, same_symbol
 from ll_lsp.model.module import Module
-from ll_lsp.server.index import Stamp, stamp_of, text_on_disk
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
 from ll_lsp.server.server import Server
@@ -18,8 +17,8 @@ from ll_lsp.server.slices import Slices
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.name_search import may_mention
 from ll_lsp.syntax.statement import Statement
-from ll_lsp.workspace.ir_files import Links
-from ll_lsp.workspace.project import find_project
+from ll_lsp.workspace.files import Stamp, stamp_of, text_on_disk
+from ll_lsp.workspace.links import Links
 
 
 class Namesake(NamedTuple):
@@ -36,14 +35,7 @@ def open_files(server: Server) -> dict[Path, OpenFile]:
 
 
 def links_of(server: Server, file: OpenFile) -> Links | None:
-    return links_at(server, file.path) if file.path else None
-
-
-def links_at(server: Server, path: Path) -> Links | None:
-    if server.editor_settings.linked is not None:
-        return Links.of(path, server.editor_settings, server.folder_at(path))
-    project = find_project(path.parent)
-    return Links.of(path, project.settings, project.folder)
+    return server.settings_at(file.path).links
 
 
 def other_paths(server: Server, file: OpenFile, links: Links | None) -> list[Path]:

@@ -18,6 +18,7 @@ from ll_lsp.server import protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.syntax.buffer import Position
+from ll_lsp.workspace.project import FileSettings, Project, find_project
 from ll_lsp.workspace.settings import Settings
 
 T = TypeVar("T")
@@ -106,6 +107,14 @@ class Server(LanguageServer):
         folders = self.folders
         holding = [folder for folder in folders if path and path.is_relative_to(folder)]
         return max(holding, default=folders[0] if folders else None)
+
+    def project_at(self, path: Path | None) -> Project:
+        """An untitled buffer has that of the workspace."""
+        folder = path.parent if path else self.folder_at(None)
+        return find_project(folder) if folder else Project()
+
+    def settings_at(self, path: Path | None) -> FileSettings:
+        return self.project_at(path).for_file(path, self.editor_settings, self.folder_at(path))
 
     def warn(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))

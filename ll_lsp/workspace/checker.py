@@ -1,6 +1,6 @@
 """Checks a document as what it is: modules of IR, a pass log, or something unreadable."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
@@ -9,12 +9,20 @@ from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.checking.selection import Selection
 from ll_lsp.model.document import Document
 from ll_lsp.passlog.investigation import introduced_faults
+from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 
 
-def reported(document: Document, selection: Selection) -> list[Diagnostic]:
-    """What a user with these settings sees."""
-    return selection.apply(document, check(document, selection.checks))
+def reported(
+    document: Document,
+    selection: Selection,
+    linked: Callable[[Document], list[Diagnostic]] | None = None,
+) -> list[Diagnostic]:
+    """What a user with these settings sees. `linked` compares it with its link group."""
+    steps = list(check_in_steps(document, selection.checks))
+    if linked and selection.wants(DECLARATION_MISMATCH.code):
+        steps.append(linked(document))
+    return selection.apply(document, in_order(document, steps))
 
 
 def check(document: Document, checks: Checks | None = None) -> list[Diagnostic]:

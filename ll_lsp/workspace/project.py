@@ -5,9 +5,16 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp.workspace.links import Links
 from ll_lsp.workspace.settings import PROJECT_KEYS, Settings, parse
 
 FILE_NAME = "ll-lsp.toml"
+
+
+class FileSettings(NamedTuple):
+    settings: Settings
+    is_excluded: bool = False
+    links: Links | None = None
 
 
 class Project(NamedTuple):
@@ -16,8 +23,18 @@ class Project(NamedTuple):
     """Where the file is; None without one."""
     problems: tuple[str, ...] = ()
 
-    def excludes(self, path: Path) -> bool:
-        return self.folder is not None and self.settings.excludes(path, self.folder)
+    def for_file(
+        self, path: Path | None, stronger: Settings | None = None, base: Path | None = None
+    ) -> FileSettings:
+        """`stronger` has the flags or an editor's settings, whose patterns start at `base`."""
+        stronger = stronger or Settings()
+        settings = stronger.over(self.settings)
+        if path is None:
+            return FileSettings(settings)
+        excluding = self.folder if stronger.exclude is None else base or Path(path.anchor)
+        is_excluded = excluding is not None and settings.excludes(path, excluding)
+        links = Links.of(path, settings, self.folder if stronger.linked is None else base)
+        return FileSettings(settings, is_excluded, links)
 
 
 def find_project(folder: Path) -> Project:

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from ll_lsp.cli import files
+from ll_lsp.workspace import files
 from tests.cli.command import ll_lsp, write
 
 BROKEN = "; caf\udce9\x0c\r\ndefine i32 @f(i32\xa0%count) {\n\tret i32 %cuont ; 😀\r}"

@@ -6,11 +6,11 @@ import pytest
 
 from ll_lsp.checking.registry import checks_for
 from ll_lsp.cli import large_file
-from ll_lsp.cli.report import entry_of
 from ll_lsp.model.document import Document
 from ll_lsp.store import read_ahead
 from ll_lsp.syntax import chunks
 from ll_lsp.workspace import checker
+from ll_lsp.workspace.report import entry_of
 from tests.cli.command import ll_lsp, write
 from tests.compilers import clang
 

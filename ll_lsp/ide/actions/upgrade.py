@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.registry import checks_for
+from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.edit.changes import Change
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.actions import Action
@@ -17,26 +17,25 @@ from ll_lsp.workspace import checker
 KIND = "source.upgrade"
 
 _INTRINSIC = "outdated-intrinsic"
-_OUTDATED = ("typed-pointers", "outdated-attribute", _INTRINSIC)
+OUTDATED = ("typed-pointers", "outdated-attribute", _INTRINSIC)
 _MAX_ROUNDS = 20
 
 
-def actions(document: Document, where: Range) -> Iterator[Action]:
-    if any(map(_is_outdated, document.modules)):
+def actions(document: Document, where: Range, checks: Checks | None = None) -> Iterator[Action]:
+    """`checks` are those whose findings are cached already. They must cover `OUTDATED`."""
+    if any(_is_outdated(module, checks or checks_for(None)) for module in document.modules):
         yield Action(
             "Upgrade outdated syntax", KIND, lambda: upgraded(document.buffer.text, document.pinned)
         )
 
 
-def _is_outdated(module: Module) -> bool:
+def _is_outdated(module: Module, checks: Checks) -> bool:
     if module.pinned and module.pinned not in features.OPAQUE_POINTERS:
         return False
     if module.chunks_showing(lambda evidence: evidence.typed_pointers):
         return True
     return any(
-        found.code in _OUTDATED
-        for step in engine.check_chunks(module, checks_for(None))
-        for found in step
+        found.code in OUTDATED for step in engine.check_chunks(module, checks) for found in step
     )
 
 
@@ -44,8 +43,8 @@ def upgraded(text: str, pinned: int | None = None) -> str:
     """Works in rounds: with `ptr`, a module is judged by a newer release, which outdates more."""
     document = Document(text, pinned)
     for _ in range(_MAX_ROUNDS):
-        diagnostics = checker.check(document)
-        by_code = (_edits(diagnostics, code) for code in _OUTDATED)
+        diagnostics = checker.check(document, checks_for(frozenset(OUTDATED)))
+        by_code = (_edits(diagnostics, code) for code in OUTDATED)
         edits = next(filter(None, by_code), None)
         if edits is None:
             break

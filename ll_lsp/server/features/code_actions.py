@@ -199,8 +199,11 @@ def _provided(group: LinkGroup, where: Range, *, with_upgrade: bool) -> Iterator
         if provider is upgrade and not with_upgrade:
             continue  # It needs the whole check.
         try:
-            linked = [group] if provider is refactorings else []
-            yield from provider.actions(group.file.document, where, *linked)
+            further: dict[object, list[object]] = {
+                refactorings: [group],
+                upgrade: [group.file.checks],
+            }
+            yield from provider.actions(group.file.document, where, *further.get(provider, ()))
         except Exception:
             _log.exception("%s failed", provider.__name__)
 

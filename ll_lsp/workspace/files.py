@@ -10,9 +10,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ll_lsp.workspace.ir_files import ir_files_by_folder
-
 STANDARD_INPUT = "-"
+Stamp = tuple[int, int, int]
 
 
 def read_text(path: str) -> str:
@@ -25,9 +24,54 @@ def encoded(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def stamp_of(path: Path) -> Stamp | None:
+    """Changes when the file does. None if it is gone."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def text_on_disk(path: Path) -> str:
+    """As an editor would show it; empty if it cannot be read."""
+    try:
+        return path.read_bytes().decode("utf-8-sig", "replace")
+    except OSError:
+        return ""
+
+
+def ir_files_by_folder(
+    folder: str,
+    on_error: Callable[[OSError], None] | None = None,
+    on_skipped: Callable[[str], None] | None = None,
+) -> Iterator[list[str]]:
+    """The `.ll` files in a stable order. Hidden folders and links to folders are passed over.
+
+    So is a symbolic link to a file outside `folder`, which `on_skipped` is told of: whoever made
+    the folder must not choose which of the user's other files are shown or rewritten.
+    """
+    root = os.path.realpath(folder)
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (os.path.join(parent, name) for name in sorted(names) if name.endswith(".ll"))
+        inside = []
+        for path in filter(os.path.isfile, paths):
+            if not os.path.islink(path) or Path(os.path.realpath(path)).is_relative_to(root):
+                inside.append(path)
+            elif on_skipped:
+                on_skipped(path)
+        yield inside
+
+
+def skipped_links_notice(count: int) -> str:
+    links = "symbolic link that leads" if count == 1 else "symbolic links that lead"
+    return f"Skipped {count:,} {links} out of the folder."
+
+
 def ir_files_under(
     folder: str,
-    on_error: Callable[[OSError], None],
+    on_error: Callable[[OSError], None] | None = None,
     on_skipped: Callable[[str], None] | None = None,
 ) -> Iterator[str]:
     return itertools.chain.from_iterable(ir_files_by_folder(folder, on_error, on_skipped))

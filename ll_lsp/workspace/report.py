@@ -20,7 +20,7 @@ class Excerpt(NamedTuple):
     after: str = ""
 
 
-class Place(NamedTuple):
+class SourceRange(NamedTuple):
     """Counted from 1, in code points. The end is just past the last character."""
 
     line: int = 1
@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 
 class Note(NamedTuple):
-    place: Place
+    place: SourceRange
     message: str
 
 
@@ -42,7 +42,7 @@ class Offer(NamedTuple):
 
 class Entry(NamedTuple):
     path: str
-    place: Place
+    place: SourceRange
     severity: Severity
     code: str
     message: str
@@ -68,9 +68,11 @@ def entry_of(path: str, buffer: Buffer, diagnostic: Diagnostic, with_fixes: bool
     )
 
 
-def place_of(buffer: Buffer, span: Span) -> Place:
+def place_of(buffer: Buffer, span: Span) -> SourceRange:
     start, end = buffer.range(span)
-    return Place(start.line + 1, start.column + 1, end.line + 1, end.column + 1, excerpt(span))
+    return SourceRange(
+        start.line + 1, start.column + 1, end.line + 1, end.column + 1, excerpt(span)
+    )
 
 
 def excerpt(span: Span) -> Excerpt:
