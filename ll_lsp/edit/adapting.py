@@ -15,7 +15,6 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.types import VOID, FunctionType, PointerType, Type
 from ll_lsp.model.availability import normal_destination
 from ll_lsp.model.function import Block, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_casts import Through, stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast, names
@@ -40,17 +39,12 @@ class _Value(NamedTuple):
 
 
 def adapted(
-    module: Module,
-    call: Call,
-    wanted: Interface,
-    signature: FunctionType,
-    is_typed: bool,
-    taken: set[str],
+    call: Call, wanted: Interface, signature: FunctionType, is_typed: bool, taken: set[str]
 ) -> Adaptation:
     """`wanted` is in the module's own types. `taken` has the names added to the caller so far."""
     node = call.node
-    arguments = tuple(passed(module, a.type_ref.type, a.attributes) for a in node.arguments)
-    result = passed(module, node.signature.result, node.result_attributes)
+    arguments = tuple(passed(call.module, a.type_ref.type, a.attributes) for a in node.arguments)
+    result = passed(call.module, node.signature.result, node.result_attributes)
     given = Interface(result, arguments, convention=convention_of(node))
     fixed = given._replace(parameters=arguments[: len(signature.parameters)])
     differs = node.signature is not signature or not all(
@@ -63,7 +57,7 @@ def adapted(
     if (changes or differs) and node.tail and node.tail.text == "musttail":
         raise Refusal("a `musttail` call must match its caller too")
     callee = stripped(node.callee, Through.WRAPPERS)
-    if module.typed_pointers and (differs or callee is not node.callee):
+    if call.module.typed_pointers and (differs or callee is not node.callee):
         if not isinstance(callee, ast.GlobalRef):
             raise Refusal("the callee is a value with a type of its own")
         changes.append(Edit(call.span(node.callee), call.text(callee)))
@@ -71,7 +65,7 @@ def adapted(
         return Adaptation(changes, [], [])
     if any(v.attributes.keys() & _NEED_MORE_THAN_A_VALUE for v in (*given.passed, *wanted.passed)):
         raise Refusal("an argument must be made in a special way")
-    rewrite = _Rewrite(module, call, is_typed, taken)
+    rewrite = _Rewrite(call, is_typed, taken)
     changes += rewrite.changes(given, wanted, signature)
     return Adaptation(changes, rewrite.at_block_starts, rewrite.fillers)
 
@@ -79,8 +73,8 @@ def adapted(
 class _Rewrite:
     """Collects the instructions that go around one call."""
 
-    def __init__(self, module: Module, call: Call, is_typed: bool, taken: set[str]) -> None:
-        self._module, self._call, self._function = module, call, call.block.function
+    def __init__(self, call: Call, is_typed: bool, taken: set[str]) -> None:
+        self._module, self._call, self._function = call.module, call, call.function
         self._is_typed, self._taken = is_typed, taken
         self._allocas: list[str] = []
         self._lines: list[str] = []

@@ -41,7 +41,7 @@ def _bits(type_: Type) -> int:
 
 
 def converted_operands(
-    user: Instruction[ast.Node], value: ast.Value, source: Type, target: Type, signed: bool = False
+    user: Instruction, value: ast.Value, source: Type, target: Type, signed: bool = False
 ) -> Iterator[tuple[str, str, Edit]]:
     """For each way to cast an operand: the opcode, the new operand and the edit to define it."""
     place = _insertion_point(user, value)
@@ -50,13 +50,13 @@ def converted_operands(
     written = user.text(value)
     base = user[value] if isinstance(value, ast.LocalRef | ast.GlobalRef) else "%"
     for opcode in casts_between(source, target, signed):
-        name = fresh_name(user.block.function, base, opcode)
+        name = fresh_name(user.function, base, opcode)
         line = f"{name} = {opcode} {source} {written} to {target}"
         yield opcode, name, edits.insert_before(place, line)
 
 
-def _insertion_point(user: Instruction[ast.Node], value: ast.Value) -> Instruction[ast.Node] | None:
-    node, function = user.node, user.block.function
+def _insertion_point(user: Instruction, value: ast.Value) -> Instruction | None:
+    node, function = user.node, user.function
     if isinstance(node, ast.Phi):
         entry = next((entry for entry in node.entries if entry.value is value), None)
         source = function.block(user, entry.block) if entry else None

@@ -44,8 +44,8 @@ class Move(NamedTuple):
     """Moves an instruction above a statement. `naming.moved` gives it a name if it needs one."""
 
     function: Function
-    instruction: Instruction[ast.Node]
-    before: Instruction[ast.Node]
+    instruction: Instruction
+    before: Instruction
 
 
 class Renaming(NamedTuple):
@@ -75,5 +75,5 @@ FunctionChange = Removal | Move | Renaming | Rebinding | Renumbering
 Change = Edit | FunctionChange
 
 
-def removal(instruction: Instruction[ast.Node], stand_in: str | None = None) -> Removal:
-    return Removal(instruction.block.function, instruction, stand_in)
+def removal(instruction: Instruction, stand_in: str | None = None) -> Removal:
+    return Removal(instruction.function, instruction, stand_in)

@@ -78,7 +78,7 @@ def removal(
     for block in dict.fromkeys(target for source in gone for target in source.successors):
         if block not in gone:
             changes += edges.forgotten(
-                module, block, sources.intersection(b.name for b in block.predecessors)
+                block, sources.intersection(b.name for b in block.predecessors)
             )
     return [*changes, *map(edits.remove_statement, orders)]
 

@@ -7,7 +7,6 @@ from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Change, Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.remembering import remembered_on
 from ll_lsp.syntax.statement import Span
@@ -42,7 +41,7 @@ def claiming(function: Function, name: str) -> list[Block]:
 
 
 def added(
-    module: Module, source: Block, target: Block, count: int = 1, replacing: str | None = None
+    source: Block, target: Block, count: int = 1, replacing: str | None = None
 ) -> list[Change]:
     """What `target` needs when `source` gains edges to it, perhaps in place of a missing block."""
     wanted, changes = target.predecessors.count(source) + count, list[Change]()
@@ -51,11 +50,13 @@ def added(
         old = phis.entries_from(phi, replacing) if replacing else []
         usable = own or [entry for entry in old if phis.can_come_from(phi, entry.value, source)]
         value = (
-            phi.text(usable[0].value) if usable else edits.filler(module, phi.node.type_ref.type)
+            phi.text(usable[0].value)
+            if usable
+            else edits.filler(source.module, phi.node.type_ref.type)
         )
         new = [(value, source)] * (wanted - len(own)) if value else []
         if replacing and is_last_branch(source, replacing) and old:
-            changes += phis.replace_entries(module, phi, old, new)
+            changes += phis.replace_entries(phi, old, new)
         elif new:
             changes.append(phis.add_entries(phi, new))
     listings = _listings(source.function)
@@ -70,12 +71,12 @@ def is_last_branch(source: Block, name: str) -> bool:
     return all(user.block is source or user is not user.block.terminator for user in users)
 
 
-def forgotten(module: Module, target: Block, sources: set[str]) -> list[Change]:
+def forgotten(target: Block, sources: set[str]) -> list[Change]:
     """What `target` needs when some blocks are its predecessors no more."""
     changes: list[Change] = []
     for phi in target.phis:
         if stale := [entry for name in sources for entry in phis.entries_from(phi, name)]:
-            changes += phis.remove_entries(module, phi, stale)
+            changes += phis.remove_entries(phi, stale)
     return [*changes, *relisted(target, sources, [])]
 
 
@@ -101,23 +102,21 @@ def relisted(block: Block, gone: set[str], new: list[str]) -> Iterator[Edit]:
 
 def labels_for(jump: Jump, name: str) -> list[ast.Value]:
     """The operands by which a terminator goes to a name."""
-    uses = jump.block.function.uses.get(name, ())
+    uses = jump.function.uses.get(name, ())
     return [use.value for use in uses if use.user is jump and use.value.type is Block.type]
 
 
-def retargeted(module: Module, jump: Jump, name: str, target: Block) -> list[Change]:
+def retargeted(jump: Jump, name: str, target: Block) -> list[Change]:
     """Sends all of a terminator's edges to a missing block to `target`."""
     labels = labels_for(jump, name)
     changes: list[Change] = [Edit(jump.span(label), target.name) for label in labels]
     # In a loop of one block, the missing name is the target's own.
     replacing = None if is_renamed_to(target, target) else name
-    changes += added(module, jump.block, target, len(labels), replacing)
-    return changes + _in_other_successors(module, jump, name, target)
+    changes += added(jump.block, target, len(labels), replacing)
+    return changes + _in_other_successors(jump, name, target)
 
 
-def _in_other_successors(
-    module: Module, jump: Jump, name: str, kept: Block | None = None
-) -> list[Change]:
+def _in_other_successors(jump: Jump, name: str, kept: Block | None = None) -> list[Change]:
     """With its last edge, a missing block also leaves the blocks that it led to.
 
     If the block that is `kept` in its place leads to one of them, it takes over those entries.
@@ -125,11 +124,11 @@ def _in_other_successors(
     if not is_last_branch(jump.block, name):
         return []
     changes: list[Change] = []
-    for block in claiming(jump.block.function, name):
+    for block in claiming(jump.function, name):
         if kept and is_renamed_to(block, kept):
             changes += _renamed_in(block, name, kept.name)
         elif block is not kept:
-            changes += forgotten(module, block, {name})
+            changes += forgotten(block, {name})
     return changes
 
 
@@ -145,10 +144,10 @@ def _renamed_in(block: Block, old: str, new: str) -> list[Edit]:
     return [Edit(span, new) for span in spans]
 
 
-def dropped(module: Module, jump: Jump, name: str) -> list[Change] | None:
+def dropped(jump: Jump, name: str) -> list[Change] | None:
     """Takes out a terminator's edges to a missing block. None if it cannot do without them."""
     changes = without_labels(jump, labels_for(jump, name))
-    return None if changes is None else [*changes, *_in_other_successors(module, jump, name)]
+    return None if changes is None else [*changes, *_in_other_successors(jump, name)]
 
 
 def without_labels(jump: Jump, labels: list[ast.Value]) -> list[Edit] | None:

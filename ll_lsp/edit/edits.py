@@ -15,7 +15,7 @@ def later(compute: Callable[[], Iterable[Change]]) -> Iterator[Change]:
     yield from compute()
 
 
-def indentation(statement: Statement[ast.Node]) -> str | None:
+def indentation(statement: Statement) -> str | None:
     """The white space before a statement; None if something else is there too."""
     return _indentation(statement.span())
 
@@ -25,19 +25,19 @@ def _indentation(span: Span) -> str | None:
     return None if before.strip() else before
 
 
-def above(statement: Statement[ast.Node]) -> Span:
+def above(statement: Statement) -> Span:
     """Where a line without indentation, such as a label, goes in before a statement."""
     start = statement.span().start - len(indentation(statement) or "")
     return Span(statement, start, start)
 
 
-def insert_before(statement: Statement[ast.Node], *lines: str) -> Edit:
+def insert_before(statement: Statement, *lines: str) -> Edit:
     indent = indentation(statement)
     separator = " " if indent is None else "\n" + indent
     return Edit(statement.span().before, "".join(line + separator for line in lines))
 
 
-def insert_after(statement: Statement[ast.Node], *lines: str) -> Edit:
+def insert_after(statement: Statement, *lines: str) -> Edit:
     """Below the statement and its comment."""
     span, indent = statement.span(), indentation(statement)
     if not _ends_line(span):
@@ -59,12 +59,12 @@ def append_entity(module: Module, text: str) -> Edit:
     return Edit(Span(chunk, end, end), f"\n\n{text}")
 
 
-def remove_statement(statement: Statement[ast.Node]) -> Edit:
+def remove_statement(statement: Statement) -> Edit:
     """For one that defines no value or block. Those need a `Removal`."""
     return remove_text(statement.span())
 
 
-def removal_of(statement: Statement[ast.Node]) -> Change:
+def removal_of(statement: Statement) -> Change:
     """For a statement of any kind but a label."""
     return removal(statement) if isinstance(statement, Instruction) else remove_statement(statement)
 
@@ -98,7 +98,7 @@ def remove_word(span: Span) -> Edit:
 
 
 def remove_items(
-    statement: Statement[ast.Node], items: Sequence[ast.Node], doomed: Iterable[ast.Node]
+    statement: Statement, items: Sequence[ast.Node], doomed: Iterable[ast.Node]
 ) -> list[Edit]:
     """Removes some of a list's items, each with one of the commas between them."""
     going = sorted(items.index(item) for item in set(doomed) if item in items)
@@ -110,7 +110,7 @@ def remove_items(
     return [Edit(span, _comments_in(span, statement)) for span in map(statement.span, gaps)]
 
 
-def _comments_in(span: Span, statement: Statement[ast.Node]) -> str:
+def _comments_in(span: Span, statement: Statement) -> str:
     kept = comments.comments_in(span)
     return "".join(f" {each.text}\n{indentation(statement) or ''}    " for each in kept)
 

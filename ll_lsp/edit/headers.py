@@ -27,9 +27,7 @@ def set_convention(
 
 
 def relisted(
-    statement: Statement[ast.Node],
-    old: ast.ParameterList | ast.ArgumentList,
-    new: Sequence[int | str],
+    statement: Statement, old: ast.ParameterList | ast.ArgumentList, new: Sequence[int | str]
 ) -> Iterator[Edit]:
     """Gives a list new items: each is a text, or the index of an old item that stays as it is."""
     start, previous = old.start + 1, -1
@@ -56,7 +54,7 @@ def abi_words(value: Passed) -> list[str]:
 
 
 def other_words(
-    statement: Statement[ast.Node], written: ast.Attributes, new: Passed, has_same_result: bool
+    statement: Statement, written: ast.Attributes, new: Passed, has_same_result: bool
 ) -> list[str]:
     """The attributes that can stay on a value whose ABI attributes become those of `new`."""
     going = {*ABI_ATTRIBUTES, *["align"] * bool(new.align), *["returned"] * (not has_same_result)}

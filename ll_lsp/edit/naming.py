@@ -2,7 +2,7 @@
 
 from ll_lsp.edit.changes import Change, Move, Renaming
 from ll_lsp.model.function import Function, Instruction
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import names
 
 
 def fresh_name(function: Function, base: str, suffix: str, taken: set[str] | None = None) -> str:
@@ -23,11 +23,9 @@ def is_in_use(function: Function, name: str) -> bool:
     return name in function.locals or name in function.uses or name in function.names_in_broken
 
 
-def moved(
-    instruction: Instruction[ast.Node], before: Instruction[ast.Node], prefix: str
-) -> list[Change]:
+def moved(instruction: Instruction, before: Instruction, prefix: str) -> list[Change]:
     """A numbered value gets a name that starts with `prefix` if it might be out of sequence."""
-    function, name = instruction.block.function, instruction.name or ""
+    function, name = instruction.function, instruction.name or ""
     changes: list[Change] = [Move(function, instruction, before)]
     passed = map(function.statements.__getitem__, range(before.index, instruction.index))
     if names.is_numbered(name) and (

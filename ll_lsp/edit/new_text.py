@@ -63,7 +63,7 @@ def respelled(edits: list[Edit], numberings: list[Numbering]) -> list[Edit]:
     return [edit._replace(text=text) for edit, text in zip(edits, texts, strict=True)]
 
 
-def _local_names(statement: Statement[ast.Node]) -> Iterator[ast.Slot]:
+def _local_names(statement: Statement) -> Iterator[ast.Slot]:
     yield from statement.form.local_uses
     if isinstance(statement.node, ast.Broken):
         yield from (cast(ast.Slot, t) for t in statement.form.tokens if t.type == "LOCAL")

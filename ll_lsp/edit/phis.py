@@ -7,7 +7,6 @@ from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.model.availability import reaches_edge
 from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.remembering import remembered_on
 from ll_lsp.syntax.statement import Form, per_form
@@ -15,7 +14,7 @@ from ll_lsp.syntax.statement import Form, per_form
 _MAX_NEW_PHIS = 50
 
 
-def entry_with(phi: Instruction[ast.Node], operand: ast.Node | None) -> ast.PhiEntry | None:
+def entry_with(phi: Instruction, operand: ast.Node | None) -> ast.PhiEntry | None:
     """The entry whose value or block an operand is."""
     return _entries_by_operand(phi.form).get(operand)
 
@@ -32,7 +31,7 @@ def entries_from(phi: Instruction[ast.Phi], name: str) -> list[ast.PhiEntry]:
 
 def _survey(phi: Instruction[ast.Phi]) -> dict[str, list[ast.PhiEntry]]:
     """One pass serves all the fixes of a phi with many entries."""
-    surveys = _surveys(phi.block.function)
+    surveys = _surveys(phi.function)
     if phi not in surveys:
         by_block = surveys[phi] = {}
         for entry in phi.node.entries:
@@ -47,7 +46,7 @@ _unlisted = remembered_on(Function, lambda _: dict[object, list[Block]]())
 
 def unlisted_predecessors(phi: Instruction[ast.Phi]) -> list[Block]:
     """Once for each edge that has no entry."""
-    known = _unlisted(phi.block.function)
+    known = _unlisted(phi.function)
     if phi not in known:
         edges = Counter(phi.block.predecessors).items()
         known[phi] = [
@@ -57,7 +56,7 @@ def unlisted_predecessors(phi: Instruction[ast.Phi]) -> list[Block]:
 
 
 def can_come_from(phi: Instruction[ast.Phi], value: ast.Value, source: Block) -> bool:
-    definition = phi.block.function.definition(phi, value)
+    definition = phi.function.definition(phi, value)
     return not isinstance(definition, Instruction) or reaches_edge(definition, source, phi.block)
 
 
@@ -76,29 +75,25 @@ def _spelled(entries: list[tuple[str, Block]]) -> str:
     return ", ".join(f"[ {value}, {block.name} ]" for value, block in entries)
 
 
-def remove_entries(
-    module: Module, phi: Instruction[ast.Phi], doomed: list[ast.PhiEntry]
-) -> list[Change]:
+def remove_entries(phi: Instruction[ast.Phi], doomed: list[ast.PhiEntry]) -> list[Change]:
     """A phi that would have none left goes, and its uses become `poison`."""
     if len(doomed) < len(phi.node.entries):
         return [*edits.remove_items(phi, phi.node.entries, doomed)]
-    return [removal(phi, edits.filler(module, phi.node.type_ref.type) or "undef")]
+    return [removal(phi, edits.filler(phi.module, phi.node.type_ref.type) or "undef")]
 
 
 def replace_entries(
-    module: Module, phi: Instruction[ast.Phi], old: list[ast.PhiEntry], new: list[tuple[str, Block]]
+    phi: Instruction[ast.Phi], old: list[ast.PhiEntry], new: list[tuple[str, Block]]
 ) -> list[Change]:
     if not new:
-        return remove_entries(module, phi, old)
+        return remove_entries(phi, old)
     return [
         Edit(phi.span(old[0]), _spelled(new)),
         *edits.remove_items(phi, phi.node.entries, old[1:]),
     ]
 
 
-def carry(
-    definition: Instruction[ast.Node], goal: Block, filler: str
-) -> tuple[str, list[Edit]] | None:
+def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[Edit]] | None:
     """The name and the phis that bring a value to the start of `goal`; `filler` on other paths."""
     incoming = _incoming(definition, goal, filler)
     if incoming is None:
@@ -124,7 +119,7 @@ def carry(
 
 
 def _incoming(
-    definition: Instruction[ast.Node], goal: Block, filler: str
+    definition: Instruction, goal: Block, filler: str
 ) -> dict[Block, list[str | Block]] | None:
     """For each block on the way, what each edge brings: a value, or what a block starts with."""
     downstream = {definition.block}

@@ -10,7 +10,7 @@ from ll_lsp.edit.numbering import Numbering
 from ll_lsp.model.document import Document
 from ll_lsp.model.function import Block, Instruction
 from ll_lsp.model.module import Module
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import names
 from ll_lsp.syntax.buffer import LINE_END
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Span, Statement
@@ -19,7 +19,7 @@ from ll_lsp.syntax.statement import Span, Statement
 def printed(document: Document, changes: Iterable[Change]) -> list[Edit]:
     """Edits that do not overlap, in the order of the text."""
     changes = list(changes)
-    by_function: dict[Statement[ast.Node], list[FunctionChange]] = {}
+    by_function: dict[Statement, list[FunctionChange]] = {}
     for change in changes:
         if not isinstance(change, Edit):
             by_function.setdefault(change.function.header, []).append(change)
@@ -39,19 +39,19 @@ def printed(document: Document, changes: Iterable[Change]) -> list[Edit]:
     moves: list[Edit] = []  # They go first: what else is inserted there may use them.
     for move in (change for change in changes if isinstance(change, Move)):
         module = document.module_of(move.instruction.chunk)
-        moves += _moved(module, move, numberings[module]) if module else ()
+        moves += _moved(move, numberings[module]) if module else ()
     for module, all_own in numberings.items():
-        found += (e for each in all_own if module for e in respelling.in_function(module, each))
+        found += (e for each in all_own if module for e in respelling.in_function(each))
     first_line = document.buffer.first_line
     return sorted(disjoint(moves + found), key=lambda edit: first_line(edit.span.chunk))
 
 
-def _moved(module: Module, move: Move, numberings: list[Numbering]) -> list[Edit]:
+def _moved(move: Move, numberings: list[Numbering]) -> list[Edit]:
     instruction, inner = move.instruction, list[Edit]()
     for numbering in numberings:
         inner += respelling.in_addresses(numbering, instruction)
         if numbering.function.header is move.function.header:
-            inner += respelling.in_statement(module, numbering, instruction)
+            inner += respelling.in_statement(numbering, instruction)
     text = edited(instruction.span(), inner)
     return [edits.remove_statement(instruction), edits.insert_before(move.before, text)]
 

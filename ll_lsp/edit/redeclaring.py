@@ -49,9 +49,9 @@ def redeclared(module: Module, header: Header, definition: Interface) -> Redecla
     fillers: list[str] = []
     taken: dict[str, set[str]] = {}
     for call in calls_to(module, header):
-        names = taken.setdefault(call.block.function.name, set())
+        names = taken.setdefault(call.function.name, set())
         try:
-            found = adapted(module, call, wanted, signature, foreign.is_typed, names)
+            found = adapted(call, wanted, signature, foreign.is_typed, names)
         except Refusal:
             left += 1
             continue

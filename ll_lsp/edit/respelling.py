@@ -9,23 +9,22 @@ from ll_lsp.model import bindings
 from ll_lsp.model.bodies import addressed_blocks, statements_in
 from ll_lsp.model.function import Argument, Block, Instruction, Local
 from ll_lsp.model.mentions import mentions_in
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Span, Statement
 
 
-def in_function(module: Module, numbering: Numbering) -> Iterator[Edit]:
+def in_function(numbering: Numbering) -> Iterator[Edit]:
     """Some of these lie in text that is being removed or replaced, and must then be dropped."""
     function = numbering.function
     heads: list[Local] = [*function.arguments, *function.blocks]
     for local in heads:
         yield from _in_definition(numbering, local)
     if function.node is None:
-        yield from _in_broken(module, numbering, function.header)
+        yield from _in_broken(numbering, function.header)
     for statement in function.statements:
-        yield from in_statement(module, numbering, statement)
-    for chunk in addressed_blocks(module).get(function.name, ()):
-        for other in statements_in(module, chunk):
+        yield from in_statement(numbering, statement)
+    for chunk in addressed_blocks(numbering.function.module).get(function.name, ()):
+        for other in statements_in(numbering.function.module, chunk):
             yield from in_addresses(numbering, other)
     for comment in comments.comments_in(function.span):
         for written, span in comments.blocks_named_in(comment):
@@ -39,13 +38,11 @@ def in_comment(numbering: Numbering, written: str, span: Span) -> Iterator[Edit]
         yield Edit(span, new[1:])
 
 
-def in_statement(
-    module: Module, numbering: Numbering, statement: Instruction[ast.Node]
-) -> Iterator[Edit]:
+def in_statement(numbering: Numbering, statement: Instruction) -> Iterator[Edit]:
     if statement.name:
         yield from _in_definition(numbering, statement)
     if isinstance(statement.node, ast.Broken):
-        yield from _in_broken(module, numbering, statement)
+        yield from _in_broken(numbering, statement)
     for ref in statement.form.local_uses:
         written = statement[ref]
         spelling = numbering.of_label if ref.type is Block.type else numbering.of_use
@@ -70,17 +67,15 @@ def _in_definition(numbering: Numbering, local: Local) -> Iterator[Edit]:
             yield Edit(edits.above(local.first_statement), f"{name[1:]}:\n")
 
 
-def _in_broken(
-    module: Module, numbering: Numbering, statement: Statement[ast.Node]
-) -> Iterator[Edit]:
-    for mention in mentions_in(module, statement, numbering.function):
+def _in_broken(numbering: Numbering, statement: Statement) -> Iterator[Edit]:
+    for mention in mentions_in(numbering.function.module, statement, numbering.function):
         written, scope = mention.symbol
         is_use = not mention.defines or statement is numbering.function.header
         if scope and is_use and (new := numbering.of_name(written)) != written:
             yield Edit(mention.span, new)
 
 
-def in_addresses(numbering: Numbering, statement: Statement[ast.Node]) -> Iterator[Edit]:
+def in_addresses(numbering: Numbering, statement: Statement) -> Iterator[Edit]:
     function = numbering.function
     for address in statement.form.all(ast.BlockAddress) if function.name in statement.slots else ():
         written = statement[address.block]
@@ -90,7 +85,7 @@ def in_addresses(numbering: Numbering, statement: Statement[ast.Node]) -> Iterat
                 yield Edit(statement.span(address.block), new)
 
 
-def in_declaration(header: Statement[ast.Node], old: str, new: str | None) -> Iterator[Edit]:
+def in_declaration(header: Statement, old: str, new: str | None) -> Iterator[Edit]:
     """Renames a parameter that has no body to be used in, or closes the gap that it leaves."""
     new_name = replacing(old, new or old)
     for parameter in header.form.all(ast.Parameter):

@@ -17,16 +17,13 @@ _PURE = (
 
 
 def in_scope(
-    user: Instruction[ast.Node],
-    operand: ast.Node | None,
-    type_: Type | None,
-    named: Iterable[str] = (),
+    user: Instruction, operand: ast.Node | None, type_: Type | None, named: Iterable[str] = ()
 ) -> list[Value]:
     """The values of a type (None for any) that could stand as an operand, nearest first.
 
     Of the distant ones, it has only the arguments and those that are `named`.
     """
-    function = user.block.function
+    function = user.function
     block, index = user.block, user.index
     if isinstance(user.node, ast.Phi):
         entry = phis.entry_with(user, operand)

@@ -125,7 +125,7 @@ def _local(document: Document, module: Module, symbol: Symbol, new: str) -> list
             )
     if function:
         renamings = [Renaming(function, each, new) for each in own]
-        return renamed(document, module, renamings or [Rebinding(function, old, new)])
+        return renamed(document, renamings or [Rebinding(function, old, new)])
     if isinstance(header.node, ast.Broken):
         return [Edit(mention.span, new) for mention in occurrences(module, symbol)]
     return list(in_declaration(header, old, new))

@@ -71,4 +71,4 @@ def rewrites(text, generator, release=None, functions=4):
             assert len(text) > 200_000
     if defined := list(all_functions(module)):
         function = generator.choice(defined)
-        yield f"Extract {function.name}", extracted(module, function)
+        yield f"Extract {function.name}", extracted(function)

@@ -127,7 +127,7 @@ def test_extraction_keeps_the_function_whose_frame_is_recovered():
           ret void
         }
     """)
-    assert llvm_as(extracted(at.module, at.function)) == (True, "")
+    assert llvm_as(extracted(at.function)) == (True, "")
 
 
 @pytest.mark.parametrize("release", [14, 22])
@@ -160,7 +160,7 @@ def test_extraction_takes_comments_along():
         } ; end
         ; Below.
     """)
-    assert extracted(at.module, at.function) == source("""
+    assert extracted(at.function) == source("""
         source_filename = "a.c"
 
         ; Counts calls.
@@ -196,7 +196,7 @@ def test_extracts_what_a_function_needs():
         }
         attributes #0 = { cold }
     """)
-    assert extracted(at.module, at.function) == source("""
+    assert extracted(at.function) == source("""
         %used = type { i32 }
 
         @0 = global %used zeroinitializer

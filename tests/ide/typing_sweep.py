@@ -58,4 +58,4 @@ def _ask(cursor, place, generator):
             edits = generator.choice(offered).edits()
             applied(document, () if isinstance(edits, str) else edits)
     if cursor.function:
-        assert extracted(cursor.module, cursor.function)
+        assert extracted(cursor.function)

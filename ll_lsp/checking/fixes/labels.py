@@ -12,7 +12,6 @@ from ll_lsp.llvm.types import LABEL
 from ll_lsp.model.bodies import addressed_names
 from ll_lsp.model.funclets import PADS, unwind_target
 from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
 
@@ -20,7 +19,7 @@ _MAX_OFFERED = 3
 _MAX_SEARCHED = 20
 
 
-def in_phi(module: Module, phi: Instruction[ast.Phi], label: ast.Value) -> Iterator[Fix]:
+def in_phi(phi: Instruction[ast.Phi], label: ast.Value) -> Iterator[Fix]:
     entry = phis.entry_with(phi, label)
     if entry is None:
         return
@@ -28,22 +27,22 @@ def in_phi(module: Module, phi: Instruction[ast.Phi], label: ast.Value) -> Itera
         if phis.can_come_from(phi, entry.value, block):
             yield Fix(f"Change to `{block.name}`", [Edit(phi.span(label), block.name)])
     name = phi[label] if isinstance(label, ast.LocalRef) else ""
-    uses = phi.block.function.uses.get(name, ())
+    uses = phi.function.uses.get(name, ())
     jumps = (
         use for use in uses if use.user is use.user.block.terminator and use.value.type is LABEL
     )
-    removal = phis.remove_entries(module, phi, [entry])
+    removal = phis.remove_entries(phi, [entry])
     if branch := next(jumps, None):
         # The entry may be needed yet: that depends on what becomes of the branch.
-        yield from islice(in_terminator(module, cast(edges.Jump, branch.user), branch.value), 1)
-    elif name not in phi.block.function.locals:
+        yield from islice(in_terminator(cast(edges.Jump, branch.user), branch.value), 1)
+    elif name not in phi.function.locals:
         removal += edges.relisted(phi.block, {name}, [])
     yield Fix("Remove this entry", removal)
 
 
-def in_terminator(module: Module, jump: edges.Jump, label: ast.LocalRef) -> Iterator[Fix]:
+def in_terminator(jump: edges.Jump, label: ast.LocalRef) -> Iterator[Fix]:
     """A misspelling first; then what keeps the rest of the function within reach."""
-    name, function = jump[label], jump.block.function
+    name, function = jump[label], jump.function
     unwinds = label is unwind_target(jump.node) or isinstance(jump.node, ast.CatchSwitch)
 
     def fits(block: Block) -> bool:
@@ -75,11 +74,11 @@ def in_terminator(module: Module, jump: edges.Jump, label: ast.LocalRef) -> Iter
     ]
 
     def retargeting(block: Block) -> Fix:
-        return Fix(f"Change to `{block.name}`", edges.retargeted(module, jump, name, block))
+        return Fix(f"Change to `{block.name}`", edges.retargeted(jump, name, block))
 
     retargets = [*map(retargeting, likely)], [*map(retargeting, others)]
-    creating = [] if unwinds else list(creation(module, function, name))
-    dropping = list(_dropping(module, jump, name))
+    creating = [] if unwinds else list(creation(function, name))
+    dropping = list(_dropping(jump, name))
     if isinstance(jump.node, ast.IndirectBr) and not misspelt:
         # A `blockaddress` needs the block itself, wherever the branch goes.
         yield from (*creating, *retargets[0], *retargets[1], *dropping)
@@ -90,12 +89,12 @@ def in_terminator(module: Module, jump: edges.Jump, label: ast.LocalRef) -> Iter
         yield from (*retargets[0], *retargets[1], *creating, *dropping)
 
 
-def _dropping(module: Module, jump: edges.Jump, name: str) -> Iterator[Fix]:
-    if changes := edges.dropped(module, jump, name):
+def _dropping(jump: edges.Jump, name: str) -> Iterator[Fix]:
+    if changes := edges.dropped(jump, name):
         yield Fix(edges.title_without(jump, edges.labels_for(jump, name)), changes)
 
 
-def creation(module: Module, function: Function, name: str) -> Iterator[Fix]:
+def creation(function: Function, name: str) -> Iterator[Fix]:
     """It goes last. A number would be out of sequence there, so it gets a name."""
     if function.end is None or name in function.locals:
         return
@@ -104,7 +103,7 @@ def creation(module: Module, function: Function, name: str) -> Iterator[Fix]:
         old, name = name, fresh_name(function, name, "bb")
         title, changes = f"{title} as `{name}`", [Rebinding(function, old, name)]
         # LLVM 14 confuses the addresses of a function's blocks if only some have names.
-        addressed = addressed_names(module, function)
+        addressed = addressed_names(function.module, function)
         if old in addressed and (others := _named(function, addressed)):
             title += ", name the other blocks whose address is taken"
             changes += others

@@ -8,19 +8,18 @@ from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edits, values
 from ll_lsp.edit.changes import Edit, removal
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.model.value_types import callee_type
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 
 
-def stand_ins(module: Module, user: Instruction[ast.Node], operand: ast.Value) -> Iterator[Fix]:
+def stand_ins(user: Instruction, operand: ast.Value) -> Iterator[Fix]:
     """Best first."""
     place, node, type_ = user.span(operand), user.node, operand.type
     if isinstance(node, ast.Call) and operand is node.callee:
-        type_ = callee_type(module, node)
+        type_ = callee_type(user.module, node)
     written = user[operand] if isinstance(operand, ast.LocalRef) else None
-    alike = user.block.function.value_names.of(written) if written else []
+    alike = user.function.value_names.of(written) if written else []
     candidates = [value.name or "" for value in values.in_scope(user, operand, type_, alike)]
     similar = nearest(written, set(alike).intersection(candidates)) if written else []
     for name in similar:
@@ -31,13 +30,13 @@ def stand_ins(module: Module, user: Instruction[ast.Node], operand: ast.Value) -
         return
     for name in [name for name in candidates if name not in similar][:2]:
         yield Fix(f"Use `{name}` instead", [Edit(place, name)])
-    if filler := edits.filler(module, type_):
+    if filler := edits.filler(user.module, type_):
         yield Fix(f"Use `{filler}` instead", [Edit(place, filler)])
 
 
-def _is_dead(instruction: Instruction[ast.Node]) -> bool:
+def _is_dead(instruction: Instruction) -> bool:
     """Whether it has no use once its operand is gone."""
-    node, function = instruction.node, instruction.block.function
+    node, function = instruction.node, instruction.function
     if is_debug_statement(instruction) or is_marker(instruction):
         return instruction is not instruction.block.terminator
     plain_load = isinstance(node, ast.Load) and not node.flags

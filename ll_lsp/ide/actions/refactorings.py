@@ -80,7 +80,7 @@ def _on_numbers(cursor: Cursor, function: Function) -> Iterator[Action]:
     if not is_on_number and cursor.statement is not function.header:
         return
     if function.node and any(map(names.is_numbered, function.locals)):
-        naming = partial(local_names.with_all_named, cursor.document, module, function)
+        naming = partial(local_names.with_all_named, cursor.document, function)
         yield Action(f"Name the unnamed values of {function.name}", REWRITE, naming)
     if function.node and not local_names.is_in_sequence(function):
         renumbering = partial(local_names.renumbered, function)

@@ -34,7 +34,7 @@ def checks_by_function(module: Module, runs: Runs) -> dict[str | None, list[Chec
         owners[check.place] = latest.get(check.prefix)
     headless = functions.keys() - heads.values()
     for name, function in functions.items():
-        for stretch in _around(module, function):
+        for stretch in _around(function):
             near = list(checks_in(runs, [stretch]))
             first = [*takewhile(lambda c: c.place not in heads, near)] if name in headless else []
             for check in first + [check for check in near if owners[check.place] is None]:
@@ -55,9 +55,9 @@ def _headed(check: Check, functions: dict[str, Function]) -> str | None:
     return next(filter(functions.__contains__, meant), None)
 
 
-def _around(module: Module, function: Function) -> list[Span]:
+def _around(function: Function) -> list[Span]:
     """The comments directly above it; and itself, with those that are only directly below it."""
-    extent, chunks = function.span, module.chunks
+    extent, chunks = function.span, function.module.chunks
     chunk = extent.chunk
     # Comments just above a definition end the chunk before.
     top = chunk.line_start(extent.start)

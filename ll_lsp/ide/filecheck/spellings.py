@@ -29,11 +29,9 @@ _PRINTED_BARE = re.compile(r"[-\w.]+", re.ASCII)
 _PRINTED_ESCAPED = re.compile(rb'[^ !#-~]|"')
 
 
-def of_locals(
-    document: Document, module: Module, function: Function, new_name: NewName
-) -> Iterator[Edit]:
+def of_locals(document: Document, function: Function, new_name: NewName) -> Iterator[Edit]:
     """Renames locals in a function's check lines. Assembly names only blocks, in comments."""
-    for check in checks_by_function(module, runs_of(document)).get(function.name, ()):
+    for check in checks_by_function(function.module, runs_of(document)).get(function.name, ()):
         chunk = check.pattern.chunk
         label = _LABEL.match(chunk.text, check.pattern.start, check.pattern.end)
         if label and not check.is_of_llc:
@@ -44,7 +42,7 @@ def of_locals(
             if check.is_of_llc:
                 is_ours = chunk.text.endswith(_COMMENT_MARKS, check.pattern.start, span.start)
             else:
-                is_ours = not (module.lookup(old) and _stands_as_type(check, span))
+                is_ours = not (function.module.lookup(old) and _stands_as_type(check, span))
             if is_ours and (new := new_name(old)) != old:
                 yield Edit(span, _as_printed(new))
 

@@ -9,7 +9,6 @@ from ll_lsp.edit.printing import edited
 from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Function
 from ll_lsp.model.mentions import Mention, mentions_in
-from ll_lsp.model.module import Module
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.banners import BANNER_START
@@ -26,14 +25,14 @@ _ABOUT_THE_FILE = re.compile(
 )
 
 
-def extracted(module: Module, function: Function) -> str:
+def extracted(function: Function) -> str:
     """Other functions with external linkage are only declared. All else is copied as it is."""
-    return _Extraction(module, function).text()
+    return _Extraction(function).text()
 
 
 class _Extraction:
-    def __init__(self, module: Module, function: Function) -> None:
-        self._module = module
+    def __init__(self, function: Function) -> None:
+        module = self._module = function.module
         self._with_body = {function.name}
         self._kept: dict[_Entity, None] = dict.fromkeys(module.entities(ast.Directive))
         self._dropped: dict[_Entity, list[ast.Node]] = {}

@@ -13,13 +13,10 @@ from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.model.bindings import locals_in_order
 from ll_lsp.model.document import Document
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 
 
-def renamed(
-    document: Document, module: Module, renamings: Sequence[Renaming | Rebinding]
-) -> list[Change]:
+def renamed(document: Document, renamings: Sequence[Renaming | Rebinding]) -> list[Change]:
     """Renamings in one function, with the edits to its FileCheck lines."""
     if not renamings:
         return []
@@ -32,13 +29,10 @@ def renamed(
         return name if names.is_positional(new) and not names.is_numbered(new) else new
 
     # These edits have the new numbers already, so the others must be printed without them.
-    return [
-        *printed(document, renamings),
-        *spellings.of_locals(document, module, function, new_name),
-    ]
+    return [*printed(document, renamings), *spellings.of_locals(document, function, new_name)]
 
 
-def with_all_named(document: Document, module: Module, function: Function) -> list[Change]:
+def with_all_named(document: Document, function: Function) -> list[Change]:
     """Each name keeps its number, as in `%arg0`, `%bb4` and `%v5`."""
     taken: set[str] = set()
     renamings = []
@@ -47,7 +41,7 @@ def with_all_named(document: Document, module: Module, function: Function) -> li
         if names.is_numbered(name) and not _is_upgraded_to_void(local):
             stem = "arg" if isinstance(local, Argument) else "bb" if type(local) is Block else "v"
             renamings.append(Renaming(function, local, fresh_name(function, name, stem, taken)))
-    return renamed(document, module, renamings)
+    return renamed(document, renamings)
 
 
 def _is_upgraded_to_void(local: Local) -> bool:

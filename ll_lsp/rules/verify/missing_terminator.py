@@ -10,7 +10,6 @@ from ll_lsp.edit.changes import Change, Removal, removal
 from ll_lsp.llvm.types import VOID
 from ll_lsp.model.funclets import pad_of
 from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Statement
 
@@ -52,14 +51,14 @@ BRANCH_TO_ENTRY = Rule(
 def block_ends(function: Function) -> Findings:
     for block in function.blocks:
         if not block.terminated:
-            yield from _unterminated(function.module, block)
+            yield from _unterminated(block)
         if block.label is None and block.index and not block.predecessors:
             yield from _hidden(block)
     for source in dict.fromkeys(function.blocks[0].predecessors) if function.blocks else ():
         yield from _to_entry(source)
 
 
-def _unterminated(module: Module, block: Block) -> Findings:
+def _unterminated(block: Block) -> Findings:
     function = block.function
     last = block.instructions[-1] if block.instructions else None
     is_last = block is function.blocks[-1]
@@ -75,7 +74,7 @@ def _unterminated(module: Module, block: Block) -> Findings:
     place = final.span() if final else block.name_span
     state = "ends without a terminator" if final else "is empty"
     message = f"block `{block.name}` {state}; every block must end in `br`, `ret` or the like"
-    yield MISSING_TERMINATOR.at(place, message, fixes=lambda: _terminators(module, block))
+    yield MISSING_TERMINATOR.at(place, message, fixes=lambda: _terminators(block))
 
 
 def _last_statement(block: Block) -> Instruction[ast.Node] | None:
@@ -85,7 +84,7 @@ def _last_statement(block: Block) -> Instruction[ast.Node] | None:
     return statements[end - 1] if end and statements[end - 1].block is block else None
 
 
-def _terminators(module: Module, block: Block) -> Iterator[Fix]:
+def _terminators(block: Block) -> Iterator[Fix]:
     function = block.function
     own = _last_statement(block)
     last: Statement[ast.Node] = own or block.label or function.header
@@ -98,7 +97,7 @@ def _terminators(module: Module, block: Block) -> Iterator[Fix]:
     following = function.blocks[block.index + 1 : block.index + 2]
     for target in [other for other in expecting or following if not pad_of(other)][:1]:
         fix = ending(f"br label {target.name}")
-        yield fix._replace(edits=[*fix.edits, *edges.added(module, block, target)])
+        yield fix._replace(edits=[*fix.edits, *edges.added(block, target)])
     if function.node and function.node.signature.result is VOID:
         yield ending("ret void")
     yield ending("unreachable")

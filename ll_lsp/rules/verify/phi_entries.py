@@ -92,7 +92,7 @@ def _mismatched(module: Module, phi: Phi, listed: list[Block]) -> Findings:
         if edges[source] < 0:
             stale.append((entry, source))
     for entry, source in stale:
-        yield _stale(module, phi, entry, source, missing)
+        yield _stale(phi, entry, source, missing)
     if len(missing) > len(stale):
         shown = ", ".join(f"`{source.name}`" for source in list(dict.fromkeys(missing))[:5])
         message = f"this phi has no entry for {shown}, from which control reaches `{block.name}`"
@@ -113,9 +113,7 @@ def _branches(sources: list[Block]) -> list[Related]:
     ]
 
 
-def _stale(
-    module: Module, phi: Phi, entry: ast.PhiEntry, source: Block, missing: list[Block]
-) -> Finding:
+def _stale(phi: Phi, entry: ast.PhiEntry, source: Block, missing: list[Block]) -> Finding:
     block = phi.block
     if source in block.predecessors:
         message = f"this phi has more entries for `{source.name}` than there are edges from it"
@@ -135,7 +133,7 @@ def _stale(
             same = phis.value_from(phi, other) in (None, phi.text(entry.value))
             if same and phis.can_come_from(phi, entry.value, other):
                 yield Fix(f"Change to `{other.name}`", [Edit(entry.block, other.name)])
-        yield Fix("Remove this entry", phis.remove_entries(module, phi, [entry]))
+        yield Fix("Remove this entry", phis.remove_entries(phi, [entry]))
 
     related = _branches(missing) or [
         Related(source.instructions[-1].span(), f"`{source.name}` ends here")

@@ -120,17 +120,15 @@ def _compare(
         message,
         releases=features.TYPED_POINTERS if wanted.erased is actual.erased else ALL,
         related=[Related(definition, has)],
-        fixes=lambda: _fixes(module, user, ref, wanted, actual),
+        fixes=lambda: _fixes(user, ref, wanted, actual),
     )
 
 
-def _fixes(
-    module: Module, user: Statement[ast.Node], ref: ast.Value, wanted: Type, actual: Type
-) -> Iterator[Fix]:
+def _fixes(user: Statement[ast.Node], ref: ast.Value, wanted: Type, actual: Type) -> Iterator[Fix]:
     if not isinstance(user, Instruction):
         return
     if LABEL in (wanted, actual):
-        yield from operand_fixes(module, user, ref)
+        yield from operand_fixes(user, ref)
         return
     wrappers = (*user.form.all(ast.ConstantExpression), *user.form.all(ast.Aggregate))
     if any(outer.start <= ref.start < outer.end for outer in wrappers):

@@ -66,16 +66,16 @@ def undefined_locals(function: Function) -> Findings:
         return
     for user, ref in function.doubtful_uses:
         if user[ref] not in defined:
-            yield from _undefined(function.module, user, ref)
+            yield from _undefined(user, ref)
 
 
-def _undefined(module: Module, user: Instruction[ast.Node], ref: ast.LocalRef) -> Findings:
+def _undefined(user: Instruction[ast.Node], ref: ast.LocalRef) -> Findings:
     name, function = user[ref], user.block.function
     if function.damaged and names.is_numbered(name):
         return  # A broken statement may have taken that number, or opened that block.
     rule, what = (UNDEFINED_LABEL, "block") if ref.type is LABEL else (UNDEFINED_VALUE, "value")
     message = f"`{function.name}` has no {what} `{name}`"
-    yield rule.at(user.span(ref), message, fixes=lambda: operand_fixes(module, user, ref))
+    yield rule.at(user.span(ref), message, fixes=lambda: operand_fixes(user, ref))
 
 
 @statement_check(PLACEHOLDER, on=ast.Placeholder)
@@ -84,9 +84,7 @@ def placeholder(module: Module, statement: Statement[ast.Node], node: ast.Placeh
     yield PLACEHOLDER.at(
         node,
         f"`{node.text}` is what LLVM prints for {meaning}",
-        fixes=lambda: (
-            operand_fixes(module, statement, node) if isinstance(statement, Instruction) else ()
-        ),
+        fixes=lambda: operand_fixes(statement, node) if isinstance(statement, Instruction) else (),
     )
 
 
@@ -101,7 +99,7 @@ def block_address(
     def fixes() -> Iterator[Fix]:
         for other in nearest(name, function.block_names.of(name)):
             yield Fix(f"Change to `{other}`", [Edit(node.block, other)])
-        yield from label_fixes.creation(module, function, name)
+        yield from label_fixes.creation(function, name)
 
     yield UNDEFINED_LABEL.at(
         node.block,
@@ -111,7 +109,7 @@ def block_address(
     )
 
 
-def operand_fixes(module: Module, user: Instruction[ast.Node], operand: ast.Value) -> Iterator[Fix]:
+def operand_fixes(user: Instruction[ast.Node], operand: ast.Value) -> Iterator[Fix]:
     """For an operand that names nothing, or a block in place of a value, or the reverse."""
     for attachment in user.node.attachments if isinstance(user.node, ast.Instruction) else ():
         if attachment.start <= operand.start < attachment.end:
@@ -120,8 +118,8 @@ def operand_fixes(module: Module, user: Instruction[ast.Node], operand: ast.Valu
     if isinstance(operand, ast.LocalRef) and means_displaced_entry(user, operand):
         yield from renumbering_fixes(user.block.function)
     if operand.type is not LABEL:
-        yield from value_fixes.stand_ins(module, user, operand)
+        yield from value_fixes.stand_ins(user, operand)
     elif isinstance(user.node, ast.Phi):
-        yield from label_fixes.in_phi(module, cast("Instruction[ast.Phi]", user), operand)
+        yield from label_fixes.in_phi(cast("Instruction[ast.Phi]", user), operand)
     elif isinstance(operand, ast.LocalRef) and user is user.block.terminator:
-        yield from label_fixes.in_terminator(module, cast(Jump, user), operand)
+        yield from label_fixes.in_terminator(cast(Jump, user), operand)

@@ -30,9 +30,7 @@ def _extract(server: Server, uri: str, line: int) -> None:
     if cursor is None or cursor.function is None or file.document.log:
         raise Refusal("there is no function on that line")
     try:
-        path = extraction.write(
-            file, cursor.function.name, extracted(cursor.module, cursor.function)
-        )
+        path = extraction.write(file, cursor.function.name, extracted(cursor.function))
     except OSError as error:
         raise Refusal(f"could not write {error.filename}: {error.strerror}") from None
     if server.capability("window.show_document.support"):

@@ -172,7 +172,7 @@ def destinations(module: Module, jump: _Pad, node: ast.Instruction) -> Findings:
         message = f"an exception goes to `{block.name}`, so that must start with a {wanted}"
         if not all(_only_unwinds_to(source, block) for source in block.predecessors):
             related = [Related(block.name_span, "here")]
-            fixes = partial(_without_unwinding, module, jump, block)
+            fixes = partial(_without_unwinding, jump, block)
             yield INVALID_UNWINDING.at(target, message, related=related, fixes=fixes)
         elif block.predecessors[:1] == [jump.block]:
             source = Related(target, "it comes from here")
@@ -198,10 +198,10 @@ def _add_pad(module: Module, jump: _Pad, block: Block) -> Iterator[Fix]:
     yield Fix("Add a `landingpad` for cleaning up", [edits.insert_before(place, line)])
 
 
-def _without_unwinding(module: Module, jump: _Pad, block: Block) -> Iterator[Fix]:
+def _without_unwinding(jump: _Pad, block: Block) -> Iterator[Fix]:
     labels = edges.labels_for(jump, block.name)
     if cuts := edges.without_labels(jump, labels):
-        changes = [*cuts, *edges.forgotten(module, block, {jump.block.name})]
+        changes = [*cuts, *edges.forgotten(block, {jump.block.name})]
         yield Fix(edges.title_without(jump, labels), changes)
 
 
