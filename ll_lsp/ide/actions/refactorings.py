@@ -47,11 +47,8 @@ def actions(document: Document, where: Range, files: LinkedFiles = ALONE) -> Ite
     if any(map(_has_numbers, module.chunks)):
         naming = partial(local_names.with_all_named, document)
         yield Action("Name all unnamed values", "source.nameValues", _in_all(module, naming))
-        yield Action(
-            "Renumber all values",
-            "source.renumber",
-            _in_all(module, lambda _, f: local_names.renumbered(f)),
-        )
+        renumbering = _in_all(module, local_names.renumbered)
+        yield Action("Renumber all values", "source.renumber", renumbering)
     if any(map(_has_debug_info, module.chunks)):
         yield Action(
             "Strip debug info", "source.stripDebugInfo", partial(without_debug_info, module)
@@ -59,9 +56,9 @@ def actions(document: Document, where: Range, files: LinkedFiles = ALONE) -> Ite
 
 
 def _in_all(
-    module: Module, change: Callable[[Module, Function], list[Change]]
+    module: Module, change: Callable[[Function], list[Change]]
 ) -> Callable[[], list[Change]]:
-    return lambda: [edit for f in all_functions(module) for edit in change(module, f)]
+    return lambda: [edit for f in all_functions(module) for edit in change(f)]
 
 
 @per_chunk
@@ -75,7 +72,7 @@ def _has_debug_info(chunk: Chunk) -> bool:
 
 
 def _on_numbers(cursor: Cursor, function: Function) -> Iterator[Action]:
-    module, symbol = cursor.module, cursor.symbol
+    symbol = cursor.symbol
     is_on_number = symbol is not None and symbol.scope and names.is_numbered(symbol.name)
     if not is_on_number and cursor.statement is not function.header:
         return
