@@ -1,0 +1,56 @@
+"""Reads the arguments that the API's functions share."""
+
+import os
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.model.document import Document
+from ll_lsp.workspace import checker, files, linking, settings
+from ll_lsp.workspace.project import find_project
+from ll_lsp.workspace.settings import Settings
+
+
+class InputError(ValueError):
+    """An argument cannot be used. Faults in the IR are findings, and never raise this."""
+
+
+class Source(NamedTuple):
+    name: str
+    text: str
+    settings: Settings
+    linked: Callable[[Document], list[Diagnostic]] | None
+
+    @property
+    def document(self) -> Document:
+        return Document(self.text, self.settings.pinned)
+
+    def diagnostics(self, document: Document) -> list[Diagnostic]:
+        return checker.reported(document, self.settings.selection, self.linked)
+
+
+def read(source: object, llvm_version: int | str | None) -> Source:
+    """A file has the settings of its `ll-lsp.toml`, as on the command line. Text has none."""
+    try:
+        own = Settings(None if llvm_version is None else settings.llvm_version(llvm_version))
+    except ValueError as error:
+        raise InputError(f"llvm_version: {error}") from None
+    if not isinstance(source, os.PathLike):
+        return Source("<string>", str(source), own, None)
+    name = os.fsdecode(source)
+    try:
+        text = files.read_text(os.path.abspath(name))
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from error
+    path = Path(os.path.abspath(name))
+    project = find_project(path.parent)
+    for problem in project.problems:
+        warnings.warn(problem, stacklevel=3)
+    merged, _, links = project.for_file(path, own)
+    if links is None:
+        return Source(name, text, merged, None)
+    definitions = linking.definitions_on_disk(links, merged.pinned)
+    return Source(name, text, merged, partial(definitions.mismatches, label=links.label(path)))
