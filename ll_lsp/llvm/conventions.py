@@ -77,6 +77,16 @@ CONVENTIONS = {
     "cheriot_librarycallcc": ConventionInfo(127, since(22)),
 }
 
+ENTRY_POINTS = {
+    CONVENTIONS[name].number
+    for name in (
+        *("amdgpu_kernel", "spir_kernel", "ptx_kernel", "amdgpu_gfx_whole_wave", "x86_intrcc"),
+        *("amdgpu_vs", "amdgpu_ls", "amdgpu_hs", "amdgpu_es", "amdgpu_gs", "amdgpu_ps"),
+        *("amdgpu_cs", "amdgpu_cs_chain", "amdgpu_cs_chain_preserve"),
+    )
+}
+"""Conventions that the hardware or a runtime calls by, so that no fix should write a call so."""
+
 RISCV_VLS_NUMBERS = {32 << step: 112 + step for step in range(12)}
 """The number of `riscv_vls_cc(N)` for each vector length N."""
 

@@ -1,6 +1,8 @@
-"""The opcodes of instructions and constant expressions, and their families."""
+"""The opcodes of instructions and constant expressions, their families, flags and predicates."""
 
 from enum import StrEnum, auto
+
+from ll_lsp.llvm import keywords
 
 
 class Opcode(StrEnum):
@@ -90,3 +92,34 @@ CALLS = _family("call invoke callbr")
 TERMINATORS = _family(
     "ret br switch indirectbr invoke callbr resume unreachable cleanupret catchret catchswitch"
 )
+
+_FAST = keywords.FAST_MATH_FLAGS
+FAST_BY_RESULT = ("select", "phi", "call")
+"""These take fast-math flags only if they give floating-point numbers."""
+FLAGS_BY_OPCODE = {
+    **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), frozenset({"nuw", "nsw"})),
+    **dict.fromkeys(("udiv", "sdiv", "lshr", "ashr"), frozenset({"exact"})),
+    **dict.fromkeys((*FLOAT_BINARY, *FAST_BY_RESULT), _FAST),
+    **dict.fromkeys(("fneg", "fcmp", "fptrunc", "fpext", "sitofp"), _FAST),
+    "or": frozenset({"disjoint"}),
+    "icmp": frozenset({"samesign"}),
+    "zext": frozenset({"nneg"}),
+    "uitofp": _FAST | {"nneg"},
+    "getelementptr": frozenset({"inbounds", "nusw", "nuw"}),
+}
+
+PREDICATES = {"icmp": keywords.INTEGER_PREDICATES, "fcmp": keywords.FLOAT_PREDICATES}
+_ORDERS = ("lt", "le", "gt", "ge")
+NEAREST_PREDICATES: dict[str, dict[str, tuple[str, ...]]] = {
+    "icmp": {
+        **{sign + "eq": ("eq",) for sign in "ou"},
+        **{sign + "ne": ("ne",) for sign in "ou"},
+        **{f"o{order}": (f"s{order}", f"u{order}") for order in _ORDERS},
+    },
+    "fcmp": {
+        "eq": ("oeq", "ueq"),
+        "ne": ("une", "one"),
+        **{f"s{order}": (f"o{order}", f"u{order}") for order in _ORDERS},
+    },
+}
+"""What the other comparison's predicates may have meant."""

@@ -10,9 +10,8 @@ from ll_lsp.llvm.attributes import MEMORY_LOCATIONS
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.glossary import Kind as Meaning
 from ll_lsp.llvm.memory_effects import MODE_WORDS
-from ll_lsp.llvm.opcodes import CALLS
+from ll_lsp.llvm.opcodes import CALLS, FLAGS_BY_OPCODE
 from ll_lsp.model import attribute_arguments as arguments
-from ll_lsp.rules.instructions.flags import FLAGS_BY_OPCODE
 from ll_lsp.rules.verify.attribute_type import type_class
 from ll_lsp.syntax.parser import shared_parser
 

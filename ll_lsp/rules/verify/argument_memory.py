@@ -3,15 +3,15 @@
 Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`.
 """
 
-from ll_lsp.checking.checks import Findings, intrinsic_check
+from ll_lsp.analysis.marked_arguments import marked_arguments
+from ll_lsp.checking.checks import Findings, function_check, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.model.function import Instruction
+from ll_lsp.model.calls import is_musttail
+from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import as_call, as_kind
+from ll_lsp.model.operands import Operand, as_call, as_kind
 from ll_lsp.model.pointer_casts import Through
-from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -43,29 +43,25 @@ _SETUP = "@llvm.call.preallocated.setup"
 _HELPERS = ("@llvm.call.preallocated.arg", "@llvm.call.preallocated.teardown")
 
 
-@marked_argument_check("inalloca")
-def in_alloca(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
-    alloca = as_kind(
-        call.operand(argument.value).stripped(Through.INBOUNDS_OFFSETS | Through.RETURNED),
-        ast.Alloca,
-    )
-    if alloca and not alloca.node.has("inalloca") and argument is call.node.arguments[-1]:
-        mark = Edit(alloca.span(alloca.node.keyword).after, " inalloca")
+@function_check(ARGUMENT_MEMORY)
+def arguments(function: Function) -> Findings:
+    for attribute, call, argument in marked_arguments(function):
+        if attribute == "inalloca" and argument is call.node.arguments[-1]:
+            yield from _in_alloca(call.operand(argument.value))
+        has_bundle = any(bundle.tag.value == "preallocated" for bundle in call.node.bundles)
+        if attribute == "preallocated" and has_bundle == is_musttail(call.node):
+            needs = 'a `"preallocated"` bundle or `musttail`, not both'
+            yield ARGUMENT_MEMORY.at(
+                call.span(argument), f"a `preallocated` argument needs {needs}"
+            )
+
+
+def _in_alloca(operand: Operand) -> Findings:
+    alloca = as_kind(operand.stripped(Through.INBOUNDS_OFFSETS | Through.RETURNED), ast.Alloca)
+    if alloca and not alloca.node.has("inalloca"):
+        fix = Fix("Mark the `alloca`", [Edit(alloca.span(alloca.node.keyword).after, " inalloca")])
         message = "this is passed as `inalloca`, so its `alloca` must be `inalloca` too"
-        yield ARGUMENT_MEMORY.at(
-            argument.value, message, fixes=lambda: [Fix("Mark the `alloca`", [mark])]
-        )
-
-
-@marked_argument_check("preallocated")
-def preallocated(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
-    node = call.node
-    has_bundle = any(bundle.tag.value == "preallocated" for bundle in node.bundles)
-    if has_bundle == (node.tail is not None and node.tail.text == "musttail"):
-        message = (
-            'a `preallocated` argument needs a `"preallocated"` bundle or `musttail`, not both'
-        )
-        yield ARGUMENT_MEMORY.at(argument, message)
+        yield ARGUMENT_MEMORY.at(operand.span, message, fixes=lambda: [fix])
 
 
 @intrinsic_check(ARGUMENT_MEMORY, name=r"call\.preallocated\.setup")

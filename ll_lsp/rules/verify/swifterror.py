@@ -3,6 +3,7 @@
 Mirrors `Verifier::verifySwiftErrorValue`, `visitAllocaInst` and `visitCallBase`.
 """
 
+from ll_lsp.analysis.marked_arguments import marked_arguments
 from ll_lsp.checking.checks import Findings, function_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
@@ -12,9 +13,8 @@ from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument, Function, Instruction
 from ll_lsp.model.intrinsic_calls import integer_constant
 from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Use, as_call, as_kind
+from ll_lsp.model.operands import Operand, Use, as_call, as_kind
 from ll_lsp.model.pointer_casts import Through
-from ll_lsp.rules.call_sites.marked_arguments import marked_argument_check
 from ll_lsp.syntax import ast
 
 SWIFTERROR = Rule(
@@ -49,30 +49,34 @@ def slots(module: Module, alloca: Instruction[ast.Alloca], node: ast.Alloca) -> 
     elif node.count and integer_constant(node.count) != 1:
         message = "a `swifterror` slot holds one pointer"
         yield SWIFTERROR.at(node.count, message, releases=features.SWIFTERROR_CHECK)
-    yield from _uses(module, alloca.block.function, alloca.name or "")
+    yield from _uses(alloca.uses)
 
 
 @function_check(SWIFTERROR)
-def parameters(function: Function) -> Findings:
-    for argument in function.arguments:
-        if _is_marked(argument):
-            yield from _uses(function.module, function, argument.name)
+def parameters_and_arguments(function: Function) -> Findings:
+    for parameter in filter(_is_marked, function.arguments):
+        yield from _uses(parameter.uses)
+    for attribute, call, argument in marked_arguments(function):
+        if attribute == "swifterror":
+            yield from _passed(call.operand(argument.value))
 
 
-def _is_marked(argument: Argument) -> bool:
-    return bool(argument.node and attributes.find(argument.node.attributes, "swifterror"))
+def _is_marked(value: object) -> bool:
+    return isinstance(value, Argument) and bool(
+        attributes.find(value.node.attributes, "swifterror")
+    )
 
 
-def _uses(module: Module, function: Function, name: str) -> Findings:
-    for use in function.uses.get(name, ()):
-        if not _is_allowed(module, use):
+def _uses(uses: list[Use]) -> Findings:
+    for use in uses:
+        if not _is_allowed(use):
             message = (
                 "a `swifterror` value can only be loaded from, stored to or passed as `swifterror`"
             )
             yield SWIFTERROR.at(use.span, message)
 
 
-def _is_allowed(module: Module, use: Use) -> bool:
+def _is_allowed(use: Use) -> bool:
     node = use.user.node
     if isinstance(node, ast.Store):
         return use.value is node.pointer
@@ -84,17 +88,15 @@ def _is_allowed(module: Module, use: Use) -> bool:
     return isinstance(node, ast.Load) or not isinstance(node, ast.Instruction)
 
 
-@marked_argument_check("swifterror")
-def passed(module: Module, call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
-    found = call.operand(argument.value).source
-    behind = call.operand(argument.value).stripped(Through.INBOUNDS_OFFSETS | Through.RETURNED)
+def _passed(operand: Operand) -> Findings:
+    behind = operand.stripped(Through.INBOUNDS_OFFSETS | Through.RETURNED)
     if alloca := as_kind(behind, ast.Alloca):
         if not alloca.node.has("swifterror"):
             mark = Edit(alloca.span(alloca.node.allocated).before, "swifterror ")
             message = "this is passed as `swifterror`, so its `alloca` must be `swifterror` too"
             yield SWIFTERROR.at(
-                argument.value, message, fixes=lambda: [Fix("Mark the `alloca`", [mark])]
+                operand.span, message, fixes=lambda: [Fix("Mark the `alloca`", [mark])]
             )
-    elif behind and not (isinstance(found, Argument) and _is_marked(found)):
+    elif behind and not _is_marked(operand.source):
         message = "only a `swifterror` parameter or `alloca` can be passed as `swifterror`"
-        yield SWIFTERROR.at(argument.value, message)
+        yield SWIFTERROR.at(operand.span, message)

@@ -25,6 +25,33 @@ def unsafely_fixed(text, title, pinned=None):
     return fixed
 
 
+# Conventions
+
+
+@pytest.mark.parametrize(
+    ("callee", "safe"),
+    [
+        ("define fastcc void @f() { ret void }", True),
+        ("define linkonce_odr fastcc void @f() { ret void }", True),
+        ("declare fastcc void @f()", False),
+        ("define weak fastcc void @f() { ret void }", False),
+        ("define linkonce fastcc void @f() { ret void }", False),
+        ("@f = weak alias void (), ptr @g\ndefine fastcc void @g() { ret void }", False),
+    ],
+)
+def test_a_callee_that_the_linker_may_replace_may_be_the_side_that_is_wrong(callee, safe):
+    text = main("call void @f()", "call void @f()", "ret i32 42", above=[callee])
+    assert chosen(text, "Call with `fastcc`")[0].safe is safe
+    assert chosen(text, "Make all 2 such calls")[0].safe is safe
+
+
+def test_changing_all_calls_is_unsafe_if_another_goes_through_a_weak_alias():
+    above = ["@alias = weak alias void (), ptr @f", "define fastcc void @f() { ret void }"]
+    text = main("call void @f()", "call void @alias()", "ret i32 42", above=above)
+    assert not chosen(text, "Make all 2 such calls")[0].safe
+    assert safely_fixed(text) == text.replace("call void @f", "call fastcc void @f")
+
+
 # Alignment
 
 

@@ -1,38 +1,54 @@
-"""Which instruction takes which flags. An instruction's check asks once its operands are right."""
+"""Flags and predicates that an instruction does not have.
 
-from collections.abc import Iterator
+Mirrors `LLParser::parseInstruction`, `parseValID` and `parseCmpPredicate`.
+"""
 
-from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking.first_fault import Stage, first_fault
+from ll_lsp.checking.instructions import change, in_function
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, keywords, opcodes, types
 from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.model.module import Module
 from ll_lsp.model.value_types import result_type
-from ll_lsp.rules.instructions.codes import INVALID_FLAG
 from ll_lsp.syntax import ast
 
+INVALID_FLAG = Rule(
+    "invalid-flag",
+    Severity.ERROR,
+    "Reports a flag or predicate that its instruction does not have.",
+    why="`nsw` and `nuw` are for arithmetic that can wrap, `exact` for division and right shifts, "
+    "and fast-math flags for floating-point results. `icmp` and `fcmp` have their own predicates.",
+    bad=in_function("i32 %x", "%half = sdiv nsw i32 %x, 2"),
+    good=in_function("i32 %x", "%half = sdiv i32 %x, 2"),
+    fix="Removes the flag, which is safe because a flag only promises something. Changing a "
+    "predicate is unsafe: it guesses at signs and NaNs.",
+)
+
 _FAST = keywords.FAST_MATH_FLAGS
-_BY_RESULT = ("select", "phi", "call")
-"""These take fast-math flags only if they give floating-point numbers."""
-FLAGS_BY_OPCODE = {
-    **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), frozenset({"nuw", "nsw"})),
-    **dict.fromkeys(("udiv", "sdiv", "lshr", "ashr"), frozenset({"exact"})),
-    **dict.fromkeys((*opcodes.FLOAT_BINARY, *_BY_RESULT), _FAST),
-    **dict.fromkeys(("fneg", "fcmp", "fptrunc", "fpext", "sitofp"), _FAST),
-    "or": frozenset({"disjoint"}),
-    "icmp": frozenset({"samesign"}),
-    "zext": frozenset({"nneg"}),
-    "uitofp": _FAST | {"nneg"},
-    "getelementptr": frozenset({"inbounds", "nusw", "nuw"}),
-}
 _NOT_IN_CONSTANTS = _FAST | {"disjoint", "samesign", "nneg"}
+_FLAGGED = (
+    *(ast.Binary, ast.Unary, ast.Compare, ast.Select),
+    *(ast.Phi, ast.Cast, ast.GetElementPtr, ast.Call),
+)
 
 
-def flag_faults(module: Module, node: ast.Instruction) -> Iterator[Finding]:
-    opcode = node.opcode
-    allowed = FLAGS_BY_OPCODE.get(opcode, frozenset())
-    seen = set()
+@form_check(INVALID_FLAG, on=ast.Compare)
+@first_fault(Stage.OPERATION)
+def predicate(module: Module, node: ast.Compare) -> Findings:
+    opcode, word = node.opcode, node.predicate
+    if word.text not in opcodes.PREDICATES[opcode]:
+        fixes = change(word, *opcodes.NEAREST_PREDICATES[opcode].get(word.text, ()))
+        yield INVALID_FLAG.at(word, f"`{opcode}` has no predicate `{word.text}`", fixes=fixes)
+
+
+@form_check(INVALID_FLAG, on=_FLAGGED)
+@first_fault(Stage.FLAGS)
+def flags(module: Module, node: ast.Instruction) -> Findings:
+    opcode, seen = node.opcode, set()
+    allowed = opcodes.FLAGS_BY_OPCODE.get(opcode, frozenset())
     for flag in node.flags:
         word = flag.text
         if word not in allowed:
@@ -42,7 +58,7 @@ def flag_faults(module: Module, node: ast.Instruction) -> Iterator[Finding]:
         elif word in seen and word not in _FAST and opcode != "getelementptr":
             yield _remove(node, [flag], f"`{word}` is given twice")
         seen.add(word)
-    result = result_type(module, node) if node.flags and opcode in _BY_RESULT else None
+    result = result_type(module, node) if node.flags and opcode in opcodes.FAST_BY_RESULT else None
     if result and (releases := _without_fast_math(result)):
         message = f"fast-math flags need a floating-point result, and this gives {show(result)}"
         yield _remove(node, list(node.flags), message, releases)

@@ -1,12 +1,17 @@
 """A call and its callee that disagree on how a value is passed."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from ll_lsp.analysis.call_mismatches import EXTENSIONS, RESULT, Mismatch
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.analysis.call_mismatches import EXTENSIONS, RESULT, Kind, Mismatch
+from ll_lsp.analysis.mismatched_calls import alike, count_alike
+from ll_lsp.checking.call_sites import CallSite, mismatches_in
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.rules.calls.site import Site
+from ll_lsp.model.calls import is_musttail
+from ll_lsp.model.function import Function, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -40,26 +45,28 @@ ABI_MISMATCH = Rule(
 _NEED_MORE_THAN_A_WORD = ("swifterror", "inalloca", "preallocated")
 
 
-def report(site: Site, mismatch: Mismatch) -> Finding:
-    call, header, index = site.call, site.callee.header, mismatch.position
-    ours = f"`{call.text(mismatch.at_call)}`" if mismatch.at_call else None
-    theirs = f"`{header.text(mismatch.at_callee)}`" if mismatch.at_callee else None
-    subject = "the result" if index == RESULT else site.parameter(index)
-    if ours and theirs:
-        difference = f"{subject} of {site.name} is {theirs}, but this call has {ours}"
-    elif theirs:
-        difference = f"{subject} of {site.name} is {theirs}, but this call leaves that out"
-    else:
-        difference = f"this call has {ours}, but {subject} of {site.name} does not"
-    in_call = call.node.type_ref if index == RESULT else call.node.arguments[index]
-    in_callee = site.header.result if index == RESULT else site.header.parameters[index]
-    return ABI_MISMATCH.at(
-        mismatch.at_call or in_call,
-        f"{difference}; {_consequence(mismatch)}",
-        severity=Severity.HINT if mismatch.harmless else None,
-        related=[site.note(mismatch.at_callee or in_callee, f"{subject} of {site.name}")],
-        fixes=lambda: _fixes(site, mismatch),
-    )
+@function_check(ABI_MISMATCH)
+def abi_attributes(function: Function) -> Findings:
+    for site, mismatch in mismatches_in(function, Kind.ATTRIBUTE):
+        call, header, index = site.call, site.callee.header, mismatch.position
+        ours = f"`{call.text(mismatch.at_call)}`" if mismatch.at_call else None
+        theirs = f"`{header.text(mismatch.at_callee)}`" if mismatch.at_callee else None
+        subject = "the result" if index == RESULT else site.parameter(index)
+        if ours and theirs:
+            difference = f"{subject} of {site.name} is {theirs}, but this call has {ours}"
+        elif theirs:
+            difference = f"{subject} of {site.name} is {theirs}, but this call leaves that out"
+        else:
+            difference = f"this call has {ours}, but {subject} of {site.name} does not"
+        in_call = call.node.type_ref if index == RESULT else call.node.arguments[index]
+        in_callee = site.header.result if index == RESULT else site.header.parameters[index]
+        yield ABI_MISMATCH.at(
+            call.span(mismatch.at_call or in_call),
+            f"{difference}; {_consequence(mismatch)}",
+            severity=Severity.HINT if mismatch.harmless else None,
+            related=[site.note(mismatch.at_callee or in_callee, f"{subject} of {site.name}")],
+            fixes=partial(_fixes, site, mismatch),
+        )
 
 
 def _consequence(mismatch: Mismatch) -> str:
@@ -73,22 +80,23 @@ def _consequence(mismatch: Mismatch) -> str:
     return "the two sides may look for the value in different places, which is undefined behaviour"
 
 
-def _fixes(site: Site, mismatch: Mismatch) -> Iterator[Fix]:
+def _fixes(site: CallSite, mismatch: Mismatch) -> Iterator[Fix]:
+    header = site.callee.header
     involved = [attribute for attribute in (mismatch.at_call, mismatch.at_callee) if attribute]
-    if site.is_musttail or any(a.name in _NEED_MORE_THAN_A_WORD for a in involved):
+    if is_musttail(site.call.node) or any(a.name in _NEED_MORE_THAN_A_WORD for a in involved):
         return
-    yield Fix(f"Match {site.name} in this call", [_change_call(site, mismatch)])
-    if (count := site.count_alike(mismatch)) > 1:
-        changes = (_change_call(other, found) for other, found in site.alike(mismatch))
+    yield Fix(f"Match {site.name} in this call", [_change_call(site.call, mismatch, header)])
+    if (count := count_alike(site.callee, mismatch)) > 1:
+        changes = (_change_call(*other, header) for other in alike(site.callee, mismatch))
         yield Fix(f"Match {site.name} in all {count} such calls", changes)
     ours = site.call.text(mismatch.at_call) if mismatch.at_call else None
-    edit = _change(site.callee.header, mismatch.position, mismatch.at_callee, ours)
+    edit = _change(header, mismatch.position, mismatch.at_callee, ours)
     yield Fix(f"Change {site.name} to match this call", [edit])
 
 
-def _change_call(site: Site, mismatch: Mismatch) -> Edit:
-    theirs = site.callee.header.text(mismatch.at_callee) if mismatch.at_callee else None
-    return _change(site.call, mismatch.position, mismatch.at_call, theirs)
+def _change_call(call: Instruction[ast.Call], mismatch: Mismatch, header: Statement) -> Edit:
+    theirs = header.text(mismatch.at_callee) if mismatch.at_callee else None
+    return _change(call, mismatch.position, mismatch.at_call, theirs)
 
 
 def _change(

@@ -1,26 +1,32 @@
-"""The orderings and types of atomic operations."""
+"""The orderings and types of atomic operations.
+
+Mirrors `LLParser::parseLoad`, `parseStore`, `parseFence`, `parseCmpXchg`, `parseAtomicRMW` and
+`Verifier::checkAtomicMemAccessSize`.
+"""
 
 from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking.first_fault import Stage, first_fault
+from ll_lsp.checking.instructions import accessed_type, at_type, change, in_function, type_of
 from ll_lsp.checking.wording import show
-from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.model.module import Module
 from ll_lsp.model.sizes import bits_of
-from ll_lsp.rules.instructions.codes import INVALID_ALIGNMENT, INVALID_ATOMIC, INVALID_OPERAND
-from ll_lsp.rules.instructions.shared import (
-    address,
-    at_type,
-    change,
-    first_fault,
-    pointee,
-    same_type,
-    type_of,
-)
 from ll_lsp.syntax import ast
+
+INVALID_ATOMIC = Rule(
+    "invalid-atomic",
+    Severity.ERROR,
+    "Reports an atomic operation with an ordering or a type that it cannot have.",
+    why="A load cannot release and a store cannot acquire. Hardware is atomic only for whole "
+    "bytes, in sizes that are powers of two.",
+    bad=in_function("ptr %p", "%v = load atomic i32, ptr %p release, align 4"),
+    good=in_function("ptr %p", "%v = load atomic i32, ptr %p acquire, align 4"),
+    fix="Changes to the nearest ordering that is allowed. Unsafe: it guesses at the protocol.",
+)
 
 # The orderings that each cannot have, with the nearest that it can.
 _LOAD = {"release": "acquire", "acq_rel": "acquire"}
@@ -33,53 +39,46 @@ _STRENGTH = {"monotonic": 1, "acquire": 2, "release": 2, "acq_rel": 3, "seq_cst"
 _SCALARS = (types.IntType, types.FloatType, types.PointerType)
 
 
-def access_faults(
-    module: Module, node: ast.Load | ast.Store, atomicity: ast.Atomicity, ref: ast.TypeRef
-) -> Iterator[Finding]:
-    what = f"an atomic `{node.opcode}`"
+@form_check(INVALID_ATOMIC, on=(ast.Load, ast.Store))
+@first_fault(Stage.OPERATION)
+def access(module: Module, node: ast.Load | ast.Store) -> Findings:
+    if node.atomicity is None:
+        return
+    what, ref = f"an atomic `{node.opcode}`", accessed_type(node)
     refused = _LOAD if isinstance(node, ast.Load) else _STORE
-    yield from _ordering(atomicity.orderings[0], what, refused)
+    yield from _ordering(node.atomicity.orderings[0], what, refused)
     if not isinstance(ref.type, _SCALARS):
         releases = ALL - features.ATOMIC_VECTORS if isinstance(ref.type, types.VectorType) else ALL
         yield INVALID_ATOMIC.at(ref, f"{what} cannot be of {show(ref.type)}", releases=releases)
     yield from _size(module, ref, ref.type)
-    if node.align is None:
-        size = (bits_of(module.layout, ref.type) or 8) // 8
-        edit = Edit(ast.between(atomicity.end, atomicity.end), f", align {size}")
-        fix = Fix(f"Add `align {size}`", [edit])
-        yield INVALID_ALIGNMENT.at(atomicity, f"{what} needs an `align`", fixes=lambda: [fix])
 
 
 @form_check(INVALID_ATOMIC, on=ast.Fence)
-@first_fault
+@first_fault(Stage.OPERATION)
 def fence(module: Module, node: ast.Fence) -> Findings:
     return _ordering(node.atomicity.orderings[0], "a `fence`", _FENCE)
 
 
-@form_check(INVALID_OPERAND, INVALID_ATOMIC, on=ast.CmpXchg)
-@first_fault
+@form_check(INVALID_ATOMIC, on=ast.CmpXchg)
+@first_fault(Stage.OPERATION)
 def exchange(module: Module, node: ast.CmpXchg) -> Findings:
     success, failure = node.atomicity.orderings
     type_, place = type_of(node.expected), at_type(node.expected)
-    yield from address(node, node.pointer)
     yield from _ordering(success, "`cmpxchg`", _UPDATE)
     yield from _ordering(failure, "a failed `cmpxchg`, which only loads,", _FAILURE)
     if _STRENGTH.get(failure.text, 0) > _STRENGTH.get(success.text, 0):
         message = "the ordering for failure cannot be stronger than that for success"
         yield INVALID_ATOMIC.at(failure, message, releases=ALL - features.ANY_FAILURE_ORDERING)
-    yield from same_type(node.replacement, type_, "like the value that is compared")
     if not isinstance(type_, types.IntType | types.PointerType):
         message = f"`cmpxchg` works on integers and pointers, not {show(type_)}"
         yield INVALID_ATOMIC.at(place, message)
     yield from _size(module, place, type_)
-    yield from pointee(node.pointer, node.expected.type_ref)
 
 
-@form_check(INVALID_OPERAND, INVALID_ATOMIC, on=ast.AtomicRmw)
-@first_fault
+@form_check(INVALID_ATOMIC, on=ast.AtomicRmw)
+@first_fault(Stage.OPERATION)
 def update(module: Module, node: ast.AtomicRmw) -> Findings:
     operation, type_, place = node.operation.text, type_of(node.value), at_type(node.value)
-    yield from address(node, node.pointer)
     yield from _ordering(node.atomicity.orderings[0], "`atomicrmw`", _UPDATE)
     if releases := _refusing(operation, type_.scalar if node.has("elementwise") else type_):
         message = f"`atomicrmw {operation}` cannot work on {show(type_)}"
@@ -89,7 +88,6 @@ def update(module: Module, node: ast.AtomicRmw) -> Findings:
         fixes = change(node.operation, *mends)
         yield INVALID_ATOMIC.at(place, message, releases=releases, fixes=fixes)
     yield from _size(module, place, type_)
-    yield from pointee(node.pointer, node.value.type_ref)
 
 
 def _refusing(operation: str, type_: types.Type) -> Releases:

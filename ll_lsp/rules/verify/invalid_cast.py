@@ -1,14 +1,25 @@
-"""Casts between types that they cannot convert."""
+"""Casts between types that they cannot convert. Mirrors `CastInst::castIsValid`."""
 
 from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking.first_fault import Stage, first_fault
+from ll_lsp.checking.instructions import change, in_function, opcode_and_flags, type_of
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import casts, features, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.module import Module
-from ll_lsp.rules.instructions.codes import INVALID_CAST, INVALID_FLAG
-from ll_lsp.rules.instructions.flags import flag_faults
-from ll_lsp.rules.instructions.shared import change, first_fault, opcode_and_flags, type_of
 from ll_lsp.syntax import ast
+
+INVALID_CAST = Rule(
+    "invalid-cast",
+    Severity.ERROR,
+    "Reports a cast that cannot convert between its two types.",
+    why="Each cast does one thing: `trunc` narrows integers, `bitcast` keeps every bit, and "
+    "`addrspacecast` alone changes a pointer's address space.",
+    bad=in_function("i32 %x", "%wide = trunc i32 %x to i64"),
+    good=in_function("i32 %x", "%wide = zext i32 %x to i64"),
+    fix="Offers each cast that does convert the types. Unsafe: it guesses at the sign.",
+)
 
 _KINDS = {
     types.IntType: "an integer",
@@ -19,8 +30,8 @@ _SIGNED = ("sext", "sitofp", "fptosi")
 _UNSIGNED = ("zext", "uitofp", "fptoui")
 
 
-@form_check(INVALID_CAST, INVALID_FLAG, on=ast.Cast)
-@first_fault
+@form_check(INVALID_CAST, on=ast.Cast)
+@first_fault(Stage.OPERATION)
 def cast(module: Module, node: ast.Cast) -> Findings:
     opcode, source, target = node.opcode, type_of(node.operand), node.to.type
     old, new = source.scalar, target.scalar
@@ -41,7 +52,6 @@ def cast(module: Module, node: ast.Cast) -> Findings:
         if pointer.space in module.layout.non_integral_spaces and not node.constant:
             message = f"the data layout says that {show(pointer)} has no integer value"
             yield INVALID_CAST.at(node.keyword, message, releases=ALL - features.NON_INTEGRAL_CASTS)
-    yield from flag_faults(module, node)
 
 
 def _right_casts(written: str, source: types.Type, target: types.Type) -> list[str]:

@@ -1,38 +1,40 @@
-"""`getelementptr`, and the instructions that take aggregates and vectors apart."""
+"""Indices and shuffle masks that select nothing.
+
+Mirrors `LLParser::parseGetElementPtr`, `parseExtractValue`, `parseInsertValue` and
+`ShuffleVectorInst::isValidOperands`.
+"""
 
 from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking.first_fault import Stage, first_fault
+from ll_lsp.checking.instructions import at_type, change, in_function, type_of
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import casts, features, types
 from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, unsigned_value
 from ll_lsp.model.module import Module
-from ll_lsp.model.type_facts import is_scalable, is_sound, is_value_type
+from ll_lsp.model.type_facts import is_sound, is_value_type
 from ll_lsp.model.value_types import constant_index, member_type
-from ll_lsp.rules.instructions.codes import INVALID_FLAG, INVALID_INDEX, INVALID_OPERAND
-from ll_lsp.rules.instructions.flags import flag_faults
-from ll_lsp.rules.instructions.shared import (
-    at_type,
-    change,
-    first_fault,
-    pointee,
-    same_type,
-    sized,
-    type_of,
-)
 from ll_lsp.syntax import ast
 
+INVALID_INDEX = Rule(
+    "invalid-index",
+    Severity.ERROR,
+    "Reports an index or a shuffle mask that selects nothing.",
+    why="A struct's fields differ in type, so LLVM must know which is meant: its index is a "
+    "constant `i32` below the number of fields. No index goes into a scalar or through a pointer.",
+    bad=in_function("ptr %p", "%field = getelementptr { i8, i32 }, ptr %p, i64 0, i64 1"),
+    good=in_function("ptr %p", "%field = getelementptr { i8, i32 }, ptr %p, i64 0, i32 1"),
+    fix="Changes a field number's type to `i32`. Safe if the number fits: it is the same field.",
+)
 
-@form_check(INVALID_OPERAND, INVALID_INDEX, INVALID_FLAG, on=ast.GetElementPtr)
-@first_fault
+
+@form_check(INVALID_INDEX, on=ast.GetElementPtr)
+@first_fault(Stage.OPERATION)
 def element_address(module: Module, node: ast.GetElementPtr) -> Findings:
-    base, source = type_of(node.pointer), node.source
-    if not isinstance(base.scalar, types.PointerType):
-        message = f"`getelementptr` starts from a pointer or a vector of them, not {show(base)}"
-        yield INVALID_OPERAND.at(at_type(node.pointer), message)
-    lanes = casts.lanes(base)
+    lanes = casts.lanes(type_of(node.pointer))
     for index in node.indices:
         type_ = type_of(index)
         if not isinstance(type_.scalar, types.IntType):
@@ -41,22 +43,11 @@ def element_address(module: Module, node: ast.GetElementPtr) -> Findings:
         if casts.lanes(type_) not in (None, lanes):
             message = "all vectors in one `getelementptr` must have the same length"
             yield INVALID_INDEX.at(at_type(index), message)
-    if node.indices or not node.constant:
-        yield from sized(module, node, source)
-    if is_scalable(module, source.type):
-        if isinstance(module.resolve(source.type), types.StructType):
-            message = "the fields of a struct with scalable vectors have no addresses"
-            yield INVALID_OPERAND.at(source, message)
-        elif node.constant:
-            message = f"the size of {show(source.type)} is not a constant"
-            yield INVALID_OPERAND.at(source, message, releases=features.SCALABLE_GEP_CHECK)
     yield from _path(module, node)
     if node.in_range and node.in_range.bounds:
         first, last = node.in_range.bounds
         if first.value >= last.value:
             yield INVALID_INDEX.at(node.in_range, "`inrange` must end after it starts")
-    yield from flag_faults(module, node)
-    yield from pointee(node.pointer, source)
 
 
 def _path(module: Module, node: ast.GetElementPtr) -> Iterator[Finding]:
@@ -111,16 +102,10 @@ def _beyond(type_: types.Type, count: int, noun: str) -> str:
     return f"{show(type_)} has {counted(count, noun)}, numbered from 0"
 
 
-@form_check(INVALID_OPERAND, INVALID_INDEX, on=(ast.ExtractValue, ast.InsertValue))
-@first_fault
+@form_check(INVALID_INDEX, on=(ast.ExtractValue, ast.InsertValue))
+@first_fault(Stage.OPERATION)
 def member(module: Module, node: ast.ExtractValue | ast.InsertValue) -> Findings:
     reached = type_of(node.aggregate)
-    if not isinstance(reached, types.StructType | types.ArrayType | types.NamedType):
-        message = f"`{node.opcode}` works on structs and arrays, not {show(reached)}"
-        if isinstance(reached, types.VectorType):
-            message += f": use `{node.opcode.replace('value', 'element')}`"
-        yield INVALID_OPERAND.at(at_type(node.aggregate), message)
-        return
     for index in node.indices:
         inner = member_type(module, reached, [index.value]) if index.value < 1 << 32 else None
         if inner is None:
@@ -128,8 +113,6 @@ def member(module: Module, node: ast.ExtractValue | ast.InsertValue) -> Findings
         if inner is None or not is_value_type(module, inner):
             return
         reached = inner
-    if isinstance(node, ast.InsertValue):
-        yield from same_type(node.element, reached, "like the member that it replaces")
 
 
 def _no_member(module: Module, type_: types.Type) -> str:
@@ -141,29 +124,18 @@ def _no_member(module: Module, type_: types.Type) -> str:
     return f"one index too many: {show(type_)} has no members"
 
 
-@form_check(INVALID_OPERAND, INVALID_INDEX, on=(ast.ExtractElement, ast.InsertElement))
-@first_fault
+@form_check(INVALID_INDEX, on=(ast.ExtractElement, ast.InsertElement))
+@first_fault(Stage.OPERATION)
 def element(module: Module, node: ast.ExtractElement | ast.InsertElement) -> Findings:
-    yield from _vector(node, node.vector)
-    if isinstance(node, ast.InsertElement):
-        yield from same_type(node.element, type_of(node.vector).scalar, "like the other elements")
     if not isinstance(node.index.type, types.IntType):
         message = f"an index is an integer, not {show(node.index.type)}"
         yield INVALID_INDEX.at(at_type(node.index), message)
 
 
-def _vector(node: ast.Instruction, value: ast.Value) -> Iterator[Finding]:
-    if not isinstance(value.type, types.VectorType):
-        message = f"`{node.opcode}` works on vectors, not {show(value.type)}"
-        yield INVALID_OPERAND.at(at_type(value), message)
-
-
-@form_check(INVALID_OPERAND, INVALID_INDEX, on=ast.ShuffleVector)
-@first_fault
+@form_check(INVALID_INDEX, on=ast.ShuffleVector)
+@first_fault(Stage.OPERATION)
 def shuffle(module: Module, node: ast.ShuffleVector) -> Findings:
     vector, mask = type_of(node.left), node.mask
-    yield from _vector(node, node.left)
-    yield from same_type(node.right, vector, "like the first vector")
     if not isinstance(vector, types.VectorType):
         return
     if not isinstance(mask.type, types.VectorType) or mask.type.element is not types.I32:

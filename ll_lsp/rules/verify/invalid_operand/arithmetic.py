@@ -1,25 +1,21 @@
-"""Arithmetic, comparisons, `select`, `phi` and `va_arg`."""
+"""The operands of arithmetic, comparisons, `select` and `phi`, and results that cannot be."""
 
 from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix
+from ll_lsp.checking.first_fault import Stage, first_fault
+from ll_lsp.checking.instructions import at_type, change, opcode_and_flags, type_of
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import casts, features, keywords, opcodes, types
+from ll_lsp.llvm import casts, features, opcodes, types
 from ll_lsp.model.module import Module
-from ll_lsp.model.type_facts import acting_as_token, is_opaque
-from ll_lsp.model.value_types import result_type
-from ll_lsp.rules.instructions.codes import INVALID_FLAG, INVALID_OPERAND
-from ll_lsp.rules.instructions.flags import flag_faults
-from ll_lsp.rules.instructions.shared import (
-    at_type,
-    change,
-    first_fault,
-    opcode_and_flags,
-    same_type,
-    type_of,
+from ll_lsp.model.type_facts import (
+    acting_as_token,
+    is_opaque,
 )
+from ll_lsp.model.value_types import result_type
+from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND, same_type
 from ll_lsp.syntax import ast
 
 _COUNTERPARTS = {
@@ -28,25 +24,10 @@ _COUNTERPARTS = {
     **{sign + stem: (f"f{stem}",) for stem in ("div", "rem") for sign in "su"},
     **{f"f{stem}": (f"s{stem}", f"u{stem}") for stem in ("div", "rem")},
 }
-_ORDERS = ("lt", "le", "gt", "ge")
-_PREDICATES: dict[str, dict[str, tuple[str, ...]]] = {
-    "icmp": {
-        **{sign + "eq": ("eq",) for sign in "ou"},
-        **{sign + "ne": ("ne",) for sign in "ou"},
-        **{f"o{order}": (f"s{order}", f"u{order}") for order in _ORDERS},
-    },
-    "fcmp": {
-        "eq": ("oeq", "ueq"),
-        "ne": ("une", "one"),
-        **{f"s{order}": (f"o{order}", f"u{order}") for order in _ORDERS},
-    },
-}
-"""What the other comparison's predicates may have meant."""
-_OWN_PREDICATES = {"icmp": keywords.INTEGER_PREDICATES, "fcmp": keywords.FLOAT_PREDICATES}
 
 
-@form_check(INVALID_OPERAND, INVALID_FLAG, on=(ast.Binary, ast.Unary))
-@first_fault
+@form_check(INVALID_OPERAND, on=(ast.Binary, ast.Unary))
+@first_fault(Stage.OPERANDS)
 def arithmetic(module: Module, node: ast.Binary | ast.Unary) -> Findings:
     opcode = node.opcode
     operand = node.left if isinstance(node, ast.Binary) else node.operand
@@ -61,14 +42,12 @@ def arithmetic(module: Module, node: ast.Binary | ast.Unary) -> Findings:
         yield INVALID_OPERAND.at(at_type(operand), message, fixes=fixes)
     if isinstance(node, ast.Binary):
         yield from same_type(node.right, type_of(operand), "like the first operand")
-    yield from flag_faults(module, node)
 
 
-@form_check(INVALID_OPERAND, INVALID_FLAG, on=ast.Compare)
-@first_fault
+@form_check(INVALID_OPERAND, on=ast.Compare)
+@first_fault(Stage.OPERANDS)
 def comparison(module: Module, node: ast.Compare) -> Findings:
-    opcode, predicate = node.opcode, node.predicate.text
-    scalar = type_of(node.left).scalar
+    opcode, scalar = node.opcode, type_of(node.left).scalar
     right = None
     if isinstance(scalar, types.FloatType):
         right = "fcmp"
@@ -78,26 +57,21 @@ def comparison(module: Module, node: ast.Compare) -> Findings:
         kind = "integers and pointers" if opcode == "icmp" else "floating-point numbers"
         message = f"`{opcode}` compares {kind}, not {show(node.left.type)}"
         yield INVALID_OPERAND.at(at_type(node.left), message, fixes=lambda: _turn_into(node, right))
-    if predicate not in _OWN_PREDICATES[opcode]:
-        fixes = change(node.predicate, *_PREDICATES[opcode].get(predicate, ()))
-        message = f"`{opcode}` has no predicate `{predicate}`"
-        yield INVALID_FLAG.at(node.predicate, message, fixes=fixes)
     yield from same_type(node.right, type_of(node.left), "like the first operand")
-    yield from flag_faults(module, node)
 
 
 def _turn_into(node: ast.Compare, opcode: str | None) -> Iterator[Fix]:
     if opcode is None:
         return
     written = node.predicate.text
-    kept = (written,) if written in _OWN_PREDICATES[opcode] else ()
+    kept = (written,) if written in opcodes.PREDICATES[opcode] else ()
     head = ast.between(node.keyword.start, node.predicate.end)
-    for predicate in kept or _PREDICATES[opcode].get(written, ()):
+    for predicate in kept or opcodes.NEAREST_PREDICATES[opcode].get(written, ()):
         yield Fix(f"Change to `{opcode} {predicate}`", [Edit(head, f"{opcode} {predicate}")])
 
 
-@form_check(INVALID_OPERAND, INVALID_FLAG, on=ast.Select)
-@first_fault
+@form_check(INVALID_OPERAND, on=ast.Select)
+@first_fault(Stage.OPERANDS)
 def select(module: Module, node: ast.Select) -> Findings:
     condition, chosen = type_of(node.condition), type_of(node.if_true)
     place = at_type(node.condition)
@@ -111,33 +85,25 @@ def select(module: Module, node: ast.Select) -> Findings:
     if chosen is types.TOKEN:
         message = "`select` cannot choose a `token`: its origin must stay evident"
         yield INVALID_OPERAND.at(at_type(node.if_true), message)
-    yield from flag_faults(module, node)
 
 
-@form_check(INVALID_OPERAND, INVALID_FLAG, on=ast.Phi)
-@first_fault
+@form_check(INVALID_OPERAND, on=ast.Phi)
+@first_fault(Stage.OPERANDS)
 def phi(module: Module, node: ast.Phi) -> Findings:
     ref = node.type_ref
     if releases := acting_as_token(ref.type):
         message = f"`phi` cannot merge a {show(ref.type)}: its origin must stay evident"
         yield INVALID_OPERAND.at(ref, message, releases=releases)
-    yield from flag_faults(module, node)
 
 
 @form_check(
     INVALID_OPERAND, on=(ast.Phi, ast.VaArg, ast.Unary, ast.Select, ast.Cast, ast.ExtractValue)
 )
-@first_fault
+@first_fault(Stage.RESULT)
 def result(module: Module, node: ast.Instruction) -> Findings:
     given, opcode = result_type(module, node), node.opcode
-    if opcode == "fneg" or (isinstance(node, ast.Cast) and not _is_valid(node)):
-        return
     if given is types.METADATA:
         yield INVALID_OPERAND.at(node.keyword, f"`{opcode}` cannot give `metadata`")
     elif is_opaque(module, given):
         message = f"{show(given)} is opaque, so `{opcode}` cannot give it"
         yield INVALID_OPERAND.at(node.keyword, message, releases=features.OPAQUE_VALUE_CHECK)
-
-
-def _is_valid(cast: ast.Cast) -> bool:
-    return casts.converts(cast.opcode, type_of(cast.operand), cast.to.type)

@@ -1,15 +1,28 @@
-"""`uselistorder` directives."""
+"""`uselistorder` directives.
+
+Mirrors `LLParser::parseUseListOrderIndexes` and `sortUseListOrder`.
+"""
 
 from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Fix
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.model.bodies import all_functions, function_named
 from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.order import is_below
-from ll_lsp.rules.instructions.codes import INVALID_USE_LIST_ORDER
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement
+
+INVALID_USE_LIST_ORDER = Rule(
+    "invalid-use-list-order",
+    Severity.ERROR,
+    "Reports a `uselistorder` that is not a new order for all of a value's uses.",
+    why="It lists each use's new place, from 0. Editing IR that was printed with its use-list "
+    "orders soon leaves one with too many or too few.",
+    bad="define i32 @f(i32 %x) {\n  ret i32 %x\n  uselistorder i32 %x, { 1, 0 }\n}",
+    good="define i32 @f(i32 %x) {\n  ret i32 %x\n}",
+    fix="Removes the directive. Safe: the order of uses does not change what a program means.",
+)
 
 _NESTING = (
     *(ast.Aggregate, ast.Splat, ast.ConstantExpression),
@@ -32,7 +45,7 @@ def _misplaced(statement: Statement[ast.UseListOrder]) -> str | None:
         return "no local exists outside a function" if statement.form.local_uses else None
     if node.keyword.text == "uselistorder_bb":
         return "`uselistorder_bb` belongs outside any function"
-    following = statement.block.function.statements[statement.index + 1 :][:1]
+    following = statement.function.statements[statement.index + 1 :][:1]
     if any(isinstance(other.node, ast.Instruction) for other in following):
         return "`uselistorder` must come after the function's last block"
     return None
@@ -58,7 +71,7 @@ def _count_uses(module: Module, statement: Statement[ast.UseListOrder]) -> int |
     """None where LLVM's sharing of constants may make the count differ from the text's."""
     value = statement.node.value
     if isinstance(value, ast.LocalRef) and isinstance(statement, Instruction):
-        return _local_uses(module, statement.block.function, statement[value])
+        return _local_uses(module, statement.function, statement[value])
     if isinstance(value, ast.BlockAddress) and statement.node.keyword.text == "uselistorder_bb":
         function = function_named(module, statement[value.function])
         if function and isinstance(function.locals.get(statement[value.block]), Block):
@@ -85,15 +98,12 @@ def _global_uses(module: Module, name: str, directive: Statement[ast.Node]) -> i
     count = 0
     for user in (*module.entities(ast.Node), *bodies):
         refs = [ref for ref in user.form.all(ast.GlobalRef) if user[ref] == name]
-        if isinstance(user.node, ast.Broken) or (refs and any(map(_nests, user.form.nodes))):
+        nests = refs and any(isinstance(node, _NESTING) for node in user.form.nodes)
+        if nests or isinstance(user.node, ast.Broken):
             return None
         if refs and is_below(module, directive, user):
             count += sum(_is_operand(user.form, ref) for ref in refs)
     return count
-
-
-def _nests(node: ast.Node) -> bool:
-    return isinstance(node, _NESTING)
 
 
 def _is_operand(form: Form, ref: ast.Value) -> bool:

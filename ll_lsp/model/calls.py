@@ -1,0 +1,23 @@
+"""Small facts about calls."""
+
+from collections.abc import Iterator
+
+from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.syntax import ast
+
+
+def is_musttail(call: ast.Call) -> bool:
+    return call.tail is not None and call.tail.text == "musttail"
+
+
+def instructions_after(call: Instruction[ast.Call]) -> Iterator[Instruction]:
+    """The rest of a call's block, without debug records."""
+    return (later for later in call.block.instructions if later.index > call.index)
+
+
+def direct_calls(module: Module, name: str) -> Iterator[Instruction[ast.Call]]:
+    """The calls that name a global with no cast or alias between, in order."""
+    calls = (call for function in all_functions(module, name) for call in function.all(ast.Call))
+    return (call for call in calls if call.callee_name == name)

@@ -1,1 +1,0 @@
-"""What LLVM demands of functions and calls because of how they pass their arguments."""

@@ -1,1 +1,0 @@
-"""Rules that set a call against the function that it calls."""

@@ -1,1 +1,0 @@
-"""The operands, flags and types of single instructions and constant expressions."""

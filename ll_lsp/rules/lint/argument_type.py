@@ -1,0 +1,87 @@
+"""An argument whose type is not its parameter's."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ll_lsp.analysis.call_mismatches import Kind
+from ll_lsp.checking.call_signatures import (
+    WHEN_AN_ERROR,
+    argument_text,
+    can_retype,
+    example,
+    retype,
+    signature_finding,
+)
+from ll_lsp.checking.call_sites import CallSite, mismatches_in
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.edit import casts
+from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type
+from ll_lsp.model import attributes
+from ll_lsp.model.function import Function
+from ll_lsp.syntax import ast
+
+ARGUMENT_TYPE = Rule(
+    "argument-type",
+    Severity.WARNING,
+    "Reports an argument whose type is not its parameter's.",
+    why="LLVM converts nothing at a call. The callee reads bits that were never set, or looks in "
+    "another register." + WHEN_AN_ERROR,
+    bad=example("declare ptr @malloc(i64)", "%m = call ptr @malloc(i32 %n)"),
+    good=example(
+        "declare ptr @malloc(i64)", "%size = zext i32 %n to i64\n  %m = call ptr @malloc(i64 %size)"
+    ),
+    fix="Inserts a cast. Unsafe: it guesses whether the value is signed.",
+)
+
+
+@function_check(ARGUMENT_TYPE)
+def argument_types(function: Function) -> Findings:
+    for site, mismatch in mismatches_in(function, Kind.ARGUMENT_TYPE):
+        index = mismatch.position
+        argument, parameter = site.call.node.arguments[index], site.header.parameters[index]
+        expects = f"{site.parameter(index)} of {site.name} is `{parameter.type_ref.type}`"
+        yield signature_finding(
+            site,
+            ARGUMENT_TYPE,
+            argument.type_ref,
+            f"{expects}, but this call passes `{argument.type_ref.type}`",
+            "LLVM does not convert an argument, so this is undefined behaviour",
+            site.note(parameter, expects),
+            partial(_fixes, site, index),
+        )
+
+
+def _fixes(site: CallSite, index: int) -> Iterator[Fix]:
+    if not can_retype(site):
+        return
+    call = site.call
+    argument, parameter = call.node.arguments[index], site.header.parameters[index]
+    source, target = argument.type_ref.type, parameter.type_ref.type
+    definition = call.function.definition(call, argument.value)
+    if _suits(argument.value, source, target) or (definition and definition.type is target):
+        edit = Edit(call.span(argument), argument_text(site, index, call.text(argument.value)))
+        yield Fix(f"Pass it as `{target}`", [edit, *retype(site)])
+        return
+    if attributes.find(parameter.attributes, "immarg"):
+        return
+    signed = any(attributes.find(a.attributes, "signext") for a in (argument, parameter))
+    for opcode, name, cast in casts.converted_operands(
+        call, argument.value, source, target, signed
+    ):
+        edit = Edit(call.span(argument), argument_text(site, index, name))
+        yield Fix(f"Convert it to `{target}` with `{opcode}`", [cast, edit, *retype(site)])
+
+
+def _suits(value: ast.Value, source: Type, target: Type) -> bool:
+    """Whether a constant means the same when it is written with another type."""
+    if isinstance(value, ast.Integer):
+        return isinstance(target, IntType) and value.value.bit_length() < target.bits
+    if isinstance(value, ast.Float):
+        return isinstance(source, FloatType) and (source.name, str(target)) == ("float", "double")
+    if isinstance(value, ast.Keyword) and value.text == "null":
+        return isinstance(target, PointerType)
+    if isinstance(value, ast.Keyword) and value.text in ("undef", "poison", "zeroinitializer"):
+        return isinstance(target.scalar, IntType | FloatType | PointerType)
+    return False

@@ -1,0 +1,54 @@
+"""A call whose arguments fit, but whose function type is not its callee's."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ll_lsp.analysis.call_mismatches import Kind
+from ll_lsp.checking.call_signatures import (
+    WHEN_AN_ERROR,
+    can_retype,
+    example,
+    retype,
+    signature_finding,
+)
+from ll_lsp.checking.call_sites import CallSite, mismatches_in
+from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.model.function import Function
+
+VARIADIC_MISMATCH = Rule(
+    "variadic-mismatch",
+    Severity.WARNING,
+    "Reports a call that does not spell out its variadic callee's type, or spells out another.",
+    why="Without the function type, a call passes every argument as a fixed one. Many targets pass "
+    "variadic arguments differently, so `printf` prints rubbish on some machines only."
+    + WHEN_AN_ERROR,
+    bad=example("declare i32 @printf(ptr, ...)", "%r = call i32 @printf(ptr %p, i32 %n)"),
+    good=example(
+        "declare i32 @printf(ptr, ...)", "%r = call i32 (ptr, ...) @printf(ptr %p, i32 %n)"
+    ),
+    fix="Writes out the callee's type. Safe: the call then does what it evidently says.",
+)
+
+
+@function_check(VARIADIC_MISMATCH)
+def function_types(function: Function) -> Findings:
+    for site, mismatch in mismatches_in(function, Kind.FUNCTION_TYPE):
+        ours, theirs = site.call.node.signature, site.header.signature
+        finding = signature_finding(
+            site,
+            VARIADIC_MISMATCH,
+            site.call.node.type_ref,
+            f"{site.name} has the type `{theirs}`, but this call uses `{ours}`",
+            "many targets pass variadic arguments differently from fixed ones",
+            site.note(site.header.parameter_list, f"the parameters of {site.name}"),
+            partial(_fixes, site),
+        )
+        harmless = mismatch.harmless and finding.severity is Severity.WARNING
+        yield finding._replace(severity=Severity.HINT) if harmless else finding
+
+
+def _fixes(site: CallSite) -> Iterator[Fix]:
+    if can_retype(site):
+        title = f"Call it as `{site.header.signature}`"
+        yield Fix(title, retype(site), safe=site.header.signature.variadic)

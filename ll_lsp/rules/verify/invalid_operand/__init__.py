@@ -1,0 +1,1 @@
+"""The rule `invalid-operand`, with a file for each family of instructions."""

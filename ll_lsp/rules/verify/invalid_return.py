@@ -1,0 +1,60 @@
+"""A `ret` of another type than its function's. Mirrors `LLParser::parseRet`."""
+
+from collections.abc import Iterator
+
+from ll_lsp.checking.checks import Findings, instruction_check
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking.instructions import in_function
+from ll_lsp.checking.wording import show
+from ll_lsp.edit import edits
+from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import type_limits, types
+from ll_lsp.model.function import Instruction
+from ll_lsp.model.module import Module
+from ll_lsp.model.type_facts import is_sound, telling_apart
+from ll_lsp.syntax import ast
+
+INVALID_RETURN = Rule(
+    "invalid-return",
+    Severity.ERROR,
+    "Reports a `ret` whose type is not its function's result type.",
+    why="Callers take the result to be what the header says, and LLVM converts nothing.",
+    bad=in_function("", "ret i32 0", result="i64"),
+    good=in_function("", "ret i64 0", result="i64"),
+    fix="Changes the `ret`, or the function's result type. Unsafe: either may be what is wrong.",
+)
+
+
+@instruction_check(INVALID_RETURN, on=ast.Ret)
+def returned(ret: Instruction[ast.Ret]) -> Findings:
+    function = ret.function
+    if function.node is None or function.node.result.type is ret.node.type_ref.type:
+        return
+    wanted, given = function.node.result.type, ret.node.type_ref.type
+    if any(type_limits.as_result(t) or not is_sound(ret.module, t) for t in (wanted, given)):
+        return
+    local = function.definition(ret, ret.node.value) if ret.node.value else None
+    if local and local.type is wanted:
+        return  # The value is right, and its use is reported for naming another type.
+    header = function.header.span(function.node.result)
+    yield INVALID_RETURN.at(
+        ret.node.type_ref,
+        f"`{function.name}` returns {show(wanted)}, not {show(given)}",
+        releases=telling_apart(wanted, given),
+        related=[Related(header, "the result type")],
+        fixes=lambda: [
+            *_return_instead(ret.module, ret.node, wanted),
+            Fix(f"Make `{function.name}` return {show(given)}", [Edit(header, str(given))]),
+        ],
+    )
+
+
+def _return_instead(module: Module, node: ast.Ret, wanted: types.Type) -> Iterator[Fix]:
+    value = node.value
+    if wanted is types.VOID and value:
+        yield Fix("Return nothing", [Edit(ast.between(node.type_ref.start, value.end), "void")])
+    elif value is None:
+        returned = f"{wanted} {edits.filler(module, wanted)}"
+        yield Fix(f"Return `{returned}`", [Edit(node.type_ref, returned)])
+    elif not isinstance(value, ast.Slot) and type(wanted) is type(value.type):
+        yield Fix(f"Change to {show(wanted)}", [Edit(node.type_ref, str(wanted))])
