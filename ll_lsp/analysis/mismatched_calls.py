@@ -14,7 +14,7 @@ from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.calls import is_musttail
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.memos import per_function
-from ll_lsp.model.module import Module
+from ll_lsp.model.module import Module, derived
 from ll_lsp.model.operands import Callee
 from ll_lsp.syntax import ast
 
@@ -71,9 +71,10 @@ def _way(callee: Callee, mismatch: Mismatch) -> _Way:
 def _census_for(callee: Callee) -> _Census:
     """One census serves all callees, except in a large module. Only a fix may ask for it."""
     name = callee.name if callee.module.is_large else None
-    return callee.module.cache.result((_census, name), _census, callee.module, name)
+    return _census(callee.module, name)
 
 
+@derived
 def _census(module: Module, name: str | None) -> _Census:
     header = module.find(name, ast.FunctionHeader) if name else None
     everywhere = (call for function in all_functions(module) for call in function.all(ast.Call))

@@ -85,7 +85,7 @@ def judged(
     for anchor in (span.anchor, *(note.span.anchor for note in related)):
         # Only top-level entities follow their text into a new chunk.
         if not isinstance(anchor, Statement) or not isinstance(anchor.node, ast.Entity):
-            module.cache.places.add(anchor.chunk if isinstance(anchor, Statement) else anchor)
+            module.store.cache.places.add(anchor.chunk if isinstance(anchor, Statement) else anchor)
     return Diagnostic(finding.rule.code, severity, span, message, related, statement, finding.fixes)
 
 

@@ -13,10 +13,10 @@ from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.checking.ordering import settled
 from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.edit.changes import Change, Place
-from ll_lsp.model.bodies import free, functions_in, statements_by_form
+from ll_lsp.model.bodies import functions_in, statements_by_form
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, intrinsic_call
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model.module import Module, derived, while_held
 from ll_lsp.store.read_ahead import is_large
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
@@ -38,22 +38,22 @@ _log = logging.getLogger(__name__)
 def check_whole(module: Module, checks: Checks) -> Iterator[list[Diagnostic]]:
     """What each module check finds."""
     for check in checks.of[Scope.MODULE]:
-        yield module.cache.result(check.run, _check_module, module, check)
+        yield module.store.cache.result(check.run, _check_module, module, check)
 
 
 def check_chunks(module: Module, checks: Checks) -> Iterator[list[Diagnostic]]:
     """Findings wait for the last steps, as reading all of a skimmed module may overturn them."""
     while True:
-        cache, keys = module.cache, _keys(checks, module.chunks)
+        cache, keys = module.store.cache, _keys(checks, module.chunks)
         unchecked = list(compress(module.chunks, map(not_, map(cache.keys.__contains__, keys))))
         lightly = partial(_check_lightly, in_passing=is_large(unchecked))
         check = lightly if module.is_large else _check_chunk
-        for chunk in module.in_reading_order(unchecked):
+        for chunk in module.store.in_reading_order(unchecked):
             (key,) = _keys(checks, [chunk])
             if key not in cache.keys:
                 cache.result(key, check, module, chunk, checks)
                 yield []
-        if module.confirm() and module.cache is cache:
+        if module.store.confirm() and module.store.cache is cache:
             yield from cache.results(keys)
             return
 
@@ -65,7 +65,7 @@ def _keys(checks: Checks, chunks: list[Chunk]) -> Sequence[Hashable]:
 
 def check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnostic]:
     """What all but the module checks find in one chunk."""
-    return module.cache.result(
+    return module.store.cache.result(
         _key_in_full(module, chunk, checks), _check_chunk, module, chunk, checks
     )
 
@@ -73,7 +73,7 @@ def check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnostic
 def check_once(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnostic]:
     """Like `check_chunk`, but the findings are not kept."""
     found = check_chunk(module, chunk, checks)
-    module.cache.forget(_key_in_full(module, chunk, checks))
+    module.store.cache.forget(_key_in_full(module, chunk, checks))
     return found
 
 
@@ -89,24 +89,25 @@ def _check_lightly(
 
     The few functions that an edit affects stay in memory, as the next edit may affect them too.
     """
-    is_ours_alone = in_passing and not module.holds(chunk) and not chunk.pieces
-    found = [(d, d.detached()) for d in _check_chunk(module, chunk, checks)]
+    is_ours_alone = in_passing and not module.store.holds(chunk) and not chunk.pieces
+    kept = [_light(module, chunk, found) for found in _check_chunk(module, chunk, checks)]
     if is_ours_alone:
-        free(module, chunk)
-    kept = [
-        light._replace(find_fixes=partial(_fixes_anew, module, chunk, light))
-        if d.find_fixes
-        else light
-        for d, light in found
-    ]
+        module.store.evict(chunk)
     return settled(chunk, kept)
 
 
+def _light(module: Module, chunk: Chunk, found: Diagnostic) -> Diagnostic:
+    light = found.detached()
+    fixes = partial(_fixes_anew, module, chunk, light)
+    return light._replace(find_fixes=fixes) if found.find_fixes else light
+
+
 def _fixes_anew(module: Module, chunk: Chunk, wanted: Diagnostic) -> Iterator[Fix]:
-    for fix in module.while_held(chunk, _by_identity)[_identity(wanted)].fixes():
+    for fix in _by_identity(module, chunk)[_identity(wanted)].fixes():
         yield Fix(fix.title, _edits_of(fix), fix.safe)
 
 
+@while_held
 def _by_identity(module: Module, chunk: Chunk) -> dict[Hashable, Diagnostic]:
     return {
         _identity(found): found for found in reversed(_check_chunk(module, chunk, checks_for(None)))

@@ -1,6 +1,5 @@
 """Checks and fixes files, several at a time."""
 
-import gc
 import os
 import signal
 from collections.abc import Iterator, Sequence
@@ -14,6 +13,7 @@ from ll_lsp.checking.fixing import fix_all
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.cli import large_file, patches
 from ll_lsp.model.document import Document
+from ll_lsp.store import collector
 from ll_lsp.syntax.parser import shared_parser
 from ll_lsp.workspace import checker, files, linking
 from ll_lsp.workspace.links import Links
@@ -79,7 +79,7 @@ def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     # Forked workers share what is loaded now.
     all_rules()
     shared_parser()
-    gc.freeze()
+    collector.freeze()
     done, alone = 0, False
     while done < len(jobs):
         waiting = jobs[done : done + 1] if alone else jobs[done:]

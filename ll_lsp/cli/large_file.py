@@ -1,6 +1,5 @@
 """Checks the chunks of one large module on several cores."""
 
-import gc
 import mmap
 import os
 import signal
@@ -12,19 +11,17 @@ from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order, is_summarised
 from ll_lsp.checking.registry import Checks
 from ll_lsp.cli import terminal
-from ll_lsp.model.bodies import free
 from ll_lsp.model.document import Document
 from ll_lsp.model.module import Module
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
+from ll_lsp.store import collector
 from ll_lsp.store.read_ahead import is_large
 from ll_lsp.store.release import Evidence
+from ll_lsp.store.workers import export_release_evidence, merge_release_evidence
 from ll_lsp.workspace import checker
 from ll_lsp.workspace.report import Entry
 
 Report = Callable[[list[Diagnostic]], list[Entry]]
-
-_RARE_COLLECTION = 1_000_000
-"""A worker frees most functions itself."""
 
 
 class _Task(NamedTuple):
@@ -39,8 +36,7 @@ class _Share(NamedTuple):
     entries: list[Entry]
     left: set[int]
     """The chunks that the first process must read too, to see the module as a whole."""
-    evidence: dict[int, Evidence]
-    """What the others show of the release."""
+    evidence: dict[int, Evidence | None]
 
 
 _task: _Task
@@ -63,7 +59,7 @@ def check(document: Document, checks: Checks, report: Report, cores: int) -> lis
     global _task
     (module,) = document.modules
     _task = _Task(module, checks, report, mmap.mmap(-1, len(module.chunks)))
-    gc.freeze()
+    collector.freeze()
     forking, interruptible = multiprocessing.get_context("fork"), (signal.SIGINT, signal.SIG_DFL)
     with (
         ProcessPoolExecutor(cores, forking, signal.signal, interruptible) as pool,
@@ -73,11 +69,10 @@ def check(document: Document, checks: Checks, report: Report, cores: int) -> lis
         while wait(futures, terminal.SECONDS_BETWEEN_UPDATES).not_done:
             show(f"Checked {_task.taken[:].count(1) / len(module.chunks):.0%}")
     shares = [future.result() for future in futures]
-    for index, evidence in (item for share in shares for item in share.evidence.items()):
-        module.learn(module.chunks[index], evidence)
-    left = sorted(set().union(*(share.left for share in shares)))
-    found = [d for index in left for d in engine.check_chunk(module, module.chunks[index], checks)]
-    if not module.confirm():
+    left = [share.left | merge_release_evidence(module.store, share.evidence) for share in shares]
+    chunks = [module.chunks[index] for index in sorted(set().union(*left))]
+    found = [d for chunk in chunks for d in engine.check_chunk(module, chunk, checks)]
+    if not module.store.confirm():
         return report(checker.check(document, checks))
     found += [d for step in engine.check_whole(module, checks) for d in step]
     entries = {*report(in_order(document, [found]))}.union(*(s.entries for s in shares))
@@ -96,8 +91,8 @@ def _work(start: int) -> _Share:
     indices = {chunk: index for index, chunk in enumerate(module.chunks)}
     entries: list[Entry] = []
     left: set[int] = set()
-    gc.set_threshold(_RARE_COLLECTION)
-    for chunk in module.in_reading_order(module.chunks[start:] + module.chunks[:start]):
+    collector.set_pace(collector.WORKER)
+    for chunk in module.store.in_reading_order(module.chunks[start:] + module.chunks[:start]):
         if taken[indices[chunk]]:
             continue
         taken[indices[chunk]] = 1
@@ -106,7 +101,6 @@ def _work(start: int) -> _Share:
             left.add(indices[chunk])
         elif found:
             entries += report(found)
-        free(module, chunk)
-    lessons = {indices[chunk]: lesson for chunk, lesson in module.lessons().items()}
-    left |= {index for index, lesson in lessons.items() if lesson is None}
-    return _Share(entries, left, {index: lesson for index, lesson in lessons.items() if lesson})
+        del found  # Or it would hold the function.
+        module.store.evict(chunk)
+    return _Share(entries, left, export_release_evidence(module.store))

@@ -1,7 +1,6 @@
 """The `ll-lsp` command."""
 
 import argparse
-import gc
 import importlib
 import io
 import os
@@ -11,6 +10,7 @@ from collections.abc import Sequence
 
 from ll_lsp import __version__
 from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
+from ll_lsp.store import collector
 
 _COMMANDS = {
     "check": "report what is wrong with IR files, and fix it",
@@ -28,8 +28,7 @@ _INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    # Reading a module makes millions of objects that all stay alive; collecting finds nothing.
-    gc.set_threshold(100_000, 20, 100)
+    collector.set_pace(collector.BULK)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -85,8 +85,7 @@ _AFTER_TYPE = re.compile(r"[ \t]*+(?:[*%@({]|= type\b|(?:zeroinitializer|poison|
 
 def tokens_in(module: Module, chunk: Chunk) -> Iterator[Token]:
     """In order."""
-    module.cache.places.add(chunk)
-    text = chunk.text
+    text = module.text_of(chunk)
     locals_ = _locals(text)
     previous_end, in_list = 0, False
     for found in _TOKEN.finditer(text):

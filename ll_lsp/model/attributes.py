@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.memory_effects import ANYTHING, OLDER_ATTRIBUTES, MemoryEffects
 from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
-
-if TYPE_CHECKING:
-    from ll_lsp.model.module import Module
 
 Owner = ast.FunctionHeader | ast.Call
 Written = ast.Attribute | ast.StringAttribute
@@ -92,12 +90,9 @@ def group_named(module: Module, name: str) -> Statement[ast.AttributeGroup] | No
     return next(reversed(module.find_all(name, ast.AttributeGroup)), None)
 
 
+@derived
 def merged(module: Module, owner: Owner | None, groups: tuple[str, ...]) -> AttributeSet:
     """What all statements of one form share that name these groups; with no owner, the groups."""
-    return module.cache.get((_merge, owner, groups), _merge, module, owner, groups)
-
-
-def _merge(module: Module, owner: Owner | None, groups: tuple[str, ...]) -> AttributeSet:
     written, broken = list(owner.attributes) if owner else [], False
     for name in groups:
         if group := group_named(module, name):

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, cast
 
 from ll_lsp.llvm import features, keywords, opcodes
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local, Misnumbered
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model.module import Module, derived, while_held
 from ll_lsp.model.value_types import result_type
 from ll_lsp.store.outline import Body, key_of
 from ll_lsp.syntax import ast
@@ -19,19 +20,9 @@ HIGHEST_NUMBER = 2**32 - 1
 
 
 def functions_in(module: Module, chunk: Chunk) -> list[Function]:
-    """Only recently used functions are held, so the same one may come as different objects."""
-    if not module.bodies(chunk):
-        return []
-    return module.while_held(chunk, _build_all)
-
-
-def free(module: Module, chunk: Chunk) -> None:
-    """Frees a chunk's functions without waiting for a collection. They must be out of use."""
-    if module.holds(chunk):
-        functions = functions_in(module, chunk)
-        module.let_go(chunk)
-        for function in functions:
-            function.dismantle()
+    """Each is the same object for as long as anyone holds it, until an edit changes it."""
+    held, bodies = module.store.held, enumerate(module.store.bodies(chunk))
+    return [held.function(chunk, i, partial(_build, module, chunk, body)) for i, body in bodies]
 
 
 def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
@@ -42,13 +33,9 @@ def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
     return statements
 
 
+@while_held
 def statements_by_form(module: Module, chunk: Chunk) -> dict[Form, list[Statement[ast.Node]]]:
     """`statements_in`, for a check that has work to do for only some forms."""
-    module.section(chunk)
-    return module.while_held(chunk, _group)
-
-
-def _group(module: Module, chunk: Chunk) -> dict[Form, list[Statement[ast.Node]]]:
     groups = defaultdict(list)
     for statement in statements_in(module, chunk):
         groups[statement.form].append(statement)
@@ -113,12 +100,8 @@ def _may_address_blocks(chunk: Chunk) -> bool:
     return "blockaddress" in chunk.text or "uselistorder_bb" in chunk.text
 
 
-def _build_all(module: Module, chunk: Chunk) -> list[Function]:
-    section = module.section(chunk)
-    built = [_Builder(module, section.entities[b.header], b).function for b in module.bodies(chunk)]
-    if chunk.pieces:
-        section.huge_functions = built
-    return built
+def _build(module: Module, chunk: Chunk, body: Body) -> Function:
+    return _Builder(module, module.section(chunk).entities[body.header], body).function
 
 
 class _Role(NamedTuple):
@@ -146,8 +129,10 @@ class _Builder:
         self._counted = True
         """False after a broken statement, which may or may not have taken a number."""
         self._implicit: set[str] = set()
+        self._roles: dict[Form, _Role] = {}
         self._take_parameters()
-        self._take_statements(body.statements)
+        for start, statements in body.parts:
+            self._take_statements(start, statements)
         self._link()
 
     def _take_parameters(self) -> None:
@@ -162,26 +147,24 @@ class _Builder:
             argument.name = self._define(written, argument)
             function.arguments.append(argument)
 
-    def _take_statements(self, statements: list[Statement[ast.Node]]) -> None:
+    def _take_statements(self, start: int, statements: list[Statement[ast.Node]]) -> None:
         function = self.function
-        roles: dict[Form, _Role] = {}
+        roles, chunk = self._roles, function.header.chunk
         body, locals_, by_kind = function.statements, function.locals, function.by_kind
-        block: Block | None = None
+        block = function.blocks[-1] if function.blocks else None
         for statement in statements:
             kind = type(statement.node)
             if kind is ast.Label:
-                block = self._open(cast("Statement[ast.Label]", statement))
+                label = statement if statement.chunk is chunk else statement.placed(chunk, start)
+                block = self._open(cast("Statement[ast.Label]", label))
                 continue
             form = statement.form
             role = roles.get(form) or roles.setdefault(form, self._role(form))
             name_slot, type_, takes_number, is_instruction, terminates = role
             if block is None or (block.terminated and self._starts_block(statement.node)):
                 block = self._open(None)
-            new: Instruction[ast.Node] = (
-                statement
-                if type(statement) is Instruction
-                else Instruction(statement.chunk, statement.at, statement.form, statement.slots)
-            )
+            at = statement.at + start if start else statement.at  # Adding makes a new object.
+            new: Instruction[ast.Node] = Instruction(chunk, at, form, statement.slots)
             new.block, new.index, new.type, new.name = block, len(body), type_, None
             body.append(new)
             by_kind[kind].append(new)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ll_lsp.model.logs.log import Log, is_log
 from ll_lsp.model.module import Module
+from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.syntax.buffer import Buffer, Range
 from ll_lsp.syntax.chunks import Chunk
 
@@ -46,10 +47,10 @@ class Document:
             modules = []
             for index, part in enumerate([] if self.log else _parts(self.buffer.chunks)):
                 if index < len(old) and old[index].name == part.name:
-                    old[index].update(part.chunks)
+                    old[index].store.update(part.chunks)
                     modules.append(old[index])
                 else:
-                    modules.append(Module(part.chunks, self.pinned, part.name))
+                    modules.append(Module(ModuleStore(part.chunks, self.pinned), part.name))
             self._modules, self._current = modules, True
         return self._modules
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
@@ -26,6 +27,7 @@ N = TypeVar("N", bound=ast.Node)
 
 _INDEX = attrgetter("index")
 _EXACT_KINDS = {k for k in vars(ast).values() if isinstance(k, type) and not k.__subclasses__()}
+_LISTS = attrgetter("instructions", "successors", "predecessors")
 
 
 class _Used:
@@ -221,6 +223,8 @@ class Function:
     def __init__(self, module: Module, header: Statement, name: str, end: Statement | None) -> None:
         self.module = module
         self.header = header
+        self._start = header.placed(header.chunk)
+        """It stays with the body, whereas `header` follows its text through an edit."""
         self.node = header.node if isinstance(header.node, ast.FunctionHeader) else None
         """None if the header is broken."""
         self.name = name
@@ -346,12 +350,18 @@ class Function:
         """The blocks, other than the entry, that nothing branches to."""
         return [block for block in self.blocks[1:] if not block.predecessors]
 
+    def parts(self) -> Iterator[object]:
+        """Everything that a caller can hold the function by. See `store/ownership.py`."""
+        lists = self.arguments, self.blocks, self.statements, self.redefinitions, self.misnumbered
+        tables = self, self.locals, self.by_kind, *self.by_kind.values(), *self.misnumbered
+        return chain(tables, lists, *lists[:3], chain.from_iterable(map(_LISTS, self.blocks)))
+
     def dismantle(self) -> None:
-        """Frees it now, which is quicker than collecting its cycles. It must be out of use."""
+        """Breaks its cycles. Only the store calls this, once nothing holds any of its `parts`."""
         for part in (*self.blocks, self):
             vars(part).clear()
 
     @property
     def span(self) -> Span:
-        last = self.end or (self.statements[-1] if self.statements else self.header)
-        return self.header.span().to(last.span())
+        last = self.end or (self.statements[-1] if self.statements else self._start)
+        return self._start.span().to(last.span())

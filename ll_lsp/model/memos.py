@@ -32,4 +32,4 @@ def per_function(compute: Callable[[S, *A], T]) -> Callable[[S, *A], T]:
 
 def memo_of(module: Module) -> dict[Hashable, Any]:
     """Where `per_function` keeps results, for a loop that fills in many at once."""
-    return module.cache.memo
+    return module.store.cache.memo

@@ -35,7 +35,8 @@ def typed_pointers(form: Form) -> list[ast.TypeRef]:
 
 
 def statements_in(module: Module, chunk: Chunk) -> Iterator[Statement]:
-    bodies = {body.header: body.statements for body in module.bodies(chunk)}
+    bodies = {body.header: body.parts for body in module.store.bodies(chunk)}
     for index, entity in enumerate(module.section(chunk).entities):
         yield entity
-        yield from bodies.get(index, ())
+        for start, statements in bodies.get(index, ()):
+            yield from (statement.placed(chunk, start) for statement in statements)

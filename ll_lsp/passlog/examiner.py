@@ -15,6 +15,7 @@ from ll_lsp.model.logs.fragment import Stage
 from ll_lsp.model.logs.history import Change, Run
 from ll_lsp.passlog.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
 from ll_lsp.store import release as releases
+from ll_lsp.store.fragments import StageStore
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk, line_of
 from ll_lsp.syntax.statement import Statement
@@ -65,7 +66,7 @@ class Examiner:
         self._pinned = pinned
         self._evidence = releases.Evidence()
         self._lent: dict[str, Chunk] = {}
-        self._stage = Stage(pinned or NEWEST, False, self._lend)
+        self._stage = Stage(StageStore(pinned or NEWEST, False), self._lend)
         self._type_changes = 0
         self._last: dict[str, tuple[Version, object, Findings | None]] = {}
 
@@ -73,7 +74,7 @@ class Examiner:
         """Call it for each change of an entity, before examining anything of the same dump."""
         before, after = (p and p.version.interface for p in (change.before, change.after))
         if before != after:
-            self._stage.forget(change.name, self._lent.pop(change.name, None))
+            self._stage.store.forget(change.name, self._lent.pop(change.name, None))
             self._type_changes += change.name[0] not in "@$"
 
     def _lend(self, name: str) -> Chunk | None:
@@ -108,8 +109,10 @@ class Examiner:
         return header and _call_interface(header.node)
 
     def _alone(self, chunk: Chunk) -> Stage:
-        stage = Stage(self._stage.release, self._stage.typed_pointers, lambda name: None)
-        stage.show(chunk)
+        stage = Stage(
+            StageStore(self._stage.release, self._stage.typed_pointers), lambda name: None
+        )
+        stage.store.show(chunk)
         return stage
 
     def _examine(self, text: str, only: frozenset[str] | None = None) -> Findings | None:
@@ -125,7 +128,7 @@ class Examiner:
 
     def _show(self, chunk: Chunk) -> None:
         stage = self._stage
-        stage.show(chunk)
+        stage.store.show(chunk)
         evidence = releases.Evidence.combined([self._evidence, stage.section(chunk).evidence])
         if evidence == self._evidence or not evidence.readers:
             return
@@ -133,14 +136,14 @@ class Examiner:
         release = self._pinned or releases.apparent_release(evidence)
         typed = evidence.typed_pointers and releases.has_typed_pointers(evidence, release)
         if (release, typed) != (stage.release, stage.typed_pointers):
-            self._stage = Stage(release, typed, self._lend)
-            self._stage.show(chunk)
+            self._stage = Stage(StageStore(release, typed), self._lend)
+            self._stage.store.show(chunk)
 
     def _confirmed(self, chunk: Chunk, faults: list[Diagnostic]) -> Iterator[Found]:
         """A log does not name its release, so a fault must hold in the oldest it could be, too."""
         oldest = self._pinned or min(self._evidence.readers)
-        older = Stage(oldest, self._stage.typed_pointers, self._lend)
-        older.show(chunk)
+        older = Stage(StageStore(oldest, self._stage.typed_pointers), self._lend)
+        older.store.show(chunk)
         in_older = {(d.code, d.span.start) for d in _faults(older, chunk)}
         by_itself = {(d.code, d.span.start) for d in _faults(self._alone(chunk), chunk)}
         for fault in sorted(faults, key=lambda d: d.span.start):

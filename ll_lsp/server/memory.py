@@ -1,21 +1,20 @@
 """Keeps the garbage collector from going through a large module, which takes it a second."""
 
 import asyncio
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_EVERYDAY = (10_000, 10, 10)
-_BULK = (100_000, 20, 100)
+from ll_lsp.store import collector
+
 _IDLE_SECONDS = 1
 
 _relaxing: asyncio.TimerHandle | None = None
 
 
 def settle() -> None:
-    """Hides all that exists now from the collector."""
-    gc.freeze()
-    gc.set_threshold(*_EVERYDAY)
+    """Call it once the server has started."""
+    collector.freeze()
+    collector.set_pace(collector.EVERYDAY)
 
 
 @contextmanager
@@ -23,7 +22,7 @@ def loading() -> Iterator[None]:
     """For making many objects that will last until `release` is called."""
     with hurrying():
         yield
-        gc.freeze()
+        collector.freeze()
 
 
 @contextmanager
@@ -32,20 +31,14 @@ def hurrying() -> Iterator[None]:
     global _relaxing
     if _relaxing:
         _relaxing.cancel()
-    gc.set_threshold(*_BULK)
+    collector.set_pace(collector.BULK)
     try:
         yield
     finally:
         loop = asyncio.get_running_loop()
-        _relaxing = loop.call_later(_IDLE_SECONDS, gc.set_threshold, *_EVERYDAY)
+        _relaxing = loop.call_later(_IDLE_SECONDS, collector.set_pace, collector.EVERYDAY)
 
 
 def release() -> None:
     """Call it on dropping a large document: it is full of cycles, and has been hidden."""
-    asyncio.get_running_loop().call_later(1, _collect)
-
-
-def _collect() -> None:
-    gc.unfreeze()
-    gc.collect()
-    gc.freeze()
+    asyncio.get_running_loop().call_later(1, collector.collect_frozen)

@@ -44,6 +44,8 @@ class Dependencies:
         """The value for `key`. Its reads count as the caller's too."""
         value: T
         value, names, places = self._entries.get(key) or self._compute(key, compute, arguments)
+        if self.memo is self.outer_memo:
+            return value
         if names:
             self.names.update(names)
         if places:
@@ -51,7 +53,7 @@ class Dependencies:
         return value
 
     def result(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
-        """Like `get`, for a caller that is not itself cached."""
+        """Like `get`, for the engine: it is not itself cached, and asks for `results` later."""
         value: T = (self._entries.get(key) or self._compute(key, compute, arguments)).value
         if value:
             self._not_empty[key] = value

@@ -6,8 +6,10 @@ nothing of a node that is written otherwise.
 
 import re
 import sys
+from collections.abc import Iterable
 from functools import lru_cache
 
+from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 
 Head = tuple[str, str, str, str, str, str]
@@ -31,6 +33,29 @@ _SCOPED = re.compile(
     r"(?:, (?:file|line|type|column|flags|align|discriminator|atomRank): [!\w| ]++)*+\)(?=\n)",
     re.ASCII,
 )
+
+
+def kinds_of(store: ModuleStore, numbered: Iterable[str]) -> dict[str, str]:
+    """The kinds of those `!N` that were skimmed, where the text makes them clear."""
+    runs, count = store.symbols.runs, len(store.symbols.runs)
+    found = [
+        (name, run.chunk, number - run.numbers.start)
+        for name in (numbered if runs else ())
+        if (number := int(name[1:])) < count and (run := runs[number])
+    ]
+    store.cache.places.update({chunk for _, chunk, _ in found})
+    return {name: kind for name, chunk, index in found if (kind := kinds_in(chunk)[index])}
+
+
+def heads_near(store: ModuleStore, name: str) -> dict[str, Head]:
+    """The heads of a skimmed node and its neighbours."""
+    run = store.symbols.run_of(name)
+    if run is None:
+        return {}
+    store.cache.places.add(run.chunk)
+    if not run.is_read:
+        store.lately_read[run.chunk] = None
+    return heads_in(run.chunk, run.numbers.start)
 
 
 @per_chunk

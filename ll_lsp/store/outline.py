@@ -1,12 +1,11 @@
 """Sorts a chunk's statements into top-level entities and function bodies."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
 from typing import NamedTuple, cast
 
 from ll_lsp.llvm import keywords
-from ll_lsp.model.function import Function, Instruction
 from ll_lsp.store.release import Evidence, evidence_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
@@ -24,7 +23,8 @@ _ENTITY_WORDS = keywords.TOP_LEVEL | keywords.MODIFIERS | {"type", "global", "co
 class Body(NamedTuple):
     header: int
     """The index of its header among the chunk's entities."""
-    statements: list[Statement[ast.Node]]
+    parts: list[tuple[int, list[Statement[ast.Node]]]]
+    """Its statements in order, each list with the `start` of its `Stretch`."""
     end: Statement[ast.Node] | None
     """Its `}`, if it has one."""
 
@@ -36,8 +36,6 @@ class Section:
     """False while it is only skimmed."""
     misled = False
     """Whether it turned out to define other names than skimming it showed."""
-    huge_functions: Sequence[Function] = ()
-    """Those last built from it, if its chunk is in pieces."""
 
     def __init__(self, chunk: Chunk, dialect: Dialect) -> None:
         self.chunk = chunk
@@ -45,7 +43,7 @@ class Section:
         self.strays: list[Statement[ast.Node]] = []
         """The first of each run of statements that belong in a function but are in none."""
         bodies: list[Body] = []
-        stretches = read_in_stretches(chunk, dialect, keep=_ready_for_building)
+        stretches = read_in_stretches(chunk, dialect)
         forms = set[Form]().union(*[stretch.forms for stretch in stretches])
         self.evidence = Evidence.combined(map(evidence_of, forms))
         self._sort(stretches, {form: _place(form) for form in forms}, bodies)
@@ -58,7 +56,7 @@ class Section:
         return Section(self.chunk, dialect).bodies or []
 
     def let_go(self) -> None:
-        self.bodies, self.huge_functions = None, ()
+        self.bodies = None
 
     def may_hold(self, kind: type[ast.Node]) -> bool:
         return not self.kinds.isdisjoint(_with_subclasses(cast(type, kind)))
@@ -68,9 +66,13 @@ class Section:
         straying = False
 
         def undecided() -> Iterator[list[Statement[ast.Node]]]:
-            for statements, forms in stretches:
+            nonlocal body
+            for statements, forms, start in stretches:
                 if body is not None and {places[form] for form in forms} <= {_BODY, _EITHER}:
-                    body.extend(statements)
+                    body = []
+                    bodies[-1].parts.extend([(start, statements), (0, body)])
+                elif self.chunk.pieces:
+                    yield [statement.placed(self.chunk, start) for statement in statements]
                 else:
                     yield statements
 
@@ -83,24 +85,18 @@ class Section:
                 body = None
             elif place in (_BODY, _END) and not isinstance(statement.node, ast.UseListOrder):
                 if not straying:
-                    self.strays.append(statement.copy_as(Statement))
+                    self.strays.append(statement)
                 straying = place != _END
             else:
                 self.entities.append(statement)
                 straying = False
                 body = [] if place == _HEADER else None
                 if body is not None:
-                    bodies.append(Body(len(self.entities) - 1, body, None))
-
-
-def _ready_for_building(statement: Statement[ast.Node]) -> Statement[ast.Node]:
-    """So that after an edit, a huge function is built again from the same objects."""
-    is_instruction = _place(statement.form) == _BODY and not isinstance(statement.node, ast.Label)
-    return statement.copy_as(Instruction) if is_instruction else statement
+                    bodies.append(Body(len(self.entities) - 1, [(0, body)], None))
 
 
 def holding(sections: Iterable[Section], kind: type[ast.Node]) -> list[Section]:
-    """Those that `may_hold` a kind, among thousands."""
+    """The sections that `may_hold` a kind, found quickly among thousands."""
     lacks = _with_subclasses(cast(type, kind)).isdisjoint
     return [section for section in sections if not lacks(section.kinds)]
 

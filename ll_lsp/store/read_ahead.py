@@ -20,7 +20,7 @@ def text_to_hold(is_skimmed: bool) -> int:
     return MAX_HELD_TEXT // 4 if is_skimmed else MAX_HELD_TEXT
 
 
-def is_a_flood(new: list[Chunk]) -> bool:
+def is_cheaper_to_reload(new: list[Chunk]) -> bool:
     """Whether an edit brought so much text, one huge function aside, that it is best skimmed."""
     return is_large(sorted(new, key=lambda chunk: len(chunk.text))[:-1])
 

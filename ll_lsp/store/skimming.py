@@ -33,7 +33,7 @@ class FunctionSection(Section):
     def read_bodies(self, dialect: Dialect) -> list[Body]:
         whole = Section(self.chunk, dialect)
         self.is_read, self.misled = True, len(whole.entities) > 1
-        self.entities[1:] = whole.entities[1:]
+        self.entities += whole.entities[len(self.entities) :]
         self.strays, self.evidence, self.kinds = whole.strays, whole.evidence, whole.kinds
         return whole.bodies or []
 
@@ -55,6 +55,9 @@ class NodeRun(Section):
 
     @property
     def entities(self) -> list[Statement[ast.Node]]:  # type: ignore[override]
+        return self.read()
+
+    def read(self) -> list[Statement[ast.Node]]:
         if self.held is None:
             self.held = read(self.chunk, self._dialect)
             forms = {statement.form for statement in self.held}
@@ -105,3 +108,9 @@ def skim(chunk: Chunk, dialect: Dialect) -> Section:
         if ends_well and text.count("\n!") == len(numbers) - 1:
             return NodeRun(chunk, dialect, numbers)
     return Section(chunk, dialect)
+
+
+def chunks_with_new_evidence(read: list[Section]) -> set[Chunk]:
+    """Of sections once skimmed, those that misled, and the first with each kind of evidence."""
+    firsts = {section.evidence: section.chunk for section in reversed(read)}
+    return {*firsts.values(), *(section.chunk for section in read if section.misled)}

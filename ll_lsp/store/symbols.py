@@ -1,14 +1,21 @@
 """A module's top-level entities by name, kept up to date as chunks come and go."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ll_lsp.store.outline import Section, key_of
 from ll_lsp.store.skimming import NodeRun
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
 
 Entity = Statement[ast.Node]
+
+
+def directive_string(definitions: Sequence[Entity]) -> str | None:
+    """The string of the last of a directive's definitions that parses."""
+    for found in reversed(definitions):
+        if isinstance(found.node, ast.Directive):
+            return found.string(found.node.value) if found.node.value else None
+    return None
 
 
 class SymbolTable:
@@ -16,38 +23,32 @@ class SymbolTable:
         self.first: dict[str, Entity] = {}
         self.repeated: dict[str, list[Entity]] = {}
         """All definitions, in order, of each name that has several."""
-        self._runs: list[NodeRun | None] = []
+        self.runs: list[NodeRun | None] = []
         """By number, the run that holds each skimmed node. Such nodes are not in `first`."""
+
+    def definitions(self, name: str) -> list[Entity]:
+        return self.repeated.get(name) or ([self.first[name]] if name in self.first else [])
 
     def run_of(self, name: str) -> NodeRun | None:
         digits = name[1:]
-        if self._runs and digits.isdigit() and name[0] == "!" and int(digits) < len(self._runs):
-            return self._runs[int(digits)]
+        if self.runs and digits.isdigit() and name[0] == "!" and int(digits) < len(self.runs):
+            return self.runs[int(digits)]
         return None
-
-    def places_of(self, numbered: Iterable[str]) -> list[tuple[str, Chunk, int]]:
-        """Each skimmed node among names that are all `!N`, with its chunk and its index there."""
-        runs, count = self._runs, len(self._runs)
-        return [
-            (name, run.chunk, number - run.numbers.start)
-            for name in (numbered if runs else ())
-            if (number := int(name[1:])) < count and (run := runs[number])
-        ]
 
     def runs_of(self, numbered: list[str]) -> set[NodeRun | None]:
         """`run_of` for many names that are all `!N`."""
         try:
-            return {self._runs[int(name[1:])] for name in numbered}
+            return {self.runs[int(name[1:])] for name in numbered}
         except IndexError:
-            return set(map(self.run_of, numbered)) if self._runs else {None}
+            return set(map(self.run_of, numbered)) if self.runs else {None}
 
     def add_run(self, run: NodeRun) -> bool:
         """False, and nothing done, if another run has any of its numbers."""
         start, stop = run.numbers.start, run.numbers.stop
-        if any(self._runs[start:stop]):
+        if any(self.runs[start:stop]):
             return False
-        self._runs += [None] * (stop - len(self._runs))
-        self._runs[start:stop] = [run] * (stop - start)
+        self.runs += [None] * (stop - len(self.runs))
+        self.runs[start:stop] = [run] * (stop - start)
         return True
 
     def add(self, entities: Iterable[Entity]) -> None:
@@ -79,7 +80,7 @@ class SymbolTable:
         for section in old:
             if isinstance(section, NodeRun):
                 numbers = section.numbers
-                self._runs[numbers.start : numbers.stop] = [None] * len(numbers)
+                self.runs[numbers.start : numbers.stop] = [None] * len(numbers)
                 continue
             for entity in section.entities:
                 gone.setdefault(entity.text(), []).append(entity)

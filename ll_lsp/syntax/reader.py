@@ -79,7 +79,7 @@ def _cache(dialect: Dialect) -> _Cache:
 
 
 def forget_shapes() -> None:
-    """Unless they are few. Typing leaves many that no text has any more."""
+    """Empties the cache of shapes if it has grown: typing leaves many that no text has any more."""
     if _Cache.added > _FEW_SHAPES:
         _Cache.added = 0
         _cache.cache_clear()
@@ -94,27 +94,25 @@ def _label_form(indent: int, length: int) -> Form:
     return Form(label, [name, label], [])
 
 
-Keep = Callable[[Statement[ast.Node]], Statement[ast.Node]]
-
-
 class Stretch(NamedTuple):
     statements: list[Statement[ast.Node]]
     forms: set[Form]
+    start: int = 0
+    """Where it is in the chunk's shape. A piece's statements count from there until `placed`."""
 
 
 def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
     return _read(chunk, dialect, *slots.split(chunk.text))
 
 
-def read_in_stretches(chunk: Chunk, dialect: Dialect, keep: Keep) -> list[Stretch]:
-    """A piece keeps its stretch, as `keep` makes it, which moves to the chunk that reads it."""
+def read_in_stretches(chunk: Chunk, dialect: Dialect) -> list[Stretch]:
+    """A piece keeps its statements, which never change, for every chunk that has the piece."""
     if chunk.pieces is None:
         return [_stretch(read(chunk, dialect))]
-    readings = [_read_piece(piece, dialect, keep) for piece in chunk.pieces.each]
-    for start, reading in zip(chunk.pieces.shape_starts, readings, strict=True):
-        for statement, at in zip(reading.stretch.statements, reading.places, strict=True):
-            statement.chunk, statement.at = chunk, start + at
-    return [reading.stretch for reading in readings]
+    stretches = [_read_piece(piece, dialect) for piece in chunk.pieces.each]
+    return [
+        s._replace(start=at) for s, at in zip(stretches, chunk.pieces.shape_starts, strict=True)
+    ]
 
 
 def _stretch(statements: list[Statement[ast.Node]]) -> Stretch:
@@ -124,19 +122,16 @@ def _stretch(statements: list[Statement[ast.Node]]) -> Stretch:
 class _Reading(NamedTuple):
     dialect: Dialect
     stretch: Stretch
-    places: list[int]
-    """The `at` of each, counted from the piece's start."""
 
 
-def _read_piece(piece: Piece, dialect: Dialect, keep: Keep) -> _Reading:
+def _read_piece(piece: Piece, dialect: Dialect) -> Stretch:
     if not isinstance(piece.reading, _Reading) or piece.reading.dialect != dialect:
         shape, values = slots.split(piece.text)
         piece.shape_length = len(shape)
         # Each edit looks up all names again, which is quicker if equal ones are one object.
         found = _read(Chunk(piece.text), dialect, shape, list(map(sys.intern, values)))
-        stretch = _stretch(list(map(keep, found)))
-        piece.reading = _Reading(dialect, stretch, [each.at for each in found])
-    return piece.reading
+        piece.reading = _Reading(dialect, _stretch(found))
+    return piece.reading.stretch
 
 
 def _read(

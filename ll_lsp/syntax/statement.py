@@ -128,8 +128,9 @@ class Statement(Generic[N_co]):
         self.node: N_co = form.node  # type: ignore[assignment]
         self.slots = slots
 
-    def copy_as(self, kind: type[Statement[N_co]]) -> Statement[N_co]:
-        return kind(self.chunk, self.at, self.form, self.slots)
+    def placed(self, chunk: Chunk, start: int = 0) -> Statement[N_co]:
+        """A copy, in a chunk whose shape has this statement's chunk at `start`."""
+        return Statement(chunk, self.at + start, self.form, self.slots)
 
     def __getitem__(self, node: ast.Slot) -> str:
         """The name in a slot, canonical and with its sigil."""

@@ -53,7 +53,7 @@ def test_workers_find_what_one_process_does(change, monkeypatch):
 def test_a_terminal_is_shown_progress_which_is_then_erased(names, shown, tmp_path):
     write(tmp_path, dict.fromkeys(names, clang("tokens.c", "-O0", "-g")))
     prelude = (
-        "import os; from ll_lsp.cli import terminal; from ll_lsp.model import read_ahead\n"
+        "import os; from ll_lsp.cli import terminal; from ll_lsp.store import read_ahead\n"
         "os.sched_getaffinity = lambda _: {0, 1}; read_ahead.MAX_HELD_TEXT = 3000\n"
         "terminal._is_capable = lambda _: True; terminal.SECONDS_BETWEEN_UPDATES = 0"
     )

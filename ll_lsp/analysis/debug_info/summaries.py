@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ll_lsp.analysis.debug_info.scopes import BLOCKS, DECLARATION, subprogram_named_by
 from ll_lsp.model.metadata.nodes import NULL, TUPLE, Unresolved, named
 from ll_lsp.model.module import Module, derived
-from ll_lsp.store.node_heads import DECLARATION_KIND, TUPLE_KIND, Head
+from ll_lsp.store.node_heads import DECLARATION_KIND, TUPLE_KIND, Head, heads_near, kinds_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -44,7 +44,7 @@ class Sorts(dict[str, str | None]):
     def learn(self, names: Iterable[str]) -> None:
         """Many names at once cost less than one at a time."""
         if self._module.is_large:
-            kinds = self._module.kinds_of(names)
+            kinds = kinds_of(self._module.store, names)
             self.update(zip(kinds, map(_SORTS.get, kinds.values(), kinds.values()), strict=True))
 
     def __missing__(self, name: str) -> str | None:
@@ -116,7 +116,7 @@ class Glances(dict[str, Glance]):
         return glance
 
     def _head(self, name: str) -> Head:
-        self._nearby = self._module.heads_near(name)
+        self._nearby = heads_near(self._module.store, name)
         if name in self._nearby:
             return self._nearby[name]
         found = self._module.lookup(name)

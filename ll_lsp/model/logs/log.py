@@ -9,6 +9,7 @@ from ll_lsp.model.logs.dumps import Piece, global_name
 from ll_lsp.model.logs.fragment import Fragment
 from ll_lsp.model.logs.history import History, Step
 from ll_lsp.model.module import Module
+from ll_lsp.store.fragments import FragmentStore
 from ll_lsp.syntax import banners, names
 from ll_lsp.syntax.buffer import Buffer, Position
 from ll_lsp.syntax.chunks import Chunk
@@ -77,7 +78,7 @@ class Log:
             piece = None if step.dump.module_id else self.piece_before(index, printed)
             return self.buffer.locate(Position(piece.line, 0))[0] if piece else None
 
-        return Fragment(chunks[start:end], self.pinned, earlier)
+        return Fragment(FragmentStore(chunks[start:end], self.pinned), earlier)
 
     def piece_before(self, index: int, name: str) -> Piece | None:
         """The latest dump of a name in the same run, before a step."""

@@ -10,7 +10,7 @@ from lsprotocol import types
 
 from ll_lsp.ide.differences import same_at_both_ends
 from ll_lsp.ide.semantic_tokens import Kind, tokens_in
-from ll_lsp.model.module import Module
+from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import checking
 from ll_lsp.server.open_file import OpenFile
@@ -95,12 +95,16 @@ async def _encode_all(file: OpenFile) -> dict[Chunk, _Encoded]:
         document.log.modules() if document.log and not file.is_large else document.modules
     ):
         for chunk in module.chunks:
-            arguments = module, chunk, file.mapper.length, range(len(chunk.text))
-            encoded[chunk] = module.cache.result((_encode, chunk), _encode, *arguments)
+            encoded[chunk] = _encode_whole(module, chunk, file.mapper.length)
             if slices.is_over():
                 await slices.pause()
                 stop_if_stale()
     return encoded
+
+
+@derived
+def _encode_whole(module: Module, chunk: Chunk, length: Callable[[str], int]) -> _Encoded:
+    return _encode(module, chunk, length, range(len(chunk.text)))
 
 
 def _encode(

@@ -92,7 +92,7 @@ def test_what_makes_a_file_a_test(line, is_test):
 
 @pytest.mark.parametrize(("last", "safe"), [("", True), (RUN, False)], ids=["program", "test"])
 def test_json_says_so_in_a_large_file_too(last, safe):
-    prelude = "from ll_lsp.model import read_ahead; read_ahead.MAX_HELD_TEXT = 10"
+    prelude = "from ll_lsp.store import read_ahead; read_ahead.MAX_HELD_TEXT = 10"
     text = f"{BODY}@pad = global i8 0\n{last}"
     (found,) = ll_lsp("check", "--format=json", "-", stdin=text, prelude=prelude).json
     assert found["fixes"] == [{"title": "Remove `tail`", "safe": safe}]

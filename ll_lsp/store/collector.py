@@ -1,0 +1,24 @@
+"""All tuning of the garbage collector. Only `cli/` and `server/`, which own a process, call it."""
+
+import gc
+
+EVERYDAY = (10_000, 10, 10)
+BULK = (100_000, 20, 100)
+"""Reading a module makes millions of objects that all stay alive: collecting finds nothing."""
+WORKER = (1_000_000, 20, 100)
+"""A worker frees most functions as it evicts them."""
+
+
+def set_pace(thresholds: tuple[int, int, int]) -> None:
+    gc.set_threshold(*thresholds)
+
+
+def freeze() -> None:
+    """Hides all that exists now from the collector, which also lets forked workers share it."""
+    gc.freeze()
+
+
+def collect_frozen() -> None:
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()

@@ -1,0 +1,26 @@
+"""Dates a module: finds the release that it is judged by, from the syntax of all its chunks."""
+
+from typing import NamedTuple
+
+from ll_lsp.store.outline import Section
+from ll_lsp.store.release import Evidence, apparent_release, has_typed_pointers, in_context
+from ll_lsp.syntax.chunks import Chunk
+
+_OPENING = 500
+"""How far into a module its `RUN` lines are looked for."""
+
+
+class Dating(NamedTuple):
+    release: int
+    typed_pointers: bool
+    has_upcoming_syntax: bool
+
+
+def dated(evidence: Evidence, pinned: int | None) -> Dating:
+    release = pinned or apparent_release(evidence)
+    return Dating(release, has_typed_pointers(evidence, release), evidence.upcoming)
+
+
+def evidence_in(sections: dict[Chunk, Section]) -> Evidence:
+    found = Evidence.combined([section.evidence for section in sections.values()])
+    return in_context(found, next(iter(sections)).text[:_OPENING] if sections else "")
