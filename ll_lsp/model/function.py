@@ -8,20 +8,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from ll_lsp.llvm.opcodes import Opcode
 from ll_lsp.llvm.types import LABEL, Type
 from ll_lsp.model import attributes
 from ll_lsp.model.attributes import AttributeSet
 from ll_lsp.model.dominators import DominatorTree
+from ll_lsp.model.module import Module
 from ll_lsp.model.operands import Callee, Header, Operand, Use, as_kind
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import Lookalikes
 from ll_lsp.syntax.statement import N_co, Span, Statement
-
-if TYPE_CHECKING:
-    from ll_lsp.model.module import Module
 
 N = TypeVar("N", bound=ast.Node)
 

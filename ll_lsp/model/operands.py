@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, Union, cast
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.attributes import AttributeSet, function_attributes
+from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_casts import Through, passed_through
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     import typing_extensions
 
     from ll_lsp.model.function import Argument, Block, Instruction
-    from ll_lsp.model.module import Module
 
     V_co = typing_extensions.TypeVar("V_co", bound=ast.Value, covariant=True, default=ast.Value)
 else:

@@ -2,9 +2,11 @@ import pytest
 
 from ll_lsp.llvm.memory_effects import ANYTHING, READ, WRITE, MemoryEffects
 from ll_lsp.llvm.opcodes import CALLS, Opcode
+from ll_lsp.model import derived, per_function
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.document import Document
 from ll_lsp.model.pointer_casts import Through
+from ll_lsp.syntax.buffer import Position, Range
 from tests.fixture import check_diagnostics, source
 
 
@@ -99,3 +101,22 @@ def test_only_the_last_definition_of_a_group_counts():
         attributes #0 = { memory(none) }
         attributes #0 = { nounwind }
     """)
+
+
+@per_function
+def _is_nounwind(function):
+    return "nounwind" in function.function_attributes
+
+
+@derived
+def _is_f_nounwind(module):
+    return _is_nounwind(function_named(module, "@f"))
+
+
+def test_a_memo_neither_hides_reads_nor_survives_an_edit():
+    document = Document("define void @f() #0 {\n  ret void\n}\n\nattributes #0 = { nounwind }\n")
+    module = document.modules[0]
+    assert _is_nounwind(function_named(module, "@f")) and _is_f_nounwind(module)
+    document.edit(Range(Position(4, 18), Position(4, 26)), "cold")
+    assert document.modules[0] is module
+    assert not _is_nounwind(function_named(module, "@f")) and not _is_f_nounwind(module)
