@@ -7,10 +7,7 @@ from typing import NamedTuple, cast
 from ll_lsp.analysis import contracts
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, NOTHING, READ, WRITE, MemoryEffects
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.memos import per_function
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Function, Instruction, Module, attributes, derived, per_function
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast

@@ -6,9 +6,7 @@ from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import Access, footprint
 from ll_lsp.analysis.pointers import Base, address_of, derivation, is_constant, node_of, objects_of
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model.function import Argument, Instruction
-from ll_lsp.model.memos import per_function
-from ll_lsp.model.operands import Use
+from ll_lsp.model import Argument, Instruction, Use, per_function
 from ll_lsp.syntax import ast
 
 

@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.gep_steps import VariableStep, steps_of
+from ll_lsp.model import Header, Instruction, Module, as_kind, derived
 from ll_lsp.model.bodies import chunks_mentioning_any, functions_in
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Header, as_kind
 from ll_lsp.model.pointer_casts import Through, passed_through, stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index

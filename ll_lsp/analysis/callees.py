@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.model.bodies import all_functions
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Header
+from ll_lsp.model import Header, Instruction, Module, all_functions
 from ll_lsp.model.pointer_casts import Through, passed_through, stripped
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

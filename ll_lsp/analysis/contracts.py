@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 from ll_lsp.llvm import intrinsics
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, POINTER_MODES, READ, MemoryEffects
+from ll_lsp.model import Function, Instruction, Module, as_kind, derived, per_function
 from ll_lsp.model.attributes import AttributeSet, Owner, carriers, group_names, merged
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.memos import per_function
-from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import as_kind
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

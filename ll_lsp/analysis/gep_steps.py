@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ll_lsp.llvm import types
+from ll_lsp.model import Module, derived
 from ll_lsp.model.constants import signed
-from ll_lsp.model.module import Module, derived
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index, step_into
 from ll_lsp.syntax import ast

@@ -2,8 +2,7 @@
 
 from ll_lsp.analysis.pointers import Base
 from ll_lsp.llvm import types
-from ll_lsp.model.function import Argument, Instruction
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Argument, Instruction, Module, derived
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

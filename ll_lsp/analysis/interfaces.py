@@ -6,9 +6,7 @@ from typing import NamedTuple
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, convention_of
 from ll_lsp.analysis.callees import behind_aliases
 from ll_lsp.llvm import conventions, types
-from ll_lsp.model import attributes
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Document, Module, attributes, derived
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.pointers import Base, address_of, node_of, object_size, objects_of
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.memos import per_function
+from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 

@@ -1,10 +1,8 @@
 """The arguments that must point to memory that was set aside for passing them."""
 
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model import Function, Instruction, attributes, per_function
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes
-from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -7,10 +7,8 @@ from ll_lsp.analysis.gep_steps import steps_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.opcodes import POINTER_CASTS
-from ll_lsp.model.function import Argument, Block, Instruction, Local
+from ll_lsp.model import Argument, Block, Instruction, Local, Module, Operand, derived
 from ll_lsp.model.memos import memo_of, per_function
-from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Operand
 from ll_lsp.model.sizes import BEYOND_MEMORY, size_of
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast

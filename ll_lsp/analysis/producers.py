@@ -1,8 +1,6 @@
 """Who wrote the IR: compilers leave things that would be faults in a person's code."""
 
-from ll_lsp.model.function import Function
-from ll_lsp.model.memos import per_function
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Function, Module, derived, per_function
 from ll_lsp.syntax import ast
 
 _COMPILERS_ATTRIBUTES = ('"target-cpu"', '"target-features"', '"stack-protector-buffer-size"')

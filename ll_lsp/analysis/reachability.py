@@ -5,10 +5,9 @@ from enum import Enum
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.values import known_integer
+from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.model.dominators import DominatorTree
 from ll_lsp.model.funclets import PADS
-from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast
 
 

@@ -6,9 +6,8 @@ from typing import NamedTuple, cast
 from ll_lsp.analysis.accesses import memory_intrinsic
 from ll_lsp.analysis.aliasing import is_debug_statement, may_clobber
 from ll_lsp.analysis.pointers import Address, address_of
+from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.model.availability import reaches
-from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast
 
 Load = Instruction[ast.Load]

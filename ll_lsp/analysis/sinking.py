@@ -11,8 +11,7 @@ from ll_lsp.analysis.aliasing import is_debug_statement, may_clobber
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model.function import Block, Instruction
-from ll_lsp.model.operands import Use, as_call
+from ll_lsp.model import Block, Instruction, Use, as_call
 from ll_lsp.syntax import ast
 
 _MAX_CLOBBERS = 10

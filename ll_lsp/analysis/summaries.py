@@ -14,10 +14,8 @@ from ll_lsp.analysis.values import origin_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.memory_effects import READ, WRITE
+from ll_lsp.model import Argument, Function, Instruction, Module, derived, per_function
 from ll_lsp.model.bodies import function_named
-from ll_lsp.model.function import Argument, Function, Instruction
-from ll_lsp.model.memos import per_function
-from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 
 MAX_DEPTH = 3

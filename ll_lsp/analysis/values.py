@@ -17,10 +17,8 @@ from ll_lsp.analysis.pointers import (
 )
 from ll_lsp.analysis.reloads import Load, source_of
 from ll_lsp.llvm import types
+from ll_lsp.model import Function, Instruction, Local, Operand, per_function
 from ll_lsp.model.constants import is_undefined, signed
-from ll_lsp.model.function import Function, Instruction, Local
-from ll_lsp.model.memos import per_function
-from ll_lsp.model.operands import Operand
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 

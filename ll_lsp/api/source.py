@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.workspace import checker, files, linking, settings
 from ll_lsp.workspace.project import find_project
 from ll_lsp.workspace.settings import Settings

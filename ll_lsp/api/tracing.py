@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from ll_lsp.analysis import flow
 from ll_lsp.api.source import InputError
 from ll_lsp.api.values import Value
-from ll_lsp.model.function import Argument, Instruction
-from ll_lsp.model.operands import as_kind
+from ll_lsp.model import Argument, Instruction, as_kind
 from ll_lsp.syntax import ast
 
 

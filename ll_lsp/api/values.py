@@ -7,18 +7,17 @@ from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.api.source import InputError, read
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import Type
+from ll_lsp.model import Document, Header, Operand, as_kind
 from ll_lsp.model import function as model
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.bodies import all_functions, function_of
-from ll_lsp.model.document import Document
-from ll_lsp.model.operands import Header, Operand, as_kind
 from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
-_Definition = model.Argument | model.Block | Statement[ast.Node]
+_Definition = model.Argument | model.Block | Statement
 
 
 def parse(source: object, llvm_version: int | str | None = None) -> Module:

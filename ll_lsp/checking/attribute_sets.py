@@ -12,10 +12,9 @@ from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule
 from ll_lsp.edit import edits
 from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.model import Module, all_functions, derived
 from ll_lsp.model.attributes import AttributeSet, Written, group_named, group_names, merged
-from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes
-from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 

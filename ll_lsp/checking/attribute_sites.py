@@ -9,9 +9,9 @@ from ll_lsp.checking.finding import Finding, Fix, Fixes
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
 from ll_lsp.llvm.types import Type
+from ll_lsp.model import Module, derived
 from ll_lsp.model.attributes import carriers
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes, identify
-from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form
 
@@ -98,7 +98,7 @@ def _calls(module: Module, form: Form) -> Findings:
     return [f._replace(unless=partial(_is_dropped, module, f.place)) for f in findings]
 
 
-def _is_dropped(module: Module, place: Span | ast.Node, call: Statement[ast.Node]) -> bool:
+def _is_dropped(module: Module, place: Span | ast.Node, call: Statement) -> bool:
     """Whether the attribute at `place` is lost as LLVM rewrites a call of an old intrinsic."""
     node = call.node
     assert isinstance(node, ast.Call)

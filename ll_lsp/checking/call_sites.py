@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ll_lsp.analysis.call_mismatches import Kind, Mismatch
 from ll_lsp.analysis.mismatched_calls import mismatched_calls
 from ll_lsp.checking.finding import Related
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.operands import Callee
+from ll_lsp.model import Callee, Function, Instruction
 from ll_lsp.syntax import ast
 
 

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from ll_lsp.checking.finding import Finding, Rule
 from ll_lsp.llvm.opcodes import OPCODES
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function, Module
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 

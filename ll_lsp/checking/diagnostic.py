@@ -9,8 +9,7 @@ from ll_lsp.checking.finding import Finding, Fixes, Severity
 from ll_lsp.edit.changes import Change, Edit, Place
 from ll_lsp.edit.numbering import titled
 from ll_lsp.llvm.releases import NEWEST
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -40,7 +39,7 @@ class Diagnostic(NamedTuple):
     span: Span
     message: str
     related: tuple[Note, ...]
-    statement: Statement[ast.Node] | None
+    statement: Statement | None
     find_fixes: Fixes | None
 
     def detached(self) -> "Diagnostic":
@@ -69,9 +68,7 @@ class Diagnostic(NamedTuple):
         )
 
 
-def judged(
-    module: Module, finding: Finding, statement: Statement[ast.Node] | None
-) -> Diagnostic | None:
+def judged(module: Module, finding: Finding, statement: Statement | None) -> Diagnostic | None:
     if module.release not in finding.releases:
         return None
     if finding.unless and statement and finding.unless(statement):
@@ -93,7 +90,7 @@ def _detached(span: Span) -> Span:
     return Span(*span.locate()) if isinstance(span.anchor, Instruction) else span
 
 
-def _span(statement: Statement[ast.Node] | None, place: Place) -> Span:
+def _span(statement: Statement | None, place: Place) -> Span:
     if isinstance(place, Span):
         return place
     assert statement is not None, "a function or module check must give spans"

@@ -13,8 +13,8 @@ from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.checking.ordering import settled
 from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.edit.changes import Change, Place
+from ll_lsp.model import Function, Instruction
 from ll_lsp.model.bodies import functions_in, statements_by_form
-from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, intrinsic_call
 from ll_lsp.model.module import Module, derived, while_held
 from ll_lsp.store.read_ahead import is_large
@@ -128,7 +128,7 @@ def _check_module(module: Module, check: Check) -> list[Diagnostic]:
 
 
 def _check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnostic]:
-    findings: list[tuple[Finding, Statement[ast.Node] | None]] = []
+    findings: list[tuple[Finding, Statement | None]] = []
     for form, group in statements_by_form(module, chunk).items():
         if shared := _check_form(module, form, checks):
             findings += product(shared, group)
@@ -146,8 +146,8 @@ def _check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnosti
 
 
 def _check_statements(
-    module: Module, group: list[Statement[ast.Node]], plan: list[tuple[Check, ast.Node | None]]
-) -> Iterator[tuple[Finding, Statement[ast.Node]]]:
+    module: Module, group: list[Statement], plan: list[tuple[Check, ast.Node | None]]
+) -> Iterator[tuple[Finding, Statement]]:
     """This is `_run`, written out for the innermost loop."""
     for check, node in plan:
         run = check.run
@@ -161,7 +161,7 @@ def _check_statements(
 
 def _check_intrinsics(
     module: Module, function: Function, checks: Checks
-) -> Iterator[tuple[Finding, Statement[ast.Node]]]:
+) -> Iterator[tuple[Finding, Statement]]:
     for statement in cast("list[Instruction[ast.Call]]", function.by_kind.get(ast.Call, [])):
         callee = statement.node.callee
         name = statement.slots[callee.slot] if type(callee) is ast.GlobalRef else ""

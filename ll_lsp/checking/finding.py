@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ll_lsp.edit.changes import Change, Place
 from ll_lsp.llvm.releases import ALL, Releases
-from ll_lsp.model.module import Module
-from ll_lsp.syntax import ast
+from ll_lsp.model import Module
 from ll_lsp.syntax.statement import Span, Statement
 
 
@@ -47,7 +46,7 @@ class Finding(NamedTuple):
     releases: Releases
     related: tuple[Related, ...]
     fixes: Fixes | None
-    unless: Callable[[Statement[ast.Node]], bool] | None = None
+    unless: Callable[[Statement], bool] | None = None
     """Lets off some statements of a form, for a check that runs once per form."""
 
 

@@ -7,7 +7,7 @@ from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Severity
 from ll_lsp.edit.batches import Batch
 from ll_lsp.edit.printing import applied
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 
 _PATIENCE = 50
 """How many rounds in a row may fail to bring the number of faults to a new low."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix
 from ll_lsp.checking.finding import RULES
 from ll_lsp.edit.changes import Edit
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.syntax.buffer import Buffer, Position
 from ll_lsp.syntax.chunks import Chunk, line_of, per_chunk
 from ll_lsp.syntax.slots import SLOT

@@ -10,7 +10,7 @@ from functools import partial
 
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Fix, Fixes
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.syntax.chunks import Chunk
 
 _RUN_LINE = re.compile(r'^(?:[^"\n;]|"[^"\n]*+")*?(?:;.*)?RUN:[ \t]*+[^\s;]', re.MULTILINE)

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from ll_lsp.checking.diagnostic import Diagnostic, judged
 from ll_lsp.checking.finding import RULES
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module
+from ll_lsp.model import Document, Module
 from ll_lsp.syntax.chunks import Chunk
 
 

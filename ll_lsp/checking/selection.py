@@ -9,7 +9,7 @@ from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.checking.ignore_comments import without_ignored
 from ll_lsp.checking.lit_safety import unsafe_in_lit_test
 from ll_lsp.checking.registry import Checks, all_rules, checks_for
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 
 
 class Selection(NamedTuple):

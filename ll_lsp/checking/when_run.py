@@ -6,7 +6,7 @@ from ll_lsp.analysis.pointers import Base, name_of
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.checking.finding import Finding, Fixes, Related, Rule, Severity
-from ll_lsp.model.function import Argument, Instruction
+from ll_lsp.model import Argument, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -8,7 +8,7 @@ from ll_lsp.cli import inputs, patches, terminal
 from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.formatting import formatted
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.workspace import files
 from ll_lsp.workspace.display import printable

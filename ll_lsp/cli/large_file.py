@@ -11,8 +11,7 @@ from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order, is_summarised
 from ll_lsp.checking.registry import Checks
 from ll_lsp.cli import terminal
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module
+from ll_lsp.model import Document, Module
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.store import collector
 from ll_lsp.store.read_ahead import is_large

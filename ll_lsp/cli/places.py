@@ -8,7 +8,7 @@ from ll_lsp.cli import options
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor, cursor_at
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.syntax.buffer import Position
 from ll_lsp.syntax.statement import Span

@@ -13,8 +13,8 @@ from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import VOID, FunctionType, PointerType, Type
+from ll_lsp.model import Block, Instruction
 from ll_lsp.model.availability import normal_destination
-from ll_lsp.model.function import Block, Instruction
 from ll_lsp.model.pointer_casts import Through, stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast, names

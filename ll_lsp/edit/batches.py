@@ -7,10 +7,8 @@ from ll_lsp.edit.changes import Change, Edit, Removal, Renaming
 from ll_lsp.edit.naming import is_in_use
 from ll_lsp.edit.numbering import compacts
 from ll_lsp.edit.printing import own_edits
+from ll_lsp.model import Block, Document, Function, functions_in
 from ll_lsp.model.bindings import definitions_of
-from ll_lsp.model.bodies import functions_in
-from ll_lsp.model.document import Document
-from ll_lsp.model.function import Block, Function
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement

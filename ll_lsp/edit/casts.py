@@ -7,7 +7,7 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 from ll_lsp.syntax import ast
 
 

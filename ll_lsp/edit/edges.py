@@ -6,7 +6,7 @@ from functools import partial
 from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Change, Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.remembering import remembered_on
 from ll_lsp.syntax.statement import Span

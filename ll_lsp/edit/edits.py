@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.llvm import features, types
-from ll_lsp.model.function import Block, Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Block, Instruction, Module
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Span, Statement
 

@@ -9,7 +9,7 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import NamedType, PointerType, Type
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Span
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ll_lsp.edit.changes import Change
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module
+from ll_lsp.model import Document, Module
 
 HERE = ""
 """Stands for the file in which a change starts. Others go by the path that a message would give."""

@@ -1,7 +1,7 @@
 """Names for what an edit adds or moves. A name, unlike a number, may stand anywhere."""
 
 from ll_lsp.edit.changes import Change, Move, Renaming
-from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model import Function, Instruction
 from ll_lsp.syntax import names
 
 

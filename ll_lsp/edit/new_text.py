@@ -12,8 +12,7 @@ from typing import cast
 from ll_lsp.edit import respelling
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.numbering import Numbering
-from ll_lsp.model import bindings
-from ll_lsp.model.function import Block
+from ll_lsp.model import Block, bindings
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect

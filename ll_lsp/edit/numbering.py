@@ -15,8 +15,7 @@ from ll_lsp.edit.changes import (
     Renumbering,
 )
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.model import bindings
-from ll_lsp.model.function import Argument, Function, Local
+from ll_lsp.model import Argument, Function, Local, bindings
 from ll_lsp.syntax import names
 
 _Key = tuple[type, int]

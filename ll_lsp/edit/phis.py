@@ -5,8 +5,8 @@ from collections import Counter
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
+from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.model.availability import reaches_edge
-from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.remembering import remembered_on
 from ll_lsp.syntax.statement import Form, per_form

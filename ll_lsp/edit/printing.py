@@ -7,9 +7,7 @@ from itertools import groupby
 from ll_lsp.edit import edits, new_text, respelling
 from ll_lsp.edit.changes import Change, Edit, FunctionChange, Move, Removal
 from ll_lsp.edit.numbering import Numbering
-from ll_lsp.model.document import Document
-from ll_lsp.model.function import Block, Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Block, Document, Instruction, Module
 from ll_lsp.syntax import names
 from ll_lsp.syntax.buffer import LINE_END
 from ll_lsp.syntax.chunks import Chunk

@@ -13,9 +13,8 @@ from ll_lsp.edit.foreign_types import ForeignTypes
 from ll_lsp.edit.headers import abi_words, other_words, result_edit, set_convention
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.llvm.types import FunctionType, PointerType, Type
+from ll_lsp.model import Header, Module
 from ll_lsp.model.mentions import Symbol, occurrences
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Header
 from ll_lsp.syntax import ast
 
 

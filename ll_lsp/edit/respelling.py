@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.numbering import Numbering, replacing
-from ll_lsp.model import bindings
+from ll_lsp.model import Argument, Block, Instruction, Local, bindings
 from ll_lsp.model.bodies import addressed_blocks, statements_in
-from ll_lsp.model.function import Argument, Block, Instruction, Local
 from ll_lsp.model.mentions import mentions_in
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.statement import Span, Statement

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from ll_lsp.edit import phis
 from ll_lsp.llvm.types import Type
+from ll_lsp.model import Block, Instruction
 from ll_lsp.model.availability import Value, available_at, end_of, is_available
-from ll_lsp.model.function import Block, Instruction
 from ll_lsp.syntax import ast
 
 _REACH = 100

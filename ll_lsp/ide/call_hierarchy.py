@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ll_lsp.analysis.call_targets import calls_reaching, chunks_that_may_call, targets_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.navigation import callees_at
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module, function_of
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement

@@ -9,12 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from ll_lsp.model.bodies import functions_in
-from ll_lsp.model.document import Document
-from ll_lsp.model.function import Function, Instruction, Local
+from ll_lsp.model import Document, Function, Instruction, Local, Module, as_call, functions_in
 from ll_lsp.model.mentions import Mention, Symbol, local_of, mentions_in
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import as_call
 from ll_lsp.syntax import ast, comments
 from ll_lsp.syntax.buffer import Position
 from ll_lsp.syntax.chunks import Chunk

@@ -24,8 +24,7 @@ from ll_lsp.ide.markup import (
 )
 from ll_lsp.llvm import features
 from ll_lsp.llvm.memory_effects import ANYTHING, READ, WRITE, MemoryEffects
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.function import Argument, Function, Instruction
+from ll_lsp.model import Argument, Function, Instruction, function_of
 from ll_lsp.syntax import ast
 
 _MAX_ITEMS = 6

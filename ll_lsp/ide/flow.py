@@ -7,7 +7,7 @@ from ll_lsp.analysis.flow.answers import Outcome, Route, Trace
 from ll_lsp.analysis.flow.search import Holder
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, clipped, first_few, paragraph
-from ll_lsp.model.function import Argument, Instruction
+from ll_lsp.model import Argument, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 

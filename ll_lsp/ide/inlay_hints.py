@@ -7,9 +7,7 @@ from typing import NamedTuple
 from ll_lsp.analysis.gep_steps import steps_of
 from ll_lsp.ide.markup import clipped
 from ll_lsp.llvm import types
-from ll_lsp.model.bodies import functions_in
-from ll_lsp.model.document import Document
-from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model import Document, Function, Instruction, functions_in
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.statement import Span, Statement

@@ -6,9 +6,8 @@ from ll_lsp.analysis.call_targets import targets_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm import types
 from ll_lsp.llvm.opcodes import CALLS
+from ll_lsp.model import Header, Module
 from ll_lsp.model.mentions import Symbol, definitions, occurrences
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Header
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
 

@@ -10,11 +10,9 @@ from ll_lsp.edit.respelling import in_declaration
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck import spellings
 from ll_lsp.ide.refactoring.local_names import renamed
+from ll_lsp.model import Document, Module, function_of
 from ll_lsp.model.bindings import definitions_of
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.document import Document
 from ll_lsp.model.mentions import Symbol, chunks_with, definitions, occurrences
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Span

@@ -12,7 +12,7 @@ from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.types import KEYWORD_TYPES
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 

@@ -7,7 +7,7 @@ from ll_lsp.ide.completion.context import context_at
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm import glossary, intrinsics
 from ll_lsp.llvm.types import FunctionType
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 
 
 class Signature(NamedTuple):

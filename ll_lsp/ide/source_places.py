@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import SourceLink
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Function, Instruction, Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -8,8 +8,7 @@ from ll_lsp.ide import folding
 from ll_lsp.ide.demangling import searchable
 from ll_lsp.ide.markup import clipped
 from ll_lsp.ide.passes.outline import Heading, headings
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module
+from ll_lsp.model import Document, Module
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.buffer import Buffer, Position, Range

@@ -6,12 +6,11 @@ from typing import TypeVar
 
 from ll_lsp.model.bodies import statements_by_form
 from ll_lsp.model.module import Module
-from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement
 
 P = TypeVar("P")
-S = TypeVar("S", bound=Statement[ast.Node])
+S = TypeVar("S", bound=Statement)
 
 
 def planned(statements: Sequence[S], plan_of: Callable[[Form], P | None]) -> Iterable[tuple[S, P]]:
@@ -22,7 +21,7 @@ def planned(statements: Sequence[S], plan_of: Callable[[Form], P | None]) -> Ite
 
 def planned_groups(
     module: Module, chunk: Chunk, plan_of: Callable[[Form], P | None]
-) -> list[tuple[list[Statement[ast.Node]], P]]:
+) -> list[tuple[list[Statement], P]]:
     """The same for a whole chunk, with all statements of a form together."""
     groups = statements_by_form(module, chunk).items()
     return [(group, plan) for form, group in groups if (plan := plan_of(form))]

@@ -3,7 +3,7 @@
 from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Severity
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 
 UNDEFINED_BEHAVIOUR = frozenset(
     {

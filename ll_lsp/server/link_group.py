@@ -8,8 +8,7 @@ from lsprotocol import types
 
 from ll_lsp.edit.linked_files import HERE, LinkedChanges, LinkedFiles, Reach
 from ll_lsp.ide.file_index import Entry, same_symbol
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module
+from ll_lsp.model import Document, Module
 from ll_lsp.server import configuration, indexing, other_files
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server

@@ -6,7 +6,7 @@ from pathlib import Path
 from ll_lsp.analysis.interfaces import Interface, interfaces
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.ide.file_index import Role
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.rules.lint.declaration_mismatch import declared_names
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.other_files import links_of, open_files, other_paths

@@ -12,7 +12,7 @@ from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.edit.changes import Change
 from ll_lsp.edit.printing import printed
 from ll_lsp.ide.actions import upgrade
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.server import memory
 from ll_lsp.server.positions import Mapper, well_formed
 from ll_lsp.syntax.buffer import LINE_END, Position, Range

@@ -23,9 +23,9 @@ _ENTITY_WORDS = keywords.TOP_LEVEL | keywords.MODIFIERS | {"type", "global", "co
 class Body(NamedTuple):
     header: int
     """The index of its header among the chunk's entities."""
-    parts: list[tuple[int, list[Statement[ast.Node]]]]
+    parts: list[tuple[int, list[Statement]]]
     """Its statements in order, each list with the `start` of its `Stretch`."""
-    end: Statement[ast.Node] | None
+    end: Statement | None
     """Its `}`, if it has one."""
 
 
@@ -39,8 +39,8 @@ class Section:
 
     def __init__(self, chunk: Chunk, dialect: Dialect) -> None:
         self.chunk = chunk
-        self.entities: list[Statement[ast.Node]] = []
-        self.strays: list[Statement[ast.Node]] = []
+        self.entities: list[Statement] = []
+        self.strays: list[Statement] = []
         """The first of each run of statements that belong in a function but are in none."""
         bodies: list[Body] = []
         stretches = read_in_stretches(chunk, dialect)
@@ -62,10 +62,10 @@ class Section:
         return not self.kinds.isdisjoint(_with_subclasses(cast(type, kind)))
 
     def _sort(self, stretches: list[Stretch], places: dict[Form, int], bodies: list[Body]) -> None:
-        body: list[Statement[ast.Node]] | None = None
+        body: list[Statement] | None = None
         straying = False
 
-        def undecided() -> Iterator[list[Statement[ast.Node]]]:
+        def undecided() -> Iterator[list[Statement]]:
             nonlocal body
             for statements, forms, start in stretches:
                 if body is not None and {places[form] for form in forms} <= {_BODY, _EITHER}:
@@ -124,7 +124,7 @@ def _place(form: Form) -> int:
     return _ENTITY if is_entity or node.opening in _ENTITY_WORDS else _EITHER
 
 
-def key_of(entity: Statement[ast.Node]) -> str:
+def key_of(entity: Statement) -> str:
     """The name that an entity defines; for a directive, its keyword."""
     node = entity.node
     if isinstance(node, ast.Definition):

@@ -21,7 +21,7 @@ _READ_SINGLY = 24
 class FunctionSection(Section):
     """A chunk that starts with a function's header on one line, of which only that is read."""
 
-    def __init__(self, chunk: Chunk, header: Statement[ast.Node]) -> None:
+    def __init__(self, chunk: Chunk, header: Statement) -> None:
         self.chunk = chunk
         self.entities = [header]
         self.strays = []
@@ -50,14 +50,14 @@ class NodeRun(Section):
         self.kinds = {ast.MetadataDefinition}
         self.is_read = False
         self._dialect = dialect
-        self.held: list[Statement[ast.Node]] | None = None
-        self._singles: dict[int, Statement[ast.Node] | None] = {}
+        self.held: list[Statement] | None = None
+        self._singles: dict[int, Statement | None] = {}
 
     @property
-    def entities(self) -> list[Statement[ast.Node]]:  # type: ignore[override]
+    def entities(self) -> list[Statement]:  # type: ignore[override]
         return self.read()
 
-    def read(self) -> list[Statement[ast.Node]]:
+    def read(self) -> list[Statement]:
         if self.held is None:
             self.held = read(self.chunk, self._dialect)
             forms = {statement.form for statement in self.held}
@@ -79,7 +79,7 @@ class NodeRun(Section):
     def wants_reading(self) -> bool:
         return self.held is None and len(self._singles) >= _READ_SINGLY
 
-    def node(self, number: int) -> Statement[ast.Node] | None:
+    def node(self, number: int) -> Statement | None:
         index = number - self.numbers.start
         if self.held is not None and not self.misled:
             return self.held[index]

@@ -7,7 +7,7 @@ from ll_lsp.store.skimming import NodeRun
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
-Entity = Statement[ast.Node]
+Entity = Statement
 
 
 def directive_string(definitions: Sequence[Entity]) -> str | None:

@@ -7,7 +7,7 @@ from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.checking.selection import Selection
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.passlog.investigation import introduced_faults
 from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
 from ll_lsp.rules.verify.unreadable_file import why_unreadable

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 from ll_lsp.llvm import features
-from ll_lsp.model.bodies import functions_in
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Module, derived, functions_in
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
@@ -24,7 +23,7 @@ class Reach(IntEnum):
     """It is verified, and is still there after that."""
 
 
-def reach_of(module: Module, statement: Statement[ast.Node], node: ast.Node) -> Reach:
+def reach_of(module: Module, statement: Statement, node: ast.Node) -> Reach:
     """Of a node that is written in a statement."""
     owner = statement.node
     if not isinstance(owner, ast.MetadataDefinition):
@@ -112,7 +111,7 @@ def _closure(module: Module, names: set[str], known: set[str]) -> set[str]:
     return reached
 
 
-def _mentioned(module: Module, statements: Iterable[Statement[ast.Node]], reach: Reach) -> set[str]:
+def _mentioned(module: Module, statements: Iterable[Statement], reach: Reach) -> set[str]:
     return {
         statement.slots[reference.slot]
         for statement in statements
@@ -129,7 +128,7 @@ def _references(form: Form) -> list[ast.MetadataRef]:
     return form.all(ast.MetadataRef)
 
 
-def _roots(module: Module, statement: Statement[ast.Node]) -> Iterator[tuple[ast.Node, Reach]]:
+def _roots(module: Module, statement: Statement) -> Iterator[tuple[ast.Node, Reach]]:
     node = statement.node
     if isinstance(node, ast.NamedMetadata):
         is_stripped = node.name.text.startswith("!llvm.dbg.") or node.name.text == "!llvm.gcov"
@@ -152,6 +151,6 @@ def _roots(module: Module, statement: Statement[ast.Node]) -> Iterator[tuple[ast
             yield node.argument_list, Reach.LASTING
 
 
-def is_debug_call(statement: Statement[ast.Node], call: ast.Call) -> bool:
+def is_debug_call(statement: Statement, call: ast.Call) -> bool:
     callee = call.callee
     return isinstance(callee, ast.GlobalRef) and statement[callee].startswith("@llvm.dbg.")

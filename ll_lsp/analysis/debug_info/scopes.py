@@ -1,7 +1,7 @@
 """What kind of thing a debug node is, and which subprogram it belongs to."""
 
+from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import Item, Unresolved, named, word_value
-from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -68,7 +68,7 @@ def debug_attachment(node: ast.Instruction | ast.Global) -> ast.Attachment | Non
     return next((each for each in attachments if each.kind.text == "!dbg"), None)
 
 
-def attached_subprogram(module: Module, header: Statement[ast.Node]) -> Item | None:
+def attached_subprogram(module: Module, header: Statement) -> Item | None:
     node = header.node
     attachment = debug_attachment(node) if isinstance(node, ast.FunctionHeader) else None
     try:

@@ -8,8 +8,8 @@ from ll_lsp.analysis.debug_info.reach import Reach, lasting_unit, reach_of
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Finding, Related, Rule, Severity
 from ll_lsp.llvm.metadata import DEBUG_INFO_VERSION
+from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import Fault, Item, Unresolved, listed
-from ll_lsp.model.module import Module, derived
 from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
@@ -41,9 +41,7 @@ def is_verified(module: Module) -> bool:
     return debug_version(module) == DEBUG_INFO_VERSION
 
 
-def in_node(
-    module: Module, statement: Statement[ast.Node], node: ast.Node, faults: list[Fault]
-) -> Findings:
+def in_node(module: Module, statement: Statement, node: ast.Node, faults: list[Fault]) -> Findings:
     """For the faults of a node, which count only if something leads to it."""
     reach = reach_of(module, statement, node)
     for fault in faults:

@@ -9,7 +9,7 @@ from ll_lsp.analysis.flow import downward, upward
 from ll_lsp.analysis.flow.answers import Move, Step, Trace
 from ll_lsp.analysis.flow.positions import ITSELF
 from ll_lsp.analysis.flow.search import Holder, Link, Search, State
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 
 FULL_BUDGET = 1_000_000
 """Roughly, how many instructions a trace may look at."""

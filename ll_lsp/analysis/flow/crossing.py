@@ -8,9 +8,7 @@ from ll_lsp.analysis.flow.search import Caller, Entry, Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Site, operands_by_global, sites_of
 from ll_lsp.analysis.pointers import address_of, name_of
 from ll_lsp.llvm.keywords import REPLACEABLE
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Argument, Function, Instruction
-from ll_lsp.model.operands import Header, as_call
+from ll_lsp.model import Argument, Function, Header, Instruction, as_call, attributes
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -13,7 +13,7 @@ from ll_lsp.analysis.pointers import address_of, derivation, name_of
 from ll_lsp.analysis.reloads import Store, loads_after, slot_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ll_lsp.llvm import types
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import member_type
 

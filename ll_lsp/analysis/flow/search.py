@@ -11,9 +11,8 @@ from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
 from ll_lsp.analysis.flow.positions import ANYWHERE, Position
 from ll_lsp.analysis.flow.sites import Site
 from ll_lsp.llvm import types
+from ll_lsp.model import Argument, Function, Instruction, Module
 from ll_lsp.model.bodies import chunks_mentioning, functions_in
-from ll_lsp.model.function import Argument, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement

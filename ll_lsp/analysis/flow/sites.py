@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.call_targets import Targets, targets_of
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Header, as_kind
+from ll_lsp.model import Header, Instruction, Module, as_kind
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement, outermost_values, per_form

@@ -11,8 +11,7 @@ from ll_lsp.analysis.flow.search import Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Call, operands_by_global, sites_of
 from ll_lsp.analysis.pointers import derivation, is_constant, merged_operands, name_of
 from ll_lsp.analysis.reloads import Load, slot_of, stores_before
-from ll_lsp.model.function import Argument, Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Argument, Instruction, Module
 from ll_lsp.syntax import ast
 
 

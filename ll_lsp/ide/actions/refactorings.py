@@ -16,12 +16,8 @@ from ll_lsp.ide.refactoring import function_uses, local_names, signatures
 from ll_lsp.ide.refactoring.debug_info import without_debug_info
 from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.conventions import ENTRY_POINTS
-from ll_lsp.model.bodies import all_functions
-from ll_lsp.model.document import Document
-from ll_lsp.model.function import Function
+from ll_lsp.model import Document, Function, Header, Module, all_functions, derived
 from ll_lsp.model.mentions import Symbol, chunks_with
-from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Header
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.chunks import Chunk, per_chunk

@@ -9,8 +9,7 @@ from ll_lsp.edit.changes import Change
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.actions import Action
 from ll_lsp.llvm import features
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module
+from ll_lsp.model import Document, Module
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.workspace import checker
 

@@ -14,10 +14,8 @@ from ll_lsp.ide.completion.items import MAX_ITEMS, Blank, Item, Kind, Template, 
 from ll_lsp.ide.completion.overloads import undeclared
 from ll_lsp.llvm import intrinsics, keywords, types
 from ll_lsp.llvm.types import FunctionType, Type
-from ll_lsp.model import attributes
+from ll_lsp.model import Header, Module, as_kind, attributes, derived
 from ll_lsp.model.availability import Value
-from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Header, as_kind
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 

@@ -9,7 +9,7 @@ from ll_lsp.llvm import glossary, intrinsics, types
 from ll_lsp.llvm.intrinsics import Intrinsic
 from ll_lsp.llvm.type_patterns import Overload, Pattern
 from ll_lsp.llvm.types import FunctionType, Type
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast
 
 _SCALARS = (types.I32, types.I64, types.FLOAT, types.DOUBLE, types.I16)

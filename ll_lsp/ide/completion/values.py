@@ -9,9 +9,8 @@ from ll_lsp.ide.completion.context import Context
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best, joined
 from ll_lsp.llvm import opcodes, types
 from ll_lsp.llvm.types import Type
+from ll_lsp.model import Block, Header, Instruction
 from ll_lsp.model.availability import Value, available_at_end, available_before, normal_destination
-from ll_lsp.model.function import Block, Instruction
-from ll_lsp.model.operands import Header
 from ll_lsp.model.value_types import global_type
 from ll_lsp.syntax import ast, names, slots
 

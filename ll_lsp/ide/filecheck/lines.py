@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.statement import Span
 

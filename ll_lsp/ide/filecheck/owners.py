@@ -4,9 +4,7 @@ import re
 from itertools import takewhile
 
 from ll_lsp.ide.filecheck.lines import Check, Runs, checks_in, whole
-from ll_lsp.model.bodies import all_functions
-from ll_lsp.model.function import Function
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Function, Module, all_functions, derived
 from ll_lsp.syntax import names
 from ll_lsp.syntax.statement import Span
 

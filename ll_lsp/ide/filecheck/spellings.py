@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator
 from ll_lsp.edit.changes import Edit
 from ll_lsp.ide.filecheck.lines import Check, checks_in, runs_of, whole
 from ll_lsp.ide.filecheck.owners import checks_by_function
+from ll_lsp.model import Document, Function, Module
 from ll_lsp.model.bodies import function_named
-from ll_lsp.model.document import Document
-from ll_lsp.model.function import Function
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import names
 from ll_lsp.syntax.statement import Span
 

@@ -8,7 +8,7 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck.lines import Check, Runs, checks_in, runs_of, whole
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.syntax.statement import Span
 
 _VARIABLE = re.compile(r"\[\[(?:(\$?[A-Za-z_]\w*)(?:(:)|\]\])|#(?:%[^,\]]*,)?([^\]\n]*)\]\])")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ll_lsp.edit.changes import Edit
 from ll_lsp.ide.formatting.spacing import Gap, gaps
-from ll_lsp.model.document import Document
+from ll_lsp.model import Document
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.chunks import Chunk

@@ -8,8 +8,7 @@ from ll_lsp.ide import call_hierarchy
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module, function_of
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

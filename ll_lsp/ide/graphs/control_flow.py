@@ -7,7 +7,7 @@ from itertools import accumulate, chain, groupby, pairwise, repeat
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
-from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model import Block, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.buffer import Position, Range
 

@@ -8,7 +8,7 @@ from ll_lsp.ide import flow, markup
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax.buffer import Range
 

@@ -10,9 +10,7 @@ from ll_lsp.ide.hover.excerpts import MAX_ITEMS, attribute_text, capped, one_lin
 from ll_lsp.ide.markup import Block, Code, Line, Link, Listing, Strong, clipped, paragraph
 from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
 from ll_lsp.llvm import conventions
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Callee, Header
+from ll_lsp.model import Callee, Header, Instruction, Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -4,9 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from ll_lsp.ide.markup import Code, Line, Link, clipped
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module, attributes
 from ll_lsp.syntax import ast, slots
 from ll_lsp.syntax.statement import Statement
 

@@ -6,7 +6,7 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.excerpts import one_line, wrapped
 from ll_lsp.ide.markup import Block, Code, Listing, clipped, counted, paragraph
 from ll_lsp.llvm import types
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.sizes import Size, size_of
 from ll_lsp.syntax import ast
 

@@ -6,7 +6,7 @@ from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
 from ll_lsp.ide.markup import Code, Line, Link, Listing, counted, first_few, paragraph
-from ll_lsp.model.function import Argument, Block, Instruction
+from ll_lsp.model import Argument, Block, Instruction
 
 
 def value(cursor: Cursor) -> Iterator[markup.Block]:

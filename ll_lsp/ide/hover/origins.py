@@ -7,8 +7,7 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, capped
 from ll_lsp.ide.markup import Block, Code, Line, clipped, paragraph
 from ll_lsp.ide.source_places import DebugNode, Frame, Variable
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction, function_of
 from ll_lsp.syntax import ast
 
 

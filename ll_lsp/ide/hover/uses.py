@@ -8,6 +8,7 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.calls import called_at
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, capped, site
 from ll_lsp.ide.markup import Block, counted, paragraph
+from ll_lsp.model import Module
 from ll_lsp.model.mentions import (
     Mention,
     Symbol,
@@ -17,7 +18,6 @@ from ll_lsp.model.mentions import (
     is_vast,
     occurrences,
 )
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.name_search import spellings

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.llvm.types import VOID, FunctionType
+from ll_lsp.model import Document, Module
 from ll_lsp.model.bodies import statements_in
-from ll_lsp.model.document import Document
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.log import Log
-from ll_lsp.model.module import Module
 from ll_lsp.rules.verify.undefined_global.fixes import declaration_as_used
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit
+from ll_lsp.model import Module
 from ll_lsp.model.bodies import statements_in
-from ll_lsp.model.module import Module
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.printing import edited
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function, function_of
 from ll_lsp.model.mentions import Mention, mentions_in
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast, names

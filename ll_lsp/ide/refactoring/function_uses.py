@@ -9,12 +9,8 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.linked_files import HERE, LinkedFiles
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.llvm import conventions
-from ll_lsp.model import attributes
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Header, Instruction, Module, attributes, function_of
 from ll_lsp.model.mentions import Symbol, occurrences
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Header
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.statement import Statement

@@ -10,9 +10,7 @@ from ll_lsp.edit.linked_files import HERE, LinkedChanges, LinkedFiles
 from ll_lsp.edit.printing import edited
 from ll_lsp.edit.redeclaring import redeclared
 from ll_lsp.ide.refactoring.function_uses import name_of
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Header
+from ll_lsp.model import Document, Header, Module
 from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
 from ll_lsp.syntax import ast
 

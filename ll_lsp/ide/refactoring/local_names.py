@@ -10,9 +10,8 @@ from ll_lsp.edit.printing import printed
 from ll_lsp.ide.filecheck import spellings
 from ll_lsp.llvm import intrinsics
 from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.model import Argument, Block, Document, Function, Instruction, Local
 from ll_lsp.model.bindings import locals_in_order
-from ll_lsp.model.document import Document
-from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.syntax import ast, names
 
 

@@ -25,9 +25,7 @@ from ll_lsp.ide.refactoring.function_uses import (
     uses_to_retype,
 )
 from ll_lsp.llvm.types import FunctionType, PointerType, Type
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import Header
+from ll_lsp.model import Header, Module, function_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

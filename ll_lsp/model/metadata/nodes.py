@@ -41,7 +41,7 @@ class Item:
 
     __slots__ = ("module", "node", "statement", "user", "written")
 
-    def __init__(self, module: Module, user: Statement[ast.Node], written: ast.Node) -> None:
+    def __init__(self, module: Module, user: Statement, written: ast.Node) -> None:
         self.module = module
         self.user = self.statement = user
         self.written = self.node = written

@@ -198,7 +198,7 @@ def _has_numeric_flags(node: ast.MetadataDefinition) -> bool:
 
 @statement_check(INVALID_METADATA, on=ast.MetadataDefinition, when=_has_numeric_flags)
 def numeric_definition(
-    module: Module, statement: Statement[ast.Node], node: ast.MetadataDefinition
+    module: Module, statement: Statement, node: ast.MetadataDefinition
 ) -> Findings:
     held = node.metadata
     assert isinstance(held, ast.SpecialisedNode)

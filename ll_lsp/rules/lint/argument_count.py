@@ -21,10 +21,7 @@ from ll_lsp.edit import edits, values
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm.types import FunctionType, IntType
-from ll_lsp.model import attributes
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.function import Argument, Function
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Argument, Function, Module, attributes, derived, function_of
 from ll_lsp.syntax import ast, names
 
 ARGUMENT_COUNT = Rule(

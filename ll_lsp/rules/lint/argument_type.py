@@ -18,8 +18,7 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import casts
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function, attributes
 from ll_lsp.syntax import ast
 
 ARGUMENT_TYPE = Rule(

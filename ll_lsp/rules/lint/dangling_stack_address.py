@@ -16,8 +16,7 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.edit import edits
 from ll_lsp.llvm import conventions, types
-from ll_lsp.model.function import Argument, Function, Instruction
-from ll_lsp.model.operands import Operand
+from ll_lsp.model import Argument, Function, Instruction, Operand
 from ll_lsp.syntax import ast
 
 DANGLING_STACK_ADDRESS = Rule(

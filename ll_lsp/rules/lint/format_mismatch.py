@@ -14,8 +14,7 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm import c_library, types
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Function, Instruction, Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -10,7 +10,7 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit.naming import moved
 from ll_lsp.llvm import types
-from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.syntax import ast
 
 MISPLACED_ALLOCA = Rule(

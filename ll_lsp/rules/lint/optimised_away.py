@@ -6,7 +6,7 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit.deletion import has_no_effect
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function
 from ll_lsp.syntax import ast
 
 OPTIMISED_AWAY = Rule(

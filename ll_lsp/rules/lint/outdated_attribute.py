@@ -6,7 +6,7 @@ from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import AttrPosition
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 

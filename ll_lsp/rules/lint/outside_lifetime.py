@@ -17,9 +17,8 @@ from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit import deletion, edits, naming
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ
+from ll_lsp.model import Argument, Function, Instruction, Local, per_function
 from ll_lsp.model.availability import reaches
-from ll_lsp.model.function import Argument, Function, Instruction, Local
-from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 

@@ -19,8 +19,8 @@ from ll_lsp.edit import casts, edits
 from ll_lsp.edit.changes import Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm.types import VOID
+from ll_lsp.model import Function
 from ll_lsp.model.availability import normal_destination
-from ll_lsp.model.function import Function
 from ll_lsp.syntax import names
 
 RETURN_TYPE = Rule(

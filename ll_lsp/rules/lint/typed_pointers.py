@@ -10,8 +10,7 @@ from ll_lsp.llvm import features
 from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
 from ll_lsp.llvm.releases import UPCOMING
-from ll_lsp.model import attributes
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module, attributes
 from ll_lsp.model.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
 from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.syntax import ast

@@ -10,7 +10,7 @@ from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model import Function, Instruction
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 

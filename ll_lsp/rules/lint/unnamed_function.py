@@ -2,7 +2,7 @@
 
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -8,8 +8,8 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
+from ll_lsp.model import Block, Function, Local
 from ll_lsp.model.bodies import addressed_names
-from ll_lsp.model.function import Block, Function, Local
 
 UNREACHABLE_BLOCK = Rule(
     "unreachable-block",

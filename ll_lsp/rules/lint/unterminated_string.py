@@ -10,8 +10,7 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.checking.string_literal import StringLiteral
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import c_library
-from ll_lsp.model.function import Function
-from ll_lsp.model.module import Module
+from ll_lsp.model import Function, Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

@@ -11,7 +11,7 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
-from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model import Function, Instruction
 
 UNUSED_VALUE = Rule(
     "unused-value",

@@ -14,7 +14,7 @@ from ll_lsp.checking.call_signatures import (
 from ll_lsp.checking.call_sites import CallSite, mismatches_in
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function
 
 VARIADIC_MISMATCH = Rule(
     "variadic-mismatch",

@@ -17,9 +17,8 @@ from ll_lsp.llvm.attributes import (
 )
 from ll_lsp.llvm.releases import ALL, NEXT
 from ll_lsp.llvm.types import IntType, PointerType
+from ll_lsp.model import AttributeSet, Module
 from ll_lsp.model import attribute_arguments as arguments
-from ll_lsp.model.attributes import AttributeSet
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form

@@ -18,11 +18,11 @@ from ll_lsp.llvm.attributes import (
 )
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.llvm.releases import ALL, NONE, Releases
+from ll_lsp.model import Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attributes import AttributeSet
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span
 

@@ -12,10 +12,10 @@ from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition, TypeClass
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, VectorType
+from ll_lsp.model import Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attributes import AttributeSet
-from ll_lsp.model.module import Module
 from ll_lsp.model.sizes import bits_of, size_of
 from ll_lsp.model.type_facts import is_sound, sizeless_part, target_parts
 from ll_lsp.syntax import ast

@@ -13,7 +13,7 @@ from ll_lsp.checking.instructions import accessed_type, at_type, change, in_func
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, NONE, Releases
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.sizes import bits_of
 from ll_lsp.syntax import ast
 

@@ -6,8 +6,8 @@ from ll_lsp.checking.instructions import at_type, in_function
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
+from ll_lsp.model import Module
 from ll_lsp.model.constants import is_plainly_not_integer, unsigned_value
-from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_value_type
 from ll_lsp.syntax import ast
 

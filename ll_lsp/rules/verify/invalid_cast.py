@@ -7,7 +7,7 @@ from ll_lsp.checking.instructions import change, in_function, opcode_and_flags, 
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import casts, features, types
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast
 
 INVALID_CAST = Rule(

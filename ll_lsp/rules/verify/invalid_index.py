@@ -13,8 +13,8 @@ from ll_lsp.checking.instructions import at_type, change, in_function, type_of
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import casts, features, types
+from ll_lsp.model import Module
 from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, unsigned_value
-from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_sound, is_value_type
 from ll_lsp.model.value_types import constant_index, member_type
 from ll_lsp.syntax import ast

@@ -9,8 +9,8 @@ from ll_lsp.edit import edits
 from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import INTEGER_FLAGS, STRING_LISTS
 from ll_lsp.llvm.releases import ALL
+from ll_lsp.model import Module
 from ll_lsp.model.metadata.nodes import STRING, Fault, Faults, Item, first, holding, listed
-from ll_lsp.model.module import Module
 from ll_lsp.rules.metadata.codes import INVALID_METADATA, INVALID_MODULE_METADATA
 from ll_lsp.rules.verify.invalid_attachment.contents import global_behind
 from ll_lsp.syntax import ast

@@ -9,8 +9,7 @@ from ll_lsp.checking.wording import show
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import type_limits, types
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.type_facts import is_sound, telling_apart
 from ll_lsp.syntax import ast
 

@@ -9,11 +9,10 @@ from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
 from ll_lsp.llvm.releases import ALL
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attributes import AttributeSet, function_attributes
-from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, has_fixed_attributes, intrinsic_call
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement
 

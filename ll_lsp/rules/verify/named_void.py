@@ -5,7 +5,7 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.checking.instructions import in_function
 from ll_lsp.edit.changes import Renaming
 from ll_lsp.llvm import types
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 from ll_lsp.syntax import ast, names
 
 NAMED_VOID = Rule(

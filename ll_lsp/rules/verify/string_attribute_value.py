@@ -11,9 +11,9 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import AttrPosition
 from ll_lsp.llvm.string_attributes import BOOLEANS, LATER_FRAME_POINTERS, NUMBERS, SYNTAXES
+from ll_lsp.model import Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.attributes import AttributeSet, function_attributes
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form, Span

@@ -10,7 +10,7 @@ from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, AttrPosition
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.releases import NEXT
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form

@@ -7,7 +7,7 @@ from lsprotocol import types
 from ll_lsp.ide import call_hierarchy, symbols
 from ll_lsp.ide.demangling import searchable
 from ll_lsp.ide.markup import counted
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_once_indexed
 from ll_lsp.server.long_results import gathered
@@ -21,7 +21,7 @@ SHOW_CALLERS = "ll-lsp.showCallers"
 """Run by the editor, with the lens's URI and position and the calls' locations."""
 
 _Item = types.CallHierarchyItem
-_Function = tuple[OpenFile, Module, Statement[ast.Node]]
+_Function = tuple[OpenFile, Module, Statement]
 
 
 def register(server: Server) -> None:
@@ -85,7 +85,7 @@ def register(server: Server) -> None:
         return types.CodeLens(lens.range, types.Command(title, SHOW_CALLERS, arguments=arguments))
 
 
-def _key(file: OpenFile, module: Module, header: Statement[ast.Node]) -> dict[str, object]:
+def _key(file: OpenFile, module: Module, header: Statement) -> dict[str, object]:
     """Unlike a position, it stays right through edits."""
     return {"name": key_of(header), "module": file.document.modules.index(module)}
 

@@ -7,8 +7,8 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.file_index import Role
 from ll_lsp.ide.filecheck.variables import variable_at, variable_renamed
 from ll_lsp.ide.rename import renamable, rename, spelled
+from ll_lsp.model import Module
 from ll_lsp.model.mentions import Symbol
-from ll_lsp.model.module import Module
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_of
 from ll_lsp.server.open_file import OpenFile

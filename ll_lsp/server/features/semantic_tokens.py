@@ -10,7 +10,7 @@ from lsprotocol import types
 
 from ll_lsp.ide.differences import same_at_both_ends
 from ll_lsp.ide.semantic_tokens import Kind, tokens_in
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Module, derived
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import checking
 from ll_lsp.server.open_file import OpenFile

@@ -11,10 +11,8 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Related, Rule, Severity
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
+from ll_lsp.model import Function, Instruction, Module, as_kind
 from ll_lsp.model.attributes import AttributeSet, Located, carriers, resolved
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import as_kind
 from ll_lsp.rules.lint.broken_promise import weakening
 from ll_lsp.rules.lint.broken_promise.weakening import Owner
 from ll_lsp.syntax import ast

@@ -12,7 +12,7 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import WRITE
-from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model import Function, Instruction
 from ll_lsp.rules.lint.broken_promise import BROKEN_PROMISE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form

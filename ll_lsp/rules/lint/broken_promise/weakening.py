@@ -10,9 +10,8 @@ from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.memory_effects import MODE_WORDS
-from ll_lsp.model import attribute_arguments
+from ll_lsp.model import Module, attribute_arguments
 from ll_lsp.model.attributes import Located
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

@@ -33,10 +33,8 @@ from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model import attributes
+from ll_lsp.model import Function, Instruction, Module, attributes, derived
 from ll_lsp.model.constants import signed
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.module import Module, derived
 from ll_lsp.model.sizes import size_of
 from ll_lsp.rules.lint.invalid_access import realignment
 from ll_lsp.syntax import ast

@@ -6,8 +6,7 @@ from ll_lsp.analysis.accesses import Access, is_volatile
 from ll_lsp.analysis.pointers import Address, name_of
 from ll_lsp.checking.finding import Fix
 from ll_lsp.edit.changes import Edit
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction, attributes
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

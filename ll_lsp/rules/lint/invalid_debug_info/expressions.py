@@ -8,8 +8,8 @@ from ll_lsp.checking.finding import Related
 from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import OPERATIONS, expression_words, words
 from ll_lsp.llvm.releases import ALL, NONE
+from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import Fault, Faults, Item, Unresolved, named
-from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 
 FRAGMENT, ENTRY_VALUE, ARGUMENT = "DW_OP_LLVM_fragment", "DW_OP_LLVM_entry_value", "DW_OP_LLVM_arg"

@@ -18,9 +18,9 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import DEBUG_INFO_VERSION
 from ll_lsp.llvm.releases import ALL
+from ll_lsp.model import Module
 from ll_lsp.model.metadata.nodes import Fault, Faults, Item, holding, listed
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.model.module import Module
 from ll_lsp.rules.lint.invalid_debug_info.relations import UNITS
 from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA, MISSING_DEBUG_VERSION
 from ll_lsp.rules.verify.invalid_attachment.kinds import removal
@@ -111,9 +111,7 @@ def _is_reserved(node: ast.NamedMetadata) -> bool:
 
 
 @statement_check(INVALID_METADATA, INVALID_DEBUG_INFO, on=ast.NamedMetadata, when=_is_reserved)
-def reserved_name(
-    module: Module, statement: Statement[ast.Node], node: ast.NamedMetadata
-) -> Findings:
+def reserved_name(module: Module, statement: Statement, node: ast.NamedMetadata) -> Findings:
     if is_verified(module):
         fault = Fault(
             statement.span(node.name),
@@ -129,13 +127,13 @@ def reserved_name(
     on=(ast.Variable, ast.FunctionHeader),
     when=debug_attachment,
 )
-def described_global(module: Module, statement: Statement[ast.Node], node: ast.Global) -> Findings:
+def described_global(module: Module, statement: Statement, node: ast.Global) -> Findings:
     faults = holding(module, _descriptions(module, statement, node))
     if faults and is_verified(module) and is_sound(statement.form):
         yield discarding(module, faults[0])
 
 
-def _descriptions(module: Module, statement: Statement[ast.Node], node: ast.Global) -> Faults:
+def _descriptions(module: Module, statement: Statement, node: ast.Global) -> Faults:
     attachments = [each for each in node.attachments if each.kind.text == "!dbg"]
     is_variable = isinstance(node, ast.Variable)
     wanted = "!DIGlobalVariableExpression" if is_variable else "!DISubprogram"

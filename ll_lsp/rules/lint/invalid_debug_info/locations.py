@@ -17,10 +17,9 @@ from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL, NONE, Releases
-from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model import Function, Instruction, Module
 from ll_lsp.model.metadata.nodes import Fault, Faults, Item, Unresolved, first, holding, named
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.model.module import Module
 from ll_lsp.model.plans import planned
 from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA, MISSING_DEBUG_LOCATION
 from ll_lsp.rules.verify.invalid_attachment.kinds import removal
@@ -86,7 +85,7 @@ def _uses(form: Form) -> _Uses | None:
     return None
 
 
-def _is_record(module: Module, statement: Statement[ast.Node]) -> bool:
+def _is_record(module: Module, statement: Statement) -> bool:
     node = statement.node
     is_debug = isinstance(node, ast.Call) and is_debug_call(statement, node)
     return is_debug and module.release in features.DEBUG_RECORDS
@@ -94,7 +93,7 @@ def _is_record(module: Module, statement: Statement[ast.Node]) -> bool:
 
 def _location_faults(
     module: Module,
-    statement: Instruction[ast.Node],
+    statement: Instruction,
     attachment: ast.Attachment,
     subprogram: Item | None,
 ) -> Faults:
@@ -131,7 +130,7 @@ def _function_of(location: Item) -> str | None:
 
 def _other_faults(
     module: Module,
-    statement: Statement[ast.Node],
+    statement: Statement,
     attachment: ast.Attachment,
     subprogram: Item | None,
 ) -> Faults:
@@ -153,7 +152,7 @@ def _other_faults(
             )
 
 
-def _unlocated_call(module: Module, statement: Instruction[ast.Node]) -> Fault | None:
+def _unlocated_call(module: Module, statement: Instruction) -> Fault | None:
     call = statement.node
     if not isinstance(call, ast.Call) or not isinstance(call.callee, ast.GlobalRef):
         return None
@@ -179,19 +178,19 @@ def _needing_location(module: Module, name: str, call: ast.Call) -> Releases:
     return ALL - features.INLINABLE_CALLS_ONLY if never_inlined else ALL
 
 
-def borrow(module: Module, statement: Instruction[ast.Node]) -> Iterator[Fix]:
+def borrow(module: Module, statement: Instruction) -> Iterator[Fix]:
     for text in _locations_near(module, statement):
         yield Fix(f"Add `!dbg {text}`", [Edit(statement.span().after, f", !dbg {text}")])
 
 
 def _replacements(
-    module: Module, statement: Instruction[ast.Node], attachment: ast.Attachment
+    module: Module, statement: Instruction, attachment: ast.Attachment
 ) -> Iterator[Fix]:
     for text in _locations_near(module, statement):
         yield Fix(f"Change to `!dbg {text}`", [Edit(statement.span(attachment.metadata), text)])
 
 
-def _locations_near(module: Module, statement: Instruction[ast.Node]) -> Iterator[str]:
+def _locations_near(module: Module, statement: Instruction) -> Iterator[str]:
     """At most one: the nearest that suits, from the same block if possible, or else line 0."""
     function = statement.block.function
     subprogram = attached_subprogram(module, function.header)
@@ -199,7 +198,7 @@ def _locations_near(module: Module, statement: Instruction[ast.Node]) -> Iterato
         return
     function_of = Glances(module).function_of
 
-    def distance(other: Instruction[ast.Node]) -> tuple[bool, int, bool]:
+    def distance(other: Instruction) -> tuple[bool, int, bool]:
         offset = other.index - statement.index
         return other.block is not statement.block, abs(offset), offset < 0
 

@@ -16,9 +16,9 @@ from ll_lsp.analysis.debug_info.summaries import Glances
 from ll_lsp.analysis.debug_info.version import in_node
 from ll_lsp.checking.checks import Findings, chunk_check
 from ll_lsp.checking.finding import Related
+from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import TUPLE, Fault, Faults, Item, first, holding
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.model.module import Module, derived
 from ll_lsp.model.plans import planned_groups
 from ll_lsp.rules.lint.invalid_debug_info.fields import SETTINGS, field_conflicts
 from ll_lsp.rules.lint.invalid_debug_info.links import LINKS, Link
@@ -27,8 +27,6 @@ from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
-
-_Statement = Statement[ast.Node]
 
 
 class _Plan(NamedTuple):
@@ -54,7 +52,7 @@ def debug_nodes(module: Module, chunk: Chunk) -> Findings:
     if module.is_large:
         sorts.learn({s.slots[slot] for alike, p in work for slot, _, _ in p.links for s in alike})
     for alike, (node, links, checks) in work:
-        faults: dict[_Statement, list[Fault]] = defaultdict(list)
+        faults: dict[Statement, list[Fault]] = defaultdict(list)
         for slot, field, link in links:
             if link.is_list:
                 odd = sorts.odd_tuples({s.slots[slot] for s in alike}, link.sorts)
@@ -75,8 +73,8 @@ def debug_nodes(module: Module, chunk: Chunk) -> Findings:
 
 
 def _by_settings(
-    group: list[_Statement], settings: list[int]
-) -> Iterable[tuple[object, list[_Statement]]]:
+    group: list[Statement], settings: list[int]
+) -> Iterable[tuple[object, list[Statement]]]:
     if not settings:
         return [(None, group)]
     alike, key_of = defaultdict(list), itemgetter(*settings)
@@ -94,7 +92,7 @@ def _setting_slots(form: Form) -> tuple[list[int]] | None:
     return ([v.slot for field in fields for v in field.values if isinstance(v, ast.NumberSlot)],)
 
 
-def _plans(module: Module, statement: Statement[ast.Node], key: object) -> list[_Plan]:
+def _plans(module: Module, statement: Statement, key: object) -> list[_Plan]:
     """Any statement of that form with the same settings would give the same plans."""
     known = _plans_of_form(module, statement.form)
     if key not in known:

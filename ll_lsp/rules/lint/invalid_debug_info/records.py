@@ -15,11 +15,9 @@ from ll_lsp.checking.finding import Finding, Related, Severity
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.metadata import DEBUG_RECORDS
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.bodies import functions_in
-from ll_lsp.model.function import Argument, Function, Instruction
+from ll_lsp.model import Argument, Function, Instruction, Module, derived, functions_in
 from ll_lsp.model.metadata.nodes import NULL, TUPLE, VALUE, Fault, Faults, Item, first
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.model.module import Module, derived
 from ll_lsp.model.plans import planned
 from ll_lsp.rules.lint.invalid_debug_info.expressions import (
     ENTRY_VALUE,
@@ -77,7 +75,7 @@ def records(function: Function) -> Findings:
     glances = Glances(function.module)
     # The arguments of functions that were inlined into one without debug info can conflict.
     has_arguments = attached_subprogram(function.module, function.header) is not None
-    arguments: dict[int, tuple[Instruction[ast.Node], ast.Metadata, str]] = {}
+    arguments: dict[int, tuple[Instruction, ast.Metadata, str]] = {}
     for statement, (callee, readings) in candidates:
         slots = statement.slots
         record = readings.get("" if callee is None else slots[callee])
@@ -172,7 +170,7 @@ def _evidently_suits(role: str, operand: ast.Metadata) -> bool:
     return role not in _KINDS and isinstance(operand, ast.ValueMetadata)
 
 
-def _misshapen_call(module: Module, statement: Instruction[ast.Node], name: str) -> Findings:
+def _misshapen_call(module: Module, statement: Instruction, name: str) -> Findings:
     call, declared = statement.node, module.find(name, ast.FunctionHeader)
     assert isinstance(call, ast.Call)
     *roles, _ = DEBUG_RECORDS[_INTRINSICS[name]]
@@ -186,9 +184,7 @@ def _misshapen_call(module: Module, statement: Instruction[ast.Node], name: str)
     yield discarding(module, fault) if is_record else fault.reported(INVALID_METADATA)
 
 
-def _unlocated(
-    module: Module, statement: Instruction[ast.Node], label: ast.Metadata | None
-) -> Finding:
+def _unlocated(module: Module, statement: Instruction, label: ast.Metadata | None) -> Finding:
     assert isinstance(statement.node, ast.Call)
     span = statement.span(statement.node.callee)
     message = "a call to a debug intrinsic needs a `!dbg` location"
@@ -202,7 +198,7 @@ def _unlocated(
     return discarding(module, fault, MISSING_DEBUG_LOCATION)
 
 
-def _faults(module: Module, statement: Instruction[ast.Node], record: _Record) -> Faults:
+def _faults(module: Module, statement: Instruction, record: _Record) -> Faults:
     operands = record.operands
     for role in [role for role in operands if role not in ("variable", "label", "location")]:
         yield from _operand(role, Item(module, statement, operands[role]))
@@ -252,7 +248,7 @@ def _unfit_address(address: ast.Metadata) -> types.Type | None:
     return None if isinstance(type_, types.PointerType | types.IntType) else type_
 
 
-def _expression(statement: Instruction[ast.Node], variable: Item, expression: Item) -> Faults:
+def _expression(statement: Instruction, variable: Item, expression: Item) -> Faults:
     if not has_flag(variable, "DIFlagArtificial"):
         yield from fragment_faults(variable, expression)
     if find_step(expression, ENTRY_VALUE) and not _may_have_entry_value(statement):
@@ -260,7 +256,7 @@ def _expression(statement: Instruction[ast.Node], variable: Item, expression: It
         yield Fault(expression.span, message, features.ENTRY_VALUE_CHECK)
 
 
-def _may_have_entry_value(statement: Instruction[ast.Node]) -> bool:
+def _may_have_entry_value(statement: Instruction) -> bool:
     value = next((each.value for each in statement.form.all(ast.ValueMetadata)), None)
     if isinstance(value, ast.Keyword):
         return value.text in ("undef", "poison")
@@ -271,9 +267,9 @@ def _may_have_entry_value(statement: Instruction[ast.Node]) -> bool:
 
 def _conflict(
     module: Module,
-    statement: Instruction[ast.Node],
+    statement: Instruction,
     written: ast.Node,
-    earlier: Instruction[ast.Node],
+    earlier: Instruction,
     earlier_written: ast.Node,
 ) -> Faults:
     variable, other = Item(module, statement, written), Item(module, earlier, earlier_written)

@@ -27,7 +27,7 @@ from ll_lsp.rules.lint.invalid_debug_info.links import TYPE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
-_Statements = list[Statement[ast.Node]]
+_Statements = list[Statement]
 
 UNITS = "!llvm.dbg.cu"
 _CHECKSUM_DIGITS = {1: 32, 2: 40, 3: 64}

@@ -186,7 +186,7 @@ def one_pointer(node: Item) -> Faults:
         yield Fault(node.home, "this node must hold one pointer to a global")
 
 
-def other_global(node: Item, owner: Statement[ast.Node]) -> Faults:
+def other_global(node: Item, owner: Statement) -> Faults:
     assert isinstance(owner.node, ast.Global)
     name = owner[owner.node.name]
     if node.operands and global_behind(node.operands[0], aliases=True) == name:

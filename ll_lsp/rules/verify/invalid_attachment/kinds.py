@@ -11,10 +11,10 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.fields import offer
 from ll_lsp.model.metadata.nodes import Faults, Item, first, named_fault
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.model.module import Module, derived
 from ll_lsp.model.plans import planned_groups
 from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.metadata.codes import INVALID_ATTACHMENT, INVALID_METADATA
@@ -24,7 +24,7 @@ from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
 
 NodeCheck = Callable[[Item], Faults]
-FitCheck = Callable[[Item, Statement[ast.Node]], Faults]
+FitCheck = Callable[[Item, Statement], Faults]
 _Plan = list[tuple[ast.Attachment, NodeCheck, FitCheck | None]]
 
 
@@ -202,7 +202,7 @@ def _passes_one_node(call: ast.Call) -> bool:
 
 
 @statement_check(INVALID_METADATA, INVALID_ATTACHMENT, on=ast.Call, when=_passes_one_node)
-def declared_scope(module: Module, statement: Statement[ast.Node], call: ast.Call) -> Findings:
+def declared_scope(module: Module, statement: Statement, call: ast.Call) -> Findings:
     assert isinstance(call.callee, ast.GlobalRef)
     if statement[call.callee] != _SCOPE_DECLARATION or not is_sound(statement.form):
         return
@@ -216,7 +216,7 @@ def declared_scope(module: Module, statement: Statement[ast.Node], call: ast.Cal
             yield fault.reported(INVALID_ATTACHMENT)
 
 
-def removal(statement: Statement[ast.Node], attachment: ast.Attachment) -> Fixes:
+def removal(statement: Statement, attachment: ast.Attachment) -> Fixes:
     title = f"Remove `{attachment.kind.text}`"
     return lambda: [Fix(title, [edits.remove_word(statement.span(attachment))])]
 
@@ -242,16 +242,12 @@ def _plan(module: Module, form: Form) -> _Plan:
     ]
 
 
-def _in_place(
-    module: Module, statement: Statement[ast.Node], written: ast.Node, check: NodeCheck
-) -> Faults:
+def _in_place(module: Module, statement: Statement, written: ast.Node, check: NodeCheck) -> Faults:
     if isinstance(written, ast.MetadataTuple):
         yield from check(Item(module, statement, written))
 
 
-def _fits(
-    module: Module, statement: Statement[ast.Node], written: ast.Node, fit: FitCheck
-) -> Faults:
+def _fits(module: Module, statement: Statement, written: ast.Node, fit: FitCheck) -> Faults:
     node = Item(module, statement, written)
     if isinstance(node.node, ast.MetadataTuple):
         yield from fit(node, statement)

@@ -62,7 +62,7 @@ def _weights(node: Item) -> list[Item]:
     return data[1:] if has_origin and data[0].kind == STRING else data
 
 
-def of_instruction(node: Item, owner: Statement[ast.Node]) -> Faults:
+def of_instruction(node: Item, owner: Statement) -> Faults:
     instruction, operands = owner.node, node.operands
     assert isinstance(instruction, ast.Instruction)
     name = operands[0].string if operands else None

@@ -67,7 +67,7 @@ def _ranges(node: Item, may_be_full: bool) -> Faults:
         ranges.append(new)
 
 
-def of_result(node: Item, owner: Statement[ast.Node]) -> Faults:
+def of_result(node: Item, owner: Statement) -> Faults:
     assert isinstance(owner.node, ast.Instruction)
     result = result_type(node.module, owner.node)
     if result is not None:
@@ -75,7 +75,7 @@ def of_result(node: Item, owner: Statement[ast.Node]) -> Faults:
         yield from _of_type(node, "!range", result, "the result", ALL - features.VECTOR_RANGES)
 
 
-def of_address(node: Item, owner: Statement[ast.Node]) -> Faults:
+def of_address(node: Item, owner: Statement) -> Faults:
     assert isinstance(owner.node, ast.Global)
     pointer = address_type(node.module, owner.node)
     if pointer is not None:

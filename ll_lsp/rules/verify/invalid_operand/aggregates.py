@@ -5,7 +5,7 @@ from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import at_type, type_of
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_value_type
 from ll_lsp.model.value_types import member_type
 from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND, same_type

@@ -11,8 +11,7 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm import types
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.type_facts import is_value_type
 from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND, address
 from ll_lsp.syntax import ast

@@ -6,9 +6,8 @@ from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, Releases
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
-from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_casts import stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.type_facts import acting_as_token, is_opaque

@@ -10,7 +10,7 @@ from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.checking.instructions import at_type, change, in_function, type_of
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.type_facts import sizeless_part, telling_apart
 from ll_lsp.syntax import ast
 

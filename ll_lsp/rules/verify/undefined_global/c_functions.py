@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import c_library, types
 from ll_lsp.llvm.types import FunctionType, Type
-from ll_lsp.model.bodies import all_functions
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module, all_functions
 from ll_lsp.syntax import ast
 
 
