@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, repeat
 from typing import NamedTuple, cast
 
 from ll_lsp.llvm import features, keywords, opcodes
@@ -130,6 +131,8 @@ class _Builder:
         """False after a broken statement, which may or may not have taken a number."""
         self._implicit: set[str] = set()
         self._roles: dict[Form, _Role] = {}
+        spare, module.store.held.spare = module.store.held.spare, []
+        self._blanks: Iterator[Instruction] = chain(spare, map(object.__new__, repeat(Instruction)))
         self._take_parameters()
         for start, statements in body.parts:
             self._take_statements(start, statements)
@@ -149,7 +152,7 @@ class _Builder:
 
     def _take_statements(self, start: int, statements: list[Statement[ast.Node]]) -> None:
         function = self.function
-        roles, chunk = self._roles, function.header.chunk
+        roles, chunk, blank = self._roles, function.header.chunk, self._blanks.__next__
         body, locals_, by_kind = function.statements, function.locals, function.by_kind
         block = function.blocks[-1] if function.blocks else None
         for statement in statements:
@@ -163,9 +166,12 @@ class _Builder:
             name_slot, type_, takes_number, is_instruction, terminates = role
             if block is None or (block.terminated and self._starts_block(statement.node)):
                 block = self._open(None)
-            at = statement.at + start if start else statement.at  # Adding makes a new object.
-            new: Instruction[ast.Node] = Instruction(chunk, at, form, statement.slots)
-            new.block, new.index, new.type, new.name = block, len(body), type_, None
+            new = blank()
+            new.chunk, new.form, new.node = chunk, form, form.node
+            new.slots = statement.slots
+            new.at = statement.at + start if start else statement.at  # A sum is one more object.
+            new.block, new.index, new.type = block, len(body), type_
+            new.name = None
             body.append(new)
             by_kind[kind].append(new)
             if name_slot is not None:

@@ -356,6 +356,7 @@ class Function:
 
     def dismantle(self) -> None:
         """Breaks its cycles. Only the store calls this, once nothing holds any of its `parts`."""
+        self.module.store.held.spare = self.statements
         for part in (*self.blocks, self):
             vars(part).clear()
 

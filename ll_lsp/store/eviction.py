@@ -25,6 +25,8 @@ class HeldSections:
         self.keys: dict[Chunk, set[Hashable]] = defaultdict(set)
         """The cache's entries that go when a chunk is evicted."""
         self._functions: dict[Chunk, dict[Hashable, Owned[Any]]] = defaultdict(dict)
+        self.spare: list[Any] = []
+        """The last freed function's instructions. Reusing them spares the collector a pass."""
         self._outlived: list[Owned[Any]] = []
         """The functions that the last edit replaced, but that a caller still held."""
 
