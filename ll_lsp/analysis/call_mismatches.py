@@ -24,10 +24,6 @@ ABI_ATTRIBUTES = (
 )
 """The attributes that change how a value is passed."""
 
-_ARM_CONVENTIONS = {
-    conventions.CONVENTIONS[name].number
-    for name in ("ccc", "arm_apcscc", "arm_aapcscc", "arm_aapcs_vfpcc")
-}
 _NO_PROTOTYPE = FunctionType(VOID, (), False)
 
 
@@ -132,9 +128,7 @@ def _compare(
     found = []
     ours, theirs = convention_of(call), convention_of(header)
     if ours != theirs:
-        # On ARM the C convention is one of the others; which one, the target decides.
-        same = conventions.C in (ours, theirs) and {ours, theirs} <= _ARM_CONVENTIONS
-        found.append(Mismatch(Kind.CONVENTION, harmless=same))
+        found.append(Mismatch(Kind.CONVENTION, harmless=conventions.may_be_alike(ours, theirs)))
     in_signature = list(_compare_signatures(call, header, exact or not is_consistent(call)))
     found += in_signature
     if not any(m.kind in (Kind.MISSING_ARGUMENT, Kind.SURPLUS_ARGUMENT) for m in in_signature):

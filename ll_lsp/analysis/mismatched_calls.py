@@ -4,11 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.analysis.call_mismatches import (
-    Kind,
-    Mismatch,
-    mismatches,
-)
+from ll_lsp.analysis.call_mismatches import Kind, Mismatch, mismatches
 from ll_lsp.analysis.callees import calls_to
 from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.calls import is_musttail

@@ -12,10 +12,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.model.constants import operands
 from ll_lsp.model.module import Module
-from ll_lsp.model.type_facts import (
-    is_sound,
-    is_value_type,
-)
+from ll_lsp.model.type_facts import is_sound, is_value_type
 from ll_lsp.syntax import ast
 
 _Check = Callable[[Module, Any], Findings]

@@ -90,6 +90,7 @@ ENTRY_POINTS = {
 RISCV_VLS_NUMBERS = {32 << step: 112 + step for step in range(12)}
 """The number of `riscv_vls_cc(N)` for each vector length N."""
 
+_ARM = {CONVENTIONS[name].number for name in ("arm_apcscc", "arm_aapcscc", "arm_aapcs_vfpcc")}
 _SPELLINGS = {info.number: keyword for keyword, info in CONVENTIONS.items()} | {
     number: f"riscv_vls_cc({length})" for length, number in RISCV_VLS_NUMBERS.items()
 }
@@ -97,3 +98,8 @@ _SPELLINGS = {info.number: keyword for keyword, info in CONVENTIONS.items()} | {
 
 def spelling(number: int) -> str:
     return _SPELLINGS.get(number, f"cc {number}")
+
+
+def may_be_alike(one: int, other: int) -> bool:
+    """On ARM the C convention is one of the others; which one, the target decides."""
+    return C in (one, other) and not _ARM.isdisjoint((one, other))

@@ -15,6 +15,13 @@ from ll_lsp.model.function import Function, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
+_EXAMPLE = """\
+declare void @make(ptr sret(i128))
+define void @use(ptr %p) {
+  call void @make(ptr %p)
+  ret void
+}"""
+
 ABI_MISMATCH = Rule(
     "abi-mismatch",
     Severity.WARNING,
@@ -24,20 +31,8 @@ ABI_MISMATCH = Rule(
     "LLVM accepts a difference, and the callee may then read the wrong register, memory or bits. "
     "What compilers themselves write is only a hint: `signext` or `zeroext` left off a direct "
     "call, or an attribute on a call to a declaration that has none.",
-    bad="""
-        declare void @make(ptr sret(i128))
-        define void @use(ptr %p) {
-          call void @make(ptr %p)
-          ret void
-        }
-    """,
-    good="""
-        declare void @make(ptr sret(i128))
-        define void @use(ptr %p) {
-          call void @make(ptr sret(i128) %p)
-          ret void
-        }
-    """,
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("@make(ptr %p)", "@make(ptr sret(i128) %p)"),
     fix="Changes this call, all such calls, or the callee. Unsafe: either side may be the wrong "
     "one.",
 )

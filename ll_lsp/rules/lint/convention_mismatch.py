@@ -15,6 +15,15 @@ from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.model.calls import is_musttail
 from ll_lsp.model.function import Function
 
+_EXAMPLE = """\
+define fastcc void @step() {
+  ret void
+}
+define void @kernel() {
+  call void @step()
+  ret void
+}"""
+
 CONVENTION_MISMATCH = Rule(
     "convention-mismatch",
     Severity.WARNING,
@@ -23,24 +32,8 @@ CONVENTION_MISMATCH = Rule(
     "a word. Running such a call is undefined behaviour, so the optimiser replaces it, and all "
     "that only it leads to, with `unreachable`. A pass that rebuilds a call must copy the "
     "convention with `setCallingConv`.",
-    bad="""
-        define fastcc void @step() {
-          ret void
-        }
-        define void @kernel() {
-          call void @step()
-          ret void
-        }
-    """,
-    good="""
-        define fastcc void @step() {
-          ret void
-        }
-        define void @kernel() {
-          call fastcc void @step()
-          ret void
-        }
-    """,
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("call void", "call fastcc void"),
     fix="Changes this call, all such calls, or the callee. Changing calls is safe when the callee "
     "is defined in the module and the linker cannot replace it. A declaration or a `weak` "
     "definition may be the side that is wrong.",

@@ -39,8 +39,6 @@ DECLARATION_MISMATCH = Rule(
     "or `sret`. Unsafe: the definition may be what is wrong.",
 )
 
-_ARM = {"ccc", "arm_apcscc", "arm_aapcscc", "arm_aapcs_vfpcc"}
-
 
 class _Difference(NamedTuple):
     node: ast.Node
@@ -117,9 +115,7 @@ def _differences(
     ):
         return
     own, other = map(conventions.spelling, (ours.convention, theirs.convention))
-    pair = {own, other}
-    # On ARM the C convention is one of the others; which one, the target decides.
-    if len(pair) > 1 and not ("ccc" in pair and pair <= _ARM):
+    if own != other and not conventions.may_be_alike(ours.convention, theirs.convention):
         here, there = f"with the convention `{own}`", f"with `{other}`"
         yield _Difference(node.convention or node.name, here, there)
     returns_a_value = any(side.result.type is not types.VOID for side in (ours, theirs))

@@ -12,7 +12,7 @@ from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import FunctionType, PointerType
 from ll_lsp.llvm.upgrades import Upgrade
 from ll_lsp.model import attributes
-from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.calls import direct_calls
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, Identity, identify, integer_constant
 from ll_lsp.model.module import Module
@@ -80,11 +80,6 @@ def _has_only_types_after(name: str, stem: str) -> bool:
     return not suffix or demangle(suffix) is not None
 
 
-def _calls(module: Module, name: str) -> list[Instruction[ast.Call]]:
-    calls = (call for function in all_functions(module, name) for call in function.all(ast.Call))
-    return [call for call in calls if call.callee_name == name]
-
-
 def _rename(module: Module, header: Statement[ast.FunctionHeader], new_name: str) -> Iterator[Fix]:
     existing = module.find(new_name, ast.FunctionHeader)
     if existing and existing.node.signature is header.node.signature:
@@ -93,7 +88,7 @@ def _rename(module: Module, header: Statement[ast.FunctionHeader], new_name: str
         change = Edit(header.node.name, new_name)
     else:
         return
-    calls = _calls(module, header[header.node.name])
+    calls = direct_calls(module, header[header.node.name])
     renames = [Edit(call.span(call.node.callee), new_name) for call in calls]
     safe = _is_surely_known(module, new_name, header.node.signature)
     yield Fix(f"Rename to `{new_name}`", [change, *renames], safe)
@@ -116,7 +111,7 @@ def _drop_parameter(
     if position is None:
         return
     changes = edits.remove_items(header, node.parameters, [node.parameters[position]])
-    for call in _calls(module, name):
+    for call in direct_calls(module, name):
         arguments = call.node.arguments
         if call.node.signature is not node.signature or call.node.type_ref.type is node.signature:
             return

@@ -1,15 +1,23 @@
 """The further rules of AMDGPU's intrinsics. Mirrors `Verifier::visitIntrinsicCall`."""
 
+from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import conventions, features, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import PointerType, VectorType
 from ll_lsp.model import attributes
+from ll_lsp.model.calls import instructions_after
 from ll_lsp.model.function import Argument
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
-from ll_lsp.model.operands import Source, as_call, as_kind
+from ll_lsp.model.operands import Source, as_kind
 from ll_lsp.syntax import ast
+
+_EXAMPLE = """\
+define amdgpu_cs void @f(i32 %lanes) {
+  call void @llvm.amdgcn.init.exec.from.input(i32 %lanes, i32 0)
+  ret void
+}"""
 
 AMDGPU_INTRINSIC = Rule(
     "amdgpu-intrinsic",
@@ -17,16 +25,8 @@ AMDGPU_INTRINSIC = Rule(
     "Reports an AMDGPU intrinsic that is called against its rules.",
     why="Some need a particular calling convention, address space, register class (`inreg` for "
     "scalar registers) or operand size. LLVM rejects the module.",
-    bad="""
-        define amdgpu_cs void @f(i32 %lanes) {
-          call void @llvm.amdgcn.init.exec.from.input(i32 %lanes, i32 0)
-          ret void
-        }""",
-    good="""
-        define amdgpu_cs void @f(i32 inreg %lanes) {
-          call void @llvm.amdgcn.init.exec.from.input(i32 %lanes, i32 0)
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("@f(i32", "@f(i32 inreg"),
 )
 
 _CHAINS = ("amdgpu_cs_chain", "amdgpu_cs_chain_preserve")
@@ -38,9 +38,7 @@ _REGISTERS_BY_FORMAT = (8, 8, 6, 6, 4)
 
 def _caller_convention(call: IntrinsicCall) -> str | None:
     header = call.function.node
-    if header is None:
-        return None
-    return conventions.spelling(header.convention.number if header.convention else conventions.C)
+    return conventions.spelling(convention_of(header)) if header else None
 
 
 def _is_scalar_parameter(found: Source) -> bool:
@@ -52,26 +50,20 @@ def _is_scalar_parameter(found: Source) -> bool:
 def chain(call: IntrinsicCall) -> Findings:
     convention = _caller_convention(call)
     if convention not in (None, "amdgpu_cs", *_CHAINS):
-        yield AMDGPU_INTRINSIC.at(
-            call.node.callee,
-            f"a function with the convention `{convention}` cannot chain to another",
-            releases=ALL - features.SHADER_CHAIN_CALLS
-            if convention in _GRAPHICS_SHADERS
-            else features.CS_CHAIN,
-        )
+        is_shader = convention in _GRAPHICS_SHADERS
+        releases = ALL - features.SHADER_CHAIN_CALLS if is_shader else features.CS_CHAIN
+        message = f"a function with the convention `{convention}` cannot chain to another"
+        yield AMDGPU_INTRINSIC.at(call.node.callee, message, releases=releases)
     if not call.attribute(2, "inreg"):
         message = "the scalar registers must be passed `inreg`"
         yield AMDGPU_INTRINSIC.at(call.arguments[2], message, releases=features.CHAIN_INREG_CHECK)
     if call.attribute(3, "inreg"):
         message = "the vector registers cannot be passed `inreg`"
         yield AMDGPU_INTRINSIC.at(call.arguments[3], message, releases=features.CHAIN_INREG_CHECK)
-    following = next(
-        (i for i in call.statement.block.instructions if i.index > call.statement.index), None
-    )
-    marker = as_call(following)
-    if marker and marker.callee_name == "@llvm.amdgcn.unreachable":
+    following = next(instructions_after(call.statement), None)
+    if following is None or following.callee_name == "@llvm.amdgcn.unreachable":
         return
-    if following and not isinstance(following.node, ast.Unreachable | ast.Broken):
+    if not isinstance(following.node, ast.Unreachable | ast.Broken):
         message = "this never returns, so `unreachable` must follow it"
         yield AMDGPU_INTRINSIC.at(call.node.callee, message, releases=features.CHAIN_END_CHECK)
 
@@ -137,12 +129,7 @@ def _packed_matrix(call: IntrinsicCall, position: int, format_at: int, factor: i
 def whole_wave_call(call: IntrinsicCall) -> Findings:
     found = call.operand(0).source
     target = as_kind(found, ast.FunctionHeader)
-    convention = target.node.convention if target else None
-    if (
-        not target
-        or not convention
-        or conventions.spelling(convention.number) != "amdgpu_gfx_whole_wave"
-    ):
+    if not target or conventions.spelling(convention_of(target.node)) != "amdgpu_gfx_whole_wave":
         if found:
             message = "this must name a function with the convention `amdgpu_gfx_whole_wave`"
             yield AMDGPU_INTRINSIC.at(call.value(0), message)
@@ -155,8 +142,7 @@ def whole_wave_call(call: IntrinsicCall) -> Findings:
         return
     for position, parameter in enumerate(parameters, 1):
         in_register = attributes.find(parameter.attributes, "inreg") is not None
-        if call.type(position) is not parameter.type_ref.type or in_register != bool(
-            call.attribute(position, "inreg")
-        ):
+        is_same_type = call.type(position) is parameter.type_ref.type
+        if not is_same_type or in_register != bool(call.attribute(position, "inreg")):
             wanted = f"{parameter.type_ref.type}{' inreg' * in_register}"
             yield AMDGPU_INTRINSIC.at(call.arguments[position], f"the target takes `{wanted}` here")

@@ -1,7 +1,4 @@
-"""Arguments that are built in place on the stack: `inalloca` and `preallocated`.
-
-Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`.
-"""
+"""Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`."""
 
 from ll_lsp.analysis.marked_arguments import marked_arguments
 from ll_lsp.checking.checks import Findings, function_check, intrinsic_check
@@ -15,6 +12,14 @@ from ll_lsp.model.pointer_casts import Through
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
+_EXAMPLE = """\
+declare void @g(ptr inalloca(i32))
+define void @f() {
+  %frame = alloca i32
+  call void @g(ptr inalloca(i32) %frame)
+  ret void
+}"""
+
 ARGUMENT_MEMORY = Rule(
     "argument-memory",
     Severity.ERROR,
@@ -22,20 +27,8 @@ ARGUMENT_MEMORY = Rule(
     why="Such an argument is built where the callee will find it. `inalloca` needs an `alloca "
     "inalloca`; `preallocated` needs one `llvm.call.preallocated.setup` that counts the call's "
     "arguments rightly. LLVM rejects the module.",
-    bad="""
-        declare void @g(ptr inalloca(i32))
-        define void @f() {
-          %frame = alloca i32
-          call void @g(ptr inalloca(i32) %frame)
-          ret void
-        }""",
-    good="""
-        declare void @g(ptr inalloca(i32))
-        define void @f() {
-          %frame = alloca inalloca i32
-          call void @g(ptr inalloca(i32) %frame)
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("alloca i32", "alloca inalloca i32"),
     fix="Marks the `alloca` as `inalloca`. Unsafe: that changes when its memory is freed.",
 )
 
@@ -51,9 +44,8 @@ def arguments(function: Function) -> Findings:
         has_bundle = any(bundle.tag.value == "preallocated" for bundle in call.node.bundles)
         if attribute == "preallocated" and has_bundle == is_musttail(call.node):
             needs = 'a `"preallocated"` bundle or `musttail`, not both'
-            yield ARGUMENT_MEMORY.at(
-                call.span(argument), f"a `preallocated` argument needs {needs}"
-            )
+            message = f"a `preallocated` argument needs {needs}"
+            yield ARGUMENT_MEMORY.at(call.span(argument), message)
 
 
 def _in_alloca(operand: Operand) -> Findings:
@@ -70,20 +62,16 @@ def setup(call: IntrinsicCall) -> Findings:
     if isinstance(call.value(0), ast.LocalRef) and not call.intrinsic.immediates:
         yield ARGUMENT_MEMORY.at(call.value(0), "the number of arguments must be a literal")
     served: Statement[ast.Call] | None = None
-    for use in call.function.uses.get(call.statement.name or "", ()):
+    for use in call.statement.uses:
         user = as_call(use.user)
-        if not isinstance(use.user.node, ast.Instruction) or (
-            user and user.callee_name in _HELPERS
-        ):
+        if use.user.opcode is None or use.user.callee_name in _HELPERS:
             continue
         if user is None or not any(_is_bundled(b, use.value) for b in user.node.bundles):
-            yield ARGUMENT_MEMORY.at(
-                use.span, 'this token belongs in a call\'s `"preallocated"` bundle'
-            )
+            message = 'this token belongs in a call\'s `"preallocated"` bundle'
+            yield ARGUMENT_MEMORY.at(use.span, message)
         elif served not in (None, user):
-            yield ARGUMENT_MEMORY.at(
-                use.span, "this memory was set up for one call, and is used by two"
-            )
+            message = "this memory was set up for one call, and is used by two"
+            yield ARGUMENT_MEMORY.at(use.span, message)
         elif count is not None and (passed := _preallocated_count(user)) != count:
             message = f"{count} arguments were set up, but this call has {passed} `preallocated`"
             yield ARGUMENT_MEMORY.at(use.span, message)
@@ -120,11 +108,8 @@ def argument_slot(call: IntrinsicCall) -> Findings:
     maker = setup and intrinsic_call(setup)
     count = maker.integer(0) if maker and maker.name == "call.preallocated.setup" else None
     index = call.integer(1)
-    is_checked_elsewhere = index is None and call.intrinsic.immediates
-    if (
-        count is not None
-        and not (index is not None and 0 <= index < count)
-        and not is_checked_elsewhere
-    ):
+    if count is None or (index is None and call.intrinsic.immediates):
+        return  # A variable there is `immediate-argument`'s to report.
+    if index is None or not 0 <= index < count:
         message = f"this must be a literal below {count}, the number of arguments that were set up"
         yield ARGUMENT_MEMORY.at(call.value(1), message)

@@ -12,22 +12,20 @@ from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 
+_EXAMPLE = """\
+define void @f(ptr %p) {
+  call void @llvm.assume(i1 true) [ "align"(ptr %p) ]
+  ret void
+}"""
+
 ASSUMPTION_BUNDLE = Rule(
     "assumption-bundle",
     Severity.ERROR,
     "Reports an operand bundle of `llvm.assume` that does not state an attribute properly.",
     why="Each tag must be an attribute, with the value that it describes and the attribute's own "
     "argument as operands. LLVM rejects the module.",
-    bad="""
-        define void @f(ptr %p) {
-          call void @llvm.assume(i1 true) [ "align"(ptr %p) ]
-          ret void
-        }""",
-    good="""
-        define void @f(ptr %p) {
-          call void @llvm.assume(i1 true) [ "align"(ptr %p, i64 16) ]
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("(ptr %p) ]", "(ptr %p, i64 16) ]"),
     fix="Corrects a misspelt tag. Unsafe: it guesses.",
 )
 

@@ -1,7 +1,4 @@
-"""What particular calling conventions rule out.
-
-Mirrors `Verifier::visitFunction` and `Verifier::visitCallBase`.
-"""
+"""Mirrors `Verifier::visitFunction` and `Verifier::visitCallBase`."""
 
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix, Rule, Severity

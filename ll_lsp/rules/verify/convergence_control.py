@@ -1,7 +1,4 @@
-"""The tokens that say which threads execute a convergent call together.
-
-Mirrors `GenericConvergenceVerifier::visit` and `GenericConvergenceVerifier::verify`.
-"""
+"""Mirrors `GenericConvergenceVerifier::visit` and `GenericConvergenceVerifier::verify`."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,9 +10,15 @@ from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.availability import reaches
 from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes, intrinsic_call
-from ll_lsp.model.module import Module
-from ll_lsp.model.operands import as_kind
 from ll_lsp.syntax import ast
+
+_EXAMPLE = """\
+declare void @barrier() convergent
+define void @f() convergent {
+  %all = call token @llvm.experimental.convergence.entry()
+  call void @barrier()
+  ret void
+}"""
 
 CONVERGENCE_CONTROL = Rule(
     "convergence-control",
@@ -24,20 +27,10 @@ CONVERGENCE_CONTROL = Rule(
     why="Once a function uses these tokens, each of its convergent calls needs one. Their regions "
     "must nest, and a token enters a cycle only through `llvm.experimental.convergence.loop` in "
     "its header. LLVM rejects the module.",
-    bad="""
-        declare void @barrier() convergent
-        define void @f() convergent {
-          %all = call token @llvm.experimental.convergence.entry()
-          call void @barrier()
-          ret void
-        }""",
-    good="""
-        declare void @barrier() convergent
-        define void @f() convergent {
-          %all = call token @llvm.experimental.convergence.entry()
-          call void @barrier() [ "convergencectrl"(token %all) ]
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace(
+        "call void @barrier()", 'call void @barrier() [ "convergencectrl"(token %all) ]'
+    ),
 )
 
 _PREFIX = "@llvm.experimental.convergence."
@@ -59,43 +52,42 @@ class _Operation(NamedTuple):
 def convergence(function: Function) -> Findings:
     if "convergence" not in function.header.chunk.text or function.damaged:
         return
-    operations = [_operation(function.module, call) for call in function.all(ast.Call)]
+    operations = [_operation(call) for call in function.all(ast.Call)]
     if not any(operation.role or operation.token for operation in operations):
         return
-    faults = list(_local_faults(function.module, function, operations))
+    faults = list(_local_faults(function, operations))
     yield from faults
     if not faults and function.edges_known:
         yield from _region_faults(function, operations)
 
 
 def _role(call: Instruction[ast.Call] | None) -> str | None:
-    name = (call.callee_name if call else None) or ""
-    role = name.removeprefix(_PREFIX)
+    role = call.callee_name.removeprefix(_PREFIX) if call else None
     return role if role in ("entry", "anchor", "loop") else None
 
 
-def _operation(module: Module, call: Instruction[ast.Call]) -> _Operation:
+def _operation(call: Instruction[ast.Call]) -> _Operation:
     bundles = (bundle for bundle in call.node.bundles if bundle.tag.value == "convergencectrl")
     token = next((operand for bundle in bundles for operand in bundle.operands), None)
-    return _Operation(call, _role(call), token, _is_convergent(module, call))
+    return _Operation(call, _role(call), token, _is_convergent(call))
 
 
-def _is_convergent(module: Module, call: Instruction[ast.Call]) -> bool:
+def _is_convergent(call: Instruction[ast.Call]) -> bool:
     if "convergent" in call.function_attributes:
         return True
     if known := intrinsic_call(call):
         return "convergent" in known.intrinsic.properties
     callee = call.called_function
-    if callee is None or has_fixed_attributes(module, callee):
+    if callee is None or has_fixed_attributes(call.module, callee):
         return False
-    return "convergent" in function_attributes(module, callee)
+    return "convergent" in function_attributes(call.module, callee)
 
 
-def _local_faults(module: Module, function: Function, operations: list[_Operation]) -> Findings:
+def _local_faults(function: Function, operations: list[_Operation]) -> Findings:
     converged: set[Block] = set()
     for operation in operations:
         block = operation.call.block
-        if problem := _problem(module, function, operation, block in converged):
+        if problem := _problem(function, operation, block in converged):
             yield operation.fault(problem)
         elif operation.token and not operation.is_convergent:
             finding = operation.fault("only a `convergent` call can take a convergence token")
@@ -104,14 +96,11 @@ def _local_faults(module: Module, function: Function, operations: list[_Operatio
             converged.add(block)
 
 
-def _problem(
-    module: Module, function: Function, operation: _Operation, is_preceded: bool
-) -> str | None:
+def _problem(function: Function, operation: _Operation, is_preceded: bool) -> str | None:
     call, role, token, is_convergent = operation
-    header = as_kind(function.header, ast.FunctionHeader)
     if token and call.operand(token).source and not _role(function.defining(call, token, ast.Call)):
         return "a convergence token must come from one of the convergence intrinsics"
-    if role == "entry" and header and "convergent" not in function_attributes(module, header):
+    if role == "entry" and function.node and "convergent" not in function.function_attributes:
         return f"`{function.name}` must be `convergent` to have an entry token"
     if role == "entry" and call.block.index:
         return "the entry token must be made in the entry block"

@@ -1,9 +1,4 @@
-"""Roots, barriers, statepoints and relocations.
-
-Mirrors `Verifier::visitIntrinsicCall` and `Verifier::verifyStatepoint`.
-"""
-
-from typing import cast
+"""Mirrors `Verifier::visitIntrinsicCall` and `Verifier::verifyStatepoint`."""
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
@@ -17,6 +12,14 @@ from ll_lsp.model.operands import as_call, as_kind, is_keyword, is_null
 from ll_lsp.model.type_facts import telling_apart
 from ll_lsp.syntax import ast
 
+_EXAMPLE = """\
+declare void @llvm.gcroot(ptr, ptr)
+define void @f() {
+  %root = alloca ptr
+  call void @llvm.gcroot(ptr %root, ptr null)
+  ret void
+}"""
+
 GARBAGE_COLLECTION = Rule(
     "garbage-collection",
     Severity.ERROR,
@@ -24,20 +27,8 @@ GARBAGE_COLLECTION = Rule(
     why="They need a function that names its collector. A statepoint must describe the call that "
     "it wraps, and `gc.result` and `gc.relocate` must agree with their statepoint. LLVM rejects "
     "the module.",
-    bad="""
-        declare void @llvm.gcroot(ptr, ptr)
-        define void @f() {
-          %root = alloca ptr
-          call void @llvm.gcroot(ptr %root, ptr null)
-          ret void
-        }""",
-    good="""
-        declare void @llvm.gcroot(ptr, ptr)
-        define void @f() gc "shadow-stack" {
-          %root = alloca ptr
-          call void @llvm.gcroot(ptr %root, ptr null)
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("@f()", '@f() gc "shadow-stack"'),
 )
 
 _PATCH_BYTES, _TARGET, _COUNT, _FLAGS, _FIRST_ARGUMENT = range(1, 6)
@@ -78,9 +69,8 @@ def _wrapped_type(statepoint: IntrinsicCall) -> FunctionType | None:
 @intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.statepoint")
 def statepoint(call: IntrinsicCall) -> Findings:
     if (call.integer(_PATCH_BYTES) or 0) < 0:
-        yield GARBAGE_COLLECTION.at(
-            call.value(_PATCH_BYTES), "a number of bytes cannot be negative"
-        )
+        message = "a number of bytes cannot be negative"
+        yield GARBAGE_COLLECTION.at(call.value(_PATCH_BYTES), message)
     if call.integer(_FLAGS) not in (None, 0, 1, 2, 3):
         yield GARBAGE_COLLECTION.at(call.value(_FLAGS), "a statepoint's flags are from 0 to 3")
     if _limits_memory(call):
@@ -110,17 +100,15 @@ def _wrapped_call(call: IntrinsicCall, wrapped: FunctionType) -> Finding | None:
     if count is None:
         return None
     if count < needed or (count > needed and not wrapped.variadic):
-        return GARBAGE_COLLECTION.at(
-            call.value(_COUNT), f"`{wrapped}` cannot take {count} arguments"
-        )
+        message = f"`{wrapped}` cannot take {count} arguments"
+        return GARBAGE_COLLECTION.at(call.value(_COUNT), message)
     if wrapped.variadic and wrapped.result is not types.VOID:
         message = "a target with variable arguments must return `void`"
         return GARBAGE_COLLECTION.at(call.arguments[_TARGET], message)
     for argument, type_ in zip(call.arguments[_FIRST_ARGUMENT:], wrapped.parameters, strict=False):
         if releases := telling_apart(argument.type_ref.type, type_):
-            return GARBAGE_COLLECTION.at(
-                argument, f"the target takes `{type_}` here", releases=releases
-            )
+            message = f"the target takes `{type_}` here"
+            return GARBAGE_COLLECTION.at(argument, message, releases=releases)
     rest = range(_FIRST_ARGUMENT + count, len(call.arguments))
     if [call.integer(position) for position in rest] == [0, 0]:
         return None
@@ -136,10 +124,8 @@ def _wrapped_call(call: IntrinsicCall, wrapped: FunctionType) -> Finding | None:
 
 @intrinsic_check(GARBAGE_COLLECTION, name=r"gc\.statepoint")
 def token_uses(call: IntrinsicCall) -> Findings:
-    for use in call.function.uses.get(call.statement.name or "", ()):
-        user = as_call(use.user)
-        is_projection = user and user.callee_name.startswith(_PROJECTIONS)
-        if not is_projection and isinstance(use.user.node, ast.Instruction):
+    for use in call.statement.uses:
+        if use.user.opcode and not use.user.callee_name.startswith(_PROJECTIONS):
             message = "only `gc.result` and `gc.relocate` can use a statepoint's token"
             yield GARBAGE_COLLECTION.at(use.span, message)
 
@@ -156,10 +142,8 @@ def _token_maker(call: IntrinsicCall) -> Instruction[ast.Node] | None:
 
 
 def _statepoint_of(call: IntrinsicCall) -> IntrinsicCall | None:
-    maker = _token_maker(call)
-    if maker is None or not isinstance(maker.node, ast.Call):
-        return None
-    found = intrinsic_call(cast("Instruction[ast.Call]", maker))
+    maker = as_call(_token_maker(call))
+    found = intrinsic_call(maker) if maker else None
     return found if found and found.name == "gc.statepoint" else None
 
 

@@ -1,9 +1,6 @@
-"""Arguments of intrinsics that must be literals, and the values that those may have.
+"""Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`."""
 
-Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`.
-"""
-
-from ll_lsp.checking.checks import Findings, intrinsic_check, statement_check
+from ll_lsp.checking.checks import Findings, instruction_check, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import features
 from ll_lsp.llvm.call_limits import IMMEDIATE_LIMITS
@@ -21,7 +18,6 @@ from ll_lsp.model.intrinsic_calls import (
     integer_constant,
     names_a_global,
 )
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 
 IMMEDIATE_ARGUMENT = Rule(
@@ -71,20 +67,19 @@ def _demanding(call: IntrinsicCall, position: int) -> Releases:
     return ALL - {NEWEST} if is_relaxed and call.module.release != NEWEST else ALL
 
 
-@statement_check(
+@instruction_check(
     IMMEDIATE_ARGUMENT, on=ast.Call, when=lambda call: names_a_global(call) and call.arguments
 )
-def other_intrinsics(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+def other_intrinsics(call: Instruction[ast.Call]) -> Findings:
     """For a name that LLVM does not know, the declaration says which parameters are `immarg`."""
-    assert isinstance(node.callee, ast.GlobalRef)
-    if not call.slots[node.callee.slot].startswith(INTRINSIC_PREFIX):
+    if not call.callee_name.startswith(INTRINSIC_PREFIX):
         return ()
     header = call.called_function
-    if header is None or has_fixed_attributes(module, header):
+    if header is None or has_fixed_attributes(call.module, header):
         return ()
     return [
         finding
-        for parameter, argument in zip(header.node.parameters, node.arguments, strict=False)
+        for parameter, argument in zip(header.node.parameters, call.node.arguments, strict=False)
         if attributes.find(parameter.attributes, "immarg")
         for finding in (*_literal(call, argument), *_promised(argument, parameter.attributes))
     ]
@@ -93,16 +88,15 @@ def other_intrinsics(module: Module, call: Instruction[ast.Call], node: ast.Call
 def _literal(call: Instruction[ast.Call], argument: ast.Argument) -> Findings:
     value, type_ = argument.value, argument.type_ref.type
     if not isinstance(type_, IntType | FloatType):
-        yield IMMEDIATE_ARGUMENT.at(
-            value, f"this must be a literal number, so it cannot be `{type_}`"
-        )
+        message = f"this must be a literal number, so it cannot be `{type_}`"
+        yield IMMEDIATE_ARGUMENT.at(value, message)
     elif _is_variable(call, value):
         yield IMMEDIATE_ARGUMENT.at(value, "this argument must be a literal, written in the call")
 
 
 def _is_variable(call: Instruction[ast.Call], value: ast.Value) -> bool:
     if isinstance(value, ast.LocalRef):
-        return call.block.function.definition(call, value) is not None
+        return call.function.definition(call, value) is not None
     return is_plainly_not_integer(value)
 
 
@@ -159,6 +153,5 @@ def atomic_element_size(call: IntrinsicCall) -> Findings:
 def _power_of_two(argument: ast.Argument, what: str, releases: Releases) -> Findings:
     value = integer_constant(argument.value)
     if value is not None and (value % (1 << 32)).bit_count() != 1:
-        yield IMMEDIATE_ARGUMENT.at(
-            argument.value, f"{what} must be a power of two", releases=releases
-        )
+        message = f"{what} must be a power of two"
+        yield IMMEDIATE_ARGUMENT.at(argument.value, message, releases=releases)

@@ -1,9 +1,6 @@
-"""Inline assembly whose constraints do not fit its call, and the other targets of `callbr`.
+"""Mirrors `InlineAsm::verify`, `Verifier::verifyInlineAsmCall` and `Verifier::visitCallBrInst`."""
 
-Mirrors `InlineAsm::verify`, `Verifier::verifyInlineAsmCall` and `Verifier::visitCallBrInst`.
-"""
-
-from ll_lsp.checking.checks import Findings, form_check, statement_check
+from ll_lsp.checking.checks import Findings, form_check, instruction_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
@@ -13,8 +10,13 @@ from ll_lsp.llvm.types import NamedType, PointerType, StructType
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
-from ll_lsp.model.operands import as_call
 from ll_lsp.syntax import ast
+
+_EXAMPLE = """\
+define i32 @f(i32 %x) {
+  %y = call i32 asm "bswap $0", "=r"(i32 %x)
+  ret i32 %y
+}"""
 
 INLINE_ASM = Rule(
     "inline-asm",
@@ -23,16 +25,8 @@ INLINE_ASM = Rule(
     why="The constraints list the outputs, then the inputs and labels, then the clobbers. The "
     "result has a value for each direct output, and there is an argument for each input and "
     "indirect output. LLVM rejects the module.",
-    bad="""
-        define i32 @f(i32 %x) {
-          %y = call i32 asm "bswap $0", "=r"(i32 %x)
-          ret i32 %y
-        }""",
-    good="""
-        define i32 @f(i32 %x) {
-          %y = call i32 asm "bswap $0", "=r,0"(i32 %x)
-          ret i32 %y
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace('"=r"', '"=r,0"'),
     fix="Adds the `elementtype` that a typed pointer implies, which is safe.",
 )
 
@@ -114,31 +108,30 @@ def _argument(constraint: Constraint, argument: ast.Argument) -> Findings:
         )
 
 
-@statement_check(INLINE_ASM, on=ast.Call, when=lambda call: call.opcode == "callbr")
-def branching_target(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
-    if isinstance(node.callee, ast.InlineAsm):
-        for option in node.callee.options:
+@instruction_check(INLINE_ASM, on=ast.Call, when=lambda call: call.opcode == "callbr")
+def branching_target(call: Instruction[ast.Call]) -> Findings:
+    if isinstance(call.node.callee, ast.InlineAsm):
+        for option in call.node.callee.options:
             if option.text == "unwind":
                 yield INLINE_ASM.at(option, "the assembly of a `callbr` cannot unwind")
     elif call.callee_name != _KILL:
-        yield INLINE_ASM.at(node.callee, f"`callbr` is only for inline assembly and `{_KILL}`")
-    elif module.release not in features.CALLBR_INTRINSICS:
+        yield INLINE_ASM.at(call.node.callee, f"`callbr` is only for inline assembly and `{_KILL}`")
+    elif call.module.release not in features.CALLBR_INTRINSICS:
         message = f"`callbr` of this needs LLVM {min(features.CALLBR_INTRINSICS)}"
-        yield INLINE_ASM.at(node.callee, message, releases=ALL - features.CALLBR_INTRINSICS)
-    elif node.bundles:
-        yield INLINE_ASM.at(node.bundles[0], "a `callbr` of an intrinsic takes no operand bundles")
-    elif len(node.destinations) != 2 or not _is_dead_end(call, node.destinations[1]):
+        yield INLINE_ASM.at(call.node.callee, message, releases=ALL - features.CALLBR_INTRINSICS)
+    elif call.node.bundles:
         yield INLINE_ASM.at(
-            node.callee, "this needs one indirect destination, which is `unreachable`"
+            call.node.bundles[0], "a `callbr` of an intrinsic takes no operand bundles"
         )
+    elif len(call.node.destinations) != 2 or not _is_dead_end(call, call.node.destinations[1]):
+        message = "this needs one indirect destination, which is `unreachable`"
+        yield INLINE_ASM.at(call.node.callee, message)
 
 
 def _is_dead_end(call: Instruction[ast.Call], destination: ast.Value) -> bool:
-    block = call.block.function.block(call, destination)
+    block = call.function.block(call, destination)
     if block is None or not block.instructions:
         return True
     first = block.instructions[0]
-    marker = as_call(first)
-    if marker:
-        return marker.callee_name == "@llvm.amdgcn.unreachable"
-    return isinstance(first.node, ast.Unreachable | ast.Broken)
+    is_marker = first.callee_name == "@llvm.amdgcn.unreachable"
+    return is_marker or isinstance(first.node, ast.Unreachable | ast.Broken)

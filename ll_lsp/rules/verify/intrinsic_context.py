@@ -7,11 +7,13 @@ Mirrors `Verifier::visitIntrinsicCall`, `verifyFrameRecoverIndices` and
 import re
 from collections.abc import Iterator
 
+from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.checking.checks import Findings, intrinsic_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import conventions, features, types
 from ll_lsp.model.bodies import function_of
+from ll_lsp.model.calls import instructions_after
 from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.model.module import Module
@@ -20,6 +22,13 @@ from ll_lsp.model.type_facts import telling_apart
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
+_EXAMPLE = """\
+declare void @llvm.va_start.p0(ptr)
+define void @f(ptr %list) {
+  call void @llvm.va_start.p0(ptr %list)
+  ret void
+}"""
+
 INTRINSIC_CONTEXT = Rule(
     "intrinsic-context",
     Severity.ERROR,
@@ -27,18 +36,8 @@ INTRINSIC_CONTEXT = Rule(
     why="`llvm.va_start` needs a function with variable arguments, `llvm.localescape` the entry "
     "block, `llvm.experimental.deoptimize` a `ret` right after it, and so on. LLVM rejects the "
     "module.",
-    bad="""
-        declare void @llvm.va_start.p0(ptr)
-        define void @f(ptr %list) {
-          call void @llvm.va_start.p0(ptr %list)
-          ret void
-        }""",
-    good="""
-        declare void @llvm.va_start.p0(ptr)
-        define void @f(ptr %list, ...) {
-          call void @llvm.va_start.p0(ptr %list)
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("@f(ptr %list", "@f(ptr %list, ..."),
     fix='Adds a missing, empty `"deopt"` bundle. Unsafe: it should hold the state to resume from.',
 )
 
@@ -77,7 +76,7 @@ def deoptimization_state(call: IntrinsicCall) -> Findings:
 @intrinsic_check(INTRINSIC_CONTEXT, name="deoptimize")
 def deoptimization_result(call: IntrinsicCall) -> Findings:
     header, statement = call.function.node, call.statement
-    following = next((i for i in statement.block.instructions if i.index > statement.index), None)
+    following = next(instructions_after(statement), None)
     if header and (releases := telling_apart(call.result, header.signature.result)):
         message = f"this must return what `{call.function.name}` does, `{header.signature.result}`"
         yield INTRINSIC_CONTEXT.at(call.node.type_ref, message, releases=releases)
@@ -88,9 +87,8 @@ def deoptimization_result(call: IntrinsicCall) -> Findings:
     elif value := following.node.value:
         returned = following.operand(value).source
         if returned and returned is not statement:
-            yield INTRINSIC_CONTEXT.at(
-                following.span(value), "this must be the result of the call above"
-            )
+            message = "this must be the result of the call above"
+            yield INTRINSIC_CONTEXT.at(following.span(value), message)
 
 
 @statement_check(
@@ -104,15 +102,11 @@ def deoptimization_conventions(
     first = next(
         h for h in module.entities(ast.FunctionHeader) if h[h.node.name].startswith(_DEOPTIMIZE)
     )
-    number = _convention(first.node)
-    if _convention(node) != number:
+    number = convention_of(first.node)
+    if convention_of(node) != number:
         spelling = conventions.spelling(number)
         message = f"all overloads must have one convention, and the first has `{spelling}`"
         yield INTRINSIC_CONTEXT.at(node.convention or node.name, message)
-
-
-def _convention(node: ast.FunctionHeader | ast.Call) -> int:
-    return node.convention.number if node.convention else conventions.C
 
 
 @intrinsic_check(INTRINSIC_CONTEXT, name="localescape")
@@ -176,7 +170,7 @@ def indirect_output(call: IntrinsicCall) -> Findings:
 @intrinsic_check(INTRINSIC_CONTEXT, name="patchpoint")
 def patchpoint_result(call: IntrinsicCall) -> Findings:
     is_aggregate = isinstance(call.result, types.StructType | types.ArrayType | types.NamedType)
-    if is_aggregate and _convention(call.node) == conventions.CONVENTIONS["anyregcc"].number:
+    if is_aggregate and convention_of(call.node) == conventions.CONVENTIONS["anyregcc"].number:
         message = f"`anyregcc` returns in one register, which cannot hold `{call.result}`"
         yield INTRINSIC_CONTEXT.at(call.node.type_ref, message)
 

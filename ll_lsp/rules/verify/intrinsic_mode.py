@@ -1,18 +1,21 @@
-"""Rounding modes, exception behaviours and predicates, which are passed as metadata strings.
-
-Mirrors `Verifier::visitConstrainedFPIntrinsic`, `visitVPIntrinsic` and `visitIntrinsicCall`.
-"""
+"""Mirrors `Verifier::visitConstrainedFPIntrinsic`, `visitVPIntrinsic` and `visitIntrinsicCall`."""
 
 from collections.abc import Collection, Iterator
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, keywords, types
-from ll_lsp.llvm.types import FloatType, VectorType
+from ll_lsp.llvm import casts, features, keywords, types
+from ll_lsp.llvm.types import VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
+
+_EXAMPLE = """\
+define float @f(float %x) strictfp {
+  %y = call float @llvm.experimental.constrained.ceil.f32(float %x, metadata !"strict")
+  ret float %y
+}"""
 
 INTRINSIC_MODE = Rule(
     "intrinsic-mode",
@@ -21,17 +24,8 @@ INTRINSIC_MODE = Rule(
     "constrained conversion between types that it cannot convert.",
     why="Constrained and predicated intrinsics take these as metadata strings. LLVM rejects the "
     "module.",
-    bad="""
-        define float @f(float %x) strictfp {
-          %y = call float @llvm.experimental.constrained.ceil.f32(float %x, metadata !"strict")
-          ret float %y
-        }""",
-    good="""
-        define float @f(float %x) strictfp {
-          %y = call float @llvm.experimental.constrained.ceil.f32(float %x,
-                                                                  metadata !"fpexcept.strict")
-          ret float %y
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace('"strict"', '"fpexcept.strict"'),
     fix="Changes the string to the nearest that LLVM knows. Unsafe: it guesses.",
 )
 
@@ -84,9 +78,7 @@ def _one_of(call: IntrinsicCall, position: int, what: str, choices: Collection[s
 )
 def constrained_conversion(call: IntrinsicCall) -> Findings:
     source, target = call.type(0), call.result
-    before, after = (
-        t.bits if isinstance(t, FloatType) else 0 for t in (source.scalar, target.scalar)
-    )
+    before, after = casts.width(source.scalar), casts.width(target.scalar)
     if call.name.startswith("constrained.l") and VectorType in (type(source), type(target)):
         problem = "is not for vectors"
     elif types.with_scalar(source, target.scalar) is not target:

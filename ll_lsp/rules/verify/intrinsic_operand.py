@@ -5,6 +5,8 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.call_limits import NEEDING_ELEMENTTYPE
+from ll_lsp.llvm.casts import lanes
+from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import IntType, PointerType, VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
@@ -12,38 +14,29 @@ from ll_lsp.model.operands import as_kind, is_keyword, is_null
 from ll_lsp.model.type_facts import sizeless_part
 from ll_lsp.syntax import ast
 
+_EXAMPLE = """\
+declare i8 @llvm.bswap.i8(i8)
+define i8 @f(i8 %x) {
+  %y = call i8 @llvm.bswap.i8(i8 %x)
+  ret i8 %y
+}"""
+
 INTRINSIC_OPERAND = Rule(
     "intrinsic-operand",
     Severity.ERROR,
     "Reports an argument that fits an intrinsic's signature, but not its further rules.",
     why="Some intrinsics need an `alloca`, a thread-local global, an `elementtype` or a width "
     "that their signatures cannot express. LLVM rejects the module.",
-    bad="""
-        declare i8 @llvm.bswap.i8(i8)
-        define i8 @f(i8 %x) {
-          %y = call i8 @llvm.bswap.i8(i8 %x)
-          ret i8 %y
-        }""",
-    good="""
-        declare i16 @llvm.bswap.i16(i16)
-        define i16 @f(i16 %x) {
-          %y = call i16 @llvm.bswap.i16(i16 %x)
-          ret i16 %y
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("i8", "i16"),
     fix="Adds the `elementtype` that a typed pointer implies. Safe if the release is pinned, or "
     "other syntax shows that it needs one.",
 )
-
-_REPLACEABLE_LINKAGES = ("weak", "linkonce", "common", "extern_weak")
 
 
 def _bits(type_: types.Type) -> int:
     assert isinstance(type_.scalar, IntType)
     return type_.scalar.bits
-
-
-def _same_lanes(one: types.Type, other: types.Type) -> bool:
-    return types.with_scalar(one, types.I1) is types.with_scalar(other, types.I1)
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name=r"x86\..*")
@@ -67,14 +60,14 @@ def byte_swap(call: IntrinsicCall) -> Findings:
 def three_way_comparison(call: IntrinsicCall) -> Findings:
     if _bits(call.result) < 2:
         yield INTRINSIC_OPERAND.at(call.node.type_ref, "-1, 0 and 1 need at least two bits")
-    elif not _same_lanes(call.result, call.type(0)):
+    elif lanes(call.result) != lanes(call.type(0)):
         message = f"the result needs one integer for each element of `{call.type(0)}`"
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message)
 
 
 @intrinsic_check(INTRINSIC_OPERAND, name="ll?r(int|ound)")
 def rounding_to_integer(call: IntrinsicCall) -> Findings:
-    if not _same_lanes(call.result, call.type(0)):
+    if lanes(call.result) != lanes(call.type(0)):
         message = f"the result needs one integer for each element of `{call.type(0)}`"
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message)
     elif isinstance(call.result, VectorType):
@@ -168,7 +161,7 @@ def coroutine_parts(call: IntrinsicCall) -> Findings:
 def _is_fixed_table(variable: ast.Variable) -> bool:
     return (
         variable.keyword.text == "constant"
-        and variable.linkage not in _REPLACEABLE_LINKAGES
+        and variable.linkage not in REPLACEABLE
         and isinstance(variable.initializer, ast.Aggregate)
         and variable.initializer.opener != "<"
     )
@@ -230,6 +223,5 @@ def declared_scope(call: IntrinsicCall) -> Findings:
 @intrinsic_check(INTRINSIC_OPERAND, name=r"reloc\.none")
 def relocation_symbol(call: IntrinsicCall) -> Findings:
     if not isinstance(call.metadata(0), ast.MetadataString):
-        yield INTRINSIC_OPERAND.at(
-            call.value(0), "this must be a symbol's name, as a metadata string"
-        )
+        message = "this must be a symbol's name, as a metadata string"
+        yield INTRINSIC_OPERAND.at(call.value(0), message)

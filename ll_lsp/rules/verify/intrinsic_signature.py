@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, instruction_check, statement_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.checking.wording import counted
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
 from ll_lsp.llvm.releases import ALL, NEWEST, Releases
 from ll_lsp.llvm.types import FunctionType
-from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.calls import direct_calls
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
@@ -22,24 +23,21 @@ from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
+_EXAMPLE = """\
+declare i32 @llvm.ctpop.i32(i64)
+define i32 @f() {
+  %n = call i32 @llvm.ctpop.i32(i64 7)
+  ret i32 %n
+}"""
+
 INTRINSIC_SIGNATURE = Rule(
     "intrinsic-signature",
     Severity.ERROR,
     "Reports an intrinsic whose types are not the ones that LLVM defines for it.",
     why="LLVM rejects a module that calls it, so a declaration that nothing calls gets only a "
     "hint. The suffix of the name does not matter here: LLVM corrects that as it reads.",
-    bad="""
-        declare i32 @llvm.ctpop.i32(i64)
-        define i32 @f() {
-          %n = call i32 @llvm.ctpop.i32(i64 7)
-          ret i32 %n
-        }""",
-    good="""
-        declare i32 @llvm.ctpop.i32(i32)
-        define i32 @f() {
-          %n = call i32 @llvm.ctpop.i32(i32 7)
-          ret i32 %n
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("i64", "i32"),
     fix="Gives the declaration the signature that its name implies. Unsafe: the name may be what "
     "is wrong, and calls are left as they are.",
 )
@@ -64,7 +62,7 @@ def declarations(
     finding = _mismatch(module, name, node, identity)._replace(
         fixes=lambda: _redeclare(module, header)
     )
-    if call := _first_call(module, name):
+    if call := next(direct_calls(module, name), None):
         yield finding._replace(related=(Related(call.span(call.node.callee), "it is called here"),))
     elif identity.intrinsic.name.startswith(_CHECKED_UNCALLED):
         yield finding
@@ -77,20 +75,14 @@ def _is_judged(name: str) -> bool:
     return name.startswith(INTRINSIC_PREFIX) and not name.startswith("@llvm.dbg.")
 
 
-def _first_call(module: Module, name: str) -> Instruction[ast.Call] | None:
-    calls = (c for function in all_functions(module, name) for c in function.all(ast.Call))
-    return next((call for call in calls if call.callee_name == name), None)
-
-
-@statement_check(INTRINSIC_SIGNATURE, on=ast.Call, when=names_a_global)
-def undeclared(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
-    assert isinstance(node.callee, ast.GlobalRef)
-    name = call.slots[node.callee.slot]
-    if not _is_judged(name) or module.lookup(name):
+@instruction_check(INTRINSIC_SIGNATURE, on=ast.Call, when=names_a_global)
+def undeclared(call: Instruction[ast.Call]) -> Findings:
+    name = call.callee_name
+    if not _is_judged(name) or call.module.lookup(name):
         return ()
-    identity = identify(module, name, node.signature)
-    if identity.mismatch and module.release in features.IMPLICIT_DECLARATIONS:
-        return [_mismatch(module, name, node, identity)]
+    identity = identify(call.module, name, call.node.signature)
+    if identity.mismatch and call.module.release in features.IMPLICIT_DECLARATIONS:
+        return [_mismatch(call.module, name, call.node, identity)]
     return ()
 
 
@@ -115,8 +107,8 @@ def _demand(intrinsic: Intrinsic, mismatch: Mismatch, signature: FunctionType) -
     wanted = f"`{mismatch.expected}`" if mismatch.expected else mismatch.wanted
     match mismatch.part:
         case "count":
-            count = len(intrinsic.parameters)
-            return f"takes {count} parameter{'s' * (count != 1)}, not {len(signature.parameters)}"
+            takes = counted(len(intrinsic.parameters), "parameter")
+            return f"takes {takes}, not {len(signature.parameters)}"
         case "variadic":
             return "takes variable arguments" if intrinsic.variadic else "has no variable arguments"
         case "parameter":

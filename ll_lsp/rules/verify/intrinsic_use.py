@@ -1,11 +1,8 @@
-"""Intrinsics that are defined, invoked or used as values.
-
-Mirrors `Verifier::visitFunction` and `Verifier::visitInstruction`.
-"""
+"""Mirrors `Verifier::visitFunction` and `Verifier::visitInstruction`."""
 
 import re
 
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, instruction_check, statement_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsics import lookup
@@ -47,22 +44,22 @@ def definitions(module: Module, header: Statement[ast.Node], node: ast.FunctionH
         yield INTRINSIC_USE.at(node.name, message)
 
 
-@statement_check(INTRINSIC_USE, on=ast.Call, when=lambda call: call.opcode == "invoke")
-def invocations(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+@instruction_check(INTRINSIC_USE, on=ast.Call, when=lambda call: call.opcode == "invoke")
+def invocations(call: Instruction[ast.Call]) -> Findings:
     name = call.callee_name
     if not name.startswith(INTRINSIC_PREFIX):
         return
-    intrinsic = lookup(names.bare(name), module.release)
-    if intrinsic is None and not module.find(name, ast.FunctionHeader):
+    intrinsic = lookup(names.bare(name), call.module.release)
+    if intrinsic is None and not call.module.find(name, ast.FunctionHeader):
         return
     if intrinsic is None or not _INVOKABLE.fullmatch(intrinsic.name):
         newest = lookup(names.bare(name), NEWEST)
         releases = ALL - {NEWEST} if newest and _INVOKABLE.fullmatch(newest.name) else ALL
         message = f"`{name}` cannot be invoked; use `call`"
-        yield INTRINSIC_USE.at(node.callee, message, releases=releases)
+        yield INTRINSIC_USE.at(call.node.callee, message, releases=releases)
     elif intrinsic.name == "llvm.wasm.throw":
         message = f"invoking this needs LLVM {min(features.WASM_THROW_INVOKE)}"
-        yield INTRINSIC_USE.at(node.callee, message, releases=ALL - features.WASM_THROW_INVOKE)
+        yield INTRINSIC_USE.at(call.node.callee, message, releases=ALL - features.WASM_THROW_INVOKE)
 
 
 @statement_check(INTRINSIC_USE, on=ast.GlobalRef, when=lambda reference: reference.type is not None)

@@ -1,7 +1,4 @@
-"""Alignments that LLVM cannot hold, or that an atomic access lacks.
-
-Mirrors `LLParser::parseOptionalAlignment`, `parseLoad` and `parseStore`.
-"""
+"""Mirrors `LLParser::parseOptionalAlignment`, `parseLoad` and `parseStore`."""
 
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Fix, Rule, Severity

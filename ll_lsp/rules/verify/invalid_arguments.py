@@ -1,7 +1,4 @@
-"""A call against the function type that it spells out.
-
-Mirrors `LLParser::parseCall` and `LLParser::parseParameterList`.
-"""
+"""Mirrors `LLParser::parseCall` and `LLParser::parseParameterList`."""
 
 from ll_lsp.analysis.call_mismatches import mismatches
 from ll_lsp.checking.checks import Findings, instruction_check

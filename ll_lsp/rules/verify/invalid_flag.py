@@ -1,7 +1,4 @@
-"""Flags and predicates that an instruction does not have.
-
-Mirrors `LLParser::parseInstruction`, `parseValID` and `parseCmpPredicate`.
-"""
+"""Mirrors `LLParser::parseInstruction`, `parseValID` and `parseCmpPredicate`."""
 
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity

@@ -1,7 +1,4 @@
-"""`uselistorder` directives.
-
-Mirrors `LLParser::parseUseListOrderIndexes` and `sortUseListOrder`.
-"""
+"""Mirrors `LLParser::parseUseListOrderIndexes` and `sortUseListOrder`."""
 
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity

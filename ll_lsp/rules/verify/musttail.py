@@ -1,17 +1,27 @@
 """`musttail` calls that cannot become a jump. Mirrors `Verifier::verifyMustTailCall`."""
 
 from collections.abc import Iterator
+from itertools import islice
 
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.analysis.call_mismatches import convention_of
+from ll_lsp.checking.checks import Findings, instruction_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit, Place
 from ll_lsp.llvm import conventions, features
 from ll_lsp.llvm.types import PointerType, Type
+from ll_lsp.model.calls import instructions_after, is_musttail
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import is_keyword
 from ll_lsp.syntax import ast
+
+_EXAMPLE = """\
+declare void @g(i64)
+define void @f(i32 %n) {
+  musttail call void @g(i64 0)
+  ret void
+}"""
 
 MUSTTAIL = Rule(
     "musttail",
@@ -20,18 +30,8 @@ MUSTTAIL = Rule(
     why="Such a call must be followed by a `ret` of its result, and must pass its arguments just "
     "as its caller received them: same convention, types and ABI attributes. LLVM rejects the "
     "module.",
-    bad="""
-        declare void @g(i64)
-        define void @f(i32 %n) {
-          musttail call void @g(i64 0)
-          ret void
-        }""",
-    good="""
-        declare void @g(i32)
-        define void @f(i32 %n) {
-          musttail call void @g(i32 0)
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("i64", "i32"),
     fix="Weakens `musttail` to `tail`. Unsafe: the program may rely on its stack not growing.",
 )
 
@@ -45,21 +45,15 @@ _NOT_IN_TAIL_CONVENTIONS = ("inalloca", "inreg", "swifterror", "preallocated", "
 _Problem = tuple[Place, str]
 
 
-@statement_check(
-    MUSTTAIL, on=ast.Call, when=lambda call: call.tail and call.tail.text == "musttail"
-)
-def musttail(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
-    caller, forwards = call.block.function.node, node.argument_list.ellipsis
-    if caller is None or node.tail is None or caller.signature.variadic != bool(forwards):
+@instruction_check(MUSTTAIL, on=ast.Call, when=is_musttail)
+def musttail(call: Instruction[ast.Call]) -> Findings:
+    caller, forwards = call.function.node, call.node.argument_list.ellipsis
+    if caller is None or call.node.tail is None or caller.signature.variadic != bool(forwards):
         return  # A missing or surplus `...` is reported with the arguments.
-    weaken = Fix("Change `musttail` to `tail`", [Edit(node.tail, "tail")])
-    problems = (*_signature_problems(module, call, caller), *_return_problems(module, call))
+    weaken = Fix("Change `musttail` to `tail`", [Edit(call.node.tail, "tail")])
+    problems = (*_signature_problems(call, caller), *_return_problems(call))
     for place, message in problems[:1]:
         yield MUSTTAIL.at(place, message, fixes=None if forwards else lambda: [weaken])
-
-
-def _convention(node: ast.Call | ast.FunctionHeader) -> str:
-    return conventions.spelling(node.convention.number if node.convention else conventions.C)
 
 
 def _passed_alike(one: Type, other: Type) -> bool:
@@ -69,22 +63,20 @@ def _passed_alike(one: Type, other: Type) -> bool:
 
 
 def _signature_problems(
-    module: Module, call: Instruction[ast.Call], caller: ast.FunctionHeader
+    call: Instruction[ast.Call], caller: ast.FunctionHeader
 ) -> Iterator[_Problem]:
-    node, convention = call.node, _convention(caller)
+    node, convention = call.node, conventions.spelling(convention_of(caller))
     ours, theirs = caller.signature, node.signature
     if isinstance(node.callee, ast.InlineAsm):
         yield node.callee, "inline assembly cannot be the target of `musttail`"
-    if _convention(node) != convention:
-        yield (
-            node.convention or node.callee,
-            f"`musttail` needs the caller's convention, `{convention}`",
-        )
+    if convention_of(node) != convention_of(caller):
+        message = f"`musttail` needs the caller's convention, `{convention}`"
+        yield node.convention or node.callee, message
     if ours.variadic != theirs.variadic:
         yield node.callee, "with `musttail`, both functions take variable arguments or neither does"
     if not _passed_alike(ours.result, theirs.result):
         yield node.type_ref, f"`musttail` needs the caller's result type, `{ours.result}`"
-    if convention in _TAIL_CONVENTIONS and module.release in features.TAILCC_MUSTTAIL:
+    if convention in _TAIL_CONVENTIONS and call.module.release in features.TAILCC_MUSTTAIL:
         yield from _tail_convention_problems(call, caller, convention)
         return
     if not call.callee_name.startswith(INTRINSIC_PREFIX):
@@ -95,7 +87,10 @@ def _signature_problems(
             if not _passed_alike(argument.type_ref.type, type_):
                 yield argument, f"`musttail` needs the type of the caller's parameter, `{type_}`"
     for argument, parameter in zip(node.arguments, caller.parameters, strict=False):
-        passed, received = _abi(module, argument.attributes), _abi(module, parameter.attributes)
+        passed, received = (
+            _abi(call.module, argument.attributes),
+            _abi(call.module, parameter.attributes),
+        )
         if differing := sorted({name for name, _ in passed.items() ^ received.items()}):
             yield argument, f"`musttail` needs `{differing[0]}` to be as on the caller's parameter"
 
@@ -109,11 +104,10 @@ def _tail_convention_problems(
     for item in items:
         for attribute in item.attributes:
             if isinstance(attribute, ast.Attribute) and attribute.name in _NOT_IN_TAIL_CONVENTIONS:
-                is_own = isinstance(item, ast.Argument)
-                yield (
-                    attribute if is_own else call.node.callee,
-                    f"`musttail` with `{convention}` allows `{attribute.name}` on neither side",
+                message = (
+                    f"`musttail` with `{convention}` allows `{attribute.name}` on neither side"
                 )
+                yield attribute if isinstance(item, ast.Argument) else call.node.callee, message
 
 
 def _abi(module: Module, attributes: ast.Attributes) -> dict[str, object]:
@@ -133,8 +127,8 @@ def _abi(module: Module, attributes: ast.Attributes) -> dict[str, object]:
     }
 
 
-def _return_problems(module: Module, call: Instruction[ast.Call]) -> Iterator[_Problem]:
-    rest = [i for i in call.block.instructions if i.index > call.index][:2]
+def _return_problems(call: Instruction[ast.Call]) -> Iterator[_Problem]:
+    rest = list(islice(instructions_after(call), 2))
     result: Instruction[ast.Node] = call
     if rest and isinstance(cast := rest[0].node, ast.Cast) and cast.opcode == "bitcast":
         if rest[0].operand(cast.operand).source not in (None, call):

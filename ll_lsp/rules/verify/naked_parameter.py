@@ -7,22 +7,20 @@ from ll_lsp.model.function import Function
 from ll_lsp.model.operands import Use
 from ll_lsp.syntax import ast
 
+_EXAMPLE = """\
+define void @f(i32 %n) naked {
+  call void asm sideeffect "ret", "r"(i32 %n)
+  unreachable
+}"""
+
 NAKED_PARAMETER = Rule(
     "naked-parameter",
     Severity.ERROR,
     "Reports a use of a parameter in a `naked` function.",
     why="Such a function has no prologue to receive its arguments; only its inline assembly can "
     "read them, from wherever the convention puts them. LLVM rejects the module.",
-    bad="""
-        define void @f(i32 %n) naked {
-          call void asm sideeffect "ret", "r"(i32 %n)
-          unreachable
-        }""",
-    good="""
-        define void @f(i32 %n) naked {
-          call void asm sideeffect "ret", ""()
-          unreachable
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace('"r"(i32 %n)', '""()'),
 )
 
 

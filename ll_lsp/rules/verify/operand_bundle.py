@@ -1,9 +1,6 @@
-"""The operand bundles whose tags LLVM knows.
+"""Mirrors `Verifier::visitCallBase` and `Verifier::verifyAttachedCallBundle`."""
 
-Mirrors `Verifier::visitCallBase` and `Verifier::verifyAttachedCallBundle`.
-"""
-
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, instruction_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features, types
@@ -12,9 +9,14 @@ from ll_lsp.llvm.types import PointerType
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import integer_constant
-from ll_lsp.model.module import Module
 from ll_lsp.model.operands import as_call, as_kind
 from ll_lsp.syntax import ast
+
+_EXAMPLE = """\
+define void @f(ptr %target) {
+  call void %target() [ "kcfi"(i64 1234) ]
+  ret void
+}"""
 
 OPERAND_BUNDLE = Rule(
     "operand-bundle",
@@ -22,32 +24,24 @@ OPERAND_BUNDLE = Rule(
     "Reports an operand bundle that is repeated, or whose operands do not suit its tag.",
     why="A tag of your own may carry anything, but LLVM checks the tags that it knows, and "
     "rejects the module.",
-    bad="""
-        define void @f(ptr %target) {
-          call void %target() [ "kcfi"(i64 1234) ]
-          ret void
-        }""",
-    good="""
-        define void @f(ptr %target) {
-          call void %target() [ "kcfi"(i32 1234) ]
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("i64", "i32"),
     fix="Removes a repeated bundle. Unsafe: the other may be the wrong one.",
 )
 
 
-@statement_check(
+@instruction_check(
     OPERAND_BUNDLE, on=ast.Call, when=lambda call: call.bundles and call.opcode != "callbr"
 )
-def bundles(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+def bundles(call: Instruction[ast.Call]) -> Findings:
     seen = set()
-    for bundle in node.bundles:
+    for bundle in call.node.bundles:
         tag = bundle.tag.value
         if tag not in BUNDLE_TAGS:
             continue
         if tag in seen:
             yield _repeated(call, bundle)
-        elif problem := _problem(module, call, bundle):
+        elif problem := _problem(call, bundle):
             yield OPERAND_BUNDLE.at(bundle, f'`"{tag}"` {problem}', releases=BUNDLE_TAGS[tag])
         seen.add(tag)
 
@@ -69,7 +63,7 @@ def _is_i32_literal(value: ast.Value) -> bool:
     return is_literal and value.type is types.I32
 
 
-def _problem(module: Module, call: Instruction[ast.Call], bundle: ast.Bundle) -> str | None:
+def _problem(call: Instruction[ast.Call], bundle: ast.Bundle) -> str | None:
     tag, operands = bundle.tag.value, bundle.operands
     count = BUNDLE_OPERANDS.get(tag, len(operands))
     if len(operands) != count:
@@ -90,35 +84,31 @@ def _problem(module: Module, call: Instruction[ast.Call], bundle: ast.Bundle) ->
         ):
             return "takes the token of `llvm.call.preallocated.setup`"
         case "clang.arc.attachedcall":
-            return _attached_call_problem(module, call, bundle)
+            return _attached_call_problem(call, bundle)
     return None
 
 
-def _attached_call_problem(
-    module: Module, call: Instruction[ast.Call], bundle: ast.Bundle
-) -> str | None:
+def _attached_call_problem(call: Instruction[ast.Call], bundle: ast.Bundle) -> str | None:
     result = call.node.signature.result
-    if not isinstance(result, PointerType) and not (
-        result is types.VOID and _never_returns(module, call)
-    ):
+    if not isinstance(result, PointerType) and not (result is types.VOID and _never_returns(call)):
         return "is for a call that returns a pointer, or that is `void` and `noreturn`"
-    if module.release not in features.ATTACHEDCALL_FUNCTION:
+    if call.module.release not in features.ATTACHEDCALL_FUNCTION:
         return None  # Its operand was a number, or was optional.
     target = bundle.operands[0] if len(bundle.operands) == 1 else None
     allowed = [
         f"{prefix}{verb}AutoreleasedReturnValue"
         for verb, releases in ARC_FUNCTIONS.items()
         for prefix in ("@llvm.objc.", "@objc_")
-        if module.release in releases
+        if call.module.release in releases
     ]
     if isinstance(target, ast.GlobalRef) and (
-        call[target] in allowed or not module.lookup(call[target])
+        call[target] in allowed or not call.module.lookup(call[target])
     ):
         return None
     return f"takes one of the runtime's functions, such as `{allowed[0]}`"
 
 
-def _never_returns(module: Module, call: Instruction[ast.Call]) -> bool:
+def _never_returns(call: Instruction[ast.Call]) -> bool:
     callee = call.called_function
-    declared = function_attributes(module, callee) if callee else ()
+    declared = function_attributes(call.module, callee) if callee else ()
     return "noreturn" in declared or "noreturn" in call.function_attributes

@@ -1,10 +1,7 @@
-"""Values marked `swifterror`, which stand for a register although they look like memory.
-
-Mirrors `Verifier::verifySwiftErrorValue`, `visitAllocaInst` and `visitCallBase`.
-"""
+"""Mirrors `Verifier::verifySwiftErrorValue`, `visitAllocaInst` and `visitCallBase`."""
 
 from ll_lsp.analysis.marked_arguments import marked_arguments
-from ll_lsp.checking.checks import Findings, function_check, statement_check
+from ll_lsp.checking.checks import Findings, function_check, instruction_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
@@ -12,10 +9,17 @@ from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import attributes
 from ll_lsp.model.function import Argument, Function, Instruction
 from ll_lsp.model.intrinsic_calls import integer_constant
-from ll_lsp.model.module import Module
 from ll_lsp.model.operands import Operand, Use, as_call, as_kind
 from ll_lsp.model.pointer_casts import Through
 from ll_lsp.syntax import ast
+
+_EXAMPLE = """\
+declare void @g(ptr swifterror)
+define void @f() {
+  %error = alloca ptr
+  call void @g(ptr swifterror %error)
+  ret void
+}"""
 
 SWIFTERROR = Rule(
     "swifterror",
@@ -23,32 +27,20 @@ SWIFTERROR = Rule(
     "Reports a `swifterror` value that is used as if it were ordinary memory.",
     why="It lives in a register, so it can only be loaded from, stored to, or passed on as "
     "`swifterror`; and only such a value can be passed that way. LLVM rejects the module.",
-    bad="""
-        declare void @g(ptr swifterror)
-        define void @f() {
-          %error = alloca ptr
-          call void @g(ptr swifterror %error)
-          ret void
-        }""",
-    good="""
-        declare void @g(ptr swifterror)
-        define void @f() {
-          %error = alloca swifterror ptr
-          call void @g(ptr swifterror %error)
-          ret void
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("alloca ptr", "alloca swifterror ptr"),
     fix="Marks the `alloca` as `swifterror`. Unsafe: its other uses may not allow that.",
 )
 
 
-@statement_check(SWIFTERROR, on=ast.Alloca, when=lambda alloca: alloca.has("swifterror"))
-def slots(module: Module, alloca: Instruction[ast.Alloca], node: ast.Alloca) -> Findings:
-    if not isinstance(node.allocated.type, PointerType):
+@instruction_check(SWIFTERROR, on=ast.Alloca, when=lambda alloca: alloca.has("swifterror"))
+def slots(alloca: Instruction[ast.Alloca]) -> Findings:
+    if not isinstance(alloca.node.allocated.type, PointerType):
         message = "a `swifterror` slot holds a pointer"
-        yield SWIFTERROR.at(node.allocated, message, releases=features.SWIFTERROR_CHECK)
-    elif node.count and integer_constant(node.count) != 1:
+        yield SWIFTERROR.at(alloca.node.allocated, message, releases=features.SWIFTERROR_CHECK)
+    elif alloca.node.count and integer_constant(alloca.node.count) != 1:
         message = "a `swifterror` slot holds one pointer"
-        yield SWIFTERROR.at(node.count, message, releases=features.SWIFTERROR_CHECK)
+        yield SWIFTERROR.at(alloca.node.count, message, releases=features.SWIFTERROR_CHECK)
     yield from _uses(alloca.uses)
 
 

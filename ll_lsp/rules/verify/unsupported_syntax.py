@@ -1,7 +1,4 @@
-"""Syntax that the release does not read, or that the newest release no longer does.
-
-Mirrors `LLLexer::LexIdentifier` and `LLParser::parseInstruction`, as each release has them.
-"""
+"""Mirrors `LLLexer::LexIdentifier` and `LLParser::parseInstruction`, as each release has them."""
 
 from collections.abc import Iterator
 

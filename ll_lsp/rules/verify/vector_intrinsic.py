@@ -1,15 +1,19 @@
-"""The shapes that vector, matrix and predicated intrinsics demand.
-
-Mirrors `Verifier::visitIntrinsicCall` and `Verifier::visitVPIntrinsic`.
-"""
+"""Mirrors `Verifier::visitIntrinsicCall` and `Verifier::visitVPIntrinsic`."""
 
 from ll_lsp.checking.checks import Findings, intrinsic_check
 from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm import features, types
+from ll_lsp.llvm import casts, features, types
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model import attribute_arguments
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.syntax import ast
+
+_EXAMPLE = """\
+declare <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8>, i64)
+define <2 x i8> @f(<4 x i8> %v) {
+  %half = call <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8> %v, i64 4)
+  ret <2 x i8> %half
+}"""
 
 VECTOR_INTRINSIC = Rule(
     "vector-intrinsic",
@@ -17,31 +21,14 @@ VECTOR_INTRINSIC = Rule(
     "Reports a vector or matrix intrinsic whose lengths, elements or indices do not fit together.",
     why="Their signatures take any vectors, but a subvector must lie inside its vector, a matrix "
     "must have rows times columns elements, and so on. LLVM rejects the module.",
-    bad="""
-        declare <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8>, i64)
-        define <2 x i8> @f(<4 x i8> %v) {
-          %half = call <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8> %v, i64 4)
-          ret <2 x i8> %half
-        }""",
-    good="""
-        declare <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8>, i64)
-        define <2 x i8> @f(<4 x i8> %v) {
-          %half = call <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8> %v, i64 2)
-          ret <2 x i8> %half
-        }""",
+    bad=_EXAMPLE,
+    good=_EXAMPLE.replace("i64 4", "i64 2"),
 )
 
 _KINDS: dict[type, str] = {IntType: "integers", FloatType: "floats", PointerType: "pointers"}
-_NARROWS, _WIDENS = "narrower", "wider"
-_PREDICATED_CASTS: dict[str, tuple[type, type, str | None]] = {
-    "trunc": (IntType, IntType, _NARROWS),
-    **dict.fromkeys(("zext", "sext"), (IntType, IntType, _WIDENS)),
-    "fptrunc": (FloatType, FloatType, _NARROWS),
-    "fpext": (FloatType, FloatType, _WIDENS),
-    **dict.fromkeys(("fptoui", "fptosi", "lrint", "llrint"), (FloatType, IntType, None)),
-    **dict.fromkeys(("uitofp", "sitofp"), (IntType, FloatType, None)),
-    "ptrtoint": (PointerType, IntType, None),
-    "inttoptr": (IntType, PointerType, None),
+_PREDICATED_CASTS = {
+    **{name: cast for name, cast in casts.CONVERSIONS.items() if "addr" not in name},
+    **dict.fromkeys(("lrint", "llrint"), casts.CONVERSIONS["fptosi"]),
 }
 
 
@@ -68,9 +55,8 @@ def lane_mask(call: IntrinsicCall) -> Findings:
 def step_vector(call: IntrinsicCall) -> Findings:
     element = call.result.scalar
     if not isinstance(element, IntType) or element.bits < 8:
-        yield VECTOR_INTRINSIC.at(
-            call.node.type_ref, "the steps must be integers of 8 bits or more"
-        )
+        message = "the steps must be integers of 8 bits or more"
+        yield VECTOR_INTRINSIC.at(call.node.type_ref, message)
 
 
 @intrinsic_check(VECTOR_INTRINSIC, name=r"vector\.(insert|extract)")
@@ -132,14 +118,13 @@ def search(call: IntrinsicCall) -> Findings:
 @intrinsic_check(VECTOR_INTRINSIC, name=rf"vp\.({'|'.join(_PREDICATED_CASTS)})")
 def predicated_cast(call: IntrinsicCall) -> Findings:
     source, target = call.type(0), call.result
-    source_kind, target_kind, change = _PREDICATED_CASTS[call.name.removeprefix("vp.")]
-    before, after = (getattr(type_.scalar, "bits", 0) for type_ in (source, target))
+    source_kind, target_kind, growth = _PREDICATED_CASTS[call.name.removeprefix("vp.")]
     if types.with_scalar(source, target.scalar) is not target:
         problem = "keeps the number of elements"
     elif not isinstance(source.scalar, source_kind) or not isinstance(target.scalar, target_kind):
         problem = f"converts {_KINDS[source_kind]} to {_KINDS[target_kind]}"
-    elif change and (before == after or (change == _WIDENS) != (after > before)):
-        problem = f"makes elements {change}"
+    elif growth and (casts.width(target.scalar) - casts.width(source.scalar)) * growth <= 0:
+        problem = f"makes elements {'wider' if growth > 0 else 'narrower'}"
     else:
         return
     message = f"`{call.intrinsic.name}` {problem}, so it cannot turn `{source}` into `{target}`"

@@ -12,11 +12,7 @@ from ll_lsp.llvm import features, target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
-from ll_lsp.model.type_facts import (
-    is_scalable,
-    target_parts,
-    telling_apart,
-)
+from ll_lsp.model.type_facts import is_scalable, target_parts, telling_apart
 from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND, address, same_type, sized
 from ll_lsp.syntax import ast
 
@@ -79,13 +75,12 @@ def _is_swapped(node: ast.Store) -> bool:
 
 @instruction_check(INVALID_OPERAND, on=ast.Store, when=_is_swapped)
 def swapped_store(store: Instruction[ast.Store]) -> Findings:
-    first, second = (
-        ast.between(at_type(v).start, v.end) for v in (store.node.value, store.node.pointer)
-    )
+    value, pointer = store.node.value, store.node.pointer
+    first, second = (ast.between(at_type(each).start, each.end) for each in (value, pointer))
     swap = [Edit(first, store.text(second)), Edit(second, store.text(first))]
     yield INVALID_OPERAND.at(
-        at_type(store.node.pointer),
-        f"the address of `store` must be a pointer, not {show(store.node.pointer.type)}: the value "
+        at_type(pointer),
+        f"the address of `store` must be a pointer, not {show(pointer.type)}: the value "
         "comes first, and the address second",
         fixes=lambda: [Fix("Swap the operands", swap)],
     )

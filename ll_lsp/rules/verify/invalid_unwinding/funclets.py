@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from ll_lsp.checking.checks import Findings, function_check, statement_check
+from ll_lsp.checking.checks import Findings, function_check, instruction_check
 from ll_lsp.checking.finding import Finding, Related
 from ll_lsp.llvm import types
 from ll_lsp.model.funclets import Pad, enclosing_pad, enclosing_token, pad_of, unwind_target
 from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.rules.verify.invalid_unwinding.rule import INVALID_UNWINDING
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
@@ -36,34 +35,28 @@ class _Edge(NamedTuple):
         return self.jump.span(unwind_target(self.jump.node) or self.jump.node.keyword)
 
 
-def _kind(pad: Pad) -> str:
-    return pad.node.opcode
-
-
-@statement_check(INVALID_UNWINDING, on=(ast.FuncletPad, ast.CatchSwitch, ast.FuncletRet))
-def nesting(module: Module, user: Pad, node: ast.Instruction) -> Findings:
-    token = enclosing_token(node)
+@instruction_check(INVALID_UNWINDING, on=(ast.FuncletPad, ast.CatchSwitch, ast.FuncletRet))
+def nesting(user: Pad) -> Findings:
+    token = enclosing_token(user.node)
     assert token is not None
     if _is_wrong_token(user, token):
-        wanted = " or ".join(f"`{kind}`" for kind in _ENCLOSERS[_kind(user)])
-        yield INVALID_UNWINDING.at(token, f"the token of a `{_kind(user)}` must be a {wanted}")
-    if isinstance(node, ast.FuncletPad) and user.name:
-        for use in user.block.function.uses.get(user.name, ()):
-            other = use.user.node
-            if isinstance(other, ast.Instruction) and other.opcode not in _USERS:
-                message = f"`{other.opcode}` cannot use a funclet's token"
-                yield INVALID_UNWINDING.at(use.span, message)
+        wanted = " or ".join(f"`{kind}`" for kind in _ENCLOSERS[user.node.opcode])
+        yield INVALID_UNWINDING.at(token, f"the token of a `{user.node.opcode}` must be a {wanted}")
+    if isinstance(user.node, ast.FuncletPad):
+        for use in user.uses:
+            if (opcode := use.user.opcode) and opcode not in _USERS:
+                yield INVALID_UNWINDING.at(use.span, f"`{opcode}` cannot use a funclet's token")
 
 
 def _is_wrong_token(user: Pad, token: ast.Value) -> bool:
-    allowed = _ENCLOSERS[_kind(user)]
+    allowed = _ENCLOSERS[user.node.opcode]
     if isinstance(token, ast.Keyword):
         return token.text not in allowed
-    found = user.block.function.definition(user, token)
+    found = user.function.definition(user, token)
     if found is None or found.type is not types.TOKEN:
         return False
     pad = enclosing_pad(user)
-    return pad is None or _kind(pad) not in allowed
+    return pad is None or pad.node.opcode not in allowed
 
 
 @function_check(INVALID_UNWINDING)
@@ -85,7 +78,9 @@ def unwinding(function: Function) -> Findings:
         for pad, edge in exits.items()
         if edge.destination and enclosing_pad(edge.destination) is enclosing_pad(pad)
     }
-    if looped := _on_cycle({pad: to for pad, to in siblings.items() if _kind(pad) != "catchpad"}):
+    if looped := _on_cycle(
+        {pad: to for pad, to in siblings.items() if pad.node.opcode != "catchpad"}
+    ):
         message = "this leads back here: pads cannot handle each other's exceptions"
         yield INVALID_UNWINDING.at(exits[looped].span, message)
 
@@ -120,18 +115,18 @@ def _edges(function: Function) -> Iterator[_Edge]:
         if not _is_rightly_nested(jump):
             continue
         if target is None:
-            if _kind(jump) == "cleanupret":
+            if jump.node.opcode == "cleanupret":
                 yield _Edge(jump, None)
             continue
         destination = function.block(jump, target)
         pad = pad_of(destination) if destination else None
-        if pad and _kind(pad) in ("cleanuppad", "catchswitch"):
+        if pad and pad.node.opcode in ("cleanuppad", "catchswitch"):
             yield _Edge(jump, pad)
 
 
 def _pads_around(jump: Pad) -> Iterator[Pad]:
     """From the innermost. A `catchswitch` counts as around itself."""
-    pad = jump if _kind(jump) == "catchswitch" else enclosing_pad(jump)
+    pad = jump if jump.node.opcode == "catchswitch" else enclosing_pad(jump)
     while pad:
         yield pad
         pad = enclosing_pad(pad)
@@ -139,23 +134,18 @@ def _pads_around(jump: Pad) -> Iterator[Pad]:
 
 def _entry_fault(edge: _Edge) -> Finding | None:
     jump, destination = edge
-    if destination is None or _invokes_intrinsic(jump):
+    if destination is None or jump.callee_name.startswith("@llvm."):
         return None
     around, parent = list(_pads_around(jump)), enclosing_pad(destination)
     if destination in around:
         message = "a pad cannot handle an exception that is raised within it"
     elif parent and parent not in around:
         message = f"`{destination.name}` is within `{parent.name}`, and this is not"
-    elif _kind(jump) == "cleanupret" and parent is around[0]:
+    elif jump.node.opcode == "cleanupret" and parent is around[0]:
         message = f"`cleanupret` must leave its cleanup, but `{destination.name}` is within it"
     else:
         return None
     return INVALID_UNWINDING.at(edge.span, message)
-
-
-def _invokes_intrinsic(jump: Pad) -> bool:
-    callee = jump.node.callee if isinstance(jump.node, ast.Call) else None
-    return isinstance(callee, ast.GlobalRef) and jump[callee].startswith("@llvm.")
 
 
 def _exit_fault(edge: _Edge, exits: dict[Pad, _Edge]) -> Finding | None:
@@ -164,7 +154,7 @@ def _exit_fault(edge: _Edge, exits: dict[Pad, _Edge]) -> Finding | None:
     for pad in _pads_around(edge.jump):
         if pad is stays_in:
             break
-        is_outer_switch = _kind(pad) == "catchswitch" and pad is not edge.jump
+        is_outer_switch = pad.node.opcode == "catchswitch" and pad is not edge.jump
         first = _own_exit(pad) if is_outer_switch else exits.setdefault(pad, edge)
         if first.destination is not edge.destination:
             return INVALID_UNWINDING.at(
@@ -179,5 +169,5 @@ def _exit_fault(edge: _Edge, exits: dict[Pad, _Edge]) -> Finding | None:
 
 def _own_exit(switch: Pad) -> _Edge:
     target = unwind_target(switch.node)
-    block = switch.block.function.block(switch, target) if target else None
+    block = switch.function.block(switch, target) if target else None
     return _Edge(switch, pad_of(block) if block else None)

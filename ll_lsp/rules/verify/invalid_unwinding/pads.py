@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-from ll_lsp.checking.checks import Findings, form_check, function_check, statement_check
+from ll_lsp.checking.checks import Findings, form_check, function_check, instruction_check
 from ll_lsp.checking.finding import Finding, Fix, Related
 from ll_lsp.checking.wording import show
 from ll_lsp.edit import edges, edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name, moved
 from ll_lsp.llvm import types
-from ll_lsp.model.funclets import PADS, pad_of, unwind_target
+from ll_lsp.model.funclets import PADS, Pad, pad_of, unwind_target
 from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_value_type, telling_apart
@@ -20,7 +20,6 @@ from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.verify.invalid_unwinding.rule import INVALID_UNWINDING
 from ll_lsp.syntax import ast
 
-_Pad = Instruction[ast.Instruction]
 _PERSONALITY = re.compile(r"personality|FrameHandler|_specific_handler|_except_handler")
 _HANDLING = (*PADS, ast.Resume)
 
@@ -67,19 +66,19 @@ def handling(function: Function) -> Findings:
             first.span(first.node.keyword),
             f"`{first.node.opcode}` needs `{function.name}` to have a `personality`",
             related=[Related(function.header.span(function.node.name), "it has none")],
-            fixes=lambda: _add_personality(function.module, function),
+            fixes=lambda: _add_personality(function),
         )
     yield from _one_exception_type(function.module, users)
 
 
-def _add_personality(module: Module, function: Function) -> Iterator[Fix]:
+def _add_personality(function: Function) -> Iterator[Fix]:
     header = function.header
     assert function.node is not None
     attachments = function.node.attachments
     before = header.span(attachments[0] if attachments else header.form.tokens[-1]).before
-    for name in sorted(filter(_PERSONALITY.search, module.names("@"))):
-        if module.find(name, ast.FunctionHeader):
-            text = f"personality {global_type(module, name)} {name} "
+    for name in sorted(filter(_PERSONALITY.search, function.module.names("@"))):
+        if function.module.find(name, ast.FunctionHeader):
+            text = f"personality {global_type(function.module, name)} {name} "
             yield Fix(f"Add the personality `{name}`", [Edit(before, text)])
 
 
@@ -104,18 +103,18 @@ def _one_exception_type(module: Module, users: list[Instruction[ast.Node]]) -> F
         )
 
 
-@statement_check(INVALID_UNWINDING, on=PADS)
-def placement(module: Module, pad: _Pad, node: ast.Instruction) -> Findings:
-    block, opcode = pad.block, node.opcode
+@instruction_check(INVALID_UNWINDING, on=PADS)
+def placement(pad: Pad) -> Findings:
+    block, opcode = pad.block, pad.node.opcode
     first = block.first_non_phi
     if block.index == 0:
         message = f"nothing unwinds to the entry block, so it cannot hold a `{opcode}`"
-        yield INVALID_UNWINDING.at(node.keyword, message, fixes=lambda: _new_entry(block))
+        yield INVALID_UNWINDING.at(pad.node.keyword, message, fixes=lambda: _new_entry(block))
     elif first and first is not pad and not isinstance(first.node, ast.Broken):
-        movable = pad_of(block) is pad and not node.is_terminator
+        movable = pad_of(block) is pad and not pad.node.is_terminator
         fixes = [Fix(f"Move the `{opcode}` up", moved(pad, first, "pad"))] if movable else []
         message = f"a `{opcode}` must come first in its block, after any `phi`"
-        yield INVALID_UNWINDING.at(node.keyword, message, fixes=lambda: fixes)
+        yield INVALID_UNWINDING.at(pad.node.keyword, message, fixes=lambda: fixes)
     else:
         for predecessor in dict.fromkeys(block.predecessors):
             yield from _edges_into(pad, predecessor)
@@ -127,7 +126,7 @@ def _new_entry(old: Block) -> Iterator[Fix]:
     yield Fix(title, edges.new_entry(old, target))
 
 
-def _edges_into(pad: _Pad, predecessor: Block) -> Iterator[Finding]:
+def _edges_into(pad: Pad, predecessor: Block) -> Iterator[Finding]:
     jump, function = predecessor.terminator, predecessor.function
     assert jump is not None and isinstance(jump.node, ast.Instruction)
     node, kind = jump.node, pad.node.opcode
@@ -156,18 +155,22 @@ def _needs_pads(node: ast.Instruction) -> bool:
     return isinstance(node, ast.CatchSwitch) or unwind_target(node) is not None
 
 
-@statement_check(
+@instruction_check(
     INVALID_UNWINDING, on=(ast.Call, ast.CatchSwitch, ast.FuncletRet), when=_needs_pads
 )
-def destinations(module: Module, jump: _Pad, node: ast.Instruction) -> Findings:
-    unwind = unwind_target(node)
-    for target in node.targets if isinstance(node, ast.CatchSwitch) else node.targets[-1:]:
-        block = jump.block.function.block(jump, target)
+def destinations(jump: Pad) -> Findings:
+    unwind = unwind_target(jump.node)
+    for target in (
+        jump.node.targets if isinstance(jump.node, ast.CatchSwitch) else jump.node.targets[-1:]
+    ):
+        block = jump.function.block(jump, target)
         if block is None or pad_of(block) or not block.instructions:
             continue
         if any(isinstance(other.node, ast.Broken) for other in block.instructions):
             continue
-        wanted = "`landingpad`" if isinstance(node, ast.Call) else "`cleanuppad` or `catchswitch`"
+        wanted = (
+            "`landingpad`" if isinstance(jump.node, ast.Call) else "`cleanuppad` or `catchswitch`"
+        )
         wanted = wanted if target is unwind else "`catchpad`"
         message = f"an exception goes to `{block.name}`, so that must start with a {wanted}"
         if not all(_only_unwinds_to(source, block) for source in block.predecessors):
@@ -177,20 +180,17 @@ def destinations(module: Module, jump: _Pad, node: ast.Instruction) -> Findings:
         elif block.predecessors[:1] == [jump.block]:
             source = Related(target, "it comes from here")
             yield INVALID_UNWINDING.at(
-                block.name_span,
-                message,
-                related=[source],
-                fixes=partial(_add_pad, module, jump, block),
+                block.name_span, message, related=[source], fixes=partial(_add_pad, jump, block)
             )
 
 
-def _add_pad(module: Module, jump: _Pad, block: Block) -> Iterator[Fix]:
+def _add_pad(jump: Pad, block: Block) -> Iterator[Fix]:
     function, first = block.function, block.first_non_phi
     if not isinstance(jump.node, ast.Call) or first is None or function.all(PADS[1:]):
         return
     pads = (pad.node.type_ref.type for pad in function.all(ast.LandingPad))
     resumed = (each.node.value.type for each in function.all(ast.Resume))
-    usual = types.StructType((module.pointer_to(types.I8, 0), types.I32), False)
+    usual = types.StructType((jump.module.pointer_to(types.I8, 0), types.I32), False)
     type_ = next(chain(pads, resumed), usual)
     # A debug record may not stand between a block's phis and its pad.
     place = function.statements[block.phis[-1].index + 1] if block.phis else block.first_statement
@@ -198,7 +198,7 @@ def _add_pad(module: Module, jump: _Pad, block: Block) -> Iterator[Fix]:
     yield Fix("Add a `landingpad` for cleaning up", [edits.insert_before(place, line)])
 
 
-def _without_unwinding(jump: _Pad, block: Block) -> Iterator[Fix]:
+def _without_unwinding(jump: Pad, block: Block) -> Iterator[Fix]:
     labels = edges.labels_for(jump, block.name)
     if cuts := edges.without_labels(jump, labels):
         changes = [*cuts, *edges.forgotten(block, {jump.block.name})]
