@@ -11,9 +11,10 @@ from ll_lsp.model import Block, Document, Function, functions_in
 from ll_lsp.model.bindings import definitions_of
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.patterns import NAME
 from ll_lsp.syntax.statement import Statement
 
-_LABEL = re.compile(rf"^({slots.NAME}):", re.MULTILINE)
+_LABEL = re.compile(rf"^({NAME}):", re.MULTILINE)
 
 _Claim = tuple[object, ...]
 

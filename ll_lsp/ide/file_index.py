@@ -10,18 +10,18 @@ from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.symbols import Kind
 from ll_lsp.syntax import names
 from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.patterns import LOOSE_NAME, QUOTED
 
 K = TypeVar("K")
 
 _MAX_RIVALS = 8
 """A name that more files than this define outright is just a common one, like a test's `@f`."""
-_NAME = r'(?:[-\w$.]++|"[^"\n]*+")'
 _ENTITY = re.compile(
     rf"""\n[ \t]*+(?:
-        (?P<head>(?:define|declare)\b(?:[^@";\n]|"[^"\n]*+"){{0,2000}}+)(?P<function>@{_NAME})
-      | (?P<variable>@{_NAME})[ \t]*=(?P<words>[^;"\n]{{0,300}}?)
+        (?P<head>(?:define|declare)\b(?:[^@";\n]|{QUOTED}){{0,2000}}+)(?P<function>@{LOOSE_NAME})
+      | (?P<variable>@{LOOSE_NAME})[ \t]*=(?P<words>[^;"\n]{{0,300}}?)
             \b(?P<keyword>global|constant|alias|ifunc)\b
-      | (?P<type>%{_NAME})[ \t]*=[ \t]*type\b)""",
+      | (?P<type>%{LOOSE_NAME})[ \t]*=[ \t]*type\b)""",
     re.VERBOSE | re.ASCII,
 )
 _MERGED = {"weak", "weak_odr", "linkonce", "linkonce_odr", "common", "appending"}

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from ll_lsp.syntax.buffer import Buffer
 from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.patterns import LOOSE_NAME
 
-_NAME = r'(?:[-\w$.]++|"[^"\n]*+")'
 _LINE_START = re.compile(
     rf"""[ \t]*+(?:
         (?P<whole>define[ \t][^;\n]*\}}[ \t]*(?:;.*)?$) | (?P<define>define[ \t])
       | (?P<close>\}})[ \t]*(?:;.*)?$
-      | (?P<label>{_NAME}):(?![ \t]*[^;\s])
+      | (?P<label>{LOOSE_NAME}):(?![ \t]*[^;\s])
       | (?P<comment>;)
-      | (?P<metadata>!{_NAME}[ \t]*=) | (?P<globals>@{_NAME}[ \t]*=) | (?P<comdats>\${_NAME}[ \t]*=)
-      | (?P<types>%{_NAME}[ \t]*=[ \t]*type\b) | (?P<summary>\^[0-9]+[ \t]*=)
+      | (?P<metadata>!{LOOSE_NAME}[ \t]*=) | (?P<globals>@{LOOSE_NAME}[ \t]*=)
+      | (?P<comdats>\${LOOSE_NAME}[ \t]*=)
+      | (?P<types>%{LOOSE_NAME}[ \t]*=[ \t]*type\b) | (?P<summary>\^[0-9]+[ \t]*=)
       | (?P<declarations>declare[ \t]) | (?P<groups>attributes[ \t])
       | (?P<other>\S))""",
     re.VERBOSE | re.ASCII,

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.syntax.statement import Span
 
 _MAX_CANDIDATES = 5_000
 _MIN_LIKENESS = 0.5
-_NAME = r'(?:[-\w$.]+|"[^"\n]*")'
-_OPERAND = re.compile(rf"(?:label %(?P<label>{_NAME})|[^\s!@][^=]* (?P<global>@{_NAME}))\s*$")
+_OPERAND = re.compile(
+    rf"(?:label %(?P<label>{LOOSE_NAME})|[^\s!@][^=]* (?P<global>@{LOOSE_NAME}))\s*$"
+)
 _RENUMBERED = re.compile(r"(?<=[!#])[0-9]+|<0x[0-9a-f]+>")
 _CODE = re.compile(r'[ \t]*((?:[ \t]*+(?:"[^"\n]*"|[^;\s]))*+)')
-_WORD = re.compile(rf"[%@!]?{_NAME}")
+_WORD = re.compile(rf"[%@!]?{LOOSE_NAME}")
 
 
 def lines_like(chunks: Sequence[Chunk], printed: str) -> list[Span]:

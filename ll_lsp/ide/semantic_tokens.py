@@ -13,8 +13,15 @@ from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast, names, slots
+from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.patterns import (
+    COMMENT,
+    LOOSE_NAME,
+    METADATA_NAME,
+    NAME_CHARACTER,
+    STRING_LITERAL,
+)
 
 
 class Kind(StrEnum):
@@ -45,18 +52,17 @@ class Token(NamedTuple):
     kind: Kind
 
 
-_NAME = r'(?:[-\w$.]++|"[^"\n]*+")'
 _TOKEN = re.compile(
-    rf"""(?P<label>{_NAME}(?=:))
+    rf"""(?P<label>{LOOSE_NAME}(?=:))
       | (?P<word>[a-bd-zA-Z_]\w*+|c(?!")\w*+|\#dbg_\w*+)
-      | (?P<local>%{_NAME})
+      | (?P<local>%{LOOSE_NAME})
       | (?P<number>-?[0-9][\w.]*+(?:(?<=[eEpP])[-+][0-9]++)?)
-      | (?P<metadata>![-\w$.\\]++|\^[0-9]++)
-      | (?P<global>[@$]{_NAME})
-      | (?P<string>[c!]?(?:{slots.STRING_LITERAL}|"[^\n]*+))
+      | (?P<metadata>{METADATA_NAME}|\^[0-9]++)
+      | (?P<global>[@$]{LOOSE_NAME})
+      | (?P<string>[c!]?(?:{STRING_LITERAL}|"[^\n]*+))
       | (?P<group>\#[0-9]++)
-      | (?P<comment>;[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))
-      | (?P<other>[-.][-\w$.]*+)
+      | (?P<comment>{COMMENT})
+      | (?P<other>[-.]{NAME_CHARACTER}*+)
     """,
     re.VERBOSE | re.ASCII,
 )
@@ -75,11 +81,11 @@ _WORDS = (
 _OTHER_WORD = re.compile(r"(?P<type>i[0-9]+$)|(?P<number>[usf]0x)|(?P<enumMember>[A-Z])")
 _LINE = re.compile(r"[^\n]+")
 _LINE_WITH_LOCAL = re.compile(
-    rf"^[ \t]*+(?:(?P<label>{_NAME}):|(?P<value>%{_NAME})[ \t]*=(?![ \t]*type\b)"
+    rf"^[ \t]*+(?:(?P<label>{LOOSE_NAME}):|(?P<value>%{LOOSE_NAME})[ \t]*=(?![ \t]*type\b)"
     r"|(?:define|declare)[ \t](?P<header>[^{\n]*+(?:\n[ \t]++[^{\n]*+)*+[^\n]*+))",
     re.MULTILINE | re.ASCII,
 )
-_PARAMETER = re.compile(rf'[\w*)\]}}>"][ \t]++(%{_NAME})\s*+[,)]', re.ASCII)
+_PARAMETER = re.compile(rf'[\w*)\]}}>"][ \t]++(%{LOOSE_NAME})\s*+[,)]', re.ASCII)
 _AFTER_TYPE = re.compile(r"[ \t]*+(?:[*%@({]|= type\b|(?:zeroinitializer|poison|undef)\b)")
 
 

@@ -18,6 +18,7 @@ from ll_lsp.store import release as releases
 from ll_lsp.store.fragments import StageStore
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk, line_of
+from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.syntax.statement import Statement
 
 MISMATCHES = frozenset(
@@ -33,7 +34,7 @@ WHOLE_MODULE = ""
 
 _UNDEFINED = UNDEFINED_BEHAVIOUR - MISMATCHES - {"optimised-away"}
 """That one is the optimiser's answer to a fault, and it gives the same to code that is dead."""
-_LOCAL = re.compile(r'%(?:[-\w$.]+|"[^"]*")')
+_LOCAL = re.compile(f"%{LOOSE_NAME}")
 _NUMBERED = re.compile(r"%[0-9]+\b")
 _NUMBERED_PARAMETER = re.compile(r"(?<=[^,] )%[0-9]+(?=[,)])")
 _LOOP_HEADER = "define void @0() {"

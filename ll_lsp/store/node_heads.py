@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.patterns import QUOTED
 
 Head = tuple[str, str, str, str, str, str]
 """A node's name, kind, `arg:`, `scope:`, `inlinedAt:` and `atomGroup:`; empty if it has none."""
@@ -18,7 +19,7 @@ Head = tuple[str, str, str, str, str, str]
 TUPLE_KIND = "!"
 DECLARATION_KIND = "!DISubprogram declaration"
 
-_VALUE = r'(?:"[^"\n]*+"|[!\w| ]++)'
+_VALUE = rf"(?:{QUOTED}|[!\w| ]++)"
 _OPENING = re.compile(
     rf"\n!(?:[0-9]++ = |)(distinct (?=!DISubprogram\((?:\w++: {_VALUE}, )*?"
     r"spFlags: (?:\w++ \| )*?DISPFlagDefinition\b)!DISubprogram"
@@ -28,7 +29,7 @@ _OPENING = re.compile(
 _NODE = "!(?:[1-9][0-9]{0,8}+|0)"
 _SCOPED = re.compile(
     r"\n(![0-9]++) = (?:distinct )?(!DI(?:Location|LocalVariable|LexicalBlock(?:File)?))\("
-    r'(?:(?:line|column): [0-9]++, |name: "[^"\n]*+", )*+(?:arg: ([0-9]{1,9}+), )?'
+    rf"(?:(?:line|column): [0-9]++, |name: {QUOTED}, )*+(?:arg: ([0-9]{{1,9}}+), )?"
     rf"scope: ({_NODE})(?:, inlinedAt: ({_NODE}))?(?:, atomGroup: ([0-9]++))?"
     r"(?:, (?:file|line|type|column|flags|align|discriminator|atomRank): [!\w| ]++)*+\)(?=\n)",
     re.ASCII,

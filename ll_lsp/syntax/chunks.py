@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
+from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.syntax.pieces import Pieces, is_long, line_starts
 from ll_lsp.syntax.remembering import remembered_on
 
@@ -23,12 +24,11 @@ _TARGET_SIZE = 32 * 1024
 MODULE_MARKER = (
     r";--- (?P<part>[^\n]+)|; __CLANG_OFFLOAD_BUNDLE____(?P<edge>START|END)__ (?P<bundle>[^\n]*)"
 )
-_NAME = r'(?:[-\w$.]+|"[^"\n]*")'
 _DEFINE = r"[ \t]*define[ \t]"
-_OTHER_ENTITY = rf"[ \t]*(?:[@!$^]{_NAME}[ \t]*=|declare[ \t]|attributes[ \t])"
+_OTHER_ENTITY = rf"[ \t]*(?:[@!$^]{LOOSE_NAME}[ \t]*=|declare[ \t]|attributes[ \t])"
 _REQUIRED_CUT = re.compile(rf"\n(?={_DEFINE}|{MODULE_MARKER}|{BANNER_START})", re.ASCII)
 _AFTER_FUNCTION = re.compile(rf"\n(?={_OTHER_ENTITY})", re.ASCII)
-_OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{_NAME} = type )", re.ASCII)
+_OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{LOOSE_NAME} = type )", re.ASCII)
 _STARTS_FUNCTION = re.compile(_DEFINE)
 _MARKER = re.compile(MODULE_MARKER)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ll_lsp.syntax import names, slots
+from ll_lsp.syntax.patterns import NAME
 from ll_lsp.syntax.statement import Span
 
 NO_PREDECESSORS = "; No predecessors!"
@@ -12,7 +13,7 @@ OLD_LABEL = "; <label>:"
 """Before LLVM 9, this was all that showed where an unnamed block began."""
 
 _NAMES_BLOCKS = (PREDECESSORS, OLD_LABEL)
-_BLOCK = re.compile(f"(?:%|{OLD_LABEL})({slots.NAME})")
+_BLOCK = re.compile(f"(?:%|{OLD_LABEL})({NAME})")
 
 
 def comments_in(span: Span) -> Iterator[Span]:

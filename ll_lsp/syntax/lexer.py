@@ -9,6 +9,7 @@ from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.ast import Word
+from ll_lsp.syntax.patterns import NAME_CHARACTER, NAME_DIGITS
 
 MAX_NESTING = 200
 """Of brackets and pointer stars together. Deeper types would exhaust Python's stack."""
@@ -23,7 +24,7 @@ _TOO_LONG = f"a number of more than {MAX_DIGITS} digits"
 
 _TOKEN = re.compile(
     rf"""[ \t\n\0]*+(?:
-        (?P<LABEL>(?:[-\w$.]++|{slots.STRING}):)
+        (?P<LABEL>(?:{NAME_CHARACTER}++|{slots.STRING}):)
       | (?P<FLOAT>[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?
             | [-+]?0x[0-9a-fA-F]+\.[0-9a-fA-F]*[pP][-+]?[0-9]+
             | (?:0x[KLMHR]?|f0x)[0-9a-fA-F]+
@@ -32,7 +33,7 @@ _TOKEN = re.compile(
       | (?P<CSTRING>c[ \t]*{slots.STRING})
       | (?P<TYPE>i[0-9]+|b[0-9]+\b)
       | (?P<WORD>cc(?=[0-9])|[a-zA-Z_]\w*)
-      | (?P<LONG_NAME>[{slots.NAME_MARKS}][0-9]{{{MAX_DIGITS - slots.NAME_DIGITS + 1},}}+)
+      | (?P<LONG_NAME>[{slots.NAME_MARKS}][0-9]{{{MAX_DIGITS - NAME_DIGITS + 1},}}+)
       | (?P<MARK>[{slots.MARKS}])
       | (?P<KIND>![-a-zA-Z$._\\][-\w$.\\]*)
       | (?P<RECORD>\#dbg_\w*)

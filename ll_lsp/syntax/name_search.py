@@ -3,11 +3,12 @@
 import re
 from functools import lru_cache
 
-from ll_lsp.syntax import names, slots
+from ll_lsp.syntax import names
 from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.patterns import NAME, NAME_CHARACTER
 
 _DIGEST_BITS = 1024
-_GLOBAL = re.compile(f"@(?=({slots.NAME}))", re.ASCII)
+_GLOBAL = re.compile(f"@(?=({NAME}))", re.ASCII)
 """It consumes only the sigil, as one that ends a string would seem to open a quoted name."""
 _ESCAPED_NAME = re.compile(r'"(?<=[@%$]")[^"\n\\]*+\\')
 
@@ -51,4 +52,4 @@ def spellings(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
         any_quoted = f'{sigil}"'  # What LLVM prints as an escape may be written as it is.
         return re.compile(sigil + body), re.compile(any_quoted if "\\" in name else escaped)
     quoted = rf'{sigil}"(?:{body}"|[^"\n\\]*+\\)'
-    return re.compile(rf"{sigil}{body}(?![-\w$.])", re.ASCII), re.compile(quoted)
+    return re.compile(rf"{sigil}{body}(?!{NAME_CHARACTER})", re.ASCII), re.compile(quoted)

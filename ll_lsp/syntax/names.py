@@ -6,10 +6,12 @@ A name is held with its sigil and in one canonical spelling, so `@"f"` and `@f` 
 import re
 from functools import lru_cache
 
+from ll_lsp.syntax.patterns import BARE
+
 DELETED = "deleted."
 """`%deleted.3` is what an edit calls a dangling `%3` whose number it needs."""
 
-_BARE = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
+_BARE = re.compile(BARE)
 _ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')

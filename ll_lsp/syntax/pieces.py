@@ -13,10 +13,11 @@ from itertools import accumulate, count, repeat
 from operator import add
 
 from ll_lsp.syntax import slots
+from ll_lsp.syntax.patterns import NAME_CHARACTER
 
 _SIZE = 16 * 1024
 _FEWEST = 16
-_CUT = re.compile(r"\n(?=[ \t]+%[a-zA-Z0-9_.]+ = )")
+_CUT = re.compile(rf"\n(?=[ \t]+%{NAME_CHARACTER}+ = )", re.ASCII)
 
 
 class Piece:

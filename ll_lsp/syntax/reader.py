@@ -18,6 +18,7 @@ from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import MAX_DIGITS
 from ll_lsp.syntax.parser import Parsed
+from ll_lsp.syntax.patterns import NAME_CHARACTER
 from ll_lsp.syntax.pieces import Piece
 from ll_lsp.syntax.run_parser import NAMED, RunParser
 from ll_lsp.syntax.statement import Form, Statement
@@ -29,7 +30,7 @@ _MAX_CACHED_LENGTH = 4_000
 _STARTERS = opcodes.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS
 _RUN_BREAK = re.compile(
     rf"\n(?=[ \t]*+(?:{NAMED}|store |br |call |\}}|#dbg_"
-    rf"|(?:[-\w$.]++|{slots.STRING}):|(?:{'|'.join(sorted(_STARTERS))})\b))",
+    rf"|(?:{NAME_CHARACTER}++|{slots.STRING}):|(?:{'|'.join(sorted(_STARTERS))})\b))",
     re.ASCII,
 )
 _BREAK_IN_LINE = re.compile(
@@ -37,7 +38,7 @@ _BREAK_IN_LINE = re.compile(
 )
 """For a very long run, whose statements would otherwise each hold the slots of all before them."""
 _BLANK = f" \t\n{slots.COMMENT}"
-_LABEL = re.compile(rf"([ \t]*)([-\w$.]{{1,{MAX_DIGITS}}}+):", re.ASCII)
+_LABEL = re.compile(rf"([ \t]*)({NAME_CHARACTER}{{1,{MAX_DIGITS}}}+):", re.ASCII)
 
 
 class _Shape:

@@ -9,12 +9,13 @@ from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import CLOSERS, INVALID, OPENERS
 from ll_lsp.syntax.parser import Failure, Parsed, shared_parser
+from ll_lsp.syntax.patterns import METADATA_NAME
 from ll_lsp.syntax.recovery import broken_form
 from ll_lsp.syntax.statement import Form, Statement
 
 NAMED = (
     rf"(?:[{slots.LOCAL}{slots.GLOBAL}{slots.METADATA}{slots.COMDAT}{slots.SUMMARY}]"
-    r"|![-\w$.\\]+)[ \t]*="
+    rf"|{METADATA_NAME})[ \t]*="
 )
 """The start of a statement that defines a name."""
 

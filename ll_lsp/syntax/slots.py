@@ -11,13 +11,12 @@ from bisect import bisect_right
 from itertools import accumulate
 from operator import add, sub
 
-from ll_lsp.syntax import names
+from ll_lsp.syntax import names, patterns
+from ll_lsp.syntax.patterns import BARE, DIGITS, NAME, QUOTED, STRING_LITERAL
 
 MARKS = "\x01\x02\x03\x04\x05\x06\x07\x08\x0e\x0f"
 LOCAL, GLOBAL, METADATA, GROUP, COMDAT, SUMMARY, STRING, COMMENT, NUMBER, STRAY = list(MARKS)
 NAME_MARKS = LOCAL + GLOBAL + METADATA + GROUP + SUMMARY
-NAME_DIGITS = 20
-"""How many digits of a numbered name go in its slot. Any more stay in the shape."""
 
 BYTE_ORDER_MARK = "\ufeff"
 NO_BREAK_SPACES = "\xa0\u2007\u202f"
@@ -43,29 +42,20 @@ _MARK_BY_FIRST_CHARACTER = dict.fromkeys(MARKS, STRAY) | {
     ":": f": {NUMBER}",
 }
 
-_DIGITS = f"[0-9]{{1,{NAME_DIGITS}}}+"
-_BARE = r"[-a-zA-Z$._][-a-zA-Z$._0-9]*+"
-NAME = rf'(?:{_BARE}|{_DIGITS}|"[^"\n]*+")'
-# A string may span lines, but not a line that is evidently IR: a missing quote stays local.
-_EVIDENTLY_IR = (
-    r'[ \t]*(?:[%@!$^](?:[-\w$.]+|"[^"\n]*")[ \t]*=|(?:define|declare|attributes)\b|;|\}[ \t]*\n)'
-)
-STRING_LITERAL = rf'"[^"\n]*+(?:\n(?!{_EVIDENTLY_IR})[^"\n]*+){{0,200}}+"'
 # Every alternative starts with a literal, which lets the regex engine skip all other characters.
 SLOT = re.compile(
     "("
     + "|".join(
         [
             f"%{NAME}",
-            f"!{_DIGITS}",
+            f"!{DIGITS}",
             r": [0-9]{1,40}+(?![\w.:])",
             f"@{NAME}",
             STRING_LITERAL,
-            f"#{_DIGITS}",
-            r";[^\n]*+",
-            rf'\$(?<![-\w$.!]\$)(?:{_BARE}|"[^"\n]*+")(?!:)',
-            rf"\^{_DIGITS}",
-            r"/\*(?s:.*?)(?:\*/|\Z)",
+            f"#{DIGITS}",
+            patterns.COMMENT,
+            rf"\$(?<![-\w$.!]\$)(?:{BARE}|{QUOTED})(?!:)",
+            rf"\^{DIGITS}",
             *MARKS,
         ]
     )

@@ -17,13 +17,14 @@ from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import CLOSERS, OPENERS
 from ll_lsp.syntax.parser import shared_parser
+from ll_lsp.syntax.patterns import NAME_CHARACTER
 from ll_lsp.syntax.reader import read
 from ll_lsp.syntax.statement import Span, Statement
 
 _MAX_LENGTH = 20_000
 """How much of a statement is read."""
-_WORD_BACKWARDS = re.compile(r"[-\w$.]*[%@!#^]?", re.ASCII)
-_REST_OF_WORD = re.compile(r"[-\w$.]*", re.ASCII)
+_WORD_BACKWARDS = re.compile(rf"{NAME_CHARACTER}*[%@!#^]?", re.ASCII)
+_REST_OF_WORD = re.compile(rf"{NAME_CHARACTER}*", re.ASCII)
 _REST_OF_QUOTED = re.compile(r'(?:[^"\n%@;]*")?')
 _CONTINUED = re.compile(r"^(?=[^;\n]*\b(?:switch|invoke|callbr|landingpad) )", re.MULTILINE)
 _STARTS_TYPE = {"ptr", "void", "label", "metadata", "target", "[", "<", "{"}

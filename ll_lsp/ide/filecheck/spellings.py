@@ -9,15 +9,15 @@ from ll_lsp.ide.filecheck.owners import checks_by_function
 from ll_lsp.model import Document, Function, Module
 from ll_lsp.model.bodies import function_named
 from ll_lsp.syntax import names
+from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.syntax.statement import Span
 
 NewName = Callable[[str], str]
 
-_NAME = r'(?:[-\w$.]+|"[^"\n]*")'
 _PATTERN = r"\{\{.*?\}\}|\[\[[#$@]?[%A-Za-z_].*?\]\]"
-_PATTERN_OR_NAME = re.compile(rf"{_PATTERN}|([%@$]{_NAME})")
-_PATTERN_OR_WORD = re.compile(rf"{_PATTERN}|[%@]{_NAME}|([A-Za-z_.][\w$.]*)")
-_LABEL = re.compile(rf"[ \t]*({_NAME}):(?=\s|\{{\{{|$)")
+_PATTERN_OR_NAME = re.compile(rf"{_PATTERN}|([%@$]{LOOSE_NAME})")
+_PATTERN_OR_WORD = re.compile(rf"{_PATTERN}|[%@]{LOOSE_NAME}|([A-Za-z_.][\w$.]*)")
+_LABEL = re.compile(rf"[ \t]*({LOOSE_NAME}):(?=\s|\{{\{{|$)")
 _BEFORE_TYPE = re.compile(
     r"(?:\b(?:load|volatile|atomic|alloca|getelementptr|inbounds|nuw|phi|to|x)|[({])\s*$"
 )

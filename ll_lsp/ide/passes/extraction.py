@@ -11,12 +11,13 @@ from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.log import Log
 from ll_lsp.rules.verify.undefined_global.fixes import declaration_as_used
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.syntax.statement import Span, Statement
 
 _ADVICE = "write the log again with `-print-module-scope`"
 _NOT_IR = re.compile(
-    r"""^(?![\s;@%$!^}]|(?:define|declare|attributes|target|module|source_filename|uselistorder)\b
-       |(?:[-\w$.]+|".*"):(?:\ +;.*)?$).""",
+    rf"""^(?![\s;@%$!^}}]|(?:define|declare|attributes|target|module|source_filename|uselistorder)\b
+       |{LOOSE_NAME}:(?:\ +;.*)?$).""",
     re.MULTILINE | re.VERBOSE,
 )
 _STRING_OR_NUMBERED_GLOBAL = re.compile(r'"[^"\n]*"|@([0-9]+)\b')

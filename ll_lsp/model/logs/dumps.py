@@ -7,19 +7,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ll_lsp.syntax import names
+from ll_lsp.syntax.patterns import LOOSE_NAME, QUOTED
 
-_NAME = r'(?:[-\w$.]+|"[^"\n]*")'
-_GLOBAL = re.compile(f"@{_NAME}", re.ASCII)
-_STRING_OR_GLOBAL = re.compile(rf'@{_NAME}|"[^"\n]*"', re.ASCII)
+_GLOBAL = re.compile(f"@{LOOSE_NAME}", re.ASCII)
+_STRING_OR_GLOBAL = re.compile(f"@{LOOSE_NAME}|{QUOTED}", re.ASCII)
 _ATTRIBUTES = "; Function Attrs: "
 _ENTITY = re.compile(
-    rf"\n(?:{_ATTRIBUTES}(?P<attributes>.*)\n)?(?P<text>(?:(?P<name>[@%$]{_NAME}) = "
-    rf"|declare [^@\n]*(?P<declared>@{_NAME})|target (?P<directive>\w+) = ).*)(?=\n)",
+    rf"\n(?:{_ATTRIBUTES}(?P<attributes>.*)\n)?(?P<text>(?:(?P<name>[@%$]{LOOSE_NAME}) = "
+    rf"|declare [^@\n]*(?P<declared>@{LOOSE_NAME})|target (?P<directive>\w+) = ).*)(?=\n)",
     re.ASCII,
 )
 _MODULE_ID = re.compile(r"\s*; ModuleID = (.*)")
 _LOOP = re.compile(r"\s*(?:<Loop .*\n)?; (?:Preheader|Loop):")
-_LOOP_LINES = re.compile(rf"(?:\n(?:  .*|; .*|{_NAME}:(?: +;.*)?|<badref>:.*|(?=\n)))*(?=\n)")
+_LOOP_LINES = re.compile(rf"(?:\n(?:  .*|; .*|{LOOSE_NAME}:(?: +;.*)?|<badref>:.*|(?=\n)))*(?=\n)")
 _UNSTABLE_NUMBER = re.compile(r"!\d+|#\d+|<0x[0-9a-f]+>")
 _LOCAL_NUMBER = re.compile(r"(?<=%)[0-9]+\b|^[0-9]+(?=:)| +; preds = .*", re.MULTILINE)
 _INSTRUCTION = re.compile(r"\n  [^ \]]")

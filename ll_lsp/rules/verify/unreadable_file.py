@@ -9,6 +9,7 @@ from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm.releases import OLDEST
 from ll_lsp.syntax.buffer import Buffer
 from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax.patterns import NAME_CHARACTER
 from ll_lsp.syntax.slots import SLOT
 from ll_lsp.syntax.statement import Span
 
@@ -43,13 +44,14 @@ _SIGNATURES = (
 )
 _FLEX_DIVIDER = re.compile(r"^%%(?=[ \t]*(?:$|/\*))", re.MULTILINE)
 _EVIDENTLY_IR = re.compile(
-    r"^[ \t]*(?:(?:define|declare) [^@\n]*+@|target \w+ =|[@!][-\w$.]++ = |; RUN:)", re.MULTILINE
+    rf"^[ \t]*(?:(?:define|declare) [^@\n]*+@|target \w+ =|[@!]{NAME_CHARACTER}++ = |; RUN:)",
+    re.MULTILINE,
 )
 _ACCESS = re.compile(
-    r"""^[ \t]*+(?:
-        %[-\w$.]++\ =\ (?P<opcode>load|getelementptr)\ (?:
+    rf"""^[ \t]*+(?:
+        %{NAME_CHARACTER}++\ =\ (?P<opcode>load|getelementptr)\ (?:
             (?P<old>[^,;\n*]*+\*++\ [%@])
-          | [^,;\n{(<]*+,)
+          | [^,;\n{{(<]*+,)
       | ![0-9]++\ =\ (?P<metadata>metadata)\ !)""",
     re.MULTILINE | re.VERBOSE,
 )

@@ -7,8 +7,9 @@ from ll_lsp.llvm import types
 from ll_lsp.rules.verify.syntax.draft import EVIDENT, LIKELY, Draft, Slip, insertion, replacement
 from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.syntax import c_escapes, names
+from ll_lsp.syntax.patterns import NAME_CHARACTER
 
-_OPERAND = r"(%[-\w$.]+|-?[0-9][\w.]*)"
+_OPERAND = rf"(%{NAME_CHARACTER}+|-?[0-9][\w.]*)"
 _INFIX = re.compile(
     rf"(?:(\w+) +)?{_OPERAND} +([-+*/%&|^<>]|<<|>>|[=!<>]=) +{_OPERAND}\s*\Z", re.ASCII
 )

@@ -11,8 +11,9 @@ from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.syntax import names
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.parser import shared_parser
+from ll_lsp.syntax.patterns import NAME_CHARACTER
 
-_BARE_NAME = re.compile(r"[a-zA-Z_.][-\w$.]*", re.ASCII)
+_BARE_NAME = re.compile(rf"[a-zA-Z_.]{NAME_CHARACTER}*", re.ASCII)
 _SIGN = re.compile(r"[=!<>]=|[<>]")
 _FOREIGN = {
     word: meant.split()
