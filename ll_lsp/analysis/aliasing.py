@@ -1,12 +1,10 @@
 """Whether two accesses can touch the same bytes. "No" is a proof; "yes" only means "perhaps"."""
 
-from typing import cast
-
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import Access, footprint
 from ll_lsp.analysis.pointers import Base, address_of, derivation, is_constant, node_of, objects_of
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model import Argument, Instruction, Use, per_function
+from ll_lsp.model import Argument, Instruction, Use, as_call, per_function
 from ll_lsp.syntax import ast
 
 
@@ -116,9 +114,9 @@ def _captures(use: Use) -> bool:
         return False
     if isinstance(node, ast.Store | ast.AtomicRmw | ast.CmpXchg):
         return use.value is not node.pointer
-    if isinstance(node, ast.Call):
-        contract = contracts.of_call(cast("Instruction[ast.Call]", use.user))
-        for index, argument in enumerate(node.arguments):
+    if call := as_call(use.user):
+        contract = contracts.of_call(call)
+        for index, argument in enumerate(call.node.arguments):
             if argument.value is use.value:
                 return contract.parameter(index).isdisjoint(("nocapture", "byval"))
     return True

@@ -14,7 +14,7 @@ class VariableStep(NamedTuple):
     operand: ast.Value
     stride: int
     length: int | None
-    """Of the array that it indexes; None for the first index."""
+    """The length of the array that it indexes; None for the first index."""
 
 
 class Steps(NamedTuple):

@@ -40,7 +40,7 @@ class Passed(NamedTuple):
     """Only with one of `IN_MEMORY`, where it is part of the ABI."""
     is_noundef: bool
     structs: tuple[Struct, ...]
-    """Those that the type and the pointee hold by value."""
+    """The named structs that the type and the pointee hold by value."""
 
     @property
     def in_memory(self) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from enum import Enum
+from typing import TypeVar
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.values import known_integer
@@ -9,6 +10,8 @@ from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.model.dominators import DominatorTree
 from ll_lsp.model.funclets import PADS
 from ll_lsp.syntax import ast
+
+T = TypeVar("T")
 
 
 class Runs(Enum):
@@ -98,15 +101,15 @@ def is_pad(block: Block) -> bool:
     return first is not None and isinstance(first.node, PADS)
 
 
-def flood(starts: Iterable[Block], neighbours: Callable[[Block], Iterable[Block]]) -> set[Block]:
+def flood(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]:
     """`starts`, and all that can be reached from them."""
     seen = set(starts)
     pending = list(seen)
     while pending:
-        for block in neighbours(pending.pop()):
-            if block not in seen:
-                seen.add(block)
-                pending.append(block)
+        for found in neighbours(pending.pop()):
+            if found not in seen:
+                seen.add(found)
+                pending.append(found)
     return seen
 
 

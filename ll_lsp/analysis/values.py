@@ -25,7 +25,7 @@ from ll_lsp.syntax import ast
 _MAX_COPIES = 12
 _MAX_DEPTH = 5
 _MAX_BITS = 4096
-"""Of an integer that is worked out. One product of the widest would take minutes."""
+"""The widest integer that is worked out. One product of the widest would take minutes."""
 _COPYING = frozenset({ast.Load, ast.Phi, ast.Select, ast.ExtractValue, ast.Cast})
 
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
@@ -94,12 +94,10 @@ def traceable_accesses(function: Function) -> list[tuple[Instruction, Local | No
         value = store.node.value
         if type(value.type) is types.PointerType and is_traceable(root_of(store, value)):
             holding.add(root_of(store, store.node.pointer))
-    plain: list[Instruction[ast.Load | ast.Store]] = [
-        *function.all(ast.Load),
-        *function.all(ast.Store),
-    ]
     found: list[tuple[Instruction, Local | None]] = []
     roots: dict[str, Local | None] = {}
+    plain: list[Instruction[ast.Load | ast.Store]]
+    plain = [*function.all(ast.Load), *function.all(ast.Store)]
     for access in plain:
         pointer = access.node.pointer
         name = access.slots[pointer.slot] if type(pointer) is ast.LocalRef else ""
@@ -223,8 +221,8 @@ def _fold(instruction: Instruction, depth: int) -> int | None:
     if opcode in ("and", "mul") and 0 in (left, right):
         return 0
     if left is None or right is None:
-        same = len(set(map(_identity, instruction.operands))) == 1
-        return 0 if same and opcode in ("sub", "xor") and not undefined_word(node.left) else None
+        cancels = opcode in ("sub", "xor") and len(set(map(_identity, instruction.operands))) == 1
+        return 0 if cancels and not undefined_word(node.left) else None
     if isinstance(node, ast.Compare):
         predicate = node.predicate.text
         if predicate[0] == "s":

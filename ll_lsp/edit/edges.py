@@ -6,9 +6,8 @@ from functools import partial
 from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Change, Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.model import Block, Function, Instruction
+from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.syntax import ast, comments
-from ll_lsp.syntax.remembering import remembered_on
 from ll_lsp.syntax.statement import Span
 
 Jump = Instruction[ast.Instruction]
@@ -21,15 +20,13 @@ def _listed(block: Block) -> list[tuple[str, Span]]:
     return [(name, Span(span.anchor, span.start - 1, span.end)) for name, span in found]
 
 
-def _find_listings(function: Function) -> dict[str, dict[Block, list[Span]]]:
+@per_function
+def _listings(function: Function) -> dict[str, dict[Block, list[Span]]]:
     listings: dict[str, dict[Block, list[Span]]] = {}
     for block in function.blocks:
         for name, span in _listed(block):
             listings.setdefault(name, {}).setdefault(block, []).append(span)
     return listings
-
-
-_listings = remembered_on(Function, _find_listings)
 
 
 def claiming(function: Function, name: str) -> list[Block]:

@@ -5,10 +5,9 @@ from collections import Counter
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.model import Block, Function, Instruction
+from ll_lsp.model import Block, Instruction, per_function
 from ll_lsp.model.availability import reaches_edge
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.remembering import remembered_on
 from ll_lsp.syntax.statement import Form, per_form
 
 _MAX_NEW_PHIS = 50
@@ -25,34 +24,25 @@ def _entries_by_operand(form: Form) -> dict[ast.Node | None, ast.PhiEntry]:
 
 
 def entries_from(phi: Instruction[ast.Phi], name: str) -> list[ast.PhiEntry]:
-    """Those for a block of that name, which need not exist."""
-    return _survey(phi).get(name, [])
+    """A phi's entries for a block of that name, which need not exist."""
+    return _entries_by_block(phi).get(name, [])
 
 
-def _survey(phi: Instruction[ast.Phi]) -> dict[str, list[ast.PhiEntry]]:
+@per_function
+def _entries_by_block(phi: Instruction[ast.Phi]) -> dict[str, list[ast.PhiEntry]]:
     """One pass serves all the fixes of a phi with many entries."""
-    surveys = _surveys(phi.function)
-    if phi not in surveys:
-        by_block = surveys[phi] = {}
-        for entry in phi.node.entries:
-            if isinstance(entry.block, ast.LocalRef):
-                by_block.setdefault(phi[entry.block], []).append(entry)
-    return surveys[phi]
+    found: dict[str, list[ast.PhiEntry]] = {}
+    for entry in phi.node.entries:
+        if isinstance(entry.block, ast.LocalRef):
+            found.setdefault(phi[entry.block], []).append(entry)
+    return found
 
 
-_surveys = remembered_on(Function, lambda _: dict[object, dict[str, list[ast.PhiEntry]]]())
-_unlisted = remembered_on(Function, lambda _: dict[object, list[Block]]())
-
-
+@per_function
 def unlisted_predecessors(phi: Instruction[ast.Phi]) -> list[Block]:
-    """Once for each edge that has no entry."""
-    known = _unlisted(phi.function)
-    if phi not in known:
-        edges = Counter(phi.block.predecessors).items()
-        known[phi] = [
-            b for b, count in edges for _ in range(count - len(entries_from(phi, b.name)))
-        ]
-    return known[phi]
+    """A phi's predecessors, once for each edge that has no entry."""
+    edges = Counter(phi.block.predecessors).items()
+    return [b for b, count in edges for _ in range(count - len(entries_from(phi, b.name)))]
 
 
 def can_come_from(phi: Instruction[ast.Phi], value: ast.Value, source: Block) -> bool:

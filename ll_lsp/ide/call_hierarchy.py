@@ -14,7 +14,7 @@ from ll_lsp.syntax.statement import Span, Statement
 
 class Edge(NamedTuple):
     header: Statement
-    """Of the function at the other end."""
+    """The function at the other end."""
     sites: list[Span]
     """The callee operands, in the caller."""
 

@@ -12,7 +12,7 @@ from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
 _MAX_DEPTH = 200
-"""Of a chain of scopes, types or inlined calls, which bad input can make endless."""
+"""The longest chain of scopes, types or inlined calls. Bad input can make one endless."""
 _SUFFIXES = {
     "DW_TAG_pointer_type": " *",
     "DW_TAG_reference_type": " &",

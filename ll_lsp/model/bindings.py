@@ -1,13 +1,10 @@
 """Which definition a use of a local name means, even while a function's numbering is broken."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
+from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.remembering import remembered_on
-
-_per_function = partial(remembered_on, Function)
 
 
 def locals_in_order(function: Function) -> Iterator[Local]:
@@ -26,14 +23,12 @@ def definitions_of(function: Function, name: str) -> list[Local]:
     return [first, *_repeats(function).get(name, ())]
 
 
-def _find_repeats(function: Function) -> dict[str | None, list[Local]]:
+@per_function
+def _repeats(function: Function) -> dict[str | None, list[Local]]:
     repeats: dict[str | None, list[Local]] = {}
     for local in function.redefinitions:
         repeats.setdefault(local.name, []).append(local)
     return repeats
-
-
-_repeats = _per_function(_find_repeats)
 
 
 def meanings(user: Instruction, ref: ast.LocalRef) -> list[Local]:
@@ -66,7 +61,8 @@ def block_meanings(function: Function, name: str, may_be_entry: bool = False) ->
     return (blocks or found)[::-1]
 
 
-def _find_entry_aliases(function: Function) -> set[str]:
+@per_function
+def _entry_aliases(function: Function) -> set[str]:
     """The numbers that an entry without a label may have had until a parameter was typed."""
     if function.node is None or not function.blocks or function.blocks[0].label:
         return set()
@@ -81,9 +77,6 @@ def _find_entry_aliases(function: Function) -> set[str]:
     return aliases
 
 
-_entry_aliases = _per_function(_find_entry_aliases)
-
-
 def means_displaced_entry(user: Instruction, ref: ast.LocalRef) -> bool:
     """Whether a phi means the entry block by a number that is no longer that block's."""
     function = user.block.function
@@ -91,13 +84,11 @@ def means_displaced_entry(user: Instruction, ref: ast.LocalRef) -> bool:
     return function.locals.get(user[ref]) is not entry and meanings(user, ref) == [entry]
 
 
-def _find_displaced_entry(function: Function) -> bool:
+@per_function
+def has_displaced_entry(function: Function) -> bool:
     return any(
         means_displaced_entry(phi, entry.block)
         for phi in function.all(ast.Phi)
         for entry in phi.node.entries
         if isinstance(entry.block, ast.LocalRef)
     )
-
-
-has_displaced_entry = _per_function(_find_displaced_entry)

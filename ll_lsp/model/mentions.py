@@ -16,7 +16,7 @@ _NAME_TOKENS = {"LOCAL", "GLOBAL_NAME", "METADATA_NAME", "COMDAT_NAME", "GROUP",
 }
 _FOLLOWS_TYPE = {"LOCAL", "GLOBAL_NAME", "STAR", "CONSTANT", "LBRACE"}
 _NEARBY = 50
-"""In chunks, either way."""
+"""How many chunks before and after one count as near it."""
 
 
 class Symbol(NamedTuple):

@@ -18,7 +18,7 @@ class Size(NamedTuple):
     """What a store writes."""
     alignment: int
     offsets: tuple[int, ...] = ()
-    """Of a struct's fields."""
+    """Where each of a struct's fields starts."""
     scalable: bool = False
 
     @property

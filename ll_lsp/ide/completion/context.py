@@ -90,7 +90,7 @@ class Context:
         self._before = Chunk(cursor.chunk.text[start : word.start])
         shape, self._slots = slots.split(self._before.text)
         self.tokens = shared_parser().lexer.tokens(shape, 0, len(shape), 0, 0)
-        """Those before the word."""
+        """The tokens before the word."""
         self.words = [token.text for token in self.tokens]
 
     @cached_property

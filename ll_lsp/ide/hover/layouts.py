@@ -19,7 +19,7 @@ def type_layout(cursor: Cursor) -> Iterator[Block]:
         if written := cursor.enclosing(ast.TypeRef):
             yield from _layout(module, written.type, "")
         return
-    found = None if symbol.scope else module.find(symbol.name, ast.TypeDefinition)
+    found = cursor.entity(ast.TypeDefinition)
     if found is None:
         return
     body = found.node.body

@@ -1,7 +1,8 @@
 """Strips a module's debug info, and the metadata that only it needs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
+from ll_lsp.analysis.reachability import flood
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit
 from ll_lsp.model import Module
@@ -25,8 +26,9 @@ def without_debug_info(module: Module) -> list[Change]:
             elif not isinstance(statement.node, ast.MetadataDefinition):
                 found += _stripped(statement, debug)
                 roots.update(_named_by(statement))
-    suspects = _reached(dropped, links, set())
-    alive = _reached((roots | (nodes.keys() - suspects)) - debug, links, debug)
+    suspects = flood(dropped, lambda name: links.get(name, ()))
+    roots |= nodes.keys() - suspects
+    alive = flood(roots - debug, lambda name: set(links.get(name, ())) - debug)
     for name, node in nodes.items():
         found += _stripped(node, debug) if name in alive else [edits.remove_statement(node)]
     return found
@@ -34,16 +36,6 @@ def without_debug_info(module: Module) -> list[Change]:
 
 def _named_by(statement: Statement) -> list[str]:
     return [slot for slot in statement.slots if slot[0] == "!"]
-
-
-def _reached(start: Iterable[str], links: dict[str, list[str]], barred: set[str]) -> set[str]:
-    seen = set(start)
-    pending = list(seen)
-    while pending:
-        fresh = [n for n in links.get(pending.pop(), ()) if n not in seen and n not in barred]
-        seen.update(fresh)
-        pending += fresh
-    return seen
 
 
 def _is_debug_only(statement: Statement) -> bool:

@@ -10,6 +10,7 @@ from ll_lsp.edit.linked_files import HERE, LinkedFiles
 from ll_lsp.edit.refusal import Refusal
 from ll_lsp.llvm import conventions
 from ll_lsp.model import Header, Instruction, Module, attributes, function_of
+from ll_lsp.model.calls import is_musttail
 from ll_lsp.model.mentions import Symbol, occurrences
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk, per_chunk
@@ -111,7 +112,7 @@ def all_uses(module: Module, header: Header) -> Uses:
         elif all(address.function is not node for address in user.form.all(ast.BlockAddress)):
             raise Refusal(f"the address of `{name}` is taken, so some calls may be out of sight")
     for call in (*uses.calls, *(function.all(ast.Call) if function else ())):
-        if call.node.tail and call.node.tail.text == "musttail":
+        if is_musttail(call.node):
             raise Refusal(f"a `musttail` call ties `{name}` to another function")
     return uses
 
