@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from ll_lsp.llvm import conventions, intrinsics, upgrades
 from ll_lsp.llvm.types import VOID, FunctionType, Type
+from ll_lsp.model import Callee, Module, derived
 from ll_lsp.model.intrinsic_calls import is_consistent
-from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Callee
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement

@@ -6,12 +6,8 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.call_mismatches import Kind, Mismatch, mismatches
 from ll_lsp.analysis.callees import calls_to
-from ll_lsp.model.bodies import all_functions
+from ll_lsp.model import Callee, Function, Instruction, Module, all_functions, derived, per_function
 from ll_lsp.model.calls import is_musttail
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.memos import per_function
-from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Callee
 from ll_lsp.syntax import ast
 
 _Call = Instruction[ast.Call]

@@ -10,8 +10,8 @@ from ll_lsp.checking.checks import Findings, Scope
 from ll_lsp.checking.registry import checks_for
 from ll_lsp.llvm import types
 from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.model import Module
 from ll_lsp.model.constants import operands
-from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_sound, is_value_type
 from ll_lsp.syntax import ast
 

@@ -26,7 +26,7 @@ def functions_in(module: Module, chunk: Chunk) -> list[Function]:
     return [held.function(chunk, i, partial(_build, module, chunk, body)) for i, body in bodies]
 
 
-def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
+def statements_in(module: Module, chunk: Chunk) -> list[Statement]:
     """A chunk's entities, then the statements of its bodies other than labels."""
     statements = [*module.section(chunk).entities]
     for function in functions_in(module, chunk):
@@ -35,7 +35,7 @@ def statements_in(module: Module, chunk: Chunk) -> list[Statement[ast.Node]]:
 
 
 @while_held
-def statements_by_form(module: Module, chunk: Chunk) -> dict[Form, list[Statement[ast.Node]]]:
+def statements_by_form(module: Module, chunk: Chunk) -> dict[Form, list[Statement]]:
     """`statements_in`, for a check that has work to do for only some forms."""
     groups = defaultdict(list)
     for statement in statements_in(module, chunk):
@@ -48,7 +48,7 @@ def function_named(module: Module, name: str) -> Function | None:
     return function_of(module, header) if header else None
 
 
-def function_of(module: Module, header: Statement[ast.Node]) -> Function | None:
+def function_of(module: Module, header: Statement) -> Function | None:
     """The body that goes with a header; None for a declaration."""
     node = header.node
     if isinstance(node, ast.Global) and node.keyword.text != "define":
@@ -123,7 +123,7 @@ def _role_of(module: Module, node: ast.Instruction) -> _Role:
 
 
 class _Builder:
-    def __init__(self, module: Module, header: Statement[ast.Node], body: Body) -> None:
+    def __init__(self, module: Module, header: Statement, body: Body) -> None:
         self._module = module
         self.function = Function(module, header, key_of(header), body.end)
         self._next = 0
@@ -150,7 +150,7 @@ class _Builder:
             argument.name = self._define(written, argument)
             function.arguments.append(argument)
 
-    def _take_statements(self, start: int, statements: list[Statement[ast.Node]]) -> None:
+    def _take_statements(self, start: int, statements: list[Statement]) -> None:
         function = self.function
         roles, chunk, blank = self._roles, function.header.chunk, self._blanks.__next__
         body, locals_, by_kind = function.statements, function.locals, function.by_kind

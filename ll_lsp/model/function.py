@@ -169,7 +169,7 @@ class Block(_Used):
         self.name = name
         self.label = label
         self.index = index
-        self.instructions: list[Instruction[ast.Node]] = []
+        self.instructions: list[Instruction] = []
         """Without debug records. The last is the terminator, if the block has one."""
         self.terminated = False
         self.successors: list[Block] = []
@@ -178,7 +178,7 @@ class Block(_Used):
         """Once for each edge."""
 
     @property
-    def terminator(self) -> Instruction[ast.Node] | None:
+    def terminator(self) -> Instruction | None:
         return self.instructions[-1] if self.terminated else None
 
     @property
@@ -187,11 +187,11 @@ class Block(_Used):
         return cast("list[Instruction[ast.Phi]]", found)
 
     @property
-    def first_non_phi(self) -> Instruction[ast.Node] | None:
+    def first_non_phi(self) -> Instruction | None:
         return next((i for i in self.instructions if not isinstance(i.node, ast.Phi)), None)
 
     @property
-    def first_statement(self) -> Instruction[ast.Node]:
+    def first_statement(self) -> Instruction:
         """Debug records count too. The block must not be empty."""
         statements = self.function.statements
         return statements[bisect_left(statements, self.index, key=lambda s: s.block.index)]
@@ -207,7 +207,7 @@ class Block(_Used):
         return (self.instructions[0] if self.instructions else self.function.header).span()
 
 
-Local = Argument | Block | Instruction[ast.Node]
+Local = Argument | Block | Instruction
 
 
 class Misnumbered(NamedTuple):
@@ -230,9 +230,9 @@ class Function:
         """Its `}`."""
         self.arguments: list[Argument] = []
         self.blocks: list[Block] = []
-        self.statements: list[Instruction[ast.Node]] = []
+        self.statements: list[Instruction] = []
         """Instructions, debug records, use-list orders and broken statements, in order."""
-        self.by_kind: dict[type, list[Instruction[ast.Node]]] = defaultdict(list)
+        self.by_kind: dict[type, list[Instruction]] = defaultdict(list)
         """The same, by the exact kind of their nodes. Read it with `get`."""
         self.locals: dict[str, Local] = {}
         """The first definition of each name."""
@@ -261,19 +261,17 @@ class Function:
         found = sorted(chain(*groups), key=_INDEX) if len(groups) > 1 else list(*groups)
         return cast("list[Instruction[N]]", found)
 
-    def definition(self, user: Statement[ast.Node], value: ast.Node) -> Local | None:
+    def definition(self, user: Statement, value: ast.Node) -> Local | None:
         """What an operand names; None for a constant, a global or an undefined name."""
         return self.locals.get(user.slots[value.slot]) if isinstance(value, ast.LocalRef) else None
 
-    def defining(
-        self, user: Statement[ast.Node], value: ast.Node, kind: type[N]
-    ) -> Instruction[N] | None:
+    def defining(self, user: Statement, value: ast.Node, kind: type[N]) -> Instruction[N] | None:
         """The instruction that an operand names, if it is of that kind."""
         found = self.definition(user, value)
         matches = isinstance(found, Instruction) and isinstance(found.node, kind)
         return cast("Instruction[N]", found) if matches else None
 
-    def block(self, user: Statement[ast.Node], value: ast.Node) -> Block | None:
+    def block(self, user: Statement, value: ast.Node) -> Block | None:
         found = self.definition(user, value)
         return found if isinstance(found, Block) else None
 

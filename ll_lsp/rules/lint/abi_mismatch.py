@@ -10,8 +10,8 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
+from ll_lsp.model import Function, Instruction
 from ll_lsp.model.calls import is_musttail
-from ll_lsp.model.function import Function, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

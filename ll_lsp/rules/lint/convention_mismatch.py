@@ -12,8 +12,8 @@ from ll_lsp.edit.headers import set_convention
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.conventions import ENTRY_POINTS
 from ll_lsp.llvm.keywords import REPLACEABLE
+from ll_lsp.model import Function
 from ll_lsp.model.calls import is_musttail
-from ll_lsp.model.function import Function
 
 _EXAMPLE = """\
 define fastcc void @step() {

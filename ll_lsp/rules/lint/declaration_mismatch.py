@@ -14,10 +14,7 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.redeclaring import Redeclaration, redeclared
 from ll_lsp.llvm import conventions, types
-from ll_lsp.model.bodies import all_functions
-from ll_lsp.model.document import Document
-from ll_lsp.model.module import Module, derived
-from ll_lsp.model.operands import Header
+from ll_lsp.model import Document, Header, Module, all_functions, derived
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

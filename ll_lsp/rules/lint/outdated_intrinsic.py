@@ -11,11 +11,9 @@ from ll_lsp.llvm.mangling import demangle
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import FunctionType, PointerType
 from ll_lsp.llvm.upgrades import Upgrade
-from ll_lsp.model import attributes
+from ll_lsp.model import Instruction, Module, attributes
 from ll_lsp.model.calls import direct_calls
-from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, Identity, identify, integer_constant
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

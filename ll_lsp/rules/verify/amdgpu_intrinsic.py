@@ -6,9 +6,8 @@ from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import conventions, features, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import PointerType, VectorType
-from ll_lsp.model import attributes
+from ll_lsp.model import Argument, attributes
 from ll_lsp.model.calls import instructions_after
-from ll_lsp.model.function import Argument
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.model.operands import Source, as_kind
 from ll_lsp.syntax import ast

@@ -7,8 +7,8 @@ from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, AttrPosition
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import IntType, PointerType
+from ll_lsp.model import Module
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 

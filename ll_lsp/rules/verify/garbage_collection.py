@@ -6,7 +6,7 @@ from ll_lsp.llvm import features, types
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import FunctionType, PointerType, Type, VectorType
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call
 from ll_lsp.model.operands import as_call, as_kind, is_keyword, is_null
 from ll_lsp.model.type_facts import telling_apart
@@ -130,7 +130,7 @@ def token_uses(call: IntrinsicCall) -> Findings:
             yield GARBAGE_COLLECTION.at(use.span, message)
 
 
-def _token_maker(call: IntrinsicCall) -> Instruction[ast.Node] | None:
+def _token_maker(call: IntrinsicCall) -> Instruction | None:
     """What a projection's token names; for a landing pad, the `invoke` that unwinds to it."""
     found = call.function.definition(call.statement, call.value(0))
     if not isinstance(found, Instruction):

@@ -8,9 +8,8 @@ from ll_lsp.llvm.intrinsics import lookup
 from ll_lsp.llvm.releases import ALL, NEWEST, Releases
 from ll_lsp.llvm.types import FloatType, IntType
 from ll_lsp.llvm.upgrades import find_upgrade
-from ll_lsp.model import attributes
+from ll_lsp.model import Instruction, attributes
 from ll_lsp.model.constants import is_plainly_not_integer
-from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
     IntrinsicCall,

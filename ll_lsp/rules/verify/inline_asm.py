@@ -7,9 +7,7 @@ from ll_lsp.llvm import features, types
 from ll_lsp.llvm.asm_constraints import BadConstraint, Constraint, Role, parse_constraints
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import NamedType, PointerType, StructType
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module, attributes
 from ll_lsp.syntax import ast
 
 _EXAMPLE = """\

@@ -10,8 +10,8 @@ from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
 from ll_lsp.llvm.releases import ALL, NEWEST, Releases
 from ll_lsp.llvm.types import FunctionType
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.calls import direct_calls
-from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
     Identity,
@@ -19,7 +19,6 @@ from ll_lsp.model.intrinsic_calls import (
     identify_in,
     names_a_global,
 )
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

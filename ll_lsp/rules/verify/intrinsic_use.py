@@ -7,9 +7,8 @@ from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import features
 from ll_lsp.llvm.intrinsics import lookup
 from ll_lsp.llvm.releases import ALL, NEWEST
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Form, Statement
 
@@ -38,7 +37,7 @@ _INVOKABLE = re.compile(
 @statement_check(
     INTRINSIC_USE, on=ast.FunctionHeader, when=lambda header: not header.is_declaration
 )
-def definitions(module: Module, header: Statement[ast.Node], node: ast.FunctionHeader) -> Findings:
+def definitions(module: Module, header: Statement, node: ast.FunctionHeader) -> Findings:
     if header[node.name].startswith(INTRINSIC_PREFIX):
         message = "a name that starts with `llvm.` is an intrinsic's, which cannot have a body"
         yield INTRINSIC_USE.at(node.name, message)
@@ -63,7 +62,7 @@ def invocations(call: Instruction[ast.Call]) -> Findings:
 
 
 @statement_check(INTRINSIC_USE, on=ast.GlobalRef, when=lambda reference: reference.type is not None)
-def addresses(module: Module, user: Statement[ast.Node], reference: ast.GlobalRef) -> Findings:
+def addresses(module: Module, user: Statement, reference: ast.GlobalRef) -> Findings:
     name = user.slots[reference.slot]
     if not name.startswith(INTRINSIC_PREFIX) or _only_names_it(user.form, reference):
         return ()

@@ -7,7 +7,7 @@ from ll_lsp.checking.instructions import accessed_type, change
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.sizes import bits_of
 from ll_lsp.syntax import ast
 

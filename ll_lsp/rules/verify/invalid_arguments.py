@@ -7,8 +7,8 @@ from ll_lsp.checking.instructions import change, in_function
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
+from ll_lsp.model import Instruction
 from ll_lsp.model.calls import is_musttail
-from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import is_consistent
 from ll_lsp.model.type_facts import is_sound, is_value_type, telling_apart
 from ll_lsp.syntax import ast

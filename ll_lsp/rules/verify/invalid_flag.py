@@ -8,7 +8,7 @@ from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, keywords, opcodes, types
 from ll_lsp.llvm.releases import ALL, NONE, Releases
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.value_types import result_type
 from ll_lsp.syntax import ast
 

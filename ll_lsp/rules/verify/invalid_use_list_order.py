@@ -3,9 +3,8 @@
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edits
+from ll_lsp.model import Block, Function, Instruction, Module
 from ll_lsp.model.bodies import all_functions, function_named
-from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.model.order import is_below
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement
@@ -87,7 +86,7 @@ def _local_uses(module: Module, function: Function, name: str) -> int | None:
     return sum(_is_operand(use.user.form, use.value) for use in function.uses.get(name, ()))
 
 
-def _global_uses(module: Module, name: str, directive: Statement[ast.Node]) -> int | None:
+def _global_uses(module: Module, name: str, directive: Statement) -> int | None:
     """Those that LLVM has read when it comes to the directive."""
     if module.find(name, ast.Global) is None:
         return None

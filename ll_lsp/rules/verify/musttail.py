@@ -9,10 +9,9 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit, Place
 from ll_lsp.llvm import conventions, features
 from ll_lsp.llvm.types import PointerType, Type
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.calls import instructions_after, is_musttail
-from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
-from ll_lsp.model.module import Module
 from ll_lsp.model.operands import is_keyword
 from ll_lsp.syntax import ast
 
@@ -129,7 +128,7 @@ def _abi(module: Module, attributes: ast.Attributes) -> dict[str, object]:
 
 def _return_problems(call: Instruction[ast.Call]) -> Iterator[_Problem]:
     rest = list(islice(instructions_after(call), 2))
-    result: Instruction[ast.Node] = call
+    result: Instruction = call
     if rest and isinstance(cast := rest[0].node, ast.Cast) and cast.opcode == "bitcast":
         if rest[0].operand(cast.operand).source not in (None, call):
             yield rest[0].span(cast.operand), "a `bitcast` after `musttail` must be of its result"

@@ -3,8 +3,7 @@
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import features
-from ll_lsp.model.function import Function
-from ll_lsp.model.operands import Use
+from ll_lsp.model import Function, Use
 from ll_lsp.syntax import ast
 
 _EXAMPLE = """\

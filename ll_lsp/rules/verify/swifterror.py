@@ -6,10 +6,8 @@ from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.model import attributes
-from ll_lsp.model.function import Argument, Function, Instruction
+from ll_lsp.model import Argument, Function, Instruction, Operand, Use, as_call, as_kind, attributes
 from ll_lsp.model.intrinsic_calls import integer_constant
-from ll_lsp.model.operands import Operand, Use, as_call, as_kind
 from ll_lsp.model.pointer_casts import Through
 from ll_lsp.syntax import ast
 

@@ -7,8 +7,7 @@ from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.edit.changes import Edit, Place
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, UPCOMING, Releases
-from ll_lsp.model.function import Function
-from ll_lsp.model.module import Module
+from ll_lsp.model import Function, Module
 from ll_lsp.model.pointer_syntax import first_ptr
 from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.store.release import Evidence, in_context

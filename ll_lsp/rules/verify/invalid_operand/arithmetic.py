@@ -9,7 +9,7 @@ from ll_lsp.checking.instructions import at_type, change, opcode_and_flags, type
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import casts, features, opcodes, types
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.type_facts import acting_as_token, is_opaque
 from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND, same_type

@@ -6,8 +6,8 @@ from typing import NamedTuple, cast
 from ll_lsp.checking.checks import Findings, function_check, instruction_check
 from ll_lsp.checking.finding import Finding, Related
 from ll_lsp.llvm import types
+from ll_lsp.model import Function, Instruction
 from ll_lsp.model.funclets import Pad, enclosing_pad, enclosing_token, pad_of, unwind_target
-from ll_lsp.model.function import Function, Instruction
 from ll_lsp.rules.verify.invalid_unwinding.rule import INVALID_UNWINDING
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span
@@ -85,7 +85,7 @@ def unwinding(function: Function) -> Findings:
         yield INVALID_UNWINDING.at(exits[looped].span, message)
 
 
-def _is_rightly_nested(user: Instruction[ast.Node]) -> bool:
+def _is_rightly_nested(user: Instruction) -> bool:
     token = enclosing_token(user.node)
     if token is None or (isinstance(token, ast.Keyword) and isinstance(user.node, ast.Call)):
         return token is None
