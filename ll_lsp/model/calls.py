@@ -12,6 +12,10 @@ def is_musttail(call: ast.Call) -> bool:
     return call.tail is not None and call.tail.text == "musttail"
 
 
+def bundles_tagged(call: ast.Call, tag: str) -> list[ast.Bundle]:
+    return [bundle for bundle in call.bundles if bundle.tag.value == tag]
+
+
 def instructions_after(call: Instruction[ast.Call]) -> Iterator[Instruction]:
     """The rest of a call's block, without debug records."""
     return (later for later in call.block.instructions if later.index > call.index)

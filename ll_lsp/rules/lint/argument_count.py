@@ -4,16 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import Kind, surplus_positions
 from ll_lsp.analysis.mismatched_calls import has_musttail_calls, mismatched_calls
-from ll_lsp.checking.call_signatures import (
-    WHEN_AN_ERROR,
-    abi_words,
-    argument_text,
-    can_retype,
-    example,
-    retype,
-    signature_finding,
-)
-from ll_lsp.checking.call_sites import CallSite
+from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, abi_words, example
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.checking.wording import counted
@@ -51,8 +42,7 @@ def _count(site: CallSite, position: int) -> Finding:
     least = "at least " if header.signature.variadic else ""
     takes = f"{site.name} takes {least}{counted(wanted, 'argument')}"
     missing = given < wanted
-    return signature_finding(
-        site,
+    return site.signature_finding(
         ARGUMENT_COUNT,
         call.argument_list if missing else call.arguments[position],
         f"{takes}, but this call passes {given}",
@@ -66,7 +56,7 @@ def _for_missing(site: CallSite) -> Iterator[Fix]:
     call, parameters = site.call.node, site.header.parameters
     missing = surplus_positions(len(parameters), len(call.arguments), lambda p, a: _fit(site, p, a))
     ranked = [_candidates(site, index) for index in missing]
-    if not all(ranked) or not can_retype(site):
+    if not all(ranked) or not site.can_retype:
         return
     choices = [[candidates[0] for candidates in ranked]]
     if len(missing) == 1:
@@ -76,10 +66,10 @@ def _for_missing(site: CallSite) -> Iterator[Fix]:
         changes = []
         for done, (index, value) in enumerate(zip(missing, choice, strict=True)):
             changes.append(
-                _insert_argument(site, index - done, done, argument_text(site, index, value))
+                _insert_argument(site, index - done, done, site.argument_text(index, value))
             )
         passed = ", ".join(f"`{value}`" for value in choice)
-        yield Fix(f"Pass {passed}", [*changes, *retype(site)])
+        yield Fix(f"Pass {passed}", [*changes, *site.retype()])
 
 
 def _fit(site: CallSite, parameter_index: int, argument_index: int) -> float:
@@ -131,9 +121,9 @@ def _for_surplus(site: CallSite) -> Iterator[Fix]:
     arguments = call.node.arguments
     surplus = surplus_positions(len(arguments), len(parameters), lambda a, p: _fit(site, p, a))
     plural = "s" if surplus[1:] else ""
-    if can_retype(site):
+    if site.can_retype:
         removal = edits.remove_items(call, arguments, [arguments[index] for index in surplus])
-        yield Fix(f"Drop the surplus argument{plural}", [*removal, *retype(site)])
+        yield Fix(f"Drop the surplus argument{plural}", [*removal, *site.retype()])
     if _can_change_callee(site):
         yield Fix(f"Add the parameter{plural} to {site.name}", _new_parameters(site, surplus))
 

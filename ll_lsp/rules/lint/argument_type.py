@@ -4,15 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind
-from ll_lsp.checking.call_signatures import (
-    WHEN_AN_ERROR,
-    argument_text,
-    can_retype,
-    example,
-    retype,
-    signature_finding,
-)
-from ll_lsp.checking.call_sites import CallSite, mismatches_in
+from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, example, mismatches_in
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import casts
@@ -41,8 +33,7 @@ def argument_types(function: Function) -> Findings:
         index = mismatch.position
         argument, parameter = site.call.node.arguments[index], site.header.parameters[index]
         expects = f"{site.parameter(index)} of {site.name} is `{parameter.type_ref.type}`"
-        yield signature_finding(
-            site,
+        yield site.signature_finding(
             ARGUMENT_TYPE,
             argument.type_ref,
             f"{expects}, but this call passes `{argument.type_ref.type}`",
@@ -53,15 +44,15 @@ def argument_types(function: Function) -> Findings:
 
 
 def _fixes(site: CallSite, index: int) -> Iterator[Fix]:
-    if not can_retype(site):
+    if not site.can_retype:
         return
     call = site.call
     argument, parameter = call.node.arguments[index], site.header.parameters[index]
     source, target = argument.type_ref.type, parameter.type_ref.type
     definition = call.function.definition(call, argument.value)
     if _suits(argument.value, source, target) or (definition and definition.type is target):
-        edit = Edit(call.span(argument), argument_text(site, index, call.text(argument.value)))
-        yield Fix(f"Pass it as `{target}`", [edit, *retype(site)])
+        edit = Edit(call.span(argument), site.argument_text(index, call.text(argument.value)))
+        yield Fix(f"Pass it as `{target}`", [edit, *site.retype()])
         return
     if attributes.find(parameter.attributes, "immarg"):
         return
@@ -69,8 +60,8 @@ def _fixes(site: CallSite, index: int) -> Iterator[Fix]:
     for opcode, name, cast in casts.converted_operands(
         call, argument.value, source, target, signed
     ):
-        edit = Edit(call.span(argument), argument_text(site, index, name))
-        yield Fix(f"Convert it to `{target}` with `{opcode}`", [cast, edit, *retype(site)])
+        edit = Edit(call.span(argument), site.argument_text(index, name))
+        yield Fix(f"Convert it to `{target}` with `{opcode}`", [cast, edit, *site.retype()])
 
 
 def _suits(value: ast.Value, source: Type, target: Type) -> bool:

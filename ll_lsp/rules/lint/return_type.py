@@ -4,15 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind
-from ll_lsp.checking.call_signatures import (
-    WHEN_AN_ERROR,
-    abi_words,
-    can_retype,
-    example,
-    retype,
-    signature_finding,
-)
-from ll_lsp.checking.call_sites import CallSite, mismatches_in
+from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, abi_words, example, mismatches_in
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import casts, edits
@@ -39,8 +31,7 @@ RETURN_TYPE = Rule(
 def result_types(function: Function) -> Findings:
     for site, _ in mismatches_in(function, Kind.RESULT_TYPE):
         returns = f"{site.name} returns `{site.header.signature.result}`"
-        yield signature_finding(
-            site,
+        yield site.signature_finding(
             RETURN_TYPE,
             site.call.node.type_ref,
             f"{returns}, but this call expects `{site.call.node.signature.result}`",
@@ -51,12 +42,12 @@ def result_types(function: Function) -> Findings:
 
 
 def _fixes(site: CallSite) -> Iterator[Fix]:
-    if not can_retype(site):
+    if not site.can_retype:
         return
     call, function = site.call, site.call.function
     node = call.node
     source, target = site.header.signature.result, node.signature.result
-    changes = [*retype(site, result=True)]
+    changes = [*site.retype(result=True)]
     changes += [edits.remove_word(call.span(attribute)) for attribute in node.result_attributes]
     typed = [a for a in node.attachments if a.kind.text in ("!range", "!fpmath", "!nonnull")]
     changes += [Edit(call.span(attachment), "") for attachment in typed]

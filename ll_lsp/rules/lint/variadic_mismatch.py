@@ -4,14 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind
-from ll_lsp.checking.call_signatures import (
-    WHEN_AN_ERROR,
-    can_retype,
-    example,
-    retype,
-    signature_finding,
-)
-from ll_lsp.checking.call_sites import CallSite, mismatches_in
+from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, example, mismatches_in
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.model import Function
@@ -35,8 +28,7 @@ VARIADIC_MISMATCH = Rule(
 def function_types(function: Function) -> Findings:
     for site, mismatch in mismatches_in(function, Kind.FUNCTION_TYPE):
         ours, theirs = site.call.node.signature, site.header.signature
-        finding = signature_finding(
-            site,
+        finding = site.signature_finding(
             VARIADIC_MISMATCH,
             site.call.node.type_ref,
             f"{site.name} has the type `{theirs}`, but this call uses `{ours}`",
@@ -49,6 +41,6 @@ def function_types(function: Function) -> Findings:
 
 
 def _fixes(site: CallSite) -> Iterator[Fix]:
-    if can_retype(site):
+    if site.can_retype:
         title = f"Call it as `{site.header.signature}`"
-        yield Fix(title, retype(site), safe=site.header.signature.variadic)
+        yield Fix(title, site.retype(), safe=site.header.signature.variadic)

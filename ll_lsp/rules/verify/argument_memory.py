@@ -4,7 +4,7 @@ from ll_lsp.analysis.marked_arguments import marked_arguments
 from ll_lsp.checking.checks import Findings, function_check, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
-from ll_lsp.model.calls import is_musttail
+from ll_lsp.model.calls import bundles_tagged, is_musttail
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call
 from ll_lsp.model.operands import Operand, as_call, as_kind
@@ -41,7 +41,7 @@ def arguments(function: Function) -> Findings:
     for attribute, call, argument in marked_arguments(function):
         if attribute == "inalloca" and argument is call.node.arguments[-1]:
             yield from _in_alloca(call.operand(argument.value))
-        has_bundle = any(bundle.tag.value == "preallocated" for bundle in call.node.bundles)
+        has_bundle = bool(bundles_tagged(call.node, "preallocated"))
         if attribute == "preallocated" and has_bundle == is_musttail(call.node):
             needs = 'a `"preallocated"` bundle or `musttail`, not both'
             message = f"a `preallocated` argument needs {needs}"
@@ -66,7 +66,8 @@ def setup(call: IntrinsicCall) -> Findings:
         user = as_call(use.user)
         if use.user.opcode is None or use.user.callee_name in _HELPERS:
             continue
-        if user is None or not any(_is_bundled(b, use.value) for b in user.node.bundles):
+        bundles = bundles_tagged(user.node, "preallocated") if user else []
+        if user is None or not any(use.value in bundle.operands for bundle in bundles):
             message = 'this token belongs in a call\'s `"preallocated"` bundle'
             yield ARGUMENT_MEMORY.at(use.span, message)
         elif served not in (None, user):
@@ -78,10 +79,6 @@ def setup(call: IntrinsicCall) -> Findings:
         elif count == 0:
             yield ARGUMENT_MEMORY.at(use.span, "this call has no `preallocated` argument")
         served = user or served
-
-
-def _is_bundled(bundle: ast.Bundle, token: ast.Value) -> bool:
-    return bundle.tag.value == "preallocated" and token in bundle.operands
 
 
 def _preallocated_count(call: Instruction[ast.Call]) -> int:

@@ -1,8 +1,8 @@
 """Mirrors `Verifier::visitFunction` and `Verifier::visitCallBase`."""
 
 from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking.instructions import change
 from ll_lsp.llvm import conventions, features, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import PointerType
@@ -39,9 +39,8 @@ def functions(module: Module, header: ast.FunctionHeader) -> Findings:
         return
     name = conventions.spelling(convention.number)
     if name in _NO_VARIADIC and header.signature.variadic:
-        fix = Fix("Change to `ccc`", [Edit(convention, "ccc")])
         message = f"a `{name}` function cannot take variable arguments"
-        yield CONVENTION_LIMIT.at(convention, message, fixes=lambda: [fix])
+        yield CONVENTION_LIMIT.at(convention, message, fixes=change(convention, "ccc"))
     if name in _NO_RESULT and header.signature.result is not types.VOID:
         yield CONVENTION_LIMIT.at(header.result, f"a `{name}` function must return `void`")
     for parameter in header.parameters if name in _NO_STRUCT_RETURN else ():

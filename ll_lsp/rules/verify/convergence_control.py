@@ -8,6 +8,7 @@ from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import features
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.availability import reaches
+from ll_lsp.model.calls import bundles_tagged
 from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes, intrinsic_call
 from ll_lsp.syntax import ast
@@ -67,7 +68,7 @@ def _role(call: Instruction[ast.Call] | None) -> str | None:
 
 
 def _operation(call: Instruction[ast.Call]) -> _Operation:
-    bundles = (bundle for bundle in call.node.bundles if bundle.tag.value == "convergencectrl")
+    bundles = bundles_tagged(call.node, "convergencectrl")
     token = next((operand for bundle in bundles for operand in bundle.operands), None)
     return _Operation(call, _role(call), token, _is_convergent(call))
 
@@ -108,8 +109,7 @@ def _problem(function: Function, operation: _Operation, is_preceded: bool) -> st
         return "no convergent call may come before this one in its block"
     if role in ("entry", "anchor"):
         return "this starts a new region, so it takes no token" if token else None
-    has_bundle = any(bundle.tag.value == "convergencectrl" for bundle in call.node.bundles)
-    if (role or is_convergent) and not has_bundle:
+    if (role or is_convergent) and not bundles_tagged(call.node, "convergencectrl"):
         return 'this function controls convergence, so this call needs a `"convergencectrl"` bundle'
     return None
 

@@ -4,10 +4,8 @@ Mirrors `LLParser::parseLoad`, `parseStore`, `parseFence`, `parseCmpXchg`, `pars
 `Verifier::checkAtomicMemAccessSize`.
 """
 
-from collections.abc import Iterator
-
 from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import accessed_type, at_type, change, in_function, type_of
 from ll_lsp.checking.wording import show
@@ -107,13 +105,13 @@ def _refusing(operation: str, type_: types.Type) -> Releases:
     return NONE
 
 
-def _ordering(word: ast.Word, what: str, refused: dict[str, str]) -> Iterator[Finding]:
+def _ordering(word: ast.Word, what: str, refused: dict[str, str]) -> Findings:
     if word.text in refused:
         message = f"{what} cannot be `{word.text}`"
         yield INVALID_ATOMIC.at(word, message, fixes=change(word, refused[word.text]))
 
 
-def _size(module: Module, place: ast.Node, type_: types.Type) -> Iterator[Finding]:
+def _size(module: Module, place: ast.Node, type_: types.Type) -> Findings:
     bits = bits_of(module.layout, type_)
     if bits is not None and (bits < 8 or bits.bit_count() != 1):
         message = f"an atomic's size is 8, 16, 32… bits, and {show(type_)} has {bits}"

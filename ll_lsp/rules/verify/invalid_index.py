@@ -4,10 +4,8 @@ Mirrors `LLParser::parseGetElementPtr`, `parseExtractValue`, `parseInsertValue` 
 `ShuffleVectorInst::isValidOperands`.
 """
 
-from collections.abc import Iterator
-
 from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import at_type, change, in_function, type_of
 from ll_lsp.checking.wording import counted, show
@@ -50,7 +48,7 @@ def element_address(module: Module, node: ast.GetElementPtr) -> Findings:
             yield INVALID_INDEX.at(node.in_range, "`inrange` must end after it starts")
 
 
-def _path(module: Module, node: ast.GetElementPtr) -> Iterator[Finding]:
+def _path(module: Module, node: ast.GetElementPtr) -> Findings:
     reached = node.source.type
     for index in node.indices[1:]:
         body = module.resolve(reached)
@@ -72,7 +70,7 @@ def _path(module: Module, node: ast.GetElementPtr) -> Iterator[Finding]:
         reached = body.fields[field]
 
 
-def _field_index(index: ast.Value, struct: types.Type) -> Iterator[Finding]:
+def _field_index(index: ast.Value, struct: types.Type) -> Findings:
     type_ = type_of(index)
     if is_plainly_not_integer(index):
         yield INVALID_INDEX.at(index, f"a field of {show(struct)} is chosen by a constant number")
@@ -151,7 +149,7 @@ def shuffle(module: Module, node: ast.ShuffleVector) -> Findings:
         yield from _lanes(module, mask, 2 * vector.count)
 
 
-def _lanes(module: Module, mask: ast.Splat | ast.Aggregate, count: int) -> Iterator[Finding]:
+def _lanes(module: Module, mask: ast.Splat | ast.Aggregate, count: int) -> Findings:
     for lane in (mask.element,) if isinstance(mask, ast.Splat) else mask.elements:
         if (unsigned_value(lane) or 0) >= count:
             unused = isinstance(lane, ast.Integer) and lane.value == -1

@@ -1,7 +1,7 @@
 """Mirrors `Verifier::visitCallBase` and `Verifier::verifyAttachedCallBundle`."""
 
 from ll_lsp.checking.checks import Findings, instruction_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking.finding import Fix, Fixes, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.call_limits import ARC_FUNCTIONS, BUNDLE_OPERANDS, BUNDLE_TAGS
@@ -40,22 +40,16 @@ def bundles(call: Instruction[ast.Call]) -> Findings:
         if tag not in BUNDLE_TAGS:
             continue
         if tag in seen:
-            yield _repeated(call, bundle)
+            message, fixes = f'a call can have only one `"{tag}"` bundle', _removal(call, bundle)
+            yield OPERAND_BUNDLE.at(bundle, message, releases=BUNDLE_TAGS[tag], fixes=fixes)
         elif problem := _problem(call, bundle):
             yield OPERAND_BUNDLE.at(bundle, f'`"{tag}"` {problem}', releases=BUNDLE_TAGS[tag])
         seen.add(tag)
 
 
-def _repeated(call: Instruction[ast.Call], bundle: ast.Bundle) -> Finding:
-    tag = bundle.tag.value
-    return OPERAND_BUNDLE.at(
-        bundle,
-        f'a call can have only one `"{tag}"` bundle',
-        releases=BUNDLE_TAGS[tag],
-        fixes=lambda: [
-            Fix("Remove this bundle", edits.remove_items(call, call.node.bundles, [bundle]))
-        ],
-    )
+def _removal(call: Instruction[ast.Call], bundle: ast.Bundle) -> Fixes:
+    removal = edits.remove_items(call, call.node.bundles, [bundle])
+    return lambda: [Fix("Remove this bundle", removal)]
 
 
 def _is_i32_literal(value: ast.Value) -> bool:

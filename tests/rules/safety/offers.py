@@ -4,12 +4,17 @@ from ll_lsp.checking.fixing import fix_all
 from ll_lsp.checking.selection import Selection
 from ll_lsp.edit.printing import applied
 from ll_lsp.model.document import Document
+from ll_lsp.workspace import checker
 
 EVERY_RULE = Selection(None, frozenset(), {})
 
 
+def _check(document):
+    return EVERY_RULE.apply(document, checker.check(document))
+
+
 def _fixes(document):
-    return [fix for found in EVERY_RULE.check(document) for fix in found.fixes()]
+    return [fix for found in _check(document) for fix in found.fixes()]
 
 
 def offered(text, pinned=None):
@@ -28,4 +33,4 @@ def chosen(text, title, pinned=None):
 
 def safely_fixed(text, pinned=None):
     """What `--fix` makes of it."""
-    return fix_all(text, pinned, False, EVERY_RULE.check).text
+    return fix_all(text, pinned, False, _check).text

@@ -1,9 +1,7 @@
 """The operands of `alloca`, of accesses to memory and of `getelementptr`."""
 
-from collections.abc import Iterator
-
 from ll_lsp.checking.checks import Findings, form_check, instruction_check
-from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import accessed_type, at_type, change, type_of
 from ll_lsp.checking.wording import show
@@ -105,7 +103,7 @@ def element_address(module: Module, node: ast.GetElementPtr) -> Findings:
     yield from _pointee(node.pointer, source)
 
 
-def _pointee(pointer: ast.Value, ref: ast.TypeRef) -> Iterator[Finding]:
+def _pointee(pointer: ast.Value, ref: ast.TypeRef) -> Findings:
     """With typed pointers, an access says the same type twice."""
     scalar = type_of(pointer).scalar
     actual = scalar.pointee if isinstance(scalar, types.PointerType) else None

@@ -4,9 +4,8 @@ Mirrors `LLParser::parseInstruction` with the parser of each opcode, such as `pa
 `Verifier::visitInstruction` with the visitor of each, such as `visitLoadInst`.
 """
 
-from collections.abc import Iterator
-
-from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.checking.instructions import at_type, change, in_function, type_of
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
@@ -29,7 +28,7 @@ INVALID_OPERAND = Rule(
 )
 
 
-def same_type(value: ast.Value, wanted: types.Type, reason: str) -> Iterator[Finding]:
+def same_type(value: ast.Value, wanted: types.Type, reason: str) -> Findings:
     """`reason` goes on from "this must be `T`"."""
     if releases := telling_apart(type_of(value), wanted):
         message = f"this must be {show(wanted)}, {reason}, not {show(value.type)}"
@@ -37,7 +36,7 @@ def same_type(value: ast.Value, wanted: types.Type, reason: str) -> Iterator[Fin
         yield INVALID_OPERAND.at(at_type(value), message, releases=releases, fixes=fixes)
 
 
-def sized(module: Module, node: ast.Instruction, ref: ast.TypeRef) -> Iterator[Finding]:
+def sized(module: Module, node: ast.Instruction, ref: ast.TypeRef) -> Findings:
     part = sizeless_part(module, ref.type)
     if part is not None:
         cause = "" if part is ref.type else f", because it holds {show(part)}"
@@ -45,7 +44,7 @@ def sized(module: Module, node: ast.Instruction, ref: ast.TypeRef) -> Iterator[F
         yield INVALID_OPERAND.at(ref, message)
 
 
-def address(node: ast.Instruction, value: ast.Value) -> Iterator[Finding]:
+def address(node: ast.Instruction, value: ast.Value) -> Findings:
     if not isinstance(value.type, types.PointerType):
         message = f"the address of `{node.opcode}` must be a pointer, not {show(value.type)}"
         yield INVALID_OPERAND.at(at_type(value), message)

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from ll_lsp.checking.checks import Findings, form_check, function_check, instruction_check
-from ll_lsp.checking.finding import Finding, Fix, Related
+from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.checking.wording import show
 from ll_lsp.edit import edges, edits
 from ll_lsp.edit.changes import Edit
@@ -126,7 +126,7 @@ def _new_entry(old: Block) -> Iterator[Fix]:
     yield Fix(title, edges.new_entry(old, target))
 
 
-def _edges_into(pad: Pad, predecessor: Block) -> Iterator[Finding]:
+def _edges_into(pad: Pad, predecessor: Block) -> Findings:
     jump, function = predecessor.terminator, predecessor.function
     assert jump is not None and isinstance(jump.node, ast.Instruction)
     node, kind = jump.node, pad.node.opcode
