@@ -6,7 +6,6 @@ It reads the text and not its parse, so a broken statement is coloured as well a
 import re
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import NamedTuple
 
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES
@@ -15,12 +14,9 @@ from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.model import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.lexer import lexemes
 from ll_lsp.syntax.patterns import (
-    COMMENT,
     LOOSE_NAME,
-    METADATA_NAME,
-    NAME_CHARACTER,
-    STRING_LITERAL,
 )
 
 
@@ -44,41 +40,20 @@ class Kind(StrEnum):
     GROUP = "decorator"
 
 
-class Token(NamedTuple):
-    """Within one line of a chunk."""
+Token = tuple[int, int, Kind]
+"""A start and an end within one line of a chunk, and a kind."""
 
-    start: int
-    end: int
-    kind: Kind
-
-
-_TOKEN = re.compile(
-    rf"""(?P<label>{LOOSE_NAME}(?=:))
-      | (?P<word>[a-bd-zA-Z_]\w*+|c(?!")\w*+|\#dbg_\w*+)
-      | (?P<local>%{LOOSE_NAME})
-      | (?P<number>-?[0-9][\w.]*+(?:(?<=[eEpP])[-+][0-9]++)?)
-      | (?P<metadata>{METADATA_NAME}|\^[0-9]++)
-      | (?P<global>[@$]{LOOSE_NAME})
-      | (?P<string>[c!]?(?:{STRING_LITERAL}|"[^\n]*+))
-      | (?P<group>\#[0-9]++)
-      | (?P<comment>{COMMENT})
-      | (?P<other>[-.]{NAME_CHARACTER}*+)
-    """,
-    re.VERBOSE | re.ASCII,
+_BY_TYPE = (
+    dict.fromkeys(("INTEGER", "FLOAT", "FIELD_NUMBER"), Kind.NUMBER)
+    | dict.fromkeys(("METADATA_NAME", "KIND", "SUMMARY"), Kind.METADATA)
+    | dict.fromkeys(("STRING", "CSTRING"), Kind.STRING)
+    | {"TYPE": Kind.TYPE, "RECORD": Kind.KEYWORD, "GROUP": Kind.GROUP, "COMMENT": Kind.COMMENT}
 )
-_BY_GROUP = {
-    "number": Kind.NUMBER,
-    "metadata": Kind.METADATA,
-    "string": Kind.STRING,
-    "group": Kind.GROUP,
-    "comment": Kind.COMMENT,
-}
 _WORDS = (
     dict.fromkeys((*ATTRIBUTES, *CONVENTIONS, *keywords.MODIFIERS, *keywords.FLAGS), Kind.ATTRIBUTE)
     | dict.fromkeys((*KEYWORD_TYPES, "ptr", "void", "label", "metadata"), Kind.TYPE)
     | dict.fromkeys(keywords.CONSTANTS, Kind.CONSTANT)
 )
-_OTHER_WORD = re.compile(r"(?P<type>i[0-9]+$)|(?P<number>[usf]0x)|(?P<enumMember>[A-Z])")
 _LINE = re.compile(r"[^\n]+")
 _LINE_WITH_LOCAL = re.compile(
     rf"^[ \t]*+(?:(?P<label>{LOOSE_NAME}):|(?P<value>%{LOOSE_NAME})[ \t]*=(?![ \t]*type\b)"
@@ -90,39 +65,38 @@ _AFTER_TYPE = re.compile(r"[ \t]*+(?:[*%@({]|= type\b|(?:zeroinitializer|poison|
 
 
 def tokens_in(module: Module, chunk: Chunk) -> Iterator[Token]:
-    """In order."""
+    """The tokens of a chunk, in order."""
     text = module.text_of(chunk)
     locals_ = _locals(text)
     previous_end, in_list = 0, False
-    for found in _TOKEN.finditer(text):
-        group, word, (start, end) = found.lastgroup or "", found[0], found.span()
-        if group == "label" or group == "comment":
+    for type_, start, end in lexemes(text):
+        if start < previous_end:
+            continue
+        if type_ == "LABEL" or type_ == "COMMENT":
             signs = text[previous_end:start].rstrip()
             in_list = signs.endswith(("(", ",")) or (in_list and not signs)
         else:
             in_list = False
-        previous_end = end
-        if group == "word":
-            kind = _WORDS.get(word) or _word_kind(word)
-        elif group == "local":
-            kind = _local_kind(module, locals_, found)
-        elif group == "global":
-            kind = _global_kind(module, found)
-        elif group == "label":
-            kind = Kind.FIELD if in_list else Kind.LABEL
-        elif group == "other":
+        if kind := _BY_TYPE.get(type_):
+            start -= type_ == "STRING" and text.endswith("!", 0, start)
+        elif type_ == "WORD" and not text.startswith('c"', start):
+            word = text[start:end]
+            kind = _WORDS.get(word) or (Kind.CONSTANT if word[0].isupper() else Kind.KEYWORD)
+        elif type_ == "LOCAL":
+            kind = _local_kind(module, locals_, text, start, end)
+        elif type_ == "GLOBAL_NAME" or type_ == "COMDAT_NAME":
+            kind = _global_kind(module, text, start, end)
+        elif type_ == "LABEL":
+            kind, end = Kind.FIELD if in_list else Kind.LABEL, end - 1
+        elif text.startswith(('"', 'c"'), start):  # An unclosed string ends with its line.
+            kind, end = Kind.STRING, chunk.line_end(start)
+        else:
             continue
+        previous_end = end
+        if "\n" in text[start:end]:
+            yield from ((*line.span(), kind) for line in _LINE.finditer(text, start, end))
         else:
-            kind = _BY_GROUP[group]
-        if "\n" in word:
-            yield from (Token(*line.span(), kind) for line in _LINE.finditer(text, start, end))
-        else:
-            yield Token(start, end, kind)
-
-
-def _word_kind(word: str) -> Kind:
-    other = _OTHER_WORD.match(word)
-    return Kind(other.lastgroup or "") if other else Kind.KEYWORD
+            yield start, end, kind
 
 
 def _locals(text: str) -> dict[str, Kind]:
@@ -138,18 +112,16 @@ def _locals(text: str) -> dict[str, Kind]:
     return defined
 
 
-def _local_kind(module: Module, locals_: dict[str, Kind], found: re.Match[str]) -> Kind:
+def _local_kind(module: Module, locals_: dict[str, Kind], text: str, start: int, end: int) -> Kind:
     """Types and values have separate namespaces, so one name can be both."""
-    name = names.canonical(found[0])
+    name = names.canonical(text[start:end])
     kind = locals_.get(name)
-    if (kind is None or _AFTER_TYPE.match(found.string, found.end())) and module.lookup(name):
+    if (kind is None or _AFTER_TYPE.match(text, end)) and module.lookup(name):
         return Kind.NAMED_TYPE
-    return kind or (
-        Kind.LABEL if found.string.endswith("label ", 0, found.start()) else Kind.VARIABLE
-    )
+    return kind or (Kind.LABEL if text.endswith("label ", 0, start) else Kind.VARIABLE)
 
 
-def _global_kind(module: Module, found: re.Match[str]) -> Kind:
-    is_called = found.string.startswith("(", found.end())
-    is_function = is_called or module.find(names.canonical(found[0]), ast.FunctionHeader)
+def _global_kind(module: Module, text: str, start: int, end: int) -> Kind:
+    name = names.canonical(text[start:end])
+    is_function = text.startswith("(", end) or module.find(name, ast.FunctionHeader)
     return Kind.FUNCTION if is_function else Kind.VARIABLE

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
@@ -80,6 +81,23 @@ _WORD_CLASSES = {
 }
 OPENERS = frozenset("([{<")
 CLOSERS = frozenset(")]}>")
+
+
+def lexemes(text: str) -> Iterator[tuple[str, int, int]]:
+    """The type, start and end of each token and comment of a text, but for its punctuation."""
+    shape, written = slots.shape_of(text)
+    growth, shift = iter([len(slot) - (3 if slot[0] == ":" else 1) for slot in written]), 0
+    for match in _TOKEN.finditer(shape):
+        kind = match.lastgroup or ""
+        if kind != "PUNCTUATION":
+            start, end = match.span(kind)
+            origin = start + shift
+            if kind == "MARK":
+                kind = _MARK_TYPES.get(shape[start], "COMMENT")
+                shift += next(growth)
+            elif kind in ("LABEL", "CSTRING", "LONG_NAME", "UNCLOSED"):
+                shift += sum(islice(growth, slots.count(shape, start, end)))
+            yield kind, origin, end + shift
 
 
 class Lexer:

@@ -69,15 +69,21 @@ _LEADING_ZERO = re.compile(r"0(?<=[%@!#^]0)[0-9]")
 
 def split(text: str) -> tuple[str, list[str]]:
     """The shape of `text` and its slots, with names in canonical spelling."""
-    parts = SLOT.split(text)
-    slots = parts[1::2]
-    marks = _MARK_BY_FIRST_CHARACTER
-    parts[1::2] = [marks[slot[0]] for slot in slots]
+    shape, slots = shape_of(text)
     if _QUOTED_NAME.search(text) or _LEADING_ZERO.search(text):
         slots = [
             names.canonical(slot) if slot[0] in "%@$!#^" and slot[1] in '"0' else slot
             for slot in slots
         ]
+    return shape, slots
+
+
+def shape_of(text: str) -> tuple[str, list[str]]:
+    """The shape of `text` and its slots as they are written."""
+    parts = SLOT.split(text)
+    slots = parts[1::2]
+    marks = _MARK_BY_FIRST_CHARACTER
+    parts[1::2] = [marks[slot[0]] for slot in slots]
     shape = "".join(parts)
     return shape if shape.isascii() else _INVISIBLE.sub(" ", shape), slots
 
