@@ -1,8 +1,11 @@
+import pytest
+
 from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position, Range
 from ll_lsp.workspace import checker
 from tests.fixture import check_diagnostics, check_fix
 from tests.rules.metadata.verdicts import ACCEPTED, REJECTED, STRIPPED, check_verdict, each
+from tests.store.scanners import assert_scanners_agree
 
 FLAG = '!llvm.module.flags = !{!2}\n!2 = !{i32 2, !"Debug Info Version", i32 3}\n'
 UNITS = "!llvm.dbg.cu = !{!0}\n"
@@ -17,6 +20,17 @@ NODES = """\
 !8 = !DILocalVariable(name: "x", arg: 1, scope: !5, type: !3)
 """
 HOOK = "define void @hook() !dbg !4 {\n  ret void, !dbg !6\n}\n"
+
+
+@pytest.fixture(autouse=True)
+def scanners_agree_on_every_case(monkeypatch):
+    check = checker.check
+
+    def check_both_ways(document):
+        assert_scanners_agree(document.buffer.text, document.pinned)
+        return check(document)
+
+    monkeypatch.setattr(checker, "check", check_both_ways)
 
 
 def module(case="", flag=FLAG, units=UNITS):
