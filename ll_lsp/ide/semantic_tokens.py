@@ -6,6 +6,7 @@ It reads the text and not its parse, so a broken statement is coloured as well a
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import lru_cache
 
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES
@@ -80,8 +81,7 @@ def tokens_in(module: Module, chunk: Chunk) -> Iterator[Token]:
         if kind := _BY_TYPE.get(type_):
             start -= type_ == "STRING" and text.endswith("!", 0, start)
         elif type_ == "WORD" and not text.startswith('c"', start):
-            word = text[start:end]
-            kind = _WORDS.get(word) or (Kind.CONSTANT if word[0].isupper() else Kind.KEYWORD)
+            kind = _word_kind(text[start:end])
         elif type_ == "LOCAL":
             kind = _local_kind(module, locals_, text, start, end)
         elif type_ == "GLOBAL_NAME" or type_ == "COMDAT_NAME":
@@ -97,6 +97,11 @@ def tokens_in(module: Module, chunk: Chunk) -> Iterator[Token]:
             yield from ((*line.span(), kind) for line in _LINE.finditer(text, start, end))
         else:
             yield start, end, kind
+
+
+@lru_cache(maxsize=1024)
+def _word_kind(word: str) -> Kind:
+    return _WORDS.get(word) or (Kind.CONSTANT if word[0].isupper() else Kind.KEYWORD)
 
 
 def _locals(text: str) -> dict[str, Kind]:
