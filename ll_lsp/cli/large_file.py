@@ -79,7 +79,7 @@ def check(document: Document, checks: Checks, report: Report, cores: int) -> lis
 
 
 def _starts(module: Module, workers: int) -> Iterable[int]:
-    """Far apart among the functions, as neighbours share their metadata."""
+    """The chunks that workers start at: far apart, as neighbours share their metadata."""
     functions = [i for i, chunk in enumerate(module.chunks) if chunk.text.startswith("define")]
     places = functions or range(len(module.chunks))
     return (places[len(places) * worker // workers] for worker in range(workers))

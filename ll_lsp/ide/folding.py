@@ -43,7 +43,7 @@ class Region(NamedTuple):
 
 
 def folds(buffer: Buffer, limit: int) -> list[Region]:
-    """In order. A function's leaves its `}` in view."""
+    """The regions that fold, in order. A function's region leaves its `}` in view."""
     found: list[Region] = []
     run: Region | None = None
     for chunk in buffer.chunks:
@@ -77,7 +77,7 @@ def _lesser(buffer: Buffer) -> Iterator[Region]:
 
 @per_chunk
 def regions(chunk: Chunk) -> list[Region]:
-    """With lines counted from the chunk's first. Some are a single line."""
+    """A chunk's regions, with lines counted from its first. Some are a single line."""
     matches = enumerate(map(_LINE_START.match, chunk.text.split("\n")))
     lines = [(number, m.lastgroup or "", m["label"]) for number, m in matches if m]
     code = [line for line in lines if line[1] != "comment"]

@@ -21,7 +21,7 @@ HIGHEST_NUMBER = 2**32 - 1
 
 
 def functions_in(module: Module, chunk: Chunk) -> list[Function]:
-    """Each is the same object for as long as anyone holds it, until an edit changes it."""
+    """A chunk's functions. Each stays the same object while anyone holds it, until an edit."""
     held, bodies = module.store.held, enumerate(module.store.bodies(chunk))
     return [held.function(chunk, i, partial(_build, module, chunk, body)) for i, body in bodies]
 
@@ -64,7 +64,7 @@ def all_functions(module: Module, mentioning: str | None = None) -> Iterator[Fun
 
 @derived
 def chunks_mentioning(module: Module, name: str) -> list[Chunk]:
-    """Those that `may_mention` it."""
+    """The chunks that `may_mention` a name."""
     return [chunk for chunk in module.all_chunks() if may_mention(chunk, name)]
 
 

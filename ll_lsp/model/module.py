@@ -66,9 +66,7 @@ class Module:
         if found is None and (run := store.symbols.run_of(name)):
             store.cache.places.add(run.chunk)
             if run.wants_reading:
-                store.held.use(run)
-                run.read()
-                store.lately_read[run.chunk] = None
+                store.read_run(run)
             return run.node(int(name[1:]))
         store.cache.names.add(name)
         return found
@@ -131,7 +129,7 @@ class Module:
 
     @property
     def is_large(self) -> bool:
-        """Whether it is skimmed, and only a part of it is held in memory."""
+        """Whether the module is skimmed, and only a part of it is held in memory."""
         return self.store.is_large
 
     def text_of(self, chunk: Chunk) -> str:
@@ -142,7 +140,7 @@ class Module:
         return self.store.section(chunk)
 
     def chunks_showing(self, sign: Callable[[releases.Evidence], bool]) -> list[Chunk]:
-        """Those whose syntax has a sign of the release."""
+        """The chunks whose syntax has a sign of the release."""
         self.store.cache.places.add(EVERYTHING)
         if not self.store.unconfirmed and not sign(self.store.evidence):
             return []
@@ -185,7 +183,7 @@ class Module:
 
     @derived
     def _evidence_in_outline(self) -> releases.Evidence:
-        """Leaves out bodies and metadata, so that it does not depend on how much has been read."""
+        """The evidence outside bodies and metadata: it is the same however much has been read."""
         forms = {e.form for e in self.outline() if not isinstance(e.node, ast.MetadataDefinition)}
         return releases.Evidence.combined(map(releases.evidence_of, forms))
 

@@ -36,6 +36,7 @@ class ModuleStore:
     def _load(self, chunks: list[Chunk], dialect: Dialect) -> None:
         self.chunks, self.dialect = chunks, dialect
         self.lately_read: dict[Chunk, None] = {}
+        """The runs of metadata that are in memory now, and so are best checked next."""
         self._skims = self.is_large = is_large(chunks)
         self.held = HeldSections(text_to_hold(self.is_large), lambda: self.cache)
         self.cache = Dependencies()
@@ -133,6 +134,11 @@ class ModuleStore:
             if clashing or self.dialect != Dialect():
                 self._load(chunks, Dialect())
             self._settle()
+
+    def read_run(self, run: NodeRun) -> None:
+        self.held.use(run)
+        run.read()
+        self.lately_read[run.chunk] = None
 
     def in_reading_order(self, chunks: list[Chunk]) -> Iterator[Chunk]:
         """These chunks, and after each, the metadata that it brought into memory."""

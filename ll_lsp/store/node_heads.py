@@ -61,7 +61,7 @@ def heads_near(store: ModuleStore, name: str) -> dict[str, Head]:
 
 @per_chunk
 def kinds_in(run: Chunk) -> list[str]:
-    """For each node in order, such as `!DIFile`. `!DISubprogram` is a definition; "" is unclear."""
+    """Each node's kind, such as `!DIFile`. `!DISubprogram` is a definition; "" is unclear."""
     openings = _OPENING.findall("\n" + run.text)
     kinds = {opening: sys.intern(opening.removeprefix("distinct ")) for opening in set(openings)}
     kinds["!DISubprogram"] = DECLARATION_KIND
@@ -70,7 +70,7 @@ def kinds_in(run: Chunk) -> list[str]:
 
 @lru_cache(maxsize=64)
 def heads_in(run: Chunk, first: int) -> dict[str, Head]:
-    """Of the locations, local variables, lexical blocks and subprograms' definitions, by name."""
+    """The heads of locations, local variables, lexical blocks and subprograms' definitions."""
     heads: list[Head] = _SCOPED.findall("\n" + run.text)
     kinds = enumerate(kinds_in(run), first)
     heads += [(f"!{n}", kind, "", "", "", "") for n, kind in kinds if kind == "!DISubprogram"]

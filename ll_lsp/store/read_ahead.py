@@ -26,7 +26,7 @@ def is_cheaper_to_reload(new: list[Chunk]) -> bool:
 
 
 def read_ahead(chunks: list[Chunk]) -> Iterator[None]:
-    """A step for each chunk. Run again after an edit, it passes over what it has read."""
+    """Reads one chunk a step. Run again after an edit, it passes over what it has read."""
     skims = is_large(chunks)
     for chunk in chunks:
         chunk.read_ahead = section_of(chunk, Dialect(), skims)
@@ -34,7 +34,7 @@ def read_ahead(chunks: list[Chunk]) -> Iterator[None]:
 
 
 def section_of(chunk: Chunk, dialect: Dialect, skims: bool) -> Section:
-    """Takes over the one that was read ahead, if there is one."""
+    """A chunk's section: the one that was read ahead, if there is one."""
     ready, chunk.read_ahead = chunk.read_ahead, None
     if isinstance(ready, Section) and dialect == Dialect() and (skims or ready.is_read):
         return ready

@@ -1,4 +1,4 @@
-"""Which release a module is judged by: the pinned one, or the one that its syntax shows."""
+"""What syntax shows of the release that a module was written for."""
 
 import re
 from collections.abc import Iterable
@@ -66,12 +66,11 @@ def apparent_release(evidence: Evidence) -> int:
     typed = evidence.readers & features.TYPED_POINTERS
     if typed and evidence.typed_pointers and not evidence.opaque_pointers:
         return min(typed, key=lambda release: abs(release - max(features.TYPED_BY_DEFAULT)))
-    readers = evidence.readers & (features.OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
-    return max(readers, default=NEWEST)
+    return max(possible_releases(evidence._replace(upcoming=False)), default=NEWEST)
 
 
 def possible_releases(evidence: Evidence) -> Releases:
-    """Those that the file may be meant for, as far as its syntax shows."""
+    """The releases that the file may be meant for, as far as its syntax shows."""
     if evidence.upcoming:
         return evidence.readers & {NEWEST}
     return evidence.readers & (features.OPAQUE_POINTERS if evidence.opaque_pointers else ALL)

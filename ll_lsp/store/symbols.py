@@ -43,7 +43,7 @@ class SymbolTable:
             return set(map(self.run_of, numbered)) if self.runs else {None}
 
     def add_run(self, run: NodeRun) -> bool:
-        """False, and nothing done, if another run has any of its numbers."""
+        """Adds a run and gives True, unless another run has any of its numbers."""
         start, stop = run.numbers.start, run.numbers.stop
         if any(self.runs[start:stop]):
             return False

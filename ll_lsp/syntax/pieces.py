@@ -45,7 +45,7 @@ def line_starts(text: str) -> "array[int]":
 
 
 def is_long(text: str) -> bool:
-    """Whether to cut it. A block comment can reach across anything, so one rules that out."""
+    """Whether to cut a text. A block comment can reach across anything, so one rules that out."""
     return len(text) > _FEWEST * _SIZE and not slots.may_open_comment(text)
 
 

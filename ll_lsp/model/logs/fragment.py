@@ -9,7 +9,7 @@ from ll_lsp.syntax.chunks import Chunk
 
 
 class Fragment(Module):
-    """It calls no name undefined. Groups, metadata and numbered globals are never borrowed,
+    """A fragment calls no name undefined. It never borrows groups, metadata or numbered globals,
     because their numbers mean something else in each dump."""
 
     store: FragmentStore

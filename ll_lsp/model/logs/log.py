@@ -34,7 +34,7 @@ def is_log(chunks: list[Chunk]) -> bool:
 
 
 class Log:
-    """Good until the buffer's next edit."""
+    """A view of a buffer, valid until its next edit."""
 
     def __init__(self, buffer: Buffer, pinned: int | None) -> None:
         self.buffer = buffer
@@ -49,20 +49,20 @@ class Log:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """They cover every line."""
+        """The log's steps, which cover every line."""
         return [step for step, _ in self.replay()]
 
     def index_at(self, line: int) -> int:
         return bisect_right(self.steps, line, key=lambda step: step.line) - 1
 
     def modules(self) -> Iterator[Module]:
-        """One for each dump of IR. Only the last few are held."""
+        """A module for each dump of IR. Only the last few are held."""
         for index, step in enumerate(self.steps):
             if step.dump.pieces or step.dump.loop:
                 yield self._module_at(index)
 
     def module_of(self, chunk: Chunk) -> Module | None:
-        """None outside the dumps of IR."""
+        """The module of the dump that a chunk is in; None outside the dumps of IR."""
         index = self.index_at(self.buffer.first_line(chunk))
         dump = self.steps[index].dump
         return self._module_at(index) if dump.pieces or dump.loop else None
