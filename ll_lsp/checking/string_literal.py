@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.wording import show
@@ -127,6 +128,16 @@ class StringLiteral:
                 written = [part for use in uses if use.type_ref for part in use.type_ref.parts]
                 written += [g.source for g in user.form.all(ast.GetElementPtr) if g.pointer in uses]
                 yield from (user.span(ref) for ref in written if ref.type is self._type)
+
+
+def is_byte_array(type_: types.Type | None) -> TypeGuard[types.ArrayType]:
+    return isinstance(type_, types.ArrayType) and type_.element in (types.I8, types.ByteType(8))
+
+
+def length_bounds(quoted: str) -> tuple[int, int]:
+    """The buffer does not keep whether a line break was one byte or two."""
+    least = _length(quoted)
+    return least, least + quoted.count("\n")
 
 
 def _length(quoted: str) -> int:

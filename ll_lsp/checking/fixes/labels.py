@@ -41,7 +41,7 @@ def in_phi(phi: Instruction[ast.Phi], label: ast.Value) -> Iterator[Fix]:
 
 
 def in_terminator(jump: edges.Jump, label: ast.LocalRef) -> Iterator[Fix]:
-    """A misspelling first; then what keeps the rest of the function within reach."""
+    """The fixes for a branch: a misspelling first, then what keeps the other blocks reachable."""
     name, function = jump[label], jump.function
     unwinds = label is unwind_target(jump.node) or isinstance(jump.node, ast.CatchSwitch)
 
@@ -95,7 +95,7 @@ def _dropping(jump: edges.Jump, name: str) -> Iterator[Fix]:
 
 
 def creation(function: Function, name: str) -> Iterator[Fix]:
-    """It goes last. A number would be out of sequence there, so it gets a name."""
+    """Adds the block at the end. A number would be out of sequence there, so it gets a name."""
     if function.end is None or name in function.locals:
         return
     title, changes = f"Create the block `{name}`", list[Change]()

@@ -1,20 +1,42 @@
-"""Fixes for an operand that names no value."""
+"""Fixes for an operand that names no value or block."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.reloads import is_marker
 from ll_lsp.checking.finding import Fix
+from ll_lsp.checking.fixes import labels
+from ll_lsp.checking.fixes.numbering import renumbering_fixes
+from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.edit import edits, values
 from ll_lsp.edit.changes import Edit, removal
+from ll_lsp.edit.edges import Jump
+from ll_lsp.llvm.types import LABEL
+from ll_lsp.model.bindings import means_displaced_entry
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.value_types import callee_type
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 
 
-def stand_ins(user: Instruction, operand: ast.Value) -> Iterator[Fix]:
-    """Best first."""
+def operand_fixes(user: Instruction[ast.Node], operand: ast.Value) -> Iterator[Fix]:
+    """The fixes for an operand that names nothing, or a block for a value, or the reverse."""
+    for attachment in user.node.attachments if isinstance(user.node, ast.Instruction) else ():
+        if attachment.start <= operand.start < attachment.end:
+            yield Fix(f"Remove `{attachment.kind.text}`", [Edit(user.span(attachment), "")])
+            return
+    if isinstance(operand, ast.LocalRef) and means_displaced_entry(user, operand):
+        yield from renumbering_fixes(user.block.function)
+    if operand.type is not LABEL:
+        yield from _stand_ins(user, operand)
+    elif isinstance(user.node, ast.Phi):
+        yield from labels.in_phi(cast("Instruction[ast.Phi]", user), operand)
+    elif isinstance(operand, ast.LocalRef) and user is user.block.terminator:
+        yield from labels.in_terminator(cast(Jump, user), operand)
+
+
+def _stand_ins(user: Instruction, operand: ast.Value) -> Iterator[Fix]:
     place, node, type_ = user.span(operand), user.node, operand.type
     if isinstance(node, ast.Call) and operand is node.callee:
         type_ = callee_type(user.module, node)
@@ -22,8 +44,7 @@ def stand_ins(user: Instruction, operand: ast.Value) -> Iterator[Fix]:
     alike = user.function.value_names.of(written) if written else []
     candidates = [value.name or "" for value in values.in_scope(user, operand, type_, alike)]
     similar = nearest(written, set(alike).intersection(candidates)) if written else []
-    for name in similar:
-        yield Fix(f"Change to `{name}`", [Edit(place, name)])
+    yield from changes_to(place, *similar)()
     if _is_dead(user):
         yield Fix("Remove this unused instruction", [removal(user)])
     if type_ is None:
@@ -35,7 +56,7 @@ def stand_ins(user: Instruction, operand: ast.Value) -> Iterator[Fix]:
 
 
 def _is_dead(instruction: Instruction) -> bool:
-    """Whether it has no use once its operand is gone."""
+    """Whether an instruction is of no use once its operand is gone."""
     node, function = instruction.node, instruction.function
     if is_debug_statement(instruction) or is_marker(instruction):
         return instruction is not instruction.block.terminator

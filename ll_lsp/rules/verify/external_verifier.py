@@ -1,4 +1,7 @@
-"""What the user's own `llvm-as` or `opt` says. `ide.verifier_messages` places it in the text."""
+"""What the user's own `llvm-as` or `opt` says. `ide.verifier_messages` places it in the text.
+
+Mirrors no check of LLVM's.
+"""
 
 from ll_lsp.checking.finding import Rule, Severity
 

@@ -1,9 +1,12 @@
-"""The targets of aliases and the resolvers of ifuncs."""
+"""The targets of aliases and the resolvers of ifuncs.
+
+Mirrors `LLParser::parseAliasOrIFunc`, and `Verifier::visitGlobalAlias` and `visitGlobalIFunc`.
+"""
 
 from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, module_check, statement_check
-from ll_lsp.checking.finding import Finding, Related
+from ll_lsp.checking.finding import Finding, Related, Rule, Severity
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL
@@ -13,9 +16,19 @@ from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_casts import stripped
 from ll_lsp.model.type_facts import is_value_type
 from ll_lsp.model.value_types import result_type
-from ll_lsp.rules.globals.codes import INVALID_ALIAS
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
+
+INVALID_ALIAS = Rule(
+    "invalid-alias",
+    Severity.ERROR,
+    "Reports an alias or ifunc whose target cannot serve.",
+    why="An alias is a second name for an address in this object file, so it must lead to a "
+    "definition here. An ifunc's resolver is a function, defined here, that returns the pointer "
+    "to use.",
+    bad="@real = external global i32\n@other = alias i32, ptr @real",
+    good="@real = global i32 0\n@other = alias i32, ptr @real",
+)
 
 _Alias = Statement[ast.Alias]
 _REPLACEABLE = ("weak", "linkonce")

@@ -1,15 +1,28 @@
-"""The data layout's string, and where the `target` and `source_filename` lines stand."""
+"""The data layout's string, and where the `target` and `source_filename` lines stand.
+
+Mirrors `LLParser::parseTargetDefinitions` and `DataLayout::parse`.
+"""
 
 from functools import partial
 
 from ll_lsp.checking.checks import Findings, module_check
-from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features, layout_syntax
 from ll_lsp.model.module import Module
-from ll_lsp.rules.globals.codes import INVALID_DIRECTIVE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
+
+INVALID_DIRECTIVE = Rule(
+    "invalid-directive",
+    Severity.ERROR,
+    "Reports a malformed data layout, or a `target` or `source_filename` line that comes late.",
+    why="LLVM needs sizes and alignments before it reads anything else, so the `target` lines come "
+    "first. In a data layout every size and alignment is in bits.",
+    bad='target datalayout = "e-i64:4"',
+    good='target datalayout = "e-i64:32"',
+    fix="Moves the line to the top. Safe unless another such line says something else.",
+)
 
 _Directive = Statement[ast.Directive]
 

@@ -1,20 +1,35 @@
-"""Linkage, visibility, DLL storage and comdats that contradict each other or their global."""
+"""Linkage, visibility, DLL storage and comdats that contradict each other or their global.
+
+Mirrors `LLParser::parseFunctionHeader`, and `Verifier::visitGlobalValue` and `visitComdat`.
+"""
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model.constants import is_plainly_not_zero
 from ll_lsp.model.module import Module
-from ll_lsp.rules.globals.codes import INVALID_LINKAGE
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
+
+INVALID_LINKAGE = Rule(
+    "invalid-linkage",
+    Severity.ERROR,
+    "Reports a linkage, visibility, DLL storage class or comdat that a global cannot have.",
+    why="These tell the linker what to do with a symbol, and some contradict others: a declaration "
+    "is defined elsewhere, so it cannot be `internal`; an `internal` symbol is never seen, so it "
+    "has no visibility.",
+    bad="declare internal void @helper()",
+    good="declare void @helper()",
+    fix="Removes one of the two words that conflict. Unsafe: the other may be the mistake.",
+)
 
 _LOCAL = ("private", "internal")
 _NOT_ZERO = "a `common` variable must start as zero"
@@ -25,10 +40,6 @@ class _Conflict(NamedTuple):
     culprit: ast.Node
     message: str
     releases: Releases = ALL
-
-
-def _first_conflict(node: ast.Global, release: int) -> _Conflict | None:
-    return next((found for found in _conflicts(node) if release in found.releases), None)
 
 
 def _conflicts(node: ast.Global) -> Iterator[_Conflict]:
@@ -93,13 +104,11 @@ def _variable_linkage(node: ast.Variable, word: ast.Word) -> Iterator[_Conflict]
 
 @statement_check(INVALID_LINKAGE, on=ast.Global, when=lambda node: next(_conflicts(node), None))
 def conflict(module: Module, statement: Statement[ast.Global], node: ast.Global) -> Findings:
-    if found := _first_conflict(node, module.release):
-        yield INVALID_LINKAGE.at(
-            found.culprit,
-            found.message,
-            releases=found.releases,
-            fixes=lambda: [_remove(statement, found.culprit)],
-        )
+    for culprit, message, releases in _conflicts(node):
+        if module.release in releases:
+            fixes = partial(_remove, statement, culprit)
+            return [INVALID_LINKAGE.at(culprit, message, releases=releases, fixes=fixes)]
+    return ()
 
 
 def _is_common_string(node: ast.Variable) -> bool:
@@ -113,12 +122,12 @@ def common_string(module: Module, statement: Statement[ast.Node], node: ast.Vari
         yield INVALID_LINKAGE.at(value, _NOT_ZERO)
 
 
-def _remove(statement: Statement[ast.Global], part: ast.Node) -> Fix:
+def _remove(statement: Statement[ast.Global], part: ast.Node) -> list[Fix]:
     title = f"Remove `{statement.text(part)}`"
     before = max((t for t in statement.form.tokens if t.end <= part.start), key=lambda t: t.end)
     if before.text == ",":
-        return Fix(title, [Edit(ast.between(before.start, part.end), "")])
-    return Fix(title, [edits.remove_word(statement.span(part))])
+        return [Fix(title, [Edit(ast.between(before.start, part.end), "")])]
+    return [Fix(title, [edits.remove_word(statement.span(part))])]
 
 
 def _has_own_comdat(node: ast.Global) -> bool:

@@ -1,16 +1,27 @@
-"""The words and references of ThinLTO summary entries. The order of their fields is not checked."""
+"""The words and references of ThinLTO summary entries. The order of their fields is not checked.
+
+Mirrors `LLParser::parseSummaryEntry` and `validateEndOfIndex`.
+"""
 
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from ll_lsp.checking.checks import Findings, form_check, statement_check
-from ll_lsp.checking.finding import Finding, Fix
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.model.module import Module
-from ll_lsp.rules.globals.codes import INVALID_SUMMARY
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form, Statement
+
+INVALID_SUMMARY = Rule(
+    "invalid-summary",
+    Severity.ERROR,
+    "Reports a ThinLTO summary entry with an unknown kind or field, or a dangling `^N`.",
+    why="`llvm-as` reads these entries into the module's index, and refuses what it cannot place.",
+    bad="^0 = gv: (gid: 1)",
+    good="^0 = gv: (guid: 1)",
+    fix="Corrects the spelling. Unsafe: it guesses.",
+)
 
 _KINDS = ("module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount")
 _FIELD_NAMES = """
@@ -39,14 +50,8 @@ def words(module: Module, form: Form) -> Findings:
 
 def _unknown(word: ast.Word, known: Collection[str], what: str) -> Iterator[Finding]:
     if word.text not in known:
-        yield INVALID_SUMMARY.at(
-            word,
-            f"this is not a {what}",
-            fixes=lambda: [
-                Fix(f"Change to `{name}:`", [Edit(word, f"{name}:")])
-                for name in nearest(word.text, known)
-            ],
-        )
+        fixes = respellings(word, word.text, known, "{}:")
+        yield INVALID_SUMMARY.at(word, f"this is not a {what}", fixes=fixes)
 
 
 @statement_check(INVALID_SUMMARY, on=ast.SummaryEntry)

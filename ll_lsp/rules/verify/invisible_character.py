@@ -1,4 +1,4 @@
-"""Byte-order marks and unusual spaces outside strings and comments."""
+"""Byte-order marks and unusual spaces outside strings and comments. Mirrors `LLLexer::LexToken`."""
 
 import re
 from collections.abc import Iterator

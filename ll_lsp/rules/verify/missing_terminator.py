@@ -1,16 +1,15 @@
-"""Blocks with no terminator or with two, and branches to the entry block."""
+"""Blocks that do not end in a terminator. Mirrors `LLParser::parseBasicBlock`."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edges, edits
-from ll_lsp.edit.changes import Change, Removal, removal
 from ll_lsp.llvm.types import VOID
 from ll_lsp.model.funclets import pad_of
 from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.syntax import ast, comments
+from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
 MISSING_TERMINATOR = Rule(
@@ -23,39 +22,11 @@ MISSING_TERMINATOR = Rule(
     good="define void @f() {\nentry:\n  %x = alloca i32\n  br label %exit\nexit:\n  ret void\n}",
     fix="Branches to the next block, returns, or adds `unreachable`. Unsafe: it guesses.",
 )
-HIDDEN_BLOCK = Rule(
-    "hidden-block",
-    Severity.WARNING,
-    "Reports instructions that follow a terminator with no label between.",
-    why="LLVM silently puts them in a new, nameless block that nothing reaches. They never run, "
-    "and the block takes a number, which shifts every later one. A front end that emits a branch "
-    "after a `ret`, or a pass that leaves the old terminator in place, causes this.",
-    bad="define void @f() {\n  ret void\n  unreachable\n}",
-    good="define void @f() {\n  ret void\n}",
-    fix="Removes the instructions that never run, or the terminator before them. Unsafe: either "
-    "may be the one that was meant.",
-)
-BRANCH_TO_ENTRY = Rule(
-    "branch-to-entry",
-    Severity.ERROR,
-    "Reports a branch to a function's first block.",
-    why="The entry block runs once, so LLVM's verifier allows it no predecessor. A loop needs a "
-    "block of its own.",
-    bad="define void @spin() {\nloop:\n  br label %loop\n}",
-    good="define void @spin() {\nentry:\n  br label %loop\nloop:\n  br label %loop\n}",
-    fix="Adds an entry block that goes to it. Unsafe: the branch may be what is wrong.",
-)
 
 
-@function_check(MISSING_TERMINATOR, HIDDEN_BLOCK, BRANCH_TO_ENTRY)
+@function_check(MISSING_TERMINATOR)
 def block_ends(function: Function) -> Findings:
-    for block in function.blocks:
-        if not block.terminated:
-            yield from _unterminated(block)
-        if block.label is None and block.index and not block.predecessors:
-            yield from _hidden(block)
-    for source in dict.fromkeys(function.blocks[0].predecessors) if function.blocks else ():
-        yield from _to_entry(source)
+    return [each for b in function.blocks if not b.terminated for each in _unterminated(b)]
 
 
 def _unterminated(block: Block) -> Findings:
@@ -78,7 +49,7 @@ def _unterminated(block: Block) -> Findings:
 
 
 def _last_statement(block: Block) -> Instruction[ast.Node] | None:
-    """Debug records count too."""
+    """A block's last instruction or debug record."""
     statements = block.function.statements
     end = bisect_right(statements, block.index, key=lambda statement: statement.block.index)
     return statements[end - 1] if end and statements[end - 1].block is block else None
@@ -101,60 +72,3 @@ def _terminators(block: Block) -> Iterator[Fix]:
     if function.node and function.node.signature.result is VOID:
         yield ending("ret void")
     yield ending("unreachable")
-
-
-def _hidden(block: Block) -> Findings:
-    function = block.function
-    before = function.blocks[block.index - 1].terminator
-    if not block.instructions or before is None or not function.edges_known:
-        return
-    first = block.instructions[0]
-    between = comments.comments_in(before.span().after.to(first.span().before))
-    if any(comment.text.startswith(comments.OLD_LABEL) for comment in between):
-        return
-    yield HIDDEN_BLOCK.at(
-        first.span(),
-        f"this follows a terminator, so it never runs: it starts a nameless block, `{block.name}`, "
-        "that nothing reaches",
-        related=[Related(before.span(), "the block already ends here")],
-        fixes=lambda: _unhide(block, before),
-    )
-
-
-def _unhide(block: Block, before: Instruction[ast.Node]) -> Iterator[Fix]:
-    function = block.function
-    last = _last_statement(block)
-    assert last is not None
-    inside = function.statements[block.first_statement.index : last.index + 1]
-    defined = [block.name, *(statement.name for statement in inside if statement.name)]
-    uses = [use for name in defined for use in function.uses.get(name, [])]
-    if function.locals.get(block.name) is not block:
-        uses = [use for use in uses if use.user[use.value] != block.name]
-    if all(use.user.block is block for use in uses):
-        changes: list[Change] = [Removal(function, block), *map(removal, inside)]
-        yield Fix("Remove what never runs", changes + _unlisted(block))
-    targets = before.block.successors + block.successors
-    if before.name is None and not any(target.phis for target in [block, *targets]):
-        yield Fix(
-            "Remove the earlier terminator",
-            [Removal(function, block), removal(before), *_unlisted(block)],
-        )
-
-
-def _unlisted(block: Block) -> list[Change]:
-    """Takes a block out of its successors' comments."""
-    successors = dict.fromkeys(block.successors)
-    return [edit for target in successors for edit in edges.relisted(target, {block.name}, [])]
-
-
-def _to_entry(source: Block) -> Findings:
-    last, entry = source.instructions[-1], source.function.blocks[0]
-    for ref in last.form.local_uses:
-        if source.function.block(last, ref) is entry:
-            message = f"`{entry.name}` is the entry block, which nothing may branch to"
-            yield BRANCH_TO_ENTRY.at(
-                last.span(ref),
-                message,
-                related=[Related(entry.name_span, "the entry block")],
-                fixes=lambda: [Fix("Add an entry block", edges.new_entry(entry, entry))],
-            )

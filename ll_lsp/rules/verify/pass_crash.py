@@ -1,4 +1,7 @@
-"""The crash that ends a pass log. `passlog.crashes` finds it."""
+"""The crash that ends a pass log. `passlog.crashes` finds it.
+
+Mirrors no check of LLVM's.
+"""
 
 from ll_lsp.checking.finding import Rule, Severity
 

@@ -1,17 +1,16 @@
-"""Phis that do not match their block's predecessors, or are not at its start."""
+"""Phis that do not match their block's predecessors. Mirrors `Verifier::visitBasicBlock`."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.checks import Findings, instruction_check
 from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.naming import moved
 from ll_lsp.llvm.types import IntType
 from ll_lsp.model.availability import available_at_end
 from ll_lsp.model.function import Block, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 
@@ -26,7 +25,6 @@ _DIAMOND = """
       ret i32 %v
     }}
 """
-_PHI = "%v = phi i32 [ 1, %then ], [ 0, %entry ]"
 
 PHI_ENTRIES = Rule(
     "phi-entries",
@@ -36,54 +34,31 @@ PHI_ENTRIES = Rule(
     "control flow: a split block, a removed branch, or a second `switch` case to the same block. "
     "Entries for the same block must have the same value.",
     bad=_DIAMOND.format("%v = phi i32 [ 1, %then ]"),
-    good=_DIAMOND.format(_PHI),
+    good=_DIAMOND.format("%v = phi i32 [ 1, %then ], [ 0, %entry ]"),
     fix="Adds, removes or retargets the entry. Safe only where it repeats the entry for a second "
     "edge from the same block.",
-)
-MISPLACED_PHI = Rule(
-    "misplaced-phi",
-    Severity.ERROR,
-    "Reports a phi that follows another kind of instruction in its block.",
-    why="A block's phis all take their values at once, on entry, so LLVM's verifier wants them "
-    "first.",
-    bad=_DIAMOND.format(f"%slot = alloca i32\n      {_PHI}"),
-    good=_DIAMOND.format(f"{_PHI}\n      %slot = alloca i32"),
-    fix="Moves the phi up. Unsafe: a label may be missing instead.",
 )
 
 Phi = Instruction[ast.Phi]
 
 
-@statement_check(MISPLACED_PHI, PHI_ENTRIES, on=ast.Phi)
-def check_phi(module: Module, phi: Phi, node: ast.Phi) -> Findings:
+@instruction_check(PHI_ENTRIES, on=ast.Phi)
+def phi_entries(phi: Phi) -> Findings:
     block = phi.block
     function = block.function
-    if phi is not block.instructions[0]:
-        previous = function.statements[phi.index - 1]
-        if not isinstance(previous.node, ast.Phi | ast.Broken):
-            yield _misplaced(phi, previous)
     if not function.edges_known:
         return
-    sources = [function.block(phi, entry.block) for entry in node.entries]
+    sources = [function.block(phi, entry.block) for entry in phi.node.entries]
     listed = [source for source in sources if source]
     if len(listed) < len(sources) or any(b in function.redefinitions for b in listed):
         return
     if listed != block.predecessors and Counter(listed) != Counter(block.predecessors):
-        yield from _mismatched(module, phi, listed)
+        yield from _mismatched(phi, listed)
     elif len(set(listed)) < len(listed):
         yield from _ambiguous(phi, listed)
 
 
-def _misplaced(phi: Phi, previous: Instruction[ast.Node]) -> Finding:
-    def fixes() -> Iterator[Fix]:
-        yield Fix("Move it to the start of the block", moved(phi, phi.block.first_statement, "phi"))
-
-    message = "a phi must come before every other instruction of its block"
-    related = [Related(previous.span(), "this comes before it")]
-    return MISPLACED_PHI.at(phi.node.keyword, message, related=related, fixes=fixes)
-
-
-def _mismatched(module: Module, phi: Phi, listed: list[Block]) -> Findings:
+def _mismatched(phi: Phi, listed: list[Block]) -> Findings:
     block, missing = phi.block, phis.unlisted_predecessors(phi)
     edges = Counter(block.predecessors)
     stale = []
@@ -102,7 +77,7 @@ def _mismatched(module: Module, phi: Phi, listed: list[Block]) -> Findings:
             phi.node.keyword,
             message,
             related=_branches(missing),
-            fixes=lambda: _additions(module, phi, missing),
+            fixes=lambda: _additions(phi, missing),
         )
 
 
@@ -127,9 +102,8 @@ def _stale(phi: Phi, entry: ast.PhiEntry, source: Block, missing: list[Block]) -
     def fixes() -> Iterator[Fix]:
         tree = block.function.dominators
         # A block that was split leaves its last part, which it dominates, as the predecessor.
-        for other in sorted(dict.fromkeys(missing), key=lambda b: not tree.dominates(source, b))[
-            :3
-        ]:
+        likeliest = sorted(dict.fromkeys(missing), key=lambda b: not tree.dominates(source, b))
+        for other in likeliest[:3]:
             same = phis.value_from(phi, other) in (None, phi.text(entry.value))
             if same and phis.can_come_from(phi, entry.value, other):
                 yield Fix(f"Change to `{other.name}`", [Edit(entry.block, other.name)])
@@ -141,8 +115,8 @@ def _stale(phi: Phi, entry: ast.PhiEntry, source: Block, missing: list[Block]) -
     return PHI_ENTRIES.at(entry.block, message, related=related, fixes=fixes)
 
 
-def _additions(module: Module, phi: Phi, missing: list[Block]) -> Iterator[Fix]:
-    filler = edits.filler(module, phi.node.type_ref.type)
+def _additions(phi: Phi, missing: list[Block]) -> Iterator[Fix]:
+    filler = edits.filler(phi.module, phi.node.type_ref.type)
     options: dict[Block, list[str]] = {}
     for source in missing:
         known = phis.value_from(phi, source)
@@ -181,12 +155,12 @@ def _differing(phi: Phi, first: ast.PhiEntry, entry: ast.PhiEntry, source: Block
         entry.value,
         f"all entries for `{source.name}` must have the same value, and the first has `{value}`",
         related=[Related(first.value, "the first entry")],
-        fixes=lambda: [Fix(f"Change to `{value}`", [Edit(entry.value, value)])],
+        fixes=changes_to(entry.value, value),
     )
 
 
 def _identity(phi: Phi, value: ast.Value) -> object:
-    """Equal for equal values; None for a constant that has several spellings."""
+    """A key that is equal for equal values; None for a constant that has several spellings."""
     if isinstance(value, ast.LocalRef):
         return phi[value] if phi[value] in phi.block.function.locals else None
     if isinstance(value, ast.GlobalRef):

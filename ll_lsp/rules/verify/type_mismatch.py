@@ -1,9 +1,13 @@
-"""Uses that give a name another type than its definition does."""
+"""Uses that give a name another type than its definition does.
+
+Mirrors `LLParser::checkValidVariableType`.
+"""
 
 from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, function_check, statement_check
 from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.edit import casts, values
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
@@ -14,7 +18,6 @@ from ll_lsp.model.function import Block, Function, Instruction, Local
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_sound
 from ll_lsp.model.value_types import callee_type, global_type
-from ll_lsp.rules.verify.undefined_label import operand_fixes
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -37,13 +40,11 @@ def local_types(function: Function) -> Findings:
     for user, ref in function.doubtful_uses:
         definition = find(user.slots[ref.slot])
         if definition is not None and definition.type is not ref.type:
-            yield from _local(function.module, user, ref, definition)
+            yield from _local(user, ref, definition)
 
 
-def _local(
-    module: Module, user: Instruction[ast.Node], ref: ast.LocalRef, definition: Local
-) -> Findings:
-    wanted = ref.type
+def _local(user: Instruction, ref: ast.LocalRef, definition: Local) -> Findings:
+    module, wanted = user.module, ref.type
     if wanted is None and isinstance(user.node, ast.Call):
         wanted = callee_type(module, user.node)
     actual = definition.type
@@ -78,11 +79,7 @@ def callee_types(module: Module, user: Instruction[ast.Call], call: ast.Call) ->
 
 
 def _global(
-    module: Module,
-    user: Statement[ast.Node],
-    ref: ast.GlobalRef,
-    wanted: Type | None,
-    actual: Type | None,
+    module: Module, user: Statement, ref: ast.GlobalRef, wanted: Type | None, actual: Type | None
 ) -> Findings:
     definitions = module.find_all(user[ref], ast.Global)
     if len(definitions) == 1:
@@ -98,12 +95,7 @@ def _compare(
     actual: Type | None,
     definition: Span,
 ) -> Findings:
-    if (
-        wanted is None
-        or actual is None
-        or not is_sound(module, wanted)
-        or not is_sound(module, actual)
-    ):
+    if not (wanted and actual and is_sound(module, wanted) and is_sound(module, actual)):
         return
     name = user[ref]
     has = f"`{name}` is a block" if actual is LABEL else f"`{name}` has the type `{actual}`"

@@ -1,15 +1,63 @@
-"""Removes whatever refers to metadata that is not there."""
+"""Uses of metadata nodes that the module does not define.
 
+Mirrors `LLParser::validateEndOfModule`.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ll_lsp.analysis.undefined import undefined_symbols
+from ll_lsp.checking.checks import Findings, chunk_check
+from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking.fragments import further_uses, missing_from_fragment
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.types import VOID
 from ll_lsp.model.bodies import statements_in
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Span, Statement
+
+UNDEFINED_METADATA = Rule(
+    "undefined-metadata",
+    Severity.ERROR,
+    "Reports a `!N` that the module does not define.",
+    why="LLVM refuses to read the module. Where three or more nodes are missing, as in a fragment "
+    "that was pasted without its metadata, one finding stands for all.",
+    bad="@g = global i32 0, !note !12",
+    good='@g = global i32 0, !note !12\n!12 = !{!"kept"}',
+    fix="Drops the attachment, or strips all that refers to missing nodes. Unsafe: the nodes may "
+    "have been meant to be there.",
+    summarise=lambda module, places: _missing_metadata(module, places),
+)
 
 
-def without(module: Module, missing: set[str]) -> list[Edit]:
+@chunk_check(UNDEFINED_METADATA)
+def undefined_nodes(module: Module, chunk: Chunk) -> Findings:
+    for user, use in undefined_symbols(module, chunk, ast.MetadataRef):
+        message = f"`{user[use]}` is not defined in this module"
+        yield UNDEFINED_METADATA.at(user.span(use), message, fixes=partial(_fixes, user, user[use]))
+
+
+def _fixes(user: Statement, name: str) -> Iterator[Fix]:
+    if dropped := _drop_uses(user, {name}):
+        yield Fix(f"Drop this use of `{name}`", dropped)
+
+
+def _missing_metadata(module: Module, places: list[Span]) -> Finding | None:
+    if not (missing := missing_from_fragment(places)):
+        return None
+    return UNDEFINED_METADATA.at(
+        places[0],
+        f"{len(missing)} metadata nodes, used in {len(places)} places, are not defined; this looks "
+        "like a fragment that was copied without its metadata",
+        related=further_uses(places),
+        fixes=lambda: [Fix("Strip the missing metadata", _without(module, missing))],
+    )
+
+
+def _without(module: Module, missing: set[str]) -> list[Edit]:
     """Strips the missing nodes' uses, and the nodes that lead to them."""
     users: dict[str, list[str]] = {}
     for definition in module.entities(ast.MetadataDefinition):
@@ -27,12 +75,12 @@ def without(module: Module, missing: set[str]) -> list[Edit]:
             if isinstance(node, ast.MetadataDefinition) and statement[node.name] in doomed:
                 found.append(edits.remove_statement(statement))
             else:
-                found += drop_uses(statement, doomed)
+                found += _drop_uses(statement, doomed)
     return found
 
 
-def drop_uses(statement: Statement[ast.Node], doomed: set[str]) -> list[Edit]:
-    """Nothing for a statement that cannot do without them."""
+def _drop_uses(statement: Statement[ast.Node], doomed: set[str]) -> list[Edit]:
+    """Removes a statement's uses of these nodes, unless it cannot do without them."""
     node = statement.node
     uses: list[ast.Node] = [use for use in statement.form.symbol_uses if statement[use] in doomed]
     if not uses:

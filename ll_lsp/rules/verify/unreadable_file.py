@@ -1,4 +1,7 @@
-"""Files that are not IR of any supported release. Each gets one finding, and no other check."""
+"""Files that are not IR of any supported release. Each gets one finding, and no other check.
+
+Mirrors no one check: `LLParser::parseTopLevelEntities` would reject nearly every line.
+"""
 
 import re
 from itertools import chain
@@ -63,7 +66,7 @@ _SLOT_OR_CONSTANT = re.compile(
 """A constant can be anywhere in a line, so strings and comments must be stepped over."""
 
 
-class _Dating(NamedTuple):
+class _Age(NamedTuple):
     is_modern: bool
     """Whether a `load` or `getelementptr` spells out its type, as they have since LLVM 3.7."""
     old: tuple[int, int] | None = None
@@ -105,20 +108,20 @@ def _llvm_3_keyword(buffer: Buffer) -> Span | None:
     """One old line among modern ones is a slip, and is left to the parser."""
     first = None
     for chunk in buffer.chunks:
-        dating = _dating(chunk)
-        if dating.is_modern:
+        age = _age_of(chunk)
+        if age.is_modern:
             return None
-        if dating.old and not first:
-            first = Span(chunk, *dating.old)
+        if age.old and not first:
+            first = Span(chunk, *age.old)
     return first
 
 
 @per_chunk
-def _dating(chunk: Chunk) -> _Dating:
+def _age_of(chunk: Chunk) -> _Age:
     old = None
     constants = _SLOT_OR_CONSTANT.finditer(chunk.text) if "getelementptr" in chunk.text else ()
     for found in chain(_ACCESS.finditer(chunk.text), (c for c in constants if c["opcode"])):
         if found["opcode"] and not found["old"]:
-            return _Dating(is_modern=True)
+            return _Age(is_modern=True)
         old = old or found.span("opcode" if found["opcode"] else "metadata")
-    return _Dating(False, old)
+    return _Age(False, old)

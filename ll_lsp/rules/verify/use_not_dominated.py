@@ -1,4 +1,7 @@
-"""Uses that can be reached without passing their definition."""
+"""Uses that can be reached without passing their definition.
+
+Mirrors `Verifier::verifyDominatesUse`.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +14,6 @@ from ll_lsp.edit.naming import moved
 from ll_lsp.llvm.types import LABEL, TOKEN
 from ll_lsp.model import availability
 from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -72,7 +74,7 @@ def _operands(form: Form) -> dict[ast.LocalRef, ast.Value | None]:
 def dominance(function: Function) -> Findings:
     if function.edges_known:
         for count, fault in enumerate(_faults(function)):
-            yield _report(function.module, fault, with_path=count < _MAX_PATHS)
+            yield _report(fault, with_path=count < _MAX_PATHS)
 
 
 def _faults(function: Function) -> Iterator[_Fault]:
@@ -94,7 +96,7 @@ def _faults(function: Function) -> Iterator[_Fault]:
             yield _Fault(user, ref, definition, source)
 
 
-def _report(module: Module, fault: _Fault, with_path: bool) -> Finding:
+def _report(fault: _Fault, with_path: bool) -> Finding:
     user, ref, definition, source = fault
     name, home = f"`{definition.name}`", definition.block
     if definition is user and not source:
@@ -113,7 +115,7 @@ def _report(module: Module, fault: _Fault, with_path: bool) -> Finding:
             message += f": a path skips its definition in `{home.name}`"
     related = [Related(definition.name_span, f"{name} is defined here")]
     return USE_NOT_DOMINATED.at(
-        user.span(ref), message, related=related, fixes=lambda: _fixes(module, fault)
+        user.span(ref), message, related=related, fixes=lambda: _fixes(fault)
     )
 
 
@@ -122,12 +124,12 @@ def _spell(path: list[Block]) -> str:
     return " -> ".join(shown if len(shown) <= 8 else [*shown[:4], "...", *shown[-3:]])
 
 
-def _fixes(module: Module, fault: _Fault) -> Iterator[Fix]:
+def _fixes(fault: _Fault) -> Iterator[Fix]:
     user, ref, definition, _ = fault
     if definition is not user:
         yield from _hoist(fault)
     type_ = definition.type
-    filler = edits.filler(module, type_) if type_ and type_ is not TOKEN else None
+    filler = edits.filler(user.module, type_) if type_ and type_ is not TOKEN else None
     if filler and (carried := phis.carry(definition, fault.block, filler)):
         name, changes = carried
         title = f"Insert a phi, with `{filler}` on the other paths"

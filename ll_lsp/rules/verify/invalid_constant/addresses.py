@@ -10,7 +10,7 @@ from ll_lsp.model.module import Module
 from ll_lsp.model.order import is_below
 from ll_lsp.model.type_facts import is_value_type, telling_apart
 from ll_lsp.model.value_types import address_type
-from ll_lsp.rules.types.codes import INVALID_CONSTANT
+from ll_lsp.rules.verify.invalid_constant.rule import INVALID_CONSTANT
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 

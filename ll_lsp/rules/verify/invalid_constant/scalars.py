@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, floats, target_types, types
@@ -12,8 +13,8 @@ from ll_lsp.llvm.types import Type
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.model.value_types import callee_type, result_type
-from ll_lsp.rules.types.codes import INVALID_CONSTANT
 from ll_lsp.rules.verify.invalid_constant.aggregates import aggregate_faults
+from ll_lsp.rules.verify.invalid_constant.rule import INVALID_CONSTANT
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 
@@ -66,8 +67,8 @@ def _against(module: Module, value: ast.Value, type_: Type) -> Iterator[Finding]
 def _fault(
     value: ast.Value, message: str, mended: str | None = None, releases: Releases = ALL
 ) -> Finding:
-    fixes = [Fix(f"Change to `{mended}`", [Edit(value, mended)])] if mended else []
-    return INVALID_CONSTANT.at(value, message, releases=releases, fixes=lambda: fixes)
+    fixes = changes_to(value, mended) if mended else None
+    return INVALID_CONSTANT.at(value, message, releases=releases, fixes=fixes)
 
 
 def _spell_number(number: int, type_: Type) -> str | None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, chunk_check, form_check, module_check
-from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.finding import Finding
+from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.checking.wording import show
-from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.bodies import functions_in
@@ -19,10 +19,9 @@ from ll_lsp.model.type_facts import (
     target_parts,
     telling_apart,
 )
-from ll_lsp.rules.globals.codes import INVALID_GLOBAL
+from ll_lsp.rules.verify.invalid_global.rule import INVALID_GLOBAL
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Statement
 
 _CODE_MODELS = ("tiny", "small", "kernel", "medium", "large")
@@ -37,15 +36,9 @@ def variable(module: Module, node: ast.Variable) -> Findings:
         yield from held[:1]
     model = node.find("code_model")
     if model and isinstance(model.value, ast.String) and model.value.value not in _CODE_MODELS:
-        written = model.value
-        yield INVALID_GLOBAL.at(
-            written,
-            f"a code model is one of {', '.join(_CODE_MODELS)}",
-            fixes=lambda: [
-                Fix(f'Change to `"{name}"`', [Edit(written, f'"{name}"')])
-                for name in nearest(written.value, _CODE_MODELS)
-            ],
-        )
+        message = f"a code model is one of {', '.join(_CODE_MODELS)}"
+        fixes = respellings(model.value, model.value.value, _CODE_MODELS, '"{}"')
+        yield INVALID_GLOBAL.at(model.value, message, fixes=fixes)
 
 
 def _type_faults(module: Module, node: ast.Variable) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from ll_lsp.model.bodies import function_of
 from ll_lsp.model.cycles import first_of_each_cycle
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import contents
-from ll_lsp.rules.types.codes import INVALID_TYPE
+from ll_lsp.rules.verify.invalid_type.rule import INVALID_TYPE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -105,7 +105,7 @@ def _needs(
 
 
 def _needed_bodies(node: ast.Node) -> Iterator[tuple[ast.TypeRef, Releases, bool]]:
-    """Each with whether its size is needed too, and so all that it holds."""
+    """The types whose bodies a node needs, each with whether it needs their sizes too."""
     match node:
         case ast.Aggregate() if node.type_ref and node.elements:
             yield node.type_ref, ALL, False
@@ -120,11 +120,8 @@ def _needed_bodies(node: ast.Node) -> Iterator[tuple[ast.TypeRef, Releases, bool
         case ast.Load() | ast.Store():
             ref = node.type_ref if isinstance(node, ast.Load) else node.value.type_ref
             if ref:
-                yield (
-                    ref,
-                    features.OPAQUE_VALUE_CHECK if node.align else features.IMPLIED_ALIGN,
-                    not node.align,
-                )
+                releases = features.OPAQUE_VALUE_CHECK if node.align else features.IMPLIED_ALIGN
+                yield ref, releases, not node.align
 
 
 def _move_up(definition: _Definition, above: _Entity) -> list[Fix]:

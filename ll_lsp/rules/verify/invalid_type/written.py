@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_opaque
-from ll_lsp.rules.types.codes import INVALID_TYPE
+from ll_lsp.rules.verify.invalid_type.rule import INVALID_TYPE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 
@@ -101,8 +102,7 @@ def _pointer(module: Module, ref: ast.TypeRef) -> Iterator[Finding]:
         if module.typed_pointers and isinstance(plain, types.PointerType):
             plain = types.PointerType(plain.space, types.I8)
     if releases:
-        fix = Fix(f"Change to `{plain}`", [Edit(ref, str(plain))])
-        yield INVALID_TYPE.at(ref, message, releases=releases, fixes=lambda: [fix])
+        yield INVALID_TYPE.at(ref, message, releases=releases, fixes=changes_to(ref, str(plain)))
 
 
 def _is_written_ptr(ref: ast.TypeRef) -> bool:
@@ -147,6 +147,5 @@ def _is_whole_list(form: Form, node: ast.Parameter | ast.Argument) -> bool:
 
 def _function_as_value(module: Module, ref: ast.TypeRef) -> Finding:
     pointer = "ptr" if module.release in features.OPAQUE_POINTERS else f"{ref.type}*"
-    fix = Fix(f"Change to `{pointer}`", [Edit(ref, pointer)])
     message = "a function is not a value: only a pointer to it is"
-    return INVALID_TYPE.at(ref, message, fixes=lambda: [fix])
+    return INVALID_TYPE.at(ref, message, fixes=changes_to(ref, pointer))

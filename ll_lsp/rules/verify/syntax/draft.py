@@ -91,7 +91,7 @@ class Draft:
 
     @cached_property
     def opcode_index(self) -> int:
-        """-1 if it has no opcode."""
+        """The index of the opcode's token, or -1 if there is none."""
         first = 2 if self[1].text == "=" and self[0].kind == "LOCAL_DEF" else 0
         first += self[first].kind == "TAIL"
         return first if self[first].text in opcodes.OPCODES else -1

@@ -5,7 +5,7 @@ from ll_lsp.syntax import ast
 
 
 def misfits(node: ast.Node | None) -> int:
-    """How many do not, such as `fadd` on integers or `sext` to a narrower type."""
+    """Counts the unsuited keywords, such as `fadd` on integers or `sext` to a narrower type."""
     if isinstance(node, ast.Cast) and node.operand.type:
         return not casts.converts(node.opcode, node.operand.type, node.to.type)
     if not isinstance(node, ast.Binary | ast.Compare) or node.left.type is None:

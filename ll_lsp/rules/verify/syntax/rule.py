@@ -1,4 +1,7 @@
-"""Statements that do not parse, and statements in the wrong place."""
+"""Statements that do not parse, and statements in the wrong place.
+
+Mirrors `LLParser::parseTopLevelEntities` and `parseFunctionBody`.
+"""
 
 import re
 

@@ -19,14 +19,14 @@ _MAX_TOKENS = 100
 
 
 class Scope:
-    """Every answer is None where it is not known."""
+    """The surroundings of a broken statement. Every answer is None where it is not known."""
 
     def __init__(self, module: Module, statement: Statement[ast.Broken]) -> None:
         self.module, self.statement = module, statement
 
     @cached_property
     def function(self) -> Function | None:
-        """The one that the statement is in, or is the header of."""
+        """The function that the statement is in, or is the header of."""
         statement = self.statement
         if isinstance(statement, Instruction):
             return statement.block.function

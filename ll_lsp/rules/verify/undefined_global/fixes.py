@@ -1,62 +1,41 @@
-"""Fixes for a use of something that the module does not define."""
+"""Fixes for a use of a global that the module does not declare."""
 
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
 from ll_lsp.checking.finding import Fix
+from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import conventions, intrinsics
 from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
-from ll_lsp.model.bodies import function_of
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model.module import Module
 from ll_lsp.model.value_types import global_type
-from ll_lsp.rules.verify import undefined_metadata as stripping
 from ll_lsp.rules.verify.undefined_global import c_functions
 from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.lookalikes import Lookalikes, nearest
 from ll_lsp.syntax.statement import Statement
 
 
-def fixes(module: Module, statement: Statement[ast.Node], use: ast.Symbol) -> Iterator[Fix]:
-    name, span = statement[use], statement.span(use)
-    if isinstance(use, ast.GroupRef):
-        yield Fix(f"Remove `{name}`", [edits.remove_word(span)])
-        return
-    if isinstance(use, ast.MetadataRef):
-        if dropped := stripping.drop_uses(statement, {name}):
-            yield Fix(f"Drop this use of `{name}`", dropped)
-        return
-    call = _call_to(statement, use) if isinstance(use, ast.GlobalRef) else None
+def global_fixes(module: Module, statement: Statement, use: ast.GlobalRef) -> Iterator[Fix]:
+    name, span, node = statement[use], statement.span(use), statement.node
+    call = node if isinstance(node, ast.Call) and node.callee is use else None
     real = c_functions.real_signature(module, name, call) if call else None
     if call and real and c_functions.resembles(call, real):
         yield _declare_from_library(module, name, real)
         if real is not call.signature:
             yield from _declare(module, statement, use, f"Declare `{name}` as it is called")
         return
-    if isinstance(use, ast.GlobalRef) and _is_local(statement, use):
+    if _is_local(statement, use):
         yield Fix(f"Change to `%{name[1:]}`", [Edit(span, f"%{name[1:]}")])
-    yield from _as_parameter(module, statement, use)
-    candidates = [] if names.is_numbered(name) else _names(module, name[0]).of(name)
-    similar = nearest(name, candidates, limit=20)
-    if isinstance(use, ast.GlobalRef):
-        similar = [other for other in similar if _could_be_meant(module, statement, use, other)]
+    similar = similar_symbols(module, name, limit=20)
+    similar = [other for other in similar if _could_be_meant(module, statement, use, other)]
     if call:
         similar += c_functions.jumbled(module, name, call)
-    for other in similar[:3]:
-        yield Fix(f"Change to `{other}`", [Edit(span, other)])
-    if isinstance(use, ast.ComdatRef):
-        yield define_comdat(statement, name)
-    elif isinstance(use, ast.GlobalRef):
-        yield from _declare(module, statement, use, f"Declare `{name}`")
+    yield from changes_to(span, *similar[:3])()
+    yield from _declare(module, statement, use, f"Declare `{name}`")
     if real:
         yield _declare_from_library(module, name, real)
-
-
-def _call_to(user: Statement[ast.Node], use: ast.GlobalRef) -> ast.Call | None:
-    node = user.node
-    return node if isinstance(node, ast.Call) and node.callee is use else None
 
 
 def _is_local(user: Statement[ast.Node], use: ast.GlobalRef) -> bool:
@@ -67,25 +46,8 @@ def _is_local(user: Statement[ast.Node], use: ast.GlobalRef) -> bool:
     return local is not None and local is not user and local.type is use.type
 
 
-def _as_parameter(module: Module, header: Statement[ast.Node], use: ast.Symbol) -> Iterator[Fix]:
-    """In `define i32 @f(%x)`, `%x` is read as a type. The body may show that it is a value."""
-    node = header.node
-    if not isinstance(node, ast.FunctionHeader) or not isinstance(use, ast.TypeName):
-        return
-    is_alone = any((p.start, p.end) == (use.start, use.end) for p in node.parameters)
-    function = function_of(module, header) if is_alone else None
-    uses = function.uses.get(header[use], ()) if function else ()
-    if type_ := next((each.value.type for each in uses if each.value.type), None):
-        # Rewriting the uses as they are keeps `--fix` from replacing them in the same round.
-        kept = [Edit(each.span, each.span.text) for each in uses]
-        typed = Edit(header.span(use).before, f"{type_} ")
-        yield Fix(f"Make it a parameter of the type `{type_}`", [typed, *kept])
-
-
-def _declare(
-    module: Module, user: Statement[ast.Node], use: ast.Symbol, title: str
-) -> Iterator[Fix]:
-    if isinstance(use, ast.GlobalRef) and (declaration := declaration_as_used(module, user, use)):
+def _declare(module: Module, user: Statement, use: ast.GlobalRef, title: str) -> Iterator[Fix]:
+    if declaration := declaration_as_used(module, user, use):
         yield Fix(title, edits.later(lambda: [edits.append_entity(module, declaration)]))
 
 
@@ -96,15 +58,6 @@ def _declare_from_library(module: Module, name: str, real: FunctionType) -> Fix:
 
     title = f"Declare `{name}` as in C: `{real}`"
     return Fix(title + ", and write that type at its calls" * real.variadic, changes())
-
-
-@derived
-def _names(module: Module, sigil: str) -> Lookalikes:
-    return Lookalikes(module.names(sigil))
-
-
-def define_comdat(user: Statement[ast.Node], name: str) -> Fix:
-    return Fix(f"Define `{name}`", [edits.insert_before(user, f"{name} = comdat any")])
 
 
 def _could_be_meant(

@@ -1,0 +1,46 @@
+"""The uses of names that nothing defines."""
+
+from typing import TypeVar
+
+from ll_lsp.model.bodies import statements_by_form, statements_in
+from ll_lsp.model.function import Function
+from ll_lsp.model.memos import per_function
+from ll_lsp.model.module import Module
+from ll_lsp.model.operands import Operand
+from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax.statement import Form, Statement, per_form
+
+S = TypeVar("S", bound=ast.Symbol)
+
+
+def undefined_symbols(module: Module, chunk: Chunk, kind: type[S]) -> list[tuple[Statement, S]]:
+    """A chunk's uses of undefined top-level names of one kind. One pass serves all kinds."""
+    found = module.while_held(chunk, _undefined_symbols)
+    return [(user, use) for user, use in found if isinstance(use, kind)]
+
+
+def _undefined_symbols(module: Module, chunk: Chunk) -> list[tuple[Statement, ast.Symbol]]:
+    groups = statements_by_form(module, chunk).items()
+    missing = module.undefined(
+        {s.slots[slot] for form, group in groups for slot in _symbol_slots(form) for s in group}
+    )
+    users = statements_in(module, chunk) if missing else ()
+    return [(user, use) for user in users for use in user.form.symbol_uses if user[use] in missing]
+
+
+@per_form
+def _symbol_slots(form: Form) -> list[int]:
+    return [use.slot for use in form.symbol_uses if not isinstance(use, ast.SummaryRef)]
+
+
+@per_function
+def undefined_locals(function: Function) -> list[Operand[ast.LocalRef]]:
+    uses, defined = function.doubtful_uses if function.names_known else (), function.locals
+    return [
+        Operand(user, ref)
+        for user, ref in uses
+        if (name := user.slots[ref.slot]) not in defined
+        # A broken statement may have taken that number, or opened that block.
+        if not (function.damaged and names.is_numbered(name))
+    ]

@@ -1,1 +1,0 @@
-"""Variables, function headers, aliases and the module's directives."""

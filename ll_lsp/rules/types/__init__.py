@@ -1,1 +1,0 @@
-"""Types as they are written, and constants against their types."""
