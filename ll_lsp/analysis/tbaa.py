@@ -1,12 +1,17 @@
 """Type-based alias analysis: access tags, and the type nodes that they lead to."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.model.metadata.nodes import STRING, Fault, Faults, Item
+from ll_lsp.model.metadata.nodes import STRING, Metadata
+from ll_lsp.syntax.statement import Span
+
+Problems = Iterator[tuple[Span, str]]
+"""What makes a tag malformed, and where. Only the first holds: do not go on after it."""
 
 
-def attached_tag(tag: Item) -> Faults:
-    """LLVM upgrades a scalar type that is attached in place of a tag."""
+def attached_tag(tag: Metadata) -> Problems:
+    """Like `access_tag`, but LLVM upgrades a scalar type that is attached in place of a tag."""
     operands = tag.operands
     if not operands or _is_path(operands):
         yield from access_tag(tag)
@@ -15,115 +20,115 @@ def attached_tag(tag: Item) -> Faults:
     else:
         yield from _mutability(operands[2])
         if operands[0].kind != STRING or not operands[1].is_node:
-            yield Fault(tag.home, "a scalar type must hold a name and its parent")
+            yield tag.home, "a scalar type must hold a name and its parent"
         elif not _is_root(operands[1]):
             yield from _scalar(operands[1])
 
 
-def _is_path(operands: list[Item]) -> bool:
+def _is_path(operands: list[Metadata]) -> bool:
     return len(operands) >= 3 and operands[0].is_node
 
 
-def access_tag(tag: Item) -> Faults:
+def access_tag(tag: Metadata) -> Problems:
     operands = tag.operands
     if not _is_path(operands):
-        yield Fault(tag.home, "a tag must hold a base type, an access type and an offset")
+        yield tag.home, "a tag must hold a base type, an access type and an offset"
     base, access, offset, *rest = operands
     if not access.is_node:
-        yield Fault(access.span, "the access type must be a node")
+        yield access.span, "the access type must be a node"
     sized = _is_path(access.operands)
     if len(rest) - sized not in (0, 1):
-        yield Fault(tag.home, f"this tag must have {3 + sized} or {4 + sized} operands")
+        yield tag.home, f"this tag must have {3 + sized} or {4 + sized} operands"
     if sized and rest[0].integer is None:
-        yield Fault(rest[0].span, "the size of the access must be an integer")
+        yield rest[0].span, "the size of the access must be an integer"
     for flag in rest[sized:]:
         yield from _mutability(flag)
     if not sized:
         yield from _scalar(access)
     if offset.integer is None:
-        yield Fault(offset.span, "the offset must be an integer")
+        yield offset.span, "the offset must be an integer"
     yield from _path(base, access, offset, sized)
 
 
-def _mutability(flag: Item) -> Faults:
+def _mutability(flag: Metadata) -> Problems:
     if flag.integer not in (0, 1):
-        yield Fault(flag.span, "the flag that marks constant memory must be 0 or 1")
+        yield flag.span, "the flag that marks constant memory must be 0 or 1"
 
 
-def _is_root(node: Item) -> bool:
+def _is_root(node: Metadata) -> bool:
     return len(node.operands) < 2
 
 
-def _scalar(node: Item) -> Faults:
+def _scalar(node: Metadata) -> Problems:
     seen = set()
     while True:
         operands = node.operands
         if len(operands) not in (2, 3) or operands[0].kind != STRING or not operands[1].is_node:
-            yield Fault(node.home, "a scalar type must hold a name, its parent and at most a 0")
+            yield node.home, "a scalar type must hold a name, its parent and at most a 0"
         elif operands[2:] and operands[2].integer != 0:
-            yield Fault(operands[2].span, "a scalar type's offset must be 0")
+            yield operands[2].span, "a scalar type's offset must be 0"
         elif node.key in seen:
-            yield Fault(node.home, "this type is its own ancestor")
+            yield node.home, "this type is its own ancestor"
         seen.add(node.key)
         node = operands[1]
         if _is_root(node):
             return
 
 
-def _is_scalar(node: Item) -> bool:
-    return next(iter(_scalar(node)), None) is None
+def _is_scalar(node: Metadata) -> bool:
+    return next(_scalar(node), None) is None
 
 
 class _Member(NamedTuple):
-    type: Item
-    offset: Item
+    type: Metadata
+    offset: Metadata
 
 
-def _members(operands: list[Item], sized: bool) -> list[_Member]:
+def _members(operands: list[Metadata], sized: bool) -> list[_Member]:
     start, step = (3, 3) if sized else (1, 2)
     return [_Member(*operands[i : i + 2]) for i in range(start, len(operands), step)]
 
 
-def _aggregate(node: Item, operands: list[Item], sized: bool) -> Faults:
+def _aggregate(node: Metadata, operands: list[Metadata], sized: bool) -> Problems:
     if len(operands) % 3 if sized else len(operands) % 2 == 0:
         each = "a type, an offset and a size" if sized else "a type and an offset"
-        yield Fault(node.home, f"a struct type must hold {each} for each member")
+        yield node.home, f"a struct type must hold {each} for each member"
     if not sized and operands[0].kind != STRING:
-        yield Fault(operands[0].span, "a struct type must start with its name")
+        yield operands[0].span, "a struct type must start with its name"
     for size in (operands[1], *operands[5::3]) if sized else ():
         if size.integer is None:
-            yield Fault(size.span, "a size must be an integer")
+            yield size.span, "a size must be an integer"
     members = _members(operands, sized)
     previous = 0
     for type_, offset in members:
         if not type_.is_node:
-            yield Fault(type_.span, "a member's type must be a node")
+            yield type_.span, "a member's type must be a node"
         if offset.integer is None or offset.bits != members[0].offset.bits:
-            yield Fault(offset.span, "the offsets of a struct type must be integers of one type")
+            yield offset.span, "the offsets of a struct type must be integers of one type"
         elif offset.integer < previous:
-            yield Fault(offset.span, "the offsets of a struct type cannot decrease")
+            yield offset.span, "the offsets of a struct type cannot decrease"
         previous = offset.integer or 0
 
 
-def _path(base: Item, access: Item, offset: Item, sized: bool) -> Faults:
+def _path(base: Metadata, access: Metadata, offset: Metadata, sized: bool) -> Problems:
     """Walks from the base type, through the members at the offset, up to the root."""
     node, left = base, offset.integer or 0
     seen = set()
     reached = False
     while len(operands := node.operands) >= 2:
         if node.key in seen:
-            yield Fault(node.home, "this type contains itself")
+            yield node.home, "this type contains itself"
         seen.add(node.key)
         is_pair = len(operands) == 2
         yield from _scalar(node) if is_pair else _aggregate(node, operands, sized)
         is_access = node.same(access)
         reached |= is_access
         if left and (is_access or (len(operands) < 4 and _is_scalar(node))):
-            yield Fault(offset.span, "this offset is not the start of a member of the base type")
+            yield offset.span, "this offset is not the start of a member of the base type"
         members = [] if is_pair else _members(operands, sized)
         if members and members[0].offset.bits != offset.bits:
             message = f"this offset must be `i{members[0].offset.bits}`, like those of the types"
-            yield Fault(offset.span, message)
+            yield offset.span, message
         if sized and reached:
             return
         before = [member for member in members if (member.offset.integer or 0) <= left]
@@ -132,8 +137,8 @@ def _path(base: Item, access: Item, offset: Item, sized: bool) -> Faults:
         elif before:
             node, left = before[-1].type, left - (before[-1].offset.integer or 0)
         elif members:
-            yield Fault(offset.span, "the base type has no member at this offset")
+            yield offset.span, "the base type has no member at this offset"
         else:
             node, left = operands[0], left - (operands[1].integer or 0)
     if not reached:
-        yield Fault(access.span, "the base type does not have this access type at the offset")
+        yield access.span, "the base type does not have this access type at the offset"

@@ -22,6 +22,6 @@ def planned(statements: Sequence[S], plan_of: Callable[[Form], P | None]) -> Ite
 def planned_groups(
     module: Module, chunk: Chunk, plan_of: Callable[[Form], P | None]
 ) -> list[tuple[list[Statement], P]]:
-    """The same for a whole chunk, with all statements of a form together."""
+    """Like `planned` for a whole chunk, with all statements of a form together."""
     groups = statements_by_form(module, chunk).items()
     return [(group, plan) for form, group in groups if (plan := plan_of(form))]

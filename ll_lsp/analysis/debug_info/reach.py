@@ -24,7 +24,7 @@ class Reach(IntEnum):
 
 
 def reach_of(module: Module, statement: Statement, node: ast.Node) -> Reach:
-    """Of a node that is written in a statement."""
+    """Whether, and for how long, the verifier comes to a node that is written in a statement."""
     owner = statement.node
     if not isinstance(owner, ast.MetadataDefinition):
         around = (

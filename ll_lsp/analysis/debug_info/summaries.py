@@ -1,6 +1,6 @@
 """The few facts of debug nodes that nearly every instruction and node asks for, read quickly.
 
-A glance never reports. Where it shows anything unusual, a check takes a closer look.
+A summary never reports. Where it shows anything unusual, a check takes a closer look.
 """
 
 from collections.abc import Iterable
@@ -24,53 +24,53 @@ class _Layout(NamedTuple):
     has_group: bool = False
 
 
-Glance = tuple[str, str | None, str, str]
+NodeSummary = tuple[str, str | None, str, str]
 """A node's kind, the subprogram of its scope, its `inlinedAt:` and its `arg:`."""
 
 _UNCLEAR: Head = ("", "", "", "", "", "")
-_SORTS = {TUPLE_KIND: TUPLE, DECLARATION_KIND: DECLARATION}
+_KINDS = {TUPLE_KIND: TUPLE, DECLARATION_KIND: DECLARATION}
 _MAX_NESTING = 100
 
 
-class Sorts(dict[str, str | None]):
-    """The sorts of nodes by name. None is for those that need a closer look.
+class NodeKinds(dict[str, str | None]):
+    """The kinds of nodes by name. None is for those that need a closer look.
 
-    Like `Glances`, it must not outlive the check that made it.
+    Like `NodeSummaries`, it must not outlive the check that made it.
     """
 
     def __init__(self, module: Module) -> None:
         self._module = module
 
-    def learn(self, names: Iterable[str]) -> None:
-        """Many names at once cost less than one at a time."""
+    def preload(self, names: Iterable[str]) -> None:
+        """Looks up many names at once, which costs less than one at a time."""
         if self._module.is_large:
             kinds = kinds_of(self._module.store, names)
-            self.update(zip(kinds, map(_SORTS.get, kinds.values(), kinds.values()), strict=True))
+            self.update(zip(kinds, map(_KINDS.get, kinds.values(), kinds.values()), strict=True))
 
     def __missing__(self, name: str) -> str | None:
-        self.learn([name])
+        self.preload([name])
         if name not in self:
             found = self._module.lookup(name)
-            self[name] = _evident_sort(found.form) if found else None
+            self[name] = _evident_kind(found.form) if found else None
         return self[name]
 
     def odd_tuples(self, names: set[str], allowed: frozenset[str]) -> set[str]:
-        """Those that are not evidently of a tuple whose elements have those sorts."""
+        """The names that are not evidently of a tuple whose elements have those kinds."""
         elements = {}
         for name in names:
             found = self._module.lookup(name)
-            others = _unnamed_sorts(found.form) if found else None
+            others = _unnamed_kinds(found.form) if found else None
             if found and others is not None and others <= allowed:
                 elements[name] = found.slots[1:]
-        self.learn(set().union(*elements.values()).difference(self))
-        sort_of = self.__getitem__
+        self.preload(set().union(*elements.values()).difference(self))
+        kind_of = self.__getitem__
         return names - {
-            name for name, own in elements.items() if allowed.issuperset(map(sort_of, own))
+            name for name, own in elements.items() if allowed.issuperset(map(kind_of, own))
         }
 
 
 @per_form
-def _evident_sort(form: Form) -> str | None:
+def _evident_kind(form: Form) -> str | None:
     owner = form.node
     if not isinstance(owner, ast.MetadataDefinition):
         return None
@@ -85,8 +85,8 @@ def _evident_sort(form: Form) -> str | None:
 
 
 @per_form
-def _unnamed_sorts(form: Form) -> frozenset[str] | None:
-    """For a tuple of references and nulls, the sorts of the latter."""
+def _unnamed_kinds(form: Form) -> frozenset[str] | None:
+    """For a tuple of references and nulls, the kinds of the latter."""
     owner = form.node
     if not isinstance(owner, ast.MetadataDefinition):
         return None
@@ -96,24 +96,24 @@ def _unnamed_sorts(form: Form) -> frozenset[str] | None:
     return frozenset(NULL for _ in others) if others <= {ast.MetadataNull} else None
 
 
-class Glances(dict[str, Glance]):
-    """By the node's name. It must not outlive the check that made it."""
+class NodeSummaries(dict[str, NodeSummary]):
+    """Summaries by the node's name. It must not outlive the check that made it."""
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        self.sorts = Sorts(module)
+        self.kinds = NodeKinds(module)
         self._nearby: dict[str, Head] = {}
         """The heads in the run that was last looked into."""
         self._subprograms: dict[str, str | None] = {}
         self._functions: dict[str, str | None] = {}
 
-    def __missing__(self, name: str) -> Glance:
+    def __missing__(self, name: str) -> NodeSummary:
         _, kind, argument, scope, outer, group = self._nearby.get(name) or self._head(name)
         owner = self._subprograms.get(scope) or self._subprogram(scope)
         if group and not (owner and _has_key_instructions(self._module, owner)):
             owner = None
-        glance = self[name] = kind, owner, outer, argument
-        return glance
+        summary = self[name] = kind, owner, outer, argument
+        return summary
 
     def _head(self, name: str) -> Head:
         self._nearby = heads_near(self._module.store, name)
@@ -139,11 +139,11 @@ class Glances(dict[str, Glance]):
         known, inner = self._subprograms, scope
         for _ in range(_MAX_NESTING):
             head = self._nearby.get(inner)
-            sort = head[1] if head else self.sorts[inner]
-            if sort == "!DISubprogram" or known.get(inner):
+            kind = head[1] if head else self.kinds[inner]
+            if kind == "!DISubprogram" or known.get(inner):
                 owner = known[scope] = known.get(inner) or inner
                 return owner
-            inner = (head or self._head(inner))[3] if sort in BLOCKS else ""
+            inner = (head or self._head(inner))[3] if kind in BLOCKS else ""
             if not inner:
                 break
         return subprogram_named_by(self._module, scope)
@@ -151,7 +151,7 @@ class Glances(dict[str, Glance]):
     def retains_only_its_own(self, subprogram: str, retained: str) -> bool:
         """Whether `retained` is evidently a tuple of nodes whose scopes lie in the subprogram."""
         found = self._module.lookup(retained)
-        if found is None or _unnamed_sorts(found.form) != frozenset():
+        if found is None or _unnamed_kinds(found.form) != frozenset():
             return False
         return {self[element][1] for element in found.slots[1:]} <= {subprogram}
 

@@ -12,7 +12,7 @@ from ll_lsp.llvm.glossary import Kind as Meaning
 from ll_lsp.llvm.memory_effects import MODE_WORDS
 from ll_lsp.llvm.opcodes import CALLS, FLAGS_BY_OPCODE
 from ll_lsp.model import attribute_arguments as arguments
-from ll_lsp.rules.verify.attribute_type import type_class
+from ll_lsp.model.attribute_sites import type_class
 from ll_lsp.syntax.parser import shared_parser
 
 _COMMON_TYPES = ("i32", "i64", "i1", "i8", "i16", "i128", "float", "double")

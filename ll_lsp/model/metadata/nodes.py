@@ -1,22 +1,13 @@
-"""A view of metadata that follows references, and the faults that are found through it.
-
-A check is a generator of `Fault`s. If it comes to an undefined or broken node, the view raises
-`Unresolved` and the check ends in silence: that node has its own finding.
-"""
+"""A view of metadata that follows references."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
 
-from ll_lsp.checking.finding import Finding, Fix, Related, Rule
 from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import node_kinds, words
-from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span, Statement, per_form
 
@@ -33,10 +24,10 @@ _NOTHING = ast.MetadataNull()
 
 
 class Unresolved(Exception):
-    pass
+    """The view came to a node that is undefined or broken."""
 
 
-class Item:
+class Metadata:
     """An operand, a field's value or a node. A field that is not given is null."""
 
     __slots__ = ("module", "node", "statement", "user", "written")
@@ -65,7 +56,7 @@ class Item:
 
     @property
     def kind(self) -> str:
-        """Such as `!DIFile`, or one of this module's constants."""
+        """A specialised node's kind, such as `!DIFile`, or one of this module's constants."""
         node = self.node
         return (
             node.kind.text if type(node) is ast.SpecialisedNode else _KINDS.get(type(node), VALUE)
@@ -78,7 +69,7 @@ class Item:
 
     @property
     def name(self) -> str | None:
-        """None for what is written in place."""
+        """Its `!N`; None if it is written in place."""
         owner = self.statement.node
         if isinstance(owner, ast.MetadataDefinition) and owner.metadata is self.node:
             return self.statement[owner.name]
@@ -117,7 +108,7 @@ class Item:
 
     @property
     def integer(self) -> int | None:
-        """Of an integer constant, as unsigned."""
+        """The value of an integer constant, as unsigned."""
         value = self.value
         if value is None or not isinstance(value.type, types.IntType):
             return None
@@ -131,16 +122,16 @@ class Item:
 
     @property
     def bits(self) -> int:
-        """Of an integer; 0 for anything else."""
+        """The width of an integer; 0 for anything else."""
         value = self.value
         return value.type.bits if value and isinstance(value.type, types.IntType) else 0
 
     @property
-    def operands(self) -> list[Item]:
-        """Of a tuple; none for anything else."""
+    def operands(self) -> list[Metadata]:
+        """The operands of a tuple; none for anything else."""
         node, module, statement = self.node, self.module, self.statement
         elements = node.elements if isinstance(node, ast.MetadataTuple) else ()
-        return [Item(module, statement, element) for element in elements]
+        return [Metadata(module, statement, element) for element in elements]
 
     def given(self, name: str) -> ast.Field | None:
         return _fields(self.statement.form).get((self.node, name))
@@ -150,9 +141,9 @@ class Item:
         field = self.given(name)
         return field is not None and type(field.values[0]) is not ast.MetadataNull
 
-    def __getitem__(self, name: str) -> Item:
+    def __getitem__(self, name: str) -> Metadata:
         field = self.given(name)
-        return Item(self.module, self.statement, field.values[0] if field else _NOTHING)
+        return Metadata(self.module, self.statement, field.values[0] if field else _NOTHING)
 
     def number(self, name: str, default: int = 0) -> int:
         """The value of a field that holds integers, words or a truth value."""
@@ -168,11 +159,11 @@ class Item:
         return result
 
     def place(self, name: str) -> Span:
-        """Of a field, or of the node if it lacks that."""
+        """The span of a field, or of the node if it lacks that field."""
         field = self.given(name)
         return self.statement.span(field) if field else self.home
 
-    def same(self, other: Item, depth: int = 0) -> bool:
+    def same(self, other: Metadata, depth: int = 0) -> bool:
         """LLVM makes one node of equal ones, unless they are `distinct`."""
         if self.is_node and self.key == other.key:
             return True
@@ -196,11 +187,11 @@ class Item:
         return "".join(self.statement.text(self.node).split())
 
     @property
-    def _parts(self) -> dict[object, Item]:
+    def _parts(self) -> dict[object, Metadata]:
         if not isinstance(self.node, ast.SpecialisedNode):
             return dict(enumerate(self.operands))
         return {
-            (field.name.text if field.name else index, place): Item(
+            (field.name.text if field.name else index, place): Metadata(
                 self.module, self.statement, part
             )
             for index, field in enumerate(self.node.fields)
@@ -215,20 +206,20 @@ def definition(module: Module, name: str) -> Statement[ast.MetadataDefinition]:
     return found
 
 
-def named(module: Module, name: str) -> Item:
+def named(module: Module, name: str) -> Metadata:
     """The node `!N`."""
     found = definition(module, name)
-    return Item(module, found, found.node.metadata)
+    return Metadata(module, found, found.node.metadata)
 
 
-def listed(module: Module, name: str) -> list[Item]:
+def listed(module: Module, name: str) -> list[Metadata]:
     """The operands of named metadata, which may be written in several parts."""
     parts = module.find_all(name, ast.Node)
     items = []
     for part in parts:
         if not isinstance(part.node, ast.NamedMetadata) or not is_sound(part.form):
             raise Unresolved
-        items += [Item(module, part, operand) for operand in part.node.operands]
+        items += [Metadata(module, part, operand) for operand in part.node.operands]
     return items
 
 
@@ -250,50 +241,18 @@ def _fields(form: Form) -> dict[tuple[ast.Node, str], ast.Field]:
     }
 
 
-class Fault(NamedTuple):
-    span: Span
-    message: str
-    releases: Releases = ALL
-    related: tuple[Related, ...] = ()
-    fixes: Callable[[], Iterable[Fix]] | None = None
-
-    def reported(self, rule: Rule) -> Finding:
-        span, message, releases, related, fixes = self
-        return rule.at(span, message, releases=releases, related=related, fixes=fixes)
-
-
-Faults = Iterable[Fault]
-
-
-def holding(module: Module, faults: Faults) -> list[Fault]:
-    """Those that hold in the module's release, up to where the check can see no further."""
-    found = []
-    with suppress(Unresolved):
-        for fault in faults:
-            if module.release in fault.releases:
-                found.append(fault)
-    return found
-
-
-def first(module: Module, faults: Faults) -> Fault | None:
-    """The first that holds in the module's release. The check is not resumed after it."""
-    try:
-        for fault in faults:
-            if module.release in fault.releases:
-                return fault
-    except Unresolved:
-        pass
-    return None
-
-
-@derived
-def named_fault(module: Module, check: Callable[[Item], Faults], name: str) -> Fault | None:
-    """The first fault of the tuple `!N`.
-
-    Given a specialised node instead, LLVM takes its fields for operands, which we do not model.
-    """
-    try:
-        node = named(module, name)
-    except Unresolved:
-        return None
-    return first(module, check(node)) if node.kind == TUPLE else None
+def global_behind(item: Metadata, aliases: bool = False) -> str | None:
+    """The global that a value names, through casts and perhaps aliases."""
+    statement, value = item.statement, item.value
+    seen = set()
+    while True:
+        while isinstance(value, ast.ConstantExpression) and isinstance(value.operation, ast.Cast):
+            value = value.operation.operand
+        if not isinstance(value, ast.GlobalRef):
+            return None
+        name = statement[value]
+        alias = item.module.find(name, ast.Alias) if aliases and name not in seen else None
+        if alias is None or alias.node.keyword.text != "alias":
+            return name
+        seen.add(name)
+        statement, value = alias, alias.node.target

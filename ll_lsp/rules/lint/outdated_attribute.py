@@ -1,12 +1,13 @@
 """Attributes that LLVM still reads, but prints in another way."""
 
-from ll_lsp.checking.attribute_sites import Site, removal, sites
+from ll_lsp.checking.attributes import removal
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import AttrPosition
 from ll_lsp.model import Module
+from ll_lsp.model.attribute_sites import Site, sites
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 
@@ -34,7 +35,7 @@ _LOCATIONS = {
 @form_check(OUTDATED_ATTRIBUTE, on=Form)
 def outdated_attributes(module: Module, form: Form) -> Findings:
     for site in sites(form):
-        if site.place is AttrPosition.FUNCTION:
+        if site.position is AttrPosition.FUNCTION:
             yield from _memory_effects(module, form, site)
         elif "nocapture" in site.keywords and "captures" not in site.keywords:
             yield _nocapture(module, site.keywords["nocapture"])

@@ -1,11 +1,14 @@
-"""Attributes whose arguments are missing, malformed or out of bounds."""
+"""Attributes whose arguments are missing, malformed or out of bounds.
+
+Mirrors `LLParser::parseEnumAttribute` and `Verifier::verifyFunctionAttrs`.
+"""
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.attribute_sets import Fault, set_check
-from ll_lsp.checking.attribute_sites import Site, sites
-from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking.attributes import Fault, in_function_attributes
+from ll_lsp.checking.checks import Findings, chunk_check, form_check
 from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
+from ll_lsp.checking.fixes.spelling import changes_to, respellings
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import (
@@ -19,8 +22,9 @@ from ll_lsp.llvm.releases import ALL, NEXT
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import AttributeSet, Module
 from ll_lsp.model import attribute_arguments as arguments
+from ll_lsp.model.attribute_sites import Site, sites
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.lookalikes import nearest
+from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form
 
 ATTRIBUTE_ARGUMENT = Rule(
@@ -52,10 +56,6 @@ def written_arguments(module: Module, form: Form) -> Findings:
                 yield from _without_argument(site, attribute)
             else:
                 yield from _with_argument(module, site, attribute)
-
-
-def _change(place: ast.Node, text: str) -> Fixes:
-    return lambda: [Fix(f"Change to `{text}`", [Edit(place, text)])]
 
 
 def _respell(place: ast.Node, text: str) -> Fixes:
@@ -100,7 +100,7 @@ def _without_argument(site: Site, attribute: ast.Attribute) -> Findings:
 def _with_argument(module: Module, site: Site, attribute: ast.Attribute) -> Findings:
     info = ATTRIBUTES[attribute.name]
     name = info.name
-    drop = _change(attribute, name)
+    drop = changes_to(attribute, name)
     if name in UPCOMING_ARGUMENTS and attribute.arguments:
         severity = Severity.ERROR if module.pinned else Severity.HINT
         message = f"an argument to `{name}` needs LLVM {NEXT}"
@@ -124,7 +124,7 @@ def _alignment(site: Site, attribute: ast.Attribute) -> Findings:
     number = attribute.numbers[0]
     value = number.value
     if value <= 0 or value.bit_count() != 1:
-        fixes = _change(number, str(value & -value)) if value > 0 else None
+        fixes = changes_to(number, str(value & -value)) if value > 0 else None
         yield ATTRIBUTE_ARGUMENT.at(number, f"alignment {value} is not a power of two", fixes=fixes)
     elif value > 1 << 32:
         yield ATTRIBUTE_ARGUMENT.at(number, f"the largest alignment is {1 << 32}")
@@ -132,7 +132,7 @@ def _alignment(site: Site, attribute: ast.Attribute) -> Findings:
         message = f"an alignment above {1 << 29} needs LLVM {min(features.LARGE_ALIGNMENTS)}"
         yield ATTRIBUTE_ARGUMENT.at(number, message, releases=ALL - features.LARGE_ALIGNMENTS)
     if number.end < attribute.end:
-        is_function = site.place is AttrPosition.FUNCTION
+        is_function = site.position is AttrPosition.FUNCTION
         readers = features.FUNCTION_ALIGN_PARENTHESES if is_function else features.ALIGN_PARENTHESES
         message = f"parentheses after `align` need LLVM {min(readers)}"
         yield ATTRIBUTE_ARGUMENT.at(
@@ -152,7 +152,9 @@ def _range(attribute: ast.Attribute) -> Findings:
         yield ATTRIBUTE_ARGUMENT.at(
             attribute.type_ref,
             "a range has an integer type; for a vector, that of its elements",
-            fixes=_change(attribute.type_ref, str(scalar)) if isinstance(scalar, IntType) else None,
+            fixes=changes_to(attribute.type_ref, str(scalar))
+            if isinstance(scalar, IntType)
+            else None,
         )
         return
     modulus = 1 << type_.bits
@@ -182,19 +184,20 @@ def _list(attribute: ast.Attribute) -> Findings:
 
 
 def _malformed(attribute: ast.Attribute, error: arguments.BadArgument) -> Finding:
-    place, choices = error.place, error.choices
+    place = error.place
     inner = attribute.arguments.inner if attribute.arguments else ()
     written = next((word.text for word in inner if word.start == place.start), "")
-
-    def fixes() -> Iterator[Fix]:
-        for guess in nearest(written, choices):
-            yield Fix(f"Change to `{guess}`", [Edit(place, guess)])
-
+    fixes = respellings(place, written, error.choices)
     return ATTRIBUTE_ARGUMENT.at(place, f"in `{attribute.name}`: {error.message}", fixes=fixes)
 
 
-@set_check
-def allocation_kind(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+@chunk_check(ATTRIBUTE_ARGUMENT)
+def of_functions(module: Module, chunk: Chunk) -> Findings:
+    checks = (_allocation_kind, _vscale_bounds)
+    return in_function_attributes(ATTRIBUTE_ARGUMENT, module, chunk, checks)
+
+
+def _allocation_kind(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.keyword("allockind")
     kinds = attribute and arguments.readable(arguments.allocation_kinds, attribute)
     if not attribute or not kinds:
@@ -207,11 +210,10 @@ def allocation_kind(module: Module, attributes: AttributeSet) -> Iterator[Fault]
         problem = "cannot be both `zeroed` and `uninitialized`"
     else:
         return
-    yield Fault(ATTRIBUTE_ARGUMENT, attribute, f"`allockind` {problem}")
+    yield Fault(attribute, f"`allockind` {problem}")
 
 
-@set_check
-def vscale_bounds(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+def _vscale_bounds(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.keyword("vscale_range")
     bounds = attribute and arguments.readable(arguments.one_or_two_integers, attribute)
     if not attribute or not bounds or not any(bounds):
@@ -219,10 +221,10 @@ def vscale_bounds(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     low, high = bounds[0], bounds[-1]
     if low == 0:
         message = "`vscale` is never below 1"
-        yield Fault(ATTRIBUTE_ARGUMENT, attribute, message, features.VSCALE_MIN_CHECK)
+        yield Fault(attribute, message, features.VSCALE_MIN_CHECK)
     elif low > high > 0:
         message = f"the least `vscale`, {low}, is above the greatest, {high}"
-        yield Fault(ATTRIBUTE_ARGUMENT, attribute, message)
+        yield Fault(attribute, message)
     elif low.bit_count() > 1 or high.bit_count() > 1:
         message = "the bounds of `vscale` must be powers of two"
-        yield Fault(ATTRIBUTE_ARGUMENT, attribute, message, features.VSCALE_POWER_CHECK)
+        yield Fault(attribute, message, features.VSCALE_POWER_CHECK)

@@ -1,11 +1,24 @@
-"""Attributes that contradict each other, or that need another which is missing."""
+"""Attributes that contradict each other, or that need another which is missing.
+
+Mirrors `Verifier::verifyParameterAttrs` and `verifyFunctionAttrs`.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
-from ll_lsp.checking.attribute_sets import Fault, remove, set_check
-from ll_lsp.checking.attribute_sites import Owner, is_verified_call, removal, signature_check, sites
-from ll_lsp.checking.checks import Findings, statement_check
+from ll_lsp.checking.attributes import (
+    Fault,
+    in_function_attributes,
+    removal,
+    remove,
+    where_verified,
+)
+from ll_lsp.checking.checks import (
+    Findings,
+    chunk_check,
+    form_check,
+    instruction_check,
+)
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
@@ -21,9 +34,11 @@ from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.model import Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model import attributes as written
-from ll_lsp.model.attributes import AttributeSet
+from ll_lsp.model.attribute_sites import is_verified_call, sites
+from ll_lsp.model.attributes import AttributeSet, Owner
 from ll_lsp.model.function import Instruction
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span
 
 ATTRIBUTE_CONFLICT = Rule(
@@ -59,10 +74,11 @@ def _clashes(
                 break
 
 
-@signature_check
+@form_check(ATTRIBUTE_CONFLICT, on=Form)
+@where_verified
 def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
-        if site.place is AttrPosition.FUNCTION:
+        if site.position is AttrPosition.FUNCTION:
             continue
         present = site.keywords
         for attribute, message, releases in _clashes(module, present, PARAMETER_CONFLICTS):
@@ -80,21 +96,22 @@ def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
                 )
 
 
-@signature_check
+@form_check(ATTRIBUTE_CONFLICT, on=Form)
+@where_verified
 def among_parameters(module: Module, form: Form, owner: Owner) -> Findings:
     fixed = len(owner.signature.parameters)
     count = len(owner.arguments) if isinstance(owner, ast.Call) else fixed
     seen: set[str] = set()
     for site in sites(form):
-        if site.place is not AttrPosition.PARAMETER:
+        if site.position is not AttrPosition.PARAMETER:
             continue
-        is_fixed = site.position < fixed
+        is_fixed = site.number < fixed
         for name, attribute in site.keywords.items():
             if name in seen and name in (_ONCE if is_fixed else _ONCE_AMONG_VARIADIC):
                 message = f"only one parameter can be `{name}`"
-            elif name == "sret" and is_fixed and site.position > 1:
+            elif name == "sret" and is_fixed and site.number > 1:
                 message = "only the first or second parameter can be `sret`"
-            elif name == "inalloca" and site.position != (fixed if is_fixed else count) - 1:
+            elif name == "inalloca" and site.number != (fixed if is_fixed else count) - 1:
                 message = "only the last parameter can be `inalloca`"
             else:
                 seen.add(name)
@@ -108,46 +125,49 @@ def _variadic_struct_returns(call: ast.Call) -> list[ast.Attribute]:
     return [attribute for attribute in found if attribute and is_verified_call(call)]
 
 
-@statement_check(ATTRIBUTE_CONFLICT, on=ast.Call, when=_variadic_struct_returns)
-def variadic_struct_return(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
+@instruction_check(ATTRIBUTE_CONFLICT, on=ast.Call, when=_variadic_struct_returns)
+def variadic_struct_return(call: Instruction[ast.Call]) -> Findings:
     if call.callee_name.startswith("@llvm.experimental.gc.statepoint"):
         return  # Its variable arguments are the fixed ones of the function that it wraps.
-    for attribute in _variadic_struct_returns(node):
+    for attribute in _variadic_struct_returns(call.node):
         message = "an argument in the variable part of a call cannot be `sret`"
         yield ATTRIBUTE_CONFLICT.at(attribute, message, fixes=removal(call.form, attribute))
 
 
-@set_check
-def on_a_function(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+@chunk_check(ATTRIBUTE_CONFLICT)
+def of_functions(module: Module, chunk: Chunk) -> Findings:
+    checks = (_on_a_function, _prerequisites, _writable_arguments)
+    return in_function_attributes(ATTRIBUTE_CONFLICT, module, chunk, checks)
+
+
+def _on_a_function(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     for attribute, message, releases in _clashes(module, attributes.by_name, FUNCTION_CONFLICTS):
-        yield Fault(ATTRIBUTE_CONFLICT, attribute, message, releases, remove)
+        yield Fault(attribute, message, releases, remove)
 
 
-@set_check
-def prerequisites(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+def _prerequisites(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     present, owner = attributes.by_name, attributes.owner
     if not attributes.complete:
         return
     if "optnone" in present and "noinline" not in present:
-        mend = remove if "alwaysinline" in present else _add_noinline
+        fixes = remove if "alwaysinline" in present else _add_noinline
         message = "`optnone` needs `noinline` as well"
-        yield Fault(ATTRIBUTE_CONFLICT, present["optnone"], message, mend=mend)
+        yield Fault(present["optnone"], message, fixes=fixes)
     key = attributes.string("sign-return-address-key")
     if key and not attributes.string("sign-return-address"):
         message = '`"sign-return-address-key"` needs `"sign-return-address"` as well'
-        yield Fault(ATTRIBUTE_CONFLICT, key, message, features.SIGNING_KEY_CHECK, remove)
+        yield Fault(key, message, features.SIGNING_KEY_CHECK, remove)
     has_identity = isinstance(owner, ast.FunctionHeader) and not owner.has("unnamed_addr")
     if "jumptable" in present and has_identity:
         message = "a `jumptable` function must be `unnamed_addr`"
-        yield Fault(ATTRIBUTE_CONFLICT, present["jumptable"], message, mend=remove)
+        yield Fault(present["jumptable"], message, fixes=remove)
 
 
 def _add_noinline(optnone: Span) -> list[Fix]:
     return [Fix("Add `noinline`", [Edit(optnone.before, "noinline ")]), *remove(optnone)]
 
 
-@set_check
-def writable_arguments(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+def _writable_arguments(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     owner = attributes.owner
     items = written.carriers(owner) if owner else ()
     if not any(written.find(item.attributes, "writable") for item in items):
@@ -161,4 +181,4 @@ def writable_arguments(module: Module, attributes: AttributeSet) -> Iterator[Fau
         forbidding.append(memory)
     for attribute in forbidding[:1]:
         message = "a parameter is `writable`, but this forbids writing through any argument"
-        yield Fault(ATTRIBUTE_CONFLICT, attribute, message)
+        yield Fault(attribute, message)

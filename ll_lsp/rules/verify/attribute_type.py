@@ -1,24 +1,28 @@
-"""Attributes on parameters and results of types that they do not suit."""
+"""Attributes on parameters and results of types that they do not suit.
+
+Mirrors `Verifier::verifyParameterAttrs` and `verifyFunctionAttrs`.
+"""
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.attribute_sets import Fault, set_check
-from ll_lsp.checking.attribute_sites import Owner, Site, removal, signature_check, sites
-from ll_lsp.checking.checks import Findings
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking.attributes import Fault, in_function_attributes, removal, where_verified
+from ll_lsp.checking.checks import Findings, chunk_check, form_check
+from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition, TypeClass
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.target_types import traits
-from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, VectorType
+from ll_lsp.llvm.types import IntType, PointerType, Type, VectorType
 from ll_lsp.model import Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model import attributes as written
-from ll_lsp.model.attributes import AttributeSet
+from ll_lsp.model.attribute_sites import Site, sites, type_class
+from ll_lsp.model.attributes import AttributeSet, Owner
 from ll_lsp.model.sizes import bits_of, size_of
 from ll_lsp.model.type_facts import is_sound, sizeless_part, target_parts
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form
 
 ATTRIBUTE_TYPE = Rule(
@@ -34,14 +38,10 @@ ATTRIBUTE_TYPE = Rule(
 )
 
 _IN_MEMORY = ("byval", "byref", "inalloca", "preallocated")
-_SCALAR_CLASSES = {
-    IntType: (TypeClass.INTEGER, TypeClass.INTEGER_VECTOR),
-    PointerType: (TypeClass.POINTER, TypeClass.POINTER_VECTOR),
-    FloatType: (TypeClass.FLOAT, TypeClass.FLOAT_VECTOR),
-}
 
 
-@signature_check
+@form_check(ATTRIBUTE_TYPE, on=Form)
+@where_verified
 def attribute_types(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
         if site.type is None or not is_sound(module, site.type):
@@ -49,7 +49,7 @@ def attribute_types(module: Module, form: Form, owner: Owner) -> Findings:
         kind = type_class(site.type)
         for name, attribute in site.keywords.items():
             info = ATTRIBUTES[name]
-            refusing = info.places[site.place] - info.types[kind]
+            refusing = info.places[site.position] - info.types[kind]
             if module.release in refusing:
                 suited = ", ".join(kind.value for kind in info.types_in(module.release))
                 advice = "" if kind is TypeClass.VOID else f": it is for {suited}"
@@ -58,20 +58,6 @@ def attribute_types(module: Module, form: Form, owner: Owner) -> Findings:
                 yield ATTRIBUTE_TYPE.at(attribute, message, releases=refusing, fixes=fixes)
             elif attribute.type_ref:
                 yield from _type_argument(module, site, attribute, attribute.type_ref)
-
-
-def type_class(type_: Type) -> TypeClass:
-    for kind, (scalar, vector) in _SCALAR_CLASSES.items():
-        if isinstance(type_.scalar, kind):
-            return vector if isinstance(type_, VectorType) else scalar
-    if isinstance(type_, types.StructType) and len(set(type_.fields)) == 1:
-        is_float = isinstance(type_.fields[0].scalar, FloatType)
-        return TypeClass.FLOAT_STRUCT if is_float else TypeClass.OTHER
-    if type_ is types.VOID:
-        return TypeClass.VOID
-    while isinstance(type_, ArrayType):
-        type_ = type_.element
-    return TypeClass.FLOAT_ARRAY if isinstance(type_.scalar, FloatType) else TypeClass.OTHER
 
 
 def _type_argument(
@@ -91,7 +77,7 @@ def _type_argument(
             given,
             f"`{name}` on `{site.type}` must have the type `{needed}`",
             releases=ALL if name == "range" else features.POINTEE_MATCH_CHECK,
-            fixes=lambda: [Fix(f"Change to `{needed}`", [Edit(given, str(needed))])],
+            fixes=changes_to(given, str(needed)),
         )
     elif name in _IN_MEMORY:
         yield from _memory_type(module, site, name, given)
@@ -117,11 +103,12 @@ def _memory_type(module: Module, site: Site, name: str, given: ast.TypeRef) -> F
         yield ATTRIBUTE_TYPE.at(alignment, message, releases=features.BYVAL_ALIGN_CHECK)
 
 
-@signature_check
+@form_check(ATTRIBUTE_TYPE, on=Form)
+@where_verified
 def relations_to_the_result(module: Module, form: Form, owner: Owner) -> Findings:
     result = owner.signature.result
     for site in sites(form):
-        if site.place is not AttrPosition.PARAMETER or site.type is None:
+        if site.position is not AttrPosition.PARAMETER or site.type is None:
             continue
         found = site.keywords
         returned = found.get("returned")
@@ -149,8 +136,12 @@ def _converts_freely(module: Module, source: Type, target: Type) -> bool:
     return len(widths) == 1
 
 
-@set_check
-def allocation_size(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+@chunk_check(ATTRIBUTE_TYPE)
+def of_functions(module: Module, chunk: Chunk) -> Findings:
+    return in_function_attributes(ATTRIBUTE_TYPE, module, chunk, (_allocation_size,))
+
+
+def _allocation_size(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.keyword("allocsize")
     if attribute is None or attributes.owner is None:
         return
@@ -162,7 +153,5 @@ def allocation_size(module: Module, attributes: AttributeSet) -> Iterator[Fault]
             problem = f"that is `{parameters[position]}`, not an integer"
         else:
             continue
-        yield Fault(
-            ATTRIBUTE_TYPE, attribute, f"`allocsize` names parameter {position}, but {problem}"
-        )
+        yield Fault(attribute, f"`allocsize` names parameter {position}, but {problem}")
         return

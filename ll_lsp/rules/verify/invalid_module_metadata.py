@@ -1,26 +1,40 @@
-"""Module flags, and the other named metadata that LLVM verifies."""
+"""Module flags, and the other named metadata that LLVM verifies.
+
+Mirrors `Verifier::visitModuleFlags`, `visitModuleIdents` and `visitModuleCommandLines`.
+"""
 
 from collections.abc import Iterator
+from itertools import starmap
 
 from ll_lsp.analysis import tbaa
 from ll_lsp.checking.checks import Findings, module_check
-from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking.metadata import Fault, Faults, first, holding
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import INTEGER_FLAGS, STRING_LISTS
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.model import Module
-from ll_lsp.model.metadata.nodes import STRING, Fault, Faults, Item, first, holding, listed
-from ll_lsp.rules.metadata.codes import INVALID_METADATA, INVALID_MODULE_METADATA
-from ll_lsp.rules.verify.invalid_attachment.contents import global_behind
+from ll_lsp.model.metadata.nodes import STRING, Metadata, global_behind, listed
 from ll_lsp.syntax import ast
+
+INVALID_MODULE_METADATA = Rule(
+    "invalid-module-metadata",
+    Severity.ERROR,
+    "Reports a malformed module flag, or a bad entry in a list such as `!llvm.ident`.",
+    why="A module flag is a merge behaviour from 1 to 8, a name that no other flag has, and a "
+    "value that suits both. LLVM rejects any other, since the linker could not merge it.",
+    bad='!llvm.module.flags = !{!0}\n!0 = !{!"wchar_size", i32 4}',
+    good='!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"wchar_size", i32 4}',
+    fix="Takes a repeated flag off the list. Unsafe: the two may differ.",
+)
 
 _BEHAVIOURS = range(1, 9)
 _ERROR, _WARNING, _REQUIRE, _OVERRIDE, _APPEND, _APPEND_UNIQUE, _MAX, _MIN = _BEHAVIOURS
 _PAIRED = ("aarch64-elf-pauthabi-platform", "aarch64-elf-pauthabi-version")
 
 
-@module_check(INVALID_METADATA, INVALID_MODULE_METADATA)
+@module_check(INVALID_MODULE_METADATA)
 def module_metadata(module: Module) -> Findings:
     checks = [_flags(module), _errno(module), *(_strings(module, name) for name in STRING_LISTS)]
     for faults in checks:
@@ -41,7 +55,7 @@ def _errno(module: Module) -> Faults:
     if statement and not tags:
         yield Fault(statement.span(), f"`{name}` must list at least one tag", features.ERRNO_TBAA)
     for tag in tags:
-        if fault := first(module, tbaa.access_tag(tag)):
+        if fault := first(module, starmap(Fault, tbaa.access_tag(tag))):
             yield fault._replace(
                 message=f"as `!tbaa`, {fault.message}", releases=features.ERRNO_TBAA
             )
@@ -49,7 +63,7 @@ def _errno(module: Module) -> Faults:
 
 def _flags(module: Module) -> Faults:
     flags = listed(module, "!llvm.module.flags")
-    by_name: dict[str | None, Item] = {}
+    by_name: dict[str | None, Metadata] = {}
     requirements = []
     sound = True
     for flag in flags:
@@ -74,7 +88,7 @@ def _flags(module: Module) -> Faults:
         yield Fault(by_name[given[0]].operands[1].span, message, features.PAUTH_ABI_CHECK)
 
 
-def _repeated(flag: Item, other: Item) -> Fault:
+def _repeated(flag: Metadata, other: Metadata) -> Fault:
     def fixes() -> Iterator[Fix]:
         owner = flag.user.node
         assert isinstance(owner, ast.NamedMetadata)
@@ -85,7 +99,7 @@ def _repeated(flag: Item, other: Item) -> Fault:
     return Fault(flag.span, message, ALL, (Related(other.span, "this is the first"),), fixes)
 
 
-def _flag(flag: Item) -> Faults:
+def _flag(flag: Metadata) -> Faults:
     if len(flag.operands) != 3:
         yield Fault(flag.home, "a module flag must hold a merge behaviour, a name and a value")
     how, name, value = flag.operands
@@ -106,7 +120,7 @@ def _flag(flag: Item) -> Faults:
         yield from _call_graph_edge(edge)
 
 
-def _merged_value(behaviour: int | None, value: Item) -> Faults:
+def _merged_value(behaviour: int | None, value: Metadata) -> Faults:
     if behaviour in (_MAX, _MIN) and value.integer is None:
         yield Fault(value.span, "a flag that merges by minimum or maximum must be an integer")
     elif behaviour == _MIN and (value.integer or 0) >> value.bits - 1:
@@ -117,7 +131,7 @@ def _merged_value(behaviour: int | None, value: Item) -> Faults:
         yield Fault(value.span, "a requirement must be a tuple of a flag's name and its value")
 
 
-def _call_graph_edge(edge: Item) -> Faults:
+def _call_graph_edge(edge: Metadata) -> Faults:
     if len(edge.operands) != 3:
         yield Fault(edge.span, "an edge of `CG Profile` must hold a caller, a callee and a count")
     *ends, count = edge.operands

@@ -1,19 +1,30 @@
-"""Attributes in places where they have no meaning."""
+"""Attributes in places where they have no meaning.
+
+Mirrors `LLParser::parseFnAttributeValuePairs`, and `Verifier::verifyFunctionAttrs`, `visitFunction`
+and `visitCallBase`.
+"""
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.attribute_sets import Fault, remove, set_check
-from ll_lsp.checking.attribute_sites import Site, is_verified_call, removal, sites
-from ll_lsp.checking.checks import Findings, form_check, statement_check
+from ll_lsp.checking.attributes import Fault, in_function_attributes, removal, remove
+from ll_lsp.checking.checks import (
+    Findings,
+    chunk_check,
+    form_check,
+    instruction_check,
+    statement_check,
+)
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model import attributes as written
+from ll_lsp.model.attribute_sites import Site, is_verified_call, sites
 from ll_lsp.model.attributes import AttributeSet, function_attributes
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, has_fixed_attributes, intrinsic_call
 from ll_lsp.syntax import ast
+from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement
 
 MISPLACED_ATTRIBUTE = Rule(
@@ -38,9 +49,9 @@ def wrong_places(module: Module, form: Form) -> Findings:
                 yield MISPLACED_ATTRIBUTE.at(attribute, problem, fixes=removal(form, attribute))
             elif isinstance(attribute, ast.Attribute) and attribute.name in ATTRIBUTES:
                 info = ATTRIBUTES[attribute.name]
-                allowed = info.places[site.place]
+                allowed = info.places[site.position]
                 if module.release in info.releases - allowed:
-                    message = f"`{info.name}` on a {site.place.value} needs LLVM {min(allowed)}"
+                    message = f"`{info.name}` on a {site.position.value} needs LLVM {min(allowed)}"
                     yield MISPLACED_ATTRIBUTE.at(
                         attribute, message, releases=info.releases - allowed
                     )
@@ -52,40 +63,44 @@ def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
     if isinstance(attribute, ast.GroupRef):
         if isinstance(form.node, ast.AttributeGroup):
             return "an attribute group cannot include another"
-        if site.place is not AttrPosition.FUNCTION:
-            return f"an attribute group is for functions and calls, not for a {site.place.value}"
+        if site.position is not AttrPosition.FUNCTION:
+            return f"an attribute group is for functions and calls, not for a {site.position.value}"
     elif isinstance(attribute, ast.Attribute) and attribute.name in ATTRIBUTES:
         if attribute.name == "builtin" and isinstance(form.node, ast.FunctionHeader):
             return "`builtin` is for calls, not for the function itself"
         places = [
             place for place, releases in ATTRIBUTES[attribute.name].places.items() if releases
         ]
-        if site.place not in places:
+        if site.position not in places:
             right = " or ".join(f"a {place.value}" for place in places)
-            return f"`{attribute.name}` is for {right}, not for a {site.place.value}"
+            return f"`{attribute.name}` is for {right}, not for a {site.position.value}"
     return None
 
 
-@set_check
-def calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+@chunk_check(MISPLACED_ATTRIBUTE)
+def of_functions(module: Module, chunk: Chunk) -> Findings:
+    return in_function_attributes(MISPLACED_ATTRIBUTE, module, chunk, (_calls_or_functions_only,))
+
+
+def _calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     if isinstance(attributes.owner, ast.FunctionHeader):
         for name, releases in _CALLS_ONLY.items():
             found = attributes.by_name.get(name)
             # A `builtin` outside a group does not even parse, and is reported above.
             if found and not (name == "builtin" and found in attributes.owner.attributes):
                 message = f"`{name}` is for calls, not for the function itself"
-                yield Fault(MISPLACED_ATTRIBUTE, found, message, releases, remove)
+                yield Fault(found, message, releases, remove)
     elif attributes.owner and (found := attributes.keyword("align")):
         message = "`align` is for the function itself, not for a call"
-        yield Fault(MISPLACED_ATTRIBUTE, found, message, mend=remove)
+        yield Fault(found, message, fixes=remove)
 
 
-@statement_check(
+@instruction_check(
     MISPLACED_ATTRIBUTE, on=ast.Call, when=lambda call: call.attributes and is_verified_call(call)
 )
-def promises_about_the_callee(module: Module, call: Instruction[ast.Call], _: ast.Node) -> Findings:
+def promises_about_the_callee(call: Instruction[ast.Call]) -> Findings:
     attributes = call.function_attributes.by_name
-    if "speculatable" in attributes and not _may_be_speculatable(module, call):
+    if "speculatable" in attributes and not _may_be_speculatable(call):
         message = "a call can be `speculatable` only if the function that it names is"
         yield from _at_attribute(call, attributes["speculatable"], message)
     if "preallocated" in attributes and call.callee_name != "@llvm.call.preallocated.arg":
@@ -100,18 +115,18 @@ def _at_attribute(call: Instruction[ast.Call], attribute: ast.Node, message: str
         yield MISPLACED_ATTRIBUTE.at(call.node.callee, message)
 
 
-def _may_be_speculatable(module: Module, call: Instruction[ast.Call]) -> bool:
+def _may_be_speculatable(call: Instruction[ast.Call]) -> bool:
     if known := intrinsic_call(call):
         return "speculatable" in known.intrinsic.properties
-    name = call.callee_name
+    module, name = call.module, call.callee_name
     if not name:
-        origin = call.block.function.defining(call, call.node.callee, ast.Cast)
+        origin = call.function.defining(call, call.node.callee, ast.Cast)
         return origin is not None or isinstance(call.node.callee, ast.ConstantExpression)
     header = module.find(name, ast.FunctionHeader)
     if header is None:
         return module.find(name, ast.Global) is None
     attributes = function_attributes(module, header)
-    return "speculatable" in attributes.by_name or not attributes.complete
+    return "speculatable" in attributes or not attributes.complete
 
 
 def _has_intrinsic_attributes(node: ast.Call | ast.FunctionHeader) -> bool:
@@ -136,19 +151,19 @@ def on_parameters(module: Module, header: Statement[ast.FunctionHeader], _: ast.
         yield MISPLACED_ATTRIBUTE.at(found, message, fixes=removal(header.form, found))
 
 
-@statement_check(
+@instruction_check(
     MISPLACED_ATTRIBUTE,
     on=ast.Call,
     when=lambda c: is_verified_call(c) and _has_intrinsic_attributes(c),
 )
-def on_arguments(module: Module, call: Instruction[ast.Call], node: ast.Call) -> Findings:
-    is_intrinsic = call.callee_name.startswith(INTRINSIC_PREFIX)
+def on_arguments(call: Instruction[ast.Call]) -> Findings:
+    node, is_intrinsic = call.node, call.callee_name.startswith(INTRINSIC_PREFIX)
     takes_types = is_intrinsic or isinstance(node.callee, ast.InlineAsm)
     for position, argument in enumerate(node.arguments[: len(node.signature.parameters)]):
         if (found := written.find(argument.attributes, "elementtype")) and not takes_types:
             message = "`elementtype` is only for the arguments of intrinsics and inline assembly"
         elif (found := written.find(argument.attributes, "immarg")) and not (
-            is_intrinsic and _is_immediate(module, call, position)
+            is_intrinsic and _is_immediate(call, position)
         ):
             message = "an argument can be `immarg` only if the intrinsic's parameter is"
         else:
@@ -156,12 +171,12 @@ def on_arguments(module: Module, call: Instruction[ast.Call], node: ast.Call) ->
         yield MISPLACED_ATTRIBUTE.at(found, message, fixes=removal(call.form, found))
 
 
-def _is_immediate(module: Module, call: Instruction[ast.Call], position: int) -> bool:
-    """True also when we cannot tell."""
+def _is_immediate(call: Instruction[ast.Call], position: int) -> bool:
+    """Whether the intrinsic's parameter is `immarg`, or that cannot be told."""
     if known := intrinsic_call(call):
         return known.is_upgraded or position in known.intrinsic.immediates
-    header = module.find(call.callee_name, ast.FunctionHeader)
-    if header is None or has_fixed_attributes(module, header):
+    header = call.module.find(call.callee_name, ast.FunctionHeader)
+    if header is None or has_fixed_attributes(call.module, header):
         return True
     parameters = header.node.parameters[position : position + 1]
     return all(written.find(parameter.attributes, "immarg") for parameter in parameters)

@@ -1,11 +1,14 @@
-"""The string attributes whose values LLVM checks."""
+"""The string attributes whose values LLVM checks.
+
+Mirrors `Verifier::verifyAttributeTypes` and `verifyFunctionAttrs`.
+"""
 
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 
-from ll_lsp.checking.attribute_sets import Fault, Mend, set_check
-from ll_lsp.checking.attribute_sites import Owner, signature_check, sites
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.attributes import Fault, in_function_attributes, where_verified
+from ll_lsp.checking.checks import Findings, chunk_check, form_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
@@ -13,8 +16,10 @@ from ll_lsp.llvm.attributes import AttrPosition
 from ll_lsp.llvm.string_attributes import BOOLEANS, LATER_FRAME_POINTERS, NUMBERS, SYNTAXES
 from ll_lsp.model import Module
 from ll_lsp.model import attribute_arguments as arguments
-from ll_lsp.model.attributes import AttributeSet, function_attributes
+from ll_lsp.model.attribute_sites import sites
+from ll_lsp.model.attributes import AttributeSet, Owner, function_attributes
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form, Span
 
@@ -41,14 +46,14 @@ def _value_faults(attribute: ast.StringAttribute) -> Iterator[Fault]:
     key, value = attribute.key, attribute.value or ""
     if (syntax := SYNTAXES.get(key)) and not re.fullmatch(syntax.pattern, value):
         message = f'`"{key}"` must be {syntax.wanted}'
-        mend = _respell(attribute, syntax.choices)
-        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, syntax.releases, mend)
+        fixes = partial(_respell, attribute, syntax.choices)
+        yield Fault(attribute, message, syntax.releases, fixes)
     elif key in NUMBERS and _unsigned(value) is None:
         message = f'`"{key}"` must be a number from 0 to {(1 << 32) - 1}'
-        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, NUMBERS[key])
+        yield Fault(attribute, message, NUMBERS[key])
     elif key == "frame-pointer" and (allowing := LATER_FRAME_POINTERS.get(value)):
         message = f'the value `"{value}"` needs LLVM {min(allowing)}'
-        yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, SYNTAXES[key].releases - allowing)
+        yield Fault(attribute, message, SYNTAXES[key].releases - allowing)
 
 
 def _unsigned(text: str) -> int | None:
@@ -56,33 +61,35 @@ def _unsigned(text: str) -> int | None:
     return int(digits[1]) if digits and int(digits[1]) < 1 << 32 else None
 
 
-def _respell(attribute: ast.StringAttribute, choices: Collection[str]) -> Mend:
-    def mend(place: Span | ast.Node) -> Iterator[Fix]:
-        near = nearest((attribute.value or "").lower(), choices)
-        for choice in dict.fromkeys((*near, *choices)):
-            yield Fix(f'Change to `"{choice}"`', [Edit(place, f'"{attribute.key}"="{choice}"')])
-
-    return mend
+def _respell(attribute: ast.StringAttribute, choices: Collection[str], at: Span) -> Iterator[Fix]:
+    near = nearest((attribute.value or "").lower(), choices)
+    for choice in dict.fromkeys((*near, *choices)):
+        yield Fix(f'Change to `"{choice}"`', [Edit(at, f'"{attribute.key}"="{choice}"')])
 
 
-@signature_check
+@form_check(STRING_ATTRIBUTE_VALUE, on=Form)
+@where_verified
 def on_parameters(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
-        for attribute in site.attributes if site.place is not AttrPosition.FUNCTION else ():
+        for attribute in site.attributes if site.position is not AttrPosition.FUNCTION else ():
             if isinstance(attribute, ast.StringAttribute) and attribute.key in BOOLEANS:
-                for fault in _value_faults(attribute):
-                    yield fault.rule.at(attribute, fault.message, releases=fault.releases)
+                for _, message, releases, _ in _value_faults(attribute):
+                    yield STRING_ATTRIBUTE_VALUE.at(attribute, message, releases=releases)
 
 
-@set_check
-def on_functions(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+@chunk_check(STRING_ATTRIBUTE_VALUE)
+def of_functions(module: Module, chunk: Chunk) -> Findings:
+    checks = (_values, _vector_variant, _modular_format, _zeroed_variant)
+    return in_function_attributes(STRING_ATTRIBUTE_VALUE, module, chunk, checks)
+
+
+def _values(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     for attribute in attributes.by_name.values():
         if isinstance(attribute, ast.StringAttribute):
             yield from _value_faults(attribute)
 
 
-@set_check
-def vector_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+def _vector_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.string("vector-function-abi-variant")
     if attribute is None:
         return
@@ -98,11 +105,10 @@ def vector_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     else:
         return
     message = f"this vector variant {problem}"
-    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.VFABI_CHECK)
+    yield Fault(attribute, message, features.VFABI_CHECK)
 
 
-@set_check
-def modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+def _modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.string("modular-format")
     if attribute is None:
         return
@@ -117,11 +123,10 @@ def modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     else:
         return
     message = f'`"modular-format"` {problem}'
-    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.MODULAR_FORMAT)
+    yield Fault(attribute, message, features.MODULAR_FORMAT)
 
 
-@set_check
-def zeroed_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
+def _zeroed_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.string("alloc-variant-zeroed")
     if attribute is None or not attribute.value or attributes.owner is None:
         return
@@ -142,4 +147,4 @@ def zeroed_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     else:
         return
     message = f"`{name}` cannot be the zeroing variant: it {problem}"
-    yield Fault(STRING_ATTRIBUTE_VALUE, attribute, message, features.ALLOC_VARIANT_ZEROED)
+    yield Fault(attribute, message, features.ALLOC_VARIANT_ZEROED)

@@ -1,16 +1,20 @@
-"""Words that stand where an attribute could, but that no release reads as one."""
+"""Words that stand where an attribute could, but that no release reads as one.
+
+Mirrors `LLParser::parseFnAttributeValuePairs` and `parseOptionalParamOrReturnAttrs`.
+"""
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.attribute_sites import Site, removal, sites
+from ll_lsp.checking.attributes import removal
 from ll_lsp.checking.checks import Findings, form_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, AttrPosition
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.releases import NEXT
 from ll_lsp.model import Module
+from ll_lsp.model.attribute_sites import Site, sites
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.statement import Form
@@ -47,10 +51,8 @@ def _finding(module: Module, form: Form, site: Site, attribute: ast.Attribute) -
     guesses = nearest(name, _vocabulary(module, form, site))
 
     def fixes() -> Iterator[Fix]:
-        for guess in guesses:
-            yield Fix(f"Change to `{guess}`", [Edit(attribute.word, guess)])
-        if _could_be_a_name(form, site, attribute):
-            yield Fix(f"Change to `%{name}`", [Edit(attribute.word, f"%{name}")])
+        as_name = [f"%{name}"] if _could_be_a_name(form, site, attribute) else []
+        yield from changes_to(attribute.word, *guesses, *as_name)()
         yield from removal(form, attribute)()
 
     advice = f"; did you mean `{guesses[0]}`?" if guesses else ""
@@ -61,12 +63,14 @@ def _finding(module: Module, form: Form, site: Site, attribute: ast.Attribute) -
 
 def _vocabulary(module: Module, form: Form, site: Site) -> set[str]:
     """The keywords that the grammar would have taken in this place."""
-    words = {name for name, info in ATTRIBUTES.items() if module.release in info.places[site.place]}
+    words = {
+        name for name, info in ATTRIBUTES.items() if module.release in info.places[site.position]
+    }
     is_header = isinstance(form.node, ast.FunctionHeader)
-    if site.place is AttrPosition.RESULT:
+    if site.position is AttrPosition.RESULT:
         words |= set(CONVENTIONS)
         words |= keywords.MODIFIERS if is_header else keywords.FAST_MATH_FLAGS
-    elif site.place is AttrPosition.FUNCTION and is_header:
+    elif site.position is AttrPosition.FUNCTION and is_header:
         words |= keywords.UNNAMED_ADDRESS | {"comdat", "section", "gc"}
     return words
 
@@ -74,8 +78,8 @@ def _vocabulary(module: Module, form: Form, site: Site) -> set[str]:
 def _could_be_a_name(form: Form, site: Site, attribute: ast.Attribute) -> bool:
     return (
         isinstance(form.node, ast.FunctionHeader)
-        and site.place is AttrPosition.PARAMETER
-        and form.node.parameters[site.position].name is None
+        and site.position is AttrPosition.PARAMETER
+        and form.node.parameters[site.number].name is None
         and attribute is site.attributes[-1]
         and attribute.end == attribute.word.end
     )

@@ -5,18 +5,19 @@ from functools import cache
 from typing import NamedTuple
 
 from ll_lsp.checking.finding import Related
+from ll_lsp.checking.metadata import Fault, Faults
 from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import OPERATIONS, expression_words, words
 from ll_lsp.llvm.releases import ALL, NONE
 from ll_lsp.model import Module, derived
-from ll_lsp.model.metadata.nodes import Fault, Faults, Item, Unresolved, named
+from ll_lsp.model.metadata.nodes import Metadata, Unresolved, named
 from ll_lsp.syntax import ast
 
 FRAGMENT, ENTRY_VALUE, ARGUMENT = "DW_OP_LLVM_fragment", "DW_OP_LLVM_entry_value", "DW_OP_LLVM_arg"
 _MASK = 0xFFFFFFFF
 
 
-class Step(NamedTuple):
+class ExprOp(NamedTuple):
     name: str
     node: ast.Node
     operands: tuple[int, ...]
@@ -30,8 +31,8 @@ def _operation_names() -> dict[int, str]:
     }
 
 
-def steps(expression: ast.SpecialisedNode) -> Iterator[Step]:
-    """Of an expression that LLVM can read."""
+def expr_ops(expression: ast.SpecialisedNode) -> Iterator[ExprOp]:
+    """The operations of an expression that LLVM can read."""
     parts = [field.values[0] for field in expression.fields]
     numbers = [
         part.value if isinstance(part, ast.Number) else expression_words()[part.text].value
@@ -42,16 +43,16 @@ def steps(expression: ast.SpecialisedNode) -> Iterator[Step]:
     while index < len(parts):
         name = _operation_names().get(numbers[index], str(numbers[index]))
         end = index + 1 + (OPERATIONS[name].operands if name in OPERATIONS else 0)
-        yield Step(name, parts[index], tuple(numbers[index + 1 : end]))
+        yield ExprOp(name, parts[index], tuple(numbers[index + 1 : end]))
         index = end
 
 
-def expression_faults(expression: Item) -> Faults:
+def expression_faults(expression: Metadata) -> Faults:
     assert isinstance(expression.node, ast.SpecialisedNode)
-    every = list(steps(expression.node))
+    every = list(expr_ops(expression.node))
     for index, (name, node, operands) in enumerate(every):
         operation = OPERATIONS.get(name)
-        rest = [step.name for step in every[index + 1 :]]
+        rest = [op.name for op in every[index + 1 :]]
         problem, releases = "", ALL
         if operation is None or expression.module.release not in operation.releases:
             problem = "is not an operation that LLVM allows in an expression"
@@ -79,27 +80,27 @@ def expression_faults(expression: Item) -> Faults:
             return
 
 
-def is_valid(expression: Item) -> bool:
+def is_valid(expression: Metadata) -> bool:
     return not any(expression.module.release in f.releases for f in expression_faults(expression))
 
 
-def find_step(expression: Item, name: str) -> Step | None:
+def find_op(expression: Metadata, name: str) -> ExprOp | None:
     node = expression.node
     if not isinstance(node, ast.SpecialisedNode) or node.kind.text != "!DIExpression":
         return None
-    found = next((step for step in steps(node) if step.name == name), None)
+    found = next((op for op in expr_ops(node) if op.name == name), None)
     is_whole = found and len(found.operands) == OPERATIONS[name].operands
     return found if is_whole and is_valid(expression) else None
 
 
-def fragment_faults(variable: Item, expression: Item) -> Faults:
-    fragment = find_step(expression, FRAGMENT)
+def fragment_faults(variable: Metadata, expression: Metadata) -> Faults:
+    fragment = find_op(expression, FRAGMENT)
     if fragment and (message := fragment_problem(fragment.operands, _size_of(variable))):
         yield Fault(expression.span, message, ALL, (Related(variable.home, "the variable"),))
 
 
 def fragment_problem(operands: tuple[int, ...], whole: int) -> str | None:
-    """LLVM works this out in 32 bits."""
+    """Why a fragment does not fit its variable. LLVM works this out in 32 bits."""
     offset, size = operands[0] & _MASK, operands[1] & _MASK
     if whole and (offset + size) & _MASK > whole:
         return f"this fragment ends at bit {offset + size} of a variable that has {whole}"
@@ -116,8 +117,8 @@ def size_named(module: Module, variable: str) -> int:
         return 0
 
 
-def _size_of(variable: Item) -> int:
-    """In bits; 0 if unknown."""
+def _size_of(variable: Metadata) -> int:
+    """A variable's size in bits; 0 if unknown."""
     type_ = variable["type"]
     seen = set()
     while not type_.number("size") and type_.kind == "!DIDerivedType" and type_.key not in seen:

@@ -7,10 +7,11 @@ have those in common.
 from collections.abc import Callable
 
 from ll_lsp.analysis.debug_info.scopes import has_flag, has_tag, is_definition
+from ll_lsp.checking.metadata import Fault, Faults
 from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import TAGS
 from ll_lsp.llvm.releases import ALL, NONE
-from ll_lsp.model.metadata.nodes import Fault, Faults, Item, word_value
+from ll_lsp.model.metadata.nodes import Metadata, word_value
 from ll_lsp.rules.lint.invalid_debug_info.expressions import expression_faults
 
 SETTINGS = (
@@ -26,7 +27,7 @@ _EXCLUSIVE_FLAGS = (
 _UNSET_ADDRESS_SPACE = 0xFFFFFFFF
 
 
-def field_conflicts(node: Item) -> Faults:
+def field_conflicts(node: Metadata) -> Faults:
     kind = node.kind
     if kind in TAGS and node.given("tag"):
         allowed = (releases for tag, releases in TAGS[kind].items() if has_tag(node, tag))
@@ -36,29 +37,29 @@ def field_conflicts(node: Item) -> Faults:
         yield from _CHECKS[kind](node)
 
 
-def _exclusive_flags(node: Item) -> Faults:
+def _exclusive_flags(node: Metadata) -> Faults:
     for one, other in _EXCLUSIVE_FLAGS:
         if has_flag(node, one) and has_flag(node, other):
             yield Fault(node.place("flags"), f"`{one}` and `{other}` exclude each other")
 
 
-def _only_with_tag(node: Item, field: str, *tags: str) -> Faults:
+def _only_with_tag(node: Metadata, field: str, *tags: str) -> Faults:
     if node.has(field) and not has_tag(node, *tags):
         names = " or ".join(f"`DW_TAG_{tag}`" for tag in tags)
         yield Fault(node.place(field), f"`{field}:` goes only with {names}")
 
 
-def _generic(node: Item) -> Faults:
+def _generic(node: Metadata) -> Faults:
     if not node.number("tag"):
         yield Fault(node.place("tag"), "a `!GenericDINode` needs a tag other than 0")
 
 
-def _subrange(node: Item) -> Faults:
+def _subrange(node: Metadata) -> Faults:
     if node.has("count") and node.has("upperBound"):
         yield Fault(node.place("upperBound"), "a subrange has `count:` or `upperBound:`, not both")
 
 
-def _generic_subrange(node: Item) -> Faults:
+def _generic_subrange(node: Metadata) -> Faults:
     yield from _subrange(node)
     if not node.has("count") and not node.has("upperBound"):
         message = "this subrange needs `count:` or `upperBound:`"
@@ -68,7 +69,7 @@ def _generic_subrange(node: Item) -> Faults:
             yield Fault(node.place(field), f"a `!DIGenericSubrange` needs `{field}:`")
 
 
-def _fixed_point(node: Item) -> Faults:
+def _fixed_point(node: Metadata) -> Faults:
     encodings = ("DW_ATE_signed_fixed", "DW_ATE_unsigned_fixed")
     if node.number("encoding") not in map(word_value, encodings):
         message = f"a fixed-point type's encoding must be `{encodings[0]}` or `{encodings[1]}`"
@@ -79,7 +80,7 @@ def _fixed_point(node: Item) -> Faults:
             yield Fault(node.place(field), f"this kind of fixed-point type has no `{field}:`")
 
 
-def _derived_type(node: Item) -> Faults:
+def _derived_type(node: Metadata) -> Faults:
     if has_tag(node, "variable") and not has_flag(node, "DIFlagStaticMember"):
         yield Fault(node.place("tag"), "in a `!DIDerivedType`, this tag needs `DIFlagStaticMember`")
     if node.number("dwarfAddressSpace") != _UNSET_ADDRESS_SPACE:
@@ -88,7 +89,7 @@ def _derived_type(node: Item) -> Faults:
         yield from _only_with_tag(node, "dwarfAddressSpace", *allowed)
 
 
-def _composite_type(node: Item) -> Faults:
+def _composite_type(node: Metadata) -> Faults:
     yield from _exclusive_flags(node)
     if has_flag(node, "DIFlagReservedBit4"):
         message = "bit 4 of the flags is reserved"
@@ -101,7 +102,7 @@ def _composite_type(node: Item) -> Faults:
         yield Fault(node.place("baseType"), message, features.ARRAY_BASE_CHECK)
 
 
-def _subprogram(node: Item) -> Faults:
+def _subprogram(node: Metadata) -> Faults:
     yield from _exclusive_flags(node)
     if is_definition(node):
         if not node.has("unit"):
@@ -115,7 +116,7 @@ def _subprogram(node: Item) -> Faults:
         yield Fault(node.place("flags"), "only a definition can have `DIFlagAllCallsDescribed`")
 
 
-def _global_variable(node: Item) -> Faults:
+def _global_variable(node: Metadata) -> Faults:
     if not node.has("type"):
         releases = (
             ALL if node.number("isDefinition", default=True) else ALL - features.UNTYPED_EXTERNS
@@ -123,7 +124,7 @@ def _global_variable(node: Item) -> Faults:
         yield Fault(node.place("type"), "this global variable needs a `type:`", releases)
 
 
-def _macro(node: Item) -> Faults:
+def _macro(node: Metadata) -> Faults:
     kinds = ("define", "undef") if node.kind == "!DIMacro" else ("start_file",)
     names = [f"DW_MACINFO_{kind}" for kind in kinds]
     if node.given("type") and node.number("type") not in map(word_value, names):
@@ -131,7 +132,7 @@ def _macro(node: Item) -> Faults:
         yield Fault(node.place("type"), f"the type of a `{node.kind}` must be {wanted}")
 
 
-_CHECKS: dict[str, Callable[[Item], Faults]] = {
+_CHECKS: dict[str, Callable[[Metadata], Faults]] = {
     "!GenericDINode": _generic,
     "!DISubrange": _subrange,
     "!DIGenericSubrange": _generic_subrange,

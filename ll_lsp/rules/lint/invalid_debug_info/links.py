@@ -12,14 +12,14 @@ from ll_lsp.model.metadata.nodes import NULL, VALUE
 class Link(NamedTuple):
     wanted: str
     """For a message: "a type"."""
-    sorts: frozenset[str]
+    kinds: frozenset[str]
     releases: Releases = ALL
     is_list: bool = False
     """Whether the field holds a tuple, or null, and the rest is about its elements."""
 
 
-def _link(wanted: str, *sorts: str, releases: Releases = ALL) -> Link:
-    return Link(wanted, frozenset((*sorts, NULL)), releases)
+def _link(wanted: str, *kinds: str, releases: Releases = ALL) -> Link:
+    return Link(wanted, frozenset((*kinds, NULL)), releases)
 
 
 def _a(kind: str, releases: Releases = ALL) -> Link:
@@ -27,7 +27,7 @@ def _a(kind: str, releases: Releases = ALL) -> Link:
 
 
 def _required(link: Link) -> Link:
-    return link._replace(sorts=link.sorts - {NULL})
+    return link._replace(kinds=link.kinds - {NULL})
 
 
 def _each(link: Link) -> Link:
@@ -52,8 +52,8 @@ _CODE_SCOPE = _link("a subprogram's definition or a lexical block", *_LOCAL_SCOP
 _LOCAL_SCOPE = _link("a subprogram or a lexical block", *_LOCAL_SCOPES, DECLARATION)
 _CONSTANT = _link("an integer", VALUE)
 _BOUND = _link("an integer, a variable or an expression", VALUE, *_COMPUTED)
-_TYPED_BOUND = _BOUND._replace(sorts=_BOUND.sorts | {"!DIDerivedType"})
-_COMPUTED_BOUND = _BOUND._replace(sorts=_BOUND.sorts - {VALUE})
+_TYPED_BOUND = _BOUND._replace(kinds=_BOUND.kinds | {"!DIDerivedType"})
+_COMPUTED_BOUND = _BOUND._replace(kinds=_BOUND.kinds - {VALUE})
 _MACRO_LIST = _each(_link("a macro", *_MACROS))
 _TEMPLATE_PARAMETERS = _each(
     _link("a template parameter", "!DITemplateTypeParameter", "!DITemplateValueParameter")

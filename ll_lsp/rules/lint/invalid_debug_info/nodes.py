@@ -1,4 +1,4 @@
-"""Runs the checks of each debug node: `debug_fields`, `debug_links` and `debug_relations`.
+"""Runs the checks of each debug node: those of `fields`, `links` and `relations`.
 
 Half of a large file is such nodes. So each form gets a plan, and a sound node costs little more
 than a look-up for each node that it names.
@@ -11,19 +11,21 @@ from itertools import filterfalse
 from operator import itemgetter
 from typing import NamedTuple
 
-from ll_lsp.analysis.debug_info.scopes import DECLARATION, sort_of
-from ll_lsp.analysis.debug_info.summaries import Glances
-from ll_lsp.analysis.debug_info.version import in_node
+from ll_lsp.analysis.debug_info.reach import Reach, reach_of
+from ll_lsp.analysis.debug_info.scopes import DECLARATION, verified_kind
+from ll_lsp.analysis.debug_info.summaries import NodeSummaries
+from ll_lsp.analysis.debug_info.version import is_verified
 from ll_lsp.checking.checks import Findings, chunk_check
-from ll_lsp.checking.finding import Related
+from ll_lsp.checking.finding import Related, Severity
+from ll_lsp.checking.metadata import Fault, Faults, discarding, first, holding
 from ll_lsp.model import Module, derived
-from ll_lsp.model.metadata.nodes import TUPLE, Fault, Faults, Item, first, holding
+from ll_lsp.model.metadata.nodes import TUPLE, Metadata
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned_groups
 from ll_lsp.rules.lint.invalid_debug_info.fields import SETTINGS, field_conflicts
 from ll_lsp.rules.lint.invalid_debug_info.links import LINKS, Link
 from ll_lsp.rules.lint.invalid_debug_info.relations import RELATIONS, Relation
-from ll_lsp.rules.metadata.codes import INVALID_DEBUG_INFO, INVALID_METADATA
+from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
@@ -37,7 +39,7 @@ class _Plan(NamedTuple):
     """Whatever else could find a fault."""
 
 
-@chunk_check(INVALID_METADATA, INVALID_DEBUG_INFO)
+@chunk_check(INVALID_DEBUG_INFO)
 def debug_nodes(module: Module, chunk: Chunk) -> Findings:
     work = [
         (alike, plan)
@@ -47,29 +49,39 @@ def debug_nodes(module: Module, chunk: Chunk) -> Findings:
     ]
     if not work:
         return
-    glances = Glances(module)
-    sorts = glances.sorts
+    summaries = NodeSummaries(module)
+    kinds = summaries.kinds
     if module.is_large:
-        sorts.learn({s.slots[slot] for alike, p in work for slot, _, _ in p.links for s in alike})
+        kinds.preload({s.slots[slot] for alike, p in work for slot, _, _ in p.links for s in alike})
     for alike, (node, links, checks) in work:
         faults: dict[Statement, list[Fault]] = defaultdict(list)
         for slot, field, link in links:
             if link.is_list:
-                odd = sorts.odd_tuples({s.slots[slot] for s in alike}, link.sorts)
+                odd = kinds.odd_tuples({s.slots[slot] for s in alike}, link.kinds)
                 suspects = [s for s in alike if s.slots[slot] in odd] if odd else []
             else:
-                suspects = [s for s in alike if sorts[s.slots[slot]] not in link.sorts]
+                suspects = [s for s in alike if kinds[s.slots[slot]] not in link.kinds]
             for statement in suspects:
-                item = Item(module, statement, node)
+                item = Metadata(module, statement, node)
                 faults[statement] += holding(module, _link_faults(item, field, link))
         for check, _, clears in checks:
-            cleared = set(clears(glances, node, alike) if clears else ())
+            cleared = set(clears(summaries, node, alike) if clears else ())
             for statement in filterfalse(cleared.__contains__, alike):
-                if fault := first(module, check(Item(module, statement, node))):
+                if fault := first(module, check(Metadata(module, statement, node))):
                     faults[statement].append(fault)
         for statement, found in faults.items():
             if found:
-                yield from in_node(module, statement, node, found)
+                yield from _reported(module, statement, node, found)
+
+
+def _reported(module: Module, statement: Statement, node: ast.Node, faults: Faults) -> Findings:
+    """The faults of a node count only if something leads to it."""
+    reach = reach_of(module, statement, node)
+    for fault in faults:
+        if reach is Reach.LASTING:
+            yield fault.reported(INVALID_DEBUG_INFO, Severity.ERROR)
+        elif reach is Reach.AS_DEBUG_INFO and is_verified(module):
+            yield discarding(INVALID_DEBUG_INFO, module, fault)
 
 
 def _by_settings(
@@ -97,7 +109,7 @@ def _plans(module: Module, statement: Statement, key: object) -> list[_Plan]:
     known = _plans_of_form(module, statement.form)
     if key not in known:
         nodes = statement.form.all(ast.SpecialisedNode)
-        plans = [_plan(Item(module, statement, node), node) for node in nodes]
+        plans = [_plan(Metadata(module, statement, node), node) for node in nodes]
         known[key] = [plan for plan in plans if plan.links or plan.checks]
     return known[key]
 
@@ -107,7 +119,7 @@ def _plans_of_form(module: Module, form: Form) -> dict[object, list[_Plan]]:
     return {}
 
 
-def _plan(item: Item, node: ast.SpecialisedNode) -> _Plan:
+def _plan(item: Metadata, node: ast.SpecialisedNode) -> _Plan:
     module = item.module
     links = []
     checks = [Relation(field_conflicts)] if first(module, field_conflicts(item)) else []
@@ -122,21 +134,21 @@ def _plan(item: Item, node: ast.SpecialisedNode) -> _Plan:
     return _Plan(node, links, checks)
 
 
-def _link_faults(node: Item, field: str, link: Link) -> Faults:
+def _link_faults(node: Metadata, field: str, link: Link) -> Faults:
     target = node[field]
     if not link.is_list:
-        yield from _wrong_sort(target, f"`{field}:`", link)
+        yield from _wrong_kind(target, f"`{field}:`", link)
     elif target.kind != TUPLE and not target.is_null:
         yield Fault(target.span, f"`{field}:` must be a tuple, not {target.described}")
     for element in target.operands if link.is_list else ():
-        yield from _wrong_sort(element, f"each of `{field}:`", link)
+        yield from _wrong_kind(element, f"each of `{field}:`", link)
 
 
-def _wrong_sort(target: Item, what: str, link: Link) -> Faults:
-    sort = sort_of(target)
-    if sort not in link.sorts:
+def _wrong_kind(target: Metadata, what: str, link: Link) -> Faults:
+    kind = verified_kind(target)
+    if kind not in link.kinds:
         related = (Related(target.home, "it is defined here"),) if target.name else ()
-        found = sort if sort == DECLARATION else target.described
+        found = kind if kind == DECLARATION else target.described
         yield Fault(
             target.span, f"{what} must be {link.wanted}, not {found}", link.releases, related
         )

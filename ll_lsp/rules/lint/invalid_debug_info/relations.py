@@ -5,23 +5,15 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.debug_info.scopes import BLOCKS, has_flag, has_tag, owner_of
-from ll_lsp.analysis.debug_info.summaries import Glances
+from ll_lsp.analysis.debug_info.summaries import NodeSummaries
+from ll_lsp.analysis.debug_info.version import UNITS
 from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking.metadata import Fault, Faults
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.metadata.nodes import (
-    NULL,
-    STRING,
-    TUPLE,
-    VALUE,
-    Fault,
-    Faults,
-    Item,
-    listed,
-    word_value,
-)
+from ll_lsp.model.metadata.nodes import NULL, STRING, TUPLE, VALUE, Metadata, listed, word_value
 from ll_lsp.rules.lint.invalid_debug_info.expressions import fragment_faults
 from ll_lsp.rules.lint.invalid_debug_info.links import TYPE
 from ll_lsp.syntax import ast
@@ -29,49 +21,48 @@ from ll_lsp.syntax.statement import Statement
 
 _Statements = list[Statement]
 
-UNITS = "!llvm.dbg.cu"
 _CHECKSUM_DIGITS = {1: 32, 2: 40, 3: 64}
 _SET_ENCODINGS = ("signed", "unsigned", "signed_char", "unsigned_char", "boolean")
 
 
 class Relation(NamedTuple):
-    check: Callable[[Item], Faults]
-    applies: Callable[[Item], object] = bool
-    """It may read what the checks of `debug_fields` may."""
-    clears: Callable[[Glances, ast.SpecialisedNode, _Statements], _Statements] | None = None
-    """Picks the statements of one form that a glance shows to need no check."""
+    check: Callable[[Metadata], Faults]
+    applies: Callable[[Metadata], object] = bool
+    """It may read what the checks of `fields` may."""
+    clears: Callable[[NodeSummaries, ast.SpecialisedNode, _Statements], _Statements] | None = None
+    """Picks the statements of one form that their summaries show to need no check."""
 
 
-def _line_needs_file(node: Item) -> Faults:
+def _line_needs_file(node: Metadata) -> Faults:
     if node.number("line"):
         yield Fault(node.place("line"), "a subprogram with a `line:` needs a `file:`")
 
 
-def _column_needs_line(node: Item) -> Faults:
+def _column_needs_line(node: Metadata) -> Faults:
     if node.number("column") and not node.number("line"):
         yield Fault(node.place("column"), "a lexical block with a `column:` needs a `line:`")
 
 
-def _has_name(node: Item) -> Faults:
+def _has_name(node: Metadata) -> Faults:
     if not node["name"].string:
         yield Fault(node.place("name"), f"a `{node.kind}` needs a name")
 
 
-def _checksum(node: Item) -> Faults:
+def _checksum(node: Metadata) -> Faults:
     digits, text = _CHECKSUM_DIGITS[node.number("checksumkind")], node["checksum"].string or ""
     if len(text) != digits or text.strip(string.hexdigits):
         yield Fault(node["checksum"].span, f"this checksum must be {digits} hexadecimal digits")
 
 
-def _count(node: Item) -> Faults:
+def _count(node: Metadata) -> Faults:
     count = node["count"]
     if (value := count.integer) and 1 << count.bits - 1 <= value < (1 << count.bits) - 1:
         yield Fault(count.span, "a count cannot be less than -1")
 
 
-def _extra_data(node: Item) -> Faults:
+def _extra_data(node: Metadata) -> Faults:
     data = node["extraData"]
-    if has_tag(node, "ptr_to_member_type") and data.kind not in TYPE.sorts:
+    if has_tag(node, "ptr_to_member_type") and data.kind not in TYPE.kinds:
         yield Fault(data.span, "the `extraData:` of a pointer to a member must be a type")
     elif has_tag(node, "template_alias") and data.kind != TUPLE:
         message = "the `extraData:` of a template alias must be a tuple"
@@ -83,21 +74,21 @@ def _extra_data(node: Item) -> Faults:
             yield Fault(data.span, message, features.EXTRA_DATA_CHECK)
 
 
-def _set_base(node: Item) -> Faults:
+def _set_base(node: Metadata) -> Faults:
     base = node["baseType"]
     encodings = [word_value(f"DW_ATE_{name}") for name in _SET_ENCODINGS]
     if base.kind == "!DIBasicType" and base.number("encoding") in encodings:
         return
-    if base.kind in TYPE.sorts - {NULL} and not _is_enumeration(base):
+    if base.kind in TYPE.kinds - {NULL} and not _is_enumeration(base):
         releases = ALL - features.SUBRANGE_SETS if base.kind == "!DISubrangeType" else ALL
         yield Fault(base.span, "a set's base type must be an enumeration or an integer", releases)
 
 
-def _is_enumeration(node: Item) -> bool:
+def _is_enumeration(node: Metadata) -> bool:
     return node.kind == "!DICompositeType" and has_tag(node, "enumeration_type")
 
 
-def _elements(node: Item) -> Faults:
+def _elements(node: Metadata) -> Faults:
     elements = node["elements"]
     if not isinstance(elements.node, ast.MetadataTuple):
         yield Fault(elements.span, f"`elements:` must be a tuple, not {elements.described}")
@@ -108,13 +99,13 @@ def _elements(node: Item) -> Faults:
             yield Fault(elements.statement.span(element), message, ALL - features.NULL_ELEMENTS)
 
 
-def _vector(node: Item) -> Faults:
+def _vector(node: Metadata) -> Faults:
     kinds = [element.kind for element in node["elements"].operands]
     if kinds not in (["!DISubrange"], ["!DISubrangeType"]):
         yield Fault(node.place("elements"), "a vector type's elements must be one `!DISubrange`")
 
 
-def _retained_nodes(node: Item) -> Faults:
+def _retained_nodes(node: Metadata) -> Faults:
     if node.module.release not in features.RETAINED_SCOPE_CHECK:
         return
     for retained in node["retainedNodes"].operands:
@@ -130,17 +121,19 @@ def _retained_nodes(node: Item) -> Faults:
             yield Fault(retained.span, message, features.RETAINED_SCOPE_CHECK, (related,))
 
 
-def _evidently_own(glances: Glances, node: ast.SpecialisedNode, alike: _Statements) -> _Statements:
+def _evidently_own(
+    summaries: NodeSummaries, node: ast.SpecialisedNode, alike: _Statements
+) -> _Statements:
     written = next(f.values[0] for f in node.fields if f.name and f.name.text == "retainedNodes")
     owner = alike[0].node
     if not isinstance(written, ast.MetadataRef) or not isinstance(owner, ast.MetadataDefinition):
         return []
     if owner.metadata is not node:
         return []
-    return [s for s in alike if glances.retains_only_its_own(s[owner.name], s[written])]
+    return [s for s in alike if summaries.retains_only_its_own(s[owner.name], s[written])]
 
 
-def _unit(node: Item) -> Faults:
+def _unit(node: Metadata) -> Faults:
     file = node["file"]
     if file.kind == "!DIFile" and not file["filename"].string:
         yield Fault(file.span, "a compile unit's file must have a name")
@@ -153,7 +146,7 @@ def _unit(node: Item) -> Faults:
         yield Fault(node.home, message, ALL, (), lambda: _listing(node))
 
 
-def _listing(unit: Item) -> Iterator[Fix]:
+def _listing(unit: Metadata) -> Iterator[Fix]:
     title = f"List it in `{UNITS}`"
     found = unit.module.find(UNITS, ast.NamedMetadata)
     if found is None:
@@ -165,16 +158,16 @@ def _listing(unit: Item) -> Iterator[Fix]:
     yield Fix(title, [edit])
 
 
-def _global_fragment(node: Item) -> Faults:
+def _global_fragment(node: Metadata) -> Faults:
     if node["var"].kind == "!DIGlobalVariable":
         yield from fragment_faults(node["var"], node["expr"])
 
 
-def _having(field: str) -> Callable[[Item], bool]:
+def _having(field: str) -> Callable[[Metadata], bool]:
     return lambda node: node.has(field)
 
 
-def _has_written_count(node: Item) -> bool:
+def _has_written_count(node: Metadata) -> bool:
     field = node.given("count")
     return field is not None and isinstance(field.values[0], ast.ValueMetadata)
 

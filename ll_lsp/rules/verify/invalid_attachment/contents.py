@@ -2,10 +2,13 @@
 
 import math
 import struct
+from itertools import starmap
 
+from ll_lsp.analysis import tbaa
+from ll_lsp.checking.metadata import Fault, Faults, named_fault
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.metadata.nodes import STRING, TUPLE, Fault, Faults, Item, named_fault
+from ll_lsp.model.metadata.nodes import STRING, TUPLE, Metadata, global_behind
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -13,30 +16,34 @@ _CAPTURES = ("address_is_null", "address", "read_provenance", "provenance")
 _ALIGNMENT_LIMITS = {29: ALL - features.LARGE_ALIGNMENTS, 32: features.LARGE_ALIGNMENTS}
 
 
-def empty(node: Item) -> Faults:
+def access_tag(node: Metadata) -> Faults:
+    return starmap(Fault, tbaa.attached_tag(node))
+
+
+def empty(node: Metadata) -> Faults:
     if node.operands:
         yield Fault(node.home, "this node must be empty")
 
 
-def nonnull(node: Item) -> Faults:
+def nonnull(node: Metadata) -> Faults:
     return (fault._replace(releases=features.NONNULL_CHECK) for fault in empty(node))
 
 
-def _one_integer(node: Item, bits: int) -> Faults:
+def _one_integer(node: Metadata, bits: int) -> Faults:
     operands = node.operands
     if len(operands) != 1 or operands[0].integer is None or operands[0].bits != bits:
         yield Fault(node.home, f"this node must hold one `i{bits}`")
 
 
-def byte_count(node: Item) -> Faults:
+def byte_count(node: Metadata) -> Faults:
     return _one_integer(node, 64)
 
 
-def kcfi_type(node: Item) -> Faults:
+def kcfi_type(node: Metadata) -> Faults:
     return _one_integer(node, 32)
 
 
-def alignment(node: Item) -> Faults:
+def alignment(node: Metadata) -> Faults:
     yield from _one_integer(node, 64)
     (operand,) = node.operands
     value = operand.integer or 0
@@ -47,7 +54,7 @@ def alignment(node: Item) -> Faults:
             yield Fault(operand.span, f"this can be at most {1 << exponent}", releases)
 
 
-def accuracy(node: Item) -> Faults:
+def accuracy(node: Metadata) -> Faults:
     operands = node.operands
     value = operands[0].value if len(operands) == 1 else None
     if value is None or value.type is not types.FLOAT:
@@ -67,7 +74,7 @@ def _is_positive(text: str) -> bool:
     return bool(0 < number < math.inf)
 
 
-def annotation(node: Item) -> Faults:
+def annotation(node: Metadata) -> Faults:
     if not node.operands:
         yield Fault(node.home, "this node cannot be empty")
     for operand in node.operands:
@@ -77,21 +84,21 @@ def annotation(node: Item) -> Faults:
             yield Fault(operand.span, "this must be a string or a tuple of strings")
 
 
-def _all_strings(node: Item) -> bool:
+def _all_strings(node: Metadata) -> bool:
     return all(operand.kind == STRING for operand in node.operands)
 
 
-def scope_list(node: Item) -> Faults:
+def scope_list(node: Metadata) -> Faults:
     assert isinstance(node.node, ast.MetadataTuple)
     module, statement = node.module, node.statement
     for element in node.node.elements:
         if not isinstance(element, ast.MetadataRef):
-            yield from _scope(Item(module, statement, element))
+            yield from _scope(Metadata(module, statement, element))
         elif fault := named_fault(module, _scope, statement[element]):  # Long lists share scopes.
             yield fault
 
 
-def _scope(scope: Item) -> Faults:
+def _scope(scope: Metadata) -> Faults:
     if not scope.is_node:
         yield Fault(scope.span, "this must be a scope: a list of scopes holds only nodes")
     elif scope.kind == TUPLE:
@@ -103,7 +110,7 @@ def _scope(scope: Item) -> Faults:
             yield from _identified(domain, "a domain", "an identity", 1)
 
 
-def _identified(node: Item, what: str, parts: str, count: int) -> Faults:
+def _identified(node: Metadata, what: str, parts: str, count: int) -> Faults:
     operands = node.operands
     if len(operands) not in (count, count + 1):
         yield Fault(node.home, f"{what} must hold {parts} and at most a name besides")
@@ -113,23 +120,23 @@ def _identified(node: Item, what: str, parts: str, count: int) -> Faults:
         yield Fault(operands[count].span, f"the name of {what} must be a string")
 
 
-def access_groups(node: Item) -> Faults:
+def access_groups(node: Metadata) -> Faults:
     for group in node.operands:
         if not group.is_distinct or group.operands:
             yield Fault(group.span, "this must be an access group, which is `distinct !{}`")
 
 
-def relaxation_tags(node: Item) -> Faults:
+def relaxation_tags(node: Metadata) -> Faults:
     for tag in () if _is_tag(node) else node.operands:
         if not _is_tag(tag):
             yield Fault(tag.span, "this must be a tag, which is a tuple of two strings")
 
 
-def _is_tag(node: Item) -> bool:
+def _is_tag(node: Metadata) -> bool:
     return len(node.operands) == 2 and _all_strings(node)
 
 
-def callee_types(node: Item) -> Faults:
+def callee_types(node: Metadata) -> Faults:
     for entry in node.operands:
         parts = entry.operands
         if len(parts) != 2 or parts[0].integer != 0:
@@ -138,13 +145,13 @@ def callee_types(node: Item) -> Faults:
             yield Fault(parts[1].span, "this must be a type's name that ends in `.generalized`")
 
 
-def allocation_token(node: Item) -> Faults:
+def allocation_token(node: Metadata) -> Faults:
     parts = node.operands
     if len(parts) != 2 or parts[0].kind != STRING or parts[1].integer is None:
         yield Fault(node.home, "this node must hold a string and an integer")
 
 
-def captures(node: Item) -> Faults:
+def captures(node: Metadata) -> Faults:
     if not node.operands:
         yield Fault(node.home, "this node cannot be empty")
     for operand in node.operands:
@@ -153,7 +160,7 @@ def captures(node: Item) -> Faults:
             yield Fault(operand.span, f"this must be one of {choices}")
 
 
-def loop(node: Item) -> Faults:
+def loop(node: Metadata) -> Faults:
     for option in node.operands:
         parts = option.operands
         if not parts or parts[0].string != "llvm.loop.estimated_trip_count":
@@ -162,7 +169,7 @@ def loop(node: Item) -> Faults:
             yield Fault(option.home, "an estimated trip count is one integer of at most 32 bits")
 
 
-def no_location(node: Item) -> Faults:
+def no_location(node: Metadata) -> Faults:
     pending, seen = [node], {node.key}
     while pending:
         current = pending.pop()
@@ -179,32 +186,15 @@ def no_location(node: Item) -> Faults:
                 pending.append(operand)
 
 
-def one_pointer(node: Item) -> Faults:
+def one_pointer(node: Metadata) -> Faults:
     operands = node.operands
     value = operands[0].value if len(operands) == 1 else None
     if value is None or not isinstance(value.type, types.PointerType):
         yield Fault(node.home, "this node must hold one pointer to a global")
 
 
-def other_global(node: Item, owner: Statement) -> Faults:
+def other_global(node: Metadata, owner: Statement) -> Faults:
     assert isinstance(owner.node, ast.Global)
     name = owner[owner.node.name]
     if node.operands and global_behind(node.operands[0], aliases=True) == name:
         yield Fault(node.span, f"this must name a global other than `{name}` itself")
-
-
-def global_behind(item: Item, aliases: bool = False) -> str | None:
-    """The global that a value names, through casts and perhaps aliases."""
-    statement, value = item.statement, item.value
-    seen = set()
-    while True:
-        while isinstance(value, ast.ConstantExpression) and isinstance(value.operation, ast.Cast):
-            value = value.operation.operand
-        if not isinstance(value, ast.GlobalRef):
-            return None
-        name = statement[value]
-        alias = item.module.find(name, ast.Alias) if aliases and name not in seen else None
-        if alias is None or alias.node.keyword.text != "alias":
-            return name
-        seen.add(name)
-        statement, value = alias, alias.node.target

@@ -4,39 +4,37 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from ll_lsp.analysis import tbaa
 from ll_lsp.checking.checks import Findings, chunk_check, form_check, statement_check
-from ll_lsp.checking.finding import Fix, Fixes
-from ll_lsp.edit import edits
+from ll_lsp.checking.finding import Fix
+from ll_lsp.checking.metadata import Faults, attachment_removal, first, named_fault
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model import Module, derived
-from ll_lsp.model.metadata.fields import offer
-from ll_lsp.model.metadata.nodes import Faults, Item, first, named_fault
+from ll_lsp.model.metadata.nodes import Metadata
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned_groups
 from ll_lsp.model.value_types import result_type
-from ll_lsp.rules.metadata.codes import INVALID_ATTACHMENT, INVALID_METADATA
 from ll_lsp.rules.verify.invalid_attachment import contents, profiles, ranges
+from ll_lsp.rules.verify.invalid_attachment.rule import INVALID_ATTACHMENT
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form
 
-NodeCheck = Callable[[Item], Faults]
-FitCheck = Callable[[Item, Statement], Faults]
+NodeCheck = Callable[[Metadata], Faults]
+FitCheck = Callable[[Metadata, Statement], Faults]
 _Plan = list[tuple[ast.Attachment, NodeCheck, FitCheck | None]]
 
 
 class _Kind(NamedTuple):
     releases: Releases
-    """Those that check it."""
+    """The releases that check it."""
     opcodes: tuple[str, ...] = ()
     """What it may be on; anything if empty."""
     node: NodeCheck | None = None
-    """Of the node alone."""
+    """Checks the node alone."""
     fit: FitCheck | None = None
-    """Of a sound node against what it is attached to."""
+    """Checks a sound node against what it is attached to."""
     result: type[types.Type] | None = None
     """What the instruction must give."""
 
@@ -46,7 +44,7 @@ _ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
 _POINTER = types.PointerType
 _DEREFERENCEABLE = _Kind(ALL, ("load", "inttoptr"), contents.byte_count, result=_POINTER)
 _ON_INSTRUCTIONS = {
-    "!tbaa": _Kind(ALL, (*_ACCESSES, "call", "va_arg"), tbaa.attached_tag),
+    "!tbaa": _Kind(ALL, (*_ACCESSES, "call", "va_arg"), contents.access_tag),
     "!range": _Kind(ALL, ("load", "call", "invoke"), ranges.value_ranges, ranges.of_result),
     "!fpmath": _Kind(ALL, (), contents.accuracy, result=types.FloatType),
     "!nonnull": _Kind(ALL, ("load",), contents.nonnull, result=_POINTER),
@@ -110,17 +108,13 @@ def _effective(owner: ast.Instruction | ast.Global) -> list[ast.Attachment]:
     return [a for a in owner.attachments if a in firsts or a.kind.text == "!implicit.ref"]
 
 
-@form_check(INVALID_METADATA, INVALID_ATTACHMENT, on=(ast.Instruction, ast.Global))
+@form_check(INVALID_ATTACHMENT, on=(ast.Instruction, ast.Global))
 def placement(module: Module, owner: ast.Instruction | ast.Global) -> Findings:
     for attachment, message, releases in _misplaced(module, owner) if owner.attachments else ():
-        start = attachment.start - (not _has_comma(owner))
+        start = attachment.start - isinstance(owner, ast.FunctionHeader)  # Others have a comma.
         edit = Edit(ast.between(start, attachment.end), "")
-        fixes = offer(Fix(f"Remove `{attachment.kind.text}`", [edit]))
+        fixes = [Fix(f"Remove `{attachment.kind.text}`", [edit])].copy
         yield INVALID_ATTACHMENT.at(attachment.kind, message, releases=releases, fixes=fixes)
-
-
-def _has_comma(owner: ast.Node) -> bool:
-    return not isinstance(owner, ast.FunctionHeader)
 
 
 _Misplaced = Iterator[tuple[ast.Attachment, str, Releases]]
@@ -170,7 +164,7 @@ def _misplaced_on_global(owner: ast.Global) -> _Misplaced:
         seen.add(name)
 
 
-@chunk_check(INVALID_METADATA, INVALID_ATTACHMENT)
+@chunk_check(INVALID_ATTACHMENT)
 def attached_nodes(module: Module, chunk: Chunk) -> Findings:
     def plan_of(form: Form) -> _Plan | None:
         return _plan(module, form) if _has_checked_attachment(form) else None
@@ -192,7 +186,7 @@ def attached_nodes(module: Module, chunk: Chunk) -> Findings:
                 role = "" if check is contents.scope_list else f"as `{attachment.kind.text}`, "
                 yield fault._replace(message=role + fault.message).reported(INVALID_ATTACHMENT)
             elif fit and (fault := first(module, _fits(module, statement, written, fit))):
-                fixes = removal(statement, attachment)
+                fixes = attachment_removal(statement, attachment)
                 yield fault._replace(fixes=fixes).reported(INVALID_ATTACHMENT)
 
 
@@ -201,7 +195,7 @@ def _passes_one_node(call: ast.Call) -> bool:
     return is_direct and call.signature.parameters == (types.METADATA,)
 
 
-@statement_check(INVALID_METADATA, INVALID_ATTACHMENT, on=ast.Call, when=_passes_one_node)
+@statement_check(INVALID_ATTACHMENT, on=ast.Call, when=_passes_one_node)
 def declared_scope(module: Module, statement: Statement, call: ast.Call) -> Findings:
     assert isinstance(call.callee, ast.GlobalRef)
     if statement[call.callee] != _SCOPE_DECLARATION or not is_sound(statement.form):
@@ -214,11 +208,6 @@ def declared_scope(module: Module, statement: Statement, call: ast.Call) -> Find
             fault = first(module, _in_place(module, statement, written, contents.scope_list))
         if fault and module.release in _ON_INSTRUCTIONS["!noalias"].releases:
             yield fault.reported(INVALID_ATTACHMENT)
-
-
-def removal(statement: Statement, attachment: ast.Attachment) -> Fixes:
-    title = f"Remove `{attachment.kind.text}`"
-    return lambda: [Fix(title, [edits.remove_word(statement.span(attachment))])]
 
 
 @per_form
@@ -244,10 +233,10 @@ def _plan(module: Module, form: Form) -> _Plan:
 
 def _in_place(module: Module, statement: Statement, written: ast.Node, check: NodeCheck) -> Faults:
     if isinstance(written, ast.MetadataTuple):
-        yield from check(Item(module, statement, written))
+        yield from check(Metadata(module, statement, written))
 
 
 def _fits(module: Module, statement: Statement, written: ast.Node, fit: FitCheck) -> Faults:
-    node = Item(module, statement, written)
+    node = Metadata(module, statement, written)
     if isinstance(node.node, ast.MetadataTuple):
         yield from fit(node, statement)

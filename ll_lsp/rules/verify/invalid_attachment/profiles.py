@@ -1,9 +1,10 @@
 """Profile data: `!prof`, `!memprof` and `!callsite`."""
 
 from ll_lsp.checking.finding import Related
+from ll_lsp.checking.metadata import Fault, Faults
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.metadata.nodes import STRING, Fault, Faults, Item
+from ll_lsp.model.metadata.nodes import STRING, Metadata
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -11,7 +12,7 @@ _ENTRY_COUNTS = ("function_entry_count", "synthetic_function_entry_count")
 _CALL_TARGET, _OPERATION_SIZE, _VIRTUAL_TABLE = _VALUE_KINDS = range(3)
 
 
-def function_profile(node: Item) -> Faults:
+def function_profile(node: Metadata) -> Faults:
     operands = node.operands
     if _is_unknown(node):
         yield from _unknown(node)
@@ -21,12 +22,12 @@ def function_profile(node: Item) -> Faults:
         yield Fault(operands[1].span, "an entry count must be an integer")
 
 
-def _is_unknown(node: Item) -> bool:
+def _is_unknown(node: Metadata) -> bool:
     is_read = node.module.release in features.UNKNOWN_PROFILE
     return is_read and any(name.string == "unknown" for name in node.operands[:1])
 
 
-def _unknown(node: Item) -> Faults:
+def _unknown(node: Metadata) -> Faults:
     operands = node.operands
     if len(operands) != 2 or not operands[1].string:
         message = '`!"unknown"` must be followed by just the name of the pass that lost the profile'
@@ -35,7 +36,7 @@ def _unknown(node: Item) -> Faults:
         yield Fault(node.home, '`!"unknown"` must stand alone', ALL - features.UNKNOWN_PROFILE_PASS)
 
 
-def instruction_profile(node: Item) -> Faults:
+def instruction_profile(node: Metadata) -> Faults:
     operands = node.operands
     if _is_unknown(node):
         yield from _unknown(node)
@@ -56,13 +57,13 @@ def instruction_profile(node: Item) -> Faults:
         yield Fault(operands[1].span, message, features.VP_CHECK)
 
 
-def _weights(node: Item) -> list[Item]:
+def _weights(node: Metadata) -> list[Metadata]:
     data = node.operands[1:]
     has_origin = node.module.release in features.WEIGHT_ORIGIN and len(data) > 1
     return data[1:] if has_origin and data[0].kind == STRING else data
 
 
-def of_instruction(node: Item, owner: Statement) -> Faults:
+def of_instruction(node: Metadata, owner: Statement) -> Faults:
     instruction, operands = owner.node, node.operands
     assert isinstance(instruction, ast.Instruction)
     name = operands[0].string if operands else None
@@ -98,7 +99,7 @@ def _weight_counts(instruction: ast.Instruction) -> tuple[int, ...]:
     return ()
 
 
-def call_stack(node: Item) -> Faults:
+def call_stack(node: Metadata) -> Faults:
     if not node.operands:
         yield Fault(node.home, "a call stack must be a tuple of at least one integer")
     for frame in node.operands:
@@ -106,7 +107,7 @@ def call_stack(node: Item) -> Faults:
             yield Fault(frame.span, "a call stack holds only integers")
 
 
-def memory_profile(node: Item) -> Faults:
+def memory_profile(node: Metadata) -> Faults:
     if not node.operands:
         yield Fault(node.home, "this node cannot be empty")
     for block in node.operands:
@@ -126,7 +127,7 @@ def memory_profile(node: Item) -> Faults:
                 yield Fault(part.span, "only strings can follow the call stack", releases)
 
 
-def _context_sizes(parts: list[Item]) -> Faults:
+def _context_sizes(parts: list[Metadata]) -> Faults:
     tags_end = next((i for i, part in enumerate(parts) if part.kind != STRING), len(parts))
     for index, part in enumerate(parts):
         if len(part.operands) != 2 or any(each.integer is None for each in part.operands):

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from ll_lsp.checking.finding import Related
+from ll_lsp.checking.metadata import Fault, Faults
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, Releases
-from ll_lsp.model.metadata.nodes import Fault, Faults, Item
+from ll_lsp.model.metadata.nodes import Metadata
 from ll_lsp.model.value_types import address_type, result_type
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
@@ -23,21 +24,21 @@ class _Range(NamedTuple):
         return value >= self.low or value < self.high
 
 
-def value_ranges(node: Item) -> Faults:
+def value_ranges(node: Metadata) -> Faults:
     return _ranges(node, may_be_full=False)
 
 
-def symbol_ranges(node: Item) -> Faults:
+def symbol_ranges(node: Metadata) -> Faults:
     return _ranges(node, may_be_full=True)
 
 
-def address_spaces(node: Item) -> Faults:
+def address_spaces(node: Metadata) -> Faults:
     yield from value_ranges(node)
     if node.operands[0].bits != 32:
         yield Fault(node.home, "the bounds must be `i32`")
 
 
-def _ranges(node: Item, may_be_full: bool) -> Faults:
+def _ranges(node: Metadata, may_be_full: bool) -> Faults:
     bounds = node.operands
     if not bounds or len(bounds) % 2:
         yield Fault(node.home, "this node must hold pairs of a lower and an upper bound")
@@ -67,7 +68,7 @@ def _ranges(node: Item, may_be_full: bool) -> Faults:
         ranges.append(new)
 
 
-def of_result(node: Item, owner: Statement) -> Faults:
+def of_result(node: Metadata, owner: Statement) -> Faults:
     assert isinstance(owner.node, ast.Instruction)
     result = result_type(node.module, owner.node)
     if result is not None:
@@ -75,7 +76,7 @@ def of_result(node: Item, owner: Statement) -> Faults:
         yield from _of_type(node, "!range", result, "the result", ALL - features.VECTOR_RANGES)
 
 
-def of_address(node: Item, owner: Statement) -> Faults:
+def of_address(node: Metadata, owner: Statement) -> Faults:
     assert isinstance(owner.node, ast.Global)
     pointer = address_type(node.module, owner.node)
     if pointer is not None:
@@ -83,7 +84,9 @@ def of_address(node: Item, owner: Statement) -> Faults:
         yield from _of_type(node, "!absolute_symbol", wanted, "an address", ALL)
 
 
-def _of_type(node: Item, kind: str, wanted: types.Type, what: str, releases: Releases) -> Faults:
+def _of_type(
+    node: Metadata, kind: str, wanted: types.Type, what: str, releases: Releases
+) -> Faults:
     value = node.operands[0].value if node.operands else None
     if value and value.type is not wanted:
         message = f"the bounds of this `{kind}` are `{value.type}`, but {what} is `{wanted}`"

@@ -1,1 +1,0 @@
-"""Metadata: its syntax, attachments, module flags and debug info."""
