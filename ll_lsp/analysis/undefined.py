@@ -5,7 +5,7 @@ from typing import TypeVar
 from ll_lsp.model.bodies import statements_by_form, statements_in
 from ll_lsp.model.function import Function
 from ll_lsp.model.memos import per_function
-from ll_lsp.model.module import Module
+from ll_lsp.model.module import Module, while_held
 from ll_lsp.model.operands import Operand
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
@@ -16,10 +16,10 @@ S = TypeVar("S", bound=ast.Symbol)
 
 def undefined_symbols(module: Module, chunk: Chunk, kind: type[S]) -> list[tuple[Statement, S]]:
     """A chunk's uses of undefined top-level names of one kind. One pass serves all kinds."""
-    found = module.while_held(chunk, _undefined_symbols)
-    return [(user, use) for user, use in found if isinstance(use, kind)]
+    return [(user, use) for user, use in _undefined_symbols(module, chunk) if isinstance(use, kind)]
 
 
+@while_held
 def _undefined_symbols(module: Module, chunk: Chunk) -> list[tuple[Statement, ast.Symbol]]:
     groups = statements_by_form(module, chunk).items()
     missing = module.undefined(

@@ -20,6 +20,7 @@ from ll_lsp.model.attribute_sites import is_verified_call, sites
 from ll_lsp.model.attributes import AttributeSet, Owner, Written, group_named, group_names, merged
 from ll_lsp.model.bodies import statements_by_form
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes, identify
+from ll_lsp.model.module import while_held
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span, Statement
@@ -98,7 +99,7 @@ _Key = tuple[Owner | None, tuple[str, ...]]
 
 def in_function_attributes(rule: Rule, module: Module, chunk: Chunk, checks: _Checks) -> Findings:
     """Runs each `check(module, attributes)` once for each distinct `AttributeSet` in a chunk."""
-    for key, alike in module.while_held(chunk, _by_attributes).items():
+    for key, alike in _by_attributes(module, chunk).items():
         for fault, statement in product(_faults(module, checks, key), alike):
             if place := _place_to_report(module, checks, fault, statement):
                 at, written = place
@@ -109,6 +110,7 @@ def in_function_attributes(rule: Rule, module: Module, chunk: Chunk, checks: _Ch
                 yield rule.at(span, message, releases=fault.releases, related=related, fixes=fixes)
 
 
+@while_held
 def _by_attributes(module: Module, chunk: Chunk) -> dict[_Key, list[Statement]]:
     alike: dict[_Key, list[Statement]] = defaultdict(list)
     for form, statements in statements_by_form(module, chunk).items():
