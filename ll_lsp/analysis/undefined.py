@@ -2,11 +2,9 @@
 
 from typing import TypeVar
 
+from ll_lsp.model import Function, Operand, per_function
 from ll_lsp.model.bodies import statements_by_form, statements_in
-from ll_lsp.model.function import Function
-from ll_lsp.model.memos import per_function
 from ll_lsp.model.module import Module, while_held
-from ll_lsp.model.operands import Operand
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Statement, per_form

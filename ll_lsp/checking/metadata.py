@@ -12,8 +12,8 @@ from ll_lsp.analysis.debug_info.reach import lasting_unit
 from ll_lsp.checking.finding import Finding, Fix, Fixes, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import TUPLE, Metadata, Unresolved, named
-from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 

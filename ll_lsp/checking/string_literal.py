@@ -9,8 +9,8 @@ from ll_lsp.checking.wording import show
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
+from ll_lsp.model import Module
 from ll_lsp.model.bodies import chunks_mentioning, statements_in
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, c_escapes, names
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -42,7 +42,7 @@ class StringLiteral:
     def __init__(
         self,
         module: Module,
-        statement: Statement[ast.Node],
+        statement: Statement,
         type_span: Span,
         type_: types.ArrayType,
         quoted: Span,
@@ -60,7 +60,7 @@ class StringLiteral:
 
     @staticmethod
     def of(
-        module: Module, statement: Statement[ast.Node], value: ast.CString, is_valid: bool = False
+        module: Module, statement: Statement, value: ast.CString, is_valid: bool = False
     ) -> "StringLiteral | None":
         """Unless `is_valid`, the string may have been meant to go on past its closing quote."""
         if value.type_ref is None or not isinstance(value.type, types.ArrayType):

@@ -2,7 +2,7 @@
 
 from ll_lsp.analysis.debug_info.scopes import attached_subprogram, debug_attachment
 from ll_lsp.analysis.debug_info.summaries import NodeSummaries
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned
 from ll_lsp.syntax import ast

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.debug_info.scopes import debug_attachment
 from ll_lsp.llvm.metadata import DEBUG_RECORDS
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Span, per_form

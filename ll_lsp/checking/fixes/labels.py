@@ -9,9 +9,9 @@ from ll_lsp.edit import edges, edits, phis
 from ll_lsp.edit.changes import Change, Edit, Rebinding, Renaming
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm.types import LABEL
+from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.model.bodies import addressed_names
 from ll_lsp.model.funclets import PADS, unwind_target
-from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
 

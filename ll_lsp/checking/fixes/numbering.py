@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.checking.finding import Fix
 from ll_lsp.edit.changes import Renumbering
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function
 
 
 def renumbering_fixes(function: Function) -> Iterator[Fix]:

@@ -13,14 +13,14 @@ from ll_lsp.edit import edits, values
 from ll_lsp.edit.changes import Edit, removal
 from ll_lsp.edit.edges import Jump
 from ll_lsp.llvm.types import LABEL
+from ll_lsp.model import Instruction
 from ll_lsp.model.bindings import means_displaced_entry
-from ll_lsp.model.function import Instruction
 from ll_lsp.model.value_types import callee_type
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.lookalikes import nearest
 
 
-def operand_fixes(user: Instruction[ast.Node], operand: ast.Value) -> Iterator[Fix]:
+def operand_fixes(user: Instruction, operand: ast.Value) -> Iterator[Fix]:
     """The fixes for an operand that names nothing, or a block for a value, or the reverse."""
     for attachment in user.node.attachments if isinstance(user.node, ast.Instruction) else ():
         if attachment.start <= operand.start < attachment.end:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ll_lsp.checking.finding import Fix, Fixes
 from ll_lsp.edit.changes import Edit, Place
-from ll_lsp.model.module import Module, derived
+from ll_lsp.model import Module, derived
 from ll_lsp.syntax import names
 from ll_lsp.syntax.lookalikes import Lookalikes, nearest
 

@@ -5,7 +5,7 @@ import re
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.checking.string_literal import StringLiteral, is_byte_array, length_bounds
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast, c_escapes
 from ll_lsp.syntax.statement import Statement
 
@@ -26,7 +26,7 @@ _MAYBE_C_ESCAPE = re.compile(r"\\(?![0-9a-fA-F]{2})")
 
 
 @statement_check(C_ESCAPE, on=ast.CString)
-def c_escape(module: Module, statement: Statement[ast.Node], value: ast.CString) -> Findings:
+def c_escape(module: Module, statement: Statement, value: ast.CString) -> Findings:
     type_, written = value.type, statement[value]
     if _MAYBE_C_ESCAPE.search(written) and is_byte_array(type_) and c_escapes.replacements(written):
         least, most = length_bounds(written)

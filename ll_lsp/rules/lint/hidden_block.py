@@ -7,8 +7,8 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edges
 from ll_lsp.edit.changes import Change, Removal, removal
-from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.syntax import ast, comments
+from ll_lsp.model import Block, Function, Instruction
+from ll_lsp.syntax import comments
 
 HIDDEN_BLOCK = Rule(
     "hidden-block",
@@ -49,7 +49,7 @@ def _hidden(block: Block) -> Findings:
     )
 
 
-def _unhide(block: Block, before: Instruction[ast.Node]) -> Iterator[Fix]:
+def _unhide(block: Block, before: Instruction) -> Iterator[Fix]:
     function = block.function
     onward = function.statements[block.first_statement.index :]
     inside = list(takewhile(lambda statement: statement.block is block, onward))

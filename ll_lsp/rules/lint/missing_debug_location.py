@@ -13,10 +13,9 @@ from ll_lsp.checking.metadata import Fault, debug_example, discarding
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL, NONE, Releases
-from ll_lsp.model.function import Function, Instruction
+from ll_lsp.model import Function, Instruction, Module
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.model.module import Module
 from ll_lsp.model.plans import planned
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form

@@ -5,7 +5,7 @@ from ll_lsp.checking.checks import Findings, chunk_check
 from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.checking.fragments import further_uses, missing_from_fragment
 from ll_lsp.edit import edits
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Span

@@ -4,10 +4,9 @@ from ll_lsp.analysis.marked_arguments import marked_arguments
 from ll_lsp.checking.checks import Findings, function_check, intrinsic_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
+from ll_lsp.model import Function, Instruction, Operand, as_call, as_kind
 from ll_lsp.model.calls import bundles_tagged, is_musttail
-from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call
-from ll_lsp.model.operands import Operand, as_call, as_kind
 from ll_lsp.model.pointer_casts import Through
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement

@@ -3,7 +3,7 @@
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edges
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function
 
 BRANCH_TO_ENTRY = Rule(
     "branch-to-entry",

@@ -6,8 +6,7 @@ from ll_lsp.checking.instructions import change
 from ll_lsp.llvm import conventions, features, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.model import attributes
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module, attributes
 from ll_lsp.syntax import ast
 
 CONVENTION_LIMIT = Rule(

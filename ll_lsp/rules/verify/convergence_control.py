@@ -6,10 +6,10 @@ from typing import NamedTuple
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.llvm import features
+from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.availability import reaches
 from ll_lsp.model.calls import bundles_tagged
-from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes, intrinsic_call
 from ll_lsp.syntax import ast
 

@@ -9,7 +9,7 @@ from ll_lsp.checking.checks import Findings, module_check
 from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features, layout_syntax
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Span, Statement
 
@@ -70,7 +70,7 @@ def late_targets(module: Module) -> Findings:
                 )
 
 
-def _move_up(late: _Directive, first: Statement[ast.Node], alike: list[_Directive]) -> list[Fix]:
+def _move_up(late: _Directive, first: Statement, alike: list[_Directive]) -> list[Fix]:
     """Where directives of one kind disagree, the move chooses between them."""
     values = {each.string(each.node.value) for each in alike if each.node.value}
     moves = [edits.insert_before(first, late.text()), edits.remove_statement(late)]

@@ -14,8 +14,8 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.model import Module
 from ll_lsp.model.constants import is_plainly_not_zero
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
@@ -116,7 +116,7 @@ def _is_common_string(node: ast.Variable) -> bool:
 
 
 @statement_check(INVALID_LINKAGE, on=ast.Variable, when=_is_common_string)
-def common_string(module: Module, statement: Statement[ast.Node], node: ast.Variable) -> Findings:
+def common_string(module: Module, statement: Statement, node: ast.Variable) -> Findings:
     value = node.initializer
     if isinstance(value, ast.CString) and any(names.string_bytes(statement[value])):
         yield INVALID_LINKAGE.at(value, _NOT_ZERO)

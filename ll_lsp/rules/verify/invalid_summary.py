@@ -9,7 +9,7 @@ from itertools import pairwise
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.finding import Finding, Rule, Severity
 from ll_lsp.checking.fixes.spelling import respellings
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, Statement
 
@@ -55,7 +55,7 @@ def _unknown(word: ast.Word, known: Collection[str], what: str) -> Iterator[Find
 
 
 @statement_check(INVALID_SUMMARY, on=ast.SummaryEntry)
-def references(module: Module, entry: Statement[ast.Node], node: ast.SummaryEntry) -> Findings:
+def references(module: Module, entry: Statement, node: ast.SummaryEntry) -> Findings:
     for before, word in pairwise(entry.form.tokens[-1].inner):
         if word.type == "SUMMARY" and before.text != "module":
             name = entry.slots[word.slot]

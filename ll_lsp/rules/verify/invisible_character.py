@@ -8,7 +8,7 @@ from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.llvm.types import KEYWORD_TYPES
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.slots import (
     BYTE_ORDER_MARK,

@@ -3,7 +3,7 @@
 from ll_lsp.checking.checks import Findings, instruction_check
 from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.edit.naming import moved
-from ll_lsp.model.function import Instruction
+from ll_lsp.model import Instruction
 from ll_lsp.syntax import ast
 
 _EXAMPLE = "define i32 @f() {{\nentry:\n  br label %next\nnext:\n  {}\n  {}\n  ret i32 %v\n}}"

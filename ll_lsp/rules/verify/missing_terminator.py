@@ -7,8 +7,8 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit import edges, edits
 from ll_lsp.llvm.types import VOID
+from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.model.funclets import pad_of
-from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -48,7 +48,7 @@ def _unterminated(block: Block) -> Findings:
     yield MISSING_TERMINATOR.at(place, message, fixes=lambda: _terminators(block))
 
 
-def _last_statement(block: Block) -> Instruction[ast.Node] | None:
+def _last_statement(block: Block) -> Instruction | None:
     """A block's last instruction or debug record."""
     statements = block.function.statements
     end = bisect_right(statements, block.index, key=lambda statement: statement.block.index)
@@ -58,7 +58,7 @@ def _last_statement(block: Block) -> Instruction[ast.Node] | None:
 def _terminators(block: Block) -> Iterator[Fix]:
     function = block.function
     own = _last_statement(block)
-    last: Statement[ast.Node] = own or block.label or function.header
+    last: Statement = own or block.label or function.header
     indent = "  " if not own and edits.indentation(last) is not None else ""
 
     def ending(text: str) -> Fix:

@@ -8,10 +8,9 @@ from ll_lsp.checking.finding import Related, Rule, Severity
 from ll_lsp.checking.fixes.numbering import renumbering_fixes
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL
+from ll_lsp.model import Block, Function, Local, Module
 from ll_lsp.model.bindings import locals_in_order
 from ll_lsp.model.bodies import HIGHEST_NUMBER
-from ll_lsp.model.function import Block, Function, Local
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 

@@ -6,10 +6,9 @@ from ll_lsp.edit import edits
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.call_limits import ARC_FUNCTIONS, BUNDLE_OPERANDS, BUNDLE_TAGS
 from ll_lsp.llvm.types import PointerType
+from ll_lsp.model import Instruction, as_call, as_kind
 from ll_lsp.model.attributes import function_attributes
-from ll_lsp.model.function import Instruction
 from ll_lsp.model.intrinsic_calls import integer_constant
-from ll_lsp.model.operands import as_call, as_kind
 from ll_lsp.syntax import ast
 
 _EXAMPLE = """\

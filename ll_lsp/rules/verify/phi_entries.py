@@ -9,8 +9,8 @@ from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.types import IntType
+from ll_lsp.model import Block, Instruction
 from ll_lsp.model.availability import available_at_end
-from ll_lsp.model.function import Block, Instruction
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 

@@ -8,8 +8,7 @@ from functools import partial
 from ll_lsp.checking.checks import Findings, statement_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.checking.fixes.operands import operand_fixes
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 

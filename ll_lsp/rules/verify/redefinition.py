@@ -13,8 +13,7 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Renaming, removal
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.values import is_pure
-from ll_lsp.model.function import Function, Instruction, Local
-from ll_lsp.model.module import Module
+from ll_lsp.model import Function, Instruction, Local, Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement
 
@@ -61,7 +60,7 @@ def _redefined(function: Function, local: Local) -> Findings:
     )
 
 
-def _is_copy(instruction: Instruction[ast.Node], first: Local) -> bool:
+def _is_copy(instruction: Instruction, first: Local) -> bool:
     if not isinstance(first, Instruction) or instruction is instruction.block.terminator:
         return False
     if first.block is not instruction.block or first.text() != instruction.text():

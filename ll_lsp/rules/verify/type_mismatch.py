@@ -13,9 +13,8 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import LABEL, VOID, Type
+from ll_lsp.model import Block, Function, Instruction, Local, Module
 from ll_lsp.model.bindings import means_displaced_entry
-from ll_lsp.model.function import Block, Function, Instruction, Local
-from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_sound
 from ll_lsp.model.value_types import callee_type, global_type
 from ll_lsp.syntax import ast
@@ -58,7 +57,7 @@ def _local(user: Instruction, ref: ast.LocalRef, definition: Local) -> Findings:
 
 
 @statement_check(TYPE_MISMATCH, on=ast.GlobalRef, when=lambda ref: ref.type is not None)
-def global_types(module: Module, user: Statement[ast.Node], ref: ast.GlobalRef) -> Findings:
+def global_types(module: Module, user: Statement, ref: ast.GlobalRef) -> Findings:
     actual = global_type(module, user[ref])
     if actual is not ref.type:
         yield from _global(module, user, ref, ref.type, actual)
@@ -89,7 +88,7 @@ def _global(
 
 def _compare(
     module: Module,
-    user: Statement[ast.Node],
+    user: Statement,
     ref: ast.LocalRef | ast.GlobalRef,
     wanted: Type | None,
     actual: Type | None,
@@ -116,7 +115,7 @@ def _compare(
     )
 
 
-def _fixes(user: Statement[ast.Node], ref: ast.Value, wanted: Type, actual: Type) -> Iterator[Fix]:
+def _fixes(user: Statement, ref: ast.Value, wanted: Type, actual: Type) -> Iterator[Fix]:
     if not isinstance(user, Instruction):
         return
     if LABEL in (wanted, actual):

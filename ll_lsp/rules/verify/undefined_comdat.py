@@ -8,7 +8,7 @@ from ll_lsp.checking.checks import Findings, chunk_check, statement_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.edit import edits
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
@@ -52,5 +52,5 @@ def own_comdat(module: Module, statement: Statement[ast.Global], node: ast.Globa
         )
 
 
-def _define(user: Statement[ast.Node], name: str) -> Fix:
+def _define(user: Statement, name: str) -> Fix:
     return Fix(f"Define `{name}`", [edits.insert_before(user, f"{name} = comdat any")])

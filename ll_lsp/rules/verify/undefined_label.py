@@ -13,9 +13,8 @@ from ll_lsp.checking.fixes import labels
 from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.llvm.types import LABEL
+from ll_lsp.model import Block, Function, Module
 from ll_lsp.model.bodies import function_named
-from ll_lsp.model.function import Block, Function
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
@@ -42,9 +41,7 @@ def undefined_blocks(function: Function) -> Findings:
 
 
 @statement_check(UNDEFINED_LABEL, on=ast.BlockAddress)
-def block_address(
-    module: Module, statement: Statement[ast.Node], node: ast.BlockAddress
-) -> Findings:
+def block_address(module: Module, statement: Statement, node: ast.BlockAddress) -> Findings:
     function, name = function_named(module, statement[node.function]), statement[node.block]
     if not function or not function.names_known or isinstance(function.locals.get(name), Block):
         return

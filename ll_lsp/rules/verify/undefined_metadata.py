@@ -13,8 +13,8 @@ from ll_lsp.checking.fragments import further_uses, missing_from_fragment
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.types import VOID
+from ll_lsp.model import Module
 from ll_lsp.model.bodies import statements_in
-from ll_lsp.model.module import Module
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Span, Statement
@@ -79,7 +79,7 @@ def _without(module: Module, missing: set[str]) -> list[Edit]:
     return found
 
 
-def _drop_uses(statement: Statement[ast.Node], doomed: set[str]) -> list[Edit]:
+def _drop_uses(statement: Statement, doomed: set[str]) -> list[Edit]:
     """Removes a statement's uses of these nodes, unless it cannot do without them."""
     node = statement.node
     uses: list[ast.Node] = [use for use in statement.form.symbol_uses if statement[use] in doomed]

@@ -8,8 +8,7 @@ from ll_lsp.checking.checks import Findings, chunk_check
 from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.edit.changes import Edit
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module, function_of
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Statement
@@ -37,7 +36,7 @@ def _fixes(module: Module, user: Statement, use: ast.TypeName) -> Iterator[Fix]:
     yield from changes_to(user.span(use), *similar_symbols(module, user[use]))()
 
 
-def _as_parameter(module: Module, header: Statement[ast.Node], use: ast.TypeName) -> Iterator[Fix]:
+def _as_parameter(module: Module, header: Statement, use: ast.TypeName) -> Iterator[Fix]:
     """In `define i32 @f(%x)`, `%x` is read as a type. The body may show that it is a value."""
     node = header.node
     if not isinstance(node, ast.FunctionHeader):

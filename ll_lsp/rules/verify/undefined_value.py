@@ -10,7 +10,7 @@ from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.llvm.types import LABEL
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function
 
 UNDEFINED_VALUE = Rule(
     "undefined-value",

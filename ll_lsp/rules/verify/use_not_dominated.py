@@ -12,8 +12,7 @@ from ll_lsp.edit import edits, phis, values
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import moved
 from ll_lsp.llvm.types import LABEL, TOKEN
-from ll_lsp.model import availability
-from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model import Block, Function, Instruction, availability
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form, per_form
 
@@ -47,9 +46,9 @@ _TRAPPING = ("udiv", "sdiv", "urem", "srem", "phi")
 
 
 class _Fault(NamedTuple):
-    user: Instruction[ast.Node]
+    user: Instruction
     ref: ast.LocalRef
-    definition: Instruction[ast.Node]
+    definition: Instruction
     source: Block | None
     """For a phi, the block that the value should come from."""
 
@@ -154,7 +153,7 @@ def _hoist(fault: _Fault) -> Iterator[Fix]:
     yield Fix(f"Move the definition {where}", moved(definition, place, "hoisted"))
 
 
-def _hoisting_place(fault: _Fault) -> Instruction[ast.Node] | None:
+def _hoisting_place(fault: _Fault) -> Instruction | None:
     """The last instruction that comes before both the definition and the use."""
     tree, home = fault.block.function.dominators, fault.definition.block
     block: Block | None = fault.block

@@ -3,10 +3,8 @@
 from ll_lsp.checking.checks import Findings, form_check, statement_check
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
-from ll_lsp.model.bodies import function_of
+from ll_lsp.model import Block, Instruction, Module, function_of
 from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, operands, unsigned_value
-from ll_lsp.model.function import Block, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.model.order import is_below
 from ll_lsp.model.type_facts import is_value_type, telling_apart
 from ll_lsp.model.value_types import address_type
@@ -25,9 +23,7 @@ _PTRAUTH_OPERANDS: tuple[tuple[str, types.Type | None], ...] = (
 
 
 @statement_check(INVALID_CONSTANT, on=ast.BlockAddress)
-def block_address(
-    module: Module, statement: Statement[ast.Node], node: ast.BlockAddress
-) -> Findings:
+def block_address(module: Module, statement: Statement, node: ast.BlockAddress) -> Findings:
     name, label = statement[node.function], statement[node.block]
     target = module.find(name, ast.Global)
     if target is None:
@@ -54,7 +50,7 @@ def block_address(
 
 
 @statement_check(INVALID_CONSTANT, on=ast.GlobalWrapper)
-def wrapper(module: Module, statement: Statement[ast.Node], node: ast.GlobalWrapper) -> Findings:
+def wrapper(module: Module, statement: Statement, node: ast.GlobalWrapper) -> Findings:
     name = statement[node.target]
     target = module.find(name, ast.Global)
     if target is None:

@@ -8,7 +8,7 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import Type
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.rules.verify.invalid_constant.rule import INVALID_CONSTANT
 from ll_lsp.syntax import ast

@@ -10,7 +10,7 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, floats, target_types, types
 from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.llvm.types import Type
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.model.value_types import callee_type, result_type
 from ll_lsp.rules.verify.invalid_constant.aggregates import aggregate_faults

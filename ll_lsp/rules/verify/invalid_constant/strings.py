@@ -9,8 +9,7 @@ from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.type_facts import is_value_type
 from ll_lsp.rules.verify.invalid_constant.rule import INVALID_CONSTANT
 from ll_lsp.syntax import ast, c_escapes, names
@@ -18,7 +17,7 @@ from ll_lsp.syntax.statement import Statement
 
 
 @statement_check(INVALID_CONSTANT, on=ast.CString)
-def string(module: Module, statement: Statement[ast.Node], value: ast.CString) -> Findings:
+def string(module: Module, statement: Statement, value: ast.CString) -> Findings:
     type_ = value.type
     if not is_byte_array(type_):
         if type_ is None or is_value_type(module, type_):
@@ -40,7 +39,7 @@ def string(module: Module, statement: Statement[ast.Node], value: ast.CString) -
         yield INVALID_CONSTANT.at(value, message, fixes=found.length_fixes if found else None)
 
 
-def _not_an_array(module: Module, statement: Statement[ast.Node], value: ast.CString) -> Finding:
+def _not_an_array(module: Module, statement: Statement, value: ast.CString) -> Finding:
     type_ = value.type
     message = f"a string is an array of `i8`, not {show(type_) if type_ else 'a pointer'}"
     if type_ is not module.pointer_to(types.I8, 0):
@@ -49,7 +48,7 @@ def _not_an_array(module: Module, statement: Statement[ast.Node], value: ast.CSt
     return INVALID_CONSTANT.at(value, message, fixes=lambda: [_to_global(module, statement, value)])
 
 
-def _to_global(module: Module, statement: Statement[ast.Node], value: ast.CString) -> Fix:
+def _to_global(module: Module, statement: Statement, value: ast.CString) -> Fix:
     text = c_escapes.as_ir(statement[value])
     if not names.string_bytes(text).endswith(b"\0"):
         text = text[:-1] + '\\00"'

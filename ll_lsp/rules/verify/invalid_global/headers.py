@@ -5,7 +5,7 @@ from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.rules.verify.invalid_global.rule import INVALID_GLOBAL
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.statement import Statement

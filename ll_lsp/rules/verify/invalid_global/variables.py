@@ -8,8 +8,7 @@ from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.checking.wording import show
 from ll_lsp.llvm import features, target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.bodies import functions_in
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module, functions_in
 from ll_lsp.model.pointer_casts import stripped
 from ll_lsp.model.type_facts import (
     is_opaque,

@@ -4,11 +4,8 @@ from ll_lsp.analysis.debug_info.records import DEBUG_INTRINSICS, arity_problem, 
 from ll_lsp.analysis.debug_info.version import is_verified
 from ll_lsp.checking.checks import Findings, function_check
 from ll_lsp.llvm import features
-from ll_lsp.model import derived
-from ll_lsp.model.bodies import functions_in
-from ll_lsp.model.function import Function
+from ll_lsp.model import Function, Module, derived, functions_in
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.model.module import Module
 from ll_lsp.model.plans import planned
 from ll_lsp.rules.verify.invalid_metadata.rule import INVALID_METADATA
 from ll_lsp.syntax import ast

@@ -12,6 +12,7 @@ from ll_lsp.checking.finding import Finding, Fix, Related
 from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.metadata import LIMITS, Field, node_kinds, words
+from ll_lsp.model import Module
 from ll_lsp.model.metadata.fields import ParseError, out_of_range
 from ll_lsp.model.metadata.parsing import (
     field_values,
@@ -20,7 +21,6 @@ from ll_lsp.model.metadata.parsing import (
     not_distinct,
     parse_errors,
 )
-from ll_lsp.model.module import Module
 from ll_lsp.model.plans import planned_groups
 from ll_lsp.rules.verify.invalid_metadata.rule import INVALID_METADATA
 from ll_lsp.syntax import ast

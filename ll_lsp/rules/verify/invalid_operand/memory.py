@@ -8,8 +8,7 @@ from ll_lsp.checking.wording import show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.type_facts import is_scalable, target_parts, telling_apart
 from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND, address, same_type, sized
 from ll_lsp.syntax import ast

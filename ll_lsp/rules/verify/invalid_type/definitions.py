@@ -8,15 +8,14 @@ from ll_lsp.checking.finding import Fix, Related
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, Releases
-from ll_lsp.model.bodies import function_of
+from ll_lsp.model import Module, function_of
 from ll_lsp.model.cycles import first_of_each_cycle
-from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import contents
 from ll_lsp.rules.verify.invalid_type.rule import INVALID_TYPE
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Statement
 
-_Entity = Statement[ast.Node]
+_Entity = Statement
 _Definition = Statement[ast.TypeDefinition]
 
 

@@ -9,7 +9,7 @@ from ll_lsp.checking.wording import counted, show
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, target_types, type_limits, types
 from ll_lsp.llvm.releases import ALL
-from ll_lsp.model.module import Module
+from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_opaque
 from ll_lsp.rules.verify.invalid_type.rule import INVALID_TYPE
 from ll_lsp.syntax import ast

@@ -12,9 +12,8 @@ from ll_lsp.edit import edges, edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.naming import fresh_name, moved
 from ll_lsp.llvm import types
+from ll_lsp.model import Block, Function, Instruction, Module
 from ll_lsp.model.funclets import PADS, Pad, pad_of, unwind_target
-from ll_lsp.model.function import Block, Function, Instruction
-from ll_lsp.model.module import Module
 from ll_lsp.model.type_facts import is_value_type, telling_apart
 from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.verify.invalid_unwinding.rule import INVALID_UNWINDING
@@ -56,7 +55,7 @@ def _is_filter(value: ast.Value) -> bool:
 
 @function_check(INVALID_UNWINDING)
 def handling(function: Function) -> Findings:
-    users: list[Instruction[ast.Node]] = function.all(_HANDLING)
+    users: list[Instruction] = function.all(_HANDLING)
     if not users:
         return
     if function.node and not function.node.find("personality"):
@@ -82,8 +81,8 @@ def _add_personality(function: Function) -> Iterator[Fix]:
             yield Fix(f"Add the personality `{name}`", [Edit(before, text)])
 
 
-def _one_exception_type(module: Module, users: list[Instruction[ast.Node]]) -> Findings:
-    by_type: dict[types.Type, list[tuple[Instruction[ast.Node], ast.TypeRef]]] = {}
+def _one_exception_type(module: Module, users: list[Instruction]) -> Findings:
+    by_type: dict[types.Type, list[tuple[Instruction, ast.TypeRef]]] = {}
     for user in users:
         node = user.node
         ref = node.type_ref if isinstance(node, ast.LandingPad) else None

@@ -10,8 +10,7 @@ from ll_lsp.checking.finding import Fix, Related, Rule, Severity
 from ll_lsp.checking.string_literal import with_escaped_quote
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
-from ll_lsp.model.function import Function
-from ll_lsp.model.module import Module
+from ll_lsp.model import Function, Module
 from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.rules.verify.syntax.search import Repair, repairs
 from ll_lsp.syntax import ast, names, slots

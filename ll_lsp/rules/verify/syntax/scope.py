@@ -4,9 +4,7 @@ from functools import cached_property
 
 from ll_lsp.llvm import c_library, intrinsics, opcodes, types
 from ll_lsp.llvm.types import FunctionType, Type
-from ll_lsp.model.bodies import function_of
-from ll_lsp.model.function import Function, Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Function, Instruction, Module, function_of
 from ll_lsp.model.value_types import global_type, indexed_type
 from ll_lsp.rules.verify.syntax.draft import Draft
 from ll_lsp.syntax import ast, names
@@ -57,7 +55,7 @@ class Scope:
     def _opaque_pointer(self) -> Type | None:
         return None if self.module.typed_pointers else types.PTR
 
-    def _evident_result(self, broken: Statement[ast.Node], depth: int) -> Type | None:
+    def _evident_result(self, broken: Statement, depth: int) -> Type | None:
         """Whoever leaves out one type often leaves out the one in the operand's definition too."""
         if len(broken.form.tokens) > _MAX_TOKENS:
             return None

@@ -9,8 +9,7 @@ from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import conventions, intrinsics
 from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
-from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
+from ll_lsp.model import Instruction, Module
 from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.verify.undefined_global import c_functions
 from ll_lsp.syntax import ast, names
@@ -38,7 +37,7 @@ def global_fixes(module: Module, statement: Statement, use: ast.GlobalRef) -> It
         yield _declare_from_library(module, name, real)
 
 
-def _is_local(user: Statement[ast.Node], use: ast.GlobalRef) -> bool:
+def _is_local(user: Statement, use: ast.GlobalRef) -> bool:
     """Whether the function has a value of that name and type, so that only the sigil is wrong."""
     if not isinstance(user, Instruction) or names.is_numbered(user[use]):
         return False
@@ -60,9 +59,7 @@ def _declare_from_library(module: Module, name: str, real: FunctionType) -> Fix:
     return Fix(title + ", and write that type at its calls" * real.variadic, changes())
 
 
-def _could_be_meant(
-    module: Module, user: Statement[ast.Node], use: ast.GlobalRef, name: str
-) -> bool:
+def _could_be_meant(module: Module, user: Statement, use: ast.GlobalRef, name: str) -> bool:
     found, node = module.find(name, ast.Global), user.node
     if found is None or found is user:
         return False
@@ -80,9 +77,7 @@ def _could_be_meant(
     return use.type is None or global_type(module, name) is use.type
 
 
-def declaration_as_used(
-    module: Module, user: Statement[ast.Node], use: ast.GlobalRef
-) -> str | None:
+def declaration_as_used(module: Module, user: Statement, use: ast.GlobalRef) -> str | None:
     name, node = user[use], user.node
     if names.is_numbered(name) or isinstance(node, ast.Alias):
         return None
@@ -100,7 +95,7 @@ def declaration_as_used(
     return f"{name} = external{space} global {held}"
 
 
-def _accessed_type(user: Statement[ast.Node], use: ast.GlobalRef) -> Type:
+def _accessed_type(user: Statement, use: ast.GlobalRef) -> Type:
     for node in user.form.nodes:
         if isinstance(node, ast.GetElementPtr) and node.pointer is use:
             return node.source.type
@@ -111,7 +106,7 @@ def _accessed_type(user: Statement[ast.Node], use: ast.GlobalRef) -> Type:
     return I8
 
 
-def _as_called(module: Module, user: Statement[ast.Node], call: ast.Call, name: str) -> str | None:
+def _as_called(module: Module, user: Statement, call: ast.Call, name: str) -> str | None:
     bare = names.bare(name)
     if bare.startswith(intrinsics.PREFIX):
         true = intrinsics.signature_from_name(bare, module.release, module.typed_pointers)
@@ -131,7 +126,7 @@ def _as_called(module: Module, user: Statement[ast.Node], call: ast.Call, name: 
     return " ".join(words + ([user.text(call.space)] if call.space else []))
 
 
-def _abi(user: Statement[ast.Node], written: ast.Attributes) -> list[str]:
+def _abi(user: Statement, written: ast.Attributes) -> list[str]:
     return [
         user.text(a) for a in written if isinstance(a, ast.Attribute) and a.name in ABI_ATTRIBUTES
     ]
