@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from ll_lsp.llvm import conventions, intrinsics, upgrades
 from ll_lsp.llvm.types import VOID, FunctionType, Type
-from ll_lsp.model import Callee, Module, derived
+from ll_lsp.model import Callee, Instruction, Module, derived
 from ll_lsp.model.intrinsic_calls import is_consistent
 from ll_lsp.model.sizes import size_of
 from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
 
 RESULT = -1
 """The position that stands for the result."""
@@ -47,21 +46,21 @@ class Mismatch(NamedTuple):
     """Whether compilers write this themselves, and code generation gets it right."""
 
 
-def mismatches(module: Module, call: Statement[ast.Call], callee: Callee) -> list[Mismatch]:
+def mismatches(call: Instruction[ast.Call], callee: Callee) -> list[Mismatch]:
     header = callee.header.node
-    exact = needs_exact_type(module, call)
-    found = _compare(module, call.node, header, callee.direct, exact)
+    exact = needs_exact_type(call)
+    found = _compare(call.module, call.node, header, callee.direct, exact)
     if not found:
         return found
     name = names.bare(callee.name)
-    if name.startswith(intrinsics.PREFIX) and _is_intrinsic(module, name):
+    if name.startswith(intrinsics.PREFIX) and _is_intrinsic(call.module, name):
         return [m for m in found if m.kind not in (Kind.CONVENTION, Kind.ATTRIBUTE)]
     if name == "_CxxThrowException":
         # clang declares it `x86_stdcallcc` and calls it without. It never returns to pop anything.
         return [m._replace(harmless=True) if m.kind is Kind.CONVENTION else m for m in found]
     if exact or not is_consistent(call.node) or name.startswith(intrinsics.PREFIX):
         return found
-    if _takes_any_signature(module, call, callee, name):
+    if _takes_any_signature(call, callee, name):
         return [m for m in found if m.kind is Kind.CONVENTION]
     if header.is_declaration and header.signature.variadic and not header.parameters:
         # C's `int f();` says nothing of the arguments.
@@ -74,12 +73,12 @@ def _is_intrinsic(module: Module, name: str) -> bool:
     return intrinsics.lookup(name, release) is not None or upgrades.is_old_name(name, release)
 
 
-def needs_exact_type(module: Module, call: Statement[ast.Call]) -> bool:
+def needs_exact_type(call: Instruction[ast.Call]) -> bool:
     """Whether the call's type is not its callee's, where typed pointers make LLVM compare them."""
     target = call.node.callee
-    if not module.typed_pointers or not isinstance(target, ast.GlobalRef):
+    if not call.module.typed_pointers or not isinstance(target, ast.GlobalRef):
         return False
-    named = module.find(call[target], ast.Global)
+    named = call.module.find(call[target], ast.Global)
     return named is not None and named.node.value_type is not call.node.signature
 
 
@@ -106,9 +105,7 @@ def surplus_positions(
     return list(best[spare][1])
 
 
-def _takes_any_signature(
-    module: Module, call: Statement[ast.Call], callee: Callee, name: str
-) -> bool:
+def _takes_any_signature(call: Instruction[ast.Call], callee: Callee, name: str) -> bool:
     """Whether the callee's signature is a stand-in, which says nothing of how to call it."""
     header = callee.header.node
     if call.node.argument_list.ellipsis or name.startswith(("objc_msgSend", "objc_msg_lookup")):

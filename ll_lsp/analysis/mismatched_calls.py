@@ -16,11 +16,10 @@ _Way = tuple[str, Kind, int, str | None, str | None]
 
 @per_function
 def mismatched_calls(function: Function) -> list[tuple[_Call, Callee, list[Mismatch]]]:
-    module = function.module
     return [
         (call, callee, found)
         for call in function.all(ast.Call)
-        if (callee := call.callee) and (found := mismatches(module, call, callee))
+        if (callee := call.callee) and (found := mismatches(call, callee))
     ]
 
 
@@ -31,7 +30,7 @@ def alike(callee: Callee, mismatch: Mismatch) -> Iterator[tuple[_Call, Mismatch]
     """
     wanted = _way(callee, mismatch)
     for call in calls_to(callee.module, callee.header):
-        for found in mismatches(callee.module, call, call.callee or callee):
+        for found in mismatches(call, call.callee or callee):
             if _way(callee, found) == wanted and not is_musttail(call.node):
                 yield call, found
 
@@ -77,5 +76,5 @@ def _census(module: Module, name: str | None) -> _Census:
         if callee and is_musttail(call.node):
             census.musttail_callees.add(callee.name)
         elif callee:
-            census.ways.update(_way(callee, found) for found in mismatches(module, call, callee))
+            census.ways.update(_way(callee, found) for found in mismatches(call, callee))
     return census

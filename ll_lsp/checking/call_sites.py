@@ -53,7 +53,7 @@ class CallSite(NamedTuple):
         is_intrinsic = self.callee.direct and self.callee.name.startswith("@llvm.")
         if is_intrinsic or not is_consistent(self.call.node):
             releases = ALL
-        elif needs_exact_type(self.call.module, self.call):
+        elif needs_exact_type(self.call):
             releases = features.TYPED_POINTERS
         else:
             return rule.at(span, f"{fault}; {harm}", related=[note], fixes=fixes)

@@ -57,7 +57,7 @@ def callee(cursor: Cursor) -> Iterator[Block]:
 def _target(call: Instruction[ast.Call], header: Header) -> Line:
     name = header[header.node.name]
     link = Link(header.span(header.node.name), Code(clipped(demangled(name) or name, 80)))
-    found = mismatches(call.module, call, Callee(call.module, header))
+    found = mismatches(call, Callee(call.module, header))
     return (link, ": ", Code(clipped(str(header.node.signature), 80)), *_marks(found))
 
 
@@ -67,7 +67,7 @@ def arguments(cursor: Cursor) -> Iterator[Block]:
         return
     if len(headers) == 1:
         target = call.callee or Callee(module, headers[0])
-        rows = list(_rows(call, target.header, mismatches(module, call, target)))
+        rows = list(_rows(call, target.header, mismatches(call, target)))
         if rows:
             more = [(f"and {len(rows) - _MAX_ROWS:,} more",)] if rows[_MAX_ROWS:] else []
             yield paragraph("This call → the callee:", items=[*rows[:_MAX_ROWS], *more])
@@ -157,7 +157,7 @@ def receiving_parameter(cursor: Cursor) -> Iterator[Block]:
         return
     differences = [
         mismatch
-        for mismatch in mismatches(cursor.module, call, target)
+        for mismatch in mismatches(call, target)
         if mismatch.position == index and mismatch.kind in (Kind.ARGUMENT_TYPE, Kind.ATTRIBUTE)
     ]
     parameter = _parameter(target.header, index)

@@ -30,7 +30,7 @@ INVALID_ARGUMENTS = Rule(
 def written_type(call: Instruction[ast.Call]) -> Findings:
     signature, callee = call.node.signature, call.callee
     given = tuple(argument.type_ref.type for argument in call.node.arguments)
-    if callee and mismatches(call.module, call, callee):
+    if callee and mismatches(call, callee):
         return  # It is reported against the callee.
     if not is_sound(call.module, signature) or not all(
         is_value_type(call.module, t) for t in given
