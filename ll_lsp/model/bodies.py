@@ -130,7 +130,8 @@ class _Builder:
         self._counted = True
         """False after a broken statement, which may or may not have taken a number."""
         self._implicit: set[str] = set()
-        self._roles: dict[Form, _Role] = {}
+        self._roles: dict[Form, tuple[int | None, Type | None, bool, bool, bool]] = {}
+        """Each form's `_Role`, as a plain tuple, which is quicker to unpack."""
         spare, module.store.held.spare = module.store.held.spare, []
         self._blanks: Iterator[Instruction] = chain(spare, map(object.__new__, repeat(Instruction)))
         self._take_parameters()
@@ -162,7 +163,7 @@ class _Builder:
                 block = self._open(cast("Statement[ast.Label]", label))
                 continue
             form = statement.form
-            role = roles.get(form) or roles.setdefault(form, self._role(form))
+            role = roles.get(form) or roles.setdefault(form, (*self._role(form),))
             name_slot, type_, takes_number, is_instruction, terminates = role
             if block is None or (block.terminated and self._starts_block(statement.node)):
                 block = self._open(None)

@@ -355,8 +355,9 @@ class Function:
     def dismantle(self) -> None:
         """Breaks its cycles. Only the store calls this, once nothing holds any of its `parts`."""
         self.module.store.held.spare = self.statements
-        for part in (*self.blocks, self):
-            vars(part).clear()
+        for block in self.blocks:
+            del block.instructions, block.successors, block.predecessors
+        vars(self).clear()
 
     @property
     def span(self) -> Span:

@@ -23,7 +23,7 @@ C = TypeVar("C", bound=Cyclic)
 class Owned(Generic[C]):
     def __init__(self, build: Callable[[], C]) -> None:
         self._value: C | None = build()
-        self._weak = weakref.ref(self._value)
+        self._weak: Callable[[], C | None] = weakref.ref(self._value)
         self._attributes = len(vars(self._value))
         self._references = self._count_references()
 
@@ -42,5 +42,6 @@ class Owned(Generic[C]):
                 delattr(self._value, cached)  # Cached facts point at its parts too.
         if self._value and self._count_references() == self._references:
             self._value.dismantle()
+            self._weak = lambda: None  # Its empty shell may linger.
         self._value = None
         return self._weak() is None

@@ -113,6 +113,12 @@ def test_eviction_frees_a_function_without_the_collector(large_module, without_c
     assert block() is None
 
 
+def test_a_function_that_was_just_freed_is_built_again(large_module):
+    (module,) = large_module.modules
+    module.store.evict(function_named(module, "@f3").header.chunk)
+    assert_describes(function_named(module, "@f3"), chain_of_blocks("@f3", 10))
+
+
 def test_a_function_that_old_findings_held_is_freed_by_the_next_edit(without_collector):
     document = Document(chain_of_blocks("@f", 40).replace("1, 1", "1, %gone", 1))
     findings = checker.check(document)
