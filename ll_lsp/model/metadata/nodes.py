@@ -93,8 +93,7 @@ class Metadata:
     @property
     def is_distinct(self) -> bool:
         owner = self.statement.node
-        is_defined = isinstance(owner, ast.MetadataDefinition) and owner.metadata is self.node
-        return is_defined and isinstance(owner, ast.MetadataDefinition) and bool(owner.distinct)
+        return isinstance(owner, ast.MetadataDefinition) and bool(owner.distinct and self.name)
 
     @property
     def string(self) -> str | None:

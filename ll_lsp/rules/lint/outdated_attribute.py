@@ -6,8 +6,10 @@ from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import AttrPosition
+from ll_lsp.llvm.memory_effects import MODE_WORDS, OLDER_ATTRIBUTES, MemoryEffects
 from ll_lsp.model import Module
 from ll_lsp.model.attribute_sites import Site, sites
+from ll_lsp.model.attributes import AttributeSet
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.statement import Form
 
@@ -24,13 +26,6 @@ OUTDATED_ATTRIBUTE = Rule(
     "shows that it reads the new spelling.",
 )
 
-_ACCESSES = {"readnone": (), "readonly": ("read",), "writeonly": ("write",)}
-_LOCATIONS = {
-    "argmemonly": ("argmem",),
-    "inaccessiblememonly": ("inaccessiblemem",),
-    "inaccessiblemem_or_argmemonly": ("argmem", "inaccessiblemem"),
-}
-
 
 @form_check(OUTDATED_ATTRIBUTE, on=Form)
 def outdated_attributes(module: Module, form: Form) -> Findings:
@@ -46,20 +41,17 @@ def _nocapture(module: Module, attribute: ast.Attribute) -> Finding:
         safe = module.is_surely_for(features.CAPTURES_ATTRIBUTE)
         return [Fix("Change to `captures(none)`", [Edit(attribute, "captures(none)")], safe)]
 
-    message = (
-        f"since LLVM {min(features.CAPTURES_ATTRIBUTE)}, `nocapture` is written `captures(none)`"
-    )
-    return OUTDATED_ATTRIBUTE.at(
-        attribute, message, releases=features.CAPTURES_ATTRIBUTE, fixes=fixes
-    )
+    releases = features.CAPTURES_ATTRIBUTE
+    message = f"since LLVM {min(releases)}, `nocapture` is written `captures(none)`"
+    return OUTDATED_ATTRIBUTE.at(attribute, message, releases=releases, fixes=fixes)
 
 
 def _memory_effects(module: Module, form: Form, site: Site) -> Findings:
     keywords = [attribute for attribute in site.attributes if isinstance(attribute, ast.Attribute)]
-    old = [a for a in keywords if a.name in _ACCESSES or a.name in _LOCATIONS]
+    old = [a for a in keywords if a.name in OLDER_ATTRIBUTES]
     if not old or any(attribute.name == "memory" for attribute in keywords):
         return
-    modern = _as_memory([attribute.name for attribute in old])
+    modern = _spelt(AttributeSet(old).memory)
 
     def fixes() -> list[Fix]:
         removals = [edit for a in old[1:] for fix in removal(form, a)() for edit in fix.edits]
@@ -71,14 +63,9 @@ def _memory_effects(module: Module, form: Form, site: Site) -> Findings:
     yield OUTDATED_ATTRIBUTE.at(old[0], message, releases=features.MEMORY_ATTRIBUTE, fixes=fixes)
 
 
-def _as_memory(names: list[str]) -> str:
-    """Each old attribute narrows the accesses or the locations."""
-    access = "".join(
-        kind for kind in ("read", "write") if all(kind in _ACCESSES.get(n, (kind,)) for n in names)
-    )
-    limits = [_LOCATIONS[name] for name in names if name in _LOCATIONS]
-    if not limits:
-        return f"memory({access or 'none'})"
-    locations = [place for place in limits[0] if all(place in limit for limit in limits)]
-    listed = ", ".join(f"{place}: {access}" for place in locations if access)
-    return f"memory({listed or 'none'})"
+def _spelt(effects: MemoryEffects) -> str:
+    """The older attributes allow one mode, either everywhere or in these locations."""
+    modes = {"argmem": effects.argument, "inaccessiblemem": effects.inaccessible}
+    listed = [f"{name}: {MODE_WORDS[mode]}" for name, mode in modes.items() if mode]
+    is_uniform = effects.other or not listed
+    return f"memory({MODE_WORDS[effects.other] if is_uniform else ', '.join(listed)})"

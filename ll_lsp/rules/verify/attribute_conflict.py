@@ -32,7 +32,6 @@ from ll_lsp.llvm.attributes import (
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.llvm.releases import ALL, NONE, Releases
 from ll_lsp.model import Module
-from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attribute_sites import is_verified_call, sites
 from ll_lsp.model.attributes import AttributeSet, Owner
@@ -76,7 +75,8 @@ def _clashes(
 
 @form_check(ATTRIBUTE_CONFLICT, on=Form)
 @where_verified
-def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
+def of_signature(module: Module, form: Form, owner: Owner) -> Findings:
+    yield from _among_parameters(form, owner)
     for site in sites(form):
         if site.position is AttrPosition.FUNCTION:
             continue
@@ -96,9 +96,7 @@ def on_one_parameter(module: Module, form: Form, owner: Owner) -> Findings:
                 )
 
 
-@form_check(ATTRIBUTE_CONFLICT, on=Form)
-@where_verified
-def among_parameters(module: Module, form: Form, owner: Owner) -> Findings:
+def _among_parameters(form: Form, owner: Owner) -> Findings:
     fixed = len(owner.signature.parameters)
     count = len(owner.arguments) if isinstance(owner, ast.Call) else fixed
     seen: set[str] = set()
@@ -174,10 +172,9 @@ def _writable_arguments(module: Module, attributes: AttributeSet) -> Iterator[Fa
         return
     forbidding = [found for name in _NO_ARGUMENT_WRITES if (found := attributes.keyword(name))]
     memory = attributes.keyword("memory")
-    accesses = memory and arguments.readable(arguments.memory, memory)
     # An older spelling of the effects replaces `memory`.
     replaced = any(name.endswith("only") for name in attributes.by_name)
-    if memory and accesses and not replaced and not accesses.get("argmem", accesses[""]) & WRITE:
+    if memory and not replaced and not AttributeSet([memory]).memory.argument & WRITE:
         forbidding.append(memory)
     for attribute in forbidding[:1]:
         message = "a parameter is `writable`, but this forbids writing through any argument"

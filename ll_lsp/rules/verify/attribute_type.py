@@ -44,6 +44,8 @@ _IN_MEMORY = ("byval", "byref", "inalloca", "preallocated")
 @where_verified
 def attribute_types(module: Module, form: Form, owner: Owner) -> Findings:
     for site in sites(form):
+        if site.type and site.position is AttrPosition.PARAMETER:
+            yield from _against_the_result(module, form, owner, site.keywords, site.type)
         if site.type is None or not is_sound(module, site.type):
             continue
         kind = type_class(site.type)
@@ -103,21 +105,16 @@ def _memory_type(module: Module, site: Site, name: str, given: ast.TypeRef) -> F
         yield ATTRIBUTE_TYPE.at(alignment, message, releases=features.BYVAL_ALIGN_CHECK)
 
 
-@form_check(ATTRIBUTE_TYPE, on=Form)
-@where_verified
-def relations_to_the_result(module: Module, form: Form, owner: Owner) -> Findings:
-    result = owner.signature.result
-    for site in sites(form):
-        if site.position is not AttrPosition.PARAMETER or site.type is None:
-            continue
-        found = site.keywords
-        returned = found.get("returned")
-        if returned and "sret" not in found and not _converts_freely(module, site.type, result):
-            message = f"this `{site.type}` cannot be what is returned, which is `{result}`"
-            yield ATTRIBUTE_TYPE.at(returned, message, fixes=removal(form, returned))
-        elif "sret" in found and result is not types.VOID and isinstance(owner, ast.FunctionHeader):
-            message = f"a function that returns through `sret` cannot return `{result}` as well"
-            yield ATTRIBUTE_TYPE.at(found["sret"], message)
+def _against_the_result(
+    module: Module, form: Form, owner: Owner, found: dict[str, ast.Attribute], type_: Type
+) -> Findings:
+    result, returned = owner.signature.result, found.get("returned")
+    if returned and "sret" not in found and not _converts_freely(module, type_, result):
+        message = f"this `{type_}` cannot be what is returned, which is `{result}`"
+        yield ATTRIBUTE_TYPE.at(returned, message, fixes=removal(form, returned))
+    elif "sret" in found and result is not types.VOID and isinstance(owner, ast.FunctionHeader):
+        message = f"a function that returns through `sret` cannot return `{result}` as well"
+        yield ATTRIBUTE_TYPE.at(found["sret"], message)
 
 
 def _converts_freely(module: Module, source: Type, target: Type) -> bool:

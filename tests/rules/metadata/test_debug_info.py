@@ -388,3 +388,11 @@ def test_an_edit_to_a_body_decides_whether_a_distant_node_counts():
     assert [found.code for found in checker.check(document)] == ["invalid-debug-info"]
     document.edit(last_digit, "7")
     assert not checker.check(document)
+
+
+def test_an_unlocated_call_with_an_undefined_label_gets_both_findings():
+    text = module(
+        "> call void @llvm.dbg.label(metadata !9)\ndeclare void @llvm.dbg.label(metadata)"
+    )
+    codes = [found.code for found in checker.check(Document(text, 17))]
+    assert codes == ["missing-debug-location", "undefined-metadata"]

@@ -29,22 +29,14 @@ def nonnull(node: Metadata) -> Faults:
     return (fault._replace(releases=features.NONNULL_CHECK) for fault in empty(node))
 
 
-def _one_integer(node: Metadata, bits: int) -> Faults:
+def one_integer(node: Metadata, bits: int = 64) -> Faults:
     operands = node.operands
     if len(operands) != 1 or operands[0].integer is None or operands[0].bits != bits:
         yield Fault(node.home, f"this node must hold one `i{bits}`")
 
 
-def byte_count(node: Metadata) -> Faults:
-    return _one_integer(node, 64)
-
-
-def kcfi_type(node: Metadata) -> Faults:
-    return _one_integer(node, 32)
-
-
 def alignment(node: Metadata) -> Faults:
-    yield from _one_integer(node, 64)
+    yield from one_integer(node)
     (operand,) = node.operands
     value = operand.integer or 0
     if value.bit_count() != 1:

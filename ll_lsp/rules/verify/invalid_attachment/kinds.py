@@ -1,12 +1,13 @@
 """Where each attachment may be, and which check its node gets."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 from ll_lsp.checking.checks import Findings, chunk_check, form_check, statement_check
 from ll_lsp.checking.finding import Fix
-from ll_lsp.checking.metadata import Faults, attachment_removal, first, named_fault
+from ll_lsp.checking.metadata import Fault, Faults, attachment_removal, first, named_fault
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.releases import ALL, Releases
@@ -42,7 +43,7 @@ class _Kind(NamedTuple):
 _CALLS = ("call", "invoke", "callbr")
 _ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
 _POINTER = types.PointerType
-_DEREFERENCEABLE = _Kind(ALL, ("load", "inttoptr"), contents.byte_count, result=_POINTER)
+_DEREFERENCEABLE = _Kind(ALL, ("load", "inttoptr"), contents.one_integer, result=_POINTER)
 _ON_INSTRUCTIONS = {
     "!tbaa": _Kind(ALL, (*_ACCESSES, "call", "va_arg"), contents.access_tag),
     "!range": _Kind(ALL, ("load", "call", "invoke"), ranges.value_ranges, ranges.of_result),
@@ -72,18 +73,17 @@ _ON_INSTRUCTIONS = {
 _ANY_OTHER = _Kind(features.ATTACHMENT_CHECK, (), contents.no_location)
 _SCOPE_DECLARATION = "@llvm.experimental.noalias.scope.decl"
 _DEBUG_INFO = ("!dbg", "!heapallocsite", "!DIAssignID")
+_ANY_RANGE = partial(ranges.value_ranges, may_be_full=True)
 _ON_GLOBALS = {
     "!associated": _Kind(
         features.ASSOCIATED_CHECK, (), contents.one_pointer, contents.other_global
     ),
-    "!absolute_symbol": _Kind(
-        features.ABSOLUTE_SYMBOL_CHECK, (), ranges.symbol_ranges, ranges.of_address
-    ),
+    "!absolute_symbol": _Kind(features.ABSOLUTE_SYMBOL_CHECK, (), _ANY_RANGE, ranges.of_address),
     "!implicit.ref": _Kind(features.IMPLICIT_REF, (), contents.one_pointer, contents.other_global),
 }
 _ON_FUNCTIONS = _ON_GLOBALS | {
     "!prof": _Kind(ALL, (), profiles.function_profile),
-    "!kcfi_type": _Kind(features.KCFI, (), contents.kcfi_type),
+    "!kcfi_type": _Kind(features.KCFI, (), partial(contents.one_integer, bits=32)),
 }
 
 
@@ -173,15 +173,11 @@ def attached_nodes(module: Module, chunk: Chunk) -> Findings:
     for group, plan in planned_groups(module, chunk, plan_of):
         for statement, (attachment, check, fit) in product(group, plan):
             written = attachment.metadata
-            if type(written) is ast.MetadataRef:
-                key = check, statement.slots[written.slot]
-                if key in done and fit is None:
+            if type(written) is ast.MetadataRef and fit is None:
+                if (key := (check, statement.slots[written.slot])) in done:
                     continue
-                fault = named_fault(module, *key)
                 done.add(key)
-            else:
-                fault = first(module, _in_place(module, statement, written, check))
-            if fault:
+            if fault := _node_fault(module, statement, written, check):
                 # One list of scopes serves several attachments, and is to be reported once.
                 role = "" if check is contents.scope_list else f"as `{attachment.kind.text}`, "
                 yield fault._replace(message=role + fault.message).reported(INVALID_ATTACHMENT)
@@ -201,11 +197,7 @@ def declared_scope(module: Module, statement: Statement, call: ast.Call) -> Find
     if statement[call.callee] != _SCOPE_DECLARATION or not is_sound(statement.form):
         return
     for argument in statement.form.all(ast.MetadataValue):
-        written = argument.metadata
-        if isinstance(written, ast.MetadataRef):
-            fault = named_fault(module, contents.scope_list, statement[written])
-        else:
-            fault = first(module, _in_place(module, statement, written, contents.scope_list))
+        fault = _node_fault(module, statement, argument.metadata, contents.scope_list)
         if fault and module.release in _ON_INSTRUCTIONS["!noalias"].releases:
             yield fault.reported(INVALID_ATTACHMENT)
 
@@ -231,9 +223,11 @@ def _plan(module: Module, form: Form) -> _Plan:
     ]
 
 
-def _in_place(module: Module, statement: Statement, written: ast.Node, check: NodeCheck) -> Faults:
-    if isinstance(written, ast.MetadataTuple):
-        yield from check(Metadata(module, statement, written))
+def _node_fault(module: Module, user: Statement, node: ast.Node, check: NodeCheck) -> Fault | None:
+    if isinstance(node, ast.MetadataRef):
+        return named_fault(module, check, user[node])
+    is_tuple = isinstance(node, ast.MetadataTuple)
+    return first(module, check(Metadata(module, user, node))) if is_tuple else None
 
 
 def _fits(module: Module, statement: Statement, written: ast.Node, fit: FitCheck) -> Faults:

@@ -24,21 +24,13 @@ class _Range(NamedTuple):
         return value >= self.low or value < self.high
 
 
-def value_ranges(node: Metadata) -> Faults:
-    return _ranges(node, may_be_full=False)
-
-
-def symbol_ranges(node: Metadata) -> Faults:
-    return _ranges(node, may_be_full=True)
-
-
 def address_spaces(node: Metadata) -> Faults:
     yield from value_ranges(node)
     if node.operands[0].bits != 32:
         yield Fault(node.home, "the bounds must be `i32`")
 
 
-def _ranges(node: Metadata, may_be_full: bool) -> Faults:
+def value_ranges(node: Metadata, may_be_full: bool = False) -> Faults:
     bounds = node.operands
     if not bounds or len(bounds) % 2:
         yield Fault(node.home, "this node must hold pairs of a lower and an upper bound")
