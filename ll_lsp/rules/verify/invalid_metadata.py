@@ -1,37 +1,63 @@
-"""Nodes that LLVM's parser refuses, and their fixes.
+"""Metadata that LLVM cannot read.
 
-What shows in a form is found by `model.metadata.parsing`, as no other rule may read such a node.
+Mirrors `LLParser::parseSpecializedMDNode`, `parseMDField`, `parseNamedMetadata` and
+`parseDebugRecord`.
 """
 
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ll_lsp.checking.checks import Findings, chunk_check, form_check, statement_check
-from ll_lsp.checking.finding import Finding, Fix, Related
+from ll_lsp.analysis.debug_info.records import DEBUG_INTRINSICS, arity_problem, readings
+from ll_lsp.analysis.debug_info.version import is_verified
+from ll_lsp.checking.checks import (
+    Findings,
+    chunk_check,
+    form_check,
+    function_check,
+    statement_check,
+)
+from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.edit.changes import Edit
+from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import LIMITS, Field, node_kinds, words
-from ll_lsp.model import Module
+from ll_lsp.model import Function, Module, derived, functions_in
 from ll_lsp.model.metadata.fields import ParseError, out_of_range
 from ll_lsp.model.metadata.parsing import (
     field_values,
     has_word,
+    is_sound,
     must_be_distinct,
     not_distinct,
     parse_errors,
 )
-from ll_lsp.model.plans import planned_groups
-from ll_lsp.rules.verify.invalid_metadata.rule import INVALID_METADATA
+from ll_lsp.model.plans import planned, planned_groups
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Statement, per_form
+from ll_lsp.syntax.statement import Form, Span, Statement, per_form
+
+INVALID_METADATA = Rule(
+    "invalid-metadata",
+    Severity.ERROR,
+    "Reports a metadata node or debug record that LLVM cannot read.",
+    why="Each kind of node has its own fields, and each field takes one kind of value within "
+    "limits. LLVM stops reading at an unknown, repeated or missing field, even in a node that "
+    "nothing uses.",
+    bad='!0 = !DIFile(filename: "main.c", directry: "/src")',
+    good='!0 = !DIFile(filename: "main.c", directory: "/src")',
+    fix="Corrects a misspelt name, adds a missing field or removes a repeated one; these guess, "
+    "and are unsafe. Writing `0` for `DIFlagZero` is safe. So is adding a required `distinct`, "
+    "except to a subprogram that does not say whether it is a definition.",
+)
+
 
 _BLANKS = {"node": "null", "string": '""', "u32": "0", "integer": "0"}
 
 
 @form_check(INVALID_METADATA, on=Form)
 def readable(module: Module, form: Form) -> Findings:
+    """The model finds these errors, as it keeps all other rules from reading such a node."""
     return [_finding(form, error) for error in parse_errors(form)]
 
 
@@ -141,3 +167,47 @@ def _limits(form: Form) -> list[_Limit]:
             elif field and isinstance(value, ast.Text) and field.kind == "name":
                 limits.append(_Limit(value.slot, range(len('"x"'), 1 << 62), field, value))
     return limits
+
+
+@function_check(INVALID_METADATA)
+def too_few_arguments(function: Function) -> Findings:
+    """Once LLVM turns these calls into records, it discards the debug info instead."""
+    module = function.module
+    if module.release in features.DEBUG_RECORDS or "dbg" not in function.header.chunk.text:
+        return
+    for call, (callee, records) in planned(function.all(ast.Call), readings):
+        if callee is None or call.slots[callee] in records or not is_verified(module):
+            continue
+        if problem := arity_problem(call, call.slots[callee]):
+            yield INVALID_METADATA.at(*problem)
+
+
+@function_check(INVALID_METADATA)
+def mixed_styles(function: Function) -> Findings:
+    if not any(is_sound(record.form) for record in function.by_kind.get(ast.DebugRecord, ())):
+        return
+    module = function.module
+    if any(module.lookup(name) for name in DEBUG_INTRINSICS):
+        call = _first_intrinsic_call(module)
+    else:
+        call = _intrinsic_call(function)
+    if call:
+        message = "a module that has debug records cannot also call the `llvm.dbg` intrinsics"
+        yield INVALID_METADATA.at(call, message, releases=features.DEBUG_RECORDS)
+
+
+@derived
+def _first_intrinsic_call(module: Module) -> Span | None:
+    chunks = (chunk for chunk in module.all_chunks() if "@llvm.dbg." in chunk.text)
+    functions = (function for chunk in chunks for function in functions_in(module, chunk))
+    return next(filter(None, map(_intrinsic_call, functions)), None)
+
+
+def _intrinsic_call(function: Function) -> Span | None:
+    if "@llvm.dbg." not in function.header.chunk.text:
+        return None
+    for call in function.all(ast.Call):
+        callee = call.node.callee
+        if isinstance(callee, ast.GlobalRef) and call[callee] in DEBUG_INTRINSICS:
+            return call.span(callee)
+    return None
