@@ -5,7 +5,7 @@ Each takes the rules that its check may report, so that it does not run if none 
 
 import re
 from collections.abc import Callable, Container, Iterable
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any, NamedTuple, TypeVar
 
 from ll_lsp.checking.finding import Finding, Rule
@@ -29,7 +29,7 @@ _OfChunk = Callable[[Module, Chunk], Findings]
 _OfModule = Callable[[Module], Findings]
 
 
-class Scope(Enum):
+class Scope(IntEnum):
     FORM = auto()
     STATEMENT = auto()
     INSTRUCTION = auto()
@@ -105,7 +105,7 @@ def chunk_check(*rules: Rule) -> Callable[[_OfChunk], _OfChunk]:
 def _registering(
     scope: Scope, rules: tuple[Rule, ...], on: Kinds = (), when: When = None
 ) -> Callable[[_Run], _Run]:
-    if not all(isinstance(rule, Rule) for rule in rules):
+    if not rules or not all(isinstance(rule, Rule) for rule in rules):
         raise TypeError(f"write `@{scope.name.lower()}_check(RULE)`, with the rules it reports")
 
     def register(run: _Run) -> _Run:

@@ -198,7 +198,7 @@ def _run(check: Check, place: Place, *arguments: object) -> list[Finding]:
 
 
 def _declared(check: Check, finding: Finding) -> Finding:
-    if check.rules and finding.rule not in check.rules:
+    if finding.rule not in check.rules:
         _log.error("%s reports `%s`: name that rule in its decorator", check.run, finding.rule.code)
     return finding
 

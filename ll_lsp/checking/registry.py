@@ -54,5 +54,5 @@ def checks_for(codes: frozenset[str] | None) -> Checks:
         return checks_for(None)
     all_rules()
     return Checks(
-        [c for c in CHECKS if codes is None or not c.rules or any(r.code in codes for r in c.rules)]
+        [c for c in CHECKS if codes is None or any(r.code in codes for r in c.rules)]
     )

@@ -25,7 +25,7 @@ class Construct(NamedTuple):
 
 @per_form
 def constructs(form: Form) -> list[Construct]:
-    """All but `ptr`, which `ir/release.py` weighs against typed pointers."""
+    """All but `ptr`, which `store/release.py` weighs against typed pointers."""
     found = [found for node in form.nodes if not isinstance(node, _AGELESS) for found in _of(node)]
     if form.tokens[3:] and form.tokens[0].text == "module" and isinstance(form.node, ast.Directive):
         found.append(Construct(form.node.keyword, "this form of `module asm`", UPCOMING))
