@@ -9,7 +9,7 @@ from typing import cast
 
 from ll_lsp.checking.checks import Check, Scope
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix, judged
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking.finding import RULES, Finding, Fix
 from ll_lsp.checking.ordering import settled
 from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.edit.changes import Change, Place
@@ -21,16 +21,6 @@ from ll_lsp.store.read_ahead import is_large
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.statement import Form, Span, Statement
-
-INTERNAL_ERROR = Rule(
-    "internal-error",
-    Severity.ERROR,
-    "Reports a fault in ll-lsp itself.",
-    why="One check could not finish here, so it may have missed something. The other checks, "
-    "functions and files are not affected. Please report it with the IR that causes it.",
-    bad="",
-    good="",
-)
 
 _log = logging.getLogger(__name__)
 
@@ -206,4 +196,4 @@ def _declared(check: Check, finding: Finding) -> Finding:
 def _internal_error(run: Callable[..., object], place: Place, error: Exception) -> Finding:
     name = f"{run.__module__}.{run.__name__}"
     _log.debug("%s failed", name, exc_info=error)
-    return INTERNAL_ERROR.at(place, f"ll-lsp failed in {name}: {error!r}")
+    return RULES["internal-error"].at(place, f"ll-lsp failed in {name}: {error!r}")

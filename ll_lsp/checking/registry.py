@@ -53,6 +53,4 @@ def checks_for(codes: frozenset[str] | None) -> Checks:
     if codes is not None and codes >= all_rules().keys():
         return checks_for(None)
     all_rules()
-    return Checks(
-        [c for c in CHECKS if codes is None or any(r.code in codes for r in c.rules)]
-    )
+    return Checks([c for c in CHECKS if codes is None or any(r.code in codes for r in c.rules)])

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.checking.ignore_comments import without_ignored
@@ -42,5 +41,5 @@ class Selection(NamedTuple):
 
     def wants(self, code: str) -> bool:
         """A rule that says that others could not run is always selected: silence would mislead."""
-        is_needed = code == engine.INTERNAL_ERROR.code or RULES[code].ends_check
+        is_needed = code == "internal-error" or RULES[code].ends_check
         return (self.select is None or code in self.select or is_needed) and code not in self.ignore

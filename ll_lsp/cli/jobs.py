@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.engine import INTERNAL_ERROR
 from ll_lsp.checking.fixing import fix_all
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.cli import large_file, patches
 from ll_lsp.model import Document
+from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
 from ll_lsp.store import collector
 from ll_lsp.syntax.parser import shared_parser
 from ll_lsp.workspace import checker, files, linking

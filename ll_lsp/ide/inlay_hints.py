@@ -1,7 +1,6 @@
 """Small notes within lines, for what the text leaves out."""
 
 from collections.abc import Container, Iterator
-from enum import StrEnum
 from typing import NamedTuple
 
 from ll_lsp.analysis.gep_steps import steps_of
@@ -11,6 +10,7 @@ from ll_lsp.model import Document, Function, Instruction, functions_in
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.buffer import Range
 from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.workspace.settings import HintKind
 
 _MAX_LABEL = 40
 _RESULT_NOT_WRITTEN = (
@@ -19,17 +19,8 @@ _RESULT_NOT_WRITTEN = (
 )
 
 
-class Kind(StrEnum):
-    """Each value is the name of the setting that switches it."""
-
-    PARAMETER_NAME = "parameterNames"
-    RESULT_TYPE = "resultTypes"
-    IMPLICIT_NUMBER = "implicitNumbers"
-    BYTE_OFFSET = "byteOffsets"
-
-
 class Hint(NamedTuple):
-    kind: Kind
+    kind: HintKind
     place: Span
     """Empty."""
     label: str
@@ -57,16 +48,16 @@ def _in_function(function: Function, low: int, high: int) -> Iterator[Hint]:
     counted = function.node is not None
     for argument in function.arguments if is_shown(function.header) else ():
         if argument.name_node is None:
-            yield Hint(Kind.IMPLICIT_NUMBER, argument.name_span.after, f" {argument.name}")
+            yield Hint(HintKind.IMPLICIT_NUMBER, argument.name_span.after, f" {argument.name}")
     block = None
     for statement in function.statements:
         opens, block = statement.block is not block, statement.block
         shown = is_shown(statement)
         if shown and counted and opens and block.label is None:
-            yield Hint(Kind.IMPLICIT_NUMBER, statement.span().before, f"{block.name[1:]}: ")
+            yield Hint(HintKind.IMPLICIT_NUMBER, statement.span().before, f"{block.name[1:]}: ")
         counted &= not isinstance(statement.node, ast.Broken)
         if shown and counted and statement.name and statement.name_node is None:
-            yield Hint(Kind.IMPLICIT_NUMBER, statement.span().before, f"{statement.name} = ")
+            yield Hint(HintKind.IMPLICIT_NUMBER, statement.span().before, f"{statement.name} = ")
         if shown:
             yield from _result_type(statement)
             yield from _parameter_names(statement)
@@ -81,7 +72,7 @@ def _result_type(statement: Instruction) -> Iterator[Hint]:
         return
     if isinstance(node, ast.Alloca) and type_ is types.PTR:
         return
-    yield Hint(Kind.RESULT_TYPE, statement.name_span.after, clipped(f": {type_}", _MAX_LABEL))
+    yield Hint(HintKind.RESULT_TYPE, statement.name_span.after, clipped(f": {type_}", _MAX_LABEL))
 
 
 def _parameter_names(statement: Instruction) -> Iterator[Hint]:
@@ -93,7 +84,7 @@ def _parameter_names(statement: Instruction) -> Iterator[Hint]:
         passed = statement[argument.value] if isinstance(argument.value, ast.LocalRef) else None
         if not names.is_numbered(name) and name != passed:
             label = f"{clipped(name[1:], _MAX_LABEL)}: "
-            yield Hint(Kind.PARAMETER_NAME, statement.span(argument).before, label)
+            yield Hint(HintKind.PARAMETER_NAME, statement.span(argument).before, label)
 
 
 def _byte_offsets(statement: Instruction) -> Iterator[Hint]:
@@ -105,4 +96,4 @@ def _byte_offsets(statement: Instruction) -> Iterator[Hint]:
         if steps.constant or not terms:
             terms.insert(0, f"{steps.constant:+}")
         label = f" {clipped(''.join(terms), _MAX_LABEL)} bytes"
-        yield Hint(Kind.BYTE_OFFSET, statement.span(node.indices[-1]).after, label)
+        yield Hint(HintKind.BYTE_OFFSET, statement.span(node.indices[-1]).after, label)

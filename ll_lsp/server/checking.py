@@ -5,10 +5,10 @@ import logging
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
 from ll_lsp.server.open_file import OpenFile
@@ -111,7 +111,7 @@ async def _check_in_slices(
 
 
 def _internal_error(file: OpenFile, error: Exception) -> Diagnostic:
-    rule, start = engine.INTERNAL_ERROR, Span(file.document.buffer.chunks[0], 0, 0)
+    rule, start = INTERNAL_ERROR, Span(file.document.buffer.chunks[0], 0, 0)
     message = f"ll-lsp failed on this file: {error!r}"
     return Diagnostic(rule.code, rule.severity, start, message, (), None, None)
 

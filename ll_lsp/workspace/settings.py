@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,15 @@ from ll_lsp.llvm.releases import ALL, NEWEST, OLDEST
 from ll_lsp.syntax.lookalikes import nearest
 
 LlvmVersion = int | Literal["auto"]
+
+
+class HintKind(StrEnum):
+    """A kind of inlay hint. Each value is the name of the setting that switches it."""
+
+    PARAMETER_NAME = "parameterNames"
+    RESULT_TYPE = "resultTypes"
+    IMPLICIT_NUMBER = "implicitNumbers"
+    BYTE_OFFSET = "byteOffsets"
 
 
 @dataclass(frozen=True)
@@ -133,14 +143,12 @@ def _groups(value: object) -> tuple[tuple[str, ...], ...]:
 
 
 def _hidden_hints(value: object) -> frozenset[str]:
-    from ll_lsp.ide.inlay_hints import Kind  # The command line has no use for it.
-
     switches = {} if value == [] else value
     if not isinstance(switches, dict):
         raise ValueError(f"expected a table from kinds of hint to booleans, found {value!r}")
     for kind, is_shown in switches.items():
-        if kind not in list(Kind):
-            raise ValueError(f"expected one of {', '.join(Kind)}, found `{kind}`")
+        if kind not in list(HintKind):
+            raise ValueError(f"expected one of {', '.join(HintKind)}, found `{kind}`")
         if not isinstance(is_shown, bool | None):
             raise ValueError(f"expected true or false for `{kind}`, found {is_shown!r}")
     return frozenset(kind for kind, is_shown in switches.items() if is_shown is False)

@@ -15,7 +15,7 @@ from ll_lsp.workspace.settings import Settings
 from tests.fixture import source
 
 RULES = Path(rules.__file__).parent
-CODES = [code for code in all_rules() if code != "internal-error"]
+CODES = list(all_rules())
 TEXT = "define i32 @f() {\n  %a = alloca i8\n  ret i32 %gone\n}"
 
 

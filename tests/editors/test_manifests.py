@@ -5,9 +5,8 @@ import re
 import sys
 
 from ll_lsp import __version__
-from ll_lsp.ide.inlay_hints import Kind
 from ll_lsp.llvm import releases
-from ll_lsp.workspace.settings import EDITOR_KEYS
+from ll_lsp.workspace.settings import EDITOR_KEYS, HintKind
 from tests.editors.editor import ROOT, run
 from tests.editors.emacs import PACKAGE
 
@@ -41,7 +40,7 @@ def test_every_server_setting_is_described_and_unset_by_default():
 
 def test_every_kind_of_inlay_hint_has_a_switch():
     switches = {name for name in SETTINGS if ".inlayHints." in name}
-    assert switches == {f"ll-lsp.inlayHints.{kind}" for kind in Kind}
+    assert switches == {f"ll-lsp.inlayHints.{kind}" for kind in HintKind}
 
 
 def test_settings_that_name_a_program_need_trust():

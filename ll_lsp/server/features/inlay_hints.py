@@ -2,14 +2,15 @@
 
 from lsprotocol import types
 
-from ll_lsp.ide.inlay_hints import Hint, Kind, hints
+from ll_lsp.ide.inlay_hints import Hint, hints
 from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
+from ll_lsp.workspace.settings import HintKind
 
 _KINDS = {
-    Kind.PARAMETER_NAME: types.InlayHintKind.Parameter,
-    Kind.RESULT_TYPE: types.InlayHintKind.Type,
+    HintKind.PARAMETER_NAME: types.InlayHintKind.Parameter,
+    HintKind.RESULT_TYPE: types.InlayHintKind.Type,
 }
 
 
