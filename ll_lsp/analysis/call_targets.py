@@ -11,9 +11,7 @@ from ll_lsp.model.bodies import chunks_mentioning_any, functions_in
 from ll_lsp.model.pointer_casts import Through, passed_through, stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Chunk, Statement, ast
 
 _Operand = tuple[Statement, ast.Value]
 _SAME_POINTER = Through.ALIASES | Through.FREEZE

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.model import Header, Instruction, Module, all_functions
 from ll_lsp.model.pointer_casts import Through, passed_through, stripped
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 
 def calls_to(module: Module, header: Header) -> Iterator[Instruction[ast.Call]]:

@@ -9,8 +9,7 @@ from ll_lsp.llvm import intrinsics
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, POINTER_MODES, READ, MemoryEffects
 from ll_lsp.model import Function, Instruction, Module, as_kind, derived, per_function
 from ll_lsp.model.attributes import AttributeSet, Owner, carriers, group_names, merged
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 _HARMLESS_BUNDLES = frozenset({"funclet", "ptrauth", "kcfi", "convergencectrl"})
 

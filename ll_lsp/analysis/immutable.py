@@ -4,8 +4,7 @@ from ll_lsp.analysis.pointers import Base
 from ll_lsp.llvm import types
 from ll_lsp.model import Argument, Instruction, Module, derived
 from ll_lsp.model.value_types import constant_index
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _CONSTANT_SPACES = {"amdgcn": (4, 6), "r600": (4, 6), "nvptx": (4, 101), "nvptx64": (4, 101)}
 

@@ -8,8 +8,7 @@ from ll_lsp.analysis.callees import behind_aliases
 from ll_lsp.llvm import conventions, types
 from ll_lsp.model import Document, Module, attributes, derived
 from ll_lsp.model.sizes import size_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 IN_MEMORY = ("byval", "sret", "byref", "inalloca", "preallocated")
 """The attributes of a pointer that stands for the value behind it."""

@@ -3,8 +3,7 @@
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import Function, Instruction, attributes, per_function
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 _MARKS = ("swifterror", "inalloca", "preallocated")
 

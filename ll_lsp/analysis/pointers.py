@@ -11,8 +11,7 @@ from ll_lsp.model import Argument, Block, Instruction, Local, Module, Operand, d
 from ll_lsp.model.memos import memo_of, per_function
 from ll_lsp.model.sizes import BEYOND_MEMORY, size_of
 from ll_lsp.model.value_types import constant_index
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 Base = Argument | Statement | ast.Keyword | ast.Integer | ast.BlockAddress | None
 """An argument, an instruction, a global or a constant address; None if nothing is known."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.model.metadata.nodes import STRING, Metadata
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span
 
 Problems = Iterator[tuple[Span, str]]
 """What makes a tag malformed, and where. Only the first holds: do not go on after it."""

@@ -5,9 +5,7 @@ from typing import TypeVar
 from ll_lsp.model import Function, Operand, per_function
 from ll_lsp.model.bodies import statements_by_form, statements_in
 from ll_lsp.model.module import Module, while_held
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Statement, per_form
+from ll_lsp.syntax import Chunk, Form, Statement, ast, names, per_form
 
 S = TypeVar("S", bound=ast.Symbol)
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic
 from ll_lsp.model import Document
 from ll_lsp.workspace import checker, files, linking, settings
 from ll_lsp.workspace.project import find_project

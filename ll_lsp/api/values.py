@@ -14,8 +14,7 @@ from ll_lsp.model.bodies import all_functions, function_of
 from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 _Definition = model.Argument | model.Block | Statement
 

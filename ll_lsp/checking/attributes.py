@@ -12,18 +12,15 @@ from typing import NamedTuple, cast
 
 from ll_lsp.checking.checks import Findings
 from ll_lsp.checking.finding import Fix, Fixes, Related, Rule
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.edit import Edit, edits
+from ll_lsp.llvm import ALL, Releases
 from ll_lsp.model import Module, all_functions, derived
 from ll_lsp.model.attribute_sites import is_verified_call, sites
 from ll_lsp.model.attributes import AttributeSet, Owner, Written, group_named, group_names, merged
 from ll_lsp.model.bodies import statements_by_form
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes, identify
 from ll_lsp.model.module import while_held
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Span, Statement
+from ll_lsp.syntax import Chunk, Form, Span, Statement, ast
 
 SignatureCheck = Callable[[Module, Form, Owner], Findings]
 

@@ -6,15 +6,13 @@ from typing import NamedTuple
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, Kind, Mismatch, needs_exact_type
 from ll_lsp.analysis.mismatched_calls import mismatched_calls
 from ll_lsp.checking.finding import Finding, Fixes, Related, Rule, Severity
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import Callee, Function, Instruction
 from ll_lsp.model.calls import is_musttail
 from ll_lsp.model.intrinsic_calls import is_consistent
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 WHEN_AN_ERROR = (
     " It is an error where LLVM rejects it: with typed pointers, for an intrinsic, and where the "

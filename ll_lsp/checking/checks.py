@@ -12,8 +12,7 @@ from ll_lsp.checking.finding import Finding, Rule
 from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.model import Function, Module
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, ast
 
 Findings = Iterable[Finding]
 Kinds = type | tuple[type, ...]

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ll_lsp.checking.finding import Finding, Fixes, Severity
-from ll_lsp.edit.changes import Change, Edit, Place
+from ll_lsp.edit import Change, Edit
+from ll_lsp.edit.changes import Place
 from ll_lsp.edit.numbering import titled
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm import NEWEST
 from ll_lsp.model import Instruction, Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 _log = logging.getLogger(__name__)
 

@@ -12,15 +12,14 @@ from ll_lsp.checking.diagnostic import Diagnostic, QuickFix, judged
 from ll_lsp.checking.finding import RULES, Finding, Fix
 from ll_lsp.checking.ordering import settled
 from ll_lsp.checking.registry import Checks, checks_for
-from ll_lsp.edit.changes import Change, Place
+from ll_lsp.edit import Change
+from ll_lsp.edit.changes import Place
 from ll_lsp.model import Function, Instruction
 from ll_lsp.model.bodies import functions_in, statements_by_form
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, intrinsic_call
 from ll_lsp.model.module import Module, derived, while_held
 from ll_lsp.store.read_ahead import is_large
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Span, Statement
+from ll_lsp.syntax import Chunk, Form, Span, Statement, ast
 
 _log = logging.getLogger(__name__)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from ll_lsp.edit.changes import Change, Place
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.edit import Change
+from ll_lsp.edit.changes import Place
+from ll_lsp.llvm import ALL, Releases
 from ll_lsp.model import Module
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement
 
 
 class Severity(StrEnum):

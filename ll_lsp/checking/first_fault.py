@@ -8,8 +8,7 @@ from typing import Any, cast
 
 from ll_lsp.checking.checks import Findings, Scope
 from ll_lsp.checking.registry import checks_for
-from ll_lsp.llvm import types
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm import NEWEST, types
 from ll_lsp.model import Module
 from ll_lsp.model.constants import operands
 from ll_lsp.model.type_facts import is_sound, is_value_type

@@ -1,8 +1,7 @@
 """What tells that a text was copied without the nodes or groups that it names."""
 
 from ll_lsp.checking.finding import Related
-from ll_lsp.syntax import names
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, names
 
 _MIN_MISSING = 3
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix
 from ll_lsp.checking.finding import RULES
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.model import Document
-from ll_lsp.syntax.buffer import Buffer, Position
-from ll_lsp.syntax.chunks import Chunk, line_of, per_chunk
+from ll_lsp.syntax import Buffer, Chunk, Position, Span, per_chunk
+from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.slots import SLOT
-from ll_lsp.syntax.statement import Span
 
 _DIRECTIVE = re.compile(r";[ \t]*ll-lsp:[ \t]*ignore(?P<file>-file)?\[(?P<codes>[-\w, \t]*)\]")
 _NO_CODE = re.compile(r"[ \t]*(?:;|$)")

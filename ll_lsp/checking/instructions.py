@@ -1,7 +1,7 @@
 """Places, fixes and examples that the rules about instructions have in common."""
 
 from ll_lsp.checking.finding import Fix, Fixes
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import types
 from ll_lsp.syntax import ast
 

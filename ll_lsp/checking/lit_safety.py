@@ -11,7 +11,7 @@ from functools import partial
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Fix, Fixes
 from ll_lsp.model import Document
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk
 
 _RUN_LINE = re.compile(r'^(?:[^"\n;]|"[^"\n]*+")*?(?:;.*)?RUN:[ \t]*+[^\s;]', re.MULTILINE)
 """lit finds a command anywhere in a line. This passes over strings, and labels such as `RUN:`."""

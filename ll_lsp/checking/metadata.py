@@ -11,11 +11,10 @@ from typing import NamedTuple
 from ll_lsp.analysis.debug_info.reach import lasting_unit
 from ll_lsp.checking.finding import Finding, Fix, Fixes, Related, Rule, Severity
 from ll_lsp.edit import edits
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.llvm import ALL, Releases
 from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import TUPLE, Metadata, Unresolved, named
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 
 class Fault(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ll_lsp.checking.diagnostic import Diagnostic, judged
 from ll_lsp.checking.finding import RULES
 from ll_lsp.model import Document, Module
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk
 
 
 class _Settled(list[Diagnostic]):

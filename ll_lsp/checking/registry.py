@@ -7,8 +7,7 @@ from typing import cast
 
 from ll_lsp.checking.checks import CHECKS, Check, Scope
 from ll_lsp.checking.finding import RULES, Rule
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 _PACKAGE = "ll_lsp.rules"
 

@@ -6,13 +6,11 @@ from typing import TypeGuard
 
 from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.wording import show
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm import types
 from ll_lsp.model import Module
 from ll_lsp.model.bodies import chunks_mentioning, statements_in
-from ll_lsp.syntax import ast, c_escapes, names
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast, c_escapes, names
 
 _TYPED_STRING = re.compile(
     rf"(\[\s*([0-9]{{1,9}})\s*x\s*i8\s*\])\s*c({c_escapes.C_STRING.pattern})"

@@ -7,8 +7,7 @@ from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.checking.finding import Finding, Fixes, Related, Rule, Severity
 from ll_lsp.model import Argument, Instruction
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 
 def when_run(

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Severity
 from ll_lsp.cli import inputs, options, patches, terminal
 from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 from ll_lsp.cli.jobs import Action, Job, Outcome, run_all

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ll_lsp.checking.wording import counted
+from ll_lsp.checking import counted
 from ll_lsp.cli import inputs, patches, terminal
 from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 from ll_lsp.edit.printing import applied

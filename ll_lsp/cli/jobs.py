@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.fixing import fix_all
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.cli import large_file, patches

@@ -6,8 +6,7 @@ import signal
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ll_lsp.checking import engine
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic, engine
 from ll_lsp.checking.ordering import in_order, is_summarised
 from ll_lsp.checking.registry import Checks
 from ll_lsp.cli import terminal

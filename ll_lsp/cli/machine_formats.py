@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ll_lsp import __version__
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Rule, Severity
 from ll_lsp.checking.pages import page
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.workspace.display import printable

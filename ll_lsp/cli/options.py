@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from ll_lsp.cli.errors import complain
-from ll_lsp.llvm.releases import NEWEST, OLDEST
+from ll_lsp.llvm import NEWEST
+from ll_lsp.llvm.releases import OLDEST
 from ll_lsp.workspace import settings
 from ll_lsp.workspace.files import STANDARD_INPUT
 from ll_lsp.workspace.project import FileSettings, Project, find_project

@@ -10,8 +10,7 @@ from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor, cursor_at
 from ll_lsp.model import Document
 from ll_lsp.rules.verify.unreadable_file import why_not_text
-from ll_lsp.syntax.buffer import Position
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Position, Span
 from ll_lsp.workspace import files
 
 _PLACE = re.compile(r"(.+?):([0-9]{1,18})(?::([0-9]{1,18}))?", re.DOTALL)

@@ -8,10 +8,9 @@ from ll_lsp.ide.passes.changes import diff_of
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.model.logs.history import Change, Step
 from ll_lsp.passlog.faults import Fault, LogRange
+from ll_lsp.syntax import Chunk, Span
 from ll_lsp.syntax.banners import Banner, When
-from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.names import as_unicode
-from ll_lsp.syntax.statement import Span
 from ll_lsp.workspace import display, report, text_format
 from ll_lsp.workspace.display import Paint, printable
 

@@ -9,10 +9,8 @@ from ll_lsp.edit.numbering import compacts
 from ll_lsp.edit.printing import own_edits
 from ll_lsp.model import Block, Document, Function, functions_in
 from ll_lsp.model.bindings import definitions_of
-from ll_lsp.syntax import ast, names, slots
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Statement, ast, names, slots
 from ll_lsp.syntax.patterns import NAME
-from ll_lsp.syntax.statement import Statement
 
 _LABEL = re.compile(rf"^({NAME}):", re.MULTILINE)
 

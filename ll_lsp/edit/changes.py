@@ -8,8 +8,7 @@ last, so that every other use still refers to the same definition, or still to n
 from typing import NamedTuple
 
 from ll_lsp.model import Function, Instruction, Local
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, ast
 
 Place = Span | ast.Node
 """A node stands for its place in the statement that a shape or statement check was given."""

@@ -13,8 +13,7 @@ from ll_lsp.edit.numbering import titled
 from ll_lsp.edit.values import is_pure
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model import Block, Function, Instruction, Local, Module, derived
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 
 def has_no_effect(instruction: Instruction) -> bool:

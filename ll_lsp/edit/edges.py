@@ -7,8 +7,7 @@ from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Change, Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.model import Block, Function, Instruction, per_function
-from ll_lsp.syntax import ast, comments
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, ast, comments
 
 Jump = Instruction[ast.Instruction]
 

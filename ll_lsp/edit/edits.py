@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.llvm import features, types
 from ll_lsp.model import Block, Instruction, Module
-from ll_lsp.syntax import ast, comments
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast, comments
 
 
 def later(compute: Callable[[], Iterable[Change]]) -> Iterator[Change]:

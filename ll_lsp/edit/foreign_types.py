@@ -10,8 +10,7 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import NamedType, PointerType, Type
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, ast, names
 
 _OPAQUE_POINTER = re.compile(r'^(?:[^;"\n]|"[^"\n]*")*?(?<![-\w$.%@!])ptr\b(?!:)', re.MULTILINE)
 

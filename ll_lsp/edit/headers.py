@@ -9,8 +9,7 @@ from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import Type
 from ll_lsp.model import Header
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 
 def set_convention(

@@ -13,11 +13,9 @@ from ll_lsp.edit import respelling
 from ll_lsp.edit.changes import Edit
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.model import Block, bindings
-from ll_lsp.syntax import ast, comments
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Span, Statement, ast, comments
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import read
-from ll_lsp.syntax.statement import Span, Statement
 
 
 def respelled(edits: list[Edit], numberings: list[Numbering]) -> list[Edit]:

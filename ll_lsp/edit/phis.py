@@ -7,8 +7,7 @@ from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.model import Block, Instruction, per_function
 from ll_lsp.model.availability import reaches_edge
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 _MAX_NEW_PHIS = 50
 

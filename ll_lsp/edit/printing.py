@@ -8,10 +8,8 @@ from ll_lsp.edit import edits, new_text, respelling
 from ll_lsp.edit.changes import Change, Edit, FunctionChange, Move, Removal
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.model import Block, Document, Instruction, Module
-from ll_lsp.syntax import names
+from ll_lsp.syntax import Chunk, Span, Statement, names
 from ll_lsp.syntax.buffer import LINE_END
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span, Statement
 
 
 def printed(document: Document, changes: Iterable[Change]) -> list[Edit]:

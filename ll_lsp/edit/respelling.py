@@ -8,8 +8,7 @@ from ll_lsp.edit.numbering import Numbering, replacing
 from ll_lsp.model import Argument, Block, Instruction, Local, bindings
 from ll_lsp.model.bodies import addressed_blocks, statements_in
 from ll_lsp.model.mentions import mentions_in
-from ll_lsp.syntax import ast, comments
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast, comments
 
 
 def in_function(numbering: Numbering) -> Iterator[Edit]:

@@ -8,8 +8,7 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.navigation import callees_at
 from ll_lsp.model import Module, function_of
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 
 class Edge(NamedTuple):

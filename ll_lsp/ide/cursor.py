@@ -11,10 +11,7 @@ from typing import TypeVar
 
 from ll_lsp.model import Document, Function, Instruction, Local, Module, as_call, functions_in
 from ll_lsp.model.mentions import Mention, Symbol, local_of, mentions_in
-from ll_lsp.syntax import ast, comments
-from ll_lsp.syntax.buffer import Position
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Chunk, Position, Span, Statement, ast, comments
 
 N = TypeVar("N", bound=ast.Node)
 S = TypeVar("S", bound=Statement)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from ll_lsp.edit.changes import Edit
-from ll_lsp.syntax.buffer import Buffer, Position, Range
+from ll_lsp.edit import Edit
+from ll_lsp.syntax import Buffer, Position, Range
 
 _MAX_COMPARED = 5_000
 """Matching lines takes quadratic time, so a longer stretch is replaced as one."""

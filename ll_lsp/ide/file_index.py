@@ -8,8 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.symbols import Kind
-from ll_lsp.syntax import names
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax import Chunk, names, per_chunk
 from ll_lsp.syntax.patterns import LOOSE_NAME, QUOTED
 
 K = TypeVar("K")

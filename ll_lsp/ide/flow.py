@@ -8,8 +8,7 @@ from ll_lsp.analysis.flow.search import Holder
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, clipped, first_few, paragraph
 from ll_lsp.model import Argument, Instruction
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, ast
 
 _HOVER_BUDGET = 2_000
 _LIST_BUDGET = 30_000

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from ll_lsp.syntax.buffer import Buffer
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax import Buffer, Chunk, per_chunk
 from ll_lsp.syntax.patterns import LOOSE_NAME
 
 _LINE_START = re.compile(

@@ -7,9 +7,7 @@ from ll_lsp.analysis.gep_steps import steps_of
 from ll_lsp.ide.markup import clipped
 from ll_lsp.llvm import types
 from ll_lsp.model import Document, Function, Instruction, functions_in
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.buffer import Range
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Range, Span, Statement, ast, names
 from ll_lsp.workspace.settings import HintKind
 
 _MAX_LABEL = 40

@@ -8,8 +8,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.opcodes import CALLS
 from ll_lsp.model import Header, Module
 from ll_lsp.model.mentions import Symbol, definitions, occurrences
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, ast
 
 
 def definition(cursor: Cursor) -> list[Span]:

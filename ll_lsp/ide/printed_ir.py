@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Span
 from ll_lsp.syntax.patterns import LOOSE_NAME
-from ll_lsp.syntax.statement import Span
 
 _MAX_CANDIDATES = 5_000
 _MIN_LIKENESS = 0.5

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ll_lsp.edit.changes import Change, Edit, Rebinding, Renaming
+from ll_lsp.edit import Change, Edit, Refusal, Renaming
+from ll_lsp.edit.changes import Rebinding
 from ll_lsp.edit.numbering import Numbering, replacing
-from ll_lsp.edit.refusal import Refusal
 from ll_lsp.edit.respelling import in_declaration
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck import spellings
@@ -13,9 +13,7 @@ from ll_lsp.ide.refactoring.local_names import renamed
 from ll_lsp.model import Document, Module, function_of
 from ll_lsp.model.bindings import definitions_of
 from ll_lsp.model.mentions import Symbol, chunks_with, definitions, occurrences
-from ll_lsp.syntax import ast, names, slots
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Chunk, Span, ast, names, slots
 
 _NUMBER = re.compile(r"[0-9]+")
 _QUOTED = re.compile(r'"[^"]*"')

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.model import Block
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, ast
 
 
 def selections(cursor: Cursor) -> list[Span]:

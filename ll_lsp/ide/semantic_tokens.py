@@ -13,8 +13,7 @@ from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, ast, names
 from ll_lsp.syntax.lexer import lexemes
 from ll_lsp.syntax.patterns import (
     LOOSE_NAME,

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import SourceLink
 from ll_lsp.model import Function, Instruction, Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _MAX_DEPTH = 200
 """The longest chain of scopes, types or inlined calls. Bad input can make one endless."""

@@ -10,9 +10,7 @@ from ll_lsp.ide.markup import clipped
 from ll_lsp.ide.passes.outline import Heading, headings
 from ll_lsp.model import Document, Module
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.buffer import Buffer, Position, Range
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Buffer, Position, Range, Statement, ast
 
 _MAX_LINES_WITH_BLOCKS = 50_000
 _LISTED = (ast.Global, ast.TypeDefinition, ast.AttributeGroup, ast.NamedMetadata, ast.Broken)

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ll_lsp.checking.diagnostic import Diagnostic, Note
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Diagnostic, Severity
+from ll_lsp.checking.diagnostic import Note
 from ll_lsp.ide.printed_ir import lines_like
 from ll_lsp.rules.verify.external_verifier import EXTERNAL_VERIFIER
-from ll_lsp.syntax.buffer import Buffer, Position
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Buffer, Chunk, Position, Span
 
 _MAX_MESSAGES = 100
 _LOCATED = re.compile(r"<stdin>:(\d{1,9}):(\d{1,9}): (error|warning): (.*)")

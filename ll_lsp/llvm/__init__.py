@@ -1,1 +1,5 @@
-"""Facts about LLVM, by release. Knows nothing of text or of any module."""
+"""Types as values, and tables of facts by release."""
+
+from ll_lsp.llvm.releases import ALL, NEWEST, Releases
+
+__all__ = ["ALL", "NEWEST", "Releases"]

@@ -6,8 +6,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition, TypeClass
 from ll_lsp.llvm.types import ArrayType, FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model.attributes import Owner, carriers
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 
 class Site(NamedTuple):

@@ -10,8 +10,7 @@ from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.memory_effects import ANYTHING, OLDER_ATTRIBUTES, MemoryEffects
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.module import Module, derived
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 Owner = ast.FunctionHeader | ast.Call
 Written = ast.Attribute | ast.StringAttribute

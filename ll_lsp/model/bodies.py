@@ -12,10 +12,8 @@ from ll_lsp.model.function import Argument, Block, Function, Instruction, Local,
 from ll_lsp.model.module import Module, derived, while_held
 from ll_lsp.model.value_types import result_type
 from ll_lsp.store.outline import Body, key_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_chunk
 from ll_lsp.syntax.name_search import may_mention
-from ll_lsp.syntax.statement import Form, Statement
 
 HIGHEST_NUMBER = 2**32 - 1
 

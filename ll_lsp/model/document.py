@@ -7,8 +7,7 @@ from typing import NamedTuple
 from ll_lsp.model.logs.log import Log, is_log
 from ll_lsp.model.module import Module
 from ll_lsp.store.module_store import ModuleStore
-from ll_lsp.syntax.buffer import Buffer, Range
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Buffer, Chunk, Range
 
 _LOOKS_LIKE_IR = re.compile(r"^(?:define|declare) ", re.MULTILINE)
 

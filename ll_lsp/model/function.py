@@ -17,9 +17,9 @@ from ll_lsp.model.attributes import AttributeSet
 from ll_lsp.model.dominators import DominatorTree
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import Callee, Header, Operand, Use, as_kind
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import Span, Statement, ast
 from ll_lsp.syntax.lookalikes import Lookalikes
-from ll_lsp.syntax.statement import N_co, Span, Statement
+from ll_lsp.syntax.statement import N_co
 
 N = TypeVar("N", bound=ast.Node)
 

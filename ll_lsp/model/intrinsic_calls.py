@@ -14,8 +14,7 @@ from ll_lsp.model.constants import unsigned_value
 from ll_lsp.model.function import Function, Instruction
 from ll_lsp.model.module import Module
 from ll_lsp.model.operands import Operand
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 INTRINSIC_PREFIX = ("@llvm.", '@"llvm.')
 """How the canonical name of an intrinsic starts."""

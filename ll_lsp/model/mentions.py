@@ -6,10 +6,8 @@ from typing import NamedTuple
 from ll_lsp.model.bodies import addressed_blocks, chunks_mentioning_any, function_of, functions_in
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local
 from ll_lsp.model.module import Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Form, Span, Statement, ast, per_form
 from ll_lsp.syntax.name_search import may_mention
-from ll_lsp.syntax.statement import Form, Span, Statement, per_form
 
 _NAME_TOKENS = {"LOCAL", "GLOBAL_NAME", "METADATA_NAME", "COMDAT_NAME", "GROUP", "SUMMARY"} | {
     f"{kind}_DEF" for kind in ("LOCAL", "GLOBAL", "METADATA", "COMDAT", "SUMMARY", "NAMED_METADATA")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import TypeVar, TypeVarTuple, cast
 
+from ll_lsp.llvm import Releases
 from ll_lsp.llvm.data_layout import DataLayout
-from ll_lsp.llvm.releases import Releases
 from ll_lsp.llvm.types import NamedType, PointerType, StructType, Type
 from ll_lsp.store import release as releases
 from ll_lsp.store.dependencies import EVERYTHING, OUTLINE
@@ -15,9 +15,7 @@ from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.store.outline import NAMELESS, Section
 from ll_lsp.store.skimming import NodeRun
 from ll_lsp.store.symbols import Entity, directive_string
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Chunk, Statement, ast
 
 T = TypeVar("T")
 N = TypeVar("N", bound=ast.Node)

@@ -9,8 +9,7 @@ from ll_lsp.llvm.types import Type
 from ll_lsp.model.attributes import AttributeSet, function_attributes
 from ll_lsp.model.module import Module
 from ll_lsp.model.pointer_casts import Through, passed_through
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 if TYPE_CHECKING:
     import typing_extensions

@@ -1,7 +1,7 @@
 """Which of two statements LLVM reads first."""
 
 from ll_lsp.model.module import Module
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement
 
 
 def is_below(module: Module, one: Statement, other: Statement) -> bool:

@@ -6,8 +6,7 @@ from typing import TypeVar
 
 from ll_lsp.model.bodies import statements_by_form
 from ll_lsp.model.module import Module
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Statement
+from ll_lsp.syntax import Chunk, Form, Statement
 
 P = TypeVar("P")
 S = TypeVar("S", bound=Statement)

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from ll_lsp.model.module import Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Span, Statement, per_form
+from ll_lsp.syntax import Chunk, Form, Span, Statement, ast, per_form
 
 
 def first_ptr(module: Module) -> Span | None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.llvm import features, type_limits, types
-from ll_lsp.llvm.releases import ALL, NONE, Releases
+from ll_lsp.llvm import ALL, Releases, features, type_limits, types
+from ll_lsp.llvm.releases import NONE
 from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import Type
 from ll_lsp.model.module import Module, derived

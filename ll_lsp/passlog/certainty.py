@@ -1,8 +1,7 @@
 """Which findings are undefined behaviour, and whether every call of their function meets them."""
 
 from ll_lsp.analysis.reachability import Runs, how_often
-from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.model import Instruction
 
 UNDEFINED_BEHAVIOUR = frozenset(

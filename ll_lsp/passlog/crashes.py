@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
 from ll_lsp.model.logs.history import Run, Step
 from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark

@@ -5,21 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, convention_of
-from ll_lsp.checking import engine
-from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Diagnostic, Severity, engine
 from ll_lsp.checking.registry import checks_for
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm import NEWEST
 from ll_lsp.model.logs.dumps import Version, globals_in
 from ll_lsp.model.logs.fragment import Stage
 from ll_lsp.model.logs.history import Change, Run
 from ll_lsp.passlog.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
 from ll_lsp.store import release as releases
 from ll_lsp.store.fragments import StageStore
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk, line_of
+from ll_lsp.syntax import Chunk, Statement, ast
+from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.patterns import LOOSE_NAME
-from ll_lsp.syntax.statement import Statement
 
 MISMATCHES = frozenset(
     {

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Severity
 
 
 class LogRange(NamedTuple):

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.diagnostic import Diagnostic, Note
+from ll_lsp.checking import Diagnostic
+from ll_lsp.checking.diagnostic import Note
 from ll_lsp.model.logs.history import Step
 from ll_lsp.model.logs.log import Log
 from ll_lsp.passlog.crashes import CrashWatch
 from ll_lsp.passlog.faults import Fault, LogRange
 from ll_lsp.passlog.tracker import Tracker
-from ll_lsp.syntax.buffer import Buffer, Position
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Buffer, Position, Span
 
 
 class Investigation:

@@ -1,6 +1,6 @@
 """Follows each finding through the dumps of one module, and keeps it once, with its cause."""
 
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.history import Change, Run, Step
 from ll_lsp.passlog import consequences

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece, globals_in
 from ll_lsp.passlog.examiner import Findings, Found
 

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.ordering import in_order
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm import NEWEST
 from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
@@ -16,8 +16,8 @@ from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
 from ll_lsp.store.read_ahead import read_ahead
+from ll_lsp.syntax import Span
 from ll_lsp.syntax.name_search import globals_digest
-from ll_lsp.syntax.statement import Span
 from ll_lsp.workspace import checker
 
 _READING_SHARE = 0.3

@@ -10,8 +10,7 @@ from lsprotocol import types
 
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.server.open_file import OpenFile
-from ll_lsp.syntax import names
-from ll_lsp.syntax.buffer import Position
+from ll_lsp.syntax import Position, names
 
 COMMAND = "ll-lsp.extractFunction"
 KIND = "refactor.extract"

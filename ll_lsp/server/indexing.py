@@ -17,7 +17,7 @@ from ll_lsp.server.index import IndexedFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
-from ll_lsp.syntax.buffer import Buffer
+from ll_lsp.syntax import Buffer
 from ll_lsp.workspace.files import (
     Stamp,
     ir_files_by_folder,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ll_lsp.analysis.interfaces import Interface, interfaces
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic
 from ll_lsp.ide.file_index import Role
 from ll_lsp.model import Document
 from ll_lsp.rules.lint.declaration_mismatch import declared_names

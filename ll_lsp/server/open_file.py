@@ -7,16 +7,16 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.registry import Checks, checks_for
-from ll_lsp.edit.changes import Change
+from ll_lsp.edit import Change
 from ll_lsp.edit.printing import printed
 from ll_lsp.ide.actions import upgrade
 from ll_lsp.model import Document
 from ll_lsp.server import memory
 from ll_lsp.server.positions import Mapper, well_formed
-from ll_lsp.syntax.buffer import LINE_END, Position, Range
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Position, Range, Span
+from ll_lsp.syntax.buffer import LINE_END
 from ll_lsp.workspace.settings import Settings
 
 _LARGE = 20_000

@@ -14,9 +14,8 @@ from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import Statement, ast
 from ll_lsp.syntax.name_search import may_mention
-from ll_lsp.syntax.statement import Statement
 from ll_lsp.workspace.files import Stamp, stamp_of, text_on_disk
 from ll_lsp.workspace.links import Links
 

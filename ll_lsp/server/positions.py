@@ -4,9 +4,7 @@ import re
 
 from lsprotocol import types
 
-from ll_lsp.syntax.buffer import Buffer, Position, Range
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Buffer, Chunk, Position, Range, Span
 
 _CODECS: dict[str, tuple[str, int]] = {
     types.PositionEncodingKind.Utf8: ("utf-8", 1),

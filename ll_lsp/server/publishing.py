@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 
-from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.finding import RULES, Severity
+from ll_lsp.checking import Diagnostic, Severity
+from ll_lsp.checking.finding import RULES
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk
 from ll_lsp.syntax.names import as_unicode
 
 MAX_SHOWN = 1000

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from ll_lsp.edit.refusal import Refusal
+from ll_lsp.edit import Refusal
 from ll_lsp.syntax.names import as_unicode
 
 

@@ -13,11 +13,11 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from ll_lsp import __version__
-from ll_lsp.edit.changes import Change
+from ll_lsp.edit import Change
 from ll_lsp.server import protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
-from ll_lsp.syntax.buffer import Position
+from ll_lsp.syntax import Position
 from ll_lsp.workspace.project import FileSettings, Project, find_project
 from ll_lsp.workspace.settings import Settings
 

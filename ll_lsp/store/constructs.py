@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.llvm import features, floats, types
+from ll_lsp.llvm import ALL, Releases, features, floats, types
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
-from ll_lsp.llvm.releases import ALL, UPCOMING, Releases
+from ll_lsp.llvm.releases import UPCOMING
 from ll_lsp.llvm.vocabulary import ATOMIC_OPERATIONS, EXPRESSIONS, FLAGS, OPCODES, TYPES, WORDS
 from ll_lsp.store.metadata_constructs import metadata_constructs
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 _AGELESS = (ast.Slot, ast.Integer, ast.Number, ast.Field, ast.Argument, ast.Parameter)
 """The commonest nodes, which every release reads."""

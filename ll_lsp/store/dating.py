@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ll_lsp.store.outline import Section
 from ll_lsp.store.release import Evidence, apparent_release, has_typed_pointers, in_context
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk
 
 _OPENING = 500
 """How far into a module its `RUN` lines are looked for."""

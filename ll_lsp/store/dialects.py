@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from ll_lsp.llvm import types
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.store.release import Evidence
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import Statement, ast
 from ll_lsp.syntax.dialect import Dialect
-from ll_lsp.syntax.statement import Statement
 
 
 def dialect_for(

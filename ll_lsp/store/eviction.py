@@ -7,7 +7,7 @@ from typing import Any
 from ll_lsp.store.dependencies import Dependencies
 from ll_lsp.store.outline import Section
 from ll_lsp.store.ownership import C, Owned
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk
 
 _MAX_BIG = 3
 

@@ -8,10 +8,8 @@ from ll_lsp.store.eviction import HeldSections
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.store.outline import Body, Section
 from ll_lsp.store.symbols import SymbolTable
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Form, Statement, ast
 from ll_lsp.syntax.reader import Stretch
-from ll_lsp.syntax.statement import Form, Statement
 
 _LOOP_MARKS = ("\n; Preheader:", "\n; Loop:")
 

@@ -4,10 +4,9 @@ Leaving that attribute out shows that a file with typed pointers is older than t
 syntax suggests.
 """
 
-from ll_lsp.llvm import features
+from ll_lsp.llvm import ALL, Releases, features
 from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import ATTRIBUTES, TYPE_ATTRIBUTES
-from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.syntax import ast
 
 _IMPLYING_FOR_ASSEMBLY = ALL - features.ASM_ELEMENTTYPE

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.llvm import Releases
 from ll_lsp.llvm.metadata import expression_words, node_kinds, words
-from ll_lsp.llvm.releases import Releases
 from ll_lsp.syntax import ast
 
 

@@ -14,10 +14,8 @@ from ll_lsp.store.outline import Body, Section, holding
 from ll_lsp.store.read_ahead import is_cheaper_to_reload, is_large, section_of, text_to_hold
 from ll_lsp.store.skimming import NodeRun, chunks_with_new_evidence
 from ll_lsp.store.symbols import SymbolTable, directive_string
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Statement, ast
 from ll_lsp.syntax.dialect import Dialect
-from ll_lsp.syntax.statement import Statement
 
 N = TypeVar("N", bound=ast.Node)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from ll_lsp.store.module_store import ModuleStore
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax import Chunk, per_chunk
 from ll_lsp.syntax.patterns import QUOTED
 
 Head = tuple[str, str, str, str, str, str]

@@ -7,11 +7,9 @@ from typing import NamedTuple, cast
 
 from ll_lsp.llvm import keywords
 from ll_lsp.store.release import Evidence, evidence_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_form
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import Stretch, read_in_stretches
-from ll_lsp.syntax.statement import Form, Statement, per_form
 
 NAMELESS = "?"
 """The key of a broken entity that may have been meant to define any name."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.store import skimming
 from ll_lsp.store.outline import Section
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk
 from ll_lsp.syntax.dialect import Dialect
 
 MAX_HELD_TEXT = 2_000_000

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ll_lsp.llvm import attributes, features
-from ll_lsp.llvm.releases import ALL, NEWEST, Releases, since
+from ll_lsp.llvm import ALL, NEWEST, Releases, attributes, features
+from ll_lsp.llvm.releases import since
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.store.constructs import constructs
 from ll_lsp.store.implied_pointees import releases_implying
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 _EXPECTS_REJECTION = re.compile(r"RUN: *not +(?:--crash +)?(?:llvm-as|opt)\b")
 

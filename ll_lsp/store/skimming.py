@@ -7,11 +7,9 @@ import re
 
 from ll_lsp.store.outline import Body, Section, key_of
 from ll_lsp.store.release import Evidence, evidence_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Statement, ast
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import read, read_line
-from ll_lsp.syntax.statement import Statement
 
 _FIRST_NODE = re.compile(r"!([1-9][0-9]{0,6}|0) = ")
 _READ_SINGLY = 24

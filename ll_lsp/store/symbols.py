@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ll_lsp.store.outline import Section, key_of
 from ll_lsp.store.skimming import NodeRun
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 Entity = Statement
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from ll_lsp.checking import engine
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic, engine
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.checking.selection import Selection

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ll_lsp.analysis.interfaces import Interface, interfaces
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic
 from ll_lsp.model import Document
 from ll_lsp.rules.lint.declaration_mismatch import check_declarations
 from ll_lsp.workspace import files

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.finding import Severity
-from ll_lsp.syntax.buffer import Buffer
+from ll_lsp.checking import Diagnostic, Severity
+from ll_lsp.syntax import Buffer, Span
 from ll_lsp.syntax.names import as_unicode
-from ll_lsp.syntax.statement import Span
 
 _CONTEXT = 100
 """How many characters of a long line are kept on each side of a place's start."""

@@ -7,10 +7,11 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Severity
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.checking.selection import Selection
-from ll_lsp.llvm.releases import ALL, NEWEST, OLDEST
+from ll_lsp.llvm import ALL, NEWEST
+from ll_lsp.llvm.releases import OLDEST
 from ll_lsp.syntax.lookalikes import nearest
 
 LlvmVersion = int | Literal["auto"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Severity
 from ll_lsp.rules.verify.unreadable_file import UNREADABLE_FILE
 from ll_lsp.workspace import display
 from ll_lsp.workspace.display import Paint, printable, width

@@ -5,8 +5,7 @@ from ll_lsp.analysis.debug_info.summaries import NodeSummaries
 from ll_lsp.model import Instruction
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 
 def location_near(instruction: Instruction) -> str | None:

@@ -8,9 +8,7 @@ from enum import IntEnum
 
 from ll_lsp.llvm import features
 from ll_lsp.model import Module, derived, functions_in
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Statement, per_form
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_form
 
 _STRIPPED = ("!llvm.loop", "!heapallocsite", "!DIAssignID")
 

@@ -6,8 +6,7 @@ from ll_lsp.analysis.debug_info.scopes import debug_attachment
 from ll_lsp.llvm.metadata import DEBUG_RECORDS
 from ll_lsp.model import Instruction
 from ll_lsp.model.metadata.parsing import is_sound
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, Span, per_form
+from ll_lsp.syntax import Form, Span, ast, per_form
 
 DEBUG_INTRINSICS = {
     "@llvm.dbg.addr": "#dbg_value",

@@ -2,8 +2,7 @@
 
 from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved, named, word_value
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 DECLARATION = "a subprogram's declaration"
 """The kind of a `!DISubprogram` that is not a definition."""

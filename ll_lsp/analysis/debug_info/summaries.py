@@ -10,8 +10,7 @@ from ll_lsp.analysis.debug_info.scopes import BLOCKS, DECLARATION, subprogram_na
 from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import NULL, TUPLE, Unresolved, named
 from ll_lsp.store.node_heads import DECLARATION_KIND, TUPLE_KIND, Head, heads_near, kinds_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 
 class _Layout(NamedTuple):

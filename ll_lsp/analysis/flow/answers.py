@@ -3,8 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 
 class Move(StrEnum):

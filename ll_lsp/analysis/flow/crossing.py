@@ -9,8 +9,7 @@ from ll_lsp.analysis.flow.sites import Site, operands_by_global, sites_of
 from ll_lsp.analysis.pointers import address_of, name_of
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.model import Argument, Function, Header, Instruction, as_call, attributes
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 LOCAL_LINKAGES = ("private", "internal")
 

@@ -15,8 +15,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model import Instruction
 from ll_lsp.model.value_types import constant_index
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _ONLY_LOOKING = tuple(
     f"@llvm.{name}"

@@ -13,9 +13,7 @@ from ll_lsp.analysis.flow.sites import Site
 from ll_lsp.llvm import types
 from ll_lsp.model import Argument, Function, Instruction, Module
 from ll_lsp.model.bodies import chunks_mentioning, functions_in
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Chunk, Statement, ast
 
 Holder = Argument | Instruction | str
 """A value of a function, or the name of a global."""

@@ -8,8 +8,8 @@ from ll_lsp.analysis.call_targets import Targets, targets_of
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.model import Header, Instruction, Module, as_kind
 from ll_lsp.model.value_types import constant_index
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, Statement, outermost_values, per_form
+from ll_lsp.syntax import Form, Statement, ast, per_form
+from ll_lsp.syntax.statement import outermost_values
 
 Call = Instruction[ast.Call]
 

@@ -5,9 +5,8 @@ from itertools import islice
 from typing import cast
 
 from ll_lsp.checking.finding import Fix
-from ll_lsp.edit import edges, edits, phis
-from ll_lsp.edit.changes import Change, Edit, Rebinding, Renaming
-from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit import Change, Edit, Renaming, edges, edits, fresh_name, phis
+from ll_lsp.edit.changes import Rebinding
 from ll_lsp.llvm.types import LABEL
 from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.model.bodies import addressed_names

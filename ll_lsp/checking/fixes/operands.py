@@ -9,8 +9,8 @@ from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.fixes import labels
 from ll_lsp.checking.fixes.numbering import renumbering_fixes
 from ll_lsp.checking.fixes.spelling import changes_to
-from ll_lsp.edit import edits, values
-from ll_lsp.edit.changes import Edit, removal
+from ll_lsp.edit import Edit, edits, values
+from ll_lsp.edit.changes import removal
 from ll_lsp.edit.edges import Jump
 from ll_lsp.llvm.types import LABEL
 from ll_lsp.model import Instruction

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ll_lsp.checking.finding import Fix, Fixes
-from ll_lsp.edit.changes import Edit, Place
+from ll_lsp.edit import Edit
+from ll_lsp.edit.changes import Place
 from ll_lsp.model import Module, derived
 from ll_lsp.syntax import names
 from ll_lsp.syntax.lookalikes import Lookalikes, nearest

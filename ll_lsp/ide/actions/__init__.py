@@ -8,7 +8,7 @@ cursor, so it decides cheaply and leaves the work to `Action.edits`.
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ll_lsp.edit.changes import Change
+from ll_lsp.edit import Change
 
 
 class Action(NamedTuple):

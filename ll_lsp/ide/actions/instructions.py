@@ -11,8 +11,7 @@ from ll_lsp.edit.numbering import titled
 from ll_lsp.ide.actions import Action
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.model import Document
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.buffer import Range
+from ll_lsp.syntax import Range, ast
 
 
 def actions(document: Document, where: Range) -> Iterator[Action]:

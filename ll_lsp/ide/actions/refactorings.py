@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import cast
 
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Change, Removal
+from ll_lsp.edit import Change, Refusal, Removal, edits
 from ll_lsp.edit.linked_files import ALONE, HERE, LinkedFiles
 from ll_lsp.edit.numbering import titled
-from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions import Action
 from ll_lsp.ide.cursor import Cursor, cursor_at
 from ll_lsp.ide.refactoring import function_uses, local_names, signatures
@@ -18,9 +16,7 @@ from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.conventions import ENTRY_POINTS
 from ll_lsp.model import Document, Function, Header, Module, all_functions, derived
 from ll_lsp.model.mentions import Symbol, chunks_with
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.buffer import Range
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax import Chunk, Range, ast, names, per_chunk
 
 REWRITE = "refactor.rewrite"
 _COMMON_CONVENTIONS = [conventions.CONVENTIONS[word].number for word in ("ccc", "fastcc", "coldcc")]

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking import engine
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic, engine
 from ll_lsp.checking.registry import Checks, checks_for
-from ll_lsp.edit.changes import Change
+from ll_lsp.edit import Change
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.actions import Action
 from ll_lsp.llvm import features
 from ll_lsp.model import Document, Module
-from ll_lsp.syntax.buffer import Range
+from ll_lsp.syntax import Range
 from ll_lsp.workspace import checker
 
 KIND = "source.upgrade"

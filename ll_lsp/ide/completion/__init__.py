@@ -7,7 +7,7 @@ from ll_lsp.ide.completion import calls, metadata, values, words
 from ll_lsp.ide.completion.context import Context, context_at
 from ll_lsp.ide.completion.items import MAX_ITEMS, Item, Kind, pattern_for
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span
 
 
 class Completions(NamedTuple):

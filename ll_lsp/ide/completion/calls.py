@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
 from ll_lsp.analysis.callees import behind_aliases
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit import Edit, edits, fresh_name
 from ll_lsp.edit.printing import disjoint
 from ll_lsp.ide.completion import values
 from ll_lsp.ide.completion.context import Context
@@ -16,8 +14,7 @@ from ll_lsp.llvm import intrinsics, keywords, types
 from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import Header, Module, as_kind, attributes, derived
 from ll_lsp.model.availability import Value
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 _STRINGS = {
     ".fcmp": "oeq",

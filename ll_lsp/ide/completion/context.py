@@ -12,14 +12,12 @@ from lark.exceptions import UnexpectedToken
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm.opcodes import CALLS, OPCODES
 from ll_lsp.llvm.types import VOID, Type
-from ll_lsp.syntax import ast, slots
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Span, Statement, ast, slots
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import CLOSERS, OPENERS
 from ll_lsp.syntax.parser import shared_parser
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 from ll_lsp.syntax.reader import read
-from ll_lsp.syntax.statement import Span, Statement
 
 _MAX_LENGTH = 20_000
 """How much of a statement is read."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 
 MAX_ITEMS = 200
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ll_lsp.model import Document
-from ll_lsp.syntax.chunks import Chunk, per_chunk
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Chunk, Span, per_chunk
 
 _DIRECTIVE = re.compile(
     r";[ \t;]*+([A-Za-z][-\w]*?)(-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-[0-9]+))?"

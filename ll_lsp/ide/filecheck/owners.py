@@ -5,9 +5,8 @@ from itertools import takewhile
 
 from ll_lsp.ide.filecheck.lines import Check, Runs, checks_in, whole
 from ll_lsp.model import Function, Module, all_functions, derived
-from ll_lsp.syntax import names
+from ll_lsp.syntax import Span, names
 from ll_lsp.syntax.patterns import LOOSE_NAME, NAME_CHARACTER
-from ll_lsp.syntax.statement import Span
 
 _GLOBAL = re.compile(f"@{LOOSE_NAME}")
 _WORD = re.compile(f"{NAME_CHARACTER}+")

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.ide.filecheck.lines import Check, checks_in, runs_of, whole
 from ll_lsp.ide.filecheck.owners import checks_by_function
 from ll_lsp.model import Document, Function, Module
 from ll_lsp.model.bodies import function_named
-from ll_lsp.syntax import names
+from ll_lsp.syntax import Span, names
 from ll_lsp.syntax.patterns import LOOSE_NAME
-from ll_lsp.syntax.statement import Span
 
 NewName = Callable[[str], str]
 

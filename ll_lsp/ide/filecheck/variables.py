@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.refusal import Refusal
+from ll_lsp.edit import Edit, Refusal
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck.lines import Check, Runs, checks_in, runs_of, whole
 from ll_lsp.model import Document
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span
 
 _VARIABLE = re.compile(r"\[\[(?:(\$?[A-Za-z_]\w*)(?:(:)|\]\])|#(?:%[^,\]]*,)?([^\]\n]*)\]\])")
 _VARIABLE_NAME = re.compile(r"\$?[A-Za-z_]\w*", re.ASCII)

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.ide.formatting.spacing import Gap, gaps
 from ll_lsp.model import Document
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.buffer import Range
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Form, Range, Span, Statement, ast
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import read
-from ll_lsp.syntax.statement import Form, Span, Statement
 
 _Change = tuple[int, int, str]
 

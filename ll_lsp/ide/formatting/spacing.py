@@ -5,8 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ll_lsp.llvm.types import FunctionType
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form
+from ll_lsp.syntax import Form, ast
 
 _CONTINUATION = "\n" + " " * 10
 _HUGS_NEXT = frozenset("([<!")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking import Diagnostic
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs.calls import call_graph
 from ll_lsp.ide.graphs.control_flow import control_flow_graph

@@ -8,8 +8,7 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
 from ll_lsp.model import Block, Instruction
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.buffer import Position, Range
+from ll_lsp.syntax import Position, Range, ast
 
 _MAX_BLOCKS = 300
 _FIRST_ROWS, _LAST_ROWS = 30, 10

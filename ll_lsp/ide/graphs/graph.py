@@ -5,13 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.markup import clipped
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.buffer import Buffer, Range
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Buffer, Range, Span, Statement, ast
 
 _MAX_WIDTH = 90
 _LINE_BREAK = re.compile(r"\n[ \t]*|\t")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Severity
 from ll_lsp.ide.graphs.graph import Fault, Graph, Node, shown
 
 _ERROR, _WARNING, _BACK = "#d1242f", "#bf8700", "#0969da"

@@ -10,7 +10,7 @@ from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
 from ll_lsp.model import Instruction
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax.buffer import Range
+from ll_lsp.syntax import Range
 
 _BUDGET = 30_000
 _MAX_NODES = 200

@@ -7,7 +7,7 @@ from ll_lsp.ide import effects, flow
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover import calls, entities, layouts, literals, locals_, origins, uses, words
 from ll_lsp.ide.markup import Block
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span
 
 Section = Callable[[Cursor], Iterable[Block]]
 

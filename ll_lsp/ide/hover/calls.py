@@ -11,8 +11,7 @@ from ll_lsp.ide.markup import Block, Code, Line, Link, Listing, Strong, clipped,
 from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
 from ll_lsp.llvm import conventions
 from ll_lsp.model import Callee, Header, Instruction, Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _MAX_ROWS = 40
 _PROBLEMS = {

@@ -10,8 +10,7 @@ from ll_lsp.ide.hover.layouts import size_line
 from ll_lsp.ide.hover.literals import decoded_string
 from ll_lsp.ide.markup import Block, Code, Listing, clipped, paragraph
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 
 def definition(cursor: Cursor) -> Iterator[Block]:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ll_lsp.ide.markup import Code, Line, Link, clipped
 from ll_lsp.model import Instruction, Module, attributes
-from ll_lsp.syntax import ast, slots
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, slots
 
 WIDTH = 100
 MAX_ITEMS = 10

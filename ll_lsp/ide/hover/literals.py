@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import Block, Code, Listing, clipped, counted, paragraph
 from ll_lsp.llvm.float_values import in_decimal
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 _MAX_STRING = 2000
 _MAX_LAYOUT_ITEMS = 40

@@ -18,8 +18,7 @@ from ll_lsp.model.mentions import (
     is_vast,
     occurrences,
 )
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, ast
 from ll_lsp.syntax.name_search import spellings
 
 _MAX_TEXT = 400_000

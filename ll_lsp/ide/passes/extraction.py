@@ -10,9 +10,8 @@ from ll_lsp.model.bodies import statements_in
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.log import Log
 from ll_lsp.rules.verify.undefined_global.fixes import declaration_as_used
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import Span, Statement, ast
 from ll_lsp.syntax.patterns import LOOSE_NAME
-from ll_lsp.syntax.statement import Span, Statement
 
 _ADVICE = "write the log again with `-print-module-scope`"
 _NOT_IR = re.compile(

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Change, Edit
+from ll_lsp.edit import Change, Edit, edits
 from ll_lsp.model import Module
 from ll_lsp.model.bodies import statements_in
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 
 def without_debug_info(module: Module) -> list[Change]:

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.edit.printing import edited
 from ll_lsp.model import Function, function_of
 from ll_lsp.model.mentions import Mention, mentions_in
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import Span, Statement, ast, names
 from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.chunks import MODULE_MARKER
-from ll_lsp.syntax.statement import Span, Statement
 
 _Entity = Statement
 

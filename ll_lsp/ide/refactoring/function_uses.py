@@ -5,16 +5,13 @@ from collections.abc import Callable
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis.interfaces import of_header
-from ll_lsp.edit import edits
+from ll_lsp.edit import Refusal, edits
 from ll_lsp.edit.linked_files import HERE, LinkedFiles
-from ll_lsp.edit.refusal import Refusal
 from ll_lsp.llvm import conventions
 from ll_lsp.model import Header, Instruction, Module, attributes, function_of
 from ll_lsp.model.calls import is_musttail
 from ll_lsp.model.mentions import Symbol, occurrences
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk, per_chunk
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Chunk, Statement, ast, names, per_chunk
 
 Call = Instruction[ast.Call]
 

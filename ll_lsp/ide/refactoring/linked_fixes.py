@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import cast
 
 from ll_lsp.analysis.interfaces import Interface, of_header
-from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.edit.changes import Change, Edit
+from ll_lsp.checking import Diagnostic
+from ll_lsp.edit import Change, Edit
 from ll_lsp.edit.linked_files import HERE, LinkedChanges, LinkedFiles
 from ll_lsp.edit.printing import edited
 from ll_lsp.edit.redeclaring import redeclared

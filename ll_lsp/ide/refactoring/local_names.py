@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from functools import cache
 
-from ll_lsp.edit.changes import Change, Rebinding, Renaming, Renumbering
-from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit import Change, Renaming, fresh_name
+from ll_lsp.edit.changes import Rebinding, Renumbering
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.edit.printing import printed
 from ll_lsp.ide.filecheck import spellings
-from ll_lsp.llvm import intrinsics
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm import NEWEST, intrinsics
 from ll_lsp.model import Argument, Block, Document, Function, Instruction, Local
 from ll_lsp.model.bindings import locals_in_order
 from ll_lsp.syntax import ast, names

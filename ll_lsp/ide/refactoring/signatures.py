@@ -5,13 +5,10 @@ from functools import partial
 
 from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.analysis.interfaces import structs_in
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Change, Edit, Removal
+from ll_lsp.edit import Change, Edit, Refusal, Removal, edits, fresh_name
 from ll_lsp.edit.foreign_types import ForeignTypes
 from ll_lsp.edit.headers import set_convention
 from ll_lsp.edit.linked_files import HERE, LinkedChanges, LinkedFiles, counted
-from ll_lsp.edit.naming import fresh_name
-from ll_lsp.edit.refusal import Refusal
 from ll_lsp.edit.respelling import in_declaration
 from ll_lsp.ide.refactoring.function_uses import (
     Call,
@@ -26,8 +23,7 @@ from ll_lsp.ide.refactoring.function_uses import (
 )
 from ll_lsp.llvm.types import FunctionType, PointerType, Type
 from ll_lsp.model import Header, Module, function_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _MAX_NOTICES = 3
 

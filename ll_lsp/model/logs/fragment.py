@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ll_lsp.model.module import Module
 from ll_lsp.store.fragments import FragmentStore, StageStore
 from ll_lsp.store.symbols import Entity
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk
 
 
 class Fragment(Module):

@@ -10,9 +10,7 @@ from ll_lsp.model.logs.fragment import Fragment
 from ll_lsp.model.logs.history import History, Step
 from ll_lsp.model.module import Module
 from ll_lsp.store.fragments import FragmentStore
-from ll_lsp.syntax import banners, names
-from ll_lsp.syntax.buffer import Buffer, Position
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Buffer, Chunk, Position, banners, names
 
 _BANNER = re.compile(banners.BANNER_START)
 _EVIDENTLY_IR = re.compile(r"^(?:define |declare |target \w+ = |[@!]\w+ = |; RUN:)", re.MULTILINE)

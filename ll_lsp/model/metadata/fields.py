@@ -3,11 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ll_lsp.llvm import features
+from ll_lsp.llvm import ALL, NEWEST, Releases, features
 from ll_lsp.llvm.metadata import FLAG_KINDS, LIMITS, Field, NodeKind, words
-from ll_lsp.llvm.releases import ALL, NEWEST, Releases
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form
+from ll_lsp.syntax import Form, ast
 
 POSITIONAL = ("!DIExpression", "!DIArgList")
 

@@ -8,8 +8,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import node_kinds, words
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.module import Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, Span, Statement, per_form
+from ll_lsp.syntax import Form, Span, Statement, ast, per_form
 
 TUPLE, STRING, VALUE, NULL = "a tuple", "a string", "a value", "null"
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.llvm import features, types
+from ll_lsp.llvm import NEWEST, features, types
 from ll_lsp.llvm.metadata import DEBUG_RECORDS, LIMITS, expression_words, node_kinds
-from ll_lsp.llvm.releases import NEWEST
 from ll_lsp.model.metadata.fields import POSITIONAL, ParseError, field_errors, is_signed
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 _NODES = (ast.MetadataRef, ast.MetadataTuple, ast.SpecialisedNode)
 

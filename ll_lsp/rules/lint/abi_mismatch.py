@@ -5,15 +5,12 @@ from functools import partial
 
 from ll_lsp.analysis.call_mismatches import EXTENSIONS, RESULT, Kind, Mismatch
 from ll_lsp.analysis.mismatched_calls import alike, count_alike
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import CallSite, mismatches_in
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.model import Function, Instruction
 from ll_lsp.model.calls import is_musttail
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _EXAMPLE = """\
 declare void @make(ptr sret(i128))

@@ -2,12 +2,10 @@
 
 import re
 
-from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, statement_check
 from ll_lsp.checking.string_literal import StringLiteral, is_byte_array, length_bounds
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast, c_escapes
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, c_escapes
 
 C_ESCAPE = Rule(
     "c-escape",

@@ -5,9 +5,8 @@ from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind, Mismatch, convention_of
 from ll_lsp.analysis.mismatched_calls import alike, count_alike, has_replaceable_calls
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import CallSite, mismatches_in
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.edit.headers import set_convention
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.conventions import ENTRY_POINTS

@@ -11,8 +11,7 @@ from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.analysis.reloads import source_of
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.edit import edits
 from ll_lsp.llvm import conventions, types

@@ -9,14 +9,13 @@ from typing import NamedTuple, cast
 from ll_lsp.analysis.call_mismatches import EXTENSIONS
 from ll_lsp.analysis.callees import calls_to
 from ll_lsp.analysis.interfaces import Interface, Passed, interface_of
-from ll_lsp.checking.diagnostic import Diagnostic, judged
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Diagnostic, Fix, Rule, Severity
+from ll_lsp.checking.diagnostic import judged
+from ll_lsp.edit import Edit
 from ll_lsp.edit.redeclaring import Redeclaration, redeclared
 from ll_lsp.llvm import conventions, types
 from ll_lsp.model import Document, Header, Module, all_functions, derived
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 DECLARATION_MISMATCH = Rule(
     "declaration-mismatch",

@@ -7,16 +7,12 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.pointers import is_constant, is_definitive
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.when_run import defined_here, when_run
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit import Edit, edits, fresh_name
 from ll_lsp.llvm import c_library, types
 from ll_lsp.model import Function, Instruction, Module
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 FORMAT_MISMATCH = Rule(
     "format-mismatch",

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
-from ll_lsp.edit import edges
-from ll_lsp.edit.changes import Change, Removal, removal
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check
+from ll_lsp.edit import Change, Removal, edges
+from ll_lsp.edit.changes import removal
 from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.syntax import comments
 

@@ -5,8 +5,7 @@ from functools import partial
 
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.reachability import cycles
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit.naming import moved
 from ll_lsp.llvm import types

@@ -7,18 +7,16 @@ from ll_lsp.analysis.debug_info.locations import location_near
 from ll_lsp.analysis.debug_info.records import readings
 from ll_lsp.analysis.debug_info.scopes import attached_subprogram, debug_attachment
 from ll_lsp.analysis.debug_info.version import is_verified
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.metadata import Fault, debug_example, discarding
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL, NONE, Releases
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, Releases, features
+from ll_lsp.llvm.releases import NONE
 from ll_lsp.model import Function, Instruction, Module
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 MISSING_DEBUG_LOCATION = Rule(
     "missing-debug-location",

@@ -10,17 +10,14 @@ from ll_lsp.analysis.debug_info.version import (
     debug_version,
     version_value,
 )
-from ll_lsp.checking.checks import Findings, module_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, module_check
 from ll_lsp.checking.metadata import (
     debug_example,
 )
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm.metadata import DEBUG_INFO_VERSION
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, ast
 
 MISSING_DEBUG_VERSION = Rule(
     "missing-debug-version",

@@ -2,8 +2,7 @@
 
 from ll_lsp.analysis.producers import is_from_rustc
 from ll_lsp.analysis.values import is_unreachable_marker
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, function_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit.deletion import has_no_effect
 from ll_lsp.model import Function

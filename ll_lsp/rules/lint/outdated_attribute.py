@@ -1,17 +1,15 @@
 """Attributes that LLVM still reads, but prints in another way."""
 
+from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, form_check
 from ll_lsp.checking.attributes import removal
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import AttrPosition
 from ll_lsp.llvm.memory_effects import MODE_WORDS, OLDER_ATTRIBUTES, MemoryEffects
 from ll_lsp.model import Module
 from ll_lsp.model.attribute_sites import Site, sites
 from ll_lsp.model.attributes import AttributeSet
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form
+from ll_lsp.syntax import Form, ast
 
 OUTDATED_ATTRIBUTE = Rule(
     "outdated-attribute",

@@ -2,20 +2,17 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Findings, Fix, Rule, Severity, statement_check
+from ll_lsp.edit import Edit, edits
+from ll_lsp.llvm import ALL
 from ll_lsp.llvm.intrinsics import mangled_name
 from ll_lsp.llvm.mangling import demangle
-from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import FunctionType, PointerType
 from ll_lsp.llvm.upgrades import Upgrade
 from ll_lsp.model import Instruction, Module, attributes
 from ll_lsp.model.calls import direct_calls
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, Identity, identify, integer_constant
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 OUTDATED_INTRINSIC = Rule(
     "outdated-intrinsic",

@@ -11,16 +11,14 @@ from ll_lsp.analysis.pointers import Base, name_of, root_of
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.analysis.values import origin_of, traceable_accesses
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, function_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit import deletion, edits, naming
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ
 from ll_lsp.model import Argument, Function, Instruction, Local, per_function
 from ll_lsp.model.availability import reaches
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 OUTSIDE_LIFETIME = Rule(
     "outside-lifetime",

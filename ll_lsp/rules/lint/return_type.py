@@ -4,12 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, abi_words, example, mismatches_in
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit import casts, edits
-from ll_lsp.edit.changes import Edit, Renaming
-from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit import Edit, Renaming, casts, edits, fresh_name
 from ll_lsp.llvm.types import VOID
 from ll_lsp.model import Function
 from ll_lsp.model.availability import normal_destination

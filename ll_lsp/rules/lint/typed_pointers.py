@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, module_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Findings, Fix, Rule, Severity, module_check
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
@@ -13,8 +12,7 @@ from ll_lsp.llvm.releases import UPCOMING
 from ll_lsp.model import Module, attributes
 from ll_lsp.model.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
 from ll_lsp.store.constructs import Construct, constructs
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 TYPED_POINTER = Rule(
     "typed-pointers",

@@ -1,14 +1,11 @@
 """Uses of attribute groups that the module does not define."""
 
 from ll_lsp.analysis.undefined import undefined_symbols
-from ll_lsp.checking.checks import Findings, chunk_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, chunk_check
 from ll_lsp.checking.fragments import further_uses, missing_from_fragment
 from ll_lsp.edit import edits
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Chunk, Span, ast
 
 UNDEFINED_ATTRIBUTE_GROUP = Rule(
     "undefined-attribute-group",

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import known_integer, original, undefined_word
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Rule, Severity, function_check
 from ll_lsp.checking.when_run import when_run
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.model import Function, Instruction
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast

@@ -1,10 +1,8 @@
 """Functions that other modules could link to, if they had a name."""
 
-from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, statement_check
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 UNNAMED_FUNCTION = Rule(
     "unnamed-function",

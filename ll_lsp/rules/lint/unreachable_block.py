@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
 from ll_lsp.model import Block, Function, Local

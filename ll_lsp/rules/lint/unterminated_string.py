@@ -5,14 +5,12 @@ from functools import partial
 
 from ll_lsp.analysis.pointers import is_constant, is_definitive, name_of
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.string_literal import StringLiteral
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import c_library
 from ll_lsp.model import Function, Module
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 UNTERMINATED_STRING = Rule(
     "unterminated-string",

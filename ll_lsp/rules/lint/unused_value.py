@@ -7,8 +7,7 @@ from operator import not_
 
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.lifetimes import markers
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
 from ll_lsp.model import Function, Instruction

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, example, mismatches_in
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
 from ll_lsp.model import Function
 
 VARIADIC_MISMATCH = Rule(

@@ -1,10 +1,8 @@
 """The further rules of AMDGPU's intrinsics. Mirrors `Verifier::visitIntrinsicCall`."""
 
 from ll_lsp.analysis.call_mismatches import convention_of
-from ll_lsp.checking.checks import Findings, intrinsic_check
-from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm import conventions, features, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.checking import Findings, Rule, Severity, intrinsic_check
+from ll_lsp.llvm import ALL, conventions, features, types
 from ll_lsp.llvm.types import PointerType, VectorType
 from ll_lsp.model import Argument, attributes
 from ll_lsp.model.calls import instructions_after

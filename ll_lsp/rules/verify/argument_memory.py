@@ -1,15 +1,13 @@
 """Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`."""
 
 from ll_lsp.analysis.marked_arguments import marked_arguments
-from ll_lsp.checking.checks import Findings, function_check, intrinsic_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check, intrinsic_check
+from ll_lsp.edit import Edit
 from ll_lsp.model import Function, Instruction, Operand, as_call, as_kind
 from ll_lsp.model.calls import bundles_tagged, is_musttail
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call
 from ll_lsp.model.pointer_casts import Through
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _EXAMPLE = """\
 declare void @g(ptr inalloca(i32))

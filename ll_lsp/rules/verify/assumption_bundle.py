@@ -1,11 +1,9 @@
 """The operand bundles of `llvm.assume`. Mirrors `Verifier::visitIntrinsicCall`."""
 
-from ll_lsp.checking.checks import Findings, intrinsic_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
+from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, intrinsic_check
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, AttrPosition
-from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import Module
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant

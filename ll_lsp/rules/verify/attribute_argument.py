@@ -5,12 +5,11 @@ Mirrors `LLParser::parseEnumAttribute` and `Verifier::verifyFunctionAttrs`.
 
 from collections.abc import Iterator
 
+from ll_lsp.checking import Finding, Findings, Fix, Fixes, Rule, Severity, chunk_check, form_check
 from ll_lsp.checking.attributes import Fault, in_function_attributes
-from ll_lsp.checking.checks import Findings, chunk_check, form_check
-from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
 from ll_lsp.checking.fixes.spelling import changes_to, respellings
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.attributes import (
     ATTRIBUTES,
     MEMORY_LOCATIONS,
@@ -18,14 +17,12 @@ from ll_lsp.llvm.attributes import (
     Argument,
     AttrPosition,
 )
-from ll_lsp.llvm.releases import ALL, NEXT
+from ll_lsp.llvm.releases import NEXT
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import AttributeSet, Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.attribute_sites import Site, sites
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form
+from ll_lsp.syntax import Chunk, Form, ast
 
 ATTRIBUTE_ARGUMENT = Rule(
     "attribute-argument",

@@ -6,6 +6,15 @@ Mirrors `Verifier::verifyParameterAttrs` and `verifyFunctionAttrs`.
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
+from ll_lsp.checking import (
+    Findings,
+    Fix,
+    Rule,
+    Severity,
+    chunk_check,
+    form_check,
+    instruction_check,
+)
 from ll_lsp.checking.attributes import (
     Fault,
     in_function_attributes,
@@ -13,15 +22,8 @@ from ll_lsp.checking.attributes import (
     remove,
     where_verified,
 )
-from ll_lsp.checking.checks import (
-    Findings,
-    chunk_check,
-    form_check,
-    instruction_check,
-)
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, Releases, features
 from ll_lsp.llvm.attributes import (
     ATTRIBUTES,
     FUNCTION_CONFLICTS,
@@ -30,15 +32,13 @@ from ll_lsp.llvm.attributes import (
     Conflicts,
 )
 from ll_lsp.llvm.memory_effects import WRITE
-from ll_lsp.llvm.releases import ALL, NONE, Releases
+from ll_lsp.llvm.releases import NONE
 from ll_lsp.model import Module
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attribute_sites import is_verified_call, sites
 from ll_lsp.model.attributes import AttributeSet, Owner
 from ll_lsp.model.function import Instruction
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Span
+from ll_lsp.syntax import Chunk, Form, Span, ast
 
 ATTRIBUTE_CONFLICT = Rule(
     "attribute-conflict",

@@ -5,13 +5,11 @@ Mirrors `Verifier::verifyParameterAttrs` and `verifyFunctionAttrs`.
 
 from collections.abc import Iterator
 
+from ll_lsp.checking import Findings, Rule, Severity, chunk_check, form_check
 from ll_lsp.checking.attributes import Fault, in_function_attributes, removal, where_verified
-from ll_lsp.checking.checks import Findings, chunk_check, form_check
-from ll_lsp.checking.finding import Rule, Severity
 from ll_lsp.checking.fixes.spelling import changes_to
-from ll_lsp.llvm import features, types
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition, TypeClass
-from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.target_types import traits
 from ll_lsp.llvm.types import IntType, PointerType, Type, VectorType
 from ll_lsp.model import Module
@@ -21,9 +19,7 @@ from ll_lsp.model.attribute_sites import Site, sites, type_class
 from ll_lsp.model.attributes import AttributeSet, Owner
 from ll_lsp.model.sizes import bits_of, size_of
 from ll_lsp.model.type_facts import is_sound, sizeless_part, target_parts
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form
+from ll_lsp.syntax import Chunk, Form, ast
 
 ATTRIBUTE_TYPE = Rule(
     "attribute-type",

@@ -1,7 +1,6 @@
 """Branches to a function's first block. Mirrors `Verifier::visitFunction`."""
 
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check
 from ll_lsp.edit import edges
 from ll_lsp.model import Function
 

@@ -1,10 +1,8 @@
 """Mirrors `Verifier::visitFunction` and `Verifier::visitCallBase`."""
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, form_check
 from ll_lsp.checking.instructions import change
-from ll_lsp.llvm import conventions, features, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, conventions, features, types
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import Module, attributes
 from ll_lsp.syntax import ast

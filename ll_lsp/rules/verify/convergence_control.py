@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Rule, Severity, function_check
 from ll_lsp.llvm import features
 from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.model.attributes import function_attributes

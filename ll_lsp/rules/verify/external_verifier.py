@@ -3,7 +3,7 @@
 Mirrors no check of LLVM's.
 """
 
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Rule, Severity
 
 EXTERNAL_VERIFIER = Rule(
     "external-verifier",

@@ -1,10 +1,8 @@
 """Mirrors `Verifier::visitIntrinsicCall` and `Verifier::verifyStatepoint`."""
 
-from ll_lsp.checking.checks import Findings, intrinsic_check
-from ll_lsp.checking.finding import Finding, Rule, Severity
-from ll_lsp.llvm import features, types
+from ll_lsp.checking import Finding, Findings, Rule, Severity, intrinsic_check
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.llvm.memory_effects import WRITE
-from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import FunctionType, PointerType, Type, VectorType
 from ll_lsp.model import Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, intrinsic_call

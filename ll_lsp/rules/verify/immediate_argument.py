@@ -1,11 +1,9 @@
 """Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`."""
 
-from ll_lsp.checking.checks import Findings, instruction_check, intrinsic_check
-from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm import features
+from ll_lsp.checking import Findings, Rule, Severity, instruction_check, intrinsic_check
+from ll_lsp.llvm import ALL, NEWEST, Releases, features
 from ll_lsp.llvm.call_limits import IMMEDIATE_LIMITS
 from ll_lsp.llvm.intrinsics import lookup
-from ll_lsp.llvm.releases import ALL, NEWEST, Releases
 from ll_lsp.llvm.types import FloatType, IntType
 from ll_lsp.llvm.upgrades import find_upgrade
 from ll_lsp.model import Instruction, attributes

@@ -1,11 +1,9 @@
 """Mirrors `InlineAsm::verify`, `Verifier::verifyInlineAsmCall` and `Verifier::visitCallBrInst`."""
 
-from ll_lsp.checking.checks import Findings, form_check, instruction_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, types
+from ll_lsp.checking import Findings, Fix, Rule, Severity, form_check, instruction_check
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.llvm.asm_constraints import BadConstraint, Constraint, Role, parse_constraints
-from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import NamedType, PointerType, StructType
 from ll_lsp.model import Instruction, Module, attributes
 from ll_lsp.syntax import ast

@@ -1,6 +1,6 @@
 """A check that failed. `checking.engine` reports it."""
 
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Rule, Severity
 
 INTERNAL_ERROR = Rule(
     "internal-error",

@@ -8,17 +8,15 @@ import re
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import convention_of
-from ll_lsp.checking.checks import Findings, intrinsic_check, statement_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Findings, Fix, Rule, Severity, intrinsic_check, statement_check
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import conventions, features, types
 from ll_lsp.model import Block, Function, Instruction, Module, function_of
 from ll_lsp.model.calls import instructions_after
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.model.operands import Source, as_call, as_kind, is_null
 from ll_lsp.model.type_facts import telling_apart
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _EXAMPLE = """\
 declare void @llvm.va_start.p0(ptr)

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from ll_lsp.checking.checks import Findings, intrinsic_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Findings, Fix, Rule, Severity, intrinsic_check
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import casts, features, keywords, types
 from ll_lsp.llvm.types import VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall

@@ -1,13 +1,11 @@
 """What intrinsics demand beyond their signatures. Mirrors `Verifier::visitIntrinsicCall`."""
 
-from ll_lsp.checking.checks import Findings, intrinsic_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, types
+from ll_lsp.checking import Findings, Fix, Rule, Severity, intrinsic_check
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.llvm.call_limits import NEEDING_ELEMENTTYPE
 from ll_lsp.llvm.casts import lanes
 from ll_lsp.llvm.keywords import REPLACEABLE
-from ll_lsp.llvm.releases import ALL
 from ll_lsp.llvm.types import IntType, PointerType, VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.model.operands import as_kind, is_keyword, is_null

@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, instruction_check, statement_check
-from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
-from ll_lsp.checking.wording import counted
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
+from ll_lsp.checking import (
+    Finding,
+    Findings,
+    Fix,
+    Related,
+    Rule,
+    Severity,
+    counted,
+    instruction_check,
+    statement_check,
+)
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, NEWEST, Releases, features
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
-from ll_lsp.llvm.releases import ALL, NEWEST, Releases
 from ll_lsp.llvm.types import FunctionType
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.calls import direct_calls
@@ -19,8 +26,7 @@ from ll_lsp.model.intrinsic_calls import (
     identify_in,
     names_a_global,
 )
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 _EXAMPLE = """\
 declare i32 @llvm.ctpop.i32(i64)

@@ -2,15 +2,12 @@
 
 import re
 
-from ll_lsp.checking.checks import Findings, instruction_check, statement_check
-from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm import features
+from ll_lsp.checking import Findings, Rule, Severity, instruction_check, statement_check
+from ll_lsp.llvm import ALL, NEWEST, features
 from ll_lsp.llvm.intrinsics import lookup
-from ll_lsp.llvm.releases import ALL, NEWEST
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Form, Statement
+from ll_lsp.syntax import Form, Statement, ast, names
 
 INTRINSIC_USE = Rule(
     "intrinsic-use",

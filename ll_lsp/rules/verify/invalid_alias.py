@@ -5,19 +5,24 @@ Mirrors `LLParser::parseAliasOrIFunc`, and `Verifier::visitGlobalAlias` and `vis
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, module_check, statement_check
-from ll_lsp.checking.finding import Finding, Related, Rule, Severity
-from ll_lsp.checking.wording import show
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.checking import (
+    Finding,
+    Findings,
+    Related,
+    Rule,
+    Severity,
+    module_check,
+    show,
+    statement_check,
+)
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.model import Module
 from ll_lsp.model.constants import is_undefined, unsigned_value
 from ll_lsp.model.cycles import first_of_each_cycle
 from ll_lsp.model.pointer_casts import stripped
 from ll_lsp.model.type_facts import is_value_type
 from ll_lsp.model.value_types import result_type
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 INVALID_ALIAS = Rule(
     "invalid-alias",

@@ -1,12 +1,10 @@
 """Mirrors `LLParser::parseOptionalAlignment`, `parseLoad` and `parseStore`."""
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, form_check
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import accessed_type, change
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features
 from ll_lsp.model import Module
 from ll_lsp.model.sizes import bits_of
 from ll_lsp.syntax import ast

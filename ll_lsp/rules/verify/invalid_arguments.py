@@ -1,11 +1,9 @@
 """Mirrors `LLParser::parseCall` and `LLParser::parseParameterList`."""
 
 from ll_lsp.analysis.call_mismatches import mismatches
-from ll_lsp.checking.checks import Findings, instruction_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, counted, instruction_check, show
 from ll_lsp.checking.instructions import change, in_function
-from ll_lsp.checking.wording import counted, show
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import types
 from ll_lsp.model import Instruction
 from ll_lsp.model.calls import is_musttail

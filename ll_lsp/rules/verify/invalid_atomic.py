@@ -4,13 +4,11 @@ Mirrors `LLParser::parseLoad`, `parseStore`, `parseFence`, `parseCmpXchg`, `pars
 `Verifier::checkAtomicMemAccessSize`.
 """
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import accessed_type, at_type, change, in_function, type_of
-from ll_lsp.checking.wording import show
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL, NONE, Releases
+from ll_lsp.llvm import ALL, Releases, features, types
+from ll_lsp.llvm.releases import NONE
 from ll_lsp.model import Module
 from ll_lsp.model.sizes import bits_of
 from ll_lsp.syntax import ast

@@ -1,10 +1,8 @@
 """The cases of a `switch`. Mirrors `LLParser::parseSwitch` and `Verifier::visitSwitchInst`."""
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, form_check, show
 from ll_lsp.checking.instructions import at_type, in_function
-from ll_lsp.checking.wording import show
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import types
 from ll_lsp.model import Module
 from ll_lsp.model.constants import is_plainly_not_integer, unsigned_value

@@ -1,12 +1,9 @@
 """Casts between types that they cannot convert. Mirrors `CastInst::castIsValid`."""
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import change, in_function, opcode_and_flags, type_of
-from ll_lsp.checking.wording import show
-from ll_lsp.llvm import casts, features, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, casts, features, types
 from ll_lsp.model import Module
 from ll_lsp.syntax import ast
 

@@ -5,13 +5,11 @@ Mirrors `LLParser::parseTargetDefinitions` and `DataLayout::parse`.
 
 from functools import partial
 
-from ll_lsp.checking.checks import Findings, module_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, module_check
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features, layout_syntax
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 INVALID_DIRECTIVE = Rule(
     "invalid-directive",

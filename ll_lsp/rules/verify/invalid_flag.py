@@ -1,13 +1,11 @@
 """Mirrors `LLParser::parseInstruction`, `parseValID` and `parseCmpPredicate`."""
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import change, in_function
-from ll_lsp.checking.wording import show
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, keywords, opcodes, types
-from ll_lsp.llvm.releases import ALL, NONE, Releases
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, Releases, features, keywords, opcodes, types
+from ll_lsp.llvm.releases import NONE
 from ll_lsp.model import Module
 from ll_lsp.model.value_types import result_type
 from ll_lsp.syntax import ast

@@ -5,13 +5,22 @@ Mirrors `LLParser::parseGlobal` and `parseArgumentList`, and `Verifier::visitGlo
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, chunk_check, form_check, module_check, statement_check
-from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.checking import (
+    Finding,
+    Findings,
+    Fix,
+    Related,
+    Rule,
+    Severity,
+    chunk_check,
+    form_check,
+    module_check,
+    show,
+    statement_check,
+)
 from ll_lsp.checking.fixes.spelling import respellings
-from ll_lsp.checking.wording import show
 from ll_lsp.edit import edits
-from ll_lsp.llvm import features, target_types, type_limits, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, features, target_types, type_limits, types
 from ll_lsp.model import Module, functions_in
 from ll_lsp.model.operands import Header
 from ll_lsp.model.pointer_casts import stripped
@@ -23,9 +32,7 @@ from ll_lsp.model.type_facts import (
     target_parts,
     telling_apart,
 )
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Chunk, Statement, ast, names
 
 INVALID_GLOBAL = Rule(
     "invalid-global",

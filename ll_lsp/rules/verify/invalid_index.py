@@ -4,12 +4,10 @@ Mirrors `LLParser::parseGetElementPtr`, `parseExtractValue`, `parseInsertValue` 
 `ShuffleVectorInst::isValidOperands`.
 """
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, counted, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import at_type, change, in_function, type_of
-from ll_lsp.checking.wording import counted, show
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import casts, features, types
 from ll_lsp.model import Module
 from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, unsigned_value

@@ -8,16 +8,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, statement_check
+from ll_lsp.edit import Edit, edits
+from ll_lsp.llvm import ALL, Releases, features, types
 from ll_lsp.model import Module
 from ll_lsp.model.constants import is_plainly_not_zero
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 INVALID_LINKAGE = Rule(
     "invalid-linkage",

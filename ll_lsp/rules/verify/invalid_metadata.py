@@ -10,16 +10,20 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.debug_info.records import DEBUG_INTRINSICS, arity_problem, readings
 from ll_lsp.analysis.debug_info.version import is_verified
-from ll_lsp.checking.checks import (
+from ll_lsp.checking import (
+    Finding,
     Findings,
+    Fix,
+    Related,
+    Rule,
+    Severity,
     chunk_check,
     form_check,
     function_check,
     statement_check,
 )
-from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
 from ll_lsp.checking.fixes.spelling import respellings
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import LIMITS, Field, node_kinds, words
 from ll_lsp.model import Function, Module, derived, functions_in
@@ -33,9 +37,7 @@ from ll_lsp.model.metadata.parsing import (
     parse_errors,
 )
 from ll_lsp.model.plans import planned, planned_groups
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Span, Statement, per_form
+from ll_lsp.syntax import Chunk, Form, Span, Statement, ast, per_form
 
 INVALID_METADATA = Rule(
     "invalid-metadata",

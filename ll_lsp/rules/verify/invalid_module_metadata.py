@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from itertools import starmap
 
 from ll_lsp.analysis import tbaa
-from ll_lsp.checking.checks import Findings, module_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, module_check
 from ll_lsp.checking.metadata import Fault, Faults, first, holding
 from ll_lsp.edit import edits
-from ll_lsp.llvm import features
+from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.metadata import INTEGER_FLAGS, STRING_LISTS
-from ll_lsp.llvm.releases import ALL
 from ll_lsp.model import Module
 from ll_lsp.model.metadata.nodes import STRING, Metadata, global_behind, listed
 from ll_lsp.syntax import ast

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, instruction_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, instruction_check, show
 from ll_lsp.checking.instructions import in_function
-from ll_lsp.checking.wording import show
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm import type_limits, types
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.type_facts import is_sound, telling_apart

@@ -6,12 +6,10 @@ Mirrors `LLParser::parseSummaryEntry` and `validateEndOfIndex`.
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
-from ll_lsp.checking.checks import Findings, form_check, statement_check
-from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Rule, Severity, form_check, statement_check
 from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, Statement
+from ll_lsp.syntax import Form, Statement, ast
 
 INVALID_SUMMARY = Rule(
     "invalid-summary",

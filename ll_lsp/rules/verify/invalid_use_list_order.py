@@ -1,13 +1,11 @@
 """Mirrors `LLParser::parseUseListOrderIndexes` and `sortUseListOrder`."""
 
-from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, statement_check
 from ll_lsp.edit import edits
 from ll_lsp.model import Block, Function, Instruction, Module
 from ll_lsp.model.bodies import all_functions, function_named
 from ll_lsp.model.order import is_below
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, Statement
+from ll_lsp.syntax import Form, Statement, ast
 
 INVALID_USE_LIST_ORDER = Rule(
     "invalid-use-list-order",

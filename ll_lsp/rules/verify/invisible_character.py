@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, module_check
-from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, module_check
+from ll_lsp.edit import Edit
 from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.model import Module
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax import Chunk, Span, per_chunk
 from ll_lsp.syntax.slots import (
     BYTE_ORDER_MARK,
     IDEOGRAPHIC_SPACE,
@@ -18,7 +17,6 @@ from ll_lsp.syntax.slots import (
     SLOT,
     ZERO_WIDTH_SPACE,
 )
-from ll_lsp.syntax.statement import Span
 
 INVISIBLE_CHARACTER = Rule(
     "invisible-character",

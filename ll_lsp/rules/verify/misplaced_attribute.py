@@ -6,26 +6,24 @@ and `visitCallBase`.
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.attributes import Fault, in_function_attributes, removal, remove
-from ll_lsp.checking.checks import (
+from ll_lsp.checking import (
     Findings,
+    Rule,
+    Severity,
     chunk_check,
     form_check,
     instruction_check,
     statement_check,
 )
-from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm import features
+from ll_lsp.checking.attributes import Fault, in_function_attributes, removal, remove
+from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
-from ll_lsp.llvm.releases import ALL
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model import attributes as written
 from ll_lsp.model.attribute_sites import Site, is_verified_call, sites
 from ll_lsp.model.attributes import AttributeSet, function_attributes
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, has_fixed_attributes, intrinsic_call
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Statement
+from ll_lsp.syntax import Chunk, Form, Statement, ast
 
 MISPLACED_ATTRIBUTE = Rule(
     "misplaced-attribute",

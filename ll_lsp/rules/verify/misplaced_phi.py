@@ -1,7 +1,6 @@
 """Phis that are not at the start of their block. Mirrors `Verifier::visitPHINode`."""
 
-from ll_lsp.checking.checks import Findings, instruction_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, instruction_check
 from ll_lsp.edit.naming import moved
 from ll_lsp.model import Instruction
 from ll_lsp.syntax import ast

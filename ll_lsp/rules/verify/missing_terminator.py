@@ -3,14 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.edit import edges, edits
 from ll_lsp.llvm.types import VOID
 from ll_lsp.model import Block, Function, Instruction
 from ll_lsp.model.funclets import pad_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 MISSING_TERMINATOR = Rule(
     "missing-terminator",

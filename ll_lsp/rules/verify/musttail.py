@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ll_lsp.analysis.call_mismatches import convention_of
-from ll_lsp.checking.checks import Findings, instruction_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit, Place
+from ll_lsp.checking import Findings, Fix, Rule, Severity, instruction_check
+from ll_lsp.edit import Edit
+from ll_lsp.edit.changes import Place
 from ll_lsp.llvm import conventions, features
 from ll_lsp.llvm.types import PointerType, Type
 from ll_lsp.model import Instruction, Module

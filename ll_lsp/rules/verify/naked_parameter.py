@@ -1,7 +1,6 @@
 """Uses of the parameters of a `naked` function. Mirrors `Verifier::visitFunction`."""
 
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, function_check
 from ll_lsp.llvm import features
 from ll_lsp.model import Function, Use
 from ll_lsp.syntax import ast

@@ -1,9 +1,8 @@
 """Names on instructions that give nothing. Mirrors `LLParser::PerFunctionState::setInstName`."""
 
-from ll_lsp.checking.checks import Findings, instruction_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, instruction_check
 from ll_lsp.checking.instructions import in_function
-from ll_lsp.edit.changes import Renaming
+from ll_lsp.edit import Renaming
 from ll_lsp.llvm import types
 from ll_lsp.model import Instruction
 from ll_lsp.syntax import ast, names

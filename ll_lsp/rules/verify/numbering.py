@@ -3,16 +3,13 @@
 Mirrors `LLParser::PerFunctionState::setInstName` and `defineBB`.
 """
 
-from ll_lsp.checking.checks import Findings, chunk_check, function_check
-from ll_lsp.checking.finding import Related, Rule, Severity
+from ll_lsp.checking import Findings, Related, Rule, Severity, chunk_check, function_check
 from ll_lsp.checking.fixes.numbering import renumbering_fixes
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, features
 from ll_lsp.model import Block, Function, Local, Module
 from ll_lsp.model.bindings import locals_in_order
 from ll_lsp.model.bodies import HIGHEST_NUMBER
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, ast, names
 
 NUMBERING = Rule(
     "numbering",

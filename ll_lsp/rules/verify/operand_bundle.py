@@ -1,7 +1,6 @@
 """Mirrors `Verifier::visitCallBase` and `Verifier::verifyAttachedCallBundle`."""
 
-from ll_lsp.checking.checks import Findings, instruction_check
-from ll_lsp.checking.finding import Fix, Fixes, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Fixes, Rule, Severity, instruction_check
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.call_limits import ARC_FUNCTIONS, BUNDLE_OPERANDS, BUNDLE_TAGS

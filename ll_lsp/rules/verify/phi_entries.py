@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, instruction_check
-from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, instruction_check
 from ll_lsp.checking.fixes.spelling import changes_to
-from ll_lsp.edit import edits, phis
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits, phis
 from ll_lsp.llvm.types import IntType
 from ll_lsp.model import Block, Instruction
 from ll_lsp.model.availability import available_at_end

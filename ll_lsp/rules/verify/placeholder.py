@@ -5,12 +5,10 @@ Mirrors `LLParser::parseValID`, which reads none of them.
 
 from functools import partial
 
-from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, statement_check
 from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.model import Instruction, Module
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 PLACEHOLDER = Rule(
     "placeholder",

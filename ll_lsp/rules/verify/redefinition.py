@@ -6,16 +6,13 @@ Mirrors `LLParser::PerFunctionState::setInstName`, `LLParser::parseGlobal` and
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, function_check, module_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check, module_check
 from ll_lsp.checking.fixes.numbering import renumbering_fixes
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Renaming, removal
-from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit import Renaming, edits, fresh_name
+from ll_lsp.edit.changes import removal
 from ll_lsp.edit.values import is_pure
 from ll_lsp.model import Function, Instruction, Local, Module
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 REDEFINITION = Rule(
     "redefinition",

@@ -7,10 +7,9 @@ import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check, form_check
 from ll_lsp.checking.attributes import Fault, in_function_attributes, where_verified
-from ll_lsp.checking.checks import Findings, chunk_check, form_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import AttrPosition
 from ll_lsp.llvm.string_attributes import BOOLEANS, LATER_FRAME_POINTERS, NUMBERS, SYNTAXES
@@ -18,10 +17,8 @@ from ll_lsp.model import Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.attribute_sites import sites
 from ll_lsp.model.attributes import AttributeSet, Owner, function_attributes
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Form, Span, ast, names
 from ll_lsp.syntax.lookalikes import nearest
-from ll_lsp.syntax.statement import Form, Span
 
 STRING_ATTRIBUTE_VALUE = Rule(
     "string-attribute-value",

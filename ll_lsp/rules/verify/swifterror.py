@@ -1,9 +1,8 @@
 """Mirrors `Verifier::verifySwiftErrorValue`, `visitAllocaInst` and `visitCallBase`."""
 
 from ll_lsp.analysis.marked_arguments import marked_arguments
-from ll_lsp.checking.checks import Findings, function_check, instruction_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check, instruction_check
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import Argument, Function, Instruction, Operand, Use, as_call, as_kind, attributes

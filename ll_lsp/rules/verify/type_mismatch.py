@@ -5,20 +5,16 @@ Mirrors `LLParser::checkValidVariableType`.
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, function_check, statement_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check, statement_check
 from ll_lsp.checking.fixes.operands import operand_fixes
-from ll_lsp.edit import casts, values
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.edit import Edit, casts, values
+from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.types import LABEL, VOID, Type
 from ll_lsp.model import Block, Function, Instruction, Local, Module
 from ll_lsp.model.bindings import means_displaced_entry
 from ll_lsp.model.type_facts import is_sound
 from ll_lsp.model.value_types import callee_type, global_type
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 TYPE_MISMATCH = Rule(
     "type-mismatch",

@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.undefined import undefined_symbols
-from ll_lsp.checking.checks import Findings, chunk_check, statement_check
-from ll_lsp.checking.finding import Fix, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check, statement_check
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.edit import edits
 from ll_lsp.model import Module
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Chunk, Statement, ast, names
 
 UNDEFINED_COMDAT = Rule(
     "undefined-comdat",

@@ -7,16 +7,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.undefined import undefined_locals
-from ll_lsp.checking.checks import Findings, function_check, statement_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check, statement_check
 from ll_lsp.checking.fixes import labels
 from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.llvm.types import LABEL
 from ll_lsp.model import Block, Function, Module
 from ll_lsp.model.bodies import function_named
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 UNDEFINED_LABEL = Rule(
     "undefined-label",

@@ -7,17 +7,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.undefined import undefined_symbols
-from ll_lsp.checking.checks import Findings, chunk_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, chunk_check
 from ll_lsp.checking.fragments import further_uses, missing_from_fragment
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm.types import VOID
 from ll_lsp.model import Module
 from ll_lsp.model.bodies import statements_in
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Chunk, Span, Statement, ast
 
 UNDEFINED_METADATA = Rule(
     "undefined-metadata",

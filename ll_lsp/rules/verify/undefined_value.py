@@ -6,8 +6,7 @@ Mirrors `LLParser::PerFunctionState::finishFunction`.
 from functools import partial
 
 from ll_lsp.analysis.undefined import undefined_locals
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, function_check
 from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.llvm.types import LABEL
 from ll_lsp.model import Function

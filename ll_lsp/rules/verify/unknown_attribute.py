@@ -5,9 +5,8 @@ Mirrors `LLParser::parseFnAttributeValuePairs` and `parseOptionalParamOrReturnAt
 
 from collections.abc import Iterator
 
+from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, form_check
 from ll_lsp.checking.attributes import removal
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Fix, Rule, Severity
 from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, AttrPosition
@@ -15,9 +14,8 @@ from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.releases import NEXT
 from ll_lsp.model import Module
 from ll_lsp.model.attribute_sites import Site, sites
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import Form, ast
 from ll_lsp.syntax.lookalikes import nearest
-from ll_lsp.syntax.statement import Form
 
 UNKNOWN_ATTRIBUTE = Rule(
     "unknown-attribute",

@@ -7,14 +7,11 @@ import re
 from itertools import chain
 from typing import NamedTuple
 
-from ll_lsp.checking.diagnostic import Diagnostic
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Diagnostic, Rule, Severity
 from ll_lsp.llvm.releases import OLDEST
-from ll_lsp.syntax.buffer import Buffer
-from ll_lsp.syntax.chunks import Chunk, per_chunk
+from ll_lsp.syntax import Buffer, Chunk, Span, per_chunk
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 from ll_lsp.syntax.slots import SLOT
-from ll_lsp.syntax.statement import Span
 
 UNREADABLE_FILE = Rule(
     "unreadable-file",

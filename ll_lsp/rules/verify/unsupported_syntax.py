@@ -2,18 +2,27 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, chunk_check, form_check, function_check, module_check
-from ll_lsp.checking.finding import Finding, Fix, Fixes, Rule, Severity
-from ll_lsp.edit.changes import Edit, Place
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL, NEWEST, NEXT, UPCOMING, Releases
+from ll_lsp.checking import (
+    Finding,
+    Findings,
+    Fix,
+    Fixes,
+    Rule,
+    Severity,
+    chunk_check,
+    form_check,
+    function_check,
+    module_check,
+)
+from ll_lsp.edit import Edit
+from ll_lsp.edit.changes import Place
+from ll_lsp.llvm import ALL, NEWEST, Releases, features
+from ll_lsp.llvm.releases import NEXT, UPCOMING
 from ll_lsp.model import Function, Module
 from ll_lsp.model.pointer_syntax import first_ptr
 from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.store.release import Evidence, in_context
-from ll_lsp.syntax import ast, names, slots
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Span
+from ll_lsp.syntax import Chunk, Form, Span, ast, names, slots
 
 UNSUPPORTED_SYNTAX = Rule(
     "unsupported-syntax",

@@ -6,15 +6,12 @@ Mirrors `Verifier::verifyDominatesUse`.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Finding, Fix, Related, Rule, Severity
-from ll_lsp.edit import edits, phis, values
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, function_check
+from ll_lsp.edit import Edit, edits, phis, values
 from ll_lsp.edit.naming import moved
 from ll_lsp.llvm.types import LABEL, TOKEN
 from ll_lsp.model import Block, Function, Instruction, availability
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 _EXAMPLE = """
     define i32 @f(i1 %c, i32 %x) {{

@@ -1,7 +1,6 @@
 """Mirrors `Verifier::visitIntrinsicCall` and `Verifier::visitVPIntrinsic`."""
 
-from ll_lsp.checking.checks import Findings, intrinsic_check
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, intrinsic_check
 from ll_lsp.llvm import casts, features, types
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model import attribute_arguments

@@ -14,8 +14,7 @@ from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 SHOW_CALLERS = "ll-lsp.showCallers"
 """Run by the editor, with the lens's URI and position and the calls' locations."""

@@ -10,13 +10,12 @@ from types import ModuleType
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from ll_lsp.checking import fixing
-from ll_lsp.checking.diagnostic import Diagnostic, QuickFix
-from ll_lsp.checking.finding import Severity
+from ll_lsp.checking import Diagnostic, Severity, fixing
+from ll_lsp.checking.diagnostic import QuickFix
 from ll_lsp.checking.ignore_comments import ignoring_fixes
+from ll_lsp.edit import Refusal
 from ll_lsp.edit.linked_files import LinkedChanges
 from ll_lsp.edit.printing import printed
-from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide import actions as providers
 from ll_lsp.ide.actions import Action, refactorings, upgrade
 from ll_lsp.ide.differences import edits_between
@@ -26,7 +25,7 @@ from ll_lsp.server.link_group import LinkGroup
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import ContentModified, Server
-from ll_lsp.syntax.buffer import Position, Range
+from ll_lsp.syntax import Position, Range
 from ll_lsp.syntax.names import as_unicode
 from ll_lsp.workspace import checker
 

@@ -3,13 +3,13 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from ll_lsp.edit.refusal import Refusal
+from ll_lsp.edit import Refusal
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.refactoring.extraction import extracted
 from ll_lsp.server import extraction
 from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import Server
-from ll_lsp.syntax.buffer import Position
+from ll_lsp.syntax import Position
 
 
 def register(server: Server) -> None:

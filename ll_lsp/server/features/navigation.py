@@ -15,8 +15,7 @@ from ll_lsp.server.cursors import cursor_of, cursor_once_indexed
 from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import AtPosition, Server
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Span, Statement, ast
 
 Locations = list[types.Location]
 

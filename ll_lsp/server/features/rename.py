@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from ll_lsp.edit.refusal import Refusal
+from ll_lsp.edit import Refusal
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.file_index import Role
 from ll_lsp.ide.filecheck.variables import variable_at, variable_renamed

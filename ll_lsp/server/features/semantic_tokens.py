@@ -16,8 +16,7 @@ from ll_lsp.server import checking
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.server.slices import Slices
-from ll_lsp.syntax.buffer import Position
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, Position
 
 MAX_LINES = 200_000
 """A longer file is coloured by range only: all of its tokens would be over 20 MB of JSON."""

@@ -7,16 +7,14 @@ from typing import NamedTuple, cast
 from ll_lsp.analysis import contracts, summaries
 from ll_lsp.analysis.contracts import Contract, pointer_mode
 from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Effect, EffectAt, EffectKind
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Finding, Related, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Related, Rule, Severity, function_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
 from ll_lsp.model import Function, Instruction, Module, as_kind
 from ll_lsp.model.attributes import AttributeSet, Located, carriers, resolved
 from ll_lsp.rules.lint.broken_promise import weakening
 from ll_lsp.rules.lint.broken_promise.weakening import Owner
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 BROKEN_PROMISE = Rule(
     "broken-promise",

@@ -8,14 +8,13 @@ from ll_lsp.analysis import contracts
 from ll_lsp.analysis.pointers import address_of, name_of, root_of
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import undefined_word
-from ll_lsp.checking.checks import Findings, function_check
+from ll_lsp.checking import Findings, function_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model import Function, Instruction
 from ll_lsp.rules.lint.broken_promise import BROKEN_PROMISE
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 
 @function_check(BROKEN_PROMISE)

@@ -6,14 +6,12 @@ from itertools import count
 from typing import Any
 
 from ll_lsp.analysis.summaries import MODES, Effect
-from ll_lsp.checking.finding import Fix
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Fix
+from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm.memory_effects import MODE_WORDS
 from ll_lsp.model import Module, attribute_arguments
 from ll_lsp.model.attributes import Located
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 Owner = Statement[ast.FunctionHeader] | Statement[ast.Call]
 

@@ -28,8 +28,7 @@ from ll_lsp.analysis.values import (
     traceable_accesses,
     undefined_word,
 )
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Finding, Rule, Severity
+from ll_lsp.checking import Finding, Findings, Rule, Severity, function_check
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
@@ -37,8 +36,7 @@ from ll_lsp.model import Function, Instruction, Module, attributes, derived
 from ll_lsp.model.constants import signed
 from ll_lsp.model.sizes import size_of
 from ll_lsp.rules.lint.invalid_access import realignment
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 INVALID_ACCESS = Rule(
     "invalid-access",

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from ll_lsp.analysis.accesses import Access, is_volatile
 from ll_lsp.analysis.pointers import Address, name_of
-from ll_lsp.checking.finding import Fix
-from ll_lsp.edit.changes import Edit
+from ll_lsp.checking import Fix
+from ll_lsp.edit import Edit
 from ll_lsp.model import Instruction, attributes
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _PAGE = 4096
 """Loaders, object formats and stacks may not provide a greater alignment."""

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ll_lsp.checking.finding import Related
+from ll_lsp.checking import Related
 from ll_lsp.checking.metadata import Fault, Faults
-from ll_lsp.llvm import features
+from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.metadata import OPERATIONS, expression_words, words
-from ll_lsp.llvm.releases import ALL, NONE
+from ll_lsp.llvm.releases import NONE
 from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved, named
 from ll_lsp.syntax import ast

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 from ll_lsp.analysis.debug_info.scopes import has_flag, has_tag, is_definition
 from ll_lsp.checking.metadata import Fault, Faults
-from ll_lsp.llvm import features
+from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.metadata import TAGS
-from ll_lsp.llvm.releases import ALL, NONE
+from ll_lsp.llvm.releases import NONE
 from ll_lsp.model.metadata.nodes import Metadata, word_value
 from ll_lsp.rules.lint.invalid_debug_info.expressions import expression_faults
 

@@ -5,18 +5,15 @@ from ll_lsp.analysis.debug_info.version import (
     UNITS,
     is_verified,
 )
-from ll_lsp.checking.checks import Findings, module_check, statement_check
-from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking import Findings, Fix, Related, module_check, statement_check
 from ll_lsp.checking.metadata import Fault, Faults, attachment_removal, discarding, holding
 from ll_lsp.edit import edits
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, features
 from ll_lsp.model import Module
 from ll_lsp.model.metadata.nodes import Metadata, listed
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 
 @module_check(INVALID_DEBUG_INFO)

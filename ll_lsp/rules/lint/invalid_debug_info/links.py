@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from ll_lsp.analysis.debug_info.scopes import BLOCKS, DECLARATION
-from ll_lsp.llvm import features
+from ll_lsp.llvm import ALL, Releases, features
 from ll_lsp.llvm.metadata import node_kinds
-from ll_lsp.llvm.releases import ALL, Releases
 from ll_lsp.model.metadata.nodes import NULL, VALUE
 
 

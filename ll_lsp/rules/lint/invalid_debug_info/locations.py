@@ -13,19 +13,16 @@ from ll_lsp.analysis.debug_info.scopes import (
 )
 from ll_lsp.analysis.debug_info.summaries import NodeSummaries
 from ll_lsp.analysis.debug_info.version import is_verified
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking import Findings, Fix, Related, function_check
 from ll_lsp.checking.metadata import Fault, Faults, attachment_removal, discarding, first, holding
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features
 from ll_lsp.model import Function, Instruction, Module
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved, named
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, Statement, per_form
+from ll_lsp.syntax import Form, Statement, ast, per_form
 
 
 class _Uses(NamedTuple):

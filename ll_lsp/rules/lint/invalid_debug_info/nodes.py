@@ -15,8 +15,7 @@ from ll_lsp.analysis.debug_info.reach import Reach, reach_of
 from ll_lsp.analysis.debug_info.scopes import DECLARATION, verified_kind
 from ll_lsp.analysis.debug_info.summaries import NodeSummaries
 from ll_lsp.analysis.debug_info.version import is_verified
-from ll_lsp.checking.checks import Findings, chunk_check
-from ll_lsp.checking.finding import Related, Severity
+from ll_lsp.checking import Findings, Related, Severity, chunk_check
 from ll_lsp.checking.metadata import Fault, Faults, discarding, first, holding
 from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import TUPLE, Metadata
@@ -26,9 +25,7 @@ from ll_lsp.rules.lint.invalid_debug_info.fields import SETTINGS, field_conflict
 from ll_lsp.rules.lint.invalid_debug_info.links import LINKS, Link
 from ll_lsp.rules.lint.invalid_debug_info.relations import RELATIONS, Relation
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Statement, per_form
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_form
 
 
 class _Plan(NamedTuple):

@@ -10,11 +10,9 @@ from ll_lsp.analysis.debug_info.scopes import (
 )
 from ll_lsp.analysis.debug_info.summaries import NodeSummaries
 from ll_lsp.analysis.debug_info.version import is_verified
-from ll_lsp.checking.checks import Findings, function_check
-from ll_lsp.checking.finding import Related
+from ll_lsp.checking import Findings, Related, function_check
 from ll_lsp.checking.metadata import Fault, Faults, discarding, first, holding
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.model import Argument, Function, Instruction, Module
 from ll_lsp.model.metadata.nodes import NULL, TUPLE, VALUE, Metadata
 from ll_lsp.model.plans import planned
@@ -28,8 +26,7 @@ from ll_lsp.rules.lint.invalid_debug_info.expressions import (
     size_named,
 )
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 _KINDS = {
     "variable": "!DILocalVariable",

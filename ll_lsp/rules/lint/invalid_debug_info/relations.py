@@ -7,17 +7,14 @@ from typing import NamedTuple
 from ll_lsp.analysis.debug_info.scopes import BLOCKS, has_flag, has_tag, owner_of
 from ll_lsp.analysis.debug_info.summaries import NodeSummaries
 from ll_lsp.analysis.debug_info.version import UNITS
-from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking import Fix, Related
 from ll_lsp.checking.metadata import Fault, Faults
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.edit import Edit, edits
+from ll_lsp.llvm import ALL, features
 from ll_lsp.model.metadata.nodes import NULL, STRING, TUPLE, VALUE, Metadata, listed, word_value
 from ll_lsp.rules.lint.invalid_debug_info.expressions import fragment_faults
 from ll_lsp.rules.lint.invalid_debug_info.links import TYPE
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _Statements = list[Statement]
 

@@ -1,6 +1,6 @@
 """Faults for which LLVM's verifier (`CheckDI`) has all of a module's debug info discarded."""
 
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Rule, Severity
 from ll_lsp.checking.metadata import debug_example
 
 INVALID_DEBUG_INFO = Rule(

@@ -6,11 +6,9 @@ from itertools import starmap
 
 from ll_lsp.analysis import tbaa
 from ll_lsp.checking.metadata import Fault, Faults, named_fault
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.model.metadata.nodes import STRING, TUPLE, Metadata, global_behind
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _CAPTURES = ("address_is_null", "address", "read_provenance", "provenance")
 _ALIGNMENT_LIMITS = {29: ALL - features.LARGE_ALIGNMENTS, 32: features.LARGE_ALIGNMENTS}

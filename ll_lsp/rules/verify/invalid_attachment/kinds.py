@@ -5,12 +5,10 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from ll_lsp.checking.checks import Findings, chunk_check, form_check, statement_check
-from ll_lsp.checking.finding import Fix
+from ll_lsp.checking import Findings, Fix, chunk_check, form_check, statement_check
 from ll_lsp.checking.metadata import Fault, Faults, attachment_removal, first, named_fault
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, Releases, features, types
 from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import Metadata
 from ll_lsp.model.metadata.parsing import is_sound
@@ -18,9 +16,7 @@ from ll_lsp.model.plans import planned_groups
 from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.verify.invalid_attachment import contents, profiles, ranges
 from ll_lsp.rules.verify.invalid_attachment.rule import INVALID_ATTACHMENT
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Form, Statement, per_form
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_form
 
 NodeCheck = Callable[[Metadata], Faults]
 FitCheck = Callable[[Metadata, Statement], Faults]

@@ -1,12 +1,10 @@
 """Profile data: `!prof`, `!memprof` and `!callsite`."""
 
-from ll_lsp.checking.finding import Related
+from ll_lsp.checking import Related
 from ll_lsp.checking.metadata import Fault, Faults
-from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.llvm import ALL, features
 from ll_lsp.model.metadata.nodes import STRING, Metadata
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _ENTRY_COUNTS = ("function_entry_count", "synthetic_function_entry_count")
 _CALL_TARGET, _OPERATION_SIZE, _VIRTUAL_TABLE = _VALUE_KINDS = range(3)

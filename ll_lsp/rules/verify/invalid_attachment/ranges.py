@@ -2,14 +2,12 @@
 
 from typing import NamedTuple
 
-from ll_lsp.checking.finding import Related
+from ll_lsp.checking import Related
 from ll_lsp.checking.metadata import Fault, Faults
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.llvm import ALL, Releases, features, types
 from ll_lsp.model.metadata.nodes import Metadata
 from ll_lsp.model.value_types import address_type, result_type
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 
 class _Range(NamedTuple):

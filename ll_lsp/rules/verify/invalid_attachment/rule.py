@@ -4,7 +4,7 @@ Mirrors `Verifier::visitInstruction`, `visitGlobalValue` and `verifyFunctionMeta
 `TBAAVerifier::visitTBAAMetadata`.
 """
 
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Rule, Severity
 
 _LOAD = """\
 define i8 @get(ptr %p) {{

@@ -1,7 +1,6 @@
 """Constants that stand for an address: `blockaddress`, `dso_local_equivalent` and `ptrauth`."""
 
-from ll_lsp.checking.checks import Findings, form_check, statement_check
-from ll_lsp.checking.wording import show
+from ll_lsp.checking import Findings, form_check, show, statement_check
 from ll_lsp.llvm import types
 from ll_lsp.model import Block, Instruction, Module, function_of
 from ll_lsp.model.constants import is_plainly_not_integer, is_undefined, operands, unsigned_value
@@ -9,8 +8,7 @@ from ll_lsp.model.order import is_below
 from ll_lsp.model.type_facts import is_value_type, telling_apart
 from ll_lsp.model.value_types import address_type
 from ll_lsp.rules.verify.invalid_constant.rule import INVALID_CONSTANT
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 _PTRAUTH_OPERANDS: tuple[tuple[str, types.Type | None], ...] = (
     ("the signed address", None),

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ll_lsp.checking.finding import Finding, Fix
-from ll_lsp.checking.wording import counted, show
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.checking import Finding, Fix, counted, show
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features, types
 from ll_lsp.llvm.types import Type
 from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart

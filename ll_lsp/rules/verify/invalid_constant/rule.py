@@ -3,7 +3,7 @@
 Mirrors `LLParser::parseValID` and `convertValIDToValue`, and `Verifier::visitConstantPtrAuth`.
 """
 
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Rule, Severity
 
 INVALID_CONSTANT = Rule(
     "invalid-constant",

@@ -2,21 +2,17 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking import Finding, Findings, Fix, form_check, show
 from ll_lsp.checking.fixes.spelling import changes_to
-from ll_lsp.checking.wording import show
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, floats, target_types, types
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, Releases, features, floats, target_types, types
 from ll_lsp.llvm.types import Type
 from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.model.value_types import callee_type, result_type
 from ll_lsp.rules.verify.invalid_constant.aggregates import aggregate_faults
 from ll_lsp.rules.verify.invalid_constant.rule import INVALID_CONSTANT
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form
+from ll_lsp.syntax import Form, ast
 
 _EXACT_INTEGERS = 2**53
 _HEX_DIGITS = {types.HALF: 4, types.BFLOAT: 4}

@@ -2,18 +2,14 @@
 
 from itertools import count
 
-from ll_lsp.checking.checks import Findings, statement_check
-from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking import Finding, Findings, Fix, counted, show, statement_check
 from ll_lsp.checking.string_literal import StringLiteral, is_byte_array, length_bounds
-from ll_lsp.checking.wording import counted, show
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm import types
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.type_facts import is_value_type
 from ll_lsp.rules.verify.invalid_constant.rule import INVALID_CONSTANT
-from ll_lsp.syntax import ast, c_escapes, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, c_escapes, names
 
 
 @statement_check(INVALID_CONSTANT, on=ast.CString)

@@ -1,9 +1,8 @@
 """The operands of the instructions that take aggregates and vectors apart."""
 
-from ll_lsp.checking.checks import Findings, form_check
+from ll_lsp.checking import Findings, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import at_type, type_of
-from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
 from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_value_type

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Fix
+from ll_lsp.checking import Findings, Fix, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import at_type, change, opcode_and_flags, type_of
-from ll_lsp.checking.wording import show
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import casts, features, opcodes, types
 from ll_lsp.model import Module
 from ll_lsp.model.type_facts import acting_as_token, is_opaque

@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, form_check, instruction_check
-from ll_lsp.checking.finding import Fix
+from ll_lsp.checking import Findings, Fix, form_check, instruction_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import at_type
-from ll_lsp.checking.wording import show
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit import Edit, edits, fresh_name
 from ll_lsp.llvm import types
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.type_facts import is_value_type

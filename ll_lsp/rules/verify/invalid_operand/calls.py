@@ -1,19 +1,15 @@
 """Types that a call cannot give or pass, or that only an intrinsic can."""
 
-from ll_lsp.checking.checks import Findings, form_check, instruction_check, statement_check
-from ll_lsp.checking.finding import Finding
+from ll_lsp.checking import Finding, Findings, form_check, instruction_check, show, statement_check
 from ll_lsp.checking.first_fault import Stage, first_fault
-from ll_lsp.checking.wording import show
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.llvm import ALL, Releases, features, types
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
 from ll_lsp.model.pointer_casts import stripped
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.type_facts import acting_as_token, is_opaque
 from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _GREATEST_ALIGNMENT = 1 << 32
 

@@ -1,13 +1,10 @@
 """The operands of `alloca`, of accesses to memory and of `getelementptr`."""
 
-from ll_lsp.checking.checks import Findings, form_check, instruction_check
-from ll_lsp.checking.finding import Fix
+from ll_lsp.checking import Findings, Fix, form_check, instruction_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
 from ll_lsp.checking.instructions import accessed_type, at_type, change, type_of
-from ll_lsp.checking.wording import show
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, target_types, type_limits, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features, target_types, type_limits, types
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.type_facts import is_scalable, target_parts, telling_apart
 from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND, address, same_type, sized

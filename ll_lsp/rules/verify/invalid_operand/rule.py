@@ -4,10 +4,8 @@ Mirrors `LLParser::parseInstruction` with the parser of each opcode, such as `pa
 `Verifier::visitInstruction` with the visitor of each, such as `visitLoadInst`.
 """
 
-from ll_lsp.checking.checks import Findings
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Findings, Rule, Severity, show
 from ll_lsp.checking.instructions import at_type, change, in_function, type_of
-from ll_lsp.checking.wording import show
 from ll_lsp.llvm import types
 from ll_lsp.model import Module
 from ll_lsp.model.type_facts import sizeless_part, telling_apart

@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ll_lsp.checking.checks import Findings, module_check, statement_check
-from ll_lsp.checking.finding import Fix, Related
+from ll_lsp.checking import Findings, Fix, Related, module_check, statement_check
 from ll_lsp.edit import edits
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.releases import ALL, Releases
+from ll_lsp.llvm import ALL, Releases, features, types
 from ll_lsp.model import Module, function_of
 from ll_lsp.model.cycles import first_of_each_cycle
 from ll_lsp.model.type_facts import contents
 from ll_lsp.rules.verify.invalid_type.rule import INVALID_TYPE
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast
 
 _Entity = Statement
 _Definition = Statement[ast.TypeDefinition]

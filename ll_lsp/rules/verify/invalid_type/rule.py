@@ -3,7 +3,7 @@
 Mirrors `LLParser::parseType`, `parseStructDefinition` and `parseFunctionType`.
 """
 
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Rule, Severity
 
 INVALID_TYPE = Rule(
     "invalid-type",

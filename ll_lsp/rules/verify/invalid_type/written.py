@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking.checks import Findings, form_check
-from ll_lsp.checking.finding import Finding, Fix
+from ll_lsp.checking import Finding, Findings, Fix, counted, form_check, show
 from ll_lsp.checking.fixes.spelling import changes_to
-from ll_lsp.checking.wording import counted, show
-from ll_lsp.edit.changes import Edit
-from ll_lsp.llvm import features, target_types, type_limits, types
-from ll_lsp.llvm.releases import ALL
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import ALL, features, target_types, type_limits, types
 from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_opaque
 from ll_lsp.rules.verify.invalid_type.rule import INVALID_TYPE
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Form
+from ll_lsp.syntax import Form, ast
 
 _TYPED = (ast.TypeRef, ast.Value, ast.Parameter, ast.Argument, ast.Instruction, ast.FunctionHeader)
 

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from ll_lsp.checking.checks import Findings, function_check, instruction_check
-from ll_lsp.checking.finding import Finding, Related
+from ll_lsp.checking import Finding, Findings, Related, function_check, instruction_check
 from ll_lsp.llvm import types
 from ll_lsp.model import Function, Instruction
 from ll_lsp.model.funclets import Pad, enclosing_pad, enclosing_token, pad_of, unwind_target
 from ll_lsp.rules.verify.invalid_unwinding.rule import INVALID_UNWINDING
-from ll_lsp.syntax import ast
-from ll_lsp.syntax.statement import Span
+from ll_lsp.syntax import Span, ast
 
 _FUNCLETS = ("catchpad", "cleanuppad")
 _ENCLOSERS = {

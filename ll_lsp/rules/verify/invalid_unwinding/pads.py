@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-from ll_lsp.checking.checks import Findings, form_check, function_check, instruction_check
-from ll_lsp.checking.finding import Fix, Related
-from ll_lsp.checking.wording import show
-from ll_lsp.edit import edges, edits
-from ll_lsp.edit.changes import Edit
-from ll_lsp.edit.naming import fresh_name, moved
+from ll_lsp.checking import (
+    Findings,
+    Fix,
+    Related,
+    form_check,
+    function_check,
+    instruction_check,
+    show,
+)
+from ll_lsp.edit import Edit, edges, edits, fresh_name
+from ll_lsp.edit.naming import moved
 from ll_lsp.llvm import types
 from ll_lsp.model import Block, Function, Instruction, Module
 from ll_lsp.model.funclets import PADS, Pad, pad_of, unwind_target

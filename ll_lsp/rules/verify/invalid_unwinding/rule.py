@@ -4,7 +4,7 @@ Mirrors `Verifier::visitEHPadPredecessors`, `visitLandingPadInst`, `visitResumeI
 `visitFuncletPadInst`, `visitCatchSwitchInst` and `verifySiblingFuncletUnwinds`.
 """
 
-from ll_lsp.checking.finding import Rule, Severity
+from ll_lsp.checking import Rule, Severity
 
 _EXAMPLE = """\
 declare void @may_throw()

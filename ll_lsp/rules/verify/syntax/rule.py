@@ -5,17 +5,22 @@ Mirrors `LLParser::parseTopLevelEntities` and `parseFunctionBody`.
 
 import re
 
-from ll_lsp.checking.checks import Findings, chunk_check, function_check, statement_check
-from ll_lsp.checking.finding import Fix, Related, Rule, Severity
+from ll_lsp.checking import (
+    Findings,
+    Fix,
+    Related,
+    Rule,
+    Severity,
+    chunk_check,
+    function_check,
+    statement_check,
+)
 from ll_lsp.checking.string_literal import with_escaped_quote
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.model import Function, Module
 from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.rules.verify.syntax.search import Repair, repairs
-from ll_lsp.syntax import ast, names, slots
-from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.statement import Span, Statement
+from ll_lsp.syntax import Chunk, Span, Statement, ast, names, slots
 
 SYNTAX = Rule(
     "syntax",

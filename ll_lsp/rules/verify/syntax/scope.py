@@ -7,9 +7,8 @@ from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import Function, Instruction, Module, function_of
 from ll_lsp.model.value_types import global_type, indexed_type
 from ll_lsp.rules.verify.syntax.draft import Draft
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import Statement, ast, names
 from ll_lsp.syntax.dialect import Dialect
-from ll_lsp.syntax.statement import Statement
 
 _MAX_DEPTH = 8
 """How many broken definitions a type is followed through."""

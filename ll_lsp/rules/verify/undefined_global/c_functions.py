@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit
 from ll_lsp.llvm import c_library, types
 from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import Module, all_functions

@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
-from ll_lsp.checking.finding import Fix
+from ll_lsp.checking import Fix
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
-from ll_lsp.edit import edits
-from ll_lsp.edit.changes import Edit
+from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm import conventions, intrinsics
 from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.verify.undefined_global import c_functions
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.statement import Statement
+from ll_lsp.syntax import Statement, ast, names
 
 
 def global_fixes(module: Module, statement: Statement, use: ast.GlobalRef) -> Iterator[Fix]:

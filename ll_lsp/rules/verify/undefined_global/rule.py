@@ -3,15 +3,12 @@
 from functools import partial
 
 from ll_lsp.analysis.undefined import undefined_symbols
-from ll_lsp.checking.checks import Findings, chunk_check
-from ll_lsp.checking.finding import Rule, Severity
-from ll_lsp.llvm import features, intrinsics, upgrades
-from ll_lsp.llvm.releases import ALL, NEWEST
+from ll_lsp.checking import Findings, Rule, Severity, chunk_check
+from ll_lsp.llvm import ALL, NEWEST, features, intrinsics, upgrades
 from ll_lsp.model import Module
 from ll_lsp.model.intrinsic_calls import identify
 from ll_lsp.rules.verify.undefined_global.fixes import global_fixes
-from ll_lsp.syntax import ast, names
-from ll_lsp.syntax.chunks import Chunk
+from ll_lsp.syntax import Chunk, ast, names
 
 UNDEFINED_GLOBAL = Rule(
     "undefined-global",
