@@ -12,11 +12,13 @@ S = TypeVar("S", bound=ast.Symbol)
 
 def undefined_symbols(module: Module, chunk: Chunk, kind: type[S]) -> list[tuple[Statement, S]]:
     """A chunk's uses of undefined top-level names of one kind. One pass serves all kinds."""
-    return [(user, use) for user, use in _undefined_symbols(module, chunk) if isinstance(use, kind)]
+    return [
+        (user, use) for user, use in all_undefined_symbols(module, chunk) if isinstance(use, kind)
+    ]
 
 
 @while_held
-def _undefined_symbols(module: Module, chunk: Chunk) -> list[tuple[Statement, ast.Symbol]]:
+def all_undefined_symbols(module: Module, chunk: Chunk) -> list[tuple[Statement, ast.Symbol]]:
     groups = statements_by_form(module, chunk).items()
     missing = module.undefined(
         {s.slots[slot] for form, group in groups for slot in _symbol_slots(form) for s in group}
@@ -28,6 +30,10 @@ def _undefined_symbols(module: Module, chunk: Chunk) -> list[tuple[Statement, as
 @per_form
 def _symbol_slots(form: Form) -> list[int]:
     return [use.slot for use in form.symbol_uses if not isinstance(use, ast.SummaryRef)]
+
+
+def has_doubtful_uses(function: Function) -> bool:
+    return bool(function.doubtful_uses)
 
 
 @per_function

@@ -96,7 +96,7 @@ _Key = tuple[Owner | None, tuple[str, ...]]
 
 def in_function_attributes(rule: Rule, module: Module, chunk: Chunk, checks: _Checks) -> Findings:
     """Runs each `check(module, attributes)` once for each distinct `AttributeSet` in a chunk."""
-    for key, alike in _by_attributes(module, chunk).items():
+    for key, alike in by_attributes(module, chunk).items():
         for fault, statement in product(_faults(module, checks, key), alike):
             if place := _place_to_report(module, checks, fault, statement):
                 at, written = place
@@ -108,7 +108,7 @@ def in_function_attributes(rule: Rule, module: Module, chunk: Chunk, checks: _Ch
 
 
 @while_held
-def _by_attributes(module: Module, chunk: Chunk) -> dict[_Key, list[Statement]]:
+def by_attributes(module: Module, chunk: Chunk) -> dict[_Key, list[Statement]]:
     alike: dict[_Key, list[Statement]] = defaultdict(list)
     for form, statements in statements_by_form(module, chunk).items():
         node = form.node

@@ -6,6 +6,7 @@ Each takes the rules that its check may report, so that it does not run if none 
 import re
 from collections.abc import Callable, Container, Iterable
 from enum import IntEnum, auto
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from ll_lsp.checking.finding import Finding, Rule
@@ -16,7 +17,7 @@ from ll_lsp.syntax import Chunk, ast
 
 Findings = Iterable[Finding]
 Kinds = type | tuple[type, ...]
-When = Callable[[Any], object] | None
+When = Callable[..., object] | None
 
 _Run = TypeVar("_Run", bound=Callable[..., Findings])
 _OfForm = TypeVar("_OfForm", bound=Callable[[Module, Any], Findings])
@@ -68,9 +69,18 @@ def intrinsic_check(*rules: Rule, name: str) -> Callable[[_OfIntrinsic], _OfIntr
     return _registering(Scope.INTRINSIC, rules, when=lambda called: re.fullmatch(name, called))
 
 
-def function_check(*rules: Rule) -> Callable[[_OfFunction], _OfFunction]:
-    """`check(function)` runs for each body. Its places are spans."""
-    return _registering(Scope.FUNCTION, rules)
+def function_check(*rules: Rule, when: When = None) -> Callable[[_OfFunction], _OfFunction]:
+    """`check(function)` runs for each body. Its places are spans.
+
+    `when(function)` spares most functions, and is asked once for all the checks that share it.
+    """
+    return _registering(Scope.FUNCTION, rules, when=when)
+
+
+@cache
+def having(*kinds: type[ast.Node]) -> When:
+    """The `when` of a function check that is about statements of exactly these kinds."""
+    return lambda function: not function.by_kind.keys().isdisjoint(kinds)
 
 
 def module_check(*rules: Rule) -> Callable[[_OfModule], _OfModule]:
@@ -93,12 +103,13 @@ def statement_check(
     return _registering(Scope.STATEMENT, rules, on, when)
 
 
-def chunk_check(*rules: Rule) -> Callable[[_OfChunk], _OfChunk]:
+def chunk_check(*rules: Rule, when: When = None) -> Callable[[_OfChunk], _OfChunk]:
     """`check(module, chunk)` is for a check of so many statements that it needs its own loop.
 
-    What it finds must not depend on where chunks are cut. Its places are spans.
+    What it finds must not depend on where chunks are cut. Its places are spans, and `when` takes
+    the same arguments.
     """
-    return _registering(Scope.CHUNK, rules)
+    return _registering(Scope.CHUNK, rules, when=when)
 
 
 def _registering(

@@ -123,15 +123,31 @@ def _check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnosti
             findings += product(shared, group)
         if plan := checks.for_statements(form):
             findings += _check_statements(module, group, plan)
-    for check in checks.of[Scope.CHUNK]:
-        findings += zip(_run(check, Span(chunk, 0, 0), module, chunk), repeat(None))
+    findings += zip(_run_all(checks, Scope.CHUNK, Span(chunk, 0, 0), module, chunk), repeat(None))
     for function in functions_in(module, chunk):
-        for check in checks.of[Scope.FUNCTION]:
-            if found := _run(check, function.header.node, function):
-                findings += zip(found, repeat(function.header))
+        found = _run_all(checks, Scope.FUNCTION, function.header.node, function)
+        findings += zip(found, repeat(function.header))
         if checks.of[Scope.INTRINSIC]:
             findings += _check_intrinsics(module, function, checks)
     return [each for finding, at in findings if (each := judged(module, finding, at))]
+
+
+def _run_all(checks: Checks, scope: Scope, place: Place, *arguments: object) -> list[Finding]:
+    """This is `_run`, written out for dozens of checks of each of thousands of small functions."""
+    found = []
+    for when, group in checks.by_condition[scope]:
+        try:
+            if when and not when(*arguments):
+                continue
+        except Exception:
+            _log.debug("%s failed", when, exc_info=True)  # The checks will meet the same fault.
+        for check in group:
+            try:
+                for finding in check.run(*arguments):
+                    found.append(_declared(check, finding))
+            except Exception as error:
+                found.append(_internal_error(check.run, place, error))
+    return found
 
 
 def _check_statements(

@@ -5,7 +5,7 @@ import pkgutil
 from functools import cache
 from typing import cast
 
-from ll_lsp.checking.checks import CHECKS, Check, Scope
+from ll_lsp.checking.checks import CHECKS, Check, Scope, When
 from ll_lsp.checking.finding import RULES, Rule
 from ll_lsp.syntax import Form, ast, per_form
 
@@ -25,6 +25,7 @@ class Checks:
 
     def __init__(self, selected: list[Check]) -> None:
         self.of = {scope: [each for each in selected if each.scope is scope] for scope in Scope}
+        self.by_condition = {scope: _by_condition(self.of[scope]) for scope in Scope}
         self.on_kind = cache(self._on_kind)
         self.on_intrinsic = cache(self._on_intrinsic)
         self.for_statements = per_form(self._for_statements)
@@ -44,6 +45,11 @@ class Checks:
             for check in self.on_kind(scope, cast(type, type(node)))
             if check.when is None or check.when(node)
         ]
+
+
+def _by_condition(checks: list[Check]) -> list[tuple[When, list[Check]]]:
+    conditions = dict.fromkeys(check.when for check in checks)
+    return [(when, [check for check in checks if check.when is when]) for when in conditions]
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import EXTENSIONS, RESULT, Kind, Mismatch
-from ll_lsp.analysis.mismatched_calls import alike, count_alike
+from ll_lsp.analysis.mismatched_calls import alike, count_alike, mismatched_calls
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import CallSite, mismatches_in
 from ll_lsp.edit import Edit, edits
@@ -37,7 +37,7 @@ ABI_MISMATCH = Rule(
 _NEED_MORE_THAN_A_WORD = ("swifterror", "inalloca", "preallocated")
 
 
-@function_check(ABI_MISMATCH)
+@function_check(ABI_MISMATCH, when=mismatched_calls)
 def abi_attributes(function: Function) -> Findings:
     for site, mismatch in mismatches_in(function, Kind.ATTRIBUTE):
         call, header, index = site.call, site.callee.header, mismatch.position

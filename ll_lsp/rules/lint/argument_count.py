@@ -24,7 +24,7 @@ ARGUMENT_COUNT = Rule(
 )
 
 
-@function_check(ARGUMENT_COUNT)
+@function_check(ARGUMENT_COUNT, when=mismatched_calls)
 def argument_counts(function: Function) -> Findings:
     for call, callee, found in mismatched_calls(function):
         kinds = (Kind.MISSING_ARGUMENT, Kind.SURPLUS_ARGUMENT)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind
+from ll_lsp.analysis.mismatched_calls import mismatched_calls
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, example, mismatches_in
 from ll_lsp.edit import Edit, casts
@@ -25,7 +26,7 @@ ARGUMENT_TYPE = Rule(
 )
 
 
-@function_check(ARGUMENT_TYPE)
+@function_check(ARGUMENT_TYPE, when=mismatched_calls)
 def argument_types(function: Function) -> Findings:
     for site, mismatch in mismatches_in(function, Kind.ARGUMENT_TYPE):
         index = mismatch.position

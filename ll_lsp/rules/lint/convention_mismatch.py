@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind, Mismatch, convention_of
-from ll_lsp.analysis.mismatched_calls import alike, count_alike, has_replaceable_calls
+from ll_lsp.analysis.mismatched_calls import (
+    alike,
+    count_alike,
+    has_replaceable_calls,
+    mismatched_calls,
+)
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import CallSite, mismatches_in
 from ll_lsp.edit.headers import set_convention
@@ -39,7 +44,7 @@ CONVENTION_MISMATCH = Rule(
 )
 
 
-@function_check(CONVENTION_MISMATCH)
+@function_check(CONVENTION_MISMATCH, when=mismatched_calls)
 def calling_conventions(function: Function) -> Findings:
     for site, mismatch in mismatches_in(function, Kind.CONVENTION):
         call, header = site.call.node, site.header

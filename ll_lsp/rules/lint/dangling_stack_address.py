@@ -59,9 +59,9 @@ def _has_frame(function: Function) -> bool:
     return bool(function.all(ast.Alloca)) or any(map(_is_in_frame, function.arguments))
 
 
-@function_check(DANGLING_STACK_ADDRESS)
+@function_check(DANGLING_STACK_ADDRESS, when=_has_frame)
 def tail_calls(function: Function) -> Findings:
-    for call in function.all(ast.Call) if _has_frame(function) else ():
+    for call in function.all(ast.Call):
         if call.node.tail and call.node.tail.text != "notail":
             yield from _tail_call(call, call.node.tail)
 
@@ -101,9 +101,9 @@ def _may_need_to_be_a_jump(call: Instruction[ast.Call]) -> bool:
     return is_recursive or convention_of(call.node) != conventions.C
 
 
-@function_check(DANGLING_STACK_ADDRESS)
+@function_check(DANGLING_STACK_ADDRESS, when=_has_frame)
 def returned_addresses(function: Function) -> Findings:
-    for ret in function.all(ast.Ret) if _has_frame(function) else ():
+    for ret in function.all(ast.Ret):
         value = ret.node.value
         if value is None or not isinstance(value.type, types.PointerType):
             continue

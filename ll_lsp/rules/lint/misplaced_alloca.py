@@ -5,7 +5,7 @@ from functools import partial
 
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.reachability import cycles
-from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
+from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check, having
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit.naming import moved
 from ll_lsp.llvm import types
@@ -51,7 +51,7 @@ MISPLACED_ALLOCA = Rule(
 )
 
 
-@function_check(MISPLACED_ALLOCA)
+@function_check(MISPLACED_ALLOCA, when=having(ast.Alloca))
 def allocas_outside_the_entry(function: Function) -> Findings:
     for alloca in function.all(ast.Alloca):
         node = alloca.node

@@ -2,7 +2,7 @@
 
 from ll_lsp.analysis.producers import is_from_rustc
 from ll_lsp.analysis.values import is_unreachable_marker
-from ll_lsp.checking import Findings, Rule, Severity, function_check
+from ll_lsp.checking import Findings, Rule, Severity, function_check, having
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit.deletion import has_no_effect
 from ll_lsp.model import Function
@@ -36,7 +36,7 @@ OPTIMISED_AWAY = Rule(
 _USUAL_CAUSE = "usually a call whose convention differs from its callee's, or a call through null"
 
 
-@function_check(OPTIMISED_AWAY)
+@function_check(OPTIMISED_AWAY, when=having(ast.Store))
 def markers(function: Function) -> Findings:
     for store in function.all(ast.Store):
         if type(store.node.pointer) is not ast.Keyword or not is_unreachable_marker(store.node):
@@ -49,7 +49,7 @@ def markers(function: Function) -> Findings:
             yield when_run(OPTIMISED_AWAY, store, None, message)
 
 
-@function_check(OPTIMISED_AWAY)
+@function_check(OPTIMISED_AWAY, when=having(ast.Unreachable))
 def dead_ends(function: Function) -> Findings:
     for end in function.all(ast.Unreachable):
         instructions = end.block.instructions

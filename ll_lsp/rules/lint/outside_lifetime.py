@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
-from ll_lsp.analysis.accesses import Access, definite_accesses, footprint, memory_intrinsic
+from ll_lsp.analysis.accesses import (
+    Access,
+    definite_accesses,
+    footprint,
+    memory_intrinsic,
+    memory_intrinsics,
+)
 from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, markers_before
 from ll_lsp.analysis.pointers import Base, name_of, root_of
 from ll_lsp.analysis.producers import is_compiled
@@ -66,7 +72,7 @@ _TAKES_NOTE_OF_ADDRESS = re.compile(
 """Calls that register, tag or shadow a stack slot, and need no live object in it."""
 
 
-@function_check(OUTSIDE_LIFETIME)
+@function_check(OUTSIDE_LIFETIME, when=memory_intrinsics)
 def dead_accesses(function: Function) -> Findings:
     if not function.edges_known or not markers(function):
         return

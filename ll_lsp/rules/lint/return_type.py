@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind
+from ll_lsp.analysis.mismatched_calls import mismatched_calls
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, abi_words, example, mismatches_in
 from ll_lsp.edit import Edit, Renaming, casts, edits, fresh_name
@@ -24,7 +25,7 @@ RETURN_TYPE = Rule(
 )
 
 
-@function_check(RETURN_TYPE)
+@function_check(RETURN_TYPE, when=mismatched_calls)
 def result_types(function: Function) -> Findings:
     for site, _ in mismatches_in(function, Kind.RESULT_TYPE):
         returns = f"{site.name} returns `{site.header.signature.result}`"

@@ -1,6 +1,6 @@
 """Uses of attribute groups that the module does not define."""
 
-from ll_lsp.analysis.undefined import undefined_symbols
+from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, chunk_check
 from ll_lsp.checking.fragments import further_uses, missing_from_fragment
 from ll_lsp.edit import edits
@@ -21,7 +21,7 @@ UNDEFINED_ATTRIBUTE_GROUP = Rule(
 )
 
 
-@chunk_check(UNDEFINED_ATTRIBUTE_GROUP)
+@chunk_check(UNDEFINED_ATTRIBUTE_GROUP, when=all_undefined_symbols)
 def undefined_groups(module: Module, chunk: Chunk) -> Findings:
     for user, use in undefined_symbols(module, chunk, ast.GroupRef):
         message = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import known_integer, original, undefined_word
-from ll_lsp.checking import Finding, Findings, Rule, Severity, function_check
+from ll_lsp.checking import Finding, Findings, Rule, Severity, function_check, having
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import ALL, features, types
 from ll_lsp.model import Function, Instruction
@@ -37,7 +37,7 @@ _DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
 _SHIFTS = frozenset({"shl", "lshr", "ashr"})
 
 
-@function_check(UNDEFINED_OPERATION)
+@function_check(UNDEFINED_OPERATION, when=having(ast.Binary))
 def arithmetic(function: Function) -> Findings:
     for instruction in function.all(ast.Binary):
         node = instruction.node
@@ -113,7 +113,7 @@ def _poison(instruction: Instruction, operand: ast.Value, message: str) -> Findi
     return when_run(UNDEFINED_OPERATION, instruction, operand, message, hint=hint)
 
 
-@function_check(UNDEFINED_OPERATION)
+@function_check(UNDEFINED_OPERATION, when=having(ast.ExtractElement, ast.InsertElement))
 def vector_indices(function: Function) -> Findings:
     indexing: list[Instruction[ast.ExtractElement | ast.InsertElement]]
     indexing = [*function.all(ast.ExtractElement), *function.all(ast.InsertElement)]
@@ -128,7 +128,7 @@ def vector_indices(function: Function) -> Findings:
             yield _poison(instruction, node.index, message)
 
 
-@function_check(UNDEFINED_OPERATION)
+@function_check(UNDEFINED_OPERATION, when=having(ast.Br, ast.Switch))
 def branches_on_poison(function: Function) -> Findings:
     conditions = [
         *((branch, branch.node.condition) for branch in function.all(ast.Br)),
@@ -142,7 +142,7 @@ def branches_on_poison(function: Function) -> Findings:
             yield when_run(UNDEFINED_OPERATION, instruction, condition, message, hint=hint)
 
 
-@function_check(UNDEFINED_OPERATION)
+@function_check(UNDEFINED_OPERATION, when=memory_intrinsics)
 def variadic_start(function: Function) -> Findings:
     header = function.node
     for name, call in memory_intrinsics(function):

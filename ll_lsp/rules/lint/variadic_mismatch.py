@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.analysis.call_mismatches import Kind
+from ll_lsp.analysis.mismatched_calls import mismatched_calls
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, example, mismatches_in
 from ll_lsp.model import Function
@@ -23,7 +24,7 @@ VARIADIC_MISMATCH = Rule(
 )
 
 
-@function_check(VARIADIC_MISMATCH)
+@function_check(VARIADIC_MISMATCH, when=mismatched_calls)
 def function_types(function: Function) -> Findings:
     for site, mismatch in mismatches_in(function, Kind.FUNCTION_TYPE):
         ours, theirs = site.call.node.signature, site.header.signature

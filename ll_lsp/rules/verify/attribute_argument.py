@@ -6,7 +6,7 @@ Mirrors `LLParser::parseEnumAttribute` and `Verifier::verifyFunctionAttrs`.
 from collections.abc import Iterator
 
 from ll_lsp.checking import Finding, Findings, Fix, Fixes, Rule, Severity, chunk_check, form_check
-from ll_lsp.checking.attributes import Fault, in_function_attributes
+from ll_lsp.checking.attributes import Fault, by_attributes, in_function_attributes
 from ll_lsp.checking.fixes.spelling import changes_to, respellings
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, features
@@ -188,7 +188,7 @@ def _malformed(attribute: ast.Attribute, error: arguments.BadArgument) -> Findin
     return ATTRIBUTE_ARGUMENT.at(place, f"in `{attribute.name}`: {error.message}", fixes=fixes)
 
 
-@chunk_check(ATTRIBUTE_ARGUMENT)
+@chunk_check(ATTRIBUTE_ARGUMENT, when=by_attributes)
 def of_functions(module: Module, chunk: Chunk) -> Findings:
     checks = (_allocation_kind, _vscale_bounds)
     return in_function_attributes(ATTRIBUTE_ARGUMENT, module, chunk, checks)

@@ -17,6 +17,7 @@ from ll_lsp.checking import (
 )
 from ll_lsp.checking.attributes import (
     Fault,
+    by_attributes,
     in_function_attributes,
     removal,
     remove,
@@ -132,7 +133,7 @@ def variadic_struct_return(call: Instruction[ast.Call]) -> Findings:
         yield ATTRIBUTE_CONFLICT.at(attribute, message, fixes=removal(call.form, attribute))
 
 
-@chunk_check(ATTRIBUTE_CONFLICT)
+@chunk_check(ATTRIBUTE_CONFLICT, when=by_attributes)
 def of_functions(module: Module, chunk: Chunk) -> Findings:
     checks = (_on_a_function, _prerequisites, _writable_arguments)
     return in_function_attributes(ATTRIBUTE_CONFLICT, module, chunk, checks)

@@ -6,7 +6,13 @@ Mirrors `Verifier::verifyParameterAttrs` and `verifyFunctionAttrs`.
 from collections.abc import Iterator
 
 from ll_lsp.checking import Findings, Rule, Severity, chunk_check, form_check
-from ll_lsp.checking.attributes import Fault, in_function_attributes, removal, where_verified
+from ll_lsp.checking.attributes import (
+    Fault,
+    by_attributes,
+    in_function_attributes,
+    removal,
+    where_verified,
+)
 from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.llvm import ALL, features, types
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition, TypeClass
@@ -129,7 +135,7 @@ def _converts_freely(module: Module, source: Type, target: Type) -> bool:
     return len(widths) == 1
 
 
-@chunk_check(ATTRIBUTE_TYPE)
+@chunk_check(ATTRIBUTE_TYPE, when=by_attributes)
 def of_functions(module: Module, chunk: Chunk) -> Findings:
     return in_function_attributes(ATTRIBUTE_TYPE, module, chunk, (_allocation_size,))
 

@@ -20,6 +20,7 @@ from ll_lsp.checking import (
     chunk_check,
     form_check,
     function_check,
+    having,
     statement_check,
 )
 from ll_lsp.checking.fixes.spelling import respellings
@@ -184,7 +185,7 @@ def too_few_arguments(function: Function) -> Findings:
             yield INVALID_METADATA.at(*problem)
 
 
-@function_check(INVALID_METADATA)
+@function_check(INVALID_METADATA, when=having(ast.DebugRecord))
 def mixed_styles(function: Function) -> Findings:
     if not any(is_sound(record.form) for record in function.by_kind.get(ast.DebugRecord, ())):
         return

@@ -15,7 +15,7 @@ from ll_lsp.checking import (
     instruction_check,
     statement_check,
 )
-from ll_lsp.checking.attributes import Fault, in_function_attributes, removal, remove
+from ll_lsp.checking.attributes import Fault, by_attributes, in_function_attributes, removal, remove
 from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
 from ll_lsp.model import Instruction, Module
@@ -75,7 +75,7 @@ def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
     return None
 
 
-@chunk_check(MISPLACED_ATTRIBUTE)
+@chunk_check(MISPLACED_ATTRIBUTE, when=by_attributes)
 def of_functions(module: Module, chunk: Chunk) -> Findings:
     return in_function_attributes(MISPLACED_ATTRIBUTE, module, chunk, (_calls_or_functions_only,))
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check, form_check
-from ll_lsp.checking.attributes import Fault, in_function_attributes, where_verified
+from ll_lsp.checking.attributes import Fault, by_attributes, in_function_attributes, where_verified
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import AttrPosition
@@ -74,7 +74,7 @@ def on_parameters(module: Module, form: Form, owner: Owner) -> Findings:
                     yield STRING_ATTRIBUTE_VALUE.at(attribute, message, releases=releases)
 
 
-@chunk_check(STRING_ATTRIBUTE_VALUE)
+@chunk_check(STRING_ATTRIBUTE_VALUE, when=by_attributes)
 def of_functions(module: Module, chunk: Chunk) -> Findings:
     checks = (_values, _vector_variant, _modular_format, _zeroed_variant)
     return in_function_attributes(STRING_ATTRIBUTE_VALUE, module, chunk, checks)

@@ -5,6 +5,7 @@ Mirrors `LLParser::checkValidVariableType`.
 
 from collections.abc import Iterator
 
+from ll_lsp.analysis.undefined import has_doubtful_uses
 from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check, statement_check
 from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.edit import Edit, casts, values
@@ -29,7 +30,7 @@ TYPE_MISMATCH = Rule(
 )
 
 
-@function_check(TYPE_MISMATCH)
+@function_check(TYPE_MISMATCH, when=has_doubtful_uses)
 def local_types(function: Function) -> Findings:
     find = function.locals.get
     for user, ref in function.doubtful_uses:

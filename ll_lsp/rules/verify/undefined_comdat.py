@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ll_lsp.analysis.undefined import undefined_symbols
+from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check, statement_check
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.edit import edits
@@ -22,7 +22,7 @@ UNDEFINED_COMDAT = Rule(
 )
 
 
-@chunk_check(UNDEFINED_COMDAT)
+@chunk_check(UNDEFINED_COMDAT, when=all_undefined_symbols)
 def named_comdats(module: Module, chunk: Chunk) -> Findings:
     for user, use in undefined_symbols(module, chunk, ast.ComdatRef):
         message = f"`{user[use]}` is not defined in this module"

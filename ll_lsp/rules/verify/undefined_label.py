@@ -6,7 +6,7 @@ Mirrors `LLParser::PerFunctionState::finishFunction` and `resolveForwardRefBlock
 from collections.abc import Iterator
 from functools import partial
 
-from ll_lsp.analysis.undefined import undefined_locals
+from ll_lsp.analysis.undefined import has_doubtful_uses, undefined_locals
 from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check, statement_check
 from ll_lsp.checking.fixes import labels
 from ll_lsp.checking.fixes.operands import operand_fixes
@@ -29,7 +29,7 @@ UNDEFINED_LABEL = Rule(
 )
 
 
-@function_check(UNDEFINED_LABEL)
+@function_check(UNDEFINED_LABEL, when=has_doubtful_uses)
 def undefined_blocks(function: Function) -> Findings:
     for user, ref in undefined_locals(function):
         if ref.type is LABEL:

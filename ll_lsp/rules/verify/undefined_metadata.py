@@ -6,7 +6,7 @@ Mirrors `LLParser::validateEndOfModule`.
 from collections.abc import Iterator
 from functools import partial
 
-from ll_lsp.analysis.undefined import undefined_symbols
+from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, chunk_check
 from ll_lsp.checking.fragments import further_uses, missing_from_fragment
 from ll_lsp.edit import Edit, edits
@@ -29,7 +29,7 @@ UNDEFINED_METADATA = Rule(
 )
 
 
-@chunk_check(UNDEFINED_METADATA)
+@chunk_check(UNDEFINED_METADATA, when=all_undefined_symbols)
 def undefined_nodes(module: Module, chunk: Chunk) -> Findings:
     for user, use in undefined_symbols(module, chunk, ast.MetadataRef):
         message = f"`{user[use]}` is not defined in this module"

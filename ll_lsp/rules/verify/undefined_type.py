@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ll_lsp.analysis.undefined import undefined_symbols
+from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.edit import Edit
@@ -21,7 +21,7 @@ UNDEFINED_TYPE = Rule(
 )
 
 
-@chunk_check(UNDEFINED_TYPE)
+@chunk_check(UNDEFINED_TYPE, when=all_undefined_symbols)
 def undefined_types(module: Module, chunk: Chunk) -> Findings:
     for user, use in undefined_symbols(module, chunk, ast.TypeName):
         message = f"`{user[use]}` is not defined in this module"

@@ -5,7 +5,7 @@ Mirrors `LLParser::PerFunctionState::finishFunction`.
 
 from functools import partial
 
-from ll_lsp.analysis.undefined import undefined_locals
+from ll_lsp.analysis.undefined import has_doubtful_uses, undefined_locals
 from ll_lsp.checking import Findings, Rule, Severity, function_check
 from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.llvm.types import LABEL
@@ -24,7 +24,7 @@ UNDEFINED_VALUE = Rule(
 )
 
 
-@function_check(UNDEFINED_VALUE)
+@function_check(UNDEFINED_VALUE, when=has_doubtful_uses)
 def undefined_values(function: Function) -> Findings:
     for user, ref in undefined_locals(function):
         if ref.type is not LABEL:

@@ -6,6 +6,7 @@ Mirrors `Verifier::verifyDominatesUse`.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.analysis.undefined import has_doubtful_uses
 from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, function_check
 from ll_lsp.edit import Edit, edits, phis, values
 from ll_lsp.edit.naming import moved
@@ -66,7 +67,7 @@ def _operands(form: Form) -> dict[ast.LocalRef, ast.Value | None]:
     return dict.fromkeys(r for r in form.local_uses if r.type is not LABEL and r not in as_metadata)
 
 
-@function_check(USE_NOT_DOMINATED)
+@function_check(USE_NOT_DOMINATED, when=has_doubtful_uses)
 def dominance(function: Function) -> Findings:
     if function.edges_known:
         for count, fault in enumerate(_faults(function)):

@@ -253,7 +253,7 @@ def _bytes(count: int) -> str:
     return "1 byte" if count == 1 else f"{count} bytes"
 
 
-@function_check(INVALID_ACCESS)
+@function_check(INVALID_ACCESS, when=memory_intrinsics)
 def overlapping_copies(function: Function) -> Findings:
     for name, call in memory_intrinsics(function):
         accesses = definite_accesses(call) if name == "memcpy" else ()

@@ -11,6 +11,7 @@ from ll_lsp.checking import (
     Related,
     form_check,
     function_check,
+    having,
     instruction_check,
     show,
 )
@@ -58,11 +59,9 @@ def _is_filter(value: ast.Value) -> bool:
     return not isinstance(value, ast.Keyword) or value.text == "zeroinitializer"
 
 
-@function_check(INVALID_UNWINDING)
+@function_check(INVALID_UNWINDING, when=having(*_HANDLING))
 def handling(function: Function) -> Findings:
     users: list[Instruction] = function.all(_HANDLING)
-    if not users:
-        return
     if function.node and not function.node.find("personality"):
         first = users[0]
         assert isinstance(first.node, ast.Instruction)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ll_lsp.analysis.undefined import undefined_symbols
+from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Findings, Rule, Severity, chunk_check
 from ll_lsp.llvm import ALL, NEWEST, features, intrinsics, upgrades
 from ll_lsp.model import Module
@@ -24,7 +24,7 @@ UNDEFINED_GLOBAL = Rule(
 )
 
 
-@chunk_check(UNDEFINED_GLOBAL)
+@chunk_check(UNDEFINED_GLOBAL, when=all_undefined_symbols)
 def undefined_globals(module: Module, chunk: Chunk) -> Findings:
     for user, use in undefined_symbols(module, chunk, ast.GlobalRef):
         name, node, releases = user[use], user.node, ALL
