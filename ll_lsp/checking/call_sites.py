@@ -91,9 +91,8 @@ class CallSite(NamedTuple):
             written = FunctionType(returned, own.parameters, own.variadic)
             if not own.variadic and not result:
                 written = returned
-        changes = (
-            [] if written is node.type_ref.type else [Edit(call.span(node.type_ref), str(written))]
-        )
+        is_kept = written is node.type_ref.type
+        changes = [] if is_kept else [Edit(call.span(node.type_ref), str(written))]
         if self.call.module.typed_pointers and isinstance(node.callee, ast.ConstantExpression):
             changes.append(Edit(call.span(node.callee), self.callee.name))
         return changes

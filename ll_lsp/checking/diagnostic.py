@@ -61,11 +61,9 @@ class Diagnostic(NamedTuple):
         return found
 
     def _placed(self, change: Change) -> Change:
-        return (
-            Edit(_span(self.statement, change.place), change.text)
-            if isinstance(change, Edit)
-            else change
-        )
+        if isinstance(change, Edit):
+            return Edit(_span(self.statement, change.place), change.text)
+        return change
 
 
 def judged(module: Module, finding: Finding, statement: Statement | None) -> Diagnostic | None:

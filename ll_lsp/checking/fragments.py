@@ -1,4 +1,4 @@
-"""What tells that a text was copied without the nodes or groups that it names."""
+"""Signs that a text is a fragment, copied without the nodes or groups that it names."""
 
 from ll_lsp.checking.finding import Related
 from ll_lsp.syntax import Span, names

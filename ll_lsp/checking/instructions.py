@@ -1,7 +1,5 @@
 """Places, fixes and examples that the rules about instructions have in common."""
 
-from ll_lsp.checking.finding import Fix, Fixes
-from ll_lsp.edit import Edit
 from ll_lsp.llvm import types
 from ll_lsp.syntax import ast
 
@@ -14,11 +12,6 @@ def type_of(value: ast.Value) -> types.Type:
 
 def at_type(value: ast.Value) -> ast.Node:
     return value.type_ref or value
-
-
-def change(node: ast.Node | None, *texts: object) -> Fixes:
-    """One unsafe fix for each replacement."""
-    return lambda: [Fix(f"Change to `{text}`", [Edit(node, str(text))]) for text in texts if node]
 
 
 def opcode_and_flags(node: ast.Instruction) -> ast.Node:

@@ -31,7 +31,7 @@ def settled(chunk: Chunk, found: list[Diagnostic]) -> list[Diagnostic]:
 
 
 def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diagnostic]:
-    """Also puts one finding for many where a rule has a summary."""
+    """All findings in the order of the text, with a rule's summary in place of its findings."""
     by_chunk: dict[Chunk, list[Diagnostic]] = {}
     loose: dict[Chunk, list[Diagnostic]] = defaultdict(list)
     for step in steps:
@@ -53,7 +53,7 @@ def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diag
 
 
 def _sorted(in_one_chunk: list[Diagnostic]) -> list[Diagnostic]:
-    """Each user of a shared node finds the same fault in it."""
+    """Sorts findings and drops repeats: each user of a shared node finds the same fault in it."""
     distinct = {(*d.span.locate()[1:], d.code, d.message): d for d in in_one_chunk}
     return [distinct[key] for key in sorted(distinct)]
 

@@ -26,9 +26,8 @@ def with_escaped_quote(module: Module, statement: Statement[ast.Broken]) -> "Str
         return None
     for match in _TYPED_STRING.finditer(span.chunk.text, span.start, line_end):
         type_, quoted = (Span(statement, *match.span(group)) for group in (1, 3))
-        found = StringLiteral(
-            module, statement, type_, types.ArrayType(int(match[2]), types.I8), quoted
-        )
+        array = types.ArrayType(int(match[2]), types.I8)
+        found = StringLiteral(module, statement, type_, array, quoted)
         if '\\"' in found.escapes:
             return found
     return None

@@ -1,6 +1,6 @@
 """Fixes for a use of a block that its function does not have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import cast
 
@@ -27,9 +27,7 @@ def in_phi(phi: Instruction[ast.Phi], label: ast.Value) -> Iterator[Fix]:
             yield Fix(f"Change to `{block.name}`", [Edit(phi.span(label), block.name)])
     name = phi[label] if isinstance(label, ast.LocalRef) else ""
     uses = phi.function.uses.get(name, ())
-    jumps = (
-        use for use in uses if use.user is use.user.block.terminator and use.value.type is LABEL
-    )
+    jumps = (u for u in uses if u.user is u.user.block.terminator and u.type is LABEL)
     removal = phis.remove_entries(phi, [entry])
     if branch := next(jumps, None):
         # The entry may be needed yet: that depends on what becomes of the branch.
@@ -47,20 +45,15 @@ def in_terminator(jump: edges.Jump, label: ast.LocalRef) -> Iterator[Fix]:
     def fits(block: Block) -> bool:
         return block.index > 0 and _is_pad(block) == unwinds
 
-    alike = {
-        n: b for n in function.block_names.of(name) if fits(b := cast(Block, function.locals[n]))
-    }
+    blocks = (cast(Block, function.locals[other]) for other in function.block_names.of(name))
+    alike = {block.name: block for block in blocks if fits(block)}
     similar = [alike[other] for other in nearest(name, alike)]
     # A block that nothing branches to is the likeliest to have been meant.
     similar.sort(key=lambda block: bool(block.predecessors))
     successors = list(islice(filter(fits, edges.claiming(function, name)), _MAX_OFFERED))
     # What leads to the same blocks, and is itself out of reach, may be it under another label.
-    before = (
-        b
-        for s in successors
-        for b in s.predecessors[:_MAX_SEARCHED]
-        if fits(b) and edges.is_renamed_to(s, b)
-    )
+    incoming = ((s, b) for s in successors for b in s.predecessors[:_MAX_SEARCHED])
+    before = (b for s, b in incoming if fits(b) and edges.is_renamed_to(s, b))
     stranded = (block for block in (*before, *successors) if not block.predecessors)
     # Compilers give blocks like names: if others list this one, it was deleted, not misspelt.
     misspelt = [
@@ -68,29 +61,24 @@ def in_terminator(jump: edges.Jump, label: ast.LocalRef) -> Iterator[Fix]:
     ]
     likely = dict.fromkeys([*misspelt, *islice(stranded, _MAX_OFFERED)])
     orphans = islice(filter(fits, function.orphans), 2)
-    others = [
-        block for block in dict.fromkeys([*similar, *successors, *orphans]) if block not in likely
-    ]
+    others = [b for b in dict.fromkeys([*similar, *successors, *orphans]) if b not in likely]
 
-    def retargeting(block: Block) -> Fix:
-        return Fix(f"Change to `{block.name}`", edges.retargeted(jump, name, block))
+    def retargeting(targets: Iterable[Block]) -> list[Fix]:
+        return [Fix(f"Change to `{b.name}`", edges.retargeted(jump, name, b)) for b in targets]
 
-    retargets = [*map(retargeting, likely)], [*map(retargeting, others)]
+    to_likely, to_others = retargeting(likely), retargeting(others)
     creating = [] if unwinds else list(creation(function, name))
-    dropping = list(_dropping(jump, name))
+    dropping = []
+    if changes := edges.dropped(jump, name):
+        dropping.append(Fix(edges.title_without(jump, edges.labels_for(jump, name)), changes))
     if isinstance(jump.node, ast.IndirectBr) and not misspelt:
         # A `blockaddress` needs the block itself, wherever the branch goes.
-        yield from (*creating, *retargets[0], *retargets[1], *dropping)
+        yield from (*creating, *to_likely, *to_others, *dropping)
     elif successors or unwinds:
-        yield from (*retargets[0], *dropping, *retargets[1], *creating)
+        yield from (*to_likely, *dropping, *to_others, *creating)
     else:
         # Nothing shows that it was deleted: it may be yet to be written.
-        yield from (*retargets[0], *retargets[1], *creating, *dropping)
-
-
-def _dropping(jump: edges.Jump, name: str) -> Iterator[Fix]:
-    if changes := edges.dropped(jump, name):
-        yield Fix(edges.title_without(jump, edges.labels_for(jump, name)), changes)
+        yield from (*to_likely, *to_others, *creating, *dropping)
 
 
 def creation(function: Function, name: str) -> Iterator[Fix]:

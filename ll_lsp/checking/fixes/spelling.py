@@ -10,8 +10,9 @@ from ll_lsp.syntax import names
 from ll_lsp.syntax.lookalikes import Lookalikes, nearest
 
 
-def changes_to(place: Place, *texts: str) -> Fixes:
-    return lambda: [Fix(f"Change to `{text}`", [Edit(place, text)]) for text in texts]
+def changes_to(place: Place, *texts: object) -> Fixes:
+    """One unsafe fix for each replacement: a word, a number or a type."""
+    return lambda: [Fix(f"Change to `{text}`", [Edit(place, str(text))]) for text in texts]
 
 
 def respellings(place: Place, written: str, known: Iterable[str], form: str = "{}") -> Fixes:

@@ -9,6 +9,7 @@ from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.call_sites import CallSite, mismatches_in
 from ll_lsp.edit import Edit, edits
 from ll_lsp.model import Function, Instruction
+from ll_lsp.model.attributes import Owner, carriers
 from ll_lsp.model.calls import is_musttail
 from ll_lsp.syntax import Statement, ast
 
@@ -92,11 +93,9 @@ def _change_call(call: Instruction[ast.Call], mismatch: Mismatch, header: Statem
 
 
 def _change(
-    statement: Statement[ast.Call] | Statement[ast.FunctionHeader],
-    index: int,
-    old: ast.Attribute | None,
-    new: str | None,
+    statement: Statement[Owner], index: int, old: ast.Attribute | None, new: str | None
 ) -> Edit:
+    """Puts `new` in place of an attribute of the result, or of a parameter or an argument."""
     if old:
         span = statement.span(old)
         return Edit(span, new) if new else edits.remove_word(span)
@@ -104,5 +103,4 @@ def _change(
     if index == RESULT:
         following = (node.space or node.type_ref) if isinstance(node, ast.Call) else node.result
         return Edit(statement.span(following).before, f"{new} ")
-    item = node.arguments[index] if isinstance(node, ast.Call) else node.parameters[index]
-    return Edit(statement.span(item.type_ref).after, f" {new}")
+    return Edit(statement.span(carriers(node)[index].type_ref).after, f" {new}")

@@ -8,7 +8,7 @@ from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, counted, fun
 from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, abi_words, example
 from ll_lsp.edit import Edit, edits, fresh_name, values
 from ll_lsp.llvm.types import FunctionType, IntType
-from ll_lsp.model import Argument, Function, Module, attributes, derived, function_of
+from ll_lsp.model import Argument, Function, Instruction, Module, attributes, derived, function_of
 from ll_lsp.syntax import ast, names
 
 ARGUMENT_COUNT = Rule(
@@ -61,9 +61,8 @@ def _for_missing(site: CallSite) -> Iterator[Fix]:
     for choice in dict.fromkeys(map(tuple, choices)):
         changes = []
         for done, (index, value) in enumerate(zip(missing, choice, strict=True)):
-            changes.append(
-                _insert_argument(site, index - done, done, site.argument_text(index, value))
-            )
+            text = site.argument_text(index, value)
+            changes.append(_insert_argument(site.call, index - done, done, text))
         passed = ", ".join(f"`{value}`" for value in choice)
         yield Fix(f"Pass {passed}", [*changes, *site.retype()])
 
@@ -102,8 +101,8 @@ def _candidates(site: CallSite, index: int) -> list[str]:
     return [value.name or "" for value in ranked] + ([filler] if filler else [])
 
 
-def _insert_argument(site: CallSite, position: int, inserted: int, text: str) -> Edit:
-    call, arguments = site.call, site.call.node.arguments
+def _insert_argument(call: Instruction[ast.Call], position: int, inserted: int, text: str) -> Edit:
+    arguments = call.node.arguments
     if position < len(arguments):
         return Edit(call.span(arguments[position]).before, f"{text}, ")
     if arguments:
@@ -155,6 +154,5 @@ def _new_parameters(site: CallSite, positions: list[int]) -> Iterator[Edit]:
             yield Edit(header.span(parameters[index - done]).before, f"{text}, ")
         else:
             end = parameters[-1].end if parameters else site.header.parameter_list.start + 1
-            yield Edit(
-                header.span(ast.between(end, end)), f", {text}" if parameters or done else text
-            )
+            comma = ", " if parameters or done else ""
+            yield Edit(header.span(ast.between(end, end)), comma + text)

@@ -56,9 +56,8 @@ def _fixes(site: CallSite, index: int) -> Iterator[Fix]:
     if attributes.find(parameter.attributes, "immarg"):
         return
     signed = any(attributes.find(a.attributes, "signext") for a in (argument, parameter))
-    for opcode, name, cast in casts.converted_operands(
-        call, argument.value, source, target, signed
-    ):
+    conversions = casts.converted_operands(call, argument.value, source, target, signed)
+    for opcode, name, cast in conversions:
         edit = Edit(call.span(argument), site.argument_text(index, name))
         yield Fix(f"Convert it to `{target}` with `{opcode}`", [cast, edit, *site.retype()])
 

@@ -44,6 +44,9 @@ CONVENTION_MISMATCH = Rule(
 )
 
 
+_UNDEFINED = "this is undefined behaviour"
+
+
 @function_check(CONVENTION_MISMATCH, when=mismatched_calls)
 def calling_conventions(function: Function) -> Findings:
     for site, mismatch in mismatches_in(function, Kind.CONVENTION):
@@ -52,13 +55,9 @@ def calling_conventions(function: Function) -> Findings:
         if mismatch.harmless:
             consequence = "it works only because the target treats the two alike here"
         elif header.is_declaration:
-            consequence = (
-                "this is undefined behaviour: the two sides look for values in different places"
-            )
+            consequence = f"{_UNDEFINED}: the two sides look for values in different places"
         else:
-            consequence = (
-                "this is undefined behaviour, and the optimiser will make it `unreachable`"
-            )
+            consequence = f"{_UNDEFINED}, and the optimiser will make it `unreachable`"
         yield CONVENTION_MISMATCH.at(
             site.call.span(call.convention or call.callee),
             f"this call uses {ours} but {site.name} uses {theirs}; {consequence}",

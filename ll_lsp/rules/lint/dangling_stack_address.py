@@ -139,6 +139,5 @@ def _returned(ret: Instruction, value: ast.Value) -> Iterator[Operand]:
 
 def _is_doubtful(holder: Instruction) -> bool:
     """Jump threading gives a phi entries for edges that are never taken."""
-    return how_often(holder) is Runs.NEVER or (
-        isinstance(holder.node, ast.Phi) and is_compiled(holder.function)
-    )
+    is_compiled_phi = isinstance(holder.node, ast.Phi) and is_compiled(holder.function)
+    return is_compiled_phi or how_often(holder) is Runs.NEVER

@@ -10,6 +10,7 @@ from ll_lsp.analysis.values import origin_of
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.edit import Edit, edits, fresh_name
+from ll_lsp.edit.casts import casts_between
 from ll_lsp.llvm import c_library, types
 from ll_lsp.model import Function, Instruction, Module
 from ll_lsp.syntax import Statement, ast, names
@@ -50,6 +51,7 @@ _CONVERSION = re.compile(
 )
 _LONG_DOUBLES = (types.X86_FP80, types.FP128, types.PPC_FP128, types.DOUBLE, types.PTR)
 """Several targets pass one by its address."""
+_OFFERED_CASTS = ("trunc", "zext", "sext", "fptrunc", "fpext", "sitofp")
 
 
 class _Wanted(NamedTuple):
@@ -83,9 +85,9 @@ def _check_call(call: Instruction[ast.Call], position: int) -> Findings:
     given = node.arguments[position + 1 :]
     for argument, conversion in zip(given, wanted, strict=False):
         actual, expected = argument.type_ref.type, conversion.types[0]
-        if (types.PTR if _is_pointer(actual) else actual) in conversion.types:
+        if (types.PTR if isinstance(actual, types.PointerType) else actual) in conversion.types:
             continue
-        what = "a pointer" if _is_pointer(expected) else f"`{expected}`"
+        what = "a pointer" if expected is types.PTR else f"`{expected}`"
         yield report(
             argument,
             f"`{conversion.text}` reads {what}, but this is `{actual}`",
@@ -135,10 +137,6 @@ def _conversions(module: Module, text: str) -> list[_Wanted] | None:
     return wanted
 
 
-def _is_pointer(type_: types.Type) -> bool:
-    return isinstance(type_, types.PointerType)
-
-
 def _bits(module: Module, type_: types.Type) -> int:
     """The width of what travels in an integer register, or 0."""
     if isinstance(type_, types.PointerType):
@@ -150,8 +148,9 @@ def _conversions_of(
     call: Instruction[ast.Call], argument: ast.Argument, wanted: _Wanted
 ) -> Iterator[Fix]:
     actual, expected = argument.type_ref.type, wanted.types[0]
-    opcode = _cast(actual, expected, is_signed=wanted.text[-1] in "di")
-    if opcode is None or len(wanted.types) > 1:
+    signed = wanted.text[-1] in "di" and _bits(call.module, actual) > 1
+    opcode = next(iter(casts_between(actual, expected, signed)), "")
+    if opcode not in _OFFERED_CASTS or len(wanted.types) > 1:
         return
     value = argument.value
     stem = call[value] if isinstance(value, ast.LocalRef) else "%argument"
@@ -159,15 +158,3 @@ def _conversions_of(
     line = f"{name} = {opcode} {actual} {call.text(value)} to {expected}"
     change = [edits.insert_before(call, line), Edit(call.span(argument), f"{expected} {name}")]
     yield Fix(f"Convert it to `{expected}` with `{opcode}`", change)
-
-
-def _cast(actual: types.Type, expected: types.Type, is_signed: bool) -> str | None:
-    if isinstance(actual, types.FloatType) and isinstance(expected, types.FloatType):
-        return "fpext" if actual.bits < expected.bits else "fptrunc"
-    if isinstance(actual, types.IntType) and isinstance(expected, types.IntType):
-        if actual.bits > expected.bits:
-            return "trunc"
-        return "sext" if is_signed and actual.bits > 1 else "zext"
-    if isinstance(actual, types.IntType) and isinstance(expected, types.FloatType):
-        return "sitofp"
-    return None

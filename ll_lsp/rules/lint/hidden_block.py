@@ -61,10 +61,8 @@ def _unhide(block: Block, before: Instruction) -> Iterator[Fix]:
         yield Fix("Remove what never runs", changes + _unlisted(block))
     targets = before.block.successors + block.successors
     if before.name is None and not any(target.phis for target in [block, *targets]):
-        yield Fix(
-            "Remove the earlier terminator",
-            [Removal(function, block), removal(before), *_unlisted(block)],
-        )
+        changes = [Removal(function, block), removal(before)]
+        yield Fix("Remove the earlier terminator", changes + _unlisted(block))
 
 
 def _unlisted(block: Block) -> list[Change]:

@@ -12,7 +12,7 @@ from ll_lsp.checking.metadata import Fault, debug_example, discarding
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, Releases, features
 from ll_lsp.llvm.releases import NONE
-from ll_lsp.model import Function, Instruction, Module
+from ll_lsp.model import Function, Instruction
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned
@@ -43,7 +43,7 @@ def unlocated_calls(function: Function) -> Findings:
         if as_records and name in as_records[1]:
             yield _of_intrinsic(call, as_records[1][name].operands.get("label"))
         own = attached_subprogram(module, function.header)
-        if own and own.name and module.release in (needing := _needing(module, name, call.node)):
+        if own and own.name and module.release in (needing := _needing(call)):
             message = f"this call needs a `!dbg` location because `{name}` has debug info"
             message += " and may be inlined"
             fault = Fault(call.span(callee), message, needing, fixes=partial(_borrow, call))
@@ -74,12 +74,10 @@ def _may_be_label(call: Instruction, written: ast.Metadata) -> bool:
         return True
 
 
-def _needing(module: Module, name: str, call: ast.Call) -> Releases:
+def _needing(call: Instruction[ast.Call]) -> Releases:
     """The releases that want a location on a call, as they may inline it."""
-    callee = module.find(name, ast.FunctionHeader)
-    if callee is None or callee.node.signature is not call.signature:
-        return NONE
-    if attached_subprogram(module, callee) is None:
+    callee = call.called_function
+    if callee is None or attached_subprogram(call.module, callee) is None:
         return NONE
     never_inlined = callee.node.is_declaration or callee.node.linkage in _INTERPOSABLE
     return ALL - features.INLINABLE_CALLS_ONLY if never_inlined else ALL

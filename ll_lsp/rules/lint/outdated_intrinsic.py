@@ -1,6 +1,7 @@
 """Intrinsics that LLVM renames or rewrites as it reads them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, statement_check
 from ll_lsp.edit import Edit, edits
@@ -9,10 +10,10 @@ from ll_lsp.llvm.intrinsics import mangled_name
 from ll_lsp.llvm.mangling import demangle
 from ll_lsp.llvm.types import FunctionType, PointerType
 from ll_lsp.llvm.upgrades import Upgrade
-from ll_lsp.model import Instruction, Module, attributes
+from ll_lsp.model import Header, Instruction, Module, attributes
 from ll_lsp.model.calls import direct_calls
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, Identity, identify, integer_constant
-from ll_lsp.syntax import Statement, ast, names
+from ll_lsp.syntax import ast, names
 
 OUTDATED_INTRINSIC = Rule(
     "outdated-intrinsic",
@@ -31,38 +32,32 @@ OUTDATED_INTRINSIC = Rule(
 @statement_check(
     OUTDATED_INTRINSIC, on=ast.FunctionHeader, when=lambda header: header.is_declaration
 )
-def declarations(
-    module: Module, header: Statement[ast.FunctionHeader], node: ast.FunctionHeader
-) -> Findings:
+def declarations(module: Module, header: Header, node: ast.FunctionHeader) -> Findings:
     name = header[node.name]
     if not name.startswith(INTRINSIC_PREFIX) or name.startswith("@llvm.dbg."):
         return
     identity = identify(module, name, node.signature)
     if identity.mismatch:
         return
-    if new_name := _new_name(module, name, node, identity):
+    if new_name := _new_name(module, name, node.signature, identity):
         message = f"LLVM renames this to `{new_name}`"
-        yield OUTDATED_INTRINSIC.at(
-            node.name, message, fixes=lambda: _rename(module, header, new_name)
-        )
+        fixes = partial(_rename, module, header, new_name)
+        yield OUTDATED_INTRINSIC.at(node.name, message, fixes=fixes)
     elif identity.upgrade:
         upgrade = identity.upgrade
         outcome = f"today's `{upgrade.successor}`" if upgrade.successor else "something else"
         message = f"this is an old form, whose calls LLVM turns into {outcome}"
-        yield OUTDATED_INTRINSIC.at(
-            node.name, message, fixes=lambda: _drop_parameter(module, header, upgrade)
-        )
+        fixes = partial(_drop_parameter, module, header, upgrade)
+        yield OUTDATED_INTRINSIC.at(node.name, message, fixes=fixes)
 
 
-def _new_name(
-    module: Module, name: str, node: ast.FunctionHeader, identity: Identity
-) -> str | None:
-    if "%" in str(node.signature):
+def _new_name(module: Module, name: str, signature: FunctionType, identity: Identity) -> str | None:
+    if "%" in str(signature):
         return None  # The suffix for a named type depends on the rest of LLVM's context.
     if identity.upgrade:
         modern = identity.upgrade.new_name
     elif identity.intrinsic and _has_only_types_after(name, identity.intrinsic.name):
-        modern = mangled_name(names.bare(name), node.signature, module.release)
+        modern = mangled_name(names.bare(name), signature, module.release)
     else:
         return None
     spelt = names.spell("@", modern) if modern else name
@@ -70,12 +65,12 @@ def _new_name(
 
 
 def _has_only_types_after(name: str, stem: str) -> bool:
-    """Anything else may make it the name of an intrinsic that a later release adds."""
+    """Whether only types follow the stem. Other words may name a later release's intrinsic."""
     suffix = names.bare(name)[len(stem) + 1 :]
     return not suffix or demangle(suffix) is not None
 
 
-def _rename(module: Module, header: Statement[ast.FunctionHeader], new_name: str) -> Iterator[Fix]:
+def _rename(module: Module, header: Header, new_name: str) -> Iterator[Fix]:
     existing = module.find(new_name, ast.FunctionHeader)
     if existing and existing.node.signature is header.node.signature:
         change = edits.remove_statement(header)
@@ -96,9 +91,7 @@ def _is_surely_known(module: Module, name: str, signature: FunctionType) -> bool
     return module.is_surely_for(knowing)
 
 
-def _drop_parameter(
-    module: Module, header: Statement[ast.FunctionHeader], upgrade: Upgrade
-) -> Iterator[Fix]:
+def _drop_parameter(module: Module, header: Header, upgrade: Upgrade) -> Iterator[Fix]:
     """Removes a lifetime marker's size, or turns an alignment argument into attributes."""
     node, name = header.node, header[header.node.name]
     is_lifetime = (upgrade.successor or "").startswith("llvm.lifetime.")
@@ -121,7 +114,7 @@ def _drop_parameter(
 
 
 def _marks_an_alloca(call: Instruction[ast.Call]) -> list[Edit] | None:
-    """No further edit if it does; otherwise there is no modern form."""
+    """No edits if a lifetime marker is of an `alloca`; else None, as it has no modern form."""
     pointer = call.node.arguments[1].value
     return [] if call.function.defining(call, pointer, ast.Alloca) else None
 

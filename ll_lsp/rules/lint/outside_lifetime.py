@@ -76,22 +76,15 @@ _TAKES_NOTE_OF_ADDRESS = re.compile(
 def dead_accesses(function: Function) -> Findings:
     if not function.edges_known or not markers(function):
         return
+    dead = sorted(_dead_accesses(function), key=lambda each: each[0].index)
+    if dead and any("lifetime" in name for name in function.names_in_broken):
+        return  # A marker that does not parse may make all the difference.
     reported: dict[Base, set[Instruction]] = {}
-    for instruction, access, base in sorted(
-        _dead_accesses(function), key=lambda dead: dead[0].index
-    ):
+    for instruction, access, base in dead:
         own = reported.setdefault(base, set())
-        if (
-            instruction not in own
-            and len(own) < _MAX_PER_OBJECT
-            and not _has_broken_marker(function)
-        ):
+        if instruction not in own and len(own) < _MAX_PER_OBJECT:
             own.add(instruction)
             yield _finding(instruction, access, base)
-
-
-def _has_broken_marker(function: Function) -> bool:
-    return any("lifetime" in name for name in function.names_in_broken)
 
 
 @per_function
@@ -160,9 +153,7 @@ def _may_be_harmless(instruction: Instruction, access: Access, is_early: bool) -
     if access.mode != READ or not is_compiled(instruction.function):
         return False
     # Reading a dead object is only poison, so the optimiser hoists loads above their conditions.
-    return is_early or all(
-        isinstance(user.node, ast.Select | ast.Phi) for user in instruction.users
-    )
+    return is_early or all(user.opcode in ("select", "phi") for user in instruction.users)
 
 
 def _fixes(access: Instruction, base: Base, culprits: list[Marker]) -> Iterator[Fix]:
@@ -175,21 +166,14 @@ def _fixes(access: Instruction, base: Base, culprits: list[Marker]) -> Iterator[
 
 def _moved(access: Instruction, base: Base, marker: Marker) -> Fix | None:
     """Moves a marker past all the dead accesses that share a block with this one."""
-    call = marker.call
-    dead = [
-        instruction for instruction, _, target in _dead_accesses(access.function) if target is base
-    ]
+    call, own = marker.call, markers(access.function)[base]
+    dead = [each for each, _, target in _dead_accesses(access.function) if target is base]
+    here = [each for each in dead if each.block is access.block]
     if marker.starts:
-        run = [i for i in dead if i.block is access.block and i.index <= access.index]
-        run = [i for i in run if markers_after(markers(access.function)[base], i) == [marker]] or [
-            access
-        ]
-        return _moved_up(call, min(run, key=lambda i: i.index))
-    run = [i for i in dead if i.block is access.block and i.index >= access.index]
-    run = [i for i in run if markers_before(markers(access.function)[base], i) == [marker]] or [
-        access
-    ]
-    last = max(run, key=lambda i: i.index)
+        run = [i for i in here if i.index <= access.index and markers_after(own, i) == [marker]]
+        return _moved_up(call, min(run, key=lambda i: i.index, default=access))
+    run = [i for i in here if i.index >= access.index and markers_before(own, i) == [marker]]
+    last = max(run, key=lambda i: i.index, default=access)
     later = flood(last.block.successors, lambda block: block.successors)
     if last is last.block.terminator or not reaches(call, last):
         return None
@@ -203,16 +187,14 @@ def _moved(access: Instruction, base: Base, marker: Marker) -> Fix | None:
 
 def _moved_up(call: Instruction[ast.Call], first: Instruction) -> Fix | None:
     pointer = call.function.definition(call, call.node.arguments[-1].value)
-    if not reaches(first, call) or (
-        call.block is not first.block and first.block in cycles(call.function)
-    ):
+    enters_loop = call.block is not first.block and first.block in cycles(call.function)
+    if enters_loop or not reaches(first, call):
         return None
     moving: list[Instruction] = [call]
     if isinstance(pointer, Instruction) and not reaches(pointer, first):
         node = pointer.node
         source = call.function.definition(pointer, node.operand) if type(node) is ast.Cast else None
-        is_free = isinstance(source, Instruction) and reaches(source, first)
-        if not is_free:
+        if not isinstance(source, Instruction) or not reaches(source, first):
             return None
         moving.insert(0, pointer)
     move = [change for each in moving for change in naming.moved(each, first, "moved")]

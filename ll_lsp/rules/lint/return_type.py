@@ -67,14 +67,12 @@ def _fixes(site: CallSite) -> Iterator[Fix]:
 
 
 def _cast_result(site: CallSite, opcode: str) -> list[Edit]:
-    call, function = site.call, site.call.function
-    raw = fresh_name(function, call.name or "%", "raw")
-    source, target = site.header.signature.result, call.node.signature.result
+    call, node = site.call, site.call.node
+    raw = fresh_name(call.function, call.name or "%", "raw")
+    source, target = site.header.signature.result, node.signature.result
     line = f"{call.name} = {opcode} {source} {raw} to {target}"
-    rename = (
-        Edit(call.name_span, raw) if call.node.result else Edit(call.span().before, f"{raw} = ")
-    )
-    if not call.node.is_terminator:
+    rename = Edit(call.name_span, raw) if node.result else Edit(call.span().before, f"{raw} = ")
+    if not node.is_terminator:
         return [rename, edits.insert_after(call, line)]
     after = normal_destination(call)
     if after is None or after.phis or after.predecessors[1:] or names.is_numbered(call.name or ""):

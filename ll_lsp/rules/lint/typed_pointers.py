@@ -73,8 +73,8 @@ def _edits(statement: Statement) -> Iterator[Edit]:
         yield Edit(span, " " * before.isalnum() + new + " " * (after.isalnum() or after == "-"))
     for node in statement.form.nodes:
         if isinstance(node, ast.Parameter | ast.Argument) and (pointee := _pointee(node)):
-            for attribute in node.attributes:
-                if _lacks_its_type(attribute):
+            for attribute in (a for a in node.attributes if isinstance(a, ast.Attribute)):
+                if attribute.name in TYPE_ATTRIBUTES and attribute.type_ref is None:
                     yield Edit(statement.span(attribute).after, f"({pointee})")
     if isinstance(statement.node, ast.Call):
         for argument in _needing_element_types(statement, statement.node):
@@ -86,14 +86,6 @@ def _edits(statement: Statement) -> Iterator[Edit]:
 def _pointee(holder: ast.Parameter | ast.Argument) -> str | None:
     ref = holder.type_ref
     return str(ref.parts[0].type.erased) if ref.starred else None
-
-
-def _lacks_its_type(attribute: ast.Node) -> bool:
-    return (
-        isinstance(attribute, ast.Attribute)
-        and attribute.name in TYPE_ATTRIBUTES
-        and attribute.type_ref is None
-    )
 
 
 def _needing_element_types(statement: Statement, call: ast.Call) -> list[ast.Argument]:

@@ -73,12 +73,9 @@ def _division(instruction: Instruction[ast.Binary]) -> Findings:
 
 
 def _is_plainly_in_range(amount: ast.Value) -> bool:
-    type_ = amount.type
-    return (
-        type(amount) is ast.Integer
-        and type(type_) is types.IntType
-        and 0 <= amount.value < type_.bits
-    )
+    if type(amount) is not ast.Integer or type(amount.type) is not types.IntType:
+        return False
+    return 0 <= amount.value < amount.type.bits
 
 
 def _shift(instruction: Instruction[ast.Binary]) -> Findings:
@@ -88,9 +85,8 @@ def _shift(instruction: Instruction[ast.Binary]) -> Findings:
         return
     amounts = list(_lanes(instruction, node.right))
     if amounts and all(isinstance(amount, int) and amount >= type_.bits for amount in amounts):
-        message = (
-            f"shifting an `{type_}` by {amounts[0]} gives `poison`: the most is {type_.bits - 1}"
-        )
+        most = type_.bits - 1
+        message = f"shifting an `{type_}` by {amounts[0]} gives `poison`: the most is {most}"
         yield _poison(instruction, node.right, message)
 
 

@@ -54,9 +54,8 @@ def unused_values(function: Function) -> Findings:
             continue
         if not counts[instruction.index] or deletion.with_dependants(instruction):
             fixes = partial(_delete, instruction)
-            yield UNUSED_VALUE.at(
-                instruction.span(), f"`{instruction.name}` is never used", fixes=fixes
-            )
+            message = f"`{instruction.name}` is never used"
+            yield UNUSED_VALUE.at(instruction.span(), message, fixes=fixes)
 
 
 def _delete(instruction: Instruction) -> Iterator[Fix]:

@@ -39,8 +39,7 @@ def _caller_convention(call: IntrinsicCall) -> str | None:
 
 
 def _is_scalar_parameter(found: Source) -> bool:
-    parameter = found.node if isinstance(found, Argument) else None
-    return bool(parameter and attributes.find(parameter.attributes, "inreg"))
+    return isinstance(found, Argument) and "inreg" in found.attributes
 
 
 @intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.cs\.chain")

@@ -1,14 +1,13 @@
 """The operand bundles of `llvm.assume`. Mirrors `Verifier::visitIntrinsicCall`."""
 
-from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, intrinsic_check
-from ll_lsp.edit import Edit
+from ll_lsp.checking import Findings, Rule, Severity, intrinsic_check
+from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.attributes import ATTRIBUTES, Argument, AttrPosition
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import Module
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.lookalikes import nearest
 
 _EXAMPLE = """\
 define void @f(ptr %p) {
@@ -54,49 +53,33 @@ def assumptions(assume: IntrinsicCall) -> Findings:
         yield ASSUMPTION_BUNDLE.at(condition, message, releases=features.ASSUME_TRUE_CHECK)
     for bundle in call.bundles:
         tag = bundle.tag.value
-        if finding := _assumption(module, bundle):
-            yield finding
-        # LLVM looks no further after these.
-        if (
-            tag == "ignore"
-            or "-" in tag
-            or (
-                tag in ("align", "separate_storage")
-                and module.release in features.ASSUME_EARLY_EXIT
-            )
-        ):
-            return
+        yield from _assumption(module, bundle)
+        exits_early = module.release in features.ASSUME_EARLY_EXIT
+        if tag == "ignore" or "-" in tag or (exits_early and tag in ("align", "separate_storage")):
+            return  # LLVM looks no further after these.
 
 
-def _assumption(module: Module, bundle: ast.Bundle) -> Finding | None:
-    tag, operands = bundle.tag.value, bundle.operands
+def _assumption(module: Module, bundle: ast.Bundle) -> Findings:
+    tag, releases = bundle.tag.value, features.ASSUME_BUNDLES
     known = [
         name
         for name, info in ATTRIBUTES.items()
         if module.release in _REPLACED_ATTRIBUTES.get(name, info.releases)
     ]
-    if tag not in known and tag not in ("ignore", "separate_storage"):
-        if "-" in tag:
-            return None  # A few string attributes count too.
-        fixes = [
-            Fix(f'Change to `"{g}"`', [Edit(bundle.tag, f'"{g}"')]) for g in nearest(tag, known)
-        ]
+    if tag in known or tag in ("ignore", "separate_storage"):
+        if wanted := _unmet_operands(module, tag, bundle.operands):
+            message = f'an assumption of `"{tag}"` takes {wanted}'
+            yield ASSUMPTION_BUNDLE.at(bundle, message, releases=releases)
+    elif "-" not in tag:  # A few string attributes count too.
         message = f'`"{tag}"` is not an attribute, so it cannot be assumed'
-        return ASSUMPTION_BUNDLE.at(
-            bundle.tag, message, releases=features.ASSUME_BUNDLES, fixes=lambda: fixes
-        )
-    wanted = _unmet_operands(module, tag, operands)
-    message = f'an assumption of `"{tag}"` takes {wanted}'
-    return (
-        ASSUMPTION_BUNDLE.at(bundle, message, releases=features.ASSUME_BUNDLES) if wanted else None
-    )
+        fixes = respellings(bundle.tag, tag, known, '"{}"')
+        yield ASSUMPTION_BUNDLE.at(bundle.tag, message, releases=releases, fixes=fixes)
 
 
 def _unmet_operands(module: Module, tag: str, operands: tuple[ast.Value, ...]) -> str | None:
     """What the operands should have been, if they are not."""
-    if tag in _ASSUMPTION_OPERANDS and (
-        tag != "dereferenceable" or module.release in features.ASSUME_DEREFERENCEABLE
-    ):
+    is_checked = tag != "dereferenceable" or module.release in features.ASSUME_DEREFERENCEABLE
+    if tag in _ASSUMPTION_OPERANDS and is_checked:
         description, shapes = _ASSUMPTION_OPERANDS[tag]
         return None if tuple(type(operand.type) for operand in operands) in shapes else description
     info = ATTRIBUTES.get(tag)

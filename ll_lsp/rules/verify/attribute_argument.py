@@ -67,11 +67,9 @@ def _alignment_notation(attribute: ast.Attribute, in_group: bool) -> Findings:
     if attribute.equals != in_group:
         notation = f"{name}={{}}" if in_group else _ALIGNMENTS[name]
         place = "inside" if in_group else "outside"
-        yield ATTRIBUTE_ARGUMENT.at(
-            attribute,
-            f"{place} an attribute group, this is written `{notation.format(value or 'N')}`",
-            fixes=_respell(attribute, notation.format(value)) if value else None,
-        )
+        message = f"{place} an attribute group, this is written `{notation.format(value or 'N')}`"
+        fixes = _respell(attribute, notation.format(value)) if value else None
+        yield ATTRIBUTE_ARGUMENT.at(attribute, message, fixes=fixes)
     elif not 0 <= numbers[0] < 1 << 32:
         yield ATTRIBUTE_ARGUMENT.at(attribute.numbers[0], "this must fit 32 bits, without a sign")
 
@@ -82,9 +80,8 @@ def _without_argument(site: Site, attribute: ast.Attribute) -> Findings:
         return
     if info.argument is not Argument.TYPE:
         example = f"{info.name}{info.argument.value}"
-        yield ATTRIBUTE_ARGUMENT.at(
-            attribute, f"`{info.name}` needs an argument, as in `{example}`"
-        )
+        message = f"`{info.name}` needs an argument, as in `{example}`"
+        yield ATTRIBUTE_ARGUMENT.at(attribute, message)
         return
     message = f"`{info.name}` needs the type that is pointed to, as in `{info.name}(i32)`"
     if info.bare:
@@ -106,9 +103,8 @@ def _with_argument(module: Module, site: Site, attribute: ast.Attribute) -> Find
         yield ATTRIBUTE_ARGUMENT.at(attribute, f"`{name}` takes no argument", fixes=drop)
     elif module.release in info.bare - info.with_argument:
         message = f"an argument to `{name}` needs LLVM {min(info.with_argument)}"
-        yield ATTRIBUTE_ARGUMENT.at(
-            attribute, message, releases=ALL - info.with_argument, fixes=drop
-        )
+        releases = ALL - info.with_argument
+        yield ATTRIBUTE_ARGUMENT.at(attribute, message, releases=releases, fixes=drop)
     elif name == "align":
         yield from _alignment(site, attribute)
     elif name == "range":
@@ -121,7 +117,7 @@ def _alignment(site: Site, attribute: ast.Attribute) -> Findings:
     number = attribute.numbers[0]
     value = number.value
     if value <= 0 or value.bit_count() != 1:
-        fixes = changes_to(number, str(value & -value)) if value > 0 else None
+        fixes = changes_to(number, value & -value) if value > 0 else None
         yield ATTRIBUTE_ARGUMENT.at(number, f"alignment {value} is not a power of two", fixes=fixes)
     elif value > 1 << 32:
         yield ATTRIBUTE_ARGUMENT.at(number, f"the largest alignment is {1 << 32}")
@@ -132,12 +128,8 @@ def _alignment(site: Site, attribute: ast.Attribute) -> Findings:
         is_function = site.position is AttrPosition.FUNCTION
         readers = features.FUNCTION_ALIGN_PARENTHESES if is_function else features.ALIGN_PARENTHESES
         message = f"parentheses after `align` need LLVM {min(readers)}"
-        yield ATTRIBUTE_ARGUMENT.at(
-            attribute,
-            message,
-            releases=ALL - readers,
-            fixes=_respell(attribute, f"align {value}"),
-        )
+        fixes = _respell(attribute, f"align {value}")
+        yield ATTRIBUTE_ARGUMENT.at(attribute, message, releases=ALL - readers, fixes=fixes)
 
 
 def _range(attribute: ast.Attribute) -> Findings:
@@ -146,13 +138,9 @@ def _range(attribute: ast.Attribute) -> Findings:
     type_ = attribute.type_ref.type
     if not isinstance(type_, IntType):
         scalar = type_.scalar
-        yield ATTRIBUTE_ARGUMENT.at(
-            attribute.type_ref,
-            "a range has an integer type; for a vector, that of its elements",
-            fixes=changes_to(attribute.type_ref, str(scalar))
-            if isinstance(scalar, IntType)
-            else None,
-        )
+        message = "a range has an integer type; for a vector, that of its elements"
+        fixes = changes_to(attribute.type_ref, scalar) if isinstance(scalar, IntType) else None
+        yield ATTRIBUTE_ARGUMENT.at(attribute.type_ref, message, fixes=fixes)
         return
     modulus = 1 << type_.bits
     for bound in attribute.numbers:
@@ -162,9 +150,8 @@ def _range(attribute: ast.Attribute) -> Findings:
     low, high = (bound.value % modulus for bound in attribute.numbers)
     if low == high:
         message = "the bounds are equal; only the empty range may have that, written `0, 0`"
-        yield ATTRIBUTE_ARGUMENT.at(
-            attribute, message, releases=ALL if low else ALL - features.EMPTY_RANGES
-        )
+        releases = ALL if low else ALL - features.EMPTY_RANGES
+        yield ATTRIBUTE_ARGUMENT.at(attribute, message, releases=releases)
 
 
 def _list(attribute: ast.Attribute) -> Findings:
@@ -217,11 +204,9 @@ def _vscale_bounds(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
         return
     low, high = bounds[0], bounds[-1]
     if low == 0:
-        message = "`vscale` is never below 1"
-        yield Fault(attribute, message, features.VSCALE_MIN_CHECK)
+        yield Fault(attribute, "`vscale` is never below 1", features.VSCALE_MIN_CHECK)
     elif low > high > 0:
-        message = f"the least `vscale`, {low}, is above the greatest, {high}"
-        yield Fault(attribute, message)
+        yield Fault(attribute, f"the least `vscale`, {low}, is above the greatest, {high}")
     elif low.bit_count() > 1 or high.bit_count() > 1:
         message = "the bounds of `vscale` must be powers of two"
         yield Fault(attribute, message, features.VSCALE_POWER_CHECK)

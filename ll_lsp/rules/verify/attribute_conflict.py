@@ -53,9 +53,7 @@ ATTRIBUTE_CONFLICT = Rule(
 )
 
 N = TypeVar("N", bound=ast.Node)
-_CONTESTED = frozenset(
-    name for pair in (*PARAMETER_CONFLICTS, *FUNCTION_CONFLICTS) for name in pair
-)
+_CONTESTED = frozenset[str]().union(*PARAMETER_CONFLICTS, *FUNCTION_CONFLICTS)
 _ONCE = ("nest", "returned", "sret", "swiftself", "swiftasync", "swifterror")
 _ONCE_AMONG_VARIADIC = ("nest", "returned")
 _NO_ARGUMENT_WRITES = ("readnone", "readonly", "inaccessiblememonly")
@@ -150,8 +148,7 @@ def _prerequisites(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
         return
     if "optnone" in present and "noinline" not in present:
         fixes = remove if "alwaysinline" in present else _add_noinline
-        message = "`optnone` needs `noinline` as well"
-        yield Fault(present["optnone"], message, fixes=fixes)
+        yield Fault(present["optnone"], "`optnone` needs `noinline` as well", fixes=fixes)
     key = attributes.string("sign-return-address-key")
     if key and not attributes.string("sign-return-address"):
         message = '`"sign-return-address-key"` needs `"sign-return-address"` as well'

@@ -40,6 +40,7 @@ ATTRIBUTE_TYPE = Rule(
 )
 
 _IN_MEMORY = ("byval", "byref", "inalloca", "preallocated")
+_X86_VECTORS = (types.X86_MMX, types.X86_AMX)
 
 
 @form_check(ATTRIBUTE_TYPE, on=Form)
@@ -77,12 +78,10 @@ def _type_argument(
     else:
         needed = site.type.pointee if isinstance(site.type, PointerType) else None
     if needed and needed is not given.type:
-        yield ATTRIBUTE_TYPE.at(
-            given,
-            f"`{name}` on `{site.type}` must have the type `{needed}`",
-            releases=ALL if name == "range" else features.POINTEE_MATCH_CHECK,
-            fixes=changes_to(given, str(needed)),
-        )
+        message = f"`{name}` on `{site.type}` must have the type `{needed}`"
+        releases = ALL if name == "range" else features.POINTEE_MATCH_CHECK
+        fixes = changes_to(given, needed)
+        yield ATTRIBUTE_TYPE.at(given, message, releases=releases, fixes=fixes)
     elif name in _IN_MEMORY:
         yield from _memory_type(module, site, name, given)
 
@@ -90,16 +89,14 @@ def _type_argument(
 def _memory_type(module: Module, site: Site, name: str, given: ast.TypeRef) -> Findings:
     size = size_of(module, given.type)
     alignment = written.find(site.attributes, "align")
+    can_be_local = all(traits(part).can_be_local for part in target_parts(module, given.type))
     if sizeless_part(module, given.type):
-        yield ATTRIBUTE_TYPE.at(
-            given, f"`{name}` needs a type with a size; `{given.type}` has none"
-        )
+        message = f"`{name}` needs a type with a size; `{given.type}` has none"
+        yield ATTRIBUTE_TYPE.at(given, message)
     elif size and size.allocated >= 1 << 32:
         message = f"a `{name}` argument must be smaller than 4 GiB"
         yield ATTRIBUTE_TYPE.at(given, message, releases=features.ARGUMENT_SIZE_CHECK)
-    elif name == "byval" and not all(
-        traits(t).can_be_local for t in target_parts(module, given.type)
-    ):
+    elif name == "byval" and not can_be_local:
         message = f"`{given.type}` cannot be on the stack, so it cannot be passed `byval`"
         yield ATTRIBUTE_TYPE.at(given, message, releases=features.TARGET_STORAGE_CHECK)
     elif name == "byval" and alignment and alignment.numbers[0].value > 1 << 14:
@@ -124,9 +121,7 @@ def _converts_freely(module: Module, source: Type, target: Type) -> bool:
         return source.space == target.space
     if source is target or not (is_sound(module, source) and is_sound(module, target)):
         return True
-    if not all(
-        isinstance(t, VectorType) or t in (types.X86_MMX, types.X86_AMX) for t in (source, target)
-    ):
+    if not all(isinstance(t, VectorType) or t in _X86_VECTORS for t in (source, target)):
         return False
     widths = {
         0 if isinstance(type_.scalar, PointerType) else bits_of(module.layout, type_)

@@ -1,7 +1,7 @@
 """Mirrors `Verifier::visitFunction` and `Verifier::visitCallBase`."""
 
 from ll_lsp.checking import Findings, Rule, Severity, form_check
-from ll_lsp.checking.instructions import change
+from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.llvm import ALL, conventions, features, types
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import Module, attributes
@@ -37,7 +37,7 @@ def functions(module: Module, header: ast.FunctionHeader) -> Findings:
     name = conventions.spelling(convention.number)
     if name in _NO_VARIADIC and header.signature.variadic:
         message = f"a `{name}` function cannot take variable arguments"
-        yield CONVENTION_LIMIT.at(convention, message, fixes=change(convention, "ccc"))
+        yield CONVENTION_LIMIT.at(convention, message, fixes=changes_to(convention, "ccc"))
     if name in _NO_RESULT and header.signature.result is not types.VOID:
         yield CONVENTION_LIMIT.at(header.result, f"a `{name}` function must return `void`")
     for parameter in header.parameters if name in _NO_STRUCT_RETURN else ():
@@ -54,9 +54,8 @@ def functions(module: Module, header: ast.FunctionHeader) -> Findings:
 
 
 def _is_lane_mask(parameter: ast.Parameter) -> bool:
-    return parameter.type_ref.type is types.I1 and not attributes.find(
-        parameter.attributes, "inreg"
-    )
+    in_register = attributes.find(parameter.attributes, "inreg")
+    return parameter.type_ref.type is types.I1 and not in_register
 
 
 def _memory_parameter(module: Module, name: str, parameter: ast.Parameter) -> Findings:

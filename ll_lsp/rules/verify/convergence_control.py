@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ll_lsp.analysis.reachability import flood
 from ll_lsp.checking import Finding, Findings, Rule, Severity, function_check
 from ll_lsp.llvm import features
 from ll_lsp.model import Block, Function, Instruction
@@ -55,7 +56,7 @@ def convergence(function: Function) -> Findings:
     operations = [_operation(call) for call in function.all(ast.Call)]
     if not any(operation.role or operation.token for operation in operations):
         return
-    faults = list(_local_faults(function, operations))
+    faults = list(_local_faults(operations))
     yield from faults
     if not faults and function.edges_known:
         yield from _region_faults(function, operations)
@@ -83,11 +84,11 @@ def _is_convergent(call: Instruction[ast.Call]) -> bool:
     return "convergent" in function_attributes(call.module, callee)
 
 
-def _local_faults(function: Function, operations: list[_Operation]) -> Findings:
+def _local_faults(operations: list[_Operation]) -> Findings:
     converged: set[Block] = set()
     for operation in operations:
         block = operation.call.block
-        if problem := _problem(function, operation, block in converged):
+        if problem := _problem(operation, block in converged):
             yield operation.fault(problem)
         elif operation.token and not operation.is_convergent:
             finding = operation.fault("only a `convergent` call can take a convergence token")
@@ -96,8 +97,9 @@ def _local_faults(function: Function, operations: list[_Operation]) -> Findings:
             converged.add(block)
 
 
-def _problem(function: Function, operation: _Operation, is_preceded: bool) -> str | None:
+def _problem(operation: _Operation, is_preceded: bool) -> str | None:
     call, role, token, is_convergent = operation
+    function = call.function
     if token and call.operand(token).source and not _role(function.defining(call, token, ast.Call)):
         return "a convergence token must come from one of the convergence intrinsics"
     if role == "entry" and function.node and "convergent" not in function.function_attributes:
@@ -134,11 +136,8 @@ def _region_faults(function: Function, operations: list[_Operation]) -> Findings
                 stack.append(call)
         for successor in block.successors:
             earlier = entering.get(successor, stack)
-            entering[successor] = [
-                maker
-                for maker in earlier
-                if maker in stack and tree.dominates(maker.block, successor)
-            ]
+            still_open = (maker for maker in earlier if maker in stack)
+            entering[successor] = [m for m in still_open if tree.dominates(m.block, successor)]
 
 
 def _cycle_faults(operation: _Operation, origin: Block) -> Findings:
@@ -149,23 +148,15 @@ def _cycle_faults(operation: _Operation, origin: Block) -> Findings:
     cycle = ahead & _reachable(block, origin, lambda each: each.predecessors)
     tree = block.function.dominators
     if operation.role != "loop":
-        yield operation.fault(
-            "a token from outside a cycle can be used in it only by the loop intrinsic"
-        )
+        message = "a token from outside a cycle can be used in it only by the loop intrinsic"
+        yield operation.fault(message)
     elif not all(tree.dominates(block, member) for member in cycle):
-        yield operation.fault(
-            "this must be in the header of each cycle that its token is outside of"
-        )
+        message = "this must be in the header of each cycle that its token is outside of"
+        yield operation.fault(message)
 
 
 def _reachable(
     start: Block, avoiding: Block, neighbours: Callable[[Block], list[Block]]
 ) -> set[Block]:
     """The blocks that are one or more edges away."""
-    seen: set[Block] = set()
-    pending = [start]
-    while pending:
-        fresh = set(neighbours(pending.pop())) - seen - {avoiding}
-        seen |= fresh
-        pending += fresh
-    return seen
+    return flood(set(neighbours(start)) - {avoiding}, lambda b: set(neighbours(b)) - {avoiding})

@@ -76,11 +76,9 @@ def statepoint(call: IntrinsicCall) -> Findings:
         yield GARBAGE_COLLECTION.at(call.node.callee, message)
     wrapped = _wrapped_type(call)
     if wrapped is None or not call.attribute(_TARGET, "elementtype"):
-        yield GARBAGE_COLLECTION.at(
-            call.arguments[_TARGET],
-            "the target needs `elementtype(…)` with the type of the function that is called",
-            releases=features.STATEPOINT_ELEMENTTYPE if wrapped else ALL,
-        )
+        message = "the target needs `elementtype(…)` with the type of the function that is called"
+        releases = features.STATEPOINT_ELEMENTTYPE if wrapped else ALL
+        yield GARBAGE_COLLECTION.at(call.arguments[_TARGET], message, releases=releases)
     if wrapped and (finding := _wrapped_call(call, wrapped)):
         yield finding
 

@@ -137,9 +137,8 @@ def masked_alignment(call: IntrinsicCall) -> Findings:
         yield from _literal(call.statement, argument)
     is_strided = call.name in ("masked.gather", "masked.scatter")
     if not (is_strided and integer_constant(argument.value) == 0):
-        yield from _power_of_two(
-            argument, "an alignment", features.GATHER_ALIGN_CHECK if is_strided else ALL
-        )
+        releases = features.GATHER_ALIGN_CHECK if is_strided else ALL
+        yield from _power_of_two(argument, "an alignment", releases)
 
 
 @intrinsic_check(IMMEDIATE_ARGUMENT, name=r"mem(cpy|move|set)\.element\.unordered\.atomic")

@@ -44,10 +44,8 @@ def constraints_and_call(module: Module, call: ast.Call) -> Findings:
     operands = [constraint for constraint in constraints if constraint.takes_argument]
     if call.signature.variadic:
         yield INLINE_ASM.at(call.type_ref, "inline assembly cannot take variable arguments")
-    elif len(operands) != len(call.signature.parameters):
-        message = (
-            f"the constraints take {len(operands)} arguments, not {len(call.signature.parameters)}"
-        )
+    elif len(operands) != (given := len(call.signature.parameters)):
+        message = f"the constraints take {len(operands)} arguments, not {given}"
         yield INLINE_ASM.at(call.argument_list, message)
     else:
         for constraint, argument in zip(operands, call.arguments, strict=False):
@@ -116,9 +114,8 @@ def branching_target(call: Instruction[ast.Call]) -> Findings:
         message = f"`callbr` of this needs LLVM {min(features.CALLBR_INTRINSICS)}"
         yield INLINE_ASM.at(call.node.callee, message, releases=ALL - features.CALLBR_INTRINSICS)
     elif call.node.bundles:
-        yield INLINE_ASM.at(
-            call.node.bundles[0], "a `callbr` of an intrinsic takes no operand bundles"
-        )
+        message = "a `callbr` of an intrinsic takes no operand bundles"
+        yield INLINE_ASM.at(call.node.bundles[0], message)
     elif len(call.node.destinations) != 2 or not _is_dead_end(call, call.node.destinations[1]):
         message = "this needs one indirect destination, which is `unreachable`"
         yield INLINE_ASM.at(call.node.callee, message)

@@ -11,12 +11,12 @@ from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.checking import Findings, Fix, Rule, Severity, intrinsic_check, statement_check
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import conventions, features, types
-from ll_lsp.model import Block, Function, Instruction, Module, function_of
+from ll_lsp.model import Block, Function, Header, Instruction, Module, function_of
 from ll_lsp.model.calls import instructions_after
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.model.operands import Source, as_call, as_kind, is_null
 from ll_lsp.model.type_facts import telling_apart
-from ll_lsp.syntax import Statement, ast
+from ll_lsp.syntax import ast
 
 _EXAMPLE = """\
 declare void @llvm.va_start.p0(ptr)
@@ -91,13 +91,12 @@ def deoptimization_result(call: IntrinsicCall) -> Findings:
     INTRINSIC_CONTEXT, on=ast.FunctionHeader, when=lambda header: header.signature.variadic
 )
 def deoptimization_conventions(
-    module: Module, header: Statement[ast.FunctionHeader], node: ast.FunctionHeader
+    module: Module, header: Header, node: ast.FunctionHeader
 ) -> Findings:
     if not header[node.name].startswith(_DEOPTIMIZE):
         return
-    first = next(
-        h for h in module.entities(ast.FunctionHeader) if h[h.node.name].startswith(_DEOPTIMIZE)
-    )
+    headers = module.entities(ast.FunctionHeader)
+    first = next(each for each in headers if each[each.node.name].startswith(_DEOPTIMIZE))
     number = convention_of(first.node)
     if convention_of(node) != number:
         spelling = conventions.spelling(number)

@@ -1,14 +1,13 @@
 """Mirrors `Verifier::visitConstrainedFPIntrinsic`, `visitVPIntrinsic` and `visitIntrinsicCall`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
-from ll_lsp.checking import Findings, Fix, Rule, Severity, intrinsic_check
-from ll_lsp.edit import Edit
+from ll_lsp.checking import Findings, Rule, Severity, intrinsic_check
+from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.llvm import casts, features, keywords, types
 from ll_lsp.llvm.types import VectorType
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.syntax import ast
-from ll_lsp.syntax.lookalikes import nearest
 
 _EXAMPLE = """\
 define float @f(float %x) strictfp {
@@ -63,11 +62,7 @@ def _one_of(call: IntrinsicCall, position: int, what: str, choices: Collection[s
     text = call.statement.string(metadata) if isinstance(metadata, ast.MetadataString) else ""
     if metadata is None or text in choices:
         return
-
-    def fixes() -> Iterator[Fix]:
-        for guess in nearest(text, choices):
-            yield Fix(f'Change to `!"{guess}"`', [Edit(metadata, f'!"{guess}"')])
-
+    fixes = respellings(metadata, text, choices, '!"{}"')
     listed = ", ".join(f"`{choice}`" for choice in choices)
     yield INTRINSIC_MODE.at(metadata, f"{what} must be a string, one of {listed}", fixes=fixes)
 

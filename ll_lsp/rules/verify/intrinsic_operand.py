@@ -47,10 +47,9 @@ def constant_tiles(call: IntrinsicCall) -> Findings:
 
 @intrinsic_check(INTRINSIC_OPERAND, name="bswap")
 def byte_swap(call: IntrinsicCall) -> Findings:
-    if _bits(call.result) % 16:
-        message = (
-            f"`{call.result.scalar}` is not an even number of bytes, so they cannot be swapped"
-        )
+    element = call.result.scalar
+    if _bits(element) % 16:
+        message = f"`{element}` is not an even number of bytes, so they cannot be swapped"
         yield INTRINSIC_OPERAND.at(call.node.type_ref, message, releases=features.BSWAP_CHECK)
 
 

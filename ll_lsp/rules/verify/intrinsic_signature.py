@@ -17,7 +17,8 @@ from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, NEWEST, Releases, features
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
 from ll_lsp.llvm.types import FunctionType
-from ll_lsp.model import Instruction, Module
+from ll_lsp.model import Header, Instruction, Module
+from ll_lsp.model.attributes import Owner
 from ll_lsp.model.calls import direct_calls
 from ll_lsp.model.intrinsic_calls import (
     INTRINSIC_PREFIX,
@@ -26,7 +27,7 @@ from ll_lsp.model.intrinsic_calls import (
     identify_in,
     names_a_global,
 )
-from ll_lsp.syntax import Statement, ast, names
+from ll_lsp.syntax import ast, names
 
 _EXAMPLE = """\
 declare i32 @llvm.ctpop.i32(i64)
@@ -55,18 +56,15 @@ _LEFT_BY_UPGRADES = ("@llvm.lifetime.start.i64", "@llvm.lifetime.end.i64")
 @statement_check(
     INTRINSIC_SIGNATURE, on=ast.FunctionHeader, when=lambda header: header.is_declaration
 )
-def declarations(
-    module: Module, header: Statement[ast.FunctionHeader], node: ast.FunctionHeader
-) -> Findings:
+def declarations(module: Module, header: Header, node: ast.FunctionHeader) -> Findings:
     name = header[node.name]
     if not _is_judged(name):
         return
     identity = identify(module, name, node.signature)
     if identity.intrinsic is None or identity.mismatch is None:
         return
-    finding = _mismatch(module, name, node, identity)._replace(
-        fixes=lambda: _redeclare(module, header)
-    )
+    finding = _mismatch(module, name, node, identity)
+    finding = finding._replace(fixes=lambda: _redeclare(module, header))
     if call := next(direct_calls(module, name), None):
         yield finding._replace(related=(Related(call.span(call.node.callee), "it is called here"),))
     elif identity.intrinsic.name.startswith(_CHECKED_UNCALLED):
@@ -91,9 +89,7 @@ def undeclared(call: Instruction[ast.Call]) -> Findings:
     return ()
 
 
-def _mismatch(
-    module: Module, name: str, node: ast.FunctionHeader | ast.Call, identity: Identity
-) -> Finding:
+def _mismatch(module: Module, name: str, node: Owner, identity: Identity) -> Finding:
     intrinsic, mismatch = identity.intrinsic, identity.mismatch
     assert intrinsic and mismatch
     message = f"`{intrinsic.name}` {_demand(intrinsic, mismatch, node.signature)}"
@@ -124,7 +120,7 @@ def _demand(intrinsic: Intrinsic, mismatch: Mismatch, signature: FunctionType) -
     return f"returns {wanted}, not `{signature.result}`"
 
 
-def _place(node: ast.FunctionHeader | ast.Call, mismatch: Mismatch) -> ast.Node:
+def _place(node: Owner, mismatch: Mismatch) -> ast.Node:
     if mismatch.part == "result":
         return node.type_ref if isinstance(node, ast.Call) else node.result
     items = node.argument_list if isinstance(node, ast.Call) else node.parameter_list
@@ -134,12 +130,12 @@ def _place(node: ast.FunctionHeader | ast.Call, mismatch: Mismatch) -> ast.Node:
 
 
 def _releases_accepting(name: str, signature: FunctionType) -> Releases:
-    """Those that have an intrinsic of this name and type."""
+    """The releases that have an intrinsic of this name and type."""
     known = (intrinsic for release in ALL if (intrinsic := lookup(name, release)))
     return frozenset(each.release for each in known if isinstance(each.match(signature), Match))
 
 
-def _redeclare(module: Module, header: Statement[ast.FunctionHeader]) -> Iterator[Fix]:
+def _redeclare(module: Module, header: Header) -> Iterator[Fix]:
     node = header.node
     name = names.bare(header[node.name])
     right = signature_from_name(name, module.release, module.typed_pointers)

@@ -3,10 +3,9 @@
 Mirrors `LLParser::parseAliasOrIFunc`, and `Verifier::visitGlobalAlias` and `visitGlobalIFunc`.
 """
 
-from collections.abc import Iterator
+from itertools import islice
 
 from ll_lsp.checking import (
-    Finding,
     Findings,
     Related,
     Rule,
@@ -44,12 +43,10 @@ _UNTYPED = ("bitcast", "getelementptr", "addrspacecast", "inttoptr")
 
 @statement_check(INVALID_ALIAS, on=ast.Alias)
 def alias(module: Module, statement: _Alias, node: ast.Alias) -> Findings:
-    held = (found for found in _faults(module, statement) if module.release in found.releases)
-    if first := next(held, None):
-        yield first
+    return islice((f for f in _faults(module, statement) if module.release in f.releases), 1)
 
 
-def _faults(module: Module, statement: _Alias) -> Iterator[Finding]:
+def _faults(module: Module, statement: _Alias) -> Findings:
     node = statement.node
     kind, target, type_ = node.keyword.text, node.target, node.target.type
     if node.space:
@@ -72,7 +69,7 @@ def _faults(module: Module, statement: _Alias) -> Iterator[Finding]:
             yield INVALID_ALIAS.at(node.type_ref, message, releases=features.TYPED_POINTERS)
 
 
-def _aliasee(module: Module, statement: _Alias) -> Iterator[Finding]:
+def _aliasee(module: Module, statement: _Alias) -> Findings:
     node = statement.node
     if not _is_address(node.target):
         yield INVALID_ALIAS.at(node.target, "an alias must point to a global or into one")
@@ -119,7 +116,7 @@ def cycles(module: Module) -> Findings:
             yield INVALID_ALIAS.at(first.span(first.node.target), message)
 
 
-def _resolver(module: Module, statement: _Alias, written: types.PointerType) -> Iterator[Finding]:
+def _resolver(module: Module, statement: _Alias, written: types.PointerType) -> Findings:
     node = statement.node
     holder, seen = statement, set()
     while isinstance(ref := stripped(holder.node.target), ast.GlobalRef) and holder not in seen:
@@ -144,6 +141,5 @@ def _resolver(module: Module, statement: _Alias, written: types.PointerType) -> 
     # LLVM 13 had no such rule, and nothing tells its files from those of 14.
     if module.pinned and written.pointee not in (None, wanted):
         message = f"the resolver of this ifunc must be {show(wanted)}"
-        yield INVALID_ALIAS.at(
-            node.target, message, releases=features.RESOLVER_CHECK & features.TYPED_POINTERS
-        )
+        releases = features.RESOLVER_CHECK & features.TYPED_POINTERS
+        yield INVALID_ALIAS.at(node.target, message, releases=releases)

@@ -2,7 +2,8 @@
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, form_check
 from ll_lsp.checking.first_fault import Stage, first_fault
-from ll_lsp.checking.instructions import accessed_type, change
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import accessed_type
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, features
 from ll_lsp.model import Module
@@ -30,12 +31,12 @@ def alignment(module: Module, node: ast.Align) -> Findings:
         # The largest power of two that divides it promises nothing new.
         mends = [number.value & -number.value] if number.value > 0 else []
         message = "an alignment must be a power of two"
-        yield INVALID_ALIGNMENT.at(number, message, fixes=change(number, *mends))
+        yield INVALID_ALIGNMENT.at(number, message, fixes=changes_to(number, *mends))
         return
     for limit, releases in _GREATEST_ALIGNMENTS:
         if number.value > limit:
             message = f"an alignment can be at most {limit}"
-            fixes = change(number, limit)
+            fixes = changes_to(number, limit)
             yield INVALID_ALIGNMENT.at(number, message, releases=releases, fixes=fixes)
             return
 

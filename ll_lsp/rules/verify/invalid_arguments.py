@@ -2,7 +2,8 @@
 
 from ll_lsp.analysis.call_mismatches import mismatches
 from ll_lsp.checking import Findings, Fix, Rule, Severity, counted, instruction_check, show
-from ll_lsp.checking.instructions import change, in_function
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import in_function
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import types
 from ll_lsp.model import Instruction
@@ -26,17 +27,15 @@ INVALID_ARGUMENTS = Rule(
 
 @instruction_check(INVALID_ARGUMENTS, on=ast.Call, when=lambda node: not is_consistent(node))
 def written_type(call: Instruction[ast.Call]) -> Findings:
-    signature, callee = call.node.signature, call.callee
+    module, signature, callee = call.module, call.node.signature, call.callee
     given = tuple(argument.type_ref.type for argument in call.node.arguments)
     if callee and mismatches(call, callee):
         return  # It is reported against the callee.
-    if not is_sound(call.module, signature) or not all(
-        is_value_type(call.module, t) for t in given
-    ):
+    if not is_sound(module, signature) or not all(is_value_type(module, t) for t in given):
         return
     wanted = signature.parameters
     fitting = types.FunctionType(signature.result, given, signature.variadic)
-    fixes = change(call.node.type_ref, fitting)
+    fixes = changes_to(call.node.type_ref, fitting)
     if len(given) < len(wanted) or (len(given) > len(wanted) and not signature.variadic):
         takes = ("at least " if signature.variadic else "") + counted(len(wanted), "argument")
         message = f"{show(signature)} takes {takes}, but this passes {len(given)}"
@@ -50,9 +49,7 @@ def written_type(call: Instruction[ast.Call]) -> Findings:
 
 
 @instruction_check(
-    INVALID_ARGUMENTS,
-    on=ast.Call,
-    when=lambda node: node.argument_list.ellipsis or is_musttail(node),
+    INVALID_ARGUMENTS, on=ast.Call, when=lambda c: c.argument_list.ellipsis or is_musttail(c)
 )
 def forwarding(call: Instruction[ast.Call]) -> Findings:
     caller, arguments = call.function.node, call.node.argument_list

@@ -6,7 +6,8 @@ Mirrors `LLParser::parseLoad`, `parseStore`, `parseFence`, `parseCmpXchg`, `pars
 
 from ll_lsp.checking import Findings, Rule, Severity, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
-from ll_lsp.checking.instructions import accessed_type, at_type, change, in_function, type_of
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import accessed_type, at_type, in_function, type_of
 from ll_lsp.llvm import ALL, Releases, features, types
 from ll_lsp.llvm.releases import NONE
 from ll_lsp.model import Module
@@ -81,7 +82,7 @@ def update(module: Module, node: ast.AtomicRmw) -> Findings:
         other = operation[1:] if operation[0] == "f" else "f" + operation
         has_twin = operation.removeprefix("f") in ("add", "sub", "max", "min")
         mends = [other] if has_twin and module.release not in _refusing(other, type_) else []
-        fixes = change(node.operation, *mends)
+        fixes = changes_to(node.operation, *mends)
         yield INVALID_ATOMIC.at(place, message, releases=releases, fixes=fixes)
     yield from _size(module, place, type_)
 
@@ -106,7 +107,7 @@ def _refusing(operation: str, type_: types.Type) -> Releases:
 def _ordering(word: ast.Word, what: str, refused: dict[str, str]) -> Findings:
     if word.text in refused:
         message = f"{what} cannot be `{word.text}`"
-        yield INVALID_ATOMIC.at(word, message, fixes=change(word, refused[word.text]))
+        yield INVALID_ATOMIC.at(word, message, fixes=changes_to(word, refused[word.text]))
 
 
 def _size(module: Module, place: ast.Node, type_: types.Type) -> Findings:

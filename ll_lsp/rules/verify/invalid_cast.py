@@ -2,7 +2,8 @@
 
 from ll_lsp.checking import Findings, Rule, Severity, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
-from ll_lsp.checking.instructions import change, in_function, opcode_and_flags, type_of
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import in_function, opcode_and_flags, type_of
 from ll_lsp.llvm import ALL, casts, features, types
 from ll_lsp.model import Module
 from ll_lsp.syntax import ast
@@ -35,13 +36,13 @@ def cast(module: Module, node: ast.Cast) -> Findings:
     if not casts.converts(opcode, source, target):
         reason = _bitcast_limit(source, target) if opcode == "bitcast" else _limit(node)
         message = f"`{opcode}` cannot turn {show(source)} into {show(target)}: {reason}"
-        fixes = change(opcode_and_flags(node), *_right_casts(opcode, source, target))
+        fixes = changes_to(opcode_and_flags(node), *_right_casts(opcode, source, target))
         yield INVALID_CAST.at(node.keyword, message, fixes=fixes)
     elif opcode == "ptrtoaddr" and isinstance(old, types.PointerType):
         wanted = types.IntType(module.layout.pointer(old.space).index_bits)
         if new is not wanted:
             message = f"an address of {show(old)} is {show(wanted)}, and `ptrtoaddr` cannot resize"
-            fixes = change(node.to, types.with_scalar(target, wanted))
+            fixes = changes_to(node.to, types.with_scalar(target, wanted))
             yield INVALID_CAST.at(node.to, message, fixes=fixes)
     elif opcode in ("ptrtoint", "inttoptr"):
         pointer = old if opcode == "ptrtoint" else new

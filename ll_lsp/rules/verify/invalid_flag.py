@@ -2,7 +2,8 @@
 
 from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
-from ll_lsp.checking.instructions import change, in_function
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import in_function
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, Releases, features, keywords, opcodes, types
 from ll_lsp.llvm.releases import NONE
@@ -35,7 +36,7 @@ _FLAGGED = (
 def predicate(module: Module, node: ast.Compare) -> Findings:
     opcode, word = node.opcode, node.predicate
     if word.text not in opcodes.PREDICATES[opcode]:
-        fixes = change(word, *opcodes.NEAREST_PREDICATES[opcode].get(word.text, ()))
+        fixes = changes_to(word, *opcodes.NEAREST_PREDICATES[opcode].get(word.text, ()))
         yield INVALID_FLAG.at(word, f"`{opcode}` has no predicate `{word.text}`", fixes=fixes)
 
 

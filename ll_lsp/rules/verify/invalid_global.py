@@ -3,10 +3,7 @@
 Mirrors `LLParser::parseGlobal` and `parseArgumentList`, and `Verifier::visitGlobalVariable`.
 """
 
-from collections.abc import Iterator
-
 from ll_lsp.checking import (
-    Finding,
     Findings,
     Fix,
     Related,
@@ -64,7 +61,7 @@ def variable(module: Module, node: ast.Variable) -> Findings:
         yield INVALID_GLOBAL.at(model.value, message, fixes=fixes)
 
 
-def _type_faults(module: Module, node: ast.Variable) -> Iterator[Finding]:
+def _type_faults(module: Module, node: ast.Variable) -> Findings:
     ref, type_ = node.type_ref, node.value_type
     if isinstance(type_, types.FunctionType):
         if node.is_declaration:
@@ -77,9 +74,8 @@ def _type_faults(module: Module, node: ast.Variable) -> Iterator[Finding]:
     for part in target_parts(module, type_):
         if not target_types.traits(part).can_be_global:
             message = f"a global cannot hold {show(part)}"
-            yield INVALID_GLOBAL.at(
-                ref, message, releases=ALL if part is type_ else features.TARGET_STORAGE_CHECK
-            )
+            releases = ALL if part is type_ else features.TARGET_STORAGE_CHECK
+            yield INVALID_GLOBAL.at(ref, message, releases=releases)
     if node.initializer and not is_opaque(module, type_) and sizeless_part(module, type_):
         message = f"{show(type_)} has no size, so a variable of it can only be declared"
         yield INVALID_GLOBAL.at(ref, message, releases=features.SIZED_GLOBAL_CHECK)
@@ -157,12 +153,9 @@ def special_variable_uses(module: Module, chunk: Chunk) -> Findings:
     for user in (*module.section(chunk).entities, *bodies):
         if not isinstance(user.node, ast.Global | ast.Instruction):
             continue
-        for use in user.form.symbol_uses:
-            if user[use] in special:
-                message = f"`{user[use]}` is only for LLVM to read: the program cannot use it"
-                yield INVALID_GLOBAL.at(
-                    user.span(use), message, releases=features.SPECIAL_USE_CHECK
-                )
+        for use in (use for use in user.form.symbol_uses if user[use] in special):
+            message = f"`{user[use]}` is only for LLVM to read: the program cannot use it"
+            yield INVALID_GLOBAL.at(user.span(use), message, releases=features.SPECIAL_USE_CHECK)
 
 
 @statement_check(

@@ -6,7 +6,8 @@ Mirrors `LLParser::parseGetElementPtr`, `parseExtractValue`, `parseInsertValue` 
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, counted, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
-from ll_lsp.checking.instructions import at_type, change, in_function, type_of
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import at_type, in_function, type_of
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import casts, features, types
 from ll_lsp.model import Module
@@ -153,6 +154,6 @@ def _lanes(module: Module, mask: ast.Splat | ast.Aggregate, count: int) -> Findi
             unused = isinstance(lane, ast.Integer) and lane.value == -1
             mends = ["poison" if module.release in features.POISON else "undef"] if unused else []
             message = f"the two vectors have {count} elements in all, numbered from 0"
-            yield INVALID_INDEX.at(lane, message, fixes=change(lane, *mends))
+            yield INVALID_INDEX.at(lane, message, fixes=changes_to(lane, *mends))
         elif is_plainly_not_integer(lane) and not is_undefined(lane):
             yield INVALID_INDEX.at(lane, "a mask holds only numbers, `poison` and `undef`")

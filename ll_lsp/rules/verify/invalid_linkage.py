@@ -79,9 +79,8 @@ def _linkage(node: ast.Global, word: ast.Word) -> Iterator[_Conflict]:
         releases = features.IFUNC_LINKAGE_CHECK if kind == "ifunc" else ALL
         yield _Conflict(word, "`extern_weak` is for declarations; a definition is `weak`", releases)
     elif isinstance(node, ast.Alias) and linkage == "available_externally":
-        releases = (
-            features.IFUNC_LINKAGE_CHECK if kind == "ifunc" else ALL - features.AVAILABLE_ALIASES
-        )
+        is_ifunc = kind == "ifunc"
+        releases = features.IFUNC_LINKAGE_CHECK if is_ifunc else ALL - features.AVAILABLE_ALIASES
         yield _Conflict(word, f"an {kind} cannot be `{linkage}`", releases)
 
 

@@ -65,12 +65,10 @@ def readable(module: Module, form: Form) -> Findings:
 
 
 def _finding(form: Form, error: ParseError) -> Finding:
+    related = [Related(error.earlier, "it is first given here")] if error.earlier else []
+    fixes = partial(_fixes, form.node, error)
     return INVALID_METADATA.at(
-        error.place,
-        error.message,
-        releases=error.releases,
-        related=[Related(error.earlier, "it is first given here")] if error.earlier else [],
-        fixes=partial(_fixes, form.node, error),
+        error.place, error.message, releases=error.releases, related=related, fixes=fixes
     )
 
 
@@ -115,15 +113,13 @@ def _has_numeric_flags(node: ast.MetadataDefinition) -> bool:
 
 
 @statement_check(INVALID_METADATA, on=ast.MetadataDefinition, when=_has_numeric_flags)
-def numeric_definition(
-    module: Module, statement: Statement, node: ast.MetadataDefinition
-) -> Findings:
+def numeric_definition(module: Module, entity: Statement, node: ast.MetadataDefinition) -> Findings:
     held = node.metadata
     assert isinstance(held, ast.SpecialisedNode)
     flags = field_values(held, "spFlags")[0]
     assert isinstance(flags, ast.NumberSlot)
-    if statement.number(flags) & words()["DISPFlag"]["DISPFlagDefinition"].value:
-        yield _finding(statement.form, not_distinct(statement.form, held))
+    if entity.number(flags) & words()["DISPFlag"]["DISPFlagDefinition"].value:
+        yield _finding(entity.form, not_distinct(entity.form, held))
 
 
 @form_check(INVALID_METADATA, on=ast.SpecialisedNode)
@@ -209,8 +205,5 @@ def _first_intrinsic_call(module: Module) -> Span | None:
 def _intrinsic_call(function: Function) -> Span | None:
     if "@llvm.dbg." not in function.header.chunk.text:
         return None
-    for call in function.all(ast.Call):
-        callee = call.node.callee
-        if isinstance(callee, ast.GlobalRef) and call[callee] in DEBUG_INTRINSICS:
-            return call.span(callee)
-    return None
+    calls = (call for call in function.all(ast.Call) if call.callee_name in DEBUG_INTRINSICS)
+    return next((call.span(call.node.callee) for call in calls), None)

@@ -54,9 +54,8 @@ def _errno(module: Module) -> Faults:
         yield Fault(statement.span(), f"`{name}` must list at least one tag", features.ERRNO_TBAA)
     for tag in tags:
         if fault := first(module, starmap(Fault, tbaa.access_tag(tag))):
-            yield fault._replace(
-                message=f"as `!tbaa`, {fault.message}", releases=features.ERRNO_TBAA
-            )
+            message = f"as `!tbaa`, {fault.message}"
+            yield fault._replace(message=message, releases=features.ERRNO_TBAA)
 
 
 def _flags(module: Module) -> Faults:

@@ -6,9 +6,9 @@ from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, instruction_
 from ll_lsp.checking.instructions import in_function
 from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm import type_limits, types
-from ll_lsp.model import Instruction, Module
+from ll_lsp.model import Instruction
 from ll_lsp.model.type_facts import is_sound, telling_apart
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import Span, ast
 
 INVALID_RETURN = Rule(
     "invalid-return",
@@ -38,19 +38,17 @@ def returned(ret: Instruction[ast.Ret]) -> Findings:
         f"`{function.name}` returns {show(wanted)}, not {show(given)}",
         releases=telling_apart(wanted, given),
         related=[Related(header, "the result type")],
-        fixes=lambda: [
-            *_return_instead(ret.module, ret.node, wanted),
-            Fix(f"Make `{function.name}` return {show(given)}", [Edit(header, str(given))]),
-        ],
+        fixes=lambda: _fixes(ret, wanted, header),
     )
 
 
-def _return_instead(module: Module, node: ast.Ret, wanted: types.Type) -> Iterator[Fix]:
-    value = node.value
+def _fixes(ret: Instruction[ast.Ret], wanted: types.Type, header: Span) -> Iterator[Fix]:
+    node, value, given = ret.node, ret.node.value, ret.node.type_ref.type
     if wanted is types.VOID and value:
         yield Fix("Return nothing", [Edit(ast.between(node.type_ref.start, value.end), "void")])
     elif value is None:
-        returned = f"{wanted} {edits.filler(module, wanted)}"
+        returned = f"{wanted} {edits.filler(ret.module, wanted)}"
         yield Fix(f"Return `{returned}`", [Edit(node.type_ref, returned)])
     elif not isinstance(value, ast.Slot) and type(wanted) is type(value.type):
         yield Fix(f"Change to {show(wanted)}", [Edit(node.type_ref, str(wanted))])
+    yield Fix(f"Make `{ret.function.name}` return {show(given)}", [Edit(header, str(given))])

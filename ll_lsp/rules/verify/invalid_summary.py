@@ -3,10 +3,10 @@
 Mirrors `LLParser::parseSummaryEntry` and `validateEndOfIndex`.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import pairwise
 
-from ll_lsp.checking import Finding, Findings, Rule, Severity, form_check, statement_check
+from ll_lsp.checking import Findings, Rule, Severity, form_check, statement_check
 from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.model import Module
 from ll_lsp.syntax import Form, Statement, ast
@@ -46,7 +46,7 @@ def words(module: Module, form: Form) -> Findings:
                 yield from _unknown(word, _FIELDS, "field of a summary")
 
 
-def _unknown(word: ast.Word, known: Collection[str], what: str) -> Iterator[Finding]:
+def _unknown(word: ast.Word, known: Collection[str], what: str) -> Findings:
     if word.text not in known:
         fixes = respellings(word, word.text, known, "{}:")
         yield INVALID_SUMMARY.at(word, f"this is not a {what}", fixes=fixes)

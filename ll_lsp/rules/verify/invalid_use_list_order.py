@@ -18,6 +18,7 @@ INVALID_USE_LIST_ORDER = Rule(
     fix="Removes the directive. Safe: the order of uses does not change what a program means.",
 )
 
+_Directive = Statement[ast.UseListOrder]
 _NESTING = (
     *(ast.Aggregate, ast.Splat, ast.ConstantExpression),
     *(ast.BlockAddress, ast.GlobalWrapper, ast.PtrAuth),
@@ -25,15 +26,13 @@ _NESTING = (
 
 
 @statement_check(INVALID_USE_LIST_ORDER, on=ast.UseListOrder)
-def use_list_order(
-    module: Module, statement: Statement[ast.UseListOrder], node: ast.UseListOrder
-) -> Findings:
+def use_list_order(module: Module, statement: _Directive, node: ast.UseListOrder) -> Findings:
     if message := _misplaced(statement) or _bad_order(node) or _bad_count(module, statement):
         fix = Fix("Remove the directive", [edits.remove_statement(statement)], safe=True)
         yield INVALID_USE_LIST_ORDER.at(node.keyword, message, fixes=lambda: [fix])
 
 
-def _misplaced(statement: Statement[ast.UseListOrder]) -> str | None:
+def _misplaced(statement: _Directive) -> str | None:
     node = statement.node
     if not isinstance(statement, Instruction):
         return "no local exists outside a function" if statement.form.local_uses else None
@@ -54,29 +53,29 @@ def _bad_order(node: ast.UseListOrder) -> str | None:
     return "this order changes nothing" if sorted(order) == order else None
 
 
-def _bad_count(module: Module, statement: Statement[ast.UseListOrder]) -> str | None:
+def _bad_count(module: Module, statement: _Directive) -> str | None:
     uses, listed = _count_uses(module, statement), len(statement.node.indices)
     if uses is None or uses == listed:
         return None
     return f"this orders {listed} uses, but the value has {uses}"
 
 
-def _count_uses(module: Module, statement: Statement[ast.UseListOrder]) -> int | None:
+def _count_uses(module: Module, statement: _Directive) -> int | None:
     """None where LLVM's sharing of constants may make the count differ from the text's."""
     value = statement.node.value
     if isinstance(value, ast.LocalRef) and isinstance(statement, Instruction):
-        return _local_uses(module, statement.function, statement[value])
+        return _local_uses(statement.function, statement[value])
     if isinstance(value, ast.BlockAddress) and statement.node.keyword.text == "uselistorder_bb":
         function = function_named(module, statement[value.function])
         if function and isinstance(function.locals.get(statement[value.block]), Block):
-            return _local_uses(module, function, statement[value.block])
+            return _local_uses(function, statement[value.block])
     if isinstance(value, ast.GlobalRef) and not isinstance(statement, Instruction):
         return _global_uses(module, statement[value], statement)
     return None
 
 
-def _local_uses(module: Module, function: Function, name: str) -> int | None:
-    local = function.locals.get(name)
+def _local_uses(function: Function, name: str) -> int | None:
+    module, local = function.module, function.locals.get(name)
     if local is None or function.damaged:
         return None
     if isinstance(local, Block) and any("blockaddress" in c.text for c in module.all_chunks()):
@@ -85,7 +84,7 @@ def _local_uses(module: Module, function: Function, name: str) -> int | None:
 
 
 def _global_uses(module: Module, name: str, directive: Statement) -> int | None:
-    """Those that LLVM has read when it comes to the directive."""
+    """Counts the uses of a global that LLVM has read when it comes to the directive."""
     if module.find(name, ast.Global) is None:
         return None
     bodies = [s for function in all_functions(module, name) for s in function.statements]

@@ -33,17 +33,14 @@ INVISIBLE_CHARACTER = Rule(
 )
 
 _MAX_RELATED = 5
+_NO_BREAK = NO_BREAK_SPACES + LATIN_1_SPACE
 _WITHOUT_WIDTH = (BYTE_ORDER_MARK, ZERO_WIDTH_SPACE)
 _LONGEST_OPCODE = max(map(len, OPCODES))
 _TYPE = re.compile(rf"(?:i[0-9]+|{'|'.join(KEYWORD_TYPES)})\b")
 _PUNCTUATION = frozenset(",=*()[]{}<>|;")
 _KINDS = (
     (BYTE_ORDER_MARK, "byte-order mark", "Remove the byte-order mark"),
-    (
-        NO_BREAK_SPACES + LATIN_1_SPACE,
-        "no-break space",
-        "Change the no-break spaces to plain ones",
-    ),
+    (_NO_BREAK, "no-break space", "Change the no-break spaces to plain ones"),
     (ZERO_WIDTH_SPACE, "zero-width space", "Remove the zero-width spaces"),
     (IDEOGRAPHIC_SPACE, "ideographic space", "Change the ideographic spaces to plain ones"),
 )

@@ -50,9 +50,8 @@ def wrong_places(module: Module, form: Form) -> Findings:
                 allowed = info.places[site.position]
                 if module.release in info.releases - allowed:
                     message = f"`{info.name}` on a {site.position.value} needs LLVM {min(allowed)}"
-                    yield MISPLACED_ATTRIBUTE.at(
-                        attribute, message, releases=info.releases - allowed
-                    )
+                    releases = info.releases - allowed
+                    yield MISPLACED_ATTRIBUTE.at(attribute, message, releases=releases)
     if isinstance(form.node, ast.AttributeGroup) and not form.node.attributes:
         yield MISPLACED_ATTRIBUTE.at(form.node.name, "an attribute group cannot be empty")
 
@@ -66,9 +65,7 @@ def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
     elif isinstance(attribute, ast.Attribute) and attribute.name in ATTRIBUTES:
         if attribute.name == "builtin" and isinstance(form.node, ast.FunctionHeader):
             return "`builtin` is for calls, not for the function itself"
-        places = [
-            place for place, releases in ATTRIBUTES[attribute.name].places.items() if releases
-        ]
+        places = [at for at, releases in ATTRIBUTES[attribute.name].places.items() if releases]
         if site.position not in places:
             right = " or ".join(f"a {place.value}" for place in places)
             return f"`{attribute.name}` is for {right}, not for a {site.position.value}"
@@ -89,8 +86,7 @@ def _calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterat
                 message = f"`{name}` is for calls, not for the function itself"
                 yield Fault(found, message, releases, remove)
     elif attributes.owner and (found := attributes.keyword("align")):
-        message = "`align` is for the function itself, not for a call"
-        yield Fault(found, message, fixes=remove)
+        yield Fault(found, "`align` is for the function itself, not for a call", fixes=remove)
 
 
 @instruction_check(
@@ -128,10 +124,8 @@ def _may_be_speculatable(call: Instruction[ast.Call]) -> bool:
 
 
 def _has_intrinsic_attributes(node: ast.Call | ast.FunctionHeader) -> bool:
-    items = written.carriers(node)
-    return any(
-        written.find(item.attributes, name) for item in items for name in ("immarg", "elementtype")
-    )
+    lists = (item.attributes for item in written.carriers(node))
+    return any(written.find(each, "immarg") or written.find(each, "elementtype") for each in lists)
 
 
 @statement_check(MISPLACED_ATTRIBUTE, on=ast.FunctionHeader, when=_has_intrinsic_attributes)

@@ -86,10 +86,8 @@ def _signature_problems(
             if not _passed_alike(argument.type_ref.type, type_):
                 yield argument, f"`musttail` needs the type of the caller's parameter, `{type_}`"
     for argument, parameter in zip(node.arguments, caller.parameters, strict=False):
-        passed, received = (
-            _abi(call.module, argument.attributes),
-            _abi(call.module, parameter.attributes),
-        )
+        passed = _abi(call.module, argument.attributes)
+        received = _abi(call.module, parameter.attributes)
         if differing := sorted({name for name, _ in passed.items() ^ received.items()}):
             yield argument, f"`musttail` needs `{differing[0]}` to be as on the caller's parameter"
 
@@ -102,10 +100,9 @@ def _tail_convention_problems(
     items: tuple[ast.Argument | ast.Parameter, ...] = (*call.node.arguments, *caller.parameters)
     for item in items:
         for attribute in item.attributes:
-            if isinstance(attribute, ast.Attribute) and attribute.name in _NOT_IN_TAIL_CONVENTIONS:
-                message = (
-                    f"`musttail` with `{convention}` allows `{attribute.name}` on neither side"
-                )
+            name = attribute.name if isinstance(attribute, ast.Attribute) else None
+            if name in _NOT_IN_TAIL_CONVENTIONS:
+                message = f"`musttail` with `{convention}` allows `{name}` on neither side"
                 yield attribute if isinstance(item, ast.Argument) else call.node.callee, message
 
 

@@ -1,6 +1,8 @@
 """Mirrors `Verifier::visitCallBase` and `Verifier::verifyAttachedCallBundle`."""
 
-from ll_lsp.checking import Findings, Fix, Fixes, Rule, Severity, instruction_check
+from functools import partial
+
+from ll_lsp.checking import Findings, Fix, Rule, Severity, instruction_check
 from ll_lsp.edit import edits
 from ll_lsp.llvm import features, types
 from ll_lsp.llvm.call_limits import ARC_FUNCTIONS, BUNDLE_OPERANDS, BUNDLE_TAGS
@@ -38,16 +40,16 @@ def bundles(call: Instruction[ast.Call]) -> Findings:
         if tag not in BUNDLE_TAGS:
             continue
         if tag in seen:
-            message, fixes = f'a call can have only one `"{tag}"` bundle', _removal(call, bundle)
+            message = f'a call can have only one `"{tag}"` bundle'
+            fixes = partial(_removal, call, bundle)
             yield OPERAND_BUNDLE.at(bundle, message, releases=BUNDLE_TAGS[tag], fixes=fixes)
         elif problem := _problem(call, bundle):
             yield OPERAND_BUNDLE.at(bundle, f'`"{tag}"` {problem}', releases=BUNDLE_TAGS[tag])
         seen.add(tag)
 
 
-def _removal(call: Instruction[ast.Call], bundle: ast.Bundle) -> Fixes:
-    removal = edits.remove_items(call, call.node.bundles, [bundle])
-    return lambda: [Fix("Remove this bundle", removal)]
+def _removal(call: Instruction[ast.Call], bundle: ast.Bundle) -> list[Fix]:
+    return [Fix("Remove this bundle", edits.remove_items(call, call.node.bundles, [bundle]))]
 
 
 def _is_i32_literal(value: ast.Value) -> bool:
@@ -62,6 +64,7 @@ def _problem(call: Instruction[ast.Call], bundle: ast.Bundle) -> str | None:
         return "takes one operand" if count == 1 else f"takes {count} operands"
     first = call.operand(operands[0]).source if operands else None
     maker = as_call(first)
+    is_set_up = maker and maker.callee_name == "@llvm.call.preallocated.setup"
     match tag:
         case "funclet" if first and not as_kind(first, ast.FuncletPad):
             return "takes the token of a `catchpad` or a `cleanuppad`"
@@ -71,9 +74,7 @@ def _problem(call: Instruction[ast.Call], bundle: ast.Bundle) -> str | None:
             return "takes an `i32` literal, the key, and an `i64`, the discriminator"
         case "ptrauth" if call.called_function:
             return "authenticates a pointer, so it is not for a direct call"
-        case "preallocated" if first and not (
-            maker and maker.callee_name == "@llvm.call.preallocated.setup"
-        ):
+        case "preallocated" if first and not is_set_up:
             return "takes the token of `llvm.call.preallocated.setup`"
         case "clang.arc.attachedcall":
             return _attached_call_problem(call, bundle)
@@ -93,9 +94,8 @@ def _attached_call_problem(call: Instruction[ast.Call], bundle: ast.Bundle) -> s
         for prefix in ("@llvm.objc.", "@objc_")
         if call.module.release in releases
     ]
-    if isinstance(target, ast.GlobalRef) and (
-        call[target] in allowed or not call.module.lookup(call[target])
-    ):
+    name = call[target] if isinstance(target, ast.GlobalRef) else None
+    if name and (name in allowed or not call.module.lookup(name)):
         return None
     return f"takes one of the runtime's functions, such as `{allowed[0]}`"
 

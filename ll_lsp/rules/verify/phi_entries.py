@@ -9,6 +9,7 @@ from ll_lsp.edit import Edit, edits, phis
 from ll_lsp.llvm.types import IntType
 from ll_lsp.model import Block, Instruction
 from ll_lsp.model.availability import available_at_end
+from ll_lsp.model.constants import is_undefined
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 
@@ -91,9 +92,8 @@ def _stale(phi: Phi, entry: ast.PhiEntry, source: Block, missing: list[Block]) -
     if source in block.predecessors:
         message = f"this phi has more entries for `{source.name}` than there are edges from it"
     else:
-        message = (
-            f"`{source.name}` does not branch to `{block.name}`, so a phi there cannot name it"
-        )
+        message = f"`{source.name}` does not branch to `{block.name}`, "
+        message += "so a phi there cannot name it"
     if missing:
         message += f"; `{missing[0].name}` has no entry"
 
@@ -107,10 +107,8 @@ def _stale(phi: Phi, entry: ast.PhiEntry, source: Block, missing: list[Block]) -
                 yield Fix(f"Change to `{other.name}`", [Edit(entry.block, other.name)])
         yield Fix("Remove this entry", phis.remove_entries(phi, [entry]))
 
-    related = _branches(missing) or [
-        Related(source.instructions[-1].span(), f"`{source.name}` ends here")
-    ]
-    return PHI_ENTRIES.at(entry.block, message, related=related, fixes=fixes)
+    end = Related(source.instructions[-1].span(), f"`{source.name}` ends here")
+    return PHI_ENTRIES.at(entry.block, message, related=_branches(missing) or [end], fixes=fixes)
 
 
 def _additions(phi: Phi, missing: list[Block]) -> Iterator[Fix]:
@@ -118,17 +116,15 @@ def _additions(phi: Phi, missing: list[Block]) -> Iterator[Fix]:
     options: dict[Block, list[str]] = {}
     for source in missing:
         known = phis.value_from(phi, source)
-        options[source] = (
-            [known] if known else [*_likely_values(phi, source)[:1], *filter(None, [filler])]
-        )
+        guesses = [*_likely_values(phi, source)[:1], *filter(None, [filler])]
+        options[source] = [known] if known else guesses
     safe = all(phis.value_from(phi, source) for source in missing)
     if all(options.values()):
         for choice in dict.fromkeys(tuple(options[s][i] for s in missing) for i in (0, -1)):
             entries = list(zip(choice, missing, strict=True))
             shown = ", ".join(f"`[ {value}, {source.name} ]`" for value, source in entries[:3])
-            yield Fix(
-                f"Add {shown}{', …' if entries[3:] else ''}", [phis.add_entries(phi, entries)], safe
-            )
+            title = f"Add {shown}{', …' if entries[3:] else ''}"
+            yield Fix(title, [phis.add_entries(phi, entries)], safe)
 
 
 def _likely_values(phi: Phi, source: Block) -> list[str]:
@@ -144,17 +140,12 @@ def _ambiguous(phi: Phi, listed: list[Block]) -> Findings:
         first = firsts.setdefault(source, entry)
         identities = {_identity(phi, first.value), _identity(phi, entry.value)}
         if len(identities) == 2 and None not in identities:
-            yield _differing(phi, first, entry, source)
-
-
-def _differing(phi: Phi, first: ast.PhiEntry, entry: ast.PhiEntry, source: Block) -> Finding:
-    value = phi.text(first.value)
-    return PHI_ENTRIES.at(
-        entry.value,
-        f"all entries for `{source.name}` must have the same value, and the first has `{value}`",
-        related=[Related(first.value, "the first entry")],
-        fixes=changes_to(entry.value, value),
-    )
+            value = phi.text(first.value)
+            message = f"all entries for `{source.name}` must have the same value, "
+            message += f"and the first has `{value}`"
+            related = [Related(first.value, "the first entry")]
+            fixes = changes_to(entry.value, value)
+            yield PHI_ENTRIES.at(entry.value, message, related=related, fixes=fixes)
 
 
 def _identity(phi: Phi, value: ast.Value) -> object:
@@ -165,5 +156,4 @@ def _identity(phi: Phi, value: ast.Value) -> object:
         return phi[value]
     if isinstance(phi.type, IntType) and (number := constant_index(value)) is not None:
         return number % (1 << min(phi.type.bits, 4096))
-    is_word = isinstance(value, ast.Keyword) and value.text in ("undef", "poison")
-    return phi.text(value) if is_word else None
+    return phi.text(value) if is_undefined(value) else None

@@ -6,7 +6,15 @@ Mirrors `LLParser::PerFunctionState::setInstName`, `LLParser::parseGlobal` and
 
 from collections.abc import Iterator
 
-from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check, module_check
+from ll_lsp.checking import (
+    Findings,
+    Fix,
+    Related,
+    Rule,
+    Severity,
+    function_check,
+    module_check,
+)
 from ll_lsp.checking.fixes.numbering import renumbering_fixes
 from ll_lsp.edit import Renaming, edits, fresh_name
 from ll_lsp.edit.changes import removal
@@ -33,11 +41,11 @@ _CANNOT_REPEAT = ("@", "%", "$", "!")
 @function_check(REDEFINITION)
 def local_names(function: Function) -> Findings:
     for local in function.redefinitions:
-        yield from _redefined(function, local)
+        yield from _redefined(local)
 
 
-def _redefined(function: Function, local: Local) -> Findings:
-    name = local.name or ""
+def _redefined(local: Local) -> Findings:
+    function, name = local.function, local.name or ""
     first = function.locals[name]
 
     def fixes() -> Iterator[Fix]:
@@ -49,12 +57,9 @@ def _redefined(function: Function, local: Local) -> Findings:
             new = fresh_name(function, name, "")
             yield Fix(f"Rename it to `{new}`", [Renaming(function, local, new)])
 
-    yield REDEFINITION.at(
-        local.name_span,
-        f"`{name}` is already defined in `{function.name}`",
-        related=[Related(first.name_span, "the first definition")],
-        fixes=fixes,
-    )
+    message = f"`{name}` is already defined in `{function.name}`"
+    related = [Related(first.name_span, "the first definition")]
+    yield REDEFINITION.at(local.name_span, message, related=related, fixes=fixes)
 
 
 def _is_copy(instruction: Instruction, first: Local) -> bool:
@@ -65,9 +70,8 @@ def _is_copy(instruction: Instruction, first: Local) -> bool:
     # It gives another value if it builds on the first, or reads what has changed since.
     builds_on_it = any(instruction[ref] == first.name for ref in instruction.form.local_uses)
     is_next = instruction.index == first.index + 1
-    return (is_next or is_pure(first.node)) and (
-        isinstance(first.node, ast.Phi) or not builds_on_it
-    )
+    is_phi = isinstance(first.node, ast.Phi)
+    return (is_next or is_pure(first.node)) and (is_phi or not builds_on_it)
 
 
 @module_check(REDEFINITION)
@@ -97,9 +101,6 @@ def _repeated(
                 return
 
     declared = isinstance(first.node, ast.Global) and first.node.is_declaration
-    yield REDEFINITION.at(
-        other.span(other.node.name),
-        f"`{name}` is already {'declared' if declared else 'defined'} in this module",
-        related=[Related(first.span(first.node.name), "the first one")],
-        fixes=fixes,
-    )
+    message = f"`{name}` is already {'declared' if declared else 'defined'} in this module"
+    related = [Related(first.span(first.node.name), "the first one")]
+    yield REDEFINITION.at(other.span(other.node.name), message, related=related, fixes=fixes)

@@ -91,18 +91,16 @@ def _vector_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]
     if attribute is None:
         return
     name = _VECTOR_VARIANT.fullmatch(attribute.value or "")
+    described = re.findall(_VECTOR_PARAMETER, name["parameters"]) if name else []
     if name is None or (name["lanes"] == "x" and name["isa"] not in ("s", "r")):
         problem = "is not a name in the vector function ABI, such as `_ZGVnN2v_sin`"
     elif name["isa"] == "_LLVM_" and not name["redirection"]:
         problem = "must end with the vector function's name in parentheses"
-    elif attributes.owner and len(attributes.owner.signature.parameters) != len(
-        re.findall(_VECTOR_PARAMETER, name["parameters"])
-    ):
+    elif attributes.owner and len(attributes.owner.signature.parameters) != len(described):
         problem = "describes a different number of parameters"
     else:
         return
-    message = f"this vector variant {problem}"
-    yield Fault(attribute, message, features.VFABI_CHECK)
+    yield Fault(attribute, f"this vector variant {problem}", features.VFABI_CHECK)
 
 
 def _modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
@@ -119,8 +117,7 @@ def _modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]
         problem = f"names argument {first}, counted from 1, which there is not"
     else:
         return
-    message = f'`"modular-format"` {problem}'
-    yield Fault(attribute, message, features.MODULAR_FORMAT)
+    yield Fault(attribute, f'`"modular-format"` {problem}', features.MODULAR_FORMAT)
 
 
 def _zeroed_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:

@@ -51,18 +51,13 @@ def parameters_and_arguments(function: Function) -> Findings:
 
 
 def _is_marked(value: object) -> bool:
-    return isinstance(value, Argument) and bool(
-        attributes.find(value.node.attributes, "swifterror")
-    )
+    written = value.node.attributes if isinstance(value, Argument) else ()
+    return attributes.find(written, "swifterror") is not None
 
 
 def _uses(uses: list[Use]) -> Findings:
-    for use in uses:
-        if not _is_allowed(use):
-            message = (
-                "a `swifterror` value can only be loaded from, stored to or passed as `swifterror`"
-            )
-            yield SWIFTERROR.at(use.span, message)
+    message = "a `swifterror` value can only be loaded from, stored to or passed as `swifterror`"
+    return (SWIFTERROR.at(use.span, message) for use in uses if not _is_allowed(use))
 
 
 def _is_allowed(use: Use) -> bool:
@@ -82,10 +77,9 @@ def _passed(operand: Operand) -> Findings:
     if alloca := as_kind(behind, ast.Alloca):
         if not alloca.node.has("swifterror"):
             mark = Edit(alloca.span(alloca.node.allocated).before, "swifterror ")
+            fix = Fix("Mark the `alloca`", [mark])
             message = "this is passed as `swifterror`, so its `alloca` must be `swifterror` too"
-            yield SWIFTERROR.at(
-                operand.span, message, fixes=lambda: [Fix("Mark the `alloca`", [mark])]
-            )
+            yield SWIFTERROR.at(operand.span, message, fixes=lambda: [fix])
     elif behind and not _is_marked(operand.source):
         message = "only a `swifterror` parameter or `alloca` can be passed as `swifterror`"
         yield SWIFTERROR.at(operand.span, message)

@@ -13,6 +13,7 @@ from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.types import LABEL, VOID, Type
 from ll_lsp.model import Block, Function, Instruction, Local, Module
 from ll_lsp.model.bindings import means_displaced_entry
+from ll_lsp.model.intrinsic_calls import names_a_global
 from ll_lsp.model.type_facts import is_sound
 from ll_lsp.model.value_types import callee_type, global_type
 from ll_lsp.syntax import Span, Statement, ast
@@ -28,6 +29,9 @@ TYPE_MISMATCH = Rule(
     fix="Inserts a cast, or uses another value of the right type. Unsafe: the written type may be "
     "the mistake.",
 )
+
+
+_Ref = ast.LocalRef | ast.GlobalRef
 
 
 @function_check(TYPE_MISMATCH, when=has_doubtful_uses)
@@ -60,9 +64,7 @@ def global_types(module: Module, user: Statement, ref: ast.GlobalRef) -> Finding
         yield from _global(module, user, ref, ref.type, actual)
 
 
-@statement_check(
-    TYPE_MISMATCH, on=ast.Call, when=lambda call: isinstance(call.callee, ast.GlobalRef)
-)
+@statement_check(TYPE_MISMATCH, on=ast.Call, when=names_a_global)
 def callee_types(module: Module, user: Instruction[ast.Call], call: ast.Call) -> Findings:
     assert isinstance(call.callee, ast.GlobalRef)
     actual, wanted = global_type(module, user[call.callee]), callee_type(module, call)
@@ -84,12 +86,7 @@ def _global(
 
 
 def _compare(
-    module: Module,
-    user: Statement,
-    ref: ast.LocalRef | ast.GlobalRef,
-    wanted: Type | None,
-    actual: Type | None,
-    definition: Span,
+    module: Module, user: Statement, ref: _Ref, wanted: Type | None, actual: Type | None, home: Span
 ) -> Findings:
     if not (wanted and actual and is_sound(module, wanted) and is_sound(module, actual)):
         return
@@ -97,17 +94,14 @@ def _compare(
     has = f"`{name}` is a block" if actual is LABEL else f"`{name}` has the type `{actual}`"
     used = "a block" if wanted is LABEL else f"`{wanted}`"
     message = f"{has}, but it is used here as {used}"
-    if (
-        isinstance(user, Instruction)
-        and isinstance(ref, ast.LocalRef)
-        and means_displaced_entry(user, ref)
-    ):
-        message += f": the entry block is `{user.block.function.blocks[0].name}` now"
+    if isinstance(user, Instruction) and isinstance(ref, ast.LocalRef):
+        entry = user.function.blocks[0].name
+        message += f": the entry block is `{entry}` now" if means_displaced_entry(user, ref) else ""
     yield TYPE_MISMATCH.at(
         user.span(ref),
         message,
         releases=features.TYPED_POINTERS if wanted.erased is actual.erased else ALL,
-        related=[Related(definition, has)],
+        related=[Related(home, has)],
         fixes=lambda: _fixes(user, ref, wanted, actual),
     )
 

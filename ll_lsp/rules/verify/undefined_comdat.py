@@ -42,11 +42,8 @@ def _fixes(module: Module, user: Statement, use: ast.ComdatRef) -> Iterator[Fix]
 def own_comdat(module: Module, statement: Statement[ast.Global], node: ast.Global) -> Findings:
     name, comdat = "$" + statement[node.name][1:], node.find("comdat")
     if comdat and not names.is_numbered(name) and module.undefined({name}):
-        yield UNDEFINED_COMDAT.at(
-            comdat,
-            f"a bare `comdat` means `{name}`, which is not defined in this module",
-            fixes=lambda: [_define(statement, name)],
-        )
+        message = f"a bare `comdat` means `{name}`, which is not defined in this module"
+        yield UNDEFINED_COMDAT.at(comdat, message, fixes=lambda: [_define(statement, name)])
 
 
 def _define(user: Statement, name: str) -> Fix:

@@ -48,9 +48,6 @@ def block_address(module: Module, statement: Statement, node: ast.BlockAddress) 
         yield from respellings(node.block, name, function.block_names.of(name))()
         yield from labels.creation(function, name)
 
-    yield UNDEFINED_LABEL.at(
-        node.block,
-        f"`{function.name}` has no block `{name}`",
-        related=[Related(function.header.span(), "the function")],
-        fixes=fixes,
-    )
+    message = f"`{function.name}` has no block `{name}`"
+    related = [Related(function.header.span(), "the function")]
+    yield UNDEFINED_LABEL.at(node.block, message, related=related, fixes=fixes)

@@ -6,6 +6,7 @@ Mirrors `LLParser::validateEndOfModule`.
 from collections.abc import Iterator
 from functools import partial
 
+from ll_lsp.analysis.reachability import flood
 from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, chunk_check
 from ll_lsp.checking.fragments import further_uses, missing_from_fragment
@@ -59,11 +60,7 @@ def _without(module: Module, missing: set[str]) -> list[Edit]:
     for definition in module.entities(ast.MetadataDefinition):
         for use in definition.form.symbol_uses:
             users.setdefault(definition[use], []).append(definition[definition.node.name])
-    doomed, pending = set(missing), list(missing)
-    while pending:
-        fresh = set(users.get(pending.pop(), ())) - doomed
-        doomed |= fresh
-        pending += fresh
+    doomed = flood(missing, lambda name: users.get(name, ()))
     found = []
     for chunk in module.chunks:
         for statement in statements_in(module, chunk):

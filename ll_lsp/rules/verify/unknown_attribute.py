@@ -43,9 +43,8 @@ def _finding(module: Module, form: Form, site: Site, attribute: ast.Attribute) -
     name = attribute.name
     if name in UPCOMING:
         severity = Severity.ERROR if module.pinned else Severity.HINT
-        return UNKNOWN_ATTRIBUTE.at(
-            attribute.word, f"`{name}` needs LLVM {NEXT}", severity=severity
-        )
+        message = f"`{name}` needs LLVM {NEXT}"
+        return UNKNOWN_ATTRIBUTE.at(attribute.word, message, severity=severity)
     guesses = nearest(name, _vocabulary(module, form, site))
 
     def fixes() -> Iterator[Fix]:
@@ -54,9 +53,8 @@ def _finding(module: Module, form: Form, site: Site, attribute: ast.Attribute) -
         yield from removal(form, attribute)()
 
     advice = f"; did you mean `{guesses[0]}`?" if guesses else ""
-    return UNKNOWN_ATTRIBUTE.at(
-        attribute.word, f"`{name}` is not an attribute{advice}", fixes=fixes
-    )
+    message = f"`{name}` is not an attribute{advice}"
+    return UNKNOWN_ATTRIBUTE.at(attribute.word, message, fixes=fixes)
 
 
 def _vocabulary(module: Module, form: Form, site: Site) -> set[str]:

@@ -1,6 +1,7 @@
 """Mirrors `LLLexer::LexIdentifier` and `LLParser::parseInstruction`, as each release has them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ll_lsp.checking import (
     Finding,
@@ -55,7 +56,7 @@ def syntax_of_other_releases(module: Module, form: Form) -> Findings:
             continue
         if module.release not in found.releases:
             told.add(found.description)
-            fixes = _fixes(form, found)
+            fixes = partial(_fixes, form, found)
             yield _unread(module, found.node, found.description, found.releases, fixes)
         elif NEWEST not in found.releases and not module.pinned:
             told.add(found.description)
@@ -90,18 +91,15 @@ def _is_expected_to_fail(module: Module, readers: Releases) -> bool:
     return in_context(Evidence(readers), module.all_chunks()[0].text).readers != readers
 
 
-def _fixes(form: Form, found: Construct) -> Fixes:
-    def fixes() -> Iterator[Fix]:
-        if found.description in _OTHER_WORDS:
-            word, safe = _OTHER_WORDS[found.description]
-            same = [other for other in constructs(form) if other.description == found.description]
-            yield Fix(f"Change to `{word}`", [Edit(other.node, word) for other in same], safe)
-        elif isinstance(found.node, ast.Word) and found.node.type == "FLAG":
-            before = form.tokens[form.tokens.index(found.node) - 1]
-            edit = Edit(ast.between(before.end, found.node.end), "")
-            yield Fix(f"Remove `{found.node.text}`", [edit], safe=True)
-
-    return fixes
+def _fixes(form: Form, found: Construct) -> Iterator[Fix]:
+    if found.description in _OTHER_WORDS:
+        word, safe = _OTHER_WORDS[found.description]
+        same = [other for other in constructs(form) if other.description == found.description]
+        yield Fix(f"Change to `{word}`", [Edit(other.node, word) for other in same], safe)
+    elif isinstance(found.node, ast.Word) and found.node.type == "FLAG":
+        before = form.tokens[form.tokens.index(found.node) - 1]
+        edit = Edit(ast.between(before.end, found.node.end), "")
+        yield Fix(f"Remove `{found.node.text}`", [edit], safe=True)
 
 
 @module_check(UNSUPPORTED_SYNTAX)
@@ -130,11 +128,7 @@ def written_numbers(function: Function) -> Findings:
         if argument.name_node and names.is_numbered(argument.name):
             what = "writing a parameter's number"
             yield _unread(function.module, argument.name_span, what, features.NUMBERED_PARAMETERS)
-    for block in function.blocks:
-        if (
-            block.label
-            and names.is_numbered(block.name)
-            and function.module.release not in features.NUMBERED_LABELS
-        ):
+    for block in () if function.module.release in features.NUMBERED_LABELS else function.blocks:
+        if block.label and names.is_numbered(block.name):
             message = "writing a block's number"
             yield _unread(function.module, block.name_span, message, features.NUMBERED_LABELS)

@@ -111,9 +111,8 @@ def _report(fault: _Fault, with_path: bool) -> Finding:
         else:
             message += f": a path skips its definition in `{home.name}`"
     related = [Related(definition.name_span, f"{name} is defined here")]
-    return USE_NOT_DOMINATED.at(
-        user.span(ref), message, related=related, fixes=lambda: _fixes(fault)
-    )
+    place = user.span(ref)
+    return USE_NOT_DOMINATED.at(place, message, related=related, fixes=lambda: _fixes(fault))
 
 
 def _spell(path: list[Block]) -> str:

@@ -139,10 +139,8 @@ def matrix_product(call: IntrinsicCall) -> Findings:
             message = f"this must have the result's elements, `{call.result.scalar}`"
             yield VECTOR_INTRINSIC.at(argument, message, releases=features.MATRIX_CHECK)
         else:
-            found = _matrix(call, argument, call.type(position), rows, columns)
-            yield from (
-                finding._replace(releases=features.MATRIX_OPERAND_CHECK) for finding in found
-            )
+            for finding in _matrix(call, argument, call.type(position), rows, columns):
+                yield finding._replace(releases=features.MATRIX_OPERAND_CHECK)
 
 
 @intrinsic_check(VECTOR_INTRINSIC, name=r"matrix\.transpose")

@@ -25,9 +25,8 @@ def constants(function: Function) -> Findings:
             yield from _against(call, value, contract.parameter(index), "parameter")
     for ret in function.all(ast.Ret):
         if ret.node.value and _is_suspect(ret.node.value):
-            yield from _against(
-                ret, ret.node.value, contracts.of_function(function).result, "result"
-            )
+            result = contracts.of_function(function).result
+            yield from _against(ret, ret.node.value, result, "result")
 
 
 @per_form
@@ -55,9 +54,8 @@ def _against(
     forbidding = ["dereferenceable", "noundef", "dereferenceable_or_null"]
     if word == "null":
         is_address = isinstance(value.type, types.PointerType) and value.type.space > 0
-        is_address |= (
-            "null_pointer_is_valid" in contracts.of_function(instruction.function).properties
-        )
+        properties = contracts.of_function(instruction.function).properties
+        is_address |= "null_pointer_is_valid" in properties
         forbidding = ["nonnull"] if is_address else ["nonnull", "dereferenceable"]
     broken = next((name for name in forbidding if name in attributes), None)
     if broken is None:

@@ -9,7 +9,7 @@ from ll_lsp.analysis.summaries import MODES, Effect
 from ll_lsp.checking import Fix
 from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm.memory_effects import MODE_WORDS
-from ll_lsp.model import Module, attribute_arguments
+from ll_lsp.model import Module, as_kind, attribute_arguments
 from ll_lsp.model.attributes import Located
 from ll_lsp.syntax import Statement, ast
 
@@ -26,10 +26,8 @@ def fixes(
     made: list[Edit] = []
     for holder in dict.fromkeys(located.statement for located in broken):
         own = {found.node: text for found, text in changes.items() if found.statement is holder}
-        if isinstance(holder.node, ast.AttributeGroup):
-            made += _in_group(module, owner, holder, holder.node, own)
-        else:
-            made += _in_place(holder, own)
+        group = as_kind(holder, ast.AttributeGroup)
+        made += _in_group(module, owner, group, own) if group else _in_place(holder, own)
     new = next(filter(None, changes.values()), None)
     old = " ".join(located.statement.text(located.node) for located in broken)
     yield Fix(f"Change to `{new}`" if new else f"Remove `{old}`", made, safe=True)
@@ -44,9 +42,7 @@ def _weakened(attribute: ast.Attribute | ast.StringAttribute, effects: list[Effe
     for effect in effects:
         modes["argmem" if isinstance(effect.target, int) else ""] |= MODES.get(effect.kind, 0)
     default = modes.pop("")
-    parts = [
-        f"{name}: {MODE_WORDS[mode]}" for name, mode in sorted(modes.items()) if mode != default
-    ]
+    parts = [f"{at}: {MODE_WORDS[mode]}" for at, mode in sorted(modes.items()) if mode != default]
     return f"memory({', '.join([MODE_WORDS[default], *parts] if default else parts)})"
 
 
@@ -58,16 +54,13 @@ def _in_place(holder: Statement, changes: Mapping[Any, str]) -> list[Edit]:
 
 
 def _in_group(
-    module: Module,
-    owner: Owner,
-    group: Statement,
-    node: ast.AttributeGroup,
-    changes: Mapping[Any, str],
+    module: Module, owner: Owner, group: Statement[ast.AttributeGroup], changes: Mapping[Any, str]
 ) -> list[Edit]:
-    name = group[node.name]
+    """Changes the group if the owner is its only user, or else gives the owner a changed copy."""
+    name = group[group.node.name]
     references = [a for a in owner.node.attributes if isinstance(a, ast.GroupRef)]
     reference = owner.span(next(each for each in references if owner[each] == name))
-    kept = [text for each in node.attributes if (text := changes.get(each, group.text(each)))]
+    kept = [text for a in group.node.attributes if (text := changes.get(a, group.text(a)))]
     if not kept:  # LLVM rejects an empty group.
         return [edits.remove_word(reference)]
     mentioned = [int(n) for chunk in module.chunks for n in _GROUP_NUMBER.findall(chunk.text)]

@@ -28,11 +28,11 @@ from ll_lsp.analysis.values import (
     traceable_accesses,
     undefined_word,
 )
-from ll_lsp.checking import Finding, Findings, Rule, Severity, function_check
+from ll_lsp.checking import Finding, Findings, Rule, Severity, counted, function_check
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model import Function, Instruction, Module, attributes, derived
+from ll_lsp.model import Function, Instruction, Module, as_call, attributes, derived
 from ll_lsp.model.constants import signed
 from ll_lsp.model.sizes import size_of
 from ll_lsp.rules.lint.invalid_access import realignment
@@ -66,6 +66,7 @@ INVALID_ACCESS = Rule(
 )
 
 _NULL_PAGE = 4096
+_NULL_IS_VALID = {"null_pointer_is_valid", '"null-pointer-is-valid"'}
 _AMDGPU_CONSTANT_SPACES = (4, 6)
 _DEFAULT_PREFERRED_ALIGNMENT = 8
 _JUDGED = frozenset(
@@ -166,11 +167,9 @@ def _finding(instruction: Instruction, access: Access, address: Address, fault: 
 def _fault(instruction: Instruction, access: Access, address: Address) -> _Fault | None:
     node, verb, name = node_of(address.base), _VERBS[access.mode], name_of(address.base)
     if isinstance(node, ast.Keyword | ast.Integer):
-        fault = _constant_address(
-            instruction.function, access.pointer, address, f"this {verb} through"
-        )
-        if fault and isinstance(instruction.node, ast.Call) and access.size is None:
-            return _of_unknown_length(instruction, instruction.node, fault)
+        fault = _constant_address(instruction, access.pointer, address, f"this {verb} through")
+        if fault and access.size is None and (call := as_call(instruction)):
+            return _of_unknown_length(call, fault)
         # A volatile access to address zero is how a program crashes on purpose.
         return fault and fault._replace(hint=fault.hint or is_volatile(instruction))
     if isinstance(node, ast.BlockAddress):
@@ -183,33 +182,32 @@ def _fault(instruction: Instruction, access: Access, address: Address) -> _Fault
         return None
     size, start = object_size(instruction.module, address.base), address.offset
     if size is not None and access.size and not 0 <= start <= size - access.size:
-        where = f"{_bytes(access.size)} at offset {start}"
+        where, has = f"{counted(access.size, 'byte')} at offset {start}", counted(size, "byte")
         # An empty variable marks where a section or a GPU's dynamic shared memory starts.
         is_label = size == 0 and isinstance(node, ast.Variable)
-        return _Fault(f"this {verb} {where} of `{name}`, which has only {_bytes(size)}", is_label)
+        return _Fault(f"this {verb} {where} of `{name}`, which has only {has}", is_label)
     alignment = _alignment(instruction.module, node)
     actual = alignment and min(alignment, start & -start or alignment)
     if actual and access.alignment and access.alignment > actual:
         what = f"offset {start} of `{name}`" if start else f"`{name}`"
-        message = (
-            f"this assumes alignment {access.alignment}, but {what} is aligned only to {actual}"
-        )
+        message = f"this assumes alignment {access.alignment}, "
+        message += f"but {what} is aligned only to {actual}"
         # An alloca of variable size gets the stack's alignment, and MemorySanitizer relies on it.
         return _Fault(message, hint=size is None, alignment=actual)
     return None
 
 
-def _of_unknown_length(call: Instruction, node: ast.Call, fault: _Fault) -> _Fault | None:
+def _of_unknown_length(call: Instruction[ast.Call], fault: _Fault) -> _Fault:
     """Copying nothing is defined for any pointer, and empty containers do it all the time."""
-    if not call.callee_name.startswith("@llvm.mem") or len(node.arguments) < 3:
+    if not call.callee_name.startswith("@llvm.mem") or len(call.node.arguments) < 3:
         return fault
-    if known_integer(call, node.arguments[2].value):
+    if known_integer(call, call.node.arguments[2].value):
         return fault
     return _Fault(f"{fault.message} unless the length is 0", hint=True)
 
 
 def _constant_address(
-    function: Function, pointer: ast.Value, address: Address, action: str
+    user: Instruction, pointer: ast.Value, address: Address, action: str
 ) -> _Fault | None:
     node, offset = node_of(address.base), address.offset
     if word := undefined_word(node):
@@ -222,10 +220,7 @@ def _constant_address(
     written = (pointer.type, cast(ast.Value, node).type)
     if not is_null(node) or any(isinstance(t, types.PointerType) and t.space for t in written):
         return None
-    if contracts.of_function(function).properties & {
-        "null_pointer_is_valid",
-        '"null-pointer-is-valid"',
-    }:
+    if contracts.of_function(user.function).properties & _NULL_IS_VALID:
         return None
     if offset is None or not 0 <= offset < _NULL_PAGE:
         return _Fault(f"{action} an offset from `null`, which points into no object", hint=True)
@@ -247,10 +242,6 @@ def _alignment(module: Module, node: ast.Alloca | ast.Variable) -> int | None:
     element = size_of(module, type_) or size
     is_small = not module.resolve(type_).parts and element.stored < _DEFAULT_PREFERRED_ALIGNMENT
     return size.alignment if is_small else max(size.alignment, _DEFAULT_PREFERRED_ALIGNMENT)
-
-
-def _bytes(count: int) -> str:
-    return "1 byte" if count == 1 else f"{count} bytes"
 
 
 @function_check(INVALID_ACCESS, when=memory_intrinsics)
@@ -285,7 +276,7 @@ def control_transfers(function: Function) -> Findings:
         if isinstance(address.base, ast.BlockAddress):
             fault = _Fault("this calls a `blockaddress`, which is only good for branching")
         elif isinstance(address.base, ast.Keyword | ast.Integer) and not call.node.space:
-            fault = _constant_address(function, callee, address, "this calls")
+            fault = _constant_address(call, callee, address, "this calls")
         if fault:
             yield when_run(INVALID_ACCESS, call, callee, fault.message, hint=fault.hint)
     for branch in function.all(ast.IndirectBr):

@@ -118,9 +118,8 @@ def _subprogram(node: Metadata) -> Faults:
 
 def _global_variable(node: Metadata) -> Faults:
     if not node.has("type"):
-        releases = (
-            ALL if node.number("isDefinition", default=True) else ALL - features.UNTYPED_EXTERNS
-        )
+        is_defined = node.number("isDefinition", default=True)
+        releases = ALL if is_defined else ALL - features.UNTYPED_EXTERNS
         yield Fault(node.place("type"), "this global variable needs a `type:`", releases)
 
 

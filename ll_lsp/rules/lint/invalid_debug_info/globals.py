@@ -20,9 +20,8 @@ from ll_lsp.syntax import Statement, ast
 def units_and_subprograms(module: Module) -> Findings:
     if is_verified(module):
         for faults in (_listed_units(module), _shared_subprograms(module)):
-            yield from (
-                discarding(INVALID_DEBUG_INFO, module, fault) for fault in holding(module, faults)
-            )
+            for fault in holding(module, faults):
+                yield discarding(INVALID_DEBUG_INFO, module, fault)
 
 
 def _listed_units(module: Module) -> Faults:

@@ -17,12 +17,12 @@ from ll_lsp.checking import Findings, Fix, Related, function_check
 from ll_lsp.checking.metadata import Fault, Faults, attachment_removal, discarding, first, holding
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, features
-from ll_lsp.model import Function, Instruction, Module
+from ll_lsp.model import Function, Instruction
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved, named
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
-from ll_lsp.syntax import Form, Statement, ast, per_form
+from ll_lsp.syntax import Form, ast, per_form
 
 
 class _Uses(NamedTuple):
@@ -51,7 +51,7 @@ def locations(function: Function) -> Findings:
             sound.add(name)
         else:
             fault = first(module, _location_faults(statement, location, subprogram))
-            if fault and not _is_record(module, statement):
+            if fault and not _is_record(statement):
                 faults.setdefault(fault.message, fault)
         for attachment in others:
             for fault in holding(module, _other_faults(statement, attachment, subprogram)):
@@ -75,10 +75,10 @@ def _uses(form: Form) -> _Uses | None:
     return None
 
 
-def _is_record(module: Module, statement: Statement) -> bool:
+def _is_record(statement: Instruction) -> bool:
     node = statement.node
     is_debug = isinstance(node, ast.Call) and is_debug_call(statement, node)
-    return is_debug and module.release in features.DEBUG_RECORDS
+    return is_debug and statement.module.release in features.DEBUG_RECORDS
 
 
 def _location_faults(
@@ -119,14 +119,12 @@ def _other_faults(
     statement: Instruction, attachment: ast.Attachment, subprogram: Metadata | None
 ) -> Faults:
     if attachment.kind.text == "!DIAssignID":
-        callee = statement.node.callee if isinstance(statement.node, ast.Call) else None
-        if isinstance(callee, ast.GlobalRef) and statement[callee].startswith("@llvm."):
+        if statement.callee_name.startswith("@llvm."):
             return
         message = "only an `alloca`, a `store` or a memory intrinsic can have `!DIAssignID`"
         fixes = attachment_removal(statement, attachment)
-        yield Fault(
-            statement.span(attachment.kind), message, features.ASSIGNMENT_TRACKING, fixes=fixes
-        )
+        place = statement.span(attachment.kind)
+        yield Fault(place, message, features.ASSIGNMENT_TRACKING, fixes=fixes)
         return
     for operand in Metadata(statement.module, statement, attachment.metadata).operands[1:]:
         if operand.kind == "!DILocation":

@@ -102,7 +102,7 @@ def _setting_slots(form: Form) -> tuple[list[int]] | None:
 
 
 def _plans(module: Module, statement: Statement, key: object) -> list[_Plan]:
-    """Any statement of that form with the same settings would give the same plans."""
+    """A statement's plans, which all of its form share that have the same `SETTINGS` (`key`)."""
     known = _plans_of_form(module, statement.form)
     if key not in known:
         nodes = statement.form.all(ast.SpecialisedNode)
@@ -146,6 +146,5 @@ def _wrong_kind(target: Metadata, what: str, link: Link) -> Faults:
     if kind not in link.kinds:
         related = (Related(target.home, "it is defined here"),) if target.name else ()
         found = kind if kind == DECLARATION else target.described
-        yield Fault(
-            target.span, f"{what} must be {link.wanted}, not {found}", link.releases, related
-        )
+        message = f"{what} must be {link.wanted}, not {found}"
+        yield Fault(target.span, message, link.releases, related)

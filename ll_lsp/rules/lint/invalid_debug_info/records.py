@@ -51,11 +51,12 @@ class _Slots(NamedTuple):
 def records(function: Function) -> Findings:
     module = function.module
     if "dbg" in function.header.chunk.text and is_verified(module):
-        return [discarding(INVALID_DEBUG_INFO, module, f) for f in _in_function(module, function)]
+        return [discarding(INVALID_DEBUG_INFO, module, f) for f in _in_function(function)]
     return ()
 
 
-def _in_function(module: Module, function: Function) -> Faults:
+def _in_function(function: Function) -> Faults:
+    module = function.module
     summaries = NodeSummaries(module)
     # The arguments of functions that were inlined into one without debug info can conflict.
     has_arguments = attached_subprogram(module, function.header) is not None
@@ -72,7 +73,7 @@ def _in_function(module: Module, function: Function) -> Faults:
         if location is None:
             continue  # That is `missing-debug-location`.
         is_evident = usual is not None and _looks_sound(module, summaries, slots, usual)
-        if not is_evident and (fault := first(module, _faults(module, statement, record))):
+        if not is_evident and (fault := first(module, _faults(statement, record))):
             yield fault
         elif has_arguments and type(variable) is ast.MetadataRef:
             name = slots[variable.slot]
@@ -105,9 +106,7 @@ def _looks_sound(module: Module, summaries: NodeSummaries, slots: list[str], usu
 
 
 def _usual(name: str, operands: dict[str, ast.Metadata]) -> _Slots | None:
-    named = {
-        role: node.slot for role, node in operands.items() if isinstance(node, ast.MetadataRef)
-    }
+    named = {role: ref.slot for role, ref in operands.items() if isinstance(ref, ast.MetadataRef)}
     if named.keys() - {"assignment"} != {"variable", "location"}:
         return None
     if not all(role in named or _evidently_suits(role, node) for role, node in operands.items()):
@@ -129,8 +128,8 @@ def _evidently_suits(role: str, operand: ast.Metadata) -> bool:
     return role not in _KINDS and isinstance(operand, ast.ValueMetadata)
 
 
-def _faults(module: Module, statement: Instruction, record: Record) -> Faults:
-    operands = record.operands
+def _faults(statement: Instruction, record: Record) -> Faults:
+    module, operands = statement.module, record.operands
     for role in [role for role in operands if role not in ("variable", "label", "location")]:
         yield from _operand(role, Metadata(module, statement, operands[role]))
     role = "label" if "label" in operands else "variable"
@@ -152,9 +151,8 @@ def _faults(module: Module, statement: Instruction, record: Record) -> Faults:
         message = f"the address of a declared variable must be a pointer, not `{type_}`"
         yield Fault(statement.span(operands["value"]), message, features.DBG_DECLARE_CHECK)
     if "expression" in operands:
-        yield from _expression(
-            statement, subject, Metadata(module, statement, operands["expression"])
-        )
+        expression = Metadata(module, statement, operands["expression"])
+        yield from _expression(statement, subject, expression)
 
 
 def _operand(role: str, item: Metadata) -> Faults:
@@ -197,10 +195,8 @@ def _may_have_entry_value(statement: Instruction) -> bool:
     return isinstance(local, Argument) and "swiftasync" in local.attributes
 
 
-def _conflict(
-    record: Instruction, written: ast.Node, earlier: Instruction, its: ast.Node
-) -> Faults:
-    variable = Metadata(record.module, record, written)
+def _conflict(record: Instruction, ours: ast.Node, earlier: Instruction, its: ast.Node) -> Faults:
+    variable = Metadata(record.module, record, ours)
     other = Metadata(record.module, earlier, its)
     if not other.same(variable):
         message = f"another variable is argument {variable.number('arg')} too"

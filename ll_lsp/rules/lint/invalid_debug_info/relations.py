@@ -25,7 +25,7 @@ _SET_ENCODINGS = ("signed", "unsigned", "signed_char", "unsigned_char", "boolean
 class Relation(NamedTuple):
     check: Callable[[Metadata], Faults]
     applies: Callable[[Metadata], object] = bool
-    """It may read what the checks of `fields` may."""
+    """Whether a node needs the check. This may read only its form and `fields.SETTINGS`."""
     clears: Callable[[NodeSummaries, ast.SpecialisedNode, _Statements], _Statements] | None = None
     """Picks the statements of one form that their summaries show to need no check."""
 

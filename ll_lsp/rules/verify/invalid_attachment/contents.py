@@ -168,9 +168,8 @@ def no_location(node: Metadata) -> Faults:
             continue  # It may be a loop's node, which LLVM can come to first through `!llvm.loop`.
         for operand in operands:
             if operand.kind == "!DILocation":
-                yield Fault(
-                    operand.span, "this cannot be a location; only `!llvm.loop` holds those"
-                )
+                message = "this cannot be a location; only `!llvm.loop` holds those"
+                yield Fault(operand.span, message)
             elif operand.kind == TUPLE and operand.key not in seen:
                 seen.add(operand.key)
                 pending.append(operand)

@@ -5,11 +5,11 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from ll_lsp.checking import Findings, Fix, chunk_check, form_check, statement_check
+from ll_lsp.checking import Findings, Fix, chunk_check, form_check, instruction_check
 from ll_lsp.checking.metadata import Fault, Faults, attachment_removal, first, named_fault
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, Releases, features, types
-from ll_lsp.model import Module, derived
+from ll_lsp.model import Instruction, Module, derived
 from ll_lsp.model.metadata.nodes import Metadata
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned_groups
@@ -149,11 +149,10 @@ def _misplaced_on_global(owner: ast.Global) -> _Misplaced:
     seen = set()
     for attachment in owner.attachments:
         name = attachment.kind.text
+        needs_definition = name == "!implicit.ref" or (is_function and name == "!prof")
         if owner.keyword.text == "ifunc" and name in ("!dbg", "!prof"):
             yield attachment, f"an `ifunc` cannot have `{name}`", features.IFUNC_METADATA
-        elif owner.is_declaration and (
-            name == "!implicit.ref" or (is_function and name == "!prof")
-        ):
+        elif owner.is_declaration and needs_definition:
             yield attachment, f"a declaration cannot have `{name}`", _ON_FUNCTIONS[name].releases
         elif name in seen and owner.keyword.text == "define" and name in ("!prof", "!kcfi_type"):
             yield attachment, f"a function can have only one `{name}`", _ON_FUNCTIONS[name].releases
@@ -187,14 +186,13 @@ def _passes_one_node(call: ast.Call) -> bool:
     return is_direct and call.signature.parameters == (types.METADATA,)
 
 
-@statement_check(INVALID_ATTACHMENT, on=ast.Call, when=_passes_one_node)
-def declared_scope(module: Module, statement: Statement, call: ast.Call) -> Findings:
-    assert isinstance(call.callee, ast.GlobalRef)
-    if statement[call.callee] != _SCOPE_DECLARATION or not is_sound(statement.form):
+@instruction_check(INVALID_ATTACHMENT, on=ast.Call, when=_passes_one_node)
+def declared_scope(call: Instruction[ast.Call]) -> Findings:
+    if call.callee_name != _SCOPE_DECLARATION or not is_sound(call.form):
         return
-    for argument in statement.form.all(ast.MetadataValue):
-        fault = _node_fault(module, statement, argument.metadata, contents.scope_list)
-        if fault and module.release in _ON_INSTRUCTIONS["!noalias"].releases:
+    for argument in call.form.all(ast.MetadataValue):
+        fault = _node_fault(call.module, call, argument.metadata, contents.scope_list)
+        if fault and call.module.release in features.ALIAS_SCOPE_CHECK:
             yield fault.reported(INVALID_ATTACHMENT)
 
 

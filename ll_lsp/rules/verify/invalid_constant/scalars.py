@@ -1,16 +1,13 @@
 """Constants against the types that their places give them."""
 
-from collections.abc import Iterator
-
-from ll_lsp.checking import Finding, Findings, Fix, form_check, show
+from ll_lsp.checking import Finding, Findings, form_check, show
 from ll_lsp.checking.fixes.spelling import changes_to
-from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, Releases, features, floats, target_types, types
 from ll_lsp.llvm.types import Type
 from ll_lsp.model import Module
 from ll_lsp.model.type_facts import is_opaque, is_value_type, telling_apart
 from ll_lsp.model.value_types import callee_type, result_type
-from ll_lsp.rules.verify.invalid_constant.aggregates import aggregate_faults
+from ll_lsp.rules.verify.invalid_constant.aggregates import aggregate_faults, retyping
 from ll_lsp.rules.verify.invalid_constant.rule import INVALID_CONSTANT
 from ll_lsp.syntax import Form, ast
 
@@ -40,7 +37,7 @@ def constants(module: Module, form: Form) -> Findings:
             yield INVALID_CONSTANT.at(local, "a constant is needed: no local exists out here")
 
 
-def _against(module: Module, value: ast.Value, type_: Type) -> Iterator[Finding]:
+def _against(module: Module, value: ast.Value, type_: Type) -> Findings:
     match value:
         case ast.Integer():
             message = f"an integer is not a value of {show(type_)}"
@@ -72,11 +69,14 @@ def _spell_number(number: int, type_: Type) -> str | None:
         return str(number)
     if isinstance(type_, types.FloatType) and abs(number) <= _EXACT_INTEGERS:
         bits = floats.bits_of(f"{number}.0")
-        exact = type_ in floats.FROM_DOUBLE and floats.nearest(bits, type_) == bits
-        return f"{number}.0" if exact else _spell_float(bits, type_)
+        return f"{number}.0" if _is_exact(bits, type_) else _spell_float(bits, type_)
     if number or isinstance(type_, types.SimpleType | types.TargetType):
         return None
     return "null" if isinstance(type_, types.PointerType) else "zeroinitializer"
+
+
+def _is_exact(bits: int, type_: types.FloatType) -> bool:
+    return type_ in floats.FROM_DOUBLE and floats.nearest(bits, type_) == bits
 
 
 def _spell_float(bits: int, type_: types.FloatType) -> str | None:
@@ -85,7 +85,7 @@ def _spell_float(bits: int, type_: types.FloatType) -> str | None:
     return floats.spell_wide(bits, type_)
 
 
-def _float(module: Module, value: ast.Float, type_: Type) -> Iterator[Finding]:
+def _float(module: Module, value: ast.Float, type_: Type) -> Findings:
     text = value.text
     if not isinstance(type_, types.FloatType):
         yield _float_for_other_type(value, type_)
@@ -97,12 +97,10 @@ def _float(module: Module, value: ast.Float, type_: Type) -> Iterator[Finding]:
         elif len(text[3:].lstrip("0")) > _HEX_DIGITS.get(type_, len(text)):
             message = f"a `{type_}` has only 16 bits"
             yield _fault(value, message, releases=features.HALF_LITERAL_CHECK)
-    elif (
-        type_ in floats.FROM_DOUBLE and floats.nearest(bits := floats.bits_of(text), type_) == bits
-    ):
+    elif _is_exact(floats.bits_of(text), type_):
         return
-    elif not text.startswith("0x") and _is_for_next_release(module):
-        return  # That release rounds a decimal to its type.
+    elif not text.startswith("0x") and not module.pinned and module.has_upcoming_syntax:
+        return  # The next release rounds a decimal to its type.
     elif type_ not in floats.FROM_DOUBLE:
         letter = next(key for key, wide in floats.LETTERS.items() if wide is type_)
         message = f"a `{type_}` must be written as its bits, after `0x{letter}`"
@@ -112,10 +110,6 @@ def _float(module: Module, value: ast.Float, type_: Type) -> Iterator[Finding]:
         if text.startswith("0x"):
             message += ": `0x` takes the 64 bits of the equal `double`"
         yield _fault(value, message, _spell_float(floats.bits_of(text), type_))
-
-
-def _is_for_next_release(module: Module) -> bool:
-    return not module.pinned and module.has_upcoming_syntax
 
 
 def _float_for_other_type(value: ast.Float, type_: Type) -> Finding:
@@ -133,7 +127,7 @@ def _float_for_other_type(value: ast.Float, type_: Type) -> Finding:
     return _fault(value, message)
 
 
-def _keyword(module: Module, value: ast.Keyword, type_: Type) -> Iterator[Finding]:
+def _keyword(module: Module, value: ast.Keyword, type_: Type) -> Findings:
     word = value.text
     if word in ("true", "false"):
         if type_ is not types.I1:
@@ -159,13 +153,9 @@ def _keyword(module: Module, value: ast.Keyword, type_: Type) -> Iterator[Findin
             yield _fault(value, f"{show(type_)} has no zero value", "poison", releases)
 
 
-def _computed(
-    module: Module, value: ast.Value, actual: Type | None, wanted: Type
-) -> Iterator[Finding]:
+def _computed(module: Module, value: ast.Value, actual: Type | None, wanted: Type) -> Findings:
     if actual is None or not is_value_type(module, actual):
         return
     if releases := telling_apart(actual, wanted):
-        ref = value.type_ref
-        fixes = [Fix(f"Change the type to {show(actual)}", [Edit(ref, str(actual))])] if ref else []
         message = f"this gives {show(actual)}, but {show(wanted)} is needed here"
-        yield INVALID_CONSTANT.at(value, message, releases=releases, fixes=lambda: fixes)
+        yield INVALID_CONSTANT.at(value, message, releases=releases, fixes=retyping(value, actual))

@@ -2,7 +2,8 @@
 
 from ll_lsp.checking import Findings, Fix, form_check, instruction_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
-from ll_lsp.checking.instructions import accessed_type, at_type, change, type_of
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import accessed_type, at_type, type_of
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, features, target_types, type_limits, types
 from ll_lsp.model import Instruction, Module
@@ -29,9 +30,8 @@ def alloca(module: Module, node: ast.Alloca) -> Findings:
         yield INVALID_OPERAND.at(at_type(node.count), message)
     if module.triple.startswith(("amdgcn", "r600")):
         yield from _stack_space(node, _AMDGPU_STACK, "AMDGPU", features.AMDGPU_ALLOCA_CHECK)
-    yield from _stack_space(
-        node, module.layout.alloca_space, "the data layout", ALL - features.ANY_ALLOCA_ADDRSPACE
-    )
+    releases = ALL - features.ANY_ALLOCA_ADDRSPACE
+    yield from _stack_space(node, module.layout.alloca_space, "the data layout", releases)
 
 
 def _stack_space(node: ast.Alloca, wanted: int, who: str, releases: frozenset[int]) -> Findings:
@@ -106,4 +106,4 @@ def _pointee(pointer: ast.Value, ref: ast.TypeRef) -> Findings:
     if actual and actual is not ref.type:
         message = f"this says {show(ref.type)}, but the pointer is to {show(actual)}"
         releases = telling_apart(scalar, scalar.erased)
-        yield INVALID_OPERAND.at(ref, message, releases=releases, fixes=change(ref, actual))
+        yield INVALID_OPERAND.at(ref, message, releases=releases, fixes=changes_to(ref, actual))

@@ -5,7 +5,8 @@ Mirrors `LLParser::parseInstruction` with the parser of each opcode, such as `pa
 """
 
 from ll_lsp.checking import Findings, Rule, Severity, show
-from ll_lsp.checking.instructions import at_type, change, in_function, type_of
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import at_type, in_function, type_of
 from ll_lsp.llvm import types
 from ll_lsp.model import Module
 from ll_lsp.model.type_facts import sizeless_part, telling_apart
@@ -30,7 +31,7 @@ def same_type(value: ast.Value, wanted: types.Type, reason: str) -> Findings:
     """`reason` goes on from "this must be `T`"."""
     if releases := telling_apart(type_of(value), wanted):
         message = f"this must be {show(wanted)}, {reason}, not {show(value.type)}"
-        fixes = change(value.type_ref, wanted)
+        fixes = changes_to(value.type_ref, wanted) if value.type_ref else None
         yield INVALID_OPERAND.at(at_type(value), message, releases=releases, fixes=fixes)
 
 

@@ -1,6 +1,6 @@
 """How funclets nest, and where exceptions go when they leave one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, cast
 
 from ll_lsp.checking import Finding, Findings, Related, function_check, instruction_check
@@ -76,9 +76,8 @@ def unwinding(function: Function) -> Findings:
         for pad, edge in exits.items()
         if edge.destination and enclosing_pad(edge.destination) is enclosing_pad(pad)
     }
-    if looped := _on_cycle(
-        {pad: to for pad, to in siblings.items() if pad.node.opcode != "catchpad"}
-    ):
+    onward = {pad: to for pad, to in siblings.items() if pad.node.opcode != "catchpad"}
+    if looped := _on_cycle(onward):
         message = "this leads back here: pads cannot handle each other's exceptions"
         yield INVALID_UNWINDING.at(exits[looped].span, message)
 
@@ -88,12 +87,11 @@ def _is_rightly_nested(user: Instruction) -> bool:
     if token is None or (isinstance(token, ast.Keyword) and isinstance(user.node, ast.Call)):
         return token is None
     known = isinstance(token, ast.Keyword) or enclosing_pad(user) is not None
-    return known and (
-        isinstance(user.node, ast.Call) or not _is_wrong_token(cast(Pad, user), token)
-    )
+    is_call = isinstance(user.node, ast.Call)
+    return known and (is_call or not _is_wrong_token(cast(Pad, user), token))
 
 
-def _on_cycle(successors: dict[Pad, Pad | None]) -> Pad | None:
+def _on_cycle(successors: Mapping[Pad, Pad | None]) -> Pad | None:
     walk_of: dict[Pad, Pad] = {}
     for start in successors:
         pad: Pad | None = start
@@ -123,7 +121,7 @@ def _edges(function: Function) -> Iterator[_Edge]:
 
 
 def _pads_around(jump: Pad) -> Iterator[Pad]:
-    """From the innermost. A `catchswitch` counts as around itself."""
+    """The pads that enclose a jump, innermost first. A `catchswitch` counts as around itself."""
     pad = jump if jump.node.opcode == "catchswitch" else enclosing_pad(jump)
     while pad:
         yield pad
@@ -155,11 +153,9 @@ def _exit_fault(edge: _Edge, exits: dict[Pad, _Edge]) -> Finding | None:
         is_outer_switch = pad.node.opcode == "catchswitch" and pad is not edge.jump
         first = _own_exit(pad) if is_outer_switch else exits.setdefault(pad, edge)
         if first.destination is not edge.destination:
-            return INVALID_UNWINDING.at(
-                edge.span,
-                f"all exceptions that leave `{pad.name}` must go to the same place",
-                related=[Related(first.span, "this one goes elsewhere")],
-            )
+            message = f"all exceptions that leave `{pad.name}` must go to the same place"
+            related = [Related(first.span, "this one goes elsewhere")]
+            return INVALID_UNWINDING.at(edge.span, message, related=related)
         if is_outer_switch:
             break
     return None

@@ -32,9 +32,8 @@ _HANDLING = (*PADS, ast.Resume)
 @form_check(INVALID_UNWINDING, on=ast.LandingPad)
 def clauses(module: Module, node: ast.LandingPad) -> Findings:
     if not node.clauses and not node.has("cleanup"):
-        fix = Fix(
-            "Add `cleanup`", [Edit(ast.between(node.type_ref.end, node.type_ref.end), " cleanup")]
-        )
+        end = node.type_ref.end
+        fix = Fix("Add `cleanup`", [Edit(ast.between(end, end), " cleanup")])
         message = "a `landingpad` needs `cleanup`, `catch` or `filter`, or nothing would land here"
         yield INVALID_UNWINDING.at(node.keyword, message, fixes=lambda: [fix])
     for clause in node.clauses:
@@ -147,11 +146,9 @@ def _edges_into(pad: Pad, predecessor: Block) -> Findings:
         else:
             allowed, way = unwinds, "an `unwind` label"
         if not allowed:
-            yield INVALID_UNWINDING.at(
-                jump.span(target),
-                f"`{pad.block.name}` starts with a `{kind}`, so it can only be {way}",
-                related=[Related(pad.node.keyword, "the pad")],
-            )
+            message = f"`{pad.block.name}` starts with a `{kind}`, so it can only be {way}"
+            related = [Related(pad.node.keyword, "the pad")]
+            yield INVALID_UNWINDING.at(jump.span(target), message, related=related)
 
 
 def _needs_pads(node: ast.Instruction) -> bool:
@@ -162,19 +159,15 @@ def _needs_pads(node: ast.Instruction) -> bool:
     INVALID_UNWINDING, on=(ast.Call, ast.CatchSwitch, ast.FuncletRet), when=_needs_pads
 )
 def destinations(jump: Pad) -> Findings:
-    unwind = unwind_target(jump.node)
-    for target in (
-        jump.node.targets if isinstance(jump.node, ast.CatchSwitch) else jump.node.targets[-1:]
-    ):
+    node, unwind = jump.node, unwind_target(jump.node)
+    pads = "`landingpad`" if isinstance(node, ast.Call) else "`cleanuppad` or `catchswitch`"
+    for target in node.targets if isinstance(node, ast.CatchSwitch) else node.targets[-1:]:
         block = jump.function.block(jump, target)
         if block is None or pad_of(block) or not block.instructions:
             continue
         if any(isinstance(other.node, ast.Broken) for other in block.instructions):
             continue
-        wanted = (
-            "`landingpad`" if isinstance(jump.node, ast.Call) else "`cleanuppad` or `catchswitch`"
-        )
-        wanted = wanted if target is unwind else "`catchpad`"
+        wanted = pads if target is unwind else "`catchpad`"
         message = f"an exception goes to `{block.name}`, so that must start with a {wanted}"
         if not all(_only_unwinds_to(source, block) for source in block.predecessors):
             related = [Related(block.name_span, "here")]

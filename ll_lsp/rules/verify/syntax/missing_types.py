@@ -125,7 +125,7 @@ def _own_type(scope: Scope, value: Token) -> Type | None:
 
 
 def _common_type(draft: Draft, scope: Scope, values: list[Token]) -> Type | None:
-    """Of values that all have the type of the instruction's result."""
+    """The type of values that all have the type of the instruction's result."""
     known = next(filter(None, (_own_type(scope, value) for value in values)), None)
     return known or scope.used_as(draft[0].text)
 
@@ -196,7 +196,7 @@ def _wanted_type(draft: Draft, scope: Scope, index: int) -> Type | None:
 
 
 def _member_type(draft: Draft, scope: Scope, opener: int, position: int) -> Type | None:
-    """Of an element of the constant that a bracket opens, by the type written before that."""
+    """The type of an element of the constant that a bracket opens, by the type before that."""
     depth = len(draft.open_at(opener))
     first = opener - 1
     while first > 0 and len(draft.open_at(first)) > depth:

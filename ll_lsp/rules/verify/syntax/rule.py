@@ -72,7 +72,7 @@ def _fix(whole: Span, repair: Repair) -> Fix:
 
 
 def _common_length(one: str, other: str) -> int:
-    """Of the start that two texts share."""
+    """The length of the start that two texts share."""
     differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differences, min(len(one), len(other)))
 

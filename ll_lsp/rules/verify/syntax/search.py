@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from itertools import count
 from typing import NamedTuple
 
+from ll_lsp.llvm import casts, keywords, opcodes, types
 from ll_lsp.rules.verify.syntax import brackets, habits, missing_types, punctuation, words
 from ll_lsp.rules.verify.syntax.draft import GUESSED, LIKELY, Draft, Slip
-from ll_lsp.rules.verify.syntax.fit import misfits
 from ll_lsp.rules.verify.syntax.scope import Scope
+from ll_lsp.syntax import ast
 from ll_lsp.syntax.dialect import Dialect
 
 _FINDERS: tuple[Callable[[Draft, Scope], Iterable[Slip]], ...] = (
@@ -65,13 +66,29 @@ def repairs(text: str, scope: Scope) -> list[Repair]:
     return [repair for repair in found if _misfits(repair) == fewest]
 
 
-def _misfits(repair: Repair) -> int:
-    return misfits(repair.draft.form.node if repair.draft.form else None)
-
-
 def _is_progress(draft: Draft, slip: Slip, mended: Draft) -> bool:
     """A guess must get the parser further. Any other slip may have a second one right behind it."""
     if mended.parses or mended.unread < draft.unread:
         return True
     is_taken = mended[mended.stuck].start >= slip.start + len(slip.text)
     return slip.cost < GUESSED and (is_taken or mended.unread == draft.unread)
+
+
+def _misfits(repair: Repair) -> int:
+    """Counts the unsuited keywords, such as `fadd` on integers or `sext` to a narrower type."""
+    node = repair.draft.form.node if repair.draft.form else None
+    if isinstance(node, ast.Cast) and node.operand.type:
+        return not casts.converts(node.opcode, node.operand.type, node.to.type)
+    if not isinstance(node, ast.Binary | ast.Compare) or node.left.type is None:
+        return 0
+    is_float = isinstance(node.left.type.scalar, types.FloatType)
+    wrong = [is_float != (node.opcode in opcodes.FLOAT_BINARY | {"fcmp"})]
+    wrong += [is_float != (flag.text in keywords.FAST_MATH_FLAGS) for flag in node.flags]
+    if isinstance(node, ast.Compare):
+        predicates = keywords.FLOAT_PREDICATES if is_float else keywords.INTEGER_PREDICATES
+        wrong.append(node.predicate.text not in predicates)
+    elif node.has("nsw") or node.has("nuw"):
+        wrong.append(node.opcode not in ("add", "sub", "mul", "shl"))
+    elif node.has("exact"):
+        wrong.append(node.opcode not in ("udiv", "sdiv", "lshr", "ashr"))
+    return sum(wrong)

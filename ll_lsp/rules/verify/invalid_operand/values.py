@@ -1,15 +1,16 @@
-"""The operands of arithmetic, comparisons, `select` and `phi`, and results that cannot be."""
+"""The operands and results of instructions that compute a value, such as `add` and `select`."""
 
 from collections.abc import Iterator
 
 from ll_lsp.checking import Findings, Fix, form_check, show
 from ll_lsp.checking.first_fault import Stage, first_fault
-from ll_lsp.checking.instructions import at_type, change, opcode_and_flags, type_of
+from ll_lsp.checking.fixes.spelling import changes_to
+from ll_lsp.checking.instructions import at_type, opcode_and_flags, type_of
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import casts, features, opcodes, types
 from ll_lsp.model import Module
-from ll_lsp.model.type_facts import acting_as_token, is_opaque
-from ll_lsp.model.value_types import result_type
+from ll_lsp.model.type_facts import acting_as_token, is_opaque, is_value_type
+from ll_lsp.model.value_types import member_type, result_type
 from ll_lsp.rules.verify.invalid_operand.rule import INVALID_OPERAND, same_type
 from ll_lsp.syntax import ast
 
@@ -33,7 +34,7 @@ def arithmetic(module: Module, node: ast.Binary | ast.Unary) -> Findings:
         kind = "integers" if integers else "floating-point numbers"
         mends = _COUNTERPARTS.get(opcode, ()) if isinstance(scalar, other) else ()
         message = f"`{opcode}` works on {kind}, not {show(operand.type)}"
-        fixes = change(opcode_and_flags(node), *mends)
+        fixes = changes_to(opcode_and_flags(node), *mends)
         yield INVALID_OPERAND.at(at_type(operand), message, fixes=fixes)
     if isinstance(node, ast.Binary):
         yield from same_type(node.right, type_of(operand), "like the first operand")
@@ -102,3 +103,33 @@ def result(module: Module, node: ast.Instruction) -> Findings:
     elif is_opaque(module, given):
         message = f"{show(given)} is opaque, so `{opcode}` cannot give it"
         yield INVALID_OPERAND.at(node.keyword, message, releases=features.OPAQUE_VALUE_CHECK)
+
+
+@form_check(INVALID_OPERAND, on=(ast.ExtractValue, ast.InsertValue))
+@first_fault(Stage.OPERANDS)
+def member(module: Module, node: ast.ExtractValue | ast.InsertValue) -> Findings:
+    reached = type_of(node.aggregate)
+    if not isinstance(reached, types.StructType | types.ArrayType | types.NamedType):
+        message = f"`{node.opcode}` works on structs and arrays, not {show(reached)}"
+        if isinstance(reached, types.VectorType):
+            message += f": use `{node.opcode.replace('value', 'element')}`"
+        yield INVALID_OPERAND.at(at_type(node.aggregate), message)
+    elif isinstance(node, ast.InsertValue):
+        inner = member_type(module, reached, [index.value for index in node.indices])
+        if inner and is_value_type(module, inner):
+            yield from same_type(node.element, inner, "like the member that it replaces")
+
+
+@form_check(INVALID_OPERAND, on=(ast.ExtractElement, ast.InsertElement, ast.ShuffleVector))
+@first_fault(Stage.OPERANDS)
+def vector(
+    module: Module, node: ast.ExtractElement | ast.InsertElement | ast.ShuffleVector
+) -> Findings:
+    value = node.left if isinstance(node, ast.ShuffleVector) else node.vector
+    if not isinstance(value.type, types.VectorType):
+        message = f"`{node.opcode}` works on vectors, not {show(value.type)}"
+        yield INVALID_OPERAND.at(at_type(value), message)
+    elif isinstance(node, ast.InsertElement):
+        yield from same_type(node.element, value.type.element, "like the other elements")
+    elif isinstance(node, ast.ShuffleVector):
+        yield from same_type(node.right, value.type, "like the first vector")
