@@ -149,9 +149,8 @@ def _plain_access(module: Module, node: _Plain) -> Access:
         mode, type_ = WRITE if isinstance(node, ast.Store) else BOTH, node.value.type
     size = size_of(module, type_) if type_ else None
     alignment = node.align.literal.value if node.align else size.alignment if size else None
-    return Access(
-        node.pointer, mode, size.stored if size and not size.scalable else None, alignment
-    )
+    stored = size.stored if size and not size.scalable else None
+    return Access(node.pointer, mode, stored, alignment)
 
 
 def _intrinsic_accesses(node: ast.Call, name: str) -> tuple[Access, ...]:

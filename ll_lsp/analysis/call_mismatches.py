@@ -125,27 +125,21 @@ def _compare(
     ours, theirs = convention_of(call), convention_of(header)
     if ours != theirs:
         found.append(Mismatch(Kind.CONVENTION, harmless=conventions.may_be_alike(ours, theirs)))
-    in_signature = list(_compare_signatures(call, header, exact or not is_consistent(call)))
+    in_signature = _compare_signatures(call, header, exact or not is_consistent(call))
     found += in_signature
     if not any(m.kind in (Kind.MISSING_ARGUMENT, Kind.SURPLUS_ARGUMENT) for m in in_signature):
         mistyped = {m.position for m in in_signature if m.kind is not Kind.FUNCTION_TYPE}
-        found += [
-            m
-            for m in _compare_attributes(module, call, header, direct)
-            if m.position not in mistyped
-        ]
+        in_attributes = _compare_attributes(module, call, header, direct)
+        found += [m for m in in_attributes if m.position not in mistyped]
     return found
 
 
-def _compare_signatures(
-    call: ast.Call, header: ast.FunctionHeader, exact: bool
-) -> Iterator[Mismatch]:
+def _compare_signatures(call: ast.Call, header: ast.FunctionHeader, exact: bool) -> list[Mismatch]:
     def same(one: Type, other: Type) -> bool:
         return one is other if exact else one.erased is other.erased
 
     given, wanted = [argument.type_ref.type for argument in call.arguments], header.signature
     parameters = wanted.parameters
-    found = []
     if len(given) < len(parameters):
         left_out = surplus_positions(
             len(parameters), len(given), lambda p, a: same(parameters[p], given[a])
@@ -166,18 +160,14 @@ def _compare_signatures(
         unprototyped = call.signature.variadic and len(call.signature.parameters) == len(given)
         harmless = unprototyped and not wanted.variadic and not exact
         found.append(Mismatch(Kind.FUNCTION_TYPE, harmless=harmless))
-    yield from found
+    return found
 
 
 def _compare_attributes(
     module: Module, call: ast.Call, header: ast.FunctionHeader, direct: bool
 ) -> Iterator[Mismatch]:
-    pairs = [
-        (index, _abi(argument.attributes), _abi(parameter.attributes))
-        for index, (argument, parameter) in enumerate(
-            zip(call.arguments, header.parameters, strict=False)
-        )
-    ]
+    passed = enumerate(zip(call.arguments, header.parameters, strict=False))
+    pairs = [(i, _abi(given.attributes), _abi(taken.attributes)) for i, (given, taken) in passed]
     pairs.append((RESULT, _abi(call.result_attributes), _abi(header.result_attributes)))
     bare = header.is_declaration and not any(theirs for _, _, theirs in pairs)
     for index, ours, theirs in pairs:

@@ -145,8 +145,6 @@ def calls_reaching(
     module: Module, header: Statement, chunks: Iterable[Chunk]
 ) -> Iterator[Instruction[ast.Call]]:
     """The calls in `chunks` that have this function among their targets, in order."""
-    for chunk in chunks:
-        for function in functions_in(module, chunk):
-            for call in function.all(ast.Call):
-                if header in targets_of(call).headers:
-                    yield call
+    functions = (function for chunk in chunks for function in functions_in(module, chunk))
+    calls = (call for function in functions for call in function.all(ast.Call))
+    return (call for call in calls if header in targets_of(call).headers)

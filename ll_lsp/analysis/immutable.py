@@ -45,7 +45,5 @@ def _is_immutable_tag(module: Module, name: str) -> bool:
     definition = module.find(name, ast.MetadataDefinition)
     tag = definition.node.metadata if definition else None
     # The flag is a fourth operand, or a fifth in the format that also gives a size.
-    extra = tag.elements[3:] if isinstance(tag, ast.MetadataTuple) else ()
-    return any(
-        isinstance(e, ast.ValueMetadata) and constant_index(e.value) == 1 for e in extra[-1:]
-    )
+    flag = tag.elements[-1] if isinstance(tag, ast.MetadataTuple) and tag.elements[3:] else None
+    return isinstance(flag, ast.ValueMetadata) and constant_index(flag.value) == 1

@@ -103,20 +103,7 @@ def interface_of(module: Module, entity: Statement[ast.Global]) -> Interface:
     node = entity.node
     if isinstance(node, ast.FunctionHeader):
         return of_header(module, node)
-    return _of_variable_or_alias(module, entity)
-
-
-def of_header(module: Module, node: ast.FunctionHeader) -> Interface:
-    return Interface(
-        passed(module, node.result.type, node.result_attributes),
-        tuple(passed(module, each.type_ref.type, each.attributes) for each in node.parameters),
-        node.signature.variadic,
-        convention_of(node),
-    )
-
-
-def _of_variable_or_alias(module: Module, entity: Statement[ast.Global]) -> Interface:
-    node, named = entity.node, behind_aliases(module, entity)
+    named = behind_aliases(module, entity)
     found = Interface(passed(module, node.value_type, ()))
     if named and isinstance(named.node, ast.FunctionHeader):
         # `mergefunc` makes aliases of functions that differ in type, but pass values alike.
@@ -129,6 +116,15 @@ def _of_variable_or_alias(module: Module, entity: Statement[ast.Global]) -> Inte
             is_data=not (variable.find("section") or variable.attributes),
         )
     return found
+
+
+def of_header(module: Module, node: ast.FunctionHeader) -> Interface:
+    return Interface(
+        passed(module, node.result.type, node.result_attributes),
+        tuple(passed(module, each.type_ref.type, each.attributes) for each in node.parameters),
+        node.signature.variadic,
+        convention_of(node),
+    )
 
 
 def passed(module: Module, type_: types.Type, written: ast.Attributes) -> Passed:

@@ -1,7 +1,6 @@
 """Where stack objects are alive, by their `llvm.lifetime` markers."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -104,7 +103,7 @@ def markers_after(own: list[Marker], point: Instruction) -> list[Marker]:
     later = [m for m in own if m.call.block is point.block and m.call.index > point.index]
     first = {marker.call.block: marker for marker in reversed(own)}
     reached = flood(point.block.successors, lambda b: () if b in first else b.successors)
-    return later[:1] or list(_in_blocks(first, reached))
+    return later[:1] or _in_blocks(first, reached)
 
 
 def markers_before(own: list[Marker], point: Instruction) -> list[Marker]:
@@ -112,8 +111,8 @@ def markers_before(own: list[Marker], point: Instruction) -> list[Marker]:
     earlier = [m for m in own if m.call.block is point.block and m.call.index < point.index]
     last = {marker.call.block: marker for marker in own}
     reached = flood(point.block.predecessors, lambda b: () if b in last else b.predecessors)
-    return earlier[-1:] or list(_in_blocks(last, reached))
+    return earlier[-1:] or _in_blocks(last, reached)
 
 
-def _in_blocks(by_block: dict[Block, Marker], blocks: set[Block]) -> Iterator[Marker]:
-    return (by_block[block] for block in sorted(blocks & by_block.keys(), key=lambda b: b.index))
+def _in_blocks(by_block: dict[Block, Marker], blocks: set[Block]) -> list[Marker]:
+    return [by_block[block] for block in sorted(blocks & by_block.keys(), key=lambda b: b.index)]

@@ -88,9 +88,7 @@ def _block_of(use: Use) -> Block | None:
     """Where the value has to exist: for a phi, at the end of the block that it comes from."""
     user = use.user
     if isinstance(user.node, ast.Phi):
-        entry = next(
-            entry for entry in user.node.entries if use.value in (entry.value, entry.block)
-        )
+        entry = next(each for each in user.node.entries if use.value in (each.value, each.block))
         return user.function.block(user, entry.block)
     return user.block if isinstance(user.node, ast.Instruction) else None
 
@@ -140,8 +138,5 @@ def _on_the_way(instruction: Instruction, target: Block) -> Iterator[Blocker]:
 
 def insertion_point(target: Block) -> Instruction:
     """The instruction before which a sunk one goes."""
-    return next(
-        instruction
-        for instruction in target.instructions
-        if not isinstance(instruction.node, ast.Phi | ast.LandingPad | ast.FuncletPad)
-    )
+    at_top = (ast.Phi, ast.LandingPad, ast.FuncletPad)
+    return next(each for each in target.instructions if not isinstance(each.node, at_top))

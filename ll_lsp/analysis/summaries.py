@@ -65,9 +65,7 @@ def summary(module: Module, name: str, depth: int) -> tuple[Effect, ...]:
     for instruction, effect in own:
         runs = how_often(instruction)
         # A returned pointer is the caller's to keep or drop.
-        is_handed_back = effect.kind is EffectKind.CAPTURES and isinstance(
-            instruction.node, ast.Ret
-        )
+        is_handed_back = effect.kind is EffectKind.CAPTURES and type(instruction.node) is ast.Ret
         if runs is not Runs.NEVER and not is_handed_back:
             key = effect.kind, effect.target
             certain[key] = certain.get(key, False) or (effect.certain and runs is Runs.ALWAYS)
@@ -148,9 +146,8 @@ def through_call(call: Instruction[ast.Call], depth: int) -> Iterator[EffectAt]:
     arguments = call.node.arguments
     contract = contracts.of_call(call)
     for effect in summary(call.module, callee.name, depth):
-        if effect.kind is EffectKind.RETURNS or (
-            effect.kind is EffectKind.UNWINDS and call.node.destinations
-        ):
+        is_caught = effect.kind is EffectKind.UNWINDS and call.node.destinations
+        if effect.kind is EffectKind.RETURNS or is_caught:
             continue
         if not isinstance(effect.target, int):
             yield EffectAt(call, effect)

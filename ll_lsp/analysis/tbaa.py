@@ -75,10 +75,6 @@ def _scalar(node: Metadata) -> Problems:
             return
 
 
-def _is_scalar(node: Metadata) -> bool:
-    return next(_scalar(node), None) is None
-
-
 class _Member(NamedTuple):
     type: Metadata
     offset: Metadata
@@ -123,7 +119,7 @@ def _path(base: Metadata, access: Metadata, offset: Metadata, sized: bool) -> Pr
         yield from _scalar(node) if is_pair else _aggregate(node, operands, sized)
         is_access = node.same(access)
         reached |= is_access
-        if left and (is_access or (len(operands) < 4 and _is_scalar(node))):
+        if left and (is_access or (len(operands) < 4 and not any(_scalar(node)))):
             yield offset.span, "this offset is not the start of a member of the base type"
         members = [] if is_pair else _members(operands, sized)
         if members and members[0].offset.bits != offset.bits:

@@ -10,6 +10,7 @@ from ll_lsp.cli import inputs, options, patches, terminal
 from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 from ll_lsp.cli.jobs import Action, Job, Outcome, run_all
 from ll_lsp.cli.machine_formats import FORMATS
+from ll_lsp.ide.markup import counted
 from ll_lsp.workspace import files, settings, text_format
 from ll_lsp.workspace.report import Entry
 
@@ -93,18 +94,14 @@ def _jobs(arguments: argparse.Namespace, paths: list[str]) -> list[Job]:
 
 def _summary(outcomes: Sequence[Outcome], entries: Sequence[Entry], is_diff: bool) -> Iterator[str]:
     counts = Counter(entry.severity for entry in entries)
-    found = ", ".join(_counted(counts[level], level) for level in Severity if counts[level])
+    found = ", ".join(counted(counts[level], level) for level in Severity if counts[level])
     fixes = sum(outcome.fixes for outcome in outcomes)
     if fixes:
-        yield f"{'Would apply' if is_diff else 'Applied'} {_counted(fixes, 'fix', 'fixes')}."
+        yield f"{'Would apply' if is_diff else 'Applied'} {fixes:,} fix{'es' * (fixes > 1)}."
     left = "" if not fixes else " would be left" if is_diff else " left"
-    yield f"Checked {_counted(len(outcomes), 'file')}: {found or 'nothing'}{left or ' found'}."
+    yield f"Checked {counted(len(outcomes), 'file')}: {found or 'nothing'}{left or ' found'}."
     preferred = [entry.fixes[0] for entry in entries if entry.fails and entry.fixes]
     if safe := sum(fix.safe for fix in preferred):
         yield f"`--fix` mends {safe:,}."
     if len(preferred) > safe:
         yield f"`--fix --unsafe-fixes` mends {len(preferred):,}."
-
-
-def _counted(count: int, one: str, several: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else several or f'{one}s'}"

@@ -2,8 +2,8 @@
 
 import os
 import signal
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -38,6 +38,9 @@ class Job(NamedTuple):
     @property
     def file(self) -> Path:
         return Path(os.path.abspath(self.path))
+
+    def entries(self, document: Document, found: Iterable[Diagnostic]) -> list[Entry]:
+        return [entry_of(self.path, document.buffer, each, self.lists_fixes) for each in found]
 
     def diagnostics(self, document: Document) -> list[Diagnostic]:
         return checker.reported(document, self.settings.selection, self._mismatches)
@@ -116,32 +119,24 @@ def run(job: Job, cores: int = 1) -> Outcome:
 
 def _crashed(job: Job, cause: str) -> Outcome:
     message = f"ll-lsp failed on this file: {cause}"
-    return Outcome(
-        [Entry(job.path, SourceRange(), INTERNAL_ERROR.severity, INTERNAL_ERROR.code, message)]
-    )
+    rule = INTERNAL_ERROR
+    return Outcome([Entry(job.path, SourceRange(), rule.severity, rule.code, message)])
 
 
 def _check(job: Job, text: str, cores: int = 1) -> Outcome:
     document = Document(text, job.settings.pinned)
 
-    def entries(found: list[Diagnostic]) -> list[Entry]:
-        return [entry_of(job.path, document.buffer, d, job.lists_fixes) for d in found]
+    def report(found: list[Diagnostic]) -> list[Entry]:
+        return job.entries(document, job.settings.selection.apply(document, found))
 
     if not job.links and large_file.is_worthwhile(document, cores):
-        select = partial(job.settings.selection.apply, document)
-        return Outcome(
-            large_file.check(
-                document, job.settings.selection.checks, lambda found: entries(select(found)), cores
-            )
-        )
-    return Outcome(entries(job.diagnostics(document)))
+        return Outcome(large_file.check(document, job.settings.selection.checks, report, cores))
+    return Outcome(job.entries(document, job.diagnostics(document)))
 
 
 def _fix(job: Job, text: str) -> Outcome:
     fixed = fix_all(text, job.settings.pinned, job.unsafe_fixes, job.diagnostics)
-    entries = [
-        entry_of(job.path, fixed.document.buffer, d, job.lists_fixes) for d in fixed.remaining
-    ]
+    entries = job.entries(fixed.document, fixed.remaining)
     if job.links and fixed.text != text:
         entries += linking.left_behind(text, fixed.document, job.file, job.links)
     outcome = Outcome(entries, fixed.applied, unsettled=None if fixed.settled else job.path)

@@ -55,13 +55,10 @@ def row_of(step: Step, function: str | None, with_diff: bool) -> Row | None:
 
 
 def _delta(change: Change, is_loop: bool, with_diff: bool) -> Delta:
-    before, after = (
-        piece and piece.version.instructions for piece in (change.before, change.after)
-    )
+    before = change.before.version.instructions if change.before and not is_loop else None
+    after = change.after.version.instructions if change.after else None
     diff = diff_of(change) if with_diff and not change.is_first else None
-    return Delta(
-        change.name, change.passes, None if is_loop else before, after, change.is_first, diff
-    )
+    return Delta(change.name, change.passes, before, after, change.is_first, diff)
 
 
 def as_json(faults: Sequence[Fault], rows: Sequence[Row]) -> str:

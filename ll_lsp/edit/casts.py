@@ -8,6 +8,7 @@ from ll_lsp.edit.naming import fresh_name
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import FloatType, IntType, PointerType, Type, VectorType
 from ll_lsp.model import Instruction
+from ll_lsp.model.funclets import PADS
 from ll_lsp.syntax import ast
 
 
@@ -62,4 +63,4 @@ def _insertion_point(user: Instruction, value: ast.Value) -> Instruction | None:
         source = function.block(user, entry.block) if entry else None
         last = source.terminator if source else None
         return last if last and isinstance(last.node, ast.Br | ast.Switch) else None
-    return None if isinstance(node, ast.LandingPad | ast.FuncletPad | ast.CatchSwitch) else user
+    return None if isinstance(node, PADS) else user

@@ -44,15 +44,12 @@ def with_dependants(instruction: Instruction) -> list[Instruction] | None:
             if user in seen:
                 continue
             leads_on = isinstance(user.node, ast.Cast | ast.GetElementPtr)
-            if not (leads_on or is_marker(user) or is_debug_statement(user) or _is_order(user)):
+            is_order = isinstance(user.node, ast.UseListOrder)
+            if not (leads_on or is_order or is_marker(user) or is_debug_statement(user)):
                 return None
             seen.add(user)
             doomed.append(user)
     return doomed
-
-
-def _is_order(statement: Instruction) -> bool:
-    return isinstance(statement.node, ast.UseListOrder)
 
 
 def titled_removal(title: str, function: Function, removed: Iterable[Local]) -> str:
@@ -75,9 +72,7 @@ def removal(
     sources = {block.name for block in gone}
     for block in dict.fromkeys(target for source in gone for target in source.successors):
         if block not in gone:
-            changes += edges.forgotten(
-                block, sources.intersection(b.name for b in block.predecessors)
-            )
+            changes += edges.forgotten(block, {b.name for b in block.predecessors} & sources)
     return [*changes, *map(edits.remove_statement, orders)]
 
 

@@ -1,7 +1,6 @@
 """Changes to the edges between blocks, each with its phi entries and `; preds` comment."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Change, Edit, Renaming
@@ -41,23 +40,20 @@ def added(
 ) -> list[Change]:
     """What `target` needs when `source` gains edges to it, perhaps in place of a missing block."""
     wanted, changes = target.predecessors.count(source) + count, list[Change]()
+    gone = replacing if replacing and is_last_branch(source, replacing) else ""
     for phi in target.phis:
         own = phis.entries_from(phi, source.name)
         old = phis.entries_from(phi, replacing) if replacing else []
         usable = own or [entry for entry in old if phis.can_come_from(phi, entry.value, source)]
-        value = (
-            phi.text(usable[0].value)
-            if usable
-            else edits.filler(source.module, phi.node.type_ref.type)
-        )
+        filler = edits.filler(phi.module, phi.node.type_ref.type)
+        value = phi.text(usable[0].value) if usable else filler
         new = [(value, source)] * (wanted - len(own)) if value else []
-        if replacing and is_last_branch(source, replacing) and old:
+        if gone and old:
             changes += phis.replace_entries(phi, old, new)
         elif new:
             changes.append(phis.add_entries(phi, new))
     listings = _listings(source.function)
     missing = [source.name] * (wanted - len(listings.get(source.name, {}).get(target, ())))
-    gone = replacing if replacing and is_last_branch(source, replacing) else ""
     return [*changes, *relisted(target, {gone}, missing)]
 
 
@@ -149,10 +145,10 @@ def dropped(jump: Jump, name: str) -> list[Change] | None:
 def without_labels(jump: Jump, labels: list[ast.Value]) -> list[Edit] | None:
     """The terminator alone. Its branch weights go too, as there is one for each edge."""
     node = jump.node
-    stretch = partial(_stretch, jump)
     if isinstance(node, ast.Br) and node.condition and len(labels) == 1:
         other = next(target for target in node.targets if target is not labels[0])
-        cuts = [Edit(stretch(node.keyword, node.targets[-1]), f" label {jump.text(other)}")]
+        operands = ast.between(node.keyword.end, node.targets[-1].end)
+        cuts = [Edit(jump.span(operands), f" label {jump.text(other)}")]
     elif isinstance(node, ast.Switch) and node.targets[0] not in labels:
         indices = map(node.targets.index, labels)
         cases = ((node.cases[index - 1], node.targets[index]) for index in indices)
@@ -165,7 +161,7 @@ def without_labels(jump: Jump, labels: list[ast.Value]) -> list[Edit] | None:
         to = max(i for i, t in enumerate(tokens) if t.text == "to" and t.end < node.targets[0].end)
         cuts = [
             Edit(jump.span(node.keyword), "call"),
-            Edit(stretch(tokens[to - 1], labels[0]), ""),
+            Edit(jump.span(ast.between(tokens[to - 1].end, labels[0].end)), ""),
             edits.insert_after(jump, f"br label {jump.text(node.targets[0])}"),
         ]
     else:
@@ -190,10 +186,6 @@ def title_without(jump: Jump, labels: list[ast.Value]) -> str:
 
 def _branch_weights(jump: Jump) -> list[ast.Attachment]:
     return [each for each in jump.node.attachments if each.kind.text == "!prof"]
-
-
-def _stretch(jump: Jump, after: ast.Node, last: ast.Node) -> Span:
-    return jump.span(ast.between(after.end, last.end))
 
 
 def new_entry(old: Block, target: Block | None) -> list[Change]:

@@ -38,9 +38,10 @@ def insert_before(statement: Statement, *lines: str) -> Edit:
 def insert_after(statement: Statement, *lines: str) -> Edit:
     """Below the statement and its comment."""
     span, indent = statement.span(), indentation(statement)
-    if not _ends_line(span):
-        return Edit(span.after, "".join(" " + line for line in lines))
     end = span.chunk.line_end(span.end)
+    rest = span.chunk.text[span.end : end].lstrip()
+    if rest and not rest.startswith(";"):
+        return Edit(span.after, "".join(" " + line for line in lines))
     indent = "  " if indent is None else indent
     return Edit(Span(statement, end, end), "".join(f"\n{indent}{line}" for line in lines))
 
@@ -111,11 +112,6 @@ def remove_items(
 def _comments_in(span: Span, statement: Statement) -> str:
     kept = comments.comments_in(span)
     return "".join(f" {each.text}\n{indentation(statement) or ''}    " for each in kept)
-
-
-def _ends_line(span: Span) -> bool:
-    rest = span.chunk.text[span.end : span.chunk.line_end(span.end)].lstrip()
-    return not rest or rest.startswith(";")
 
 
 def filler(module: Module, type_: types.Type) -> str | None:

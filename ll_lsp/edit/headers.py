@@ -71,10 +71,10 @@ def result_edit(
     written: Type,
 ) -> Iterator[Edit]:
     """Writes a result's attributes, and `written` as the type."""
-    attributes = statement.node.result_attributes
+    node = statement.node
+    attributes = node.result_attributes
     if old.type is not new.type or not old.has_attributes_of(new):
         others = other_words(statement, attributes, new, True) if old.type is new.type else []
-        node = statement.node
         following = (node.space if isinstance(node, ast.Call) else None) or type_ref
         start = (attributes[0] if attributes else following).start
         words = "".join(f"{word} " for word in (*others, *abi_words(new)))

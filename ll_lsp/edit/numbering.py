@@ -6,14 +6,7 @@ Only the gaps that the changes make are closed, unless one of them asks for a re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 
-from ll_lsp.edit.changes import (
-    Change,
-    FunctionChange,
-    Rebinding,
-    Removal,
-    Renaming,
-    Renumbering,
-)
+from ll_lsp.edit.changes import Change, FunctionChange, Rebinding, Removal, Renaming, Renumbering
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.model import Argument, Function, Local, bindings
 from ll_lsp.syntax import names
@@ -81,7 +74,7 @@ class Numbering:
         return _key(local) in self._written_out or (name[:1] == "%" and not names.is_numbered(name))
 
     def of_use(self, written: str, meanings: Sequence[Local]) -> str:
-        """What a use must say. `meanings` is from `ir.bindings`."""
+        """What a use must say. `meanings` is from `model.bindings`."""
         for local in reversed(meanings):
             if name := self.name(local):
                 return name if self._compacts or name != local.name else written

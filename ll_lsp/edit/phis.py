@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from ll_lsp.analysis.reachability import flood
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
@@ -76,10 +77,8 @@ def replace_entries(
 ) -> list[Change]:
     if not new:
         return remove_entries(phi, old)
-    return [
-        Edit(phi.span(old[0]), _spelled(new)),
-        *edits.remove_items(phi, phi.node.entries, old[1:]),
-    ]
+    others = edits.remove_items(phi, phi.node.entries, old[1:])
+    return [Edit(phi.span(old[0]), _spelled(new)), *others]
 
 
 def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[Edit]] | None:
@@ -100,8 +99,7 @@ def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[
 
     changes = []
     for block, sources in incoming.items():
-        pairs = zip(sources, block.predecessors, strict=True)
-        entries = ", ".join(f"[ {spell(source)}, {origin.name} ]" for source, origin in pairs)
+        entries = _spelled(list(zip(map(spell, sources), block.predecessors, strict=True)))
         line = f"{names[block]} = phi {definition.type} {entries}"
         changes.append(edits.insert_at_start(block, line))
     return spell(goal), changes
@@ -111,12 +109,7 @@ def _incoming(
     definition: Instruction, goal: Block, filler: str
 ) -> dict[Block, list[str | Block]] | None:
     """For each block on the way, what each edge brings: a value, or what a block starts with."""
-    downstream = {definition.block}
-    pending = [definition.block]
-    while pending:
-        fresh = set(pending.pop().successors) - downstream
-        downstream |= fresh
-        pending += fresh
+    downstream = flood([definition.block], lambda block: block.successors)
     incoming: dict[Block, list[str | Block]] = {}
     pending = [goal]
     while pending:

@@ -64,10 +64,8 @@ def own_edits(change: Change) -> list[Edit]:
         case Edit():
             return [change]
         case Move(_, instruction, before):
-            return [
-                edits.remove_statement(instruction),
-                edits.insert_before(before, instruction.text()),
-            ]
+            text = instruction.text()
+            return [edits.remove_statement(instruction), edits.insert_before(before, text)]
         case Removal(local=Instruction() as instruction):
             return [edits.remove_statement(instruction)]
         case Removal(local=Block(label=label)) if label:

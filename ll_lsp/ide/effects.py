@@ -16,7 +16,6 @@ from ll_lsp.ide.markup import (
     Inline,
     Line,
     Link,
-    clipped,
     first_few,
     joined,
     paragraph,
@@ -62,9 +61,7 @@ def touched(instruction: Instruction) -> Touched:
         for access in found.accesses:
             if access.mode & mode:
                 bases = objects_of(address_of(instruction, access.pointer).base)
-                places += [
-                    _code(name_of(base) or instruction.text(access.pointer)) for base in bases
-                ]
+                places += [_code(name_of(b) or instruction.text(access.pointer)) for b in bases]
         lists.append([*dict.fromkeys(places), *_unnamed(found.beyond, mode)])
     return Touched(*lists)
 
@@ -80,7 +77,7 @@ def _unnamed(memory: MemoryEffects, mode: int) -> list[Inline]:
 
 
 def _code(text: str) -> Code:
-    return Code(clipped(text, _MAX_NAME_LENGTH))
+    return Code.clipped(text, _MAX_NAME_LENGTH)
 
 
 def describe(found: Touched, modal: bool) -> Line:
@@ -119,8 +116,7 @@ def instruction_hover(cursor: Cursor) -> Iterator[Block]:
     if instruction is None:
         return
     if isinstance(instruction.node, _ACCESSING):
-        is_call = isinstance(instruction.node, ast.Call)
-        yield paragraph(*describe(touched(instruction), is_call))
+        yield paragraph(*describe(touched(instruction), isinstance(instruction.node, ast.Call)))
     if isinstance(instruction.node, ast.Alloca):
         yield from _lifetime(instruction)
     elif not isinstance(instruction.node, ast.Phi):
@@ -143,13 +139,10 @@ def _sinking(instruction: Instruction, verdict: Verdict) -> Iterator[Block]:
     if verdict.target is None:
         return
     target = Link(verdict.target.name_span, Code(verdict.target.name))
-    items = [
-        (
-            *reason(blocker),
-            *(() if blocker.at is instruction else (", on ", Link(blocker.at.span()))),
-        )
-        for blocker in verdict.blockers[:_MAX_ITEMS]
-    ]
+    items = []
+    for blocker in verdict.blockers[:_MAX_ITEMS]:
+        where = () if blocker.at is instruction else (", on ", Link(blocker.at.span()))
+        items.append((*reason(blocker), *where))
     if items:
         yield paragraph("Cannot sink into ", target, ":", items=items)
     else:

@@ -6,7 +6,7 @@ from ll_lsp.analysis.flow import trace
 from ll_lsp.analysis.flow.answers import Outcome, Route, Trace
 from ll_lsp.analysis.flow.search import Holder
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, clipped, first_few, paragraph
+from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, first_few, paragraph
 from ll_lsp.model import Argument, Instruction
 from ll_lsp.syntax import Span, ast
 
@@ -75,7 +75,7 @@ def _summary(found: Trace, backward: bool) -> Iterator[Inline]:
 
 
 def _code(route: Route) -> Code:
-    return Code(clipped(route.name or "", _MAX_NAME_LENGTH))
+    return Code.clipped(route.name or "", _MAX_NAME_LENGTH)
 
 
 def ending(route: Route, backward: bool) -> Line:

@@ -45,32 +45,33 @@ def folds(buffer: Buffer, limit: int) -> list[Region]:
     """The regions that fold, in order. A function's region leaves its `}` in view."""
     found: list[Region] = []
     run: Region | None = None
-    for chunk in buffer.chunks:
-        origin = buffer.first_line(chunk)
-        for kind, first, last, name in regions(chunk):
-            if kind > Kind.FUNCTION:
-                continue
-            region = Region(kind, origin + first, origin + last, name)
-            if kind is Kind.RUN and run and run.name == name:
-                run = run._replace(last=region.last)
-            elif kind is Kind.RUN:
-                found += [run] if run else []
-                run = region
-            else:
-                is_closed = buffer.line(region.last).lstrip().startswith("}")
-                found += [*([run] if run else []), region._replace(last=region.last - is_closed)]
-                run = None
+    for region in regions_in(buffer, Kind.RUN, Kind.FUNCTION):
+        if region.kind is Kind.RUN and run and run.name == region.name:
+            run = run._replace(last=region.last)
+        elif region.kind is Kind.RUN:
+            found += [run] if run else []
+            run = region
+        else:
+            is_closed = buffer.line(region.last).lstrip().startswith("}")
+            found += [*([run] if run else []), region._replace(last=region.last - is_closed)]
+            run = None
     found = [region for region in (*found, run) if region and region.last > region.first]
     if len(found) < limit:
-        found += _lesser(buffer)
-    return sorted(sorted(found)[:limit], key=lambda region: (region.first, region.kind))
+        found += regions_in(buffer, Kind.BLOCK, Kind.COMMENT)
+    return most_useful(found, limit)
 
 
-def _lesser(buffer: Buffer) -> Iterator[Region]:
+def most_useful(found: list[Region], limit: int) -> list[Region]:
+    """Up to `limit` of the regions that have several lines, in the order of the text."""
+    ranked = sorted(region for region in found if region.last > region.first)
+    return sorted(ranked[:limit], key=lambda region: (region.first, region.kind))
+
+
+def regions_in(buffer: Buffer, *kinds: Kind) -> Iterator[Region]:
     for chunk in buffer.chunks:
         origin = buffer.first_line(chunk)
         for kind, first, last, name in regions(chunk):
-            if kind > Kind.FUNCTION and last > first:
+            if kind in kinds:
                 yield Region(kind, origin + first, origin + last, name)
 
 

@@ -20,7 +20,7 @@ _RESULT_NOT_WRITTEN = (
 class Hint(NamedTuple):
     kind: HintKind
     place: Span
-    """Empty."""
+    """An empty span, where the label goes."""
     label: str
     """With a space at each end that needs one."""
 

@@ -4,7 +4,7 @@ No part is ever read as markup, so any of them may hold a user's text.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, urljoin
 
@@ -19,6 +19,10 @@ _WINDOWS_ROOT = re.compile(r"[a-zA-Z]:[\\/]")
 @dataclass(frozen=True)
 class Code:
     text: str
+
+    @staticmethod
+    def clipped(text: str, limit: int) -> "Code":
+        return Code(clipped(text, limit))
 
 
 @dataclass(frozen=True)
@@ -130,13 +134,12 @@ def markdown(blocks: Iterable[Block], buffer: Buffer, uri: str) -> str:
                 return _link(_escaped(part.label), part.url)
         return _escaped(part)
 
-    def block(item: Block) -> str:
-        if isinstance(item, Listing):
-            fence = _fence(item.text, 3)
-            return f"{fence}{item.language}\n{item.text}\n{fence}"
-        return _with_items(["".join(map(inline, line)) for line in (item.line, *item.items)], "- ")
+    def fenced(listing: Listing) -> str:
+        fence = _fence(listing.text, 3)
+        return f"{fence}{listing.language}\n{listing.text}\n{fence}"
 
-    return _printable("\n\n".join(map(block, blocks)))
+    texts = (fenced(b) if isinstance(b, Listing) else _with_items(b, inline, "- ") for b in blocks)
+    return _separated(texts)
 
 
 def plain_text(blocks: Iterable[Block], buffer: Buffer) -> str:
@@ -154,20 +157,17 @@ def plain_text(blocks: Iterable[Block], buffer: Buffer) -> str:
                 return f"{part.label}: {part.url}"
         return part
 
-    def block(item: Block) -> str:
-        if isinstance(item, Listing):
-            return item.text
-        return _with_items(["".join(map(inline, line)) for line in (item.line, *item.items)], "  ")
-
-    return _printable("\n\n".join(map(block, blocks)))
+    texts = (b.text if isinstance(b, Listing) else _with_items(b, inline, "  ") for b in blocks)
+    return _separated(texts)
 
 
-def _with_items(lines: list[str], bullet: str) -> str:
+def _with_items(block: Paragraph, inline: Callable[[Inline], str], bullet: str) -> str:
+    lines = ("".join(map(inline, line)) for line in (block.line, *block.items))
     return f"\n{bullet}".join(line.replace("\n", " ") for line in lines)
 
 
-def _printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text)
+def _separated(texts: Iterable[str]) -> str:
+    return _UNPRINTABLE.sub("\ufffd", "\n\n".join(texts))
 
 
 def _escaped(text: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.model import Block
 from ll_lsp.syntax import Span, ast
 
 
@@ -28,8 +27,6 @@ def _candidates(cursor: Cursor) -> Iterator[Span]:
                 yield statement.span(ast.between(value.type_ref.start, value.end))
     if function:
         yield function.span
-        yield from (_whole(block) for block in function.blocks if block.instructions)
-
-
-def _whole(block: Block) -> Span:
-    return (block.label or block.instructions[0]).span().to(block.instructions[-1].span())
+        for block in function.blocks:
+            if own := block.instructions:
+                yield (block.label or own[0]).span().to(own[-1].span())

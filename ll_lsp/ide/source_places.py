@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import SourceLink
 from ll_lsp.model import Function, Instruction, Module
+from ll_lsp.model.metadata.parsing import field_values
 from ll_lsp.syntax import Statement, ast
 
 _MAX_DEPTH = 200
@@ -35,8 +36,7 @@ class DebugNode(NamedTuple):
         return self.node.kind.text
 
     def _value(self, name: str) -> ast.Node | None:
-        fields = (field for field in self.node.fields if field.name and field.name.text == name)
-        return next((field.values[0] for field in fields), None)
+        return next(iter(field_values(self.node, name)), None)
 
     def text(self, name: str) -> str:
         value = self._value(name)

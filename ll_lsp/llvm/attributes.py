@@ -63,9 +63,6 @@ class AttributeInfo(NamedTuple):
     def releases(self) -> Releases:
         return self.bare | self.with_argument
 
-    def places_in(self, release: int) -> list[AttrPosition]:
-        return [place for place, releases in self.places.items() if release in releases]
-
     def types_in(self, release: int) -> list[TypeClass]:
         return [kind for kind, releases in self.types.items() if release in releases]
 

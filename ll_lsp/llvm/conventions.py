@@ -13,7 +13,6 @@ class ConventionInfo(NamedTuple):
 C = 0
 """The convention of a function or call that names none."""
 
-MAX_NUMBER = 1023
 
 CONVENTIONS = {
     "ccc": ConventionInfo(C),

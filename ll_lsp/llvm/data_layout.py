@@ -19,7 +19,6 @@ class DataLayout:
     """Alignments are in bytes. Malformed parts are passed over; a rule reports them."""
 
     def __init__(self) -> None:
-        self.big_endian = False
         self.alloca_space = self.global_space = self.program_space = 0
         self.non_integral_spaces: frozenset[int] = frozenset()
         self.aggregate_alignment = 1
@@ -42,9 +41,7 @@ class DataLayout:
 
     def _take(self, kind: str, number: int, fields: list[int]) -> None:
         alignments = [max(field // 8, 1) for field in fields]
-        if kind in ("e", "E"):
-            self.big_endian = kind == "E"
-        elif kind == "A":
+        if kind == "A":
             self.alloca_space = number
         elif kind == "G":
             self.global_space = number

@@ -30,9 +30,8 @@ def reaches(definition: Instruction, user: Instruction) -> bool:
     """Whether `user`, which is not a phi, may use the result."""
     if definition.block is not user.block:
         return reaches_block(definition, user.block)
-    return definition.index < user.index or not user.block.function.dominators.is_reachable(
-        user.block
-    )
+    tree = user.block.function.dominators
+    return definition.index < user.index or not tree.is_reachable(user.block)
 
 
 def reaches_edge(definition: Instruction, source: Block, target: Block) -> bool:
@@ -41,11 +40,6 @@ def reaches_edge(definition: Instruction, source: Block, target: Block) -> bool:
         return reaches_block(definition, source)
     normal = normal_destination(definition)
     return normal is None or normal is target or not source.function.dominators.is_reachable(source)
-
-
-def available_before(user: Instruction) -> Iterator[Value]:
-    """The values that `user` may use, nearest first and the arguments last."""
-    return available_at(user.block, user.index)
 
 
 def available_at_end(block: Block) -> Iterator[Value]:
@@ -57,7 +51,7 @@ def end_of(block: Block) -> int:
 
 
 def available_at(block: Block, index: int, reach: int | None = None) -> Iterator[Value]:
-    """The values usable at an index of a block: from up to `reach` instructions, then arguments."""
+    """The values usable at an index, nearest first: of `reach` instructions, then arguments."""
     for instruction in islice(_above(block, index), reach):
         if instruction.name is not None and is_available(instruction, block, index):
             yield instruction

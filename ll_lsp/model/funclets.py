@@ -37,6 +37,5 @@ def enclosing_token(node: ast.Node) -> ast.Value | None:
 
 def enclosing_pad(user: Instruction) -> Pad | None:
     token = enclosing_token(user.node)
-    found = user.block.function.definition(user, token) if token else None
-    is_pad = isinstance(found, Instruction) and isinstance(found.node, PADS[1:])
-    return cast(Pad, found) if is_pad else None
+    found = user.function.defining(user, token, ast.Instruction) if token else None
+    return found if found and isinstance(found.node, ast.FuncletPad | ast.CatchSwitch) else None

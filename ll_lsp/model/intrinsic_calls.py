@@ -36,9 +36,8 @@ def identify(module: Module, name: str, signature: FunctionType) -> Identity:
         # Several results may be declared as a named struct.
         body = module.resolve(signature.result)
         if not isinstance(body, StructType):
-            return (
-                identity if module.find(signature.result.name, ast.TypeDefinition) else Identity()
-            )
+            is_defined = module.find(signature.result.name, ast.TypeDefinition)
+            return identity if is_defined else Identity()
         literal = FunctionType(body, signature.parameters, signature.variadic)
         return identify_in(name, literal, module.release)
     return identity

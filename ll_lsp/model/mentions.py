@@ -115,11 +115,10 @@ def local_of(module: Module, symbol: Symbol) -> Local | None:
 def definitions(module: Module, symbol: Symbol) -> list[Mention]:
     """Where a name is defined, which may be several places. It reads no other function."""
     if symbol.scope:
-        return [mention for mention in _in_scope(module, symbol) if mention.defines]
-    entities = module.find_all(symbol.name, ast.Node)
+        return [each for each in occurrences(module, symbol, [symbol.scope.chunk]) if each.defines]
     return [
         mention
-        for entity in entities
+        for entity in module.find_all(symbol.name, ast.Node)
         for mention in mentions_in(module, entity, None)
         if mention.defines and mention.symbol == symbol
     ]
@@ -176,11 +175,6 @@ def statements_in(module: Module, chunk: Chunk) -> Iterator[tuple[Statement, Fun
         if function:
             yield from ((block.label, function) for block in function.blocks if block.label)
             yield from ((statement, function) for statement in function.statements)
-
-
-def _in_scope(module: Module, symbol: Symbol) -> list[Mention]:
-    assert symbol.scope
-    return list(occurrences(module, symbol, [symbol.scope.chunk]))
 
 
 def _in_chunk(module: Module, symbol: Symbol, chunk: Chunk) -> Iterator[Mention]:

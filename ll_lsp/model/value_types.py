@@ -124,10 +124,8 @@ def address_type(module: Module, node: ast.Global) -> types.PointerType | None:
         return module.pointer_to(node.value_type, target.space)
     if node.space:
         return module.pointer_to(node.value_type, node.space.value)
-    is_function = (
-        isinstance(node, ast.FunctionHeader) and module.release in features.FUNCTION_ADDRSPACE
-    )
-    return module.pointer_to(node.value_type, module.layout.program_space if is_function else 0)
+    is_code = isinstance(node, ast.FunctionHeader) and module.release in features.FUNCTION_ADDRSPACE
+    return module.pointer_to(node.value_type, module.layout.program_space if is_code else 0)
 
 
 def global_type(module: Module, name: str) -> types.PointerType | None:

@@ -4,14 +4,16 @@ from ll_lsp.analysis.reachability import Runs, how_often
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.model import Instruction
 
-UNDEFINED_BEHAVIOUR = frozenset(
+MISMATCHES = frozenset(
     {
-        *("invalid-access", "undefined-operation", "broken-promise", "optimised-away"),
-        *("outside-lifetime", "dangling-stack-address", "format-mismatch"),
-        *("argument-count", "argument-type", "return-type", "variadic-mismatch"),
-        *("convention-mismatch", "abi-mismatch"),
+        *("convention-mismatch", "abi-mismatch", "variadic-mismatch"),
+        *("argument-count", "argument-type", "return-type"),
     }
 )
+UNDEFINED_BEHAVIOUR = MISMATCHES | {
+    *("invalid-access", "undefined-operation", "broken-promise", "optimised-away"),
+    *("outside-lifetime", "dangling-stack-address", "format-mismatch"),
+}
 """The codes whose warnings mean that running the instruction is undefined."""
 
 
@@ -20,6 +22,4 @@ def is_unconditional(diagnostic: Diagnostic) -> bool:
     if diagnostic.code not in UNDEFINED_BEHAVIOUR or diagnostic.severity is not Severity.WARNING:
         return False
     instruction = diagnostic.span.anchor
-    if not isinstance(instruction, Instruction):
-        return False
-    return how_often(instruction) is Runs.ALWAYS
+    return isinstance(instruction, Instruction) and how_often(instruction) is Runs.ALWAYS

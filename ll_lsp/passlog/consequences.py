@@ -4,9 +4,9 @@ import re
 
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.history import Change
-from ll_lsp.passlog.examiner import MISMATCHES
+from ll_lsp.passlog.certainty import MISMATCHES
 from ll_lsp.passlog.faults import LogRange, Remark
-from ll_lsp.passlog.suspicion import head_of
+from ll_lsp.passlog.suspicion import row_of
 
 _MARKER = re.compile(r"\n  store i1 true, (?:ptr|i1\*) (?:poison|undef)")
 """How InstCombine, which may not change a branch, says that a point cannot be reached."""
@@ -51,7 +51,7 @@ def disappearance(change: Change, code: str) -> Remark | None:
     if after.text.count(_UNREACHABLE) > before.text.count(_UNREACHABLE):
         place = _row_at(after, after.text.index(_UNREACHABLE) + 1)
         return Remark(place, f"{who(change)} replaced it with `unreachable`")
-    return Remark(head_of(after), f"it no longer shows after {who(change)}")
+    return Remark(row_of(after, 0), f"it no longer shows after {who(change)}")
 
 
 def who(change: Change) -> str:
@@ -64,4 +64,4 @@ def _is_empty(piece: Piece) -> bool:
 
 
 def _row_at(piece: Piece, offset: int) -> LogRange:
-    return LogRange.within(piece.text, piece.line, piece.text.count("\n", 0, offset), None)
+    return row_of(piece, piece.text.count("\n", 0, offset))

@@ -7,6 +7,7 @@ from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
 from ll_lsp.model.logs.history import Run, Step
 from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark
+from ll_lsp.passlog.suspicion import row_of
 from ll_lsp.rules.verify.pass_crash import PASS_CRASH
 from ll_lsp.syntax.banners import Banner, When
 
@@ -82,8 +83,7 @@ class CrashWatch:
         piece = self._run.latest.get(function or self._run.function or "")
         related = list(_values(text, piece)) if piece else []
         if piece and not related:
-            head = LogRange.within(piece.text, piece.line, 0, None)
-            related.append(Remark(head, f"the last dump of `{piece.version.name}`"))
+            related.append(Remark(row_of(piece, 0), f"the last dump of `{piece.version.name}`"))
         origin, passes = (Origin.PASS, (name,)) if name else (Origin.GAP, ())
         code, severity = PASS_CRASH.code, PASS_CRASH.severity
         faults.append(Fault(code, severity, function, place, message, origin, passes, related))
@@ -128,11 +128,9 @@ def _values(text: str, piece: Piece) -> Iterator[Remark]:
                 break
     for row, line in enumerate(lines):
         if name and line.startswith((f"{name} = ", f"{name[1:]}:")):
-            yield Remark(
-                LogRange.within(piece.text, piece.line, row, None), f"`{name}` was deleted"
-            )
+            yield Remark(row_of(piece, row), f"`{name}` was deleted")
     for row in users:
-        yield Remark(LogRange.within(piece.text, piece.line, row, None), "this still used it")
+        yield Remark(row_of(piece, row), "this still used it")
 
 
 def _pattern(printed: str) -> re.Pattern[str]:

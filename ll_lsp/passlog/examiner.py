@@ -11,26 +11,20 @@ from ll_lsp.llvm import NEWEST
 from ll_lsp.model.logs.dumps import Version, globals_in
 from ll_lsp.model.logs.fragment import Stage
 from ll_lsp.model.logs.history import Change, Run
-from ll_lsp.passlog.certainty import UNDEFINED_BEHAVIOUR, is_unconditional
+from ll_lsp.passlog.certainty import MISMATCHES, UNDEFINED_BEHAVIOUR, is_unconditional
 from ll_lsp.store import release as releases
 from ll_lsp.store.fragments import StageStore
 from ll_lsp.syntax import Chunk, Statement, ast
 from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.patterns import LOOSE_NAME
 
-MISMATCHES = frozenset(
-    {
-        *("convention-mismatch", "abi-mismatch", "variadic-mismatch"),
-        *("argument-count", "argument-type", "return-type"),
-    }
-)
 VISIBLE_IN_LOOPS = MISMATCHES | {"placeholder"}
 """The other checks need the whole function."""
 WHOLE_MODULE = ""
 """Stands among the names that a finding rests on, for the types and the data layout."""
 
 _UNDEFINED = UNDEFINED_BEHAVIOUR - MISMATCHES - {"optimised-away"}
-"""That one is the optimiser's answer to a fault, and it gives the same to code that is dead."""
+"""`optimised-away` is left out: the optimiser treats dead code as it does a fault."""
 _LOCAL = re.compile(f"%{LOOSE_NAME}")
 _NUMBERED = re.compile(r"%[0-9]+\b")
 _NUMBERED_PARAMETER = re.compile(r"(?<=[^,] )%[0-9]+(?=[,)])")
@@ -83,11 +77,9 @@ class Examiner:
         return self._lent.get(name)
 
     def examine(self, version: Version) -> Findings | None:
-        """None if it does not parse. LLVM prints no such thing, so other output got into it."""
+        """A version's findings; None if it does not parse, as when other output got into it."""
         latest = self._run.latest
-        used = [
-            latest[name].version.interface if name in latest else "" for name in version.globals
-        ]
+        used = [latest[n].version.interface if n in latest else "" for n in version.globals]
         context = self._type_changes, used
         last = self._last.get(version.name)
         if last is None or last[0] is not version or last[1] != context:
@@ -107,11 +99,9 @@ class Examiner:
         return header and _call_interface(header.node)
 
     def _alone(self, chunk: Chunk) -> Stage:
-        stage = Stage(
-            StageStore(self._stage.release, self._stage.typed_pointers), lambda name: None
-        )
-        stage.store.show(chunk)
-        return stage
+        store = StageStore(self._stage.release, self._stage.typed_pointers)
+        store.show(chunk)
+        return Stage(store, lambda name: None)
 
     def _examine(self, text: str, only: frozenset[str] | None = None) -> Findings | None:
         chunk = Chunk(text)
@@ -169,14 +159,11 @@ class Examiner:
 
 
 def _faults(stage: Stage, chunk: Chunk) -> list[Diagnostic]:
-    return [
-        d
-        for d in engine.check_chunk(stage, chunk, checks_for(None))
-        if d.span.chunk is chunk and _counts(stage, d)
-    ]
+    found = engine.check_chunk(stage, chunk, checks_for(None))
+    return [each for each in found if each.span.chunk is chunk and _counts(each)]
 
 
-def _counts(stage: Stage, diagnostic: Diagnostic) -> bool:
+def _counts(diagnostic: Diagnostic) -> bool:
     if diagnostic.severity is Severity.ERROR:
         # Metadata without a number is printed by its address, and is not at fault.
         return diagnostic.code != "internal-error" and not diagnostic.span.text.startswith("<0x")
@@ -205,11 +192,8 @@ def _unnamed_definitions(chunk: Chunk) -> Findings:
     start = chunk.line_start(found.start())
     columns = found.start() - start, found.end() - start
     row = line_of(chunk, start)
-    return {
-        ("placeholder", message): [
-            Found("placeholder", Severity.ERROR, message, row, columns, frozenset())
-        ]
-    }
+    placeholder = Found("placeholder", Severity.ERROR, message, row, columns, frozenset())
+    return {(placeholder.code, message): [placeholder]}
 
 
 def _call_interface(header: ast.FunctionHeader) -> object:

@@ -39,14 +39,13 @@ class Suspicion:
         place = place_of(self.piece, found)
         related = list(self.related)
         if change.name != self.function and change.after and not change.is_first:
-            related.insert(0, Remark(head_of(change.after), f"`{change.name}` changed here"))
+            related.insert(0, Remark(row_of(change.after, 0), f"`{change.name}` changed here"))
         if origin is Origin.GAP and change.before:
-            related.insert(0, Remark(head_of(change.before), "it was still sound in this dump"))
+            related.insert(0, Remark(row_of(change.before, 0), "it was still sound in this dump"))
         message = f"{self._blame(origin, coverage)}: {found.message}"
         passes = () if origin is Origin.INPUT else self._passes
-        return Fault(
-            found.code, found.severity, self.function, place, message, origin, passes, related
-        )
+        code, severity = found.code, found.severity
+        return Fault(code, severity, self.function, place, message, origin, passes, related)
 
     @property
     def _passes(self) -> tuple[str, ...]:
@@ -56,9 +55,8 @@ class Suspicion:
             return passes
         above = self.piece.text.split("\n")[1 : self.found.row + 1]
         block = loosely("\n".join(above).rpartition("\n\n")[2])
-        if self.found.code in VISIBLE_IN_LOOPS or not any(
-            block in loosely(b) for b in loops.blocks
-        ):
+        is_in_a_loop = any(block in loosely(each) for each in loops.blocks)
+        if self.found.code in VISIBLE_IN_LOOPS or not is_in_a_loop:
             return tuple(name for name in passes if name not in loops.passes) or passes
         return passes
 
@@ -95,8 +93,9 @@ def place_of(piece: Piece, found: Found) -> LogRange:
     """A header is checked with its attributes written out, so its columns may be off the line."""
     place = LogRange.within(piece.text, piece.line, found.row, found.columns)
     is_off = place.start == place.end or (found.row == 0 and "#" in place.text[: place.end])
-    return LogRange.within(piece.text, piece.line, found.row, None) if is_off else place
+    return row_of(piece, found.row) if is_off else place
 
 
-def head_of(piece: Piece) -> LogRange:
-    return LogRange.within(piece.text, piece.line, 0, None)
+def row_of(piece: Piece, row: int) -> LogRange:
+    """One whole line of a piece; row 0 is a function's header."""
+    return LogRange.within(piece.text, piece.line, row, None)

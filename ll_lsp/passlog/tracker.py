@@ -4,9 +4,10 @@ from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.history import Change, Run, Step
 from ll_lsp.passlog import consequences
-from ll_lsp.passlog.examiner import MISMATCHES, WHOLE_MODULE, Examiner, Findings, Found, Key
+from ll_lsp.passlog.certainty import MISMATCHES
+from ll_lsp.passlog.examiner import WHOLE_MODULE, Examiner, Findings, Found, Key
 from ll_lsp.passlog.faults import Fault, Remark
-from ll_lsp.passlog.suspicion import Cause, Suspicion, head_of, place_of
+from ll_lsp.passlog.suspicion import Cause, Suspicion, place_of, row_of
 from ll_lsp.passlog.vanished import VANISHED, vanished_globals
 from ll_lsp.syntax.banners import Banner, When
 
@@ -112,9 +113,8 @@ class Tracker:
         name = cause.change.name
         for key, places in self._examiner.examine_loop(loop.version).items():
             if key not in self._live.get(name, ()):
-                suspicion = Suspicion(name, key, places[0], loop, cause)
-                suspicion.awaits = set(places[0].rests_on) - {name}
-                self._add(suspicion, places)
+                awaits = set(places[0].rests_on) - {name}
+                self._add(Suspicion(name, key, places[0], loop, cause, awaits), places)
 
     def _gain(
         self, step: Step, piece: Piece, key: Key, places: list[Found], causes: dict[str, Cause]
@@ -133,10 +133,8 @@ class Tracker:
         cause = own or next(iter(changed or others or causes.values()), None)
         if cause is None:
             return
-        awaits = set(found.rests_on) - step.dump.pieces.keys()
-        suspicion = Suspicion(
-            name, key, found, piece, cause, set() if step.dump.module_id else awaits
-        )
+        awaits = set() if step.dump.module_id else set(found.rests_on) - step.dump.pieces.keys()
+        suspicion = Suspicion(name, key, found, piece, cause, awaits)
         self._add(suspicion if changed else self._backdated(suspicion), places)
 
     def _source(self, change: Change, key: Key, found: Found) -> Suspicion | None:
@@ -209,12 +207,9 @@ class Tracker:
             for key, (found, *_) in self._examine(before).items():
                 if found.code in MISMATCHES and name in found.rests_on:
                     suspicion = Suspicion(change.name, key, found, before, cause)
-                    later = (
-                        consequences.punishment(c, found.code)
-                        for c in recent
-                        if c.name == change.name
-                    )
-                    suspicion.related += filter(None, later)
+                    later = [each for each in recent if each.name == change.name]
+                    remarks = (consequences.punishment(each, found.code) for each in later)
+                    suspicion.related += filter(None, remarks)
                     self._suspicions.append(suspicion)
                     self._tainted.setdefault(change.name, suspicion)
 
@@ -267,7 +262,7 @@ class Tracker:
             suspicion.related += [Remark(place_of(suspicion.piece, f), "and here") for f in again]
         for callee in sorted(suspicion.found.rests_on - {name}):
             if (piece := self.run.latest.get(callee)) and callee != suspicion.cause.change.name:
-                suspicion.related.append(Remark(head_of(piece), f"`{callee}` as last dumped"))
+                suspicion.related.append(Remark(row_of(piece, 0), f"`{callee}` as last dumped"))
         self._suspicions.append(suspicion)
         self._live.setdefault(name, {})[suspicion.key] = suspicion
         self._tainted.setdefault(name, suspicion)

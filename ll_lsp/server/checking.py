@@ -44,7 +44,7 @@ def abandon(server: Server, file: OpenFile) -> None:
 
 
 async def current_diagnostics(file: OpenFile) -> list[Diagnostic]:
-    """Those of the text as it is when this returns. A closed file has none."""
+    """The diagnostics of the text as it is when this returns. A closed file has none."""
     while check := file.check:
         await asyncio.wait([check])  # Unlike `await check`, this passes no cancellation on.
         if check is file.check:

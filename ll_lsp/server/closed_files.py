@@ -20,7 +20,6 @@ from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
 from ll_lsp.workspace.files import Stamp
 from ll_lsp.workspace.linking import Definitions
-from ll_lsp.workspace.links import Links
 from ll_lsp.workspace.settings import Settings
 
 _POLL_SECONDS = 1
@@ -77,9 +76,7 @@ def _groups(server: Server) -> dict[Path, list[Path]]:
     """For each visited file that is in a group, the files of its groups."""
     known = server.index.files | other_files.open_files(server)
     links = {path: server.settings_at(path).links for path in server.visited.keys() & known.keys()}
-    members: dict[Links, list[Path]] = {
-        each: each.among(known) for each in {*links.values()} if each
-    }
+    members = {each: each.among(known) for each in set(links.values()) if each}
     return {path: members[each] for path, each in links.items() if each}
 
 

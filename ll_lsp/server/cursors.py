@@ -9,8 +9,8 @@ _PATIENCE_SECONDS = 0.5
 
 
 def cursor_of(server: Server, params: AtPosition) -> tuple[OpenFile, Cursor | None]:
-    file, position = server.at(params)
-    return file, cursor_at(file.document, position)
+    file = server.file(params.text_document.uri)
+    return file, cursor_at(file.document, file.position(params.position))
 
 
 async def cursor_once_indexed(server: Server, params: AtPosition) -> tuple[OpenFile, Cursor | None]:

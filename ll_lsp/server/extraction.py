@@ -19,7 +19,7 @@ _UNSAFE_IN_FILE_NAMES = re.compile(r"[^-\w.]+", re.ASCII)
 
 
 def offers(file: OpenFile, position: Position) -> Iterator[types.CodeAction]:
-    """On a definition's header."""
+    """Offers the command on a definition's header."""
     cursor = None if file.document.log else cursor_at(file.document, position)
     if cursor and cursor.function and cursor.statement is cursor.function.header:
         title = names.as_unicode(f"Extract {cursor.function.name} into a new file")
@@ -28,7 +28,7 @@ def offers(file: OpenFile, position: Position) -> Iterator[types.CodeAction]:
 
 
 def write(file: OpenFile, name: str, text: str) -> Path:
-    """Beside the source, under a name that nothing has yet."""
+    """Writes a file beside the source, under a name that nothing has yet."""
     source = file.path or Path(tempfile.mkdtemp(prefix="ll-lsp-"), "untitled.ll")
     stem = f"{source.stem}.{_UNSAFE_IN_FILE_NAMES.sub('_', names.bare(name))[:80]}"
     attempts = count(2)

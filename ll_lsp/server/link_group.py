@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 2
 
 
 async def find_files(server: Server, file: OpenFile) -> None:
-    """Before a change is made. A linked file must not be missed, even if it has just appeared."""
+    """Updates the index before a change, which must not miss even a brand-new linked file."""
     if other_files.links_of(server, file):
         await server.index.is_complete.wait()
         await indexing.refresh(server)
@@ -116,7 +116,7 @@ class LinkGroup(LinkedFiles):
     def _label(self, path: Path) -> str:
         if path == self.file.path:
             return HERE
-        base = self._server.folder_of(self.file)
+        base = self._server.folder_at(self.file.path)
         label = (path.relative_to(base) if base and path.is_relative_to(base) else path).as_posix()
         self._paths[label] = path
         return label

@@ -20,7 +20,7 @@ _PATIENCE_SECONDS = 2
 
 
 async def declaration_mismatches(server: Server, file: OpenFile) -> list[Diagnostic]:
-    """Part of a check, which an edit cancels."""
+    """The part of a file's check that reads the linked files. An edit cancels it."""
     links = links_of(server, file) if file.settings.linked else None
     if links:
         await server.index.complete(_PATIENCE_SECONDS)
@@ -35,7 +35,7 @@ async def declaration_mismatches(server: Server, file: OpenFile) -> list[Diagnos
 async def definitions_among(
     server: Server, own: Path | None, links: Links, wanted: set[str], pinned: int | None
 ) -> Definitions:
-    """Those of the `wanted` names in the files that are linked with this one."""
+    """The definitions of the `wanted` names in the files that are linked with this one."""
     defined, slices = Definitions(), Slices()
     for path in sorted(links.among(p for p in server.index.files | open_files(server) if p != own)):
         defined.add(links.label(path), _interfaces(server, path, wanted, pinned))
@@ -51,7 +51,7 @@ def linked_state(server: Server, file: OpenFile) -> dict[Path, object]:
 
 
 def states_of(server: Server, paths: Iterable[Path]) -> dict[Path, object]:
-    """Of files that are open or indexed. Each changes with its file's text."""
+    """For each open or indexed file, a value that changes whenever its text does."""
     opened = open_files(server)
     return {
         path: (id(opened[path]), opened[path].version)

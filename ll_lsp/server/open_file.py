@@ -79,7 +79,7 @@ class OpenFile:
             self._line_end = first[0]
 
     def configure(self, settings: Settings, is_excluded: bool) -> bool:
-        """Whether that changed anything."""
+        """Takes new settings, and returns whether they differ from the old."""
         if (settings, is_excluded) == (self.settings, self.is_excluded):
             return False
         self.settings, self.is_excluded = settings, is_excluded
@@ -95,15 +95,14 @@ class OpenFile:
         return self.mapper.position(self.document.buffer, position)
 
     def own_range(self, where: types.Range) -> Range:
-        return self.mapper.range(self.document.buffer, where)
+        return Range(self.position(where.start), self.position(where.end))
 
     # To the client
 
     def range(self, where: Span | Range) -> types.Range:
-        buffer = self.document.buffer
-        return self.mapper.client_range(
-            buffer, buffer.range(where) if isinstance(where, Span) else where
-        )
+        buffer, converted = self.document.buffer, self.mapper.client_position
+        start, end = buffer.range(where) if isinstance(where, Span) else where
+        return types.Range(converted(buffer, start), converted(buffer, end))
 
     def plain_range(self, span: Span) -> dict[str, dict[str, int]]:
         return self.mapper.plain_range(self.document.buffer, span)

@@ -38,7 +38,7 @@ def links_of(server: Server, file: OpenFile) -> Links | None:
 
 
 def other_paths(server: Server, file: OpenFile, links: Links | None) -> list[Path]:
-    """Those that the file is linked with; for one that is in no group, all."""
+    """The paths that a file is linked with; all the others, if it is in no group."""
     paths = [path for path in server.index.files | open_files(server) if path != file.path]
     return links.among(paths) if links else paths
 
@@ -83,7 +83,7 @@ def entry_in(file: OpenFile, name: str) -> Entry | None:
 def definitions_elsewhere(
     server: Server, file: OpenFile, module: Module, name: str
 ) -> list[Namesake]:
-    """Nothing unless the module only declares the name."""
+    """Other files' definitions of a name that this module only declares."""
     found = module.find(name, ast.Global)
     if found is None or not found.node.is_declaration:
         return []
@@ -105,7 +105,7 @@ async def globals_elsewhere(
 
 
 def file_with_uri(server: Server, uri: str) -> OpenFile:
-    """One that is open or indexed."""
+    """The file with a URI, which must be open or indexed."""
     path = to_fs_path(uri)
     if uri not in server.files and path and Path(path) in server.index.files:
         return file_at(server, Path(path))

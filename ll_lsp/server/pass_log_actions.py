@@ -14,22 +14,19 @@ EXTRACT = "ll-lsp.extractDump"
 
 
 def offers(file: OpenFile, line: int) -> Iterator[types.CodeAction]:
-    """As code actions, which every client can show."""
+    """The commands that apply on a line, as code actions, which every client can show."""
     log = file.document.log
     if log is None:
         return
     dump = log.steps[log.index_at(line)].dump
-    for title, command, applies in (
-        ("Next change to this function", NEXT_CHANGE, changes.neighbouring_change(log, line, True)),
-        (
-            "Previous change to this function",
-            PREVIOUS_CHANGE,
-            changes.neighbouring_change(log, line, False),
-        ),
+    later = changes.neighbouring_change(log, line, forwards=True)
+    earlier = changes.neighbouring_change(log, line, forwards=False)
+    for title, name, applies in (
+        ("Next change to this function", NEXT_CHANGE, later),
+        ("Previous change to this function", PREVIOUS_CHANGE, earlier),
         ("Diff with the previous version", DIFF, changes.change_at(log, line)),
         ("Extract this dump as a module", EXTRACT, dump.pieces or dump.loop),
     ):
         if applies:
-            yield types.CodeAction(
-                title, command=types.Command(title, command, arguments=[file.uri, line])
-            )
+            command = types.Command(title, name, arguments=[file.uri, line])
+            yield types.CodeAction(title, command=command)

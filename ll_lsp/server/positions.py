@@ -4,7 +4,7 @@ import re
 
 from lsprotocol import types
 
-from ll_lsp.syntax import Buffer, Chunk, Position, Range, Span
+from ll_lsp.syntax import Buffer, Chunk, Position, Span
 
 _CODECS: dict[str, tuple[str, int]] = {
     types.PositionEncodingKind.Utf8: ("utf-8", 1),
@@ -39,16 +39,9 @@ class Mapper:
         column = len(before[: position.character * self._unit].decode(self._codec, "ignore"))
         return Position(position.line, column)
 
-    def range(self, buffer: Buffer, where: types.Range) -> Range:
-        return Range(self.position(buffer, where.start), self.position(buffer, where.end))
-
     def client_position(self, buffer: Buffer, position: Position) -> types.Position:
         character = self._character(*buffer.locate(position), position.column)
         return types.Position(position.line, character)
-
-    def client_range(self, buffer: Buffer, where: Range) -> types.Range:
-        start, end = where
-        return types.Range(self.client_position(buffer, start), self.client_position(buffer, end))
 
     def plain_range(self, buffer: Buffer, span: Span) -> dict[str, dict[str, int]]:
         """As JSON has it. Making lsprotocol's objects by the thousand takes too long."""

@@ -41,9 +41,8 @@ async def _created(server: Server, token: str) -> bool:
         return False
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            await server.window_work_done_progress_create_async(
-                types.WorkDoneProgressCreateParams(token)
-            )
+            params = types.WorkDoneProgressCreateParams(token)
+            await server.window_work_done_progress_create_async(params)
     except (TimeoutError, JsonRpcException):
         return False
     return True

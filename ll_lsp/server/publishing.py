@@ -53,11 +53,12 @@ def publish(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -
 
 
 def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[Plain]:
-    """Of too many, the gravest, and a note of how many more there are."""
+    """Diagnostics as JSON. Of too many: the gravest, and a note of how many more there are."""
     if len(diagnostics) <= MAX_SHOWN:
         return _each_plain(server, file, diagnostics)
     hint = Severity.HINT
-    grave = sorted([d for d in diagnostics if d.severity is not hint], key=_gravity)
+    grave = [d for d in diagnostics if d.severity is not hint]
+    grave.sort(key=lambda d: _SEVERITIES[d.severity])
     count = min(max(len(grave), MAX_FILLED_WITH_HINTS), MAX_SHOWN)
     ranked = [*grave, *islice((d for d in diagnostics if d.severity is hint), count + 1)]
     note = {
@@ -68,10 +69,6 @@ def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]
         "`ll-lsp check` lists every finding",
     }
     return [*_each_plain(server, file, ranked[:count]), note]
-
-
-def _gravity(diagnostic: Diagnostic) -> int:
-    return _SEVERITIES[diagnostic.severity]
 
 
 def _each_plain(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[Plain]:

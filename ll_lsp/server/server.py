@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Coroutine, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -17,7 +17,6 @@ from ll_lsp.edit import Change
 from ll_lsp.server import protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
-from ll_lsp.syntax import Position
 from ll_lsp.workspace.project import FileSettings, Project, find_project
 from ll_lsp.workspace.settings import Settings
 
@@ -64,21 +63,28 @@ class Server(LanguageServer):
         return _when_ready(file, file.version) if file and not file.is_ready.is_set() else None
 
     def file(self, uri: str) -> OpenFile:
-        """For one that is not open, the request gets an error reply."""
+        """The open file with a URI. If there is none, the request gets an error reply."""
         if uri not in self.files:
             raise JsonRpcInvalidParams(f"{uri} is not open")
         return self.files[uri]
 
-    def at(self, params: AtPosition) -> tuple[OpenFile, Position]:
-        file = self.file(params.text_document.uri)
-        return file, file.position(params.position)
-
     def capability(self, path: str) -> Any:
-        """One of the client's, such as `text_document.hover.content_format`, or None."""
+        """A capability of the client, such as `text_document.hover.content_format`, or None."""
         value: Any = self.client_capabilities
         for name in path.split("."):
             value = None if value is None else getattr(value, name)
         return value
+
+    def line_command(self, name: str, handler: Callable[[OpenFile, int], None]) -> None:
+        """Registers a command that takes a URI and a line."""
+
+        @self.command(name)
+        def run(ls: Server, *arguments: object) -> None:
+            match arguments:
+                case (str(uri), int(line)) if line >= 0:
+                    handler(self.file(uri), line)
+                case _:
+                    raise JsonRpcInvalidParams(f"{name} takes a URI and a line")
 
     def workspace_edit(self, file: OpenFile, edits: Iterable[Change]) -> types.WorkspaceEdit:
         return self.edit_of_files({file: file.text_edits(edits)})
@@ -99,9 +105,6 @@ class Server(LanguageServer):
         uris = [*self.workspace.folders, self.workspace.root_uri]
         return [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
 
-    def folder_of(self, file: OpenFile) -> Path | None:
-        return self.folder_at(file.path)
-
     def folder_at(self, path: Path | None) -> Path | None:
         """The innermost workspace folder that holds a path; else the first one, if any."""
         folders = self.folders
@@ -109,12 +112,15 @@ class Server(LanguageServer):
         return max(holding, default=folders[0] if folders else None)
 
     def project_at(self, path: Path | None) -> Project:
-        """An untitled buffer has that of the workspace."""
+        """The project that a path is in. An untitled buffer is in the workspace's."""
         folder = path.parent if path else self.folder_at(None)
         return find_project(folder) if folder else Project()
 
     def settings_at(self, path: Path | None) -> FileSettings:
         return self.project_at(path).for_file(path, self.editor_settings, self.folder_at(path))
+
+    def tell(self, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
 
     def warn(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))

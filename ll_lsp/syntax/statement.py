@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -157,9 +157,3 @@ class Statement(Generic[N_co]):
         """A node, or the whole statement, as written."""
         node = node or self.node
         return self.chunk.text[self.offset(node.start) : self.offset(node.end)]
-
-    def nodes_at(self, offset: int) -> Iterator[ast.Node]:
-        """The nodes that touch an offset of the chunk, inner ones first."""
-        for node in self.form.nodes:
-            if self.offset(node.start) <= offset <= self.offset(node.end):
-                yield node

@@ -4,7 +4,8 @@ from ll_lsp.llvm.releases import ALL, since, until
 
 def test_old_spellings_are_still_read():
     assert ATTRIBUTES["nocapture"].releases == ALL
-    assert ATTRIBUTES["argmemonly"].places_in(22) == [AttrPosition.FUNCTION]
+    places = ATTRIBUTES["argmemonly"].places
+    assert [place for place in places if 22 in places[place]] == [AttrPosition.FUNCTION]
 
 
 def test_arguments_follow_the_release():

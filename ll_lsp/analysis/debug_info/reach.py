@@ -6,6 +6,7 @@ This goes through the whole module, so it is asked only once a fault has been fo
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
+from ll_lsp.analysis.reachability import flood
 from ll_lsp.llvm import features
 from ll_lsp.model import Module, derived, functions_in
 from ll_lsp.syntax import Chunk, Form, Statement, ast, per_form
@@ -25,11 +26,8 @@ def reach_of(module: Module, statement: Statement, node: ast.Node) -> Reach:
     """Whether, and for how long, the verifier comes to a node that is written in a statement."""
     owner = statement.node
     if not isinstance(owner, ast.MetadataDefinition):
-        around = (
-            reach
-            for root, reach in _roots(module, statement)
-            if root.start <= node.start and node.end <= root.end
-        )
+        roots = _roots(module, statement)
+        around = (r for root, r in roots if root.start <= node.start and node.end <= root.end)
         return max(around, default=Reach.NEVER)
     name = statement[owner.name]
     for reach in (Reach.LASTING, Reach.AS_DEBUG_INFO):
@@ -98,15 +96,13 @@ def _from_chunk(module: Module, chunk: Chunk, reach: Reach) -> set[str]:
 
 
 def _closure(module: Module, names: set[str], known: set[str]) -> set[str]:
+    """The nodes that `names` lead to, without going through any that are `known`."""
     definitions = _definitions(module)
-    reached: set[str] = set()
-    pending = list(names)
-    while pending:
-        name = pending.pop()
-        if name not in reached and name not in known and name in definitions:
-            reached.add(name)
-            pending += definitions[name].slots
-    return reached
+
+    def fresh(slots: Iterable[str]) -> list[str]:
+        return [name for name in slots if name in definitions and name not in known]
+
+    return flood(fresh(names), lambda name: fresh(definitions[name].slots))
 
 
 def _mentioned(module: Module, statements: Iterable[Statement], reach: Reach) -> set[str]:

@@ -63,9 +63,8 @@ class NodeKinds(dict[str, str | None]):
                 elements[name] = found.slots[1:]
         self.preload(set().union(*elements.values()).difference(self))
         kind_of = self.__getitem__
-        return names - {
-            name for name, own in elements.items() if allowed.issuperset(map(kind_of, own))
-        }
+        usual = [name for name, own in elements.items() if allowed.issuperset(map(kind_of, own))]
+        return names.difference(usual)
 
 
 @per_form
@@ -87,11 +86,10 @@ def _evident_kind(form: Form) -> str | None:
 def _unnamed_kinds(form: Form) -> frozenset[str] | None:
     """For a tuple of references and nulls, the kinds of the latter."""
     owner = form.node
-    if not isinstance(owner, ast.MetadataDefinition):
+    node = owner.metadata if isinstance(owner, ast.MetadataDefinition) else None
+    if not isinstance(node, ast.MetadataTuple):
         return None
-    if not isinstance(owner.metadata, ast.MetadataTuple):
-        return None
-    others = {type(element) for element in owner.metadata.elements} - {ast.MetadataRef}
+    others = {type(element) for element in node.elements} - {ast.MetadataRef}
     return frozenset(NULL for _ in others) if others <= {ast.MetadataNull} else None
 
 

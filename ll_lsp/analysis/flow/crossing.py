@@ -8,21 +8,15 @@ from ll_lsp.analysis.flow.search import Caller, Entry, Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Site, operands_by_global, sites_of
 from ll_lsp.analysis.pointers import address_of, name_of
 from ll_lsp.llvm.keywords import REPLACEABLE
-from ll_lsp.model import Argument, Function, Header, Instruction, as_call, attributes
+from ll_lsp.model import Argument, Function, Header, Instruction, Operand, as_call, attributes
 from ll_lsp.syntax import Statement, ast
 
 LOCAL_LINKAGES = ("private", "internal")
 
 
-def go_up(
-    search: Search,
-    entry: Entry | None,
-    user: Instruction,
-    operand: ast.Value,
-    position: Position,
-    link: Link,
-) -> None:
+def go_up(search: Search, entry: Entry | None, at: Operand, position: Position, link: Link) -> None:
     """Continues upward at whatever an operand names."""
+    user, operand = at
     local = user.function.definition(user, operand)
     if isinstance(local, Argument | Instruction):
         search.add(State(entry, local, position, True), link)
@@ -31,11 +25,11 @@ def go_up(
     if position[1:] and (name := name_of(base)):
         search.add(State(None, name, moved(position, offset and -offset), True), link)
     elif isinstance(operand, ast.LocalRef):
-        search.end_by(link, Outcome.BROKEN, user[operand], user, operand)
+        search.end(link, Outcome.BROKEN, user[operand], user, operand)
     elif not position[1:]:
-        search.end_by(link, Outcome.ORIGIN, user.text(operand), user, operand)
+        search.end(link, Outcome.ORIGIN, user.text(operand), user, operand)
     elif _may_be_an_address(search, user, operand):
-        search.end_by(link, Outcome.UNKNOWN_MEMORY, None, user, operand)
+        search.end(link, Outcome.UNKNOWN_MEMORY, None, user, operand)
 
 
 def _may_be_an_address(search: Search, user: Instruction, constant: ast.Value) -> bool:
@@ -70,7 +64,7 @@ def enter(
         for ret in function.all(ast.Ret):
             if value := ret.node.value:
                 link = Link(state, Step(Move.RETURN, ret, value), caller)
-                go_up(search, entry, ret, value, entry.position, link)
+                go_up(search, entry, ret.operand(value), entry.position, link)
     elif index < len(function.arguments):
         argument = function.arguments[index]
         link = Link(state, Step(Move.PARAMETER, *search.place_of(argument)), caller)
@@ -79,7 +73,8 @@ def enter(
         for call in function.all(ast.Call):
             if call.callee_name.startswith("@llvm.va_start") and call.node.arguments:
                 link = Link(state, Step(Move.PARAMETER, call), caller)
-                go_up(search, entry, call, call.node.arguments[0].value, entry.position, link)
+                va_list = call.operand(call.node.arguments[0].value)
+                go_up(search, entry, va_list, entry.position, link)
             elif call.node.argument_list.ellipsis:
                 search.end(state, Outcome.UNKNOWN_CALLEE, None, call, call.node.callee)
 
@@ -142,4 +137,4 @@ def _come_back(search: Search, exit_: Exit, site: Site, caller: Caller | None) -
                 continue
             step = Step(Move.ARGUMENT, call, argument.value)
             link = Link(exit_.state, step, None, caller, exit_.step)
-            go_up(search, entry, call, argument.value, exit_.position, link)
+            go_up(search, entry, call.operand(argument.value), exit_.position, link)

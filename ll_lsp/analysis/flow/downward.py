@@ -13,7 +13,7 @@ from ll_lsp.analysis.pointers import address_of, derivation, name_of
 from ll_lsp.analysis.reloads import Store, loads_after, slot_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model import Instruction
+from ll_lsp.model import Instruction, Operand
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import Statement, ast
 
@@ -37,10 +37,10 @@ def advance(search: Search, state: State) -> None:
         for broken in holder.function.all(ast.Broken):
             if holder.name in broken.slots and broken is not holder:
                 search.end(state, Outcome.BROKEN, None, broken)
-    for user, ref in holder.uses:
+    for use in holder.uses:
         search.spend(1)
         if not search.is_spent:
-            _Use(search, state, user, ref, state.position).follow()
+            _Use(search, state, use, state.position).follow()
 
 
 def _from_global(search: Search, state: State, name: str, user: Statement) -> None:
@@ -53,7 +53,7 @@ def _from_global(search: Search, state: State, name: str, user: Statement) -> No
         if isinstance(user, Instruction):
             base, offset = address_of(user, operand)
             position = moved(state.position, offset if name_of(base) == name else None)
-            _Use(search, state, user, operand, position).follow()
+            _Use(search, state, user.operand(operand), position).follow()
         elif isinstance(node, ast.Alias):
             alias = State(None, user[node.name], moved(state.position, None), True)
             link = Link(state, Step(Move.DERIVED, user, node.name))
@@ -67,16 +67,9 @@ def _from_global(search: Search, state: State, name: str, user: Statement) -> No
 class _Use:
     """One operand of one instruction, which holds the traced value or leads to it."""
 
-    def __init__(
-        self,
-        search: Search,
-        state: State,
-        user: Instruction,
-        operand: ast.Value,
-        position: Position,
-    ) -> None:
+    def __init__(self, search: Search, state: State, use: Operand, position: Position) -> None:
         self.search, self.state, self.module = search, state, search.module
-        self.user, self.operand, self.position = user, operand, position
+        self.user, self.operand, self.position = use.user, use.value, position
         self.depth = len(position) - 1
         """How many loads away the traced value is."""
 
@@ -125,11 +118,7 @@ class _Use:
 
     def _result(self, position: Position | None, move: Move = Move.DERIVED) -> None:
         # Backward, a value that is loaded is no source: only pointers are worth following down.
-        if (
-            position is None
-            or self.user.name is None
-            or (self.search.backward and not position[1:])
-        ):
+        if position is None or not self.user.name or (self.search.backward and not position[1:]):
             return
         is_mere_pointer = move is Move.DERIVED and len(position) > 1
         step = None if is_mere_pointer else Step(move, self.user, self.user.name_node)
@@ -139,7 +128,8 @@ class _Use:
         # Forward, whatever else is stored beside the value matters only if it is a pointer to it.
         if position is not None and (self.search.backward or position[1:]):
             link = Link(self.state, Step(move, self.user))
-            crossing.go_up(self.search, self.state.entry, self.user, operand, position, link)
+            use = self.user.operand(operand)
+            crossing.go_up(self.search, self.state.entry, use, position, link)
 
     def _end(self, outcome: Outcome, name: str | None = None) -> None:
         self.search.end(self.state, outcome, name, self.user, self.operand)
@@ -224,9 +214,8 @@ class _Use:
         elif kind == "va_start":
             if self.depth > 2 or (self.depth == 2 and self.search.backward):
                 function, inside = call.function, (ANYWHERE, *self.position[3:])
-                exit_ = Exit(
-                    self.state, len(function.arguments), inside, Step(Move.PARAMETER, call)
-                )
+                step = Step(Move.PARAMETER, call)
+                exit_ = Exit(self.state, len(function.arguments), inside, step)
                 crossing.leave(self.search, function, exit_)
         elif not contracts.of_call(call).memory.anywhere:
             self._result(moved(self.position, None))

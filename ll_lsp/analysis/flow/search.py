@@ -106,7 +106,7 @@ class Search:
         if state in self._links or (state.position[1:] and not self.can_point(type_)):
             return
         if len(state.position) > _MAX_INDIRECTIONS:
-            self.end_by(link, Outcome.UNKNOWN_MEMORY, None, *self.place_of(state.holder))
+            self.end(link, Outcome.UNKNOWN_MEMORY, None, *self.place_of(state.holder))
             return
         key = (state.entry, state.holder, state.up)
         state = state._replace(position=self.widened(key, state.position))
@@ -124,22 +124,14 @@ class Search:
 
     def end(
         self,
-        state: State,
+        after: State | Link,
         outcome: Outcome,
         name: str | None,
         statement: Statement,
         node: ast.Node | None = None,
     ) -> None:
-        self.end_by(Link(state, None), outcome, name, statement, node)
-
-    def end_by(
-        self,
-        link: Link,
-        outcome: Outcome,
-        name: str | None,
-        statement: Statement,
-        node: ast.Node | None = None,
-    ) -> None:
+        """Ends a route: at a state, or by a link that would have led to one."""
+        link = after if isinstance(after, Link) else Link(after, None)
         self._ends.setdefault((outcome, name, Step(Move.END, statement, node)), link)
 
     def place_of(self, holder: Holder) -> tuple[Statement, ast.Node | None]:
@@ -177,12 +169,8 @@ class Search:
         return self._mentions[name]
 
     def result(self) -> Trace:
-        return Trace(
-            [
-                Route(outcome, name, self._steps_to(link, last))
-                for (outcome, name, last), link in self._ends.items()
-            ]
-        )
+        ends = self._ends.items()
+        return Trace([Route(how, name, self._steps_to(link, at)) for (how, name, at), link in ends])
 
     def _steps_to(self, link: Link, last: Step) -> list[Step]:
         steps: list[Step | None] = [last]

@@ -33,7 +33,7 @@ def advance(search: Search, state: State) -> None:
         step = Step(Move.LOAD if is_read else Move.DERIVED, holder, holder.name_node)
         link = Link(state, None if state.position[1:] else step)
         for operand, position in sources:
-            crossing.go_up(search, state.entry, holder, operand, position, link)
+            crossing.go_up(search, state.entry, holder.operand(operand), position, link)
     elif isinstance(holder.node, ast.Call):
         _result(search, state, cast(Call, holder))
     elif not state.position[1:]:
@@ -103,13 +103,9 @@ def _from_slot(search: Search, state: State, load: Load) -> bool:
     if slot is None:
         return False
     for store in stores_before(slot, load):
-        steps = Step(Move.STORE, store), Step(Move.LOAD, load, load.name_node)
-        link = (
-            Link(state, None)
-            if state.position[1:]
-            else Link(state, steps[0], earlier_step=steps[1])
-        )
-        crossing.go_up(search, state.entry, store, store.node.value, state.position, link)
+        stored, loaded = Step(Move.STORE, store), Step(Move.LOAD, load, load.name_node)
+        link = Link(state, None) if state.position[1:] else Link(state, stored, earlier_step=loaded)
+        crossing.go_up(search, state.entry, store.operand(store.node.value), state.position, link)
     return True
 
 
@@ -128,7 +124,7 @@ def _result(search: Search, state: State, call: Call) -> None:
     for index, argument in enumerate(call.node.arguments):
         if "returned" in contract.parameter(index):
             link = Link(state, step)
-            crossing.go_up(search, state.entry, call, argument.value, state.position, link)
+            crossing.go_up(search, state.entry, call.operand(argument.value), state.position, link)
             return
     for site in sites_of(call):
         if site.is_callback:

@@ -11,6 +11,7 @@ from ll_lsp.edit.numbering import titled
 from ll_lsp.ide.actions import Action
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.model import Document
+from ll_lsp.model.funclets import PADS
 from ll_lsp.syntax import Range, ast
 
 
@@ -24,9 +25,7 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
     if (target := verdict.target) and not verdict.blockers:
         move = moved(instruction, insertion_point(target), "sunk")
         yield Action(titled(f"Sink into {target.name}", move), "refactor.rewrite", lambda: move)
-    if instruction.node.is_terminator or isinstance(
-        instruction.node, ast.LandingPad | ast.FuncletPad
-    ):
+    if instruction.node.is_terminator or isinstance(instruction.node, PADS):
         return
     title, doomed = "Delete instruction", deletion.with_dependants(instruction)
     if is_marker(instruction):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import cast
 
+from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.edit import Change, Refusal, Removal, edits
 from ll_lsp.edit.linked_files import ALONE, HERE, LinkedFiles
 from ll_lsp.edit.numbering import titled
@@ -16,6 +17,7 @@ from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.conventions import ENTRY_POINTS
 from ll_lsp.model import Document, Function, Header, Module, all_functions, derived
 from ll_lsp.model.mentions import Symbol, chunks_with
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Chunk, Range, ast, names, per_chunk
 
 REWRITE = "refactor.rewrite"
@@ -37,20 +39,17 @@ def actions(document: Document, where: Range, files: LinkedFiles = ALONE) -> Ite
         yield from _on_undefined_value(files, cursor, cursor.function)
         yield from _on_numbers(cursor, cursor.function)
     if any(map(_has_numbers, module.chunks)):
-        naming = partial(local_names.with_all_named, document)
-        yield Action("Name all unnamed values", "source.nameValues", _in_all(module, naming))
-        renumbering = _in_all(module, local_names.renumbered)
+        naming = partial(_in_all, module, partial(local_names.with_all_named, document))
+        yield Action("Name all unnamed values", "source.nameValues", naming)
+        renumbering = partial(_in_all, module, local_names.renumbered)
         yield Action("Renumber all values", "source.renumber", renumbering)
     if any(map(_has_debug_info, module.chunks)):
-        yield Action(
-            "Strip debug info", "source.stripDebugInfo", partial(without_debug_info, module)
-        )
+        stripping = partial(without_debug_info, module)
+        yield Action("Strip debug info", "source.stripDebugInfo", stripping)
 
 
-def _in_all(
-    module: Module, change: Callable[[Function], list[Change]]
-) -> Callable[[], list[Change]]:
-    return lambda: [edit for f in all_functions(module) for edit in change(f)]
+def _in_all(module: Module, change: Callable[[Function], list[Change]]) -> list[Change]:
+    return [edit for function in all_functions(module) for edit in change(function)]
 
 
 @per_chunk
@@ -92,7 +91,7 @@ def _removals(files: LinkedFiles, cursor: Cursor, header: Header, index: int) ->
     module, function = cursor.module, cursor.function
     if not _allows(partial(function_uses.uses_to_remove, index=index), module, header):
         return
-    reach = files.reach(HERE, module, function_uses.name_of(header))
+    reach = files.reach(HERE, module, key_of(header))
     name = function_uses.parameter_name(header, index)
     title = f"Remove parameter {name} here and at every call"
     filler = edits.filler(module, header.node.parameters[index].type_ref.type)
@@ -122,7 +121,7 @@ def _additions(
 ) -> Iterator[Action]:
     if not _allows(function_uses.uses_to_retype, module, header):
         return
-    own = function_uses.name_of(header)
+    own = key_of(header)
     reach = files.reach(HERE, module, own)
     is_called = len(chunks_with(module, Symbol(own))) > 1 or reach.linked or not reach.is_known
     # Which files have the callers' callers is known only once they are all read.
@@ -137,8 +136,8 @@ def _additions(
 
 
 def _conventions(files: LinkedFiles, module: Module, header: Header) -> Iterator[Action]:
-    node, name = header.node, function_uses.name_of(header)
-    present = node.convention.number if node.convention else conventions.C
+    node, name = header.node, key_of(header)
+    present = convention_of(node)
     if present in ENTRY_POINTS or not _allows(function_uses.all_uses, module, header):
         return
     remark = files.reach(HERE, module, name).remark()
@@ -157,7 +156,7 @@ def _conventions_to_offer(module: Module) -> list[int]:
 
 
 def _allows(check: Callable[[Module, Header], object], module: Module, header: Header) -> bool:
-    chunks = chunks_with(module, Symbol(function_uses.name_of(header)))
+    chunks = chunks_with(module, Symbol(key_of(header)))
     if sum(len(chunk.text) for chunk in chunks) > _MAX_TEXT:
         return True
     try:

@@ -32,9 +32,8 @@ def _is_outdated(module: Module, checks: Checks) -> bool:
         return False
     if module.chunks_showing(lambda evidence: evidence.typed_pointers):
         return True
-    return any(
-        found.code in OUTDATED for step in engine.check_chunks(module, checks) for found in step
-    )
+    steps = engine.check_chunks(module, checks)
+    return any(found.code in OUTDATED for step in steps for found in step)
 
 
 def upgraded(text: str, pinned: int | None = None) -> str:

@@ -22,14 +22,12 @@ def completions(cursor: Cursor, pops_up: bool = False) -> Completions | None:
     context = context_at(cursor)
     if context is None or context.typed.lstrip("-")[:1].isdigit():
         return None
-    matches = pattern_for(context.typed).match
+    typed, matches = context.typed, pattern_for(context.typed).match
     found = [item for item in _candidates(context) if matches(item.label)]
-    found.sort(
-        key=lambda item: (item.label != context.typed, not item.label.startswith(context.typed))
-    )
-    is_listed = not found or found[0].label == context.typed
+    found.sort(key=lambda item: (item.label != typed, not item.label.startswith(typed)))
+    is_listed = not found or found[0].label == typed
     # A list that pops up at a bare `%` may still be showing when the name's Enter comes.
-    if not is_listed and (pops_up or context.typed != "%") and (new := _new_name(context)):
+    if not is_listed and (pops_up or typed != "%") and (new := _new_name(context)):
         found.insert(0, new)
     return Completions(context.word, found[:MAX_ITEMS])
 

@@ -70,17 +70,13 @@ def _written_result(context: Context) -> Type | None:
 
 
 def _call(
-    context: Context,
-    in_scope: list[Value],
-    name: str,
-    signature: FunctionType,
-    header: Header | None,
+    context: Context, usable: list[Value], name: str, signature: FunctionType, header: Header | None
 ) -> Item:
     item = Item(name, Kind.FUNCTION, str(signature))
     head, also = _head(context, signature, header)
     if context.rest_of_line.lstrip().startswith("("):
         return item._replace(template=(*head, name), also=also)
-    unused, arguments = list(in_scope), []
+    unused, arguments = list(usable), []
     intrinsic = intrinsics.lookup(name[1:], context.module.release)
     for index, type_ in enumerate(signature.parameters):
         written = header.node.parameters[index].attributes if header else ()
@@ -127,13 +123,13 @@ def _head(
     gives_value = signature.result is not types.VOID
     also: list[Edit] = []
     if context.has_result and not gives_value:
-        also.append(Edit(context.span(0, 0).before.to(_start_of(context, 2)), ""))
+        after_equals = context.span(2, 2) if context.tokens[2:] else context.word
+        also.append(Edit(context.span(0, 0).to(after_equals.before), ""))
     if context.opcode_index is None:
         assert context.cursor.function
         is_unnamed = gives_value and not context.has_result
-        result = (
-            (Blank(fresh_name(context.cursor.function, "%call", "")), " = ") if is_unnamed else ()
-        )
+        name = fresh_name(context.cursor.function, "%call", "")
+        result = (Blank(name), " = ") if is_unnamed else ()
         return (*result, f"call {text} "), tuple(also)
     if written is None:
         return (f"{text} ",), tuple(also)
@@ -160,10 +156,6 @@ def _promises(context: Context, head: str, result: Type) -> str:
         for attribute in (call.node.result_attributes if result is not types.VOID else ())
         if not (isinstance(attribute, ast.Attribute) and attribute.name in ABI_ATTRIBUTES)
     )
-
-
-def _start_of(context: Context, index: int) -> Span:
-    return (context.span(index, index) if index < len(context.tokens) else context.word).before
 
 
 def _intrinsics(context: Context, in_scope: list[Value], result: Type | None) -> Iterator[Item]:

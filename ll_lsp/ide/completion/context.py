@@ -44,10 +44,8 @@ def context_at(cursor: Cursor) -> Context | None:
         start, rest = quote - 1, _REST_OF_QUOTED.match(text, offset)
     else:
         backwards = _WORD_BACKWARDS.match(text[max(line, offset - _MAX_LENGTH) : offset][::-1])
-        start, rest = (
-            offset - len(backwards[0] if backwards else ""),
-            _REST_OF_WORD.match(text, offset),
-        )
+        start = offset - len(backwards[0] if backwards else "")
+        rest = _REST_OF_WORD.match(text, offset)
     word = Span(chunk, start, rest.end() if rest else offset)
     readings = [Context(cursor, word, begin) for begin in _starts(cursor, line, start)]
     if not readings:
@@ -188,16 +186,15 @@ class Context:
         """The open list of a call's arguments or a header's parameters."""
         if self.brackets[1:] and (self.opcode in CALLS or self.is_in_header):
             bracket = self.brackets[1]
-            before = self.tokens[bracket.opener - 1].type
-            is_callee = before in ("GLOBAL_NAME", "STRING") or (
-                before == "LOCAL" and self._is_value(bracket.opener - 1)
-            )
+            at = bracket.opener - 1
+            is_callee = self.tokens[at].type in ("GLOBAL_NAME", "STRING") or self._is_value(at)
             return bracket if self.words[bracket.opener] == "(" and is_callee else None
         return None
 
     def _is_value(self, index: int) -> bool:
-        function = self.cursor.function
-        return function is not None and self.name(index) in function.locals
+        """Whether a token names one of the function's values or blocks, and so is no type."""
+        function, is_local = self.cursor.function, self.tokens[index].type == "LOCAL"
+        return is_local and function is not None and self.name(index) in function.locals
 
     @property
     def is_in_header(self) -> bool:
@@ -216,11 +213,7 @@ class Context:
             and not self.brackets[1:]
             and "$END" not in self.expected
             and "TO" not in self.expected
-            and not self._ends_in_name
+            and not self._is_value(len(self.tokens) - 1)
             and not any(token.type == "GLOBAL_NAME" for token in self.tokens)
             and "label" not in self.words
         )
-
-    @property
-    def _ends_in_name(self) -> bool:
-        return self.tokens[-1].type == "LOCAL" and self._is_value(len(self.tokens) - 1)

@@ -14,9 +14,8 @@ _NUMBERS_OFFERED = 20
 
 def is_in_fields(context: Context) -> bool:
     opener = context.brackets[-1].opener
-    return (
-        opener > 0 and context.tokens[opener - 1].type == "NODE_KIND" and context.typed[:1] != "%"
-    )
+    is_in_node = opener > 0 and context.tokens[opener - 1].type == "NODE_KIND"
+    return is_in_node and context.typed[:1] != "%"
 
 
 def items(context: Context) -> Iterator[Item]:

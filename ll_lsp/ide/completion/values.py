@@ -9,8 +9,8 @@ from ll_lsp.ide.completion.context import Context
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, best, joined
 from ll_lsp.llvm import opcodes, types
 from ll_lsp.llvm.types import Type
-from ll_lsp.model import Block, Header, Instruction
-from ll_lsp.model.availability import Value, available_at_end, available_before, normal_destination
+from ll_lsp.model import Block, Header, Instruction, as_kind
+from ll_lsp.model.availability import Value, available_at, available_at_end, normal_destination
 from ll_lsp.model.value_types import global_type
 from ll_lsp.syntax import ast, names, slots
 
@@ -45,9 +45,8 @@ def takes_block(context: Context) -> bool:
 
 def takes_value(context: Context) -> bool:
     """In text that is beyond the parser, a sigil is taken at its word."""
-    return "CSTRING" in context.expected or (
-        not context.expected and context.typed[:1] in ("%", "@")
-    )
+    expected = context.expected
+    return "CSTRING" in expected if expected else context.typed[:1] in ("%", "@")
 
 
 def _takes_typed_value(context: Context) -> bool:
@@ -83,10 +82,8 @@ def _with_types(context: Context) -> Iterator[Item]:
     if header and index < len(header.node.parameters):
         parameter = header.node.parameters[index]
         wanted, passing = parameter.type_ref.type, abi(header, parameter.attributes)
-    kind = _operand_kind(context)
-    values = sorted(
-        in_scope(context), key=lambda v: not (v.type and isinstance(v.type.scalar, kind))
-    )
+    kind, values = _operand_kind(context), in_scope(context)
+    values.sort(key=lambda value: not (value.type and isinstance(value.type.scalar, kind)))
     for value in _ranked(values, wanted):
         if value.type:
             text = f"{value.type} {passing if value.type is wanted else ''}{value.name}"
@@ -137,24 +134,17 @@ def current_block(context: Context) -> Block | None:
 
 def in_scope(context: Context) -> list[Value]:
     """The values that dominate the cursor, nearest first."""
-    function, preceding, block = (
-        context.cursor.function,
-        context.cursor.preceding,
-        current_block(context),
-    )
+    function, preceding = context.cursor.function, context.cursor.preceding
+    block = current_block(context)
     if function is None or block is None:
         return [*function.arguments] if function else []
     found: list[Value] = []
     if isinstance(preceding, Instruction):
         is_above = preceding.name and preceding.span().end <= context.start
         found = [preceding] if is_above and block.terminator is not preceding else []
-        found += available_before(preceding)
+        found += available_at(block, preceding.index)
     else:
-        found += (
-            available_before(block.instructions[0])
-            if block.instructions
-            else available_at_end(block)
-        )
+        found += available_at(block, 0)
     if not function.dominators.is_reachable(block):
         found += available_at_end(function.blocks[0])  # True of it however it comes to be reached.
     return list(dict.fromkeys(found))
@@ -170,22 +160,17 @@ def global_items(context: Context) -> Iterator[Item]:
     if context.typed[:1] in ("%", "#", "$"):
         return
     wanted = wanted_type(context) if takes_value(context) else None
-    is_bare = takes_value(context) or (
-        context.expected >= {"GLOBAL_NAME"} and not context.is_in_header
-    )
+    takes_name = "GLOBAL_NAME" in context.expected and not context.is_in_header
+    is_bare = takes_value(context) or takes_name
     if not is_bare and not (context.typed[:1] == "@" and _takes_typed_value(context)):
         return
     if wanted and not isinstance(wanted, types.PointerType) and context.typed[:1] != "@":
         return
-    found = best(
-        context.typed, (n for n in context.module.names("@") if not n.startswith("@llvm."))
-    )
-    typed = [(name, global_type(context.module, name)) for name in found]
+    own = (name for name in context.module.names("@") if not name.startswith("@llvm."))
+    typed = [(name, global_type(context.module, name)) for name in best(context.typed, own)]
     for name, type_ in sorted(typed, key=lambda pair: pair[1] is not wanted):
         entity = context.module.find(name, ast.Global)
-        kind = (
-            Kind.FUNCTION if entity and isinstance(entity.node, ast.FunctionHeader) else Kind.GLOBAL
-        )
+        kind = Kind.FUNCTION if as_kind(entity, ast.FunctionHeader) else Kind.GLOBAL
         template = () if is_bare or type_ is None else (f"{type_} {name}",)
         yield Item(name, kind, str(entity.node.value_type) if entity else "", template=template)
 
@@ -216,9 +201,7 @@ def _blocks(context: Context) -> Iterator[Item]:
 def _listed(context: Context) -> set[str]:
     """The names in the phi's other entries."""
     later = {names.canonical(s) for s in slots.SLOT.findall(context.rest_of_line) if s[0] == "%"}
-    return later | {
-        context.name(index) for index in range(2 * context.has_result, len(context.tokens))
-    }
+    return later.union(map(context.name, range(2 * context.has_result, len(context.tokens))))
 
 
 def _missing_sources(context: Context) -> list[Block]:
@@ -227,12 +210,9 @@ def _missing_sources(context: Context) -> list[Block]:
 
 
 def _leaving(source: Block, target: Block | None) -> Iterator[Value]:
-    if (
-        source.terminator
-        and source.terminator.name
-        and normal_destination(source.terminator) is target
-    ):
-        yield source.terminator
+    last = source.terminator
+    if last and last.name and normal_destination(last) is target:
+        yield last
     yield from available_at_end(source)
 
 

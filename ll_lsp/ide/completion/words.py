@@ -35,9 +35,8 @@ def items(context: Context) -> Iterator[Item]:
         if "TYPE" in expected:
             yield from (Item(word, Kind.TYPE) for word in _types(context))
         if "FLAG" in expected:
-            flags = FLAGS_BY_OPCODE.get(
-                context.last, FLAGS_BY_OPCODE.get(context.opcode, frozenset())
-            )
+            opcode = context.last if context.last in FLAGS_BY_OPCODE else context.opcode
+            flags = FLAGS_BY_OPCODE.get(opcode, frozenset())
             yield from _keywords(sorted(flags.difference(context.words)), Meaning.FLAG)
         if "ORDERING" in expected:
             yield from _keywords(sorted(keywords.ORDERINGS), Meaning.ORDERING)
@@ -63,9 +62,8 @@ def _keywords(words: Iterable[str], *kinds: Meaning) -> Iterator[Item]:
 
 def _openings(context: Context) -> Iterator[Item]:
     if context.cursor.function is None:
-        return _keywords(
-            ["type"] if context.has_result else sorted(keywords.TOP_LEVEL - {"deplibs"})
-        )
+        top_level = sorted(keywords.TOP_LEVEL - {"deplibs"})
+        return _keywords(["type"] if context.has_result else top_level)
     words = opcodes.OPCODES | keywords.TAIL_MARKERS
     words -= _WITHOUT_RESULT if context.has_result else set()
     return _keywords(sorted(words), Meaning.INSTRUCTION, Meaning.KEYWORD, Meaning.FLAG)
@@ -177,19 +175,16 @@ def _numbered(context: Context) -> Iterator[Item]:
     """Attribute groups and comdats."""
     sigil = context.typed[0]
     if ("GROUP" if sigil == "#" else "COMDAT_NAME") in context.expected:
-        for name in best(
-            context.typed, sorted(context.module.names(sigil), key=lambda n: (len(n), n))
-        ):
+        defined = sorted(context.module.names(sigil), key=lambda name: (len(name), name))
+        for name in best(context.typed, defined):
             entity = context.module.lookup(name)
-            yield Item(
-                name, Kind.REFERENCE, entity.text().partition("= ")[2][:200] if entity else ""
-            )
+            definition = entity.text().partition("= ")[2] if entity else ""
+            yield Item(name, Kind.REFERENCE, definition[:200])
     elif sigil == "#" and context.is_at_start and context.cursor.function:
         yield from _keywords(sorted(keywords.DEBUG_RECORDS), Meaning.DEBUG_RECORD)
 
 
 def named_types(context: Context) -> Iterator[Item]:
     if "TYPE" in context.expected and context.typed[:1] not in ("@", "#", "$"):
-        yield from (
-            Item(name, Kind.TYPE) for name in best(context.typed, context.module.names("%"))
-        )
+        for name in best(context.typed, context.module.names("%")):
+            yield Item(name, Kind.TYPE)

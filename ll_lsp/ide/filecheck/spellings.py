@@ -55,14 +55,13 @@ def of_type(document: Document, module: Module, old: str, new: str) -> Iterator[
 
 
 def of_global(document: Document, module: Module, old: str, new_name: NewName) -> Iterator[Edit]:
-    """Or of a comdat. In assembly and in a `-LABEL`, a global may lack its sigil."""
+    """Renames a global or a comdat. In assembly and in a `-LABEL`, a global may lack its sigil."""
     for check in checks_in(runs_of(document), whole(module.chunks)):
         for name, span in _names_in(check, old[0]):
             if (new := new_name(name)) != name:
                 yield Edit(span, _as_printed(new))
-        if old[0] == "@" and (
-            check.is_of_llc or (check.is_label and "@" not in check.pattern.text)
-        ):
+        is_bare = check.is_of_llc or (check.is_label and "@" not in check.pattern.text)
+        if old[0] == "@" and is_bare:
             for span in _as_symbol(check, old[1:]):
                 yield Edit(span, new_name(old)[1:])
 

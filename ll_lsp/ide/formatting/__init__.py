@@ -56,11 +56,8 @@ def _changes(chunk: Chunk, wrong: dict[Form, list[Gap]], is_last: bool) -> Itera
             yield end, len(text), "\n"
             return
         yield from _tidied(chunk, previous, end, len(text))
-        if (
-            not is_last
-            and _wants_blank_line(previous, None)
-            and chunk.line_end(end) + 2 > len(text)
-        ):
+        lacks_blank_line = not is_last and chunk.line_end(end) + 2 > len(text)
+        if lacks_blank_line and _wants_blank_line(previous, None):
             yield len(text) - 1, len(text), "\n\n"
 
 

@@ -53,20 +53,16 @@ def _special(form: Form, tokens: list[ast.Word]) -> Iterator[tuple[int, str]]:
     starting = {token.start: index for index, token in enumerate(tokens)}
     ending = {token.end: index for index, token in enumerate(tokens)}
     for node in form.nodes:
-        first, last = starting.get(node.start), ending.get(node.end)
-        if first is not None and last is not None:
-            for index, wanted in _within(node, tokens, first, last, starting, ending):
+        if node.start in starting and node.end in ending:
+            for index, wanted in _within(node, tokens, starting, ending):
                 yield tokens[index].start, wanted
 
 
 def _within(
-    node: ast.Node,
-    tokens: list[ast.Word],
-    first: int,
-    last: int,
-    starting: dict[int, int],
-    ending: dict[int, int],
+    node: ast.Node, tokens: list[ast.Word], starting: dict[int, int], ending: dict[int, int]
 ) -> Iterator[tuple[int, str]]:
+    """The exceptions in one node, each by the index of the token after it."""
+    first, last = starting[node.start], ending[node.end]
     match node:
         case ast.TypeRef() if isinstance(node.type, FunctionType) and node.parts:
             yield ending[node.parts[0].end] + 1, " "

@@ -67,7 +67,6 @@ def _node(module: Module, source: Source, header: Statement) -> Node:
     function = function_of(module, header)
     span = function.span if function else header.span()
     name = header.node.name if isinstance(header.node, ast.FunctionHeader) else None
-    row = Row(
-        graph.shown_name(key_of(header)), source.range(header.span(name)), source.faults_in(span)
-    )
+    where = source.range(header.span(name))
+    row = Row(graph.shown_name(key_of(header)), where, source.faults_in(span))
     return Node([row], source.range(span), faint=function is None)

@@ -59,6 +59,5 @@ def _ending(cursor: Cursor, source: Source, route: Route, backward: bool) -> Nod
     words = markup.paragraph(*flow.ending(route, backward))
     text, is_lost = markup.plain_text([words], cursor.document.buffer), route.outcome.is_lost
     where = source.range(route.steps[-1].span)
-    return Node(
-        [Row(graph.shown(f"lost track: {text}" if is_lost else text), where)], where, is_lost
-    )
+    row = Row(graph.shown(f"lost track: {text}" if is_lost else text), where)
+    return Node([row], where, is_lost)

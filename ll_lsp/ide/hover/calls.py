@@ -7,7 +7,7 @@ from ll_lsp.analysis.call_targets import targets_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, attribute_text, capped, one_line, signature
-from ll_lsp.ide.markup import Block, Code, Line, Link, Listing, Strong, clipped, paragraph
+from ll_lsp.ide.markup import Block, Code, Line, Link, Listing, Strong, paragraph
 from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
 from ll_lsp.llvm import conventions
 from ll_lsp.model import Callee, Header, Instruction, Module
@@ -38,7 +38,7 @@ def called_at(cursor: Cursor) -> list[Header]:
 def function_summary(module: Module, header: Header) -> Iterator[Block]:
     yield Listing(signature(module, header))
     if readable := demangled(header[header.node.name]):
-        yield paragraph(Code(clipped(readable, 1000)))
+        yield paragraph(Code.clipped(readable, 1000))
 
 
 def callee(cursor: Cursor) -> Iterator[Block]:
@@ -55,9 +55,9 @@ def callee(cursor: Cursor) -> Iterator[Block]:
 
 def _target(call: Instruction[ast.Call], header: Header) -> Line:
     name = header[header.node.name]
-    link = Link(header.span(header.node.name), Code(clipped(demangled(name) or name, 80)))
+    link = Link(header.span(header.node.name), Code.clipped(demangled(name) or name, 80))
     found = mismatches(call, Callee(call.module, header))
-    return (link, ": ", Code(clipped(str(header.node.signature), 80)), *_marks(found))
+    return (link, ": ", Code.clipped(str(header.node.signature), 80), *_marks(found))
 
 
 def arguments(cursor: Cursor) -> Iterator[Block]:
@@ -112,7 +112,7 @@ def _pairs(
 
 
 def _code(statement: Statement, node: ast.Node) -> Code:
-    return Code(clipped(one_line(statement, node), 70))
+    return Code.clipped(one_line(statement, node), 70)
 
 
 def _parameter(header: Header, index: int | None) -> Link | str:
@@ -160,5 +160,5 @@ def receiving_parameter(cursor: Cursor) -> Iterator[Block]:
         if mismatch.position == index and mismatch.kind in (Kind.ARGUMENT_TYPE, Kind.ATTRIBUTE)
     ]
     parameter = _parameter(target.header, index)
-    function = Code(clipped(target.name, 60))
+    function = Code.clipped(target.name, 60)
     yield paragraph("Passed to ", function, " as ", parameter, *_marks(differences))

@@ -8,7 +8,7 @@ from ll_lsp.ide.hover.calls import called_at, function_summary
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
 from ll_lsp.ide.hover.layouts import size_line
 from ll_lsp.ide.hover.literals import decoded_string
-from ll_lsp.ide.markup import Block, Code, Listing, clipped, paragraph
+from ll_lsp.ide.markup import Block, Code, Listing, paragraph
 from ll_lsp.model import Module
 from ll_lsp.syntax import Statement, ast
 
@@ -27,7 +27,7 @@ def definition(cursor: Cursor) -> Iterator[Block]:
     texts = [wrapped(one_line(entity)) for entity in entities]
     yield Listing("\n".join([*texts, *_operands(module, symbol.name, entities[0])]))
     if symbol.name[0] in "@$" and (readable := demangled(symbol.name)):
-        yield paragraph(Code(clipped(readable, 1000)))
+        yield paragraph(Code.clipped(readable, 1000))
     node = entities[0].node
     if isinstance(node, ast.Variable) and (size := size_line(module, node.value_type)):
         yield paragraph(size)

@@ -83,7 +83,7 @@ def site(statement: Statement, node: ast.Node | None, with_function: bool) -> Li
     """A link to a statement, and what it says."""
     where: Line = (Link(statement.span(node)),)
     if with_function and isinstance(statement, Instruction):
-        where += (" in ", Code(clipped(statement.function.name, 40)))
+        where += (" in ", Code.clipped(statement.function.name, 40))
     return (*where, ": ", Code(brief(statement)))
 
 

@@ -6,28 +6,24 @@ from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
 from ll_lsp.ide.markup import Code, Line, Link, Listing, counted, first_few, paragraph
-from ll_lsp.model import Argument, Block, Instruction
+from ll_lsp.model import Argument, Block
 
 
 def value(cursor: Cursor) -> Iterator[markup.Block]:
     local = cursor.local
     if local is None or isinstance(local, Block):
         return
-    typed: Line = (Code(f"{local.type or ''} {local.name}".lstrip()),)
+    typed = Code(f"{local.type or ''} {local.name}".lstrip())
     place = Link(local.name_span)
     if isinstance(local, Argument):
         function = Code(local.function.name)
-        yield paragraph(*typed, f", parameter {local.index + 1} of ", function, " on ", place)
+        yield paragraph(typed, f", parameter {local.index + 1} of ", function, " on ", place)
         if local.node.attributes:
             yield Listing(wrapped(one_line(local.header, local.node)))
         return
-    yield paragraph(*typed, ", defined in block ", link_to(local.block), " on ", place)
-    yield Listing(wrapped(_with_name(local)))
-
-
-def _with_name(instruction: Instruction) -> str:
-    text = one_line(instruction)
-    return text if instruction.name_node else f"{instruction.name} = {text}"
+    yield paragraph(typed, ", defined in block ", link_to(local.block), " on ", place)
+    implicit_name = "" if local.name_node else f"{local.name} = "
+    yield Listing(wrapped(implicit_name + one_line(local)))
 
 
 def block(cursor: Cursor) -> Iterator[markup.Block]:

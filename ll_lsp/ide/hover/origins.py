@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.ide import source_places
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, capped
-from ll_lsp.ide.markup import Block, Code, Line, clipped, paragraph
+from ll_lsp.ide.markup import Block, Code, Line, paragraph
 from ll_lsp.ide.source_places import DebugNode, Frame, Variable
 from ll_lsp.model import Instruction, function_of
 from ll_lsp.syntax import ast
@@ -38,12 +38,12 @@ def _located(node: DebugNode | None) -> Iterator[Block]:
 
 
 def _frame(frame: Frame) -> Line:
-    within: Line = (" in ", Code(clipped(frame.function, 80))) if frame.function else ()
+    within: Line = (" in ", Code.clipped(frame.function, 80)) if frame.function else ()
     return (frame.place, *within)
 
 
 def _described(variable: Variable) -> Block:
-    line: Line = (f"{variable.relation} the source variable ", Code(clipped(variable.name, 80)))
+    line: Line = (f"{variable.relation} the source variable ", Code.clipped(variable.name, 80))
     if variable.type_name:
-        line += (" of type ", Code(clipped(variable.type_name, 80)))
+        line += (" of type ", Code.clipped(variable.type_name, 80))
     return paragraph(*line, *((", declared at ", variable.place) if variable.place else ()))

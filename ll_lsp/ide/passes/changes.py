@@ -72,9 +72,8 @@ def _lines(piece: Piece | None) -> list[str]:
         return []
     attributes = piece.version.attributes
     lines = [f"; Function Attrs: {attributes}"] if attributes else []
-    return lines + [
-        line for line in piece.text.strip("\n").split("\n") if not _LOOP_COMMENT.match(line)
-    ]
+    own = piece.text.strip("\n").split("\n")
+    return lines + [line for line in own if not _LOOP_COMMENT.match(line)]
 
 
 def _same_blocks(function: list[str], loop: list[str]) -> list[str]:
@@ -98,6 +97,5 @@ def _hunks(old: list[str], new: list[str], key: Callable[[str], str]) -> Iterato
         for tag, start, end, new_start, new_end in group:
             if tag != "equal":
                 yield from (f"-{line}" for line in old[start:end])
-            yield from (
-                f"{' ' if tag == 'equal' else '+'}{line}" for line in new[new_start:new_end]
-            )
+            sign = " " if tag == "equal" else "+"
+            yield from (sign + line for line in new[new_start:new_end])

@@ -73,7 +73,7 @@ def _statements(module: Module) -> Iterator[Statement]:
 
 
 def _without_metadata(text: str) -> str:
-    """Nor groups and comdats. No other dump numbers the first two as this one does."""
+    """Drops metadata and attribute groups, which each dump numbers afresh, and comdats."""
     module = _module(text)
     pieces = []
     for chunk in module.chunks:
@@ -130,9 +130,8 @@ def _declarations(log: Log, index: int, text: str) -> Iterator[str]:
 
 def _declared(piece: Piece, use: ast.GlobalRef | None, user: Statement) -> str | None:
     version = piece.version
-    entity = next(
-        _module(version.head + "\n}\n" * version.is_definition).entities(ast.Global), None
-    )
+    module = _module(version.head + "\n}\n" * version.is_definition)
+    entity = next(module.entities(ast.Global), None)
     if entity is None:
         return None
     node = entity.node

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.ide.folding import Kind, Region, regions
+from ll_lsp.ide.folding import Kind, Region, most_useful, regions_in
+from ll_lsp.ide.markup import clipped
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.history import Step
 from ll_lsp.model.logs.log import Log
@@ -24,24 +25,16 @@ def headings(log: Log) -> Iterator[Heading]:
     for step in log.steps:
         if step.banner and step.is_listed:
             changed = [c.after for c in step.changes if c.after and c.after.version.is_definition]
-            several = len(step.dump.pieces) > 1
-            yield Heading(
-                _title(step, step.banner), step.line, step.end_line - 1, changed * several
-            )
+            listed = changed if len(step.dump.pieces) > 1 else []
+            yield Heading(_title(step, step.banner), step.line, step.end_line - 1, listed)
 
 
 def folds(log: Log, limit: int) -> list[Region]:
     """Each dump, machine code included, and then as many functions and blocks as fit."""
     found = [Region(Kind.RUN, step.line, step.end_line - 1) for step in log.steps if step.banner]
-    for chunk in log.buffer.chunks:
-        origin = log.buffer.first_line(chunk)
-        found += [
-            Region(kind, origin + first, origin + last - (kind is Kind.FUNCTION))
-            for kind, first, last, _ in regions(chunk)
-            if kind in (Kind.FUNCTION, Kind.BLOCK)
-        ]
-    found = [region for region in found if region.last > region.first]
-    return sorted(sorted(found)[:limit], key=lambda region: (region.first, region.kind))
+    for kind, first, last, _ in regions_in(log.buffer, Kind.FUNCTION, Kind.BLOCK):
+        found.append(Region(kind, first, last - (kind is Kind.FUNCTION)))
+    return most_useful(found, limit)
 
 
 def _title(step: Step, banner: Banner) -> str:
@@ -51,7 +44,7 @@ def _title(step: Step, banner: Banner) -> str:
     unit = banner.unit or step.function or ""
     if not unit and len(step.dump.pieces) == 1:
         unit = next(iter(step.dump.pieces))
-    unit = unit if len(unit) <= _MAX_UNIT else unit[: _MAX_UNIT - 1] + "…"
+    unit = clipped(unit, _MAX_UNIT)
     before = "Before " if banner.when in (When.BEFORE, When.CRASH) else ""
     mark = " (unchanged)" if step.changed is False else ""
     return f"{before}{banner.pass_name or 'A pass'}{' on ' if unit else ''}{unit}{mark}"

@@ -12,8 +12,6 @@ from ll_lsp.syntax import Span, Statement, ast, names
 from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.chunks import MODULE_MARKER
 
-_Entity = Statement
-
 _UNITS = "!llvm.dbg.cu"
 _COMMENTS = re.compile(r"(?:[ \t]*(?:;.*|(?>/\*.*?\*/)))++[ \t]*")
 _ABOUT_THE_FILE = re.compile(
@@ -31,8 +29,8 @@ class _Extraction:
     def __init__(self, function: Function) -> None:
         module = self._module = function.module
         self._with_body = {function.name}
-        self._kept: dict[_Entity, None] = dict.fromkeys(module.entities(ast.Directive))
-        self._dropped: dict[_Entity, list[ast.Node]] = {}
+        self._kept: dict[Statement, None] = dict.fromkeys(module.entities(ast.Directive))
+        self._dropped: dict[Statement, list[ast.Node]] = {}
         """The parts that are left out of a declaration or of named metadata."""
         self._take([function.header])
         lists = sorted(module.entities(ast.NamedMetadata), key=lambda e: key_of(e) == _UNITS)
@@ -42,7 +40,7 @@ class _Extraction:
                 self._dropped[entity] = [*dropped]
                 self._take([entity])
 
-    def _take(self, pending: list[_Entity]) -> None:
+    def _take(self, pending: list[Statement]) -> None:
         self._kept.update(dict.fromkeys(pending))
         while pending:
             for mention in self._mentions(pending.pop()):
@@ -55,7 +53,7 @@ class _Extraction:
                         self._kept[entity] = None
                         pending.append(entity)
 
-    def _belongs(self, entity: _Entity, operand: ast.Metadata) -> bool:
+    def _belongs(self, entity: Statement, operand: ast.Metadata) -> bool:
         """False for a compile unit that nothing reaches, or a note on a global left behind."""
         node = isinstance(operand, ast.MetadataRef) and self._module.lookup(entity[operand])
         if not node:
@@ -64,7 +62,7 @@ class _Extraction:
             return node in self._kept
         return all(self._module.lookup(s) in self._kept for s in node.slots if s[0] == "@")
 
-    def _body(self, entity: _Entity) -> Function | None:
+    def _body(self, entity: Statement) -> Function | None:
         """An entity's body; None if it has none, or is to lose it."""
         node = entity.node
         if isinstance(node, ast.FunctionHeader) and not node.is_declaration:
@@ -75,14 +73,13 @@ class _Extraction:
         is_header = isinstance(node, ast.FunctionHeader | ast.Broken)
         return function_of(self._module, entity) if is_header else None
 
-    def _mentions(self, entity: _Entity) -> Iterator[Mention]:
+    def _mentions(self, entity: Statement) -> Iterator[Mention]:
         body = self._body(entity)
         dropped = self._dropped.get(entity, ())
         for statement in (entity, *(body.statements if body else ())):
             for mention in mentions_in(self._module, statement, body):
-                if not mention.symbol.scope and not any(
-                    part.start <= mention.node.start < part.end for part in dropped
-                ):
+                is_dropped = any(part.start <= mention.node.start < part.end for part in dropped)
+                if not mention.symbol.scope and not is_dropped:
                     yield mention
 
     def text(self) -> str:
@@ -116,12 +113,10 @@ class _Extraction:
             end = start
         return [line for line in reversed(lines) if not _ABOUT_THE_FILE.search(line)]
 
-    def _written(self, entity: _Entity, numbers: dict[str, str]) -> str:
+    def _written(self, entity: Statement, numbers: dict[str, str]) -> str:
         node, body = entity.node, self._body(entity)
         mentions = self._mentions(entity) if numbers else ()
-        changes = [
-            Edit(m.span, numbers[m.symbol.name]) for m in mentions if m.symbol.name in numbers
-        ]
+        changes = [Edit(m.span, new) for m in mentions if (new := numbers.get(m.symbol.name))]
         if body:
             changes += map(edits.remove_statement, body.all(ast.UseListOrder))
             return edited(body.span, changes)
@@ -146,6 +141,5 @@ def _needs_body(mention: Mention) -> bool:
     if "@llvm.localrecover" in statement.slots:  # It reads the other function's frame.
         return True
     addresses = statement.form.all(ast.BlockAddress)
-    return isinstance(statement.node, ast.Alias) or any(
-        a.function is mention.node for a in addresses
-    )
+    is_addressed = any(address.function is mention.node for address in addresses)
+    return is_addressed or isinstance(statement.node, ast.Alias)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, cast
 
+from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.analysis.interfaces import of_header
 from ll_lsp.edit import Refusal, edits
 from ll_lsp.edit.linked_files import HERE, LinkedFiles
@@ -11,6 +12,7 @@ from ll_lsp.llvm import conventions
 from ll_lsp.model import Header, Instruction, Module, attributes, function_of
 from ll_lsp.model.calls import is_musttail
 from ll_lsp.model.mentions import Symbol, occurrences
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Chunk, Statement, ast, names, per_chunk
 
 Call = Instruction[ast.Call]
@@ -46,7 +48,7 @@ def namesakes(
 
     With `retypes`, all must have the same type.
     """
-    name = name_of(header)
+    name = key_of(header)
     found = [_checked(file, module, header, check)]
     reach = files.reach(file, module, name)
     if not reach.is_known:
@@ -76,7 +78,7 @@ def _checked(file: str, module: Module, header: Header, check: Check) -> Namesak
         raise _refusal_in(file, str(refusal)) from None
     # In the file at hand, the user sees such a statement and may be typing it.
     if uses.is_in_broken_statement and file != HERE:
-        raise _refusal_in(file, f"a statement that uses `{name_of(header)}` does not parse")
+        raise _refusal_in(file, f"a statement that uses `{key_of(header)}` does not parse")
     return Namesake(file, module, header, uses)
 
 
@@ -84,13 +86,9 @@ def _refusal_in(file: str, reason: str) -> Refusal:
     return Refusal(reason if file == HERE else f"in {file}, {reason}")
 
 
-def name_of(header: Header) -> str:
-    return header[header.node.name]
-
-
 def all_uses(module: Module, header: Header) -> Uses:
     """Refuses unless every call can be found and changed. Broken statements are passed over."""
-    name, function = name_of(header), function_of(module, header)
+    name, function = key_of(header), function_of(module, header)
     if names.bare(name).startswith("llvm."):
         raise Refusal(f"`{name}` is an intrinsic")
     uses = Uses([], [], False)
@@ -118,17 +116,17 @@ def uses_to_change_convention(module: Module, header: Header, number: int) -> Us
     """Like `all_uses`, for a change to that convention."""
     if header.node.signature.variadic and number != conventions.C:
         word = conventions.spelling(number)
-        raise Refusal(f"`{name_of(header)}` is variadic, which rules out `{word}`")
+        raise Refusal(f"`{key_of(header)}` is variadic, which rules out `{word}`")
     return all_uses(module, header)
 
 
 def uses_to_retype(module: Module, header: Header) -> Uses:
     """Like `all_uses`, for a change to the parameters."""
-    node, name = header.node, name_of(header)
+    node, name = header.node, key_of(header)
     uses = all_uses(module, header)
     if any(call.node.signature is not node.signature for call in uses.calls):
         raise Refusal(f"a call disagrees with the type of `{name}`: mend that first")
-    if (node.convention and node.convention.number == _INTERRUPT) or any(
+    if convention_of(node) == _INTERRUPT or any(
         attributes.find(parameter.attributes, word)
         for parameter in node.parameters
         for word in ("inalloca", "preallocated")
@@ -150,9 +148,8 @@ def uses_to_remove(module: Module, header: Header, index: int) -> Uses:
     """Like `uses_to_retype`, for the removal of one parameter."""
     uses, parameter = uses_to_retype(module, header), header.node.parameters[index]
     owners: list[Header | Call] = [header, *uses.calls]
-    if any("allocsize" in attributes.function_attributes(module, owner) for owner in owners) or any(
-        attachment.kind.text == "!callback" for attachment in header.node.attachments
-    ):
+    has_allocsize = any("allocsize" in attributes.function_attributes(module, o) for o in owners)
+    if has_allocsize or any(each.kind.text == "!callback" for each in header.node.attachments):
         raise Refusal("`allocsize` or `!callback` refers to the parameters by position")
     function = function_of(module, header)
     if (function and parameter_name(header, index) in function.uses) and (

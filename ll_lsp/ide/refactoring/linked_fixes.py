@@ -9,9 +9,9 @@ from ll_lsp.edit import Change, Edit
 from ll_lsp.edit.linked_files import HERE, LinkedChanges, LinkedFiles
 from ll_lsp.edit.printing import edited
 from ll_lsp.edit.redeclaring import redeclared
-from ll_lsp.ide.refactoring.function_uses import name_of
 from ll_lsp.model import Document, Header, Module
 from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import ast
 
 _MAX_TEXT = 2_000_000
@@ -26,7 +26,7 @@ def with_linked_files(
     if diagnostic.code == DECLARATION_MISMATCH.code:
         return found, remark  # It follows a linked file itself.
     for module, header, inner in _edited_headers(document, edits):
-        reach = files.reach(HERE, module, name_of(header))
+        reach = files.reach(HERE, module, key_of(header))
         new = _after(document, module, header, inner) if reach.remark() else None
         if new is None or new.is_called_like(of_header(module, header.node)):
             continue
@@ -63,19 +63,19 @@ def _edited_headers(
 def _after(
     document: Document, module: Module, header: Header, edits: list[Edit]
 ) -> Interface | None:
-    """None if the header will not parse, or will have another name."""
+    """A header's interface after edits; None if it will not parse, or will have another name."""
     text = edited(header.span(), edits) + ("" if header.node.is_declaration else "\nunreachable\n}")
-    new = Document(text, document.pinned).modules[0].find(name_of(header), ast.FunctionHeader)
+    new = Document(text, document.pinned).modules[0].find(key_of(header), ast.FunctionHeader)
     return of_header(module, new.node) if new else None
 
 
 def _following(other: Document, header: Header, new: Interface) -> list[Change] | None:
-    """None if the other file will disagree and cannot follow: only declarations follow, and only
-    a definition."""
+    """What makes another file agree with a changed header; None if nothing can, as only a
+    declaration can follow, and only a definition be followed."""
     changes: list[Change] = []
     for module in other.modules:
-        twin = module.find(name_of(header), ast.FunctionHeader)
-        if twin is None and not module.lookup(name_of(header)):
+        twin = module.find(key_of(header), ast.FunctionHeader)
+        if twin is None and not module.lookup(key_of(header)):
             continue
         if twin and of_header(module, twin.node).is_called_like(new):
             continue

@@ -11,7 +11,7 @@ from ll_lsp.ide.filecheck import spellings
 from ll_lsp.llvm import NEWEST, intrinsics
 from ll_lsp.model import Argument, Block, Document, Function, Instruction, Local
 from ll_lsp.model.bindings import locals_in_order
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import names
 
 
 def renamed(document: Document, renamings: Sequence[Renaming | Rebinding]) -> list[Change]:
@@ -44,10 +44,8 @@ def with_all_named(document: Document, function: Function) -> list[Change]:
 
 def _is_upgraded_to_void(local: Local) -> bool:
     """A call of an intrinsic that has lost its result. The newest release rejects a name on it."""
-    if not isinstance(local, Instruction) or not isinstance(local.node, ast.Call):
-        return False
-    callee = local.node.callee
-    intrinsic = isinstance(callee, ast.GlobalRef) and intrinsics.lookup(local[callee][1:], NEWEST)
+    name = local.callee_name if isinstance(local, Instruction) else ""
+    intrinsic = intrinsics.lookup(name[1:], NEWEST) if name else None
     return not intrinsic.results if intrinsic else False
 
 

@@ -14,7 +14,6 @@ from ll_lsp.ide.refactoring.function_uses import (
     Call,
     Namesake,
     Uses,
-    name_of,
     namesakes,
     parameter_name,
     uses_to_change_convention,
@@ -23,6 +22,7 @@ from ll_lsp.ide.refactoring.function_uses import (
 )
 from ll_lsp.llvm.types import FunctionType, PointerType, Type
 from ll_lsp.model import Header, Module, function_of
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Statement, ast
 
 _MAX_NOTICES = 3
@@ -43,16 +43,11 @@ def with_convention(
 
 
 def with_parameter(
-    files: LinkedFiles,
-    module: Module,
-    header: Header,
-    type_: Type,
-    name: str | None,
-    threaded: bool,
+    files: LinkedFiles, module: Module, header: Header, type_: Type, name: str | None, thread: bool
 ) -> LinkedChanges:
     """Adds a last parameter. A caller passes its own new one if it has one, and else `poison`."""
     changed = namesakes(files, HERE, module, header, uses_to_retype, retypes=True)
-    found = LinkedChanges(notices=_add_callers(files, changed) if threaded else [])
+    found = LinkedChanges(notices=_add_callers(files, changed) if thread else [])
     by_module: dict[Module, list[Namesake]] = {}
     for each in changed:
         by_module.setdefault(each.module, []).append(each)
@@ -76,7 +71,7 @@ def _appended(function: Namesake, type_: Type, own_names: dict[str, str]) -> Ite
     """`own_names` has the new parameter's name for each definition that gains it."""
     _, module, header, uses = function
     node, count = header.node, len(header.node.parameters)
-    parameter = f"{type_} {own_names.get(name_of(header), '')}".rstrip()
+    parameter = f"{type_} {own_names.get(key_of(header), '')}".rstrip()
     yield _inserted(header, node.parameter_list, count, parameter)
     for call in uses.calls:
         value = own_names.get(call.function.name) or edits.filler(module, type_)
@@ -89,7 +84,7 @@ def _add_callers(files: LinkedFiles, changed: list[Namesake]) -> list[str]:
 
     Returns a notice for each place where it stops, `@main` aside.
     """
-    seen = {(each.module, name_of(each.header)) for each in changed}
+    seen = {(each.module, key_of(each.header)) for each in changed}
     notices = []
     for file, module, _, uses in changed:  # The list grows meanwhile.
         for call in uses.calls:

@@ -6,6 +6,7 @@ from functools import cache
 
 from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import node_kinds, words
+from ll_lsp.model.constants import unsigned_value
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import Form, Span, Statement, ast, per_form
@@ -18,6 +19,7 @@ _KINDS = {
     ast.Text: STRING,
     ast.MetadataNull: NULL,
 }
+_STRINGS = (ast.MetadataString, ast.Text)
 _MAX_DEPTH = 50
 _NOTHING = ast.MetadataNull()
 
@@ -57,9 +59,9 @@ class Metadata:
     def kind(self) -> str:
         """A specialised node's kind, such as `!DIFile`, or one of this module's constants."""
         node = self.node
-        return (
-            node.kind.text if type(node) is ast.SpecialisedNode else _KINDS.get(type(node), VALUE)
-        )
+        if type(node) is ast.SpecialisedNode:
+            return node.kind.text
+        return _KINDS.get(type(node), VALUE)
 
     @property
     def described(self) -> str:
@@ -97,8 +99,7 @@ class Metadata:
     @property
     def string(self) -> str | None:
         node = self.node
-        is_string = isinstance(node, (ast.MetadataString, ast.Text))
-        return self.statement.string(node) if is_string and isinstance(node, ast.Slot) else None
+        return self.statement.string(node) if isinstance(node, _STRINGS) else None
 
     @property
     def value(self) -> ast.Value | None:
@@ -108,15 +109,9 @@ class Metadata:
     def integer(self) -> int | None:
         """The value of an integer constant, as unsigned."""
         value = self.value
-        if value is None or not isinstance(value.type, types.IntType):
-            return None
-        if isinstance(value, ast.Integer):
-            return value.value % (1 << value.type.bits)
-        if isinstance(value, ast.ConstantExpression):
+        if isinstance(value, ast.ConstantExpression) and isinstance(value.type, types.IntType):
             raise Unresolved  # LLVM may fold it.
-        if isinstance(value, ast.Keyword):
-            return {"zeroinitializer": 0, "false": 0, "true": 1}.get(value.text)
-        return None
+        return unsigned_value(value) if value else None
 
     @property
     def bits(self) -> int:
@@ -212,9 +207,8 @@ def named(module: Module, name: str) -> Metadata:
 
 def listed(module: Module, name: str) -> list[Metadata]:
     """The operands of named metadata, which may be written in several parts."""
-    parts = module.find_all(name, ast.Node)
     items = []
-    for part in parts:
+    for part in module.find_all(name, ast.Node):
         if not isinstance(part.node, ast.NamedMetadata) or not is_sound(part.form):
             raise Unresolved
         items += [Metadata(module, part, operand) for operand in part.node.operands]

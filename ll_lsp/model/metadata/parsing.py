@@ -52,9 +52,8 @@ def _specialised(form: Form, node: ast.SpecialisedNode) -> Iterator[ParseError]:
     name = node.kind.text
     kind = node_kinds().get(name)
     if kind is None:
-        yield ParseError(
-            node.kind, f"`{name}` is not a kind of node", misspelt=(name, node_kinds())
-        )
+        message = f"`{name}` is not a kind of node"
+        yield ParseError(node.kind, message, misspelt=(name, node_kinds()))
         return
     if name not in POSITIONAL:
         yield from field_errors(form, node, kind)
@@ -88,16 +87,14 @@ def _expression_operand(form: Form, operand: ast.Node) -> Iterator[ParseError]:
 
 def _argument_list(form: Form, node: ast.SpecialisedNode) -> Iterator[ParseError]:
     message = "`!DIArgList` can only be written in place, as an operand of a call or debug record"
-    owners: list[ast.MetadataDefinition | ast.Attachment] = [
-        *form.all(ast.MetadataDefinition),
-        *form.all(ast.Attachment),
-    ]
+    owned: list[ast.Metadata] = [owner.metadata for owner in form.all(ast.MetadataDefinition)]
+    owned += [attachment.metadata for attachment in form.all(ast.Attachment)]
     operands = [value.metadata for value in form.all(ast.MetadataValue)]
     operands += form.node.operands if isinstance(form.node, ast.DebugRecord) else ()
     has_locals = any(_locals_among(tuple(field.values[0] for field in node.fields)))
     if node not in operands and has_locals:
         yield ParseError(node.kind, message)
-    elif any(owner.metadata is node for owner in owners):
+    elif node in owned:
         yield ParseError(node.kind, message, features.ARG_LIST_IS_NO_NODE)
 
 
@@ -134,11 +131,9 @@ def _record(node: ast.DebugRecord) -> Iterator[ParseError]:
 
 def _is_distinct(form: Form, node: ast.SpecialisedNode) -> bool:
     owner = form.node
-    return (
-        isinstance(owner, ast.MetadataDefinition)
-        and owner.metadata is node
-        and bool(owner.distinct)
-    )
+    if not isinstance(owner, ast.MetadataDefinition):
+        return False
+    return owner.metadata is node and bool(owner.distinct)
 
 
 def field_values(node: ast.SpecialisedNode, name: str) -> tuple[ast.Node, ...]:
@@ -146,9 +141,8 @@ def field_values(node: ast.SpecialisedNode, name: str) -> tuple[ast.Node, ...]:
 
 
 def has_word(node: ast.SpecialisedNode, name: str, word: str) -> bool:
-    return any(
-        isinstance(value, ast.Word) and value.text == word for value in field_values(node, name)
-    )
+    values = field_values(node, name)
+    return any(isinstance(value, ast.Word) and value.text == word for value in values)
 
 
 def must_be_distinct(node: ast.SpecialisedNode) -> bool:

@@ -3,8 +3,8 @@
     def register(server: Server) -> None:
         @server.feature(types.TEXT_DOCUMENT_DEFINITION)
         def definition(params: types.DefinitionParams) -> list[types.Location]:
-            file, position = server.at(params)
-            return [file.location(span) for span in find(file.document, position)]
+            file, cursor = cursor_of(server, params)
+            return [file.location(span) for span in find(cursor)] if cursor else []
 
 A plain handler sees one version of the text. An `async` one can be cancelled, but the text may
 change at each `await`; it then raises `ContentModified`.

@@ -29,10 +29,8 @@ def register(server: Server) -> None:
         file, cursor = await cursor_once_indexed(server, params)
         if cursor is None:
             return None
-        headers = call_hierarchy.functions_at(cursor)
-        return [
-            i for h in headers for i in _defining_items(server, (file, cursor.module, h))
-        ] or None
+        functions = [(file, cursor.module, each) for each in call_hierarchy.functions_at(cursor)]
+        return [item for each in functions for item in _defining_items(server, each)] or None
 
     @server.feature(types.CALL_HIERARCHY_INCOMING_CALLS)
     async def incoming(
@@ -85,7 +83,7 @@ def register(server: Server) -> None:
 
 
 def _key(file: OpenFile, module: Module, header: Statement) -> dict[str, object]:
-    """Unlike a position, it stays right through edits."""
+    """Identifies a function to the client. Unlike a position, it stays right through edits."""
     return {"name": key_of(header), "module": file.document.modules.index(module)}
 
 
@@ -100,7 +98,7 @@ def _function(server: Server, uri: str, key: object) -> _Function | None:
 
 
 def _items(function: _Function) -> list[_Item]:
-    """Empty for a broken header without a name."""
+    """A function's one item; none for a broken header without a name."""
     file, _, header = function
     item = symbols.item_of(file.document.buffer, header)
     if item is None:

@@ -4,14 +4,13 @@ import importlib
 import logging
 import pkgutil
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from ll_lsp.checking import Diagnostic, Severity, fixing
-from ll_lsp.checking.diagnostic import QuickFix
 from ll_lsp.checking.ignore_comments import ignoring_fixes
 from ll_lsp.edit import Refusal
 from ll_lsp.edit.linked_files import LinkedChanges
@@ -40,6 +39,7 @@ _PATIENCE_TO_OFFER = 0.1
 _MAX_DIAGNOSTICS = 20
 """How many of a selection's diagnostics get their fixes worked out."""
 
+_MARKS = {True: " (safe)", False: " (unsafe)"}
 _log = logging.getLogger(__name__)
 
 
@@ -55,9 +55,7 @@ def register(server: Server) -> None:
             raise ContentModified
         group = LinkGroup(server, file)
         near, touched = _nearby(file, diagnostics, where)
-        offered = (
-            list(_quick_fixes(server, group, near, touched)) if _wants(only, _QUICK_FIX) else []
-        )
+        offered = [*_quick_fixes(server, group, near, touched)] if _wants(only, _QUICK_FIX) else []
         others = list(_provided(group, where, with_upgrade=_wants(only, upgrade.KIND)))
         # Working out every fix in the file is too slow for each move of the cursor.
         if _wants(only, _FIX_ALL) and any(map(_has_safe_fix, diagnostics if only else near)):
@@ -110,9 +108,7 @@ def _offered_at(server: Server, data: object) -> tuple[OpenFile, Range]:
 
 
 def _wants(only: Sequence[str] | None, kind: str) -> bool:
-    return not only or any(
-        not asked or kind == asked or kind.startswith(asked + ".") for asked in only
-    )
+    return not only or any(not asked or f"{kind}.".startswith(asked + ".") for asked in only)
 
 
 def _nearby(
@@ -137,10 +133,10 @@ def _nearby(
 def _quick_fixes(
     server: Server, group: LinkGroup, diagnostics: list[Diagnostic], touched: int
 ) -> Iterator[types.CodeAction]:
-    """Mends in their rank, then the comments that would ignore the findings."""
+    """Each finding's fixes, best first; then the comments that would ignore the findings."""
     file = group.file
-    mends = [
-        (diagnostic, fix, _mark(fix), rank == 0 and (index < touched or not touched))
+    fixes = [
+        (diagnostic, fix, _MARKS[fix.safe], rank == 0 and (index < touched or not touched))
         for index, diagnostic in enumerate(diagnostics)
         for rank, fix in enumerate(diagnostic.fixes())
     ]
@@ -150,7 +146,7 @@ def _quick_fixes(
         for fix in ignoring_fixes(file.document, diagnostic)
     ]
     seen = set()
-    for diagnostic, fix, mark, is_preferred in mends + comments:
+    for diagnostic, fix, mark, is_preferred in fixes + comments:
         try:
             edits = printed(file.document, fix.edits)
             key = (fix.title, mark, *((edit.span.locate(), edit.text) for edit in edits))
@@ -171,10 +167,6 @@ def _quick_fixes(
         )
 
 
-def _mark(fix: QuickFix) -> str:
-    return " (safe)" if fix.safe else " (unsafe)"
-
-
 def _has_safe_fix(diagnostic: Diagnostic) -> bool:
     fails = diagnostic.severity in (Severity.ERROR, Severity.WARNING)
     return fails and any(fix.safe for fix in diagnostic.fixes()[:1])
@@ -182,26 +174,18 @@ def _has_safe_fix(diagnostic: Diagnostic) -> bool:
 
 def _fix_all(file: OpenFile) -> Action:
     def fixed_text() -> str:
-        text, settings = file.document.buffer.text, file.settings
-        return fixing.fix_all(
-            text,
-            settings.pinned,
-            False,
-            lambda document: checker.reported(document, settings.selection),
-        ).text
+        reported = partial(checker.reported, selection=file.settings.selection)
+        return fixing.fix_all(file.document.buffer.text, file.settings.pinned, False, reported).text
 
     return Action("Apply all safe fixes", _FIX_ALL, fixed_text)
 
 
 def _provided(group: LinkGroup, where: Range, *, with_upgrade: bool) -> Iterator[Action]:
+    further: dict[object, list[object]] = {refactorings: [group], upgrade: [group.file.checks]}
     for provider in _providers():
         if provider is upgrade and not with_upgrade:
             continue  # It needs the whole check.
         try:
-            further: dict[object, list[object]] = {
-                refactorings: [group],
-                upgrade: [group.file.checks],
-            }
             yield from provider.actions(group.file.document, where, *further.get(provider, ()))
         except Exception:
             _log.exception("%s failed", provider.__name__)
@@ -252,7 +236,7 @@ def _offer(
 def _edit(
     server: Server, group: LinkGroup, action: Action
 ) -> tuple[types.WorkspaceEdit, list[str]]:
-    """With what the user should be told once it is made."""
+    """An action's edit, and what the user should be told once it is made."""
     file, edits = group.file, action.edits()
     if isinstance(edits, LinkedChanges):
         return group.workspace_edit(edits), edits.notices

@@ -68,7 +68,7 @@ def _command(server: Server, file: OpenFile) -> list[str]:
     """A relative path starts at the workspace folder. A bare name is looked for on `PATH`."""
     program, *arguments = file.settings.external_verifier or ()
     program = os.path.expanduser(program)
-    if os.path.dirname(program) and (folder := server.folder_of(file)):
+    if os.path.dirname(program) and (folder := server.folder_at(file.path)):
         program = os.path.join(folder, program)
     return [program, *arguments]
 

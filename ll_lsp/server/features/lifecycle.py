@@ -21,9 +21,8 @@ def register(server: Server) -> None:
 
     def take(section: object) -> None:
         """The editor's section, where it has one, replaces the initialization options."""
-        configuration.take_editor_settings(
-            server, section if isinstance(section, dict) else initial
-        )
+        values = section if isinstance(section, dict) else initial
+        configuration.take_editor_settings(server, values)
 
     async def ask_for_settings() -> None:
         asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, server.settings_known.set)

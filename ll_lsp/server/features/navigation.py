@@ -93,13 +93,9 @@ def _elsewhere(
     entity = span.anchor
     if not isinstance(entity, Statement) or not isinstance(entity.node, ast.Global):
         return []
-    is_own_parameter = cursor.symbol is not None and cursor.symbol.scope is entity
-    name = entity[entity.node.name]
-    return (
-        []
-        if is_own_parameter
-        else other_files.definitions_elsewhere(server, file, cursor.module, name)
-    )
+    if cursor.symbol and cursor.symbol.scope is entity:  # It is on a parameter.
+        return []
+    return other_files.definitions_elsewhere(server, file, cursor.module, entity[entity.node.name])
 
 
 async def _parameters(

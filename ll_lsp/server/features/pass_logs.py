@@ -2,10 +2,10 @@
 
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
 
 from ll_lsp.ide.passes import changes
 from ll_lsp.ide.passes.extraction import extract
@@ -18,41 +18,34 @@ _Handler = Callable[[Server, OpenFile, Log, int], None]
 
 
 def register(server: Server) -> None:
-    def offer(name: str, handler: _Handler) -> None:
-        @server.command(name)
-        def run(ls: Server, *arguments: object) -> None:
-            match arguments:
-                case (str(uri), int(line)) if line >= 0:
-                    file = server.file(uri)
-                case _:
-                    raise JsonRpcInvalidParams(f"{name} takes a URI and a line")
-            if log := file.document.log:
-                handler(server, file, log, line)
-            else:
-                _tell(server, "This is not a pass log.")
+    def run(handler: _Handler, file: OpenFile, line: int) -> None:
+        if log := file.document.log:
+            handler(server, file, log, line)
+        else:
+            server.tell("This is not a pass log.")
 
-    offer(actions.PREVIOUS_CHANGE, lambda *arguments: _go_to_change(*arguments, forwards=False))
-    offer(actions.NEXT_CHANGE, lambda *arguments: _go_to_change(*arguments, forwards=True))
-    offer(actions.DIFF, _diff)
-    offer(actions.EXTRACT, _extract)
+    server.line_command(actions.PREVIOUS_CHANGE, partial(run, partial(_go_to, forwards=False)))
+    server.line_command(actions.NEXT_CHANGE, partial(run, partial(_go_to, forwards=True)))
+    server.line_command(actions.DIFF, partial(run, _diff))
+    server.line_command(actions.EXTRACT, partial(run, _extract))
 
 
-def _go_to_change(server: Server, file: OpenFile, log: Log, line: int, *, forwards: bool) -> None:
+def _go_to(server: Server, file: OpenFile, log: Log, line: int, *, forwards: bool) -> None:
     change = changes.neighbouring_change(log, line, forwards)
     if change and change.after:
         start = types.Position(changes.first_line(change.after), 0)
         _show(server, file.uri, types.Range(start, start))
     elif changes.function_at(log, line):
-        _tell(server, f"No {'later' if forwards else 'earlier'} dump changes this function.")
+        server.tell(f"No {'later' if forwards else 'earlier'} dump changes this function.")
     else:
-        _tell(server, "Put the cursor in a function.")
+        server.tell("Put the cursor in a function.")
 
 
 def _diff(server: Server, file: OpenFile, log: Log, line: int) -> None:
     if change := changes.change_at(log, line):
         _show_text(server, f"line-{line + 1}.diff", changes.diff_of(change))
     else:
-        _tell(server, "The log has no earlier version of a function here.")
+        server.tell("The log has no earlier version of a function here.")
 
 
 def _extract(server: Server, file: OpenFile, log: Log, line: int) -> None:
@@ -74,8 +67,4 @@ def _show(server: Server, uri: str, where: types.Range | None) -> None:
     if server.capability("window.show_document.support"):
         server.window_show_document(types.ShowDocumentParams(uri, None, True, where))
     else:
-        _tell(server, f"See line {where.start.line + 1}." if where else f"Wrote {uri}")
-
-
-def _tell(server: Server, message: str) -> None:
-    server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
+        server.tell(f"See line {where.start.line + 1}." if where else f"Wrote {uri}")

@@ -17,6 +17,7 @@ from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.server.slices import Slices
 from ll_lsp.syntax import Chunk, Position
+from ll_lsp.syntax.buffer import Range
 
 MAX_LINES = 200_000
 """A longer file is coloured by range only: all of its tokens would be over 20 MB of JSON."""
@@ -68,14 +69,10 @@ def register(server: Server) -> None:
         if why_unreadable(buffer):
             return None
         start, end = sorted(file.own_range(params.range))
-        (first, head), (last, tail) = buffer.locate(Position(start.line, 0)), buffer.locate(end)
         encoded = {}
-        for chunk in buffer.chunks[buffer.chunks.index(first) : buffer.chunks.index(last) + 1]:
-            wanted = range(
-                head if chunk is first else 0, tail if chunk is last else len(chunk.text)
-            )
-            module = file.document.module_of(chunk)
-            encoded[chunk] = _encode(module, chunk, file.mapper.length, wanted)
+        for span in buffer.spans(Range(Position(start.line, 0), end)):
+            module, wanted = file.document.module_of(span.chunk), range(span.start, span.end)
+            encoded[span.chunk] = _encode(module, span.chunk, file.mapper.length, wanted)
         return {"data": list(chain.from_iterable(_joined(file, encoded)))}
 
 
@@ -90,9 +87,8 @@ async def _encode_all(file: OpenFile) -> dict[Chunk, _Encoded]:
         await checking.current_diagnostics(file)
         stop_if_stale()
     encoded, slices = {}, Slices()
-    for module in (
-        document.log.modules() if document.log and not file.is_large else document.modules
-    ):
+    modules = document.log.modules() if document.log and not file.is_large else document.modules
+    for module in modules:
         for chunk in module.chunks:
             encoded[chunk] = _encode_whole(module, chunk, file.mapper.length)
             if slices.is_over():

@@ -80,10 +80,8 @@ def _flat(
     file: OpenFile, items: Iterable[Item], container: str | None
 ) -> Iterator[types.SymbolInformation]:
     for item in items:
-        location = file.location(item.extent)
-        yield types.SymbolInformation(
-            location, item.name, _KINDS[item.kind], container_name=container
-        )
+        location, kind = file.location(item.extent), _KINDS[item.kind]
+        yield types.SymbolInformation(location, item.name, kind, container_name=container)
         yield from _flat(file, item.children, item.name)
 
 
