@@ -30,8 +30,8 @@ def reaches(definition: Instruction, user: Instruction) -> bool:
     """Whether `user`, which is not a phi, may use the result."""
     if definition.block is not user.block:
         return reaches_block(definition, user.block)
-    tree = user.block.function.dominators
-    return definition.index < user.index or not tree.is_reachable(user.block)
+    block = user.block
+    return definition.index < user.index or not block.function.dominators.is_reachable(block)
 
 
 def reaches_edge(definition: Instruction, source: Block, target: Block) -> bool:

@@ -127,9 +127,9 @@ def _head(
         also.append(Edit(context.span(0, 0).to(after_equals.before), ""))
     if context.opcode_index is None:
         assert context.cursor.function
-        is_unnamed = gives_value and not context.has_result
-        name = fresh_name(context.cursor.function, "%call", "")
-        result = (Blank(name), " = ") if is_unnamed else ()
+        result: Template = ()
+        if gives_value and not context.has_result:
+            result = Blank(fresh_name(context.cursor.function, "%call", "")), " = "
         return (*result, f"call {text} "), tuple(also)
     if written is None:
         return (f"{text} ",), tuple(also)

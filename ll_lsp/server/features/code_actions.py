@@ -19,7 +19,8 @@ from ll_lsp.ide import actions as providers
 from ll_lsp.ide.actions import Action, refactorings, upgrade
 from ll_lsp.ide.differences import edits_between
 from ll_lsp.ide.refactoring.linked_fixes import with_linked_files
-from ll_lsp.server import checking, extraction, link_group, pass_log_actions, publishing
+from ll_lsp.server import checking, link_group, publishing
+from ll_lsp.server.features import extraction, pass_logs
 from ll_lsp.server.link_group import LinkGroup
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported
@@ -68,7 +69,7 @@ def register(server: Server) -> None:
                 offered.append(made)
         if _wants(only, extraction.KIND):
             offered += extraction.offers(file, where.start)
-        return [*offered, *(() if only else pass_log_actions.offers(file, where.start.line))]
+        return [*offered, *(() if only else pass_logs.offers(file, where.start.line))]
 
     @server.feature(types.CODE_ACTION_RESOLVE)
     async def resolve(offer: types.CodeAction) -> types.CodeAction:

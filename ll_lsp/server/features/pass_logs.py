@@ -1,7 +1,7 @@
-"""Carries out the commands of `ll_lsp.server.pass_log_actions`."""
+"""The commands on a pass log. Each takes a URI and a line, and asks the client to show a place."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,9 +10,13 @@ from lsprotocol import types
 from ll_lsp.ide.passes import changes
 from ll_lsp.ide.passes.extraction import extract
 from ll_lsp.model.logs.log import Log
-from ll_lsp.server import pass_log_actions as actions
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
+
+PREVIOUS_CHANGE = "ll-lsp.previousChange"
+NEXT_CHANGE = "ll-lsp.nextChange"
+DIFF = "ll-lsp.diffWithPrevious"
+EXTRACT = "ll-lsp.extractDump"
 
 _Handler = Callable[[Server, OpenFile, Log, int], None]
 
@@ -24,13 +28,13 @@ def register(server: Server) -> None:
         else:
             server.tell("This is not a pass log.")
 
-    server.line_command(actions.PREVIOUS_CHANGE, partial(run, partial(_go_to, forwards=False)))
-    server.line_command(actions.NEXT_CHANGE, partial(run, partial(_go_to, forwards=True)))
-    server.line_command(actions.DIFF, partial(run, _diff))
-    server.line_command(actions.EXTRACT, partial(run, _extract))
+    server.line_command(PREVIOUS_CHANGE, partial(run, partial(_go_to_change, forwards=False)))
+    server.line_command(NEXT_CHANGE, partial(run, partial(_go_to_change, forwards=True)))
+    server.line_command(DIFF, partial(run, _diff))
+    server.line_command(EXTRACT, partial(run, _extract))
 
 
-def _go_to(server: Server, file: OpenFile, log: Log, line: int, *, forwards: bool) -> None:
+def _go_to_change(server: Server, file: OpenFile, log: Log, line: int, *, forwards: bool) -> None:
     change = changes.neighbouring_change(log, line, forwards)
     if change and change.after:
         start = types.Position(changes.first_line(change.after), 0)
@@ -68,3 +72,22 @@ def _show(server: Server, uri: str, where: types.Range | None) -> None:
         server.window_show_document(types.ShowDocumentParams(uri, None, True, where))
     else:
         server.tell(f"See line {where.start.line + 1}." if where else f"Wrote {uri}")
+
+
+def offers(file: OpenFile, line: int) -> Iterator[types.CodeAction]:
+    """The commands that apply on a line, as code actions, which every client can show."""
+    log = file.document.log
+    if log is None:
+        return
+    dump = log.steps[log.index_at(line)].dump
+    later = changes.neighbouring_change(log, line, forwards=True)
+    earlier = changes.neighbouring_change(log, line, forwards=False)
+    for title, name, applies in (
+        ("Next change to this function", NEXT_CHANGE, later),
+        ("Previous change to this function", PREVIOUS_CHANGE, earlier),
+        ("Diff with the previous version", DIFF, changes.change_at(log, line)),
+        ("Extract this dump as a module", EXTRACT, dump.pieces or dump.loop),
+    ):
+        if applies:
+            command = types.Command(title, name, arguments=[file.uri, line])
+            yield types.CodeAction(title, command=command)
