@@ -26,6 +26,14 @@ def add_llvm_version(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_llvm_path(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--llvm-path",
+        metavar="FOLDER",
+        help="where LLVM's programs are (default: look on PATH, for the file's release first)",
+    )
+
+
 def argument_type(read: Callable[[str], T]) -> Callable[[str], T]:
     """Has argparse show the message of a `ValueError`."""
 

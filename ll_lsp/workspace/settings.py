@@ -37,6 +37,8 @@ class Settings:
     exclude: tuple[str, ...] | None = None
     external_verifier: tuple[str, ...] | None = None
     """A program and its arguments. Only an editor can set it."""
+    llvm_path: str | None = None
+    """The folder of LLVM's programs. Only an editor or a flag can set it."""
     linked: tuple[tuple[str, ...], ...] | None = None
     """The patterns of each group of files that are linked together."""
     hidden_hints: frozenset[str] | None = None
@@ -78,6 +80,7 @@ EDITOR_KEYS = {
     "severity": "severity",
     "exclude": "exclude",
     "externalVerifier": "external_verifier",
+    "llvmPath": "llvm_path",
     "linked": "linked",
     "inlayHints": "hidden_hints",
 }
@@ -159,6 +162,12 @@ def _command(value: object) -> tuple[str, ...]:
     return tuple(filter(None, [value])) if isinstance(value, str) else _strings(value)
 
 
+def _folder(value: object) -> str | None:
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError(f"expected the path of a folder, found {value!r}")
+    return value or None
+
+
 def _strings(value: object) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ValueError(f"expected a list of strings, found {value!r}")
@@ -176,6 +185,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     "severity": _severities,
     "exclude": _patterns,
     "external_verifier": _command,
+    "llvm_path": _folder,
     "linked": _groups,
     "hidden_hints": _hidden_hints,
 }

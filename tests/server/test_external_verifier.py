@@ -1,8 +1,5 @@
-import sys
-
 import pytest
 
-from ll_lsp.server.features import external_verifier
 from tests.llvm_tools import tool
 from tests.server.samples import UNDEFINED
 from tests.server.session import PULL, PUSH
@@ -24,14 +21,14 @@ async def test_a_save_adds_the_tools_message_until_the_next_edit(start, capabili
 
 
 async def test_a_project_file_cannot_name_a_program(start, tmp_path):
-    keys = ("externalVerifier", "external-verifier", "external_verifier")
-    (tmp_path / "ll-lsp.toml").write_text("".join(f'{key} = ["./absent"]\n' for key in keys))
+    keys = ("externalVerifier", "external-verifier", "llvmPath", "llvm-path")
+    (tmp_path / "ll-lsp.toml").write_text("".join(f'{key} = "./absent"\n' for key in keys))
     session = await start()
     file = session.open(UNDEFINED)
     file.save()
     await file.diagnostics()
     await session.open(UNDEFINED, "later.ll").diagnostics()
-    assert ["unknown setting" in shown.message for shown in session.client.messages] == [True] * 3
+    assert ["unknown setting" in shown.message for shown in session.client.messages] == [True] * 4
 
 
 async def test_a_program_is_a_path_and_no_shell_command(start, tmp_path):
@@ -40,10 +37,3 @@ async def test_a_program_is_a_path_and_no_shell_command(start, tmp_path):
     (shown,) = await session.until(lambda: session.client.messages)
     assert f"cannot run {tmp_path}" in shown.message
     assert not (tmp_path / "made").exists()
-
-
-async def test_a_tool_that_hangs_is_stopped(monkeypatch):
-    monkeypatch.setattr(external_verifier, "TIME_LIMIT_SECONDS", 0.1)
-    hanging = [sys.executable, "-c", "import time; time.sleep(600)"]
-    with pytest.raises(TimeoutError):
-        await external_verifier.run(hanging, "")

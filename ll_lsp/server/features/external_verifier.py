@@ -1,10 +1,6 @@
 """Runs the user's own `llvm-as` or `opt` on each save, if the editor's settings name one."""
 
-import asyncio
 import os
-import subprocess
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from lsprotocol import types
 
@@ -14,17 +10,14 @@ from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import checking, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
+from ll_lsp.toolchain import Limit, ToolError, run
+from ll_lsp.workspace.files import encoded
 
 TIME_LIMIT_SECONDS = 30
 
 _ARGUMENTS = ("-disable-output", "-")
 """Both tools take these to mean: read standard input, verify it, and write nothing."""
 _MAX_OUTPUT = 1_000_000
-
-
-class Verdict(NamedTuple):
-    status: int
-    output: str
 
 
 def register(server: Server) -> None:
@@ -46,16 +39,20 @@ async def _verify(server: Server, file: OpenFile) -> None:
         return
     command = _command(server, file)
     for module in document.modules:
+        text = "".join(chunk.text for chunk in module.chunks).encode("utf-8", "replace")
         try:
-            verdict = await run(command, "".join(chunk.text for chunk in module.chunks))
-        except TimeoutError:
-            server.warn(f"externalVerifier: stopped {command[0]} after {TIME_LIMIT_SECONDS} s")
+            outcome = await run(
+                [*command, *_ARGUMENTS], text, seconds=TIME_LIMIT_SECONDS, max_bytes=_MAX_OUTPUT
+            )
+        except ToolError as error:
+            server.warn(f"externalVerifier: {error}")
             return
-        except (OSError, ValueError) as error:
-            server.warn(f"externalVerifier: cannot run {command[0]}: {error}")
+        if outcome.exceeded is Limit.TIME:
+            server.warn(f"externalVerifier: {command[0]} {outcome.ending}")
             return
-        failed = verdict.status != 0
-        output = verdict.output.strip("\n") or failed * f"{command[0]} ended with {verdict.status}"
+        failed = outcome.status != 0
+        output = encoded(outcome.stderr).decode("utf-8", "replace").strip("\n")
+        output = output or failed * f"{command[0]} {outcome.ending}"
         found += placed(document.buffer, module.chunks, output, failed, ours)
     before, file.external = file.external, file.settings.selection.apply(document, found)
     if before or file.external:
@@ -71,21 +68,3 @@ def _command(server: Server, file: OpenFile) -> list[str]:
     if os.path.dirname(program) and (folder := server.folder_at(file.path)):
         program = os.path.join(folder, program)
     return [program, *arguments]
-
-
-async def run(command: Sequence[str], text: str) -> Verdict:
-    process = await asyncio.create_subprocess_exec(
-        *command,
-        *_ARGUMENTS,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-    )
-    try:
-        async with asyncio.timeout(TIME_LIMIT_SECONDS):
-            _, output = await process.communicate(text.encode("utf-8", "replace"))
-            return Verdict(await process.wait(), output[:_MAX_OUTPUT].decode("utf-8", "replace"))
-    finally:
-        if process.returncode is None:
-            process.kill()
-            await process.wait()

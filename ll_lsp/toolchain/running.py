@@ -1,0 +1,159 @@
+"""Runs a program without a shell, within limits, and leaves nothing of it running."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Coroutine, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from ll_lsp.toolchain import process_groups
+from ll_lsp.workspace.files import encoded
+
+T = TypeVar("T")
+
+SECONDS = 60
+MAX_BYTES = 256 * 2**20
+
+_SHORTEST_POLL_SECONDS = 0.001
+_LONGEST_POLL_SECONDS = 0.02
+_ENVIRONMENT = {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+"""Symbolizing the stack of a crash takes LLVM many times as long as most runs."""
+
+
+class ToolError(Exception):
+    """A program is missing or could not do its work. The message is for the user."""
+
+
+class Limit(Enum):
+    TIME = auto()
+    OUTPUT = auto()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    """Negative for a signal."""
+    stdout: str
+    stderr: str
+    """Both streams keep bytes that are not UTF-8 as surrogates, as `files.read_text` does."""
+    seconds: float
+    exceeded: Limit | None = None
+    """The limit at which the program was stopped."""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == 0 and not self.exceeded
+
+    @property
+    def crashed(self) -> bool:
+        """A fatal error of LLVM's counts, whether it aborts or exits."""
+        is_fatal = self.status != 0 and "LLVM ERROR: " in self.stderr
+        is_exception = self.status >= 0x8000_0000  # On Windows.
+        return not self.exceeded and (self.status < 0 or is_exception or is_fatal)
+
+    @property
+    def ending(self) -> str:
+        """How the program ended, as words that follow its name."""
+        if self.exceeded is Limit.TIME:
+            return f"was stopped after {self.seconds:.3g} s"
+        if self.exceeded is Limit.OUTPUT:
+            return "was stopped for writing too much"
+        if self.status < 0:
+            return f"crashed ({signal.strsignal(-self.status)})"
+        return f"exited with {self.status}"
+
+
+async def run(
+    command: Sequence[str],
+    stdin: str | bytes = b"",
+    *,
+    seconds: float = SECONDS,
+    max_bytes: int = MAX_BYTES,
+    cwd: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    log: IO[bytes] | None = None,
+) -> Outcome:
+    """Raises `ToolError` if the program cannot start. Cancelling this ends its process group.
+
+    `max_bytes` bounds each stream, and `environment` adds to ours. The empty file `log` takes
+    standard error in place of the outcome.
+    """
+    # Unlike pipes, nameless files cannot fill up or be held open by a program's stray child.
+    with (
+        tempfile.TemporaryFile() as source,
+        tempfile.TemporaryFile() as stdout,
+        tempfile.TemporaryFile() as own_stderr,
+    ):
+        source.write(encoded(stdin) if isinstance(stdin, str) else stdin)
+        source.seek(0)
+        stderr = log or own_stderr
+        started = time.monotonic()
+        try:
+            process = subprocess.Popen(
+                command,
+                stdin=source,
+                stdout=stdout,
+                stderr=stderr,
+                cwd=cwd,
+                env={**_ENVIRONMENT, **os.environ, **(environment or {})},
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise ToolError(f"cannot run {command[0]}: {reason}") from error
+        with process_groups.ended_afterwards(process):
+            exceeded = await _wait(process, started, seconds, (stdout, stderr), max_bytes)
+        taken = seconds if exceeded is Limit.TIME else time.monotonic() - started
+        output, errors = _text(stdout, max_bytes), _text(own_stderr, max_bytes)
+        return Outcome(process.returncode, output, errors, taken, exceeded)
+
+
+def blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Does the work for a command. A signal to end cancels it, so that it can clean up."""
+
+    async def cancellable() -> T:
+        task = asyncio.ensure_future(work)
+        if sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) == signal.SIG_DFL:
+                    with contextlib.suppress(RuntimeError):  # Only the main thread gets signals.
+                        task.get_loop().add_signal_handler(number, task.cancel)
+        return await task
+
+    try:
+        return asyncio.run(cancellable())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+
+
+async def _wait(
+    process: subprocess.Popen[bytes],
+    started: float,
+    seconds: float,
+    streams: Sequence[IO[bytes]],
+    max_bytes: int,
+) -> Limit | None:
+    while True:
+        has_ended = process.poll() is not None
+        if any(os.fstat(stream.fileno()).st_size > max_bytes for stream in streams):
+            return Limit.OUTPUT
+        if has_ended:
+            return None
+        elapsed = time.monotonic() - started
+        if elapsed >= seconds:
+            return Limit.TIME
+        await asyncio.sleep(min(_SHORTEST_POLL_SECONDS + elapsed / 50, _LONGEST_POLL_SECONDS))
+
+
+def _text(stream: IO[bytes], max_bytes: int) -> str:
+    stream.seek(0)
+    size = min(os.fstat(stream.fileno()).st_size, max_bytes)
+    return stream.read(size).decode("utf-8", "surrogateescape")
