@@ -23,9 +23,9 @@ from ll_lsp.server.main import create_server, serve
 server = create_server()
 load = Module.__init__
 
-def fragile(self, chunks, *arguments):
-    assert "poisoned" not in chunks[0].text
-    load(self, chunks, *arguments)
+def fragile(self, store, *arguments):
+    assert "poisoned" not in store.chunks[0].text
+    load(self, store, *arguments)
 
 Module.__init__ = fragile
 
