@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.llvm.types import PointerType
 from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.function import Instruction
 from ll_lsp.model.module import Module
@@ -14,6 +15,12 @@ def is_musttail(call: ast.Call) -> bool:
 
 def bundles_tagged(call: ast.Call, tag: str) -> list[ast.Bundle]:
     return [bundle for bundle in call.bundles if bundle.tag.value == tag]
+
+
+def pointer_arguments(call: ast.Call) -> list[tuple[int, ast.Value]]:
+    """The arguments of pointer type, with their positions."""
+    arguments = enumerate(call.arguments)
+    return [(i, each.value) for i, each in arguments if isinstance(each.type_ref.type, PointerType)]
 
 
 def instructions_after(call: Instruction[ast.Call]) -> Iterator[Instruction]:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.pointers import is_constant, is_definitive
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
+from ll_lsp.checking import Findings, Fix, Rule, Severity, instruction_check
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.edit import Edit, edits, fresh_name
 from ll_lsp.edit.casts import casts_between
 from ll_lsp.llvm import c_library, types
-from ll_lsp.model import Function, Instruction, Module
+from ll_lsp.model import Instruction, Module
+from ll_lsp.model.calls import pointer_arguments
 from ll_lsp.syntax import Statement, ast, names
 
 FORMAT_MISMATCH = Rule(
@@ -60,16 +61,12 @@ class _Wanted(NamedTuple):
     """The likeliest first."""
 
 
-@function_check(FORMAT_MISMATCH)
-def formats(function: Function) -> Findings:
-    for call in function.all(ast.Call):
-        position = c_library.FORMAT_POSITIONS.get(call.callee_name)
-        if position is not None and position < len(call.node.arguments):
-            yield from _check_call(call, position)
-
-
-def _check_call(call: Instruction[ast.Call], position: int) -> Findings:
+@instruction_check(FORMAT_MISMATCH, on=ast.Call, when=pointer_arguments)
+def formats(call: Instruction[ast.Call]) -> Findings:
     module, node = call.module, call.node
+    position = c_library.FORMAT_POSITIONS.get(call.callee_name)
+    if position is None or position >= len(node.arguments):
+        return
     callee = module.find(call.callee_name, ast.FunctionHeader)
     if not callee or not callee.node.is_declaration or module.triple.startswith(_OWN_CONVENTIONS):
         return

@@ -5,11 +5,12 @@ from functools import partial
 
 from ll_lsp.analysis.pointers import is_constant, is_definitive, name_of
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
+from ll_lsp.checking import Findings, Fix, Rule, Severity, instruction_check
 from ll_lsp.checking.string_literal import StringLiteral
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import c_library
-from ll_lsp.model import Function, Module
+from ll_lsp.model import Instruction, Module
+from ll_lsp.model.calls import pointer_arguments
 from ll_lsp.syntax import Statement, ast, names
 
 UNTERMINATED_STRING = Rule(
@@ -46,30 +47,28 @@ _MAY_STOP_EARLY = frozenset(
 """These may find their answer before the end, and so may `strtol` and its kin."""
 
 
-@function_check(UNTERMINATED_STRING)
-def unterminated_strings(function: Function) -> Findings:
-    module = function.module
-    for call in function.all(ast.Call):
-        name, arguments = call.callee_name, call.node.arguments
-        positions = c_library.STRING_POSITIONS.get(name)
-        if not positions or name in _MAY_STOP_EARLY or name.startswith("@strto"):
-            continue
-        callee = module.find(name, ast.FunctionHeader)
-        if not callee or not callee.node.is_declaration:
-            continue
-        if len(callee.node.parameters) != len(c_library.PROTOTYPES[name].parameters):
-            continue
-        for argument in (arguments[index] for index in positions if index < len(arguments)):
-            base, _ = origin_of(call, argument.value)
-            if isinstance(base, Statement) and (value := _without_zero(base)):
-                yield when_run(
-                    UNTERMINATED_STRING,
-                    call,
-                    argument.value,
-                    f"`{name_of(base)}` does not end with `\\00`, so `{name}` reads past its end",
-                    related=defined_here(base),
-                    fixes=partial(_terminating, module, base, value),
-                )
+@instruction_check(UNTERMINATED_STRING, on=ast.Call, when=pointer_arguments)
+def unterminated_strings(call: Instruction[ast.Call]) -> Findings:
+    module, name, arguments = call.module, call.callee_name, call.node.arguments
+    positions = c_library.STRING_POSITIONS.get(name)
+    if not positions or name in _MAY_STOP_EARLY or name.startswith("@strto"):
+        return
+    callee = module.find(name, ast.FunctionHeader)
+    if not callee or not callee.node.is_declaration:
+        return
+    if len(callee.node.parameters) != len(c_library.PROTOTYPES[name].parameters):
+        return
+    for argument in (arguments[index] for index in positions if index < len(arguments)):
+        base, _ = origin_of(call, argument.value)
+        if isinstance(base, Statement) and (value := _without_zero(base)):
+            yield when_run(
+                UNTERMINATED_STRING,
+                call,
+                argument.value,
+                f"`{name_of(base)}` does not end with `\\00`, so `{name}` reads past its end",
+                related=defined_here(base),
+                fixes=partial(_terminating, module, base, value),
+            )
 
 
 def _without_zero(variable: Statement) -> ast.CString | None:

@@ -2,19 +2,27 @@
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ll_lsp.analysis import contracts, summaries
 from ll_lsp.analysis.contracts import Contract, pointer_mode
 from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Effect, EffectAt, EffectKind
-from ll_lsp.checking import Finding, Findings, Related, Rule, Severity, function_check
+from ll_lsp.checking import (
+    Finding,
+    Findings,
+    Related,
+    Rule,
+    Severity,
+    function_check,
+    instruction_check,
+)
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
 from ll_lsp.model import Function, Instruction, Module, as_kind
 from ll_lsp.model.attributes import AttributeSet, Located, carriers, resolved
 from ll_lsp.rules.lint.broken_promise import weakening
 from ll_lsp.rules.lint.broken_promise.weakening import Owner
-from ll_lsp.syntax import Form, ast, per_form
+from ll_lsp.syntax import ast
 
 BROKEN_PROMISE = Rule(
     "broken-promise",
@@ -134,39 +142,35 @@ def _action(effect: Effect, name: str | None) -> str:
     return f"{effect.kind.value} {'through ' if isinstance(effect.target, int) else ''}`{name}`"
 
 
-@function_check(BROKEN_PROMISE)
-def calls(function: Function) -> Findings:
+def _has_promises(call: ast.Call) -> bool:
+    names = (AttributeSet(argument.attributes).names for argument in call.arguments)
+    return bool(call.attributes) or not all(map(_LIMITING.isdisjoint, names))
+
+
+@instruction_check(BROKEN_PROMISE, on=ast.Call, when=_has_promises)
+def calls(call: Instruction[ast.Call]) -> Findings:
     """A call's own attributes, where they promise more than its callee's."""
-    module = function.module
-    for call in function.all(ast.Call):
-        name = call.callee_name
-        callee = module.find(name, ast.FunctionHeader) if _has_promises(call.form) else None
-        if callee is None or callee.node.is_declaration:
-            continue
-        own, theirs = contracts.as_written(module, call), contracts.as_written(module, callee)
-        if not _promises_more(own, theirs):
-            continue
-        effects = summaries.summary(module, name, 0 if own.memory == ANYTHING else MAX_DEPTH)
-        written = {effect.target for effect in effects if effect.kind is EffectKind.WRITES}
-        violations = [
-            violation
-            for effect in effects
-            if effect.certain
-            and (violation := _violation(own, effect, effect.target in written))
-            and not _violation(theirs, effect, effect.target in written)
-        ]
-        for violation in violations[:1]:
-            target = violation.effect.target
-            subject = _argument_text(call, target) if isinstance(target, int) else target
-            what = f"`{name}` {_action(violation.effect, subject)}"
-            yield _finding(call, call, violation, what, [each.effect for each in violations])
-
-
-@per_form
-def _has_promises(form: Form) -> bool:
-    node = cast(ast.Call, form.node)
-    names = AttributeSet(form.all(ast.Attribute)).names
-    return bool(node.attributes or names & _LIMITING)
+    module, name = call.module, call.callee_name
+    callee = module.find(name, ast.FunctionHeader)
+    if callee is None or callee.node.is_declaration:
+        return
+    own, theirs = contracts.as_written(module, call), contracts.as_written(module, callee)
+    if not _promises_more(own, theirs):
+        return
+    effects = summaries.summary(module, name, 0 if own.memory == ANYTHING else MAX_DEPTH)
+    written = {effect.target for effect in effects if effect.kind is EffectKind.WRITES}
+    violations = [
+        violation
+        for effect in effects
+        if effect.certain
+        and (violation := _violation(own, effect, effect.target in written))
+        and not _violation(theirs, effect, effect.target in written)
+    ]
+    for violation in violations[:1]:
+        target = violation.effect.target
+        subject = _argument_text(call, target) if isinstance(target, int) else target
+        what = f"`{name}` {_action(violation.effect, subject)}"
+        yield _finding(call, call, violation, what, [each.effect for each in violations])
 
 
 @lru_cache(maxsize=4096)

@@ -28,7 +28,15 @@ from ll_lsp.analysis.values import (
     traceable_accesses,
     undefined_word,
 )
-from ll_lsp.checking import Finding, Findings, Rule, Severity, counted, function_check
+from ll_lsp.checking import (
+    Finding,
+    Findings,
+    Rule,
+    Severity,
+    counted,
+    function_check,
+    instruction_check,
+)
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
@@ -265,28 +273,28 @@ def overlapping_copies(function: Function) -> Findings:
         yield when_run(INVALID_ACCESS, call, call.node.callee, message, hint=not distance)
 
 
-@function_check(INVALID_ACCESS)
-def control_transfers(function: Function) -> Findings:
-    for call in function.all(ast.Call):
-        callee = call.node.callee
-        if type(callee) is ast.GlobalRef:
-            continue
-        address = origin_of(call, callee)
-        fault = None
-        if isinstance(address.base, ast.BlockAddress):
-            fault = _Fault("this calls a `blockaddress`, which is only good for branching")
-        elif isinstance(address.base, ast.Keyword | ast.Integer) and not call.node.space:
-            fault = _constant_address(call, callee, address, "this calls")
-        if fault:
-            yield when_run(INVALID_ACCESS, call, callee, fault.message, hint=fault.hint)
-    for branch in function.all(ast.IndirectBr):
-        node = branch.node
-        target = node_of(origin_of(branch, node.address).base)
-        if isinstance(target, ast.Keyword | ast.Integer | ast.Global):
-            message = "this is not a `blockaddress`, so branching to it is undefined behaviour"
-            yield when_run(INVALID_ACCESS, branch, node.address, message)
-        elif not node.destinations:
-            message = (
-                "this `indirectbr` lists no destination, so reaching it is undefined behaviour"
-            )
-            yield when_run(INVALID_ACCESS, branch, node.keyword, message)
+@instruction_check(
+    INVALID_ACCESS, on=ast.Call, when=lambda call: type(call.callee) is not ast.GlobalRef
+)
+def callees(call: Instruction[ast.Call]) -> Findings:
+    callee = call.node.callee
+    address = origin_of(call, callee)
+    fault = None
+    if isinstance(address.base, ast.BlockAddress):
+        fault = _Fault("this calls a `blockaddress`, which is only good for branching")
+    elif isinstance(address.base, ast.Keyword | ast.Integer) and not call.node.space:
+        fault = _constant_address(call, callee, address, "this calls")
+    if fault:
+        yield when_run(INVALID_ACCESS, call, callee, fault.message, hint=fault.hint)
+
+
+@instruction_check(INVALID_ACCESS, on=ast.IndirectBr)
+def destinations(branch: Instruction[ast.IndirectBr]) -> Findings:
+    node = branch.node
+    target = node_of(origin_of(branch, node.address).base)
+    if isinstance(target, ast.Keyword | ast.Integer | ast.Global):
+        message = "this is not a `blockaddress`, so branching to it is undefined behaviour"
+        yield when_run(INVALID_ACCESS, branch, node.address, message)
+    elif not node.destinations:
+        message = "this `indirectbr` lists no destination, so reaching it is undefined behaviour"
+        yield when_run(INVALID_ACCESS, branch, node.keyword, message)
