@@ -55,6 +55,16 @@ def test_undefined_value_fixes_are_ranked():
     ]
 
 
+def test_a_global_written_with_a_locals_sigil():
+    globals_ = "@g = global i32 0\ndeclare void @h()\n"
+    for use, first in [
+        ("store i32 0, ptr <|>%g", "Change to `@g`"),
+        ("call void <|>%h()", "Change to `@h`"),
+        ("store i32 <|>%g, ptr @g", "Use `%amount` instead"),
+    ]:
+        assert fix_titles(globals_ + function(use, "ret i32 0"))[0] == first
+
+
 def test_nearest_name_has_the_right_type_and_dominates():
     text = function(
         "%count = alloca i32",

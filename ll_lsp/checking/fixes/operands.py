@@ -12,11 +12,11 @@ from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.edit import Edit, edits, values
 from ll_lsp.edit.changes import removal
 from ll_lsp.edit.edges import Jump
-from ll_lsp.llvm.types import LABEL
+from ll_lsp.llvm.types import LABEL, PointerType
 from ll_lsp.model import Instruction
 from ll_lsp.model.bindings import means_displaced_entry
 from ll_lsp.model.value_types import callee_type
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.lookalikes import nearest
 
 
@@ -38,12 +38,16 @@ def operand_fixes(user: Instruction, operand: ast.Value) -> Iterator[Fix]:
 
 def _stand_ins(user: Instruction, operand: ast.Value) -> Iterator[Fix]:
     place, node, type_ = user.span(operand), user.node, operand.type
+    is_address = isinstance(type_, PointerType)
     if isinstance(node, ast.Call) and operand is node.callee:
-        type_ = callee_type(user.module, node)
+        is_address, type_ = True, callee_type(user.module, node)
     written = user[operand] if isinstance(operand, ast.LocalRef) else None
     alike = user.function.value_names.of(written) if written else []
     candidates = [value.name or "" for value in values.in_scope(user, operand, type_, alike)]
     similar = nearest(written, set(alike).intersection(candidates)) if written else []
+    global_ = f"@{written[1:]}" if written and not names.is_numbered(written) else None
+    if global_ and is_address and user.module.find(global_, ast.Global):
+        similar = [global_, *similar]
     yield from changes_to(place, *similar)()
     if _is_dead(user):
         yield Fix("Remove this unused instruction", [removal(user)])
