@@ -2,6 +2,8 @@ import logging
 
 import pytest
 
+pytest.register_assert_rewrite("tests.fixture")
+
 
 class _Failing(logging.Handler):
     def emit(self, record):
