@@ -1,5 +1,6 @@
 """Reads the arguments that the API's functions share."""
 
+import io
 import os
 import warnings
 from collections.abc import Callable
@@ -38,6 +39,8 @@ def read(source: object, llvm_version: int | str | None) -> Source:
         own = Settings(None if llvm_version is None else settings.llvm_version(llvm_version))
     except ValueError as error:
         raise InputError(f"llvm_version: {error}") from None
+    if source is None or isinstance(source, bytes | bytearray | io.IOBase):
+        raise InputError(f"source: expected text or a `Path`, found {type(source).__name__}")
     if not isinstance(source, os.PathLike):
         return Source("<string>", str(source), own, None)
     name = os.fsdecode(source)

@@ -12,7 +12,7 @@ from ll_lsp.model import function as model
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.bodies import all_functions, function_of
 from ll_lsp.model.value_types import global_type
-from ll_lsp.rules.verify.unreadable_file import why_unreadable
+from ll_lsp.rules.verify.unreadable_file import why_not_ir
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Span, Statement, ast
 
@@ -23,8 +23,8 @@ def parse(source: object, llvm_version: int | str | None = None) -> Module:
     """One module, which need not be valid: `check` tells whether it is."""
     given = read(source, llvm_version)
     document = given.document
-    if unreadable := why_unreadable(document.buffer):
-        raise InputError(f"{given.name}: {unreadable.message}")
+    if unreadable := why_not_ir(document):
+        raise InputError(f"{given.name}: {unreadable}")
     if len(document.modules) != 1:
         what = "a pass log" if document.log else f"{len(document.modules)} modules"
         raise InputError(f"{given.name}: expected one module, found {what}")

@@ -9,7 +9,7 @@ from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.formatting import formatted
 from ll_lsp.model import Document
-from ll_lsp.rules.verify.unreadable_file import why_unreadable
+from ll_lsp.rules.verify.unreadable_file import why_not_ir
 from ll_lsp.workspace import files
 from ll_lsp.workspace.display import printable
 
@@ -51,7 +51,7 @@ def _format(path: str, is_trial: bool, prints_diff: bool) -> bool:
     except OSError as error:
         raise CannotRun(f"cannot read {path}: {error.strerror}") from error
     document = Document(text)
-    unreadable = why_unreadable(document.buffer)
+    unreadable = why_not_ir(document)
     new = text if unreadable else applied(document, formatted(document), text)
     if prints_diff:
         patches.write_exactly(patches.diff(path, text, new))
@@ -63,5 +63,5 @@ def _format(path: str, is_trial: bool, prints_diff: bool) -> bool:
         except OSError as error:
             raise CannotRun(f"cannot format {path}: {error.strerror}") from error
     if unreadable:
-        raise CannotRun(f"cannot format {path}: {unreadable.message}")
+        raise CannotRun(f"cannot format {path}: {unreadable}")
     return new != text

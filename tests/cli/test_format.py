@@ -43,6 +43,15 @@ def test_it_filters_standard_input_and_loses_nothing():
     assert run[:2] == (2, "BC\udcc0\udcde  x") and "bitcode" in run.err
 
 
+def test_another_language_is_left_alone(tmp_path):
+    source = "int main() {\n  if (1) {\n    done:\n    return 0;\n  }\n}\n"
+    (tmp_path / "main.c").write_text(source)
+    done = ll_lsp("format", "main.c", cwd=tmp_path)
+    assert done.status == 2
+    assert "no line of this is LLVM IR" in done.err
+    assert (tmp_path / "main.c").read_text() == source
+
+
 def test_a_missing_file_does_not_stop_the_others(tmp_path):
     write(tmp_path, {"a.ll": UNTIDY})
     run = ll_lsp("format", "missing.ll", "a.ll", cwd=tmp_path)

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from ll_lsp.checking import Diagnostic, Rule, Severity
 from ll_lsp.llvm.releases import OLDEST
-from ll_lsp.syntax import Buffer, Chunk, Span, per_chunk
+from ll_lsp.model import Document
+from ll_lsp.model.bodies import statements_in
+from ll_lsp.syntax import Buffer, Chunk, Span, ast, per_chunk
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 from ll_lsp.syntax.slots import SLOT
 
@@ -85,6 +87,21 @@ def why_unreadable(buffer: Buffer) -> Diagnostic | None:
         )
         return _finding(span, message)
     return None
+
+
+def why_not_ir(document: Document) -> str | None:
+    """Why a command should leave a text alone: it is unreadable, or not one line of it is IR."""
+    if unreadable := why_unreadable(document.buffer):
+        return unreadable.message
+    has_text = False
+    for module in document.modules:
+        for chunk in module.chunks:
+            nodes = [statement.node for statement in statements_in(module, chunk)]
+            is_parsed = any(isinstance(node, ast.Entity | ast.Instruction) for node in nodes)
+            if is_parsed or _EVIDENTLY_IR.search(chunk.text):
+                return None
+            has_text |= bool(nodes)
+    return "no line of this is LLVM IR" if has_text else None
 
 
 def why_not_text(opening: str) -> str | None:
