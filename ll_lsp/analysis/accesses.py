@@ -8,6 +8,7 @@ from ll_lsp.analysis import contracts
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, NOTHING, READ, WRITE, MemoryEffects
 from ll_lsp.model import Function, Instruction, Module, attributes, derived, per_function
+from ll_lsp.model.constants import unsigned_value
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
@@ -155,7 +156,7 @@ def _plain_access(module: Module, node: _Plain) -> Access:
 
 def _intrinsic_accesses(node: ast.Call, name: str) -> tuple[Access, ...]:
     arguments = node.arguments
-    size = constant_index(arguments[2].value) if name.startswith("mem") and arguments[2:] else None
+    size = unsigned_value(arguments[2].value) if name.startswith("mem") and arguments[2:] else None
     if size == 0:
         return ()
     accesses = []

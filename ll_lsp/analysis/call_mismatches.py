@@ -110,7 +110,8 @@ def _takes_any_signature(call: Instruction[ast.Call], callee: Callee, name: str)
     header = callee.header.node
     if call.node.argument_list.ellipsis or name.startswith(("objc_msgSend", "objc_msg_lookup")):
         return True
-    if '"thunk"' in callee.function_attributes:
+    # A naked function's assembly takes its arguments from wherever the caller left them.
+    if '"thunk"' in callee.function_attributes or "naked" in callee.function_attributes:
         return True
     # What clang writes for a C++ function whose types are still incomplete.
     incomplete = header.signature is _NO_PROTOTYPE and name.startswith(("_Z", "?"))

@@ -8,9 +8,9 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.opcodes import POINTER_CASTS
 from ll_lsp.model import Argument, Block, Instruction, Local, Module, Operand, derived
+from ll_lsp.model.constants import unsigned_value
 from ll_lsp.model.memos import memo_of, per_function
 from ll_lsp.model.sizes import BEYOND_MEMORY, size_of
-from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import Statement, ast
 
 Base = Argument | Statement | ast.Keyword | ast.Integer | ast.BlockAddress | None
@@ -196,13 +196,13 @@ def object_size(module: Module, base: Base) -> int | None:
     """The size of a fixed-size alloca, or of a variable that no other module can make larger."""
     node = node_of(base)
     if isinstance(node, ast.Alloca):
-        count = constant_index(node.count) if node.count else 1
+        count = unsigned_value(node.count) if node.count else 1
         size = size_of(module, node.allocated.type)
     elif isinstance(node, ast.Variable) and is_definitive(node):
         count, size = 1, size_of(module, node.value_type)
     else:
         return None
-    if size is None or size.scalable or count is None or not 0 <= count < BEYOND_MEMORY:
+    if size is None or size.scalable or count is None or count >= BEYOND_MEMORY:
         return None
     return size.allocated * count
 

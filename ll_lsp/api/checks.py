@@ -66,9 +66,11 @@ def fix(source: object, unsafe: bool = False, llvm_version: int | str | None = N
 def assert_valid(source: object, llvm_version: int | str | None = None) -> None:
     """Raises `AssertionError` with the command line's report if there is an error or warning."""
     __tracebackhide__ = True  # pytest then shows the caller's line.
-    entries = _entries(read(source, llvm_version))
+    given = read(source, llvm_version)
+    entries = _entries(given)
     if any(entry.fails for entry in entries):
-        raise AssertionError("".join(text_format.render(entry) + "\n" for entry in entries))
+        shown = [e for e in entries if not text_format.is_only_counted(e, given.settings.select)]
+        raise AssertionError("".join(text_format.render(entry) + "\n" for entry in shown))
 
 
 def _entries(source: Source) -> list[Entry]:

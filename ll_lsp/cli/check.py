@@ -54,6 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
     jobs = _jobs(arguments, given.paths)
     outcomes = list(terminal.with_progress(run_all(jobs), len(jobs), "files"))
     entries = [entry for outcome in outcomes for entry in outcome.entries]
+    pairs = zip(jobs, outcomes, strict=True)
+    shown = [entry for job, outcome in pairs for entry in outcome.entries if job.shows(entry)]
     if prints_ir:
         patches.write_exactly("".join(outcome.output for outcome in outcomes))
     if arguments.format != "text":
@@ -61,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif not arguments.diff:
         stream = sys.stderr if prints_ir else sys.stdout
         paint = terminal.painter(stream)
-        stream.writelines(text_format.render(entry, paint) + "\n" for entry in entries)
+        stream.writelines(text_format.render(entry, paint) + "\n" for entry in shown)
     sys.stdout.flush()
     failures = given.failures + [outcome.failure for outcome in outcomes if outcome.failure]
     for failure in failures:
@@ -71,6 +73,10 @@ def run(arguments: argparse.Namespace) -> int:
     given.tell_of_skipped({job.links for job in jobs if job.links})
     if arguments.format == "text" and (entries or not failures):
         print(*_summary(outcomes, entries, arguments.diff), file=sys.stderr)
+        if not arguments.diff and (hidden := len(entries) - len(shown)):
+            code = text_format.ONLY_COUNTED
+            told = f"Not shown: {counted(hidden, f'`{code}` hint')}; see `--select {code}`."
+            print(told, file=sys.stderr)
     if failures:
         return CANNOT_RUN
     unapplied = arguments.diff and any(outcome.fixes for outcome in outcomes)
@@ -84,11 +90,11 @@ def _jobs(arguments: argparse.Namespace, paths: list[str]) -> list[Job]:
         None if arguments.ignore is None else frozenset(arguments.ignore),
     )
     action: Action = "diff" if arguments.diff else "fix" if arguments.fix else "check"
-    lists_fixes, jobs = arguments.format in ("text", "json"), []
+    jobs = []
     for path in paths:
         own, _, links = options.settings_of(path, flags)
         text = files.read_text(path) if path == files.STANDARD_INPUT else None
-        jobs.append(Job(path, own, action, arguments.unsafe_fixes, lists_fixes, text, links))
+        jobs.append(Job(path, own, action, arguments.unsafe_fixes, arguments.format, text, links))
     return jobs
 
 

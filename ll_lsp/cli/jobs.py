@@ -19,6 +19,7 @@ from ll_lsp.workspace import checker, files, linking
 from ll_lsp.workspace.links import Links
 from ll_lsp.workspace.report import Entry, SourceRange, entry_of
 from ll_lsp.workspace.settings import Settings
+from ll_lsp.workspace.text_format import is_only_counted
 
 Action = Literal["check", "fix", "diff"]
 
@@ -30,7 +31,7 @@ class Job(NamedTuple):
     settings: Settings
     action: Action
     unsafe_fixes: bool
-    lists_fixes: bool
+    format: str
     text: str | None = None
     """Standard input, which only the first process can read."""
     links: Links | None = None
@@ -40,7 +41,15 @@ class Job(NamedTuple):
         return Path(os.path.abspath(self.path))
 
     def entries(self, document: Document, found: Iterable[Diagnostic]) -> list[Entry]:
-        return [entry_of(self.path, document.buffer, each, self.lists_fixes) for each in found]
+        return [
+            entry_of(self.path, document.buffer, each, self._lists_fixes(each)) for each in found
+        ]
+
+    def shows(self, found: Entry | Diagnostic) -> bool:
+        return self.format != "text" or not is_only_counted(found, self.settings.select)
+
+    def _lists_fixes(self, found: Diagnostic) -> bool:
+        return self.format in ("text", "json") and self.shows(found)
 
     def diagnostics(self, document: Document) -> list[Diagnostic]:
         return checker.reported(document, self.settings.selection, self._mismatches)

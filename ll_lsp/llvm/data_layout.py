@@ -6,12 +6,18 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_ITEM = re.compile(r"([a-zA-Z]+)([0-9]{0,9})(?:\([^)]*\))?((?::[0-9]{1,9})*)")
+_ITEM = re.compile(r"([a-zA-Z]+)([0-9]{0,9})(?:\(([^)]*)\))?((?::[0-9]{1,9})*)")
+
+
+class Alignments(NamedTuple):
+    required: int
+    preferred: int
+    """What an alloca or a variable gets if it has no `align`."""
 
 
 class PointerLayout(NamedTuple):
     bits: int
-    alignment: int
+    alignments: Alignments
     index_bits: int
 
 
@@ -21,12 +27,13 @@ class DataLayout:
     def __init__(self) -> None:
         self.alloca_space = self.global_space = self.program_space = 0
         self.non_integral_spaces: frozenset[int] = frozenset()
-        self.aggregate_alignment = 1
-        self._pointers = {0: PointerLayout(64, 8, 64)}
+        self.named_spaces: dict[str, int] = {}
+        self.aggregate_alignments = Alignments(1, 8)
+        self._pointers = {0: PointerLayout(64, _natural(64), 64)}
         self._alignments = {
-            "i": {1: 1, 8: 1, 16: 2, 32: 4, 64: 4},
-            "f": {16: 2, 32: 4, 64: 8, 128: 16},
-            "v": {64: 8, 128: 16},
+            "i": {bits: _natural(bits) for bits in (1, 8, 16, 32)} | {64: Alignments(4, 8)},
+            "f": {},
+            "v": {},
         }
 
     @staticmethod
@@ -35,12 +42,13 @@ class DataLayout:
         layout = DataLayout()
         for item in text.split("-"):
             if match := _ITEM.fullmatch(item):
-                fields = [int(field) for field in match[3].split(":")[1:]]
+                fields = [int(field) for field in match[4].split(":")[1:]]
                 layout._take(match[1], int(match[2] or 0), fields)
+                if match[3]:
+                    layout.named_spaces[match[3]] = int(match[2] or 0)
         return layout
 
     def _take(self, kind: str, number: int, fields: list[int]) -> None:
-        alignments = [max(field // 8, 1) for field in fields]
         if kind == "A":
             self.alloca_space = number
         elif kind == "G":
@@ -50,26 +58,37 @@ class DataLayout:
         elif kind == "ni":
             self.non_integral_spaces |= frozenset(fields)
         elif kind == "a" and fields:
-            self.aggregate_alignment = alignments[0]
+            self.aggregate_alignments = _in_bytes(fields[:2])
         elif kind in self._alignments and fields:
-            self._alignments[kind][number] = alignments[0]
+            self._alignments[kind][number] = _in_bytes(fields[:2])
         elif kind[0] == "p" and len(fields) >= 2:
             index_bits = fields[3] if fields[3:] else fields[0]
-            self._pointers[number] = PointerLayout(fields[0], alignments[1], index_bits)
+            self._pointers[number] = PointerLayout(fields[0], _in_bytes(fields[1:3]), index_bits)
+
+    @property
+    def symbolic_spaces(self) -> dict[str, int]:
+        """What each string in `addrspace("…")` stands for."""
+        letters = {"A": self.alloca_space, "G": self.global_space, "P": self.program_space}
+        return self.named_spaces | letters
 
     def pointer(self, space: int) -> PointerLayout:
         return self._pointers.get(space, self._pointers[0])
 
-    def integer_alignment(self, bits: int) -> int:
+    def integer_alignments(self, bits: int) -> Alignments:
         known = self._alignments["i"]
         return known[min((size for size in known if size >= bits), default=max(known))]
 
-    def float_alignment(self, bits: int) -> int:
+    def float_alignments(self, bits: int) -> Alignments:
         return self._alignments["f"].get(bits) or _natural(bits)
 
-    def vector_alignment(self, bits: int) -> int:
+    def vector_alignments(self, bits: int) -> Alignments:
         return self._alignments["v"].get(bits) or _natural(bits)
 
 
-def _natural(bits: int) -> int:
-    return 1 << max((bits + 7) // 8 - 1, 0).bit_length()
+def _in_bytes(bits: list[int]) -> Alignments:
+    return Alignments(max(bits[0] // 8, 1), max(max(bits) // 8, 1))
+
+
+def _natural(bits: int) -> Alignments:
+    size = 1 << max((bits + 7) // 8 - 1, 0).bit_length()
+    return Alignments(size, size)

@@ -22,6 +22,7 @@ RECURSION_CHECK = since(20)  # To other releases, a struct that holds itself has
 TARGET_ARITY_CHECK = since(20)
 TARGET_STORAGE_CHECK = since(20)
 OPAQUE_VALUE_CHECK = since(21)
+NAMED_ADDRSPACE = since(22)
 TOKEN_LIKE_TYPES = since(22)
 
 # Constants, names and comments

@@ -17,6 +17,8 @@ class Size(NamedTuple):
     stored: int
     """What a store writes."""
     alignment: int
+    preferred_alignment: int
+    """What an alloca or a variable of this type gets if it has no `align`."""
     offsets: tuple[int, ...] = ()
     """Where each of a struct's fields starts."""
     scalable: bool = False
@@ -73,15 +75,15 @@ def _size(
         return None
     match type_:
         case types.IntType():
-            alignment = layout.integer_alignment(bits)
+            alignments = layout.integer_alignments(bits)
         case types.FloatType():
-            alignment = layout.float_alignment(bits)
+            alignments = layout.float_alignments(bits)
         case types.PointerType():
-            alignment = layout.pointer(type_.space).alignment
+            alignments = layout.pointer(type_.space).alignments
         case _:
-            alignment = layout.vector_alignment(bits)
+            alignments = layout.vector_alignments(bits)
     scalable = isinstance(type_, types.VectorType) and type_.scalable
-    return Size((bits + 7) // 8, alignment, scalable=scalable)
+    return Size((bits + 7) // 8, *alignments, scalable=scalable)
 
 
 def _struct(layout: DataLayout, fields: list[Size], packed: bool) -> Size:
@@ -92,9 +94,10 @@ def _struct(layout: DataLayout, fields: list[Size], packed: bool) -> Size:
             alignment = max(alignment, field.alignment)
         offsets.append(end)
         end += field.allocated
-    outer = 1 if packed else max(alignment, layout.aggregate_alignment)
+    outer = 1 if packed else max(alignment, layout.aggregate_alignments.required)
+    preferred = max(alignment, layout.aggregate_alignments.preferred)
     scalable = any(field.scalable for field in fields)
-    return Size(_round_up(end, alignment), outer, tuple(offsets), scalable)
+    return Size(_round_up(end, alignment), outer, preferred, tuple(offsets), scalable)
 
 
 def _round_up(size: int, alignment: int) -> int:

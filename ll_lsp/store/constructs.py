@@ -109,8 +109,10 @@ def _other(node: ast.Node) -> Iterator[Construct]:
             yield Construct(node.kind, "`#dbg_declare_value`", features.DBG_DECLARE_VALUE)
         case ast.DebugRecord():
             yield Construct(node.kind, "a debug record", features.DEBUG_RECORDS)
-        case ast.AddressSpace(symbolic=True):
+        case ast.AddressSpace(symbol="A" | "G" | "P"):
             yield Construct(node, "a letter as an address space", features.SYMBOLIC_ADDRSPACE)
+        case ast.AddressSpace(symbol=str()):
+            yield Construct(node, "a name as an address space", features.NAMED_ADDRSPACE)
         case ast.InRange(bounds=()):
             yield Construct(node, "`inrange` on an index", ALL - features.INRANGE_BOUNDS)
         case ast.InRange():

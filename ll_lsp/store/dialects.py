@@ -23,8 +23,8 @@ def dialect_for(
         if body and not isinstance(body.type, types.StructType):
             meant = _expand(body.type, aliases)
             aliases.setdefault(definition[definition.node.name], meant.erased if opaque else meant)
-    spaces = {"A": layout.alloca_space, "G": layout.global_space, "P": layout.program_space}
-    symbolic = tuple(item for item in spaces.items() if item[1] and evidence.symbolic_spaces)
+    spaces = layout.symbolic_spaces if evidence.symbolic_spaces else {}
+    symbolic = tuple(item for item in spaces.items() if item[1])
     return Dialect(opaque, tuple(aliases.items()), symbolic)
 
 

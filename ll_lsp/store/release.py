@@ -12,6 +12,8 @@ from ll_lsp.store.constructs import constructs
 from ll_lsp.store.implied_pointees import releases_implying
 from ll_lsp.syntax import Form, ast, per_form
 
+_LLVMLITE = re.compile(r'^; ModuleID = "|%"\.[0-9]+"', re.MULTILINE)
+"""LLVM itself puts a module's name in single quotes, and a name such as `%.1` in none."""
 _EXPECTS_REJECTION = re.compile(r"RUN: *not +(?:--crash +)?(?:llvm-as|opt)\b")
 
 
@@ -21,6 +23,8 @@ class Evidence(NamedTuple):
     typed_pointers: bool = False
     opaque_pointers: bool = False
     symbolic_spaces: bool = False
+    by_llvmlite: bool = False
+    """llvmlite writes typed pointers whichever LLVM it has, so they show no age."""
     upcoming: bool = False
     """Whether some of the syntax is newer than any release that we judge by."""
 
@@ -36,6 +40,7 @@ def _combined(parts: frozenset[Evidence]) -> Evidence:
         any(part.typed_pointers for part in parts),
         any(part.opaque_pointers for part in parts),
         any(part.symbolic_spaces for part in parts),
+        any(part.by_llvmlite for part in parts),
         any(part.upcoming for part in parts),
     )
 
@@ -48,13 +53,15 @@ def evidence_of(form: Form) -> Evidence:
         releases_implying(form.node).intersection(*filter(None, readable)),
         any(ref.starred for ref in pointers),
         any(token.text == "ptr" and token.type == "PTR" for token in form.tokens),
-        any(space.symbolic for space in form.all(ast.AddressSpace)),
+        any(space.symbol for space in form.all(ast.AddressSpace)),
+        False,
         not all(readable) or any(a.name in attributes.UPCOMING for a in form.all(ast.Attribute)),
     )
 
 
 def in_context(evidence: Evidence, opening: str) -> Evidence:
     """A lit test that expects rejection uses removed syntax on purpose, so that shows no age."""
+    evidence = evidence._replace(by_llvmlite=bool(_LLVMLITE.search(opening)))
     if evidence.readers and NEWEST not in evidence.readers and _EXPECTS_REJECTION.search(opening):
         return evidence._replace(readers=since(min(evidence.readers)))
     return evidence
@@ -63,7 +70,8 @@ def in_context(evidence: Evidence, opening: str) -> Evidence:
 def apparent_release(evidence: Evidence) -> int:
     """The newest release, unless the syntax shows that the file is older."""
     typed = evidence.readers & features.TYPED_POINTERS
-    if typed and evidence.typed_pointers and not evidence.opaque_pointers:
+    is_dated = not evidence.by_llvmlite or max(evidence.readers, default=NEWEST) in typed
+    if typed and is_dated and evidence.typed_pointers and not evidence.opaque_pointers:
         return min(typed, key=lambda release: abs(release - max(features.TYPED_BY_DEFAULT)))
     return max(possible_releases(evidence._replace(upcoming=False)), default=NEWEST)
 

@@ -103,7 +103,8 @@ class TypeName(Symbol):
 @_node
 class AddressSpace(Node):
     value: int
-    symbolic: bool = False
+    symbol: str | None = None
+    """The string that stands for the number."""
 
 
 # Values

@@ -13,4 +13,4 @@ class Dialect(NamedTuple):
     aliases: tuple[tuple[str, Type], ...] = ()
     """The named types that are not structs, as in `%byte = type i8`."""
     spaces: tuple[tuple[str, int], ...] = ()
-    """What the data layout makes of `addrspace("A")`, `("G")` and `("P")`."""
+    """What the data layout makes of `addrspace("A")`, `("G")`, `("P")` and its own names."""

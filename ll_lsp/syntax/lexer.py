@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from math import log10
 
 from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
@@ -15,13 +16,14 @@ from ll_lsp.syntax.patterns import NAME_CHARACTER, NAME_DIGITS
 MAX_NESTING = 200
 """Of brackets and pointer stars together. Deeper types would exhaust Python's stack."""
 MAX_DIGITS = 4000
+"""Of a number, unless it follows an integer type that has room for more."""
 _LONG_STRING = 1000
 """After an unclosed quote, a line with this much left is all string. A shorter one may go on."""
 
 INVALID = "INVALID"
 """The type of a token that no rule takes. Its text says what is wrong with it."""
 _TOO_DEEP = f"more than {MAX_NESTING} levels of nesting"
-_TOO_LONG = f"a number of more than {MAX_DIGITS} digits"
+TOO_LONG = f"a number of more than {MAX_DIGITS} digits"
 
 _TOKEN = re.compile(
     rf"""[ \t\n\0]*+(?:
@@ -115,6 +117,7 @@ class Lexer:
     def _scan(self, shape: str, start: int, end: int, origin: int, slot: int) -> Iterator[Word]:
         terminals = self._terminals
         depth = stars = 0
+        last_type = ""
         for match in _TOKEN.finditer(shape, start, end):
             kind = match.lastgroup or ""
             text = match[kind]
@@ -130,7 +133,7 @@ class Lexer:
                     # The bracket follows, so that the statement's end can be found.
                     yield Word(INVALID, _TOO_DEEP, token.start, stop)
             elif kind == "LONG_NAME":
-                token.type, token.text = INVALID, _TOO_LONG
+                token.type, token.text = INVALID, TOO_LONG
                 slot += 1
             elif kind == "UNCLOSED":
                 token = Word("OTHER", '"', token.start, token.start + 1)
@@ -142,10 +145,20 @@ class Lexer:
                     continue
                 token.type = _MARK_TYPES.get(text, kind)
             elif len(text) > MAX_DIGITS and (kind in ("INTEGER", "TYPE") or text[:-1].isdigit()):
-                token.type, token.text = INVALID, _TOO_LONG
+                if kind != "INTEGER" or not _has_room(last_type, text):
+                    token.type, token.text = INVALID, TOO_LONG
+            elif kind == "TYPE":
+                last_type = text
             if token.type == "LABEL":
                 token.text = text[:-1]
             yield token
+
+
+def _has_room(type_: str, number: str) -> bool:
+    """Whether `i20000`, say, has values with as many digits as the number."""
+    bits = int(type_[1:8] or 0)
+    is_hexadecimal = number[0] in "us"
+    return len(number) <= (bits // 4 if is_hexadecimal else bits * log10(2)) + len("u0x0")
 
 
 def _classify_by_context(tokens: list[Word]) -> None:

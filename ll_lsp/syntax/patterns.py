@@ -7,10 +7,8 @@ NAME_CHARACTER = r"[-\w$.]"
 DIGITS = f"[0-9]{{1,{NAME_DIGITS}}}+"
 BARE = r"[-a-zA-Z$._][-a-zA-Z$._0-9]*+"
 QUOTED = r'"[^"\n]*+"'
-NAME = f"(?:{BARE}|{DIGITS}|{QUOTED})"
-"""What follows a sigil."""
 LOOSE_NAME = f"(?:{NAME_CHARACTER}++|{QUOTED})"
-"""A name or a label. Unlike a name, a label may start with a digit and go on with letters."""
+"""A name or a label on one line. A label may start with a digit and go on with letters."""
 METADATA_NAME = r"![-\w$.\\]++"
 COMMENT = r";[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 
@@ -19,3 +17,5 @@ _EVIDENTLY_IR = (
     rf"[ \t]*(?:[%@!$^]{LOOSE_NAME}[ \t]*=|(?:define|declare|attributes)\b|;|\}}[ \t]*\n)"
 )
 STRING_LITERAL = rf'"[^"\n]*+(?:\n(?!{_EVIDENTLY_IR})[^"\n]*+){{0,200}}+"'
+NAME = f"(?:{BARE}|{DIGITS}|{STRING_LITERAL})"
+"""What follows a sigil."""

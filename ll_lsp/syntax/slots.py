@@ -12,7 +12,7 @@ from itertools import accumulate
 from operator import add, sub
 
 from ll_lsp.syntax import names, patterns
-from ll_lsp.syntax.patterns import BARE, DIGITS, NAME, QUOTED, STRING_LITERAL
+from ll_lsp.syntax.patterns import BARE, DIGITS, NAME, STRING_LITERAL
 
 MARKS = "\x01\x02\x03\x04\x05\x06\x07\x08\x0e\x0f"
 LOCAL, GLOBAL, METADATA, GROUP, COMDAT, SUMMARY, STRING, COMMENT, NUMBER, STRAY = list(MARKS)
@@ -54,7 +54,7 @@ SLOT = re.compile(
             STRING_LITERAL,
             f"#{DIGITS}",
             patterns.COMMENT,
-            rf"\$(?<![-\w$.!]\$)(?:{BARE}|{QUOTED})(?!:)",
+            rf"\$(?<![-\w$.!]\$)(?:{BARE}|{STRING_LITERAL})(?!:)",
             rf"\^{DIGITS}",
             *MARKS,
         ]

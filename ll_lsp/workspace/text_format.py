@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.checking import Severity
+from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.rules.verify.unreadable_file import UNREADABLE_FILE
 from ll_lsp.workspace import display
 from ll_lsp.workspace.display import Paint, printable, width
@@ -15,6 +15,13 @@ _STYLES = {
     Severity.HINT: display.CYAN,
 }
 _TAB = "    "
+ONLY_COUNTED = "unused-value"
+
+
+def is_only_counted(found: Entry | Diagnostic, selected: frozenset[str] | None) -> bool:
+    """A front end leaves unused values by the thousand, which would bury every other finding."""
+    is_hint = found.code == ONLY_COUNTED and found.severity is Severity.HINT
+    return is_hint and found.code not in (selected or ())
 
 
 def render(entry: Entry, paint: Paint = display.unpainted) -> str:

@@ -14,7 +14,7 @@ from ll_lsp.analysis.reloads import Store, loads_after, slot_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ, WRITE
 from ll_lsp.model import Instruction, Operand
-from ll_lsp.model.value_types import constant_index
+from ll_lsp.model.constants import unsigned_value
 from ll_lsp.syntax import Statement, ast
 
 _ONLY_LOOKING = tuple(
@@ -233,5 +233,5 @@ class _Use:
 
 def _length(call: Call) -> Bytes:
     arguments = call.node.arguments
-    length = constant_index(arguments[2].value) if arguments[2:] else None
-    return ANYWHERE if length is None or length < 0 else Bytes(0, length)
+    length = unsigned_value(arguments[2].value) if arguments[2:] else None
+    return ANYWHERE if length is None else Bytes(0, length)

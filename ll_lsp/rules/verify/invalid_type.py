@@ -26,7 +26,8 @@ from ll_lsp.llvm import ALL, Releases, features, target_types, type_limits, type
 from ll_lsp.model import Module, function_of
 from ll_lsp.model.cycles import first_of_each_cycle
 from ll_lsp.model.type_facts import contents, is_opaque
-from ll_lsp.syntax import Form, Statement, ast
+from ll_lsp.syntax import Form, Statement, ast, names
+from ll_lsp.syntax.lookalikes import nearest
 
 INVALID_TYPE = Rule(
     "invalid-type",
@@ -44,6 +45,16 @@ INVALID_TYPE = Rule(
 
 
 _TYPED = (ast.TypeRef, ast.Value, ast.Parameter, ast.Argument, ast.Instruction, ast.FunctionHeader)
+
+
+@form_check(INVALID_TYPE, on=ast.AddressSpace)
+def symbolic_space(module: Module, space: ast.AddressSpace) -> Findings:
+    if space.symbol is None or space.symbol in module.layout.symbolic_spaces:
+        return
+    message = 'an address space is a number, "A", "G", "P" or a name from the data layout'
+    guesses = nearest(space.symbol, module.layout.named_spaces)
+    fixes = changes_to(space, *(f"addrspace({names.quote(guess)})" for guess in guesses))
+    yield INVALID_TYPE.at(space, message, fixes=fixes)
 
 
 @form_check(INVALID_TYPE, on=Form)

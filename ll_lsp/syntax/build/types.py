@@ -5,6 +5,7 @@ from typing import Any
 from ll_lsp.llvm import conventions, types
 from ll_lsp.syntax import ast
 from ll_lsp.syntax.build.base import AttributeRun, BaseBuilder, Malformed, Parts, builds
+from ll_lsp.syntax.lexer import MAX_DIGITS, TOO_LONG
 
 _WIDEST_READ = 1 << 24
 """No release takes more bits, and one value of a far wider type would fill the memory."""
@@ -12,10 +13,19 @@ _WIDEST_READ = 1 << 24
 
 def integer_value(text: str) -> int:
     if text[0] not in "us":
-        return int(text)
+        return -_decimal(text[1:]) if text[0] == "-" else _decimal(text)
     value = int(text[3:], 16)
     # LLVM narrows a signed hexadecimal number to its highest set bit, which becomes the sign.
     return value - (1 << value.bit_length()) if text[0] == "s" and value else value
+
+
+def _decimal(digits: str) -> int:
+    """Python refuses to convert more than about `MAX_DIGITS` at once."""
+    if len(digits) <= MAX_DIGITS:
+        return int(digits)
+    half = len(digits) // 2
+    scale: int = 10**half
+    return _decimal(digits[:-half]) * scale + _decimal(digits[-half:])
 
 
 def _unsigned(number: ast.Number, bits: int, what: str) -> int:
@@ -88,12 +98,12 @@ class TypeBuilder(BaseBuilder):
         given = parts[2]
         if isinstance(given, ast.Number):
             return ast.AddressSpace(_unsigned(given, 24, "an address space"))
-        if given.value not in ("A", "G", "P"):
-            raise Malformed(given, 'an address space is a number, "A", "G" or "P"')
-        return ast.AddressSpace(dict(self.dialect.spaces).get(given.value, 0), symbolic=True)
+        return ast.AddressSpace(dict(self.dialect.spaces).get(given.value, 0), given.value)
 
     @builds
     def number(self, parts: Parts) -> ast.Number:
+        if len(parts[0].text) > MAX_DIGITS:
+            raise Malformed(parts[0], f"ll-lsp does not read {TOO_LONG}")
         return ast.Number(integer_value(parts[0].text))
 
     @builds

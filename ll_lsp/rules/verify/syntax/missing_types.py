@@ -7,6 +7,7 @@ from ll_lsp.llvm.types import Type
 from ll_lsp.rules.verify.syntax.draft import EVIDENT, LIKELY, Draft, Slip, Token, insertion
 from ll_lsp.rules.verify.syntax.scope import Scope
 from ll_lsp.syntax import names
+from ll_lsp.syntax.build.types import integer_value
 
 _NAMES = ("LOCAL", "GLOBAL_NAME")
 _VALUES = (*_NAMES, "INTEGER", "FLOAT", "CONSTANT", "NULL", "CSTRING")
@@ -140,7 +141,7 @@ def _usual_type(draft: Draft, scope: Scope, value: Token) -> Type | None:
 
 
 def _number(value: Token) -> int:
-    return int(value.text[1:], 16) if "x" in value.text else int(value.text)
+    return int(value.text[1:], 16) if "x" in value.text else integer_value(value.text)
 
 
 def _wanted_type(draft: Draft, scope: Scope, index: int) -> Type | None:
