@@ -152,3 +152,21 @@ def test_unused_values_are_shown_on_request(tmp_path, flags, settings):
     run = ll_lsp("check", *flags, "a.ll", cwd=tmp_path)
     assert run.out.count("[unused-value]") == 2
     assert "Not shown" not in run.err
+
+
+@pytest.mark.parametrize(
+    ("layout", "type_", "alignment"),
+    [
+        ("e", "i16", 2),
+        ("i16:16:32", "i16", 4),
+        ("i8:8:32", "[3 x i8]", 4),
+        ("f32:32:128", "float", 16),
+        ("p:64:64:128", "ptr", 16),
+        ("a:0:256", "{ i8 }", 32),
+    ],
+)
+def test_an_object_without_align_has_the_preferred_alignment(layout, type_, alignment):
+    text = f'target datalayout = "{layout}"\ndefine void @f() {{\n%a = alloca {type_}\n'
+    text += "store i8 1, ptr %a, align ALIGN\nret void\n}"
+    assert codes(text.replace("ALIGN", str(alignment))) == []
+    assert codes(text.replace("ALIGN", str(alignment * 2))) == ["invalid-access"]

@@ -244,12 +244,12 @@ def _alignment(module: Module, node: ast.Alloca | ast.Variable) -> int | None:
     type_ = node.allocated.type if isinstance(node, ast.Alloca) else node.value_type
     size = size_of(module, type_)
     if size is None or (isinstance(node, ast.Variable) and size.stored > 16):
-        return size and max(size.alignment, 16)
+        return size and max(size.preferred_alignment, 16)
     while isinstance(type_, types.ArrayType):
         type_ = type_.element
     element = size_of(module, type_) or size
     is_small = not module.resolve(type_).parts and element.stored < _DEFAULT_PREFERRED_ALIGNMENT
-    return size.alignment if is_small else max(size.alignment, _DEFAULT_PREFERRED_ALIGNMENT)
+    return max(size.preferred_alignment, 1 if is_small else _DEFAULT_PREFERRED_ALIGNMENT)
 
 
 @function_check(INVALID_ACCESS, when=memory_intrinsics)
