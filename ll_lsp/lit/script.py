@@ -1,0 +1,130 @@
+"""A test's RUN lines, with their continuations, `DEFINE:` substitutions and `%if` resolved.
+
+Mirrors `_parseKeywords` and `applySubstitutions` in lit's `TestRunner.py`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
+from typing import NamedTuple
+
+from ll_lsp.lit.shell import Pipeline, pipelines_in
+from ll_lsp.lit.text import Text
+from ll_lsp.syntax import Chunk, Span, per_chunk
+
+_KEYWORD = re.compile(r"(RUN:|DEFINE:|REDEFINE:|END\.|XFAIL:|REQUIRES:|UNSUPPORTED:)(.*)")
+_OUTSIDE_STRINGS = re.compile(r'(?:[^";]|"[^"]*+")*+(?:;.*)?')
+_AFTER_LABEL = re.compile(r"\s*(?:;|$)")
+_NAME = r"%\{[A-Za-z_][-\w:]*\}"
+_DEFINITION = re.compile(rf"\s*({_NAME})\s*=")
+_USE = re.compile(f"%%|{_NAME}")
+_CONDITION = re.compile(r"%%|%if (?P<condition>.*?)%\{|(?P<otherwise>%\}\s*%else\s*%\{)|%\}")
+_MAX_CASES = 16
+_MAX_DEPTH = 10
+_MAX_LENGTH = 100_000
+
+
+class Line(NamedTuple):
+    keyword: str
+    """With its colon."""
+    span: Span
+    """From the keyword to the end of the line."""
+
+    @property
+    def rest(self) -> Text:
+        return Text.of(self.span.chunk, self.span.start + len(self.keyword), self.span.end)
+
+
+class RunLine(NamedTuple):
+    lines: tuple[Span, ...]
+    """It and its continuations, each from `RUN:` on."""
+    pipelines: tuple[Pipeline, ...]
+    """With `%if`, those of every case, starting with the one in which all conditions hold."""
+
+
+@per_chunk
+def lines_in(chunk: Chunk) -> list[Line]:
+    """lit finds a keyword anywhere in a line. This passes over strings, and labels named `RUN`."""
+    text, lines = chunk.text, []
+    if "RUN:" not in text and "DEFINE:" not in text and "END." not in text:
+        return []
+    for found in _KEYWORD.finditer(text):
+        before = text[chunk.line_start(found.start()) : found.start()]
+        is_label = ";" not in before and _AFTER_LABEL.match(found[2])
+        if not is_label and _OUTSIDE_STRINGS.fullmatch(before):
+            lines.append(Line(found[1], Span(chunk, *found.span())))
+    return lines
+
+
+def run_lines(lines: Iterable[Line]) -> Iterator[RunLine]:
+    defined: dict[str, Text] = {}
+    for group in _with_continuations(lines):
+        text = _joined(group)
+        if group[0].keyword == "RUN:":
+            cases = _cases(_substituted(text, defined))
+            pipelines = tuple(pipeline for case in cases for pipeline in pipelines_in(case))
+            yield RunLine(tuple(line.span for line in group), pipelines)
+        elif found := _DEFINITION.match(text.text):
+            defined[found[1]] = text.part(found.end()).stripped()
+
+
+def _with_continuations(lines: Iterable[Line]) -> list[list[Line]]:
+    groups: list[list[Line]] = []
+    for line in lines:
+        if line.keyword == "END." and not line.rest.text.strip():
+            break
+        if line.keyword not in ("RUN:", "DEFINE:", "REDEFINE:"):
+            continue
+        last = groups[-1][-1] if groups else None
+        if last and last.keyword == line.keyword and last.span.text.rstrip().endswith("\\"):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return groups
+
+
+def _joined(group: list[Line]) -> Text:
+    rests = [line.rest for line in group]
+    return Text.joined(rest.part(0, len(rest.text.rstrip().removesuffix("\\"))) for rest in rests)
+
+
+def _substituted(text: Text, defined: dict[str, Text]) -> Text:
+    """The limits end a definition that uses itself."""
+    for _ in range(_MAX_DEPTH if defined else 0):
+        uses = [use for use in _USE.finditer(text.text) if use[0] in defined]
+        if not uses or sum(len(defined[use[0]].text) for use in uses) > _MAX_LENGTH:
+            break
+        parts, end = [], 0
+        for use in uses:
+            parts += [text.part(end, use.start()), defined[use[0]]]
+            end = use.end()
+        text = Text.joined([*parts, text.part(end)])
+    return text
+
+
+def _cases(text: Text) -> list[Text]:
+    """The line under each outcome of its conditions, whose features only a configuration knows."""
+    if "%if " not in text.text:
+        return [text]
+    marks = [mark for mark in _CONDITION.finditer(text.text) if mark[0] != "%%"]
+    conditions = [*dict.fromkeys(mark["condition"].strip() for mark in marks if mark["condition"])]
+    outcomes = [*islice(product((True, False), repeat=len(conditions)), _MAX_CASES)]
+    outcomes.append((False,) * len(conditions))
+    cases = (_case(text, marks, dict(zip(conditions, each, strict=True))) for each in outcomes)
+    return list({case.text: case for case in cases}.values())
+
+
+def _case(text: Text, marks: list[re.Match[str]], holds: dict[str, bool]) -> Text:
+    parts, end = [], 0
+    taken: list[bool] = []
+    for mark in marks:
+        if all(taken):
+            parts.append(text.part(end, mark.start()))
+        end = mark.end()
+        if mark["condition"]:
+            taken.append(holds[mark["condition"].strip()])
+        elif taken and mark["otherwise"]:
+            taken[-1] = not taken[-1]
+        elif taken:
+            taken.pop()
+    return Text.joined([*parts, text.part(end)])
