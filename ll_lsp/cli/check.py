@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     inputs.add_arguments(parser)
     parser.add_argument("--format", choices=["text", *FORMATS], default="text")
     options.add_llvm_version(parser)
+    options.add_llvm_path(parser)
     for flag, meaning in (("--select", "report only these"), ("--ignore", "do not report these")):
         parser.add_argument(
             flag,
@@ -88,6 +89,7 @@ def _jobs(arguments: argparse.Namespace, paths: list[str]) -> list[Job]:
         arguments.llvm_version,
         None if arguments.select is None else frozenset(arguments.select),
         None if arguments.ignore is None else frozenset(arguments.ignore),
+        llvm_path=arguments.llvm_path,
     )
     action: Action = "diff" if arguments.diff else "fix" if arguments.fix else "check"
     jobs = []
@@ -106,7 +108,8 @@ def _summary(outcomes: Sequence[Outcome], entries: Sequence[Entry], is_diff: boo
         yield f"{'Would apply' if is_diff else 'Applied'} {fixes:,} fix{'es' * (fixes > 1)}."
     left = "" if not fixes else " would be left" if is_diff else " left"
     yield f"Checked {counted(len(outcomes), 'file')}: {found or 'nothing'}{left or ' found'}."
-    preferred = [entry.fixes[0] for entry in entries if entry.fails and entry.fixes]
+    mendable = [entry for each in outcomes if not each.is_bitcode for entry in each.entries]
+    preferred = [entry.fixes[0] for entry in mendable if entry.fails and entry.fixes]
     if safe := sum(fix.safe for fix in preferred):
         yield f"`--fix` mends {safe:,}."
     if len(preferred) > safe:

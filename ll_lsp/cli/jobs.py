@@ -10,9 +10,11 @@ from typing import Literal, NamedTuple
 from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.fixing import fix_all
 from ll_lsp.checking.registry import all_rules
-from ll_lsp.cli import large_file, patches
+from ll_lsp.cli import bitcode, large_file, patches
+from ll_lsp.cli.errors import CannotRun
 from ll_lsp.model import Document
 from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
+from ll_lsp.rules.verify.unreadable_file import is_bitcode
 from ll_lsp.store import collector
 from ll_lsp.syntax.parser import shared_parser
 from ll_lsp.workspace import checker, files, linking
@@ -39,6 +41,10 @@ class Job(NamedTuple):
     @property
     def file(self) -> Path:
         return Path(os.path.abspath(self.path))
+
+    @property
+    def is_filter(self) -> bool:
+        return self.action == "fix" and self.text is not None
 
     def entries(self, document: Document, found: Iterable[Diagnostic]) -> list[Entry]:
         return [
@@ -74,6 +80,7 @@ class Outcome(NamedTuple):
     """Why the file could not be read or written."""
     unsettled: str | None = None
     """The file's path, if its fixes undo each other or keep making new faults."""
+    is_bitcode: bool = False
 
 
 def run_all(jobs: Sequence[Job]) -> Iterator[Outcome]:
@@ -119,11 +126,12 @@ def run(job: Job, cores: int = 1) -> Outcome:
     except OSError as error:
         return Outcome(failure=f"cannot read {job.path}: {error.strerror}")
     try:
+        if is_bitcode(text):
+            return _check_bitcode(job, text, cores)
         return _check(job, text, cores) if job.action == "check" else _fix(job, text)
     except Exception as error:
         # A filter must not swallow its input.
-        is_filter = job.action == "fix" and job.text is not None
-        return _crashed(job, repr(error))._replace(output=text if is_filter else "")
+        return _crashed(job, repr(error))._replace(output=text if job.is_filter else "")
 
 
 def _crashed(job: Job, cause: str) -> Outcome:
@@ -141,6 +149,21 @@ def _check(job: Job, text: str, cores: int = 1) -> Outcome:
     if not job.links and large_file.is_worthwhile(document, cores):
         return Outcome(large_file.check(document, job.settings.selection.checks, report, cores))
     return Outcome(job.entries(document, job.diagnostics(document)))
+
+
+def _check_bitcode(job: Job, data: str, cores: int) -> Outcome:
+    """Bitcode is never written, so a fix that would apply to it is a failure."""
+    try:
+        text = bitcode.disassembled(data, job.settings.llvm_path)
+    except CannotRun as error:
+        entries = [entry._replace(message=str(error)) for entry in _check(job, data).entries]
+    else:
+        entries = list(_check(job, text, cores).entries)
+    preferred = [entry.fixes[0] for entry in entries if entry.fails and entry.fixes]
+    is_refused = job.action != "check" and any(fix.safe or job.unsafe_fixes for fix in preferred)
+    refusal = f"cannot fix {job.path}: it is bitcode; fix the text that `llvm-dis` makes of it"
+    output = data if job.is_filter else ""
+    return Outcome(entries, output=output, failure=refusal if is_refused else None, is_bitcode=True)
 
 
 def _fix(job: Job, text: str) -> Outcome:

@@ -16,6 +16,8 @@ from ll_lsp.workspace.project import FileSettings, Project, find_project
 
 T = TypeVar("T")
 
+LLVM_PATH = "--llvm-path"
+
 
 def add_llvm_version(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -28,7 +30,7 @@ def add_llvm_version(parser: argparse.ArgumentParser) -> None:
 
 def add_llvm_path(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--llvm-path",
+        LLVM_PATH,
         metavar="FOLDER",
         help="where LLVM's programs are (default: look on PATH, for the file's release first)",
     )

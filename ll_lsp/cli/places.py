@@ -4,14 +4,13 @@ import argparse
 import re
 from typing import NamedTuple
 
-from ll_lsp.cli import options
+from ll_lsp.cli import bitcode, options
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor, cursor_at
 from ll_lsp.model import Document
 from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.syntax import Position, Span
-from ll_lsp.workspace import files
 
 _PLACE = re.compile(r"(.+?):([0-9]{1,18})(?::([0-9]{1,18}))?", re.DOTALL)
 _MAX_EXCERPT = 100
@@ -34,6 +33,7 @@ def add_arguments(
     )
     parser.add_argument("--format", choices=formats, default=formats[0])
     options.add_llvm_version(parser)
+    options.add_llvm_path(parser)
 
 
 def _read(text: str) -> FileLocation:
@@ -47,7 +47,7 @@ def open_at(arguments: argparse.Namespace) -> Cursor:
     """Without a column, at the first character of the line that is not blank."""
     place: FileLocation = arguments.place
     pinned = options.pinned_release(place.path, arguments.llvm_version)
-    text = files.read_text(place.path)
+    text = bitcode.read_ir(place.path, arguments.llvm_path)
     if reason := why_not_text(text):
         raise CannotRun(f"{place.path}: {reason}")
     document = Document(text, pinned)

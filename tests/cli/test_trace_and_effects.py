@@ -74,7 +74,7 @@ def test_bad_places(command, place, complaint):
 
 
 @pytest.mark.parametrize("command", ["trace a:1", "effects a:1", "graph a:1", "passes a"])
-@pytest.mark.parametrize("data", [b"BC\xc0\xde5\x14", "@g = global i8 0\n".encode("utf-16")])
+@pytest.mark.parametrize("data", [b"\x7fELF\x02\x01", "@g = global i8 0\n".encode("utf-16")])
 def test_a_file_that_is_not_text_gets_the_message_of_check(tmp_path, command, data):
     (tmp_path / "a").write_bytes(data)
     (found,) = ll_lsp("check", "--format=json", "a", cwd=tmp_path).json

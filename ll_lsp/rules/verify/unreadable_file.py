@@ -30,9 +30,10 @@ UNREADABLE_FILE = Rule(
 # A byte that is not UTF-8 comes escaped from the command line, and from an editor either replaced
 # or as Latin-1.
 _C0, _DE, _FE, _FF = (f"[{chr(b)}{chr(0xDC00 + b)}\ufffd]" for b in b"\xc0\xde\xfe\xff")
+_BITCODE = re.compile(f"BC{_C0}{_DE}|{_DE}{_C0}\x17\x0b")
 _SIGNATURES = (
     (
-        re.compile(f"BC{_C0}{_DE}|{_DE}{_C0}\x17\x0b"),
+        _BITCODE,
         "this is LLVM bitcode, not text: run `llvm-dis FILE -o NEW.ll` and check the result",
     ),
     (
@@ -102,6 +103,10 @@ def why_not_ir(document: Document) -> str | None:
                 return None
             has_text |= bool(nodes)
     return "no line of this is LLVM IR" if has_text else None
+
+
+def is_bitcode(opening: str) -> bool:
+    return _BITCODE.match(opening) is not None
 
 
 def why_not_text(opening: str) -> str | None:
