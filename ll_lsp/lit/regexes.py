@@ -10,22 +10,8 @@ _TOKEN = re.compile(
     r"|\\?."
 )
 _IN_SET = re.compile(r"\[:(?P<class>.*?):\]|\[([.=]).*?\2\]|(?P<low>.)-(?P<high>.)|.")
-_CLASSES = frozenset(
-    [
-        "alnum",
-        "alpha",
-        "blank",
-        "cntrl",
-        "digit",
-        "graph",
-        "lower",
-        "print",
-        "punct",
-        "space",
-        "upper",
-        "xdigit",
-    ]
-)
+_CLASS = re.compile("alnum|alpha|blank|cntrl|graph|lower|print|punct|space|upper|x?digit")
+_BACKREFERENCE = re.compile(r"\\[1-9]")
 _MAX_COUNT = 255
 
 
@@ -49,6 +35,8 @@ def _fault(regex: str) -> str | None:
             return "has an empty alternative"
         if text == "\\":
             return "ends in a backslash"
+        if _BACKREFERENCE.match(text) and int(text[1]) > regex.count(")", 0, token.start()):
+            return f"has no group for `{text}`"
         depth += (text == "(") - (text == ")")
         if depth < 0:
             return "has a `)` with no `(`"
@@ -67,7 +55,7 @@ def _set_fault(token: re.Match[str]) -> str | None:
     if not token["bracket"]:
         return "has a `[` with no `]`"
     for item in _IN_SET.finditer(token["set"]):
-        if item["class"] is not None and item["class"] not in _CLASSES:
+        if item["class"] is not None and not _CLASS.fullmatch(item["class"]):
             return f"has an unknown class, `{item[0]}`"
         if item["low"] and item["low"] > item["high"] and item["low"] != "]":
             return f"has a backward range, `{item[0]}`"
