@@ -15,6 +15,7 @@ from ll_lsp.store import collector
 _COMMANDS = {
     "check": "report what is wrong with IR files, and fix it",
     "format": "give IR files the layout that LLVM prints",
+    "diff": "compare two versions of a module, whatever their numbering",
     "explain": "show a rule's page, or list the rules",
     "trace": "show where a value can go, or where it can come from",
     "effects": "show what an instruction reads and writes, and whether it can sink",

@@ -83,7 +83,9 @@ def test_a_diff_leaves_out_lines_that_were_only_renumbered():
         changes.change_at(Document(TEXT).log, line_of(TEXT, "define", "EarlyCSE"))
     )
     assert [line for line in diff.split("\n")[2:] if line[:1] in ("+", "-")] == [
-        "-  %7 = getelementptr inbounds i64, ptr %0, i64 0"
+        "-  %7 = getelementptr inbounds i64, ptr %0, i64 0",
+        "-  %8 = load i64, ptr %7, align 8, !tbaa !8",
+        "+  %7 = load i64, ptr %0, align 8, !tbaa !8",
     ]
 
 

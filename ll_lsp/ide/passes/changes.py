@@ -1,14 +1,14 @@
 """A function's versions in a log: the next and previous change, and what a change was."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from ll_lsp.model.logs.dumps import Piece, loosely, without_numbers
+from ll_lsp.diff import compare, unified_text
+from ll_lsp.model.logs.dumps import Piece, loosely
 from ll_lsp.model.logs.history import Change, Step
 from ll_lsp.model.logs.log import Log
 
-_CONTEXT = 3
 _MAX_COMPARED = 10_000
 """Matching lines takes quadratic time, so a longer function is shown as replaced."""
 _LOOP_COMMENT = re.compile(r"^; (?:Preheader:|Loop:|Exit blocks)$")
@@ -56,11 +56,8 @@ def diff_of(change: Change) -> str:
     old, new = _lines(change.before), _lines(change.after)
     if change.after and change.after.version.is_loop:
         old = _same_blocks(old, new)
-    lines = [f"--- {_label(change, change.before)}", f"+++ {_label(change, change.after)}"]
-    for key in (loosely, without_numbers):
-        if hunks := list(_hunks(old, new, key)):
-            return "".join(f"{line}\n" for line in lines + hunks)
-    return ""
+    diff = compare("\n".join(old), "\n".join(new))
+    return unified_text(diff, _label(change, change.before), _label(change, change.after))
 
 
 def _label(change: Change, piece: Piece | None) -> str:
@@ -83,19 +80,3 @@ def _same_blocks(function: list[str], loop: list[str]) -> list[str]:
     matcher = SequenceMatcher(None, [*map(loosely, function)], [*map(loosely, loop)])
     blocks = [b for b in matcher.get_matching_blocks() if any(loop[b.b : b.b + b.size])]
     return function[blocks[0].a : blocks[-1].a + blocks[-1].size] if blocks else []
-
-
-def _hunks(old: list[str], new: list[str], key: Callable[[str], str]) -> Iterator[str]:
-    if max(len(old), len(new)) > _MAX_COMPARED:
-        groups = iter([[("replace", 0, len(old), 0, len(new))]])
-    else:
-        matcher = SequenceMatcher(None, [*map(key, old)], [*map(key, new)])
-        groups = iter([[*group] for group in matcher.get_grouped_opcodes(_CONTEXT)])
-    for group in groups:
-        (_, start, _, new_start, _), (_, _, end, _, new_end) = group[0], group[-1]
-        yield f"@@ -{start + 1},{end - start} +{new_start + 1},{new_end - new_start} @@"
-        for tag, start, end, new_start, new_end in group:
-            if tag != "equal":
-                yield from (f"-{line}" for line in old[start:end])
-            sign = " " if tag == "equal" else "+"
-            yield from (sign + line for line in new[new_start:new_end])
