@@ -248,9 +248,13 @@
                      (let ((case-fold-search nil))
                        (and (member (file-name-extension (or buffer-file-name ""))
                                     '(nil "log" "txt" "out" "err"))
-                            (re-search-forward
-                             "^\\(?:; \\)?\\*\\*\\* \\(?:IR Dump\\|Dump of .*IR\\) "
-                             nil t))))
+                            ;; Emacs has narrowed the buffer to its first few lines.
+                            (save-restriction
+                              (widen)
+                              (re-search-forward
+                               (concat "^\\(?:[;#] \\)?\\*\\*\\* "
+                                       "\\(?:IR Dump\\|Dump of .*IR\\|Bad machine code:\\) ")
+                               (line-end-position 20000) t)))))
                    'll-lsp-mode))
 
 ;;;; Eglot

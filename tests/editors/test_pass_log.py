@@ -7,7 +7,8 @@ from tests.passes.support import line_of, log
 
 pytestmark = pytest.mark.editor
 
-TEXT = "kernel.c:3:1: warning: the compiler spoke first\n" + log("convention-dropped")
+WARNING = "kernel.c:3:1: warning: the compiler spoke first\n    3 | int unused;\n"
+TEXT = WARNING * 400 + log("convention-dropped")
 NEXT_CHANGE = {
     "vscode": lambda editor: editor.command("ll-lsp: Next Change to This Function"),
     "neovim": lambda editor: editor.lua(

@@ -3,9 +3,9 @@ vim.filetype.add({ extension = { ll = "llvm" } })
 
 -- A pass log has no extension of its own, and may start with the compiler's messages.
 local function pass_log(_, buffer)
-  for _, line in ipairs(buffer and vim.api.nvim_buf_get_lines(buffer, 0, 200, false) or {}) do
-    local text = line:gsub("^; ", "")
-    if text:find("^%*%*%* IR Dump ") or text:find("^%*%*%* Dump of .*IR ") then
+  for _, line in ipairs(buffer and vim.api.nvim_buf_get_lines(buffer, 0, 20000, false) or {}) do
+    local text = line:match("^[;#]? ?%*%*%* (.*)") or ""
+    if text:find("^IR Dump ") or text:find("^Dump of .*IR ") or text:find("^Bad machine code: ") then
       return "llvm"
     end
   end

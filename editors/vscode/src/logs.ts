@@ -4,20 +4,24 @@ import * as vscode from "vscode";
 
 const LANGUAGE = "llvm";
 const GUESSED = ["log", "plaintext"];
-const BANNER = /^(; )?\*\*\* (IR Dump (After|Before|At Start)|Dump of (Module )?IR )/m;
-const HEAD = new vscode.Range(0, 0, 200, 0);
+const BANNER =
+  /^([;#] )?\*\*\* (IR Dump (After|Before|At Start)|Dump of (Module )?IR |Bad machine code: )/m;
+/** The compiler's warnings may come first. */
+const HEAD = new vscode.Range(0, 0, 20_000, 0);
 const AT_CURSOR = ["previousChange", "nextChange", "diffWithPrevious", "extractDump"].map(
   (name) => `ll-lsp.${name}`,
 );
 
-/** Makes each log LLVM IR, once, so that the user can choose otherwise. */
+/**
+ * Makes a log LLVM IR each time it is opened. Choosing another language also counts as opening,
+ * but keeps the document object, so that choice stands.
+ */
 export function adoptLogs(): vscode.Disposable {
-  const adopted = new Set<string>();
+  const adopted = new WeakSet<vscode.TextDocument>();
   const adopt = (document: vscode.TextDocument): void => {
-    const uri = document.uri.toString();
     const isCandidate = GUESSED.includes(document.languageId) && document.uri.scheme !== "output";
-    if (isCandidate && !adopted.has(uri) && BANNER.test(document.getText(HEAD))) {
-      adopted.add(uri);
+    if (isCandidate && !adopted.has(document) && BANNER.test(document.getText(HEAD))) {
+      adopted.add(document);
       void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
     }
   };
