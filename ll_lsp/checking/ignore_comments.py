@@ -38,7 +38,7 @@ def without_ignored(document: Document, diagnostics: list[Diagnostic]) -> list[D
 def ignoring_fixes(document: Document, diagnostic: Diagnostic) -> list[QuickFix]:
     """Adds a comment for the line, or for the file. Neither mends anything, so neither is safe."""
     code, span, buffer = diagnostic.code, diagnostic.span, document.buffer
-    if RULES[code].ends_check:
+    if RULES[code].ends_check or document.mir:
         return []
     start = span.chunk.line_start(span.start)
     line = span.chunk.text[start : span.chunk.line_end(start)]

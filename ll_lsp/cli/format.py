@@ -51,7 +51,7 @@ def _format(path: str, is_trial: bool, prints_diff: bool) -> bool:
     except OSError as error:
         raise CannotRun(f"cannot read {path}: {error.strerror}") from error
     document = Document(text)
-    unreadable = why_not_ir(document)
+    unreadable = "it is a `.mir` file, which is YAML" if document.mir else why_not_ir(document)
     new = text if unreadable else applied(document, formatted(document), text)
     if prints_diff:
         patches.write_exactly(patches.diff(path, text, new))

@@ -46,7 +46,7 @@ def is_worthwhile(document: Document, cores: int) -> bool:
         return False
     if not is_large(document.buffer.chunks) or why_unreadable(document.buffer):
         return False
-    return len(document.modules) == 1
+    return len(document.modules) == 1 and not document.mir
 
 
 def check(document: Document, checks: Checks, report: Report, cores: int) -> list[Entry]:

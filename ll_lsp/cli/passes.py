@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import re
 import sys
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -11,16 +10,15 @@ from ll_lsp.cli import options, terminal, timeline
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.model.logs.history import History
+from ll_lsp.model.logs.log import Log
 from ll_lsp.passlog.investigation import Investigation
+from ll_lsp.passlog.tally import Tally
 from ll_lsp.rules.verify.unreadable_file import why_not_text
-from ll_lsp.syntax import banners, names
+from ll_lsp.syntax import Buffer, banners, names
 from ll_lsp.workspace import files
+from ll_lsp.workspace.display import printable
 
 _BLOCK = 1 << 18
-_DIFF = re.compile(
-    r"\n+(?:\*\*\* IR for function |(?:\x1b\[3[12]m)?[-+ ](?:[\n\x1b]|# Machine code ))"
-)
-"""How an entry of `-print-changed=diff` or `=cdiff` starts."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--function", metavar="NAME", help="report on this function alone")
     parser.add_argument("--diff", action="store_true", help="show what each pass changed")
+    parser.add_argument(
+        "--extract", metavar="LINE", type=int, help="print the dump at this line as a module"
+    )
     parser.add_argument("--format", choices=["text", "json"], default="text")
     options.add_llvm_version(parser)
     parser.epilog = "Exits with 0 if the log shows no fault, 1 if it does, 2 on failure."
@@ -36,23 +37,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     path, wanted = arguments.log, arguments.function
+    if arguments.extract is not None:
+        return _extract(arguments)
     function = wanted and global_name(names.bare(wanted) if wanted[0] == "@" else wanted)
     investigation = Investigation(options.pinned_release(path, arguments.llvm_version))
-    history, rows = History(), []
+    history, rows, tally = History(), [], Tally()
     with sys.stdin.buffer if path == files.STANDARD_INPUT else open(path, "rb") as stream:
         entries = banners.entries(_blocks(stream))
         for entry in terminal.with_progress(entries, None, "dumps"):
             if entry.line == 0 and (reason := why_not_text(entry.text)):
                 raise CannotRun(f"{path}: {reason}")
-            if entry.banner and _DIFF.match(entry.text):
-                raise CannotRun(
-                    f"{path} has diffs, which ll-lsp does not read; write it with plain "
-                    "`-print-changed`, and use `ll-lsp passes --diff` to see the changes"
-                )
             step = history.take(entry)
             investigation.take(step, entry.text)
             if row := timeline.row_of(step, function, arguments.diff):
                 rows.append(row)
+                tally.count(step, investigation.passed_over)
     faults = [fault for fault in investigation.finish() if function in (None, fault.function)]
     if not rows and not faults:
         raise CannotRun(
@@ -60,13 +59,35 @@ def run(arguments: argparse.Namespace) -> int:
             if function
             else f"{path} has no IR dumps; write one with `opt -print-changed … 2> LOG`"
         )
+    report = timeline.Report(faults, rows, tally, history.bisection.first_skipped)
     if arguments.format == "json":
-        sys.stdout.write(timeline.as_json(faults, rows))
+        sys.stdout.write(timeline.as_json(report))
     else:
-        lines = timeline.as_text(path, faults, rows, terminal.painter(sys.stdout))
+        lines = timeline.as_text(path, report, terminal.painter(sys.stdout))
         sys.stdout.writelines(f"{line}\n" for line in lines)
     sys.stdout.flush()
     return int(bool(faults))
+
+
+def _extract(arguments: argparse.Namespace) -> int:
+    """Exits with 1 if it prints a module that LLVM will not read."""
+    from ll_lsp.ide.passes.extraction import extract
+
+    path, line = arguments.log, arguments.extract
+    if arguments.function or arguments.diff or arguments.format != "text":
+        raise CannotRun("--extract does not go with --function, --diff or --format")
+    pinned = options.pinned_release(path, arguments.llvm_version)
+    log = Log(Buffer(files.read_text(path).removeprefix("\ufeff")), pinned)
+    if not 0 < line <= log.steps[-1].end_line:
+        raise CannotRun(f"{path} has no line {line}")
+    text, problem = extract(log, line - 1)
+    if not text:
+        raise CannotRun(f"{path}:{line}: {problem}")
+    sys.stdout.buffer.write(files.encoded(text))
+    sys.stdout.flush()
+    if problem:
+        print(printable(f"{path}:{line}: {problem}"), file=sys.stderr)
+    return int(bool(problem))
 
 
 def _blocks(stream: BinaryIO) -> Iterator[str]:

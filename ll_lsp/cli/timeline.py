@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ll_lsp.ide.passes.changes import diff_of
+from ll_lsp.model.logs.bisection import Announcement
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.model.logs.history import Change, Step
 from ll_lsp.passlog.faults import Fault, LogRange
+from ll_lsp.passlog.tally import Tally
 from ll_lsp.syntax import Chunk, Span
 from ll_lsp.syntax.banners import Banner, When
 from ll_lsp.syntax.names import as_unicode
@@ -36,6 +38,15 @@ class Row(NamedTuple):
     changed: bool | None
     is_loop: bool
     deltas: list[Delta]
+    is_machine_code: bool
+    bisect: int | None
+
+
+class Report(NamedTuple):
+    faults: Sequence[Fault]
+    rows: Sequence[Row]
+    tally: Tally
+    first_skipped: Announcement | None
 
 
 def row_of(step: Step, function: str | None, with_diff: bool) -> Row | None:
@@ -51,7 +62,8 @@ def row_of(step: Step, function: str | None, with_diff: bool) -> Row | None:
         changed = changed if changes else changed and False
     is_loop = step.dump.loop is not None
     deltas = [_delta(change, is_loop, with_diff) for change in changes if change.is_of_function]
-    return Row(step.line + 1, step.run.index + 1, banner, changed, is_loop, deltas)
+    line, module = step.line + 1, step.run.index + 1
+    return Row(line, module, banner, changed, is_loop, deltas, step.is_machine_code, step.bisect)
 
 
 def _delta(change: Change, is_loop: bool, with_diff: bool) -> Delta:
@@ -61,8 +73,13 @@ def _delta(change: Change, is_loop: bool, with_diff: bool) -> Delta:
     return Delta(change.name, change.passes, before, after, change.is_first, diff)
 
 
-def as_json(faults: Sequence[Fault], rows: Sequence[Row]) -> str:
-    whole = {"introduced": list(map(_fault_json, faults)), "dumps": list(map(_row_json, rows))}
+def as_json(found: Report) -> str:
+    whole = {
+        "introduced": list(map(_fault_json, found.faults)),
+        "dumps": list(map(_row_json, found.rows)),
+        "checked": found.tally.checked,
+        "unchecked": found.tally.unchecked,
+    }
     return as_unicode(json.dumps(whole, ensure_ascii=False)) + "\n"
 
 
@@ -83,7 +100,7 @@ def _fault_json(fault: Fault) -> dict[str, object]:
 
 def _row_json(row: Row) -> dict[str, object]:
     functions = [
-        {"function": delta.function, "before": delta.before, "after": delta.after}
+        {"function": delta.function or None, "before": delta.before, "after": delta.after}
         | ({} if delta.diff is None else {"diff": delta.diff})
         for delta in row.deltas
     ]
@@ -95,41 +112,64 @@ def _row_json(row: Row) -> dict[str, object]:
         "when": "before" if is_before else "after",
         "changed": row.changed,
         "functions": functions,
+        **({"machine": True} if row.is_machine_code else {}),
+        **({} if row.bisect is None else {"bisect": row.bisect}),
     }
 
 
-def as_text(path: str, faults: Sequence[Fault], rows: Sequence[Row], paint: Paint) -> Iterator[str]:
+def as_text(path: str, found: Report, paint: Paint) -> Iterator[str]:
+    faults, rows, tally, first_skipped = found
     for fault in faults:
         yield text_format.render(_entry(path, fault), paint)
-    if not faults:
-        yield paint(display.GREEN, "No pass introduced a fault.") + "\n"
-    shown = [row for row in rows if row.changed or (row.deltas and row.changed is None)]
+    verdict = tally.verdict(bool(faults))
+    yield (paint(display.GREEN, verdict) if tally.checked and not faults else verdict) + "\n"
+    shown = list(_summaries(rows))
     changing = sum(bool(row.changed) for row in rows)
     yield paint(display.BOLD, f"{changing:,} of {len(rows):,} dumps show a change:")
-    several = len({row.module for row in shown}) > 1
+    several = len({row.module for row, _ in shown}) > 1
     digits, module = len(str(rows[-1].line)) if rows else 0, None
-    for row in shown:
+    for row, summary in shown:
         if several and row.module != module:
             module = row.module
             yield paint(display.BOLD, f"Module {module}")
-        yield f"  {paint(display.BLUE, f'{row.line:{digits}}')}  {printable(_summary(row))}"
+        yield f"  {paint(display.BLUE, f'{row.line:{digits}}')}  {printable(summary)}"
         for line in "".join(delta.diff or "" for delta in row.deltas).split("\n")[:-1]:
             style = _DIFF_STYLES.get(line[:1])
             yield paint(style, printable(line)) if style else printable(line)
+    if first_skipped:
+        number_skipped, subject, line_skipped = first_skipped
+        yield (
+            f"\nThe first pass that `-opt-bisect-limit` skipped is ({number_skipped}) "
+            f"{printable(subject)}, at line {line_skipped + 1}."
+        )
 
 
-def _summary(row: Row) -> str:
-    passes = dict.fromkeys(name for delta in row.deltas for name in delta.passes)
-    who = ", ".join(passes) if row.changed else row.banner.pass_name
+def _summaries(rows: Sequence[Row]) -> Iterator[tuple[Row, str]]:
+    """The rows worth showing. A dump may show an earlier pass's work, so numbers are kept."""
+    labels: dict[str, str] = {}
+    for row in rows:
+        name = row.banner.pass_name
+        label = name if row.bisect is None else f"({row.bisect}) {name}"
+        if row.banner.when is When.AFTER:
+            labels[name] = label
+        if row.changed or (row.deltas and row.changed is None):
+            yield row, _summary(row, label, labels)
+        labels[name] = label
+
+
+def _summary(row: Row, own: str, labels: dict[str, str]) -> str:
+    passes = dict.fromkeys(labels.get(name, name) for delta in row.deltas for name in delta.passes)
+    who = ", ".join(passes) if row.changed else own
     if row.banner.when is not When.AFTER and not (row.changed and passes):
-        who = f"before {row.banner.pass_name}" if row.banner.pass_name else "at the start"
+        who = f"before {own}" if own else "at the start"
     deltas = row.deltas
     if len(deltas) > _MAX_NAMED:
         before, after = sum(d.before or 0 for d in deltas), sum(d.after or 0 for d in deltas)
         first = all(delta.is_first for delta in deltas)
         deltas = [Delta(f"{len(deltas):,} functions", (), before, after, first, None)]
-    what = ", ".join(f"{delta.function} {_counts(delta, row.is_loop)}" for delta in deltas)
-    return f"{who or row.banner.pass_name}  {what or 'globals or declarations'}"
+    what = ", ".join(f"{d.function or 'a function'} {_counts(d, row.is_loop)}" for d in deltas)
+    what += " (machine IR)" * row.is_machine_code
+    return f"{who or own}  {what or 'globals or declarations'}"
 
 
 def _counts(delta: Delta, is_loop: bool) -> str:

@@ -29,6 +29,8 @@ def renamable(cursor: Cursor) -> tuple[Symbol, Span]:
     """The name at the cursor, and where it is written, without its sigil."""
     if cursor.document.log:
         raise Refusal("a pass log is a record, and nothing in it can be renamed")
+    if cursor.document.mir:
+        raise Refusal("the machine IR in this file may use the name, and would not be updated")
     if cursor.named is None or (cursor.mention and not cursor.mention.written):
         raise Refusal("there is no name here")
     symbol, span = cursor.named

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ll_lsp.model.logs.log import Log, is_log
+from ll_lsp.model.mir import Mir, as_mir
 from ll_lsp.model.module import Module
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.syntax import Buffer, Chunk, Range
@@ -31,12 +32,23 @@ class Document:
         """Replaces a range, or everything. The modules catch up when they are next asked for."""
         self.buffer.replace(where, text)
         self._current = False
-        vars(self).pop("log", None)
+        for name in ("log", "mir"):
+            vars(self).pop(name, None)
 
     @cached_property
     def log(self) -> Log | None:
         """Set if the text is a pass log."""
         return Log(self.buffer, self.pinned) if is_log(self.buffer.chunks) else None
+
+    @cached_property
+    def mir(self) -> Mir | None:
+        """Set if the text is a `.mir` file."""
+        return as_mir(self.buffer.chunks)
+
+    @property
+    def is_read_only(self) -> bool:
+        """A log is a record, and machine IR depends on the names and indentation of its IR."""
+        return bool(self.log or self.mir)
 
     @property
     def modules(self) -> list[Module]:
@@ -44,7 +56,7 @@ class Document:
         if not self._current:
             old, self._modules = self._modules, []
             modules = []
-            for index, part in enumerate([] if self.log else _parts(self.buffer.chunks)):
+            for index, part in enumerate(self._parts()):
                 if index < len(old) and old[index].name == part.name:
                     old[index].store.update(part.chunks)
                     modules.append(old[index])
@@ -52,6 +64,11 @@ class Document:
                     modules.append(Module(ModuleStore(part.chunks, self.pinned), part.name))
             self._modules, self._current = modules, True
         return self._modules
+
+    def _parts(self) -> list[Part]:
+        if self.mir:
+            return [Part(None, self.mir.embedded)] if self.mir.embedded else []
+        return [] if self.log else _parts(self.buffer.chunks)
 
     def module_of(self, chunk: Chunk) -> Module | None:
         """None for a part of a `split-file` test that is not IR, and between a log's dumps."""

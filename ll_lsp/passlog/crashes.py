@@ -7,9 +7,11 @@ from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
 from ll_lsp.model.logs.history import Run, Step
 from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark
+from ll_lsp.passlog.machine_verifier import bad_machine_code
 from ll_lsp.passlog.suspicion import row_of
+from ll_lsp.passlog.whole_modules import DEBUG_INFO
 from ll_lsp.rules.verify.pass_crash import PASS_CRASH
-from ll_lsp.syntax.banners import Banner, When
+from ll_lsp.syntax.banners import BAD_MACHINE_CODE, Banner, When
 
 _CLUES = (
     "Stack dump:\n",
@@ -37,6 +39,7 @@ _DELETED = re.compile(r"^While deleting: .* (?P<name>%\S*)$", re.MULTILINE)
 _STUCK = re.compile(r"^Use still stuck around after Def is destroyed: *(.*)$", re.MULTILINE)
 _VERIFIERS = ("verify", "VerifierPass", "Module Verifier")
 _BROKEN = re.compile(r"Broken (?:module|function) found")
+_VERIFIED_AFTER = re.compile(r'Broken (?:module|function) found after pass "(.*)", ')
 _UNNAMED = re.compile(r"<badref>")
 
 
@@ -47,6 +50,9 @@ class CrashWatch:
         """Its first line and its text."""
         self._running: Banner | None = None
         self._last_done = ""
+        self._complaint = ""
+        """The lines before the report, where the verifier says what it objects to."""
+        self._bad_machine_code: Fault | None = None
 
     def take(self, step: Step, text: str) -> None:
         banner = step.banner
@@ -54,23 +60,31 @@ class CrashWatch:
             starts = banner.when in (When.BEFORE, When.RUNNING, When.CRASH)
             self._running = banner if starts else None
             self._last_done = self._last_done if starts else banner.pass_name
+        if BAD_MACHINE_CODE in text and self._bad_machine_code is None:
+            self._bad_machine_code = bad_machine_code(self._run, text, step.line, self._last_done)
         is_likely = self._report is None and any(clue in text for clue in _CLUES)
         if is_likely and (sign := _SIGN.search(text)):
             self._report = step.line + text.count("\n", 0, sign.start()), text[sign.start() :]
+            self._complaint = text[: sign.start()].rpartition("\n\n")[2].rpartition("\n}")[2]
 
     def add_to(self, faults: list[Fault]) -> None:
         """The verifier's abort is no fault of its own where we have found what it objects to."""
-        if self._report is None:
+        if self._bad_machine_code:
+            faults.append(self._bad_machine_code)
+        if self._report is None or self._bad_machine_code:
             return
         line, text = self._report
         place = LogRange.within(text, line, 0, None)
         name, function = self._pass(text)
         errors = [fault for fault in faults if fault.severity is Severity.ERROR]
+        errors = errors or [fault for fault in faults if fault.code in DEBUG_INFO]
         is_verifier = name in _VERIFIERS or _BROKEN.search(text) is not None
         if is_verifier and errors:
             errors[0].related.append(Remark(place, "LLVM's verifier then stopped the run"))
             return
-        if is_verifier:
+        if is_verifier and (after := _VERIFIED_AFTER.search(text)):
+            name, message = after[1], f"LLVM's verifier stopped the run after {after[1]}"
+        elif is_verifier:
             name, message = None, "LLVM's verifier stopped the run (`-verify-each` names the pass)"
         elif name:
             message = f"{name} crashed" + (f" on `{function}`" if function else "")
@@ -80,13 +94,29 @@ class CrashWatch:
             message = "LLVM crashed"
         if place.text != "Stack dump:":
             message += f": {place.text}"
-        piece = self._run.latest.get(function or self._run.function or "")
-        related = list(_values(text, piece)) if piece else []
-        if piece and not related:
-            related.append(Remark(row_of(piece, 0), f"the last dump of `{piece.version.name}`"))
+        related = self._remarks(text, function, is_verifier)
         origin, passes = (Origin.PASS, (name,)) if name else (Origin.GAP, ())
         code, severity = PASS_CRASH.code, PASS_CRASH.severity
         faults.append(Fault(code, severity, function, place, message, origin, passes, related))
+
+    def _remarks(self, text: str, function: str | None, is_verifier: bool) -> list[Remark]:
+        """They are in the function that LLVM names, or in the only one with what it printed."""
+        run, running = self._run, self._running
+        if run.has_diffs:
+            return []
+        if function is None and running and running.is_loop:
+            function = run.function
+        own = run.lowered.get(function or "") or run.latest.get(function or "")
+        suspects = [p for p in run.latest.values() if p.version.is_definition and not function]
+        found = [
+            remarks
+            for piece in ([own] if own else suspects)
+            if (remarks := [*(_quoted(self._complaint, piece) if is_verifier else ())])
+            or (remarks := [*_values(text, piece)])
+        ]
+        if len(found) == 1:
+            return found[0]
+        return [Remark(row_of(own, 0), f"the last dump of `{function}`")] if own else []
 
     def _pass(self, text: str) -> tuple[str | None, str | None]:
         """The innermost pass that was running, and its function."""
@@ -112,6 +142,14 @@ class CrashWatch:
             is_same = traced.replace("-", "") in running.pass_name.lower()
             return running.pass_name if is_same else traced, function
         return traced or None, function
+
+
+def _quoted(complaint: str, piece: Piece) -> Iterator[Remark]:
+    """The instructions that the verifier printed."""
+    printed = {without_numbers(line) for line in complaint.split("\n") if line.startswith("  ")}
+    for row, line in enumerate(piece.version.key.split("\n")):
+        if line in printed:
+            yield Remark(row_of(piece, row), "the verifier printed this instruction")
 
 
 def _values(text: str, piece: Piece) -> Iterator[Remark]:

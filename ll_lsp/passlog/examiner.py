@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, convention_of
 from ll_lsp.checking import Diagnostic, Severity, engine
-from ll_lsp.checking.registry import checks_for
+from ll_lsp.checking.registry import Checks, all_rules, checks_for
 from ll_lsp.llvm import NEWEST
 from ll_lsp.model.logs.dumps import Version, globals_in
 from ll_lsp.model.logs.fragment import Stage
@@ -28,6 +29,7 @@ _UNDEFINED = UNDEFINED_BEHAVIOUR - MISMATCHES - {"optimised-away"}
 _LOCAL = re.compile(f"%{LOOSE_NAME}")
 _NUMBERED = re.compile(r"%[0-9]+\b")
 _NUMBERED_PARAMETER = re.compile(r"(?<=[^,] )%[0-9]+(?=[,)])")
+_ABOUT_LEAVING = re.compile("`(?:nounwind|noreturn)`")
 _LOOP_HEADER = "define void @0() {"
 _WORTH_READING_IN_LOOP = re.compile(r"<badref>|<null|(?:call|invoke) [^@\n]*@(?!llvm\.)")
 
@@ -62,6 +64,11 @@ class Examiner:
         self._type_changes = 0
         self._last: dict[str, tuple[Version, object, Findings | None]] = {}
 
+    @property
+    def releases(self) -> tuple[int, int]:
+        """The release that the log is judged by, and the oldest that could have written it."""
+        return self._stage.release, self._pinned or min(self._evidence.readers)
+
     def note(self, change: Change) -> None:
         """Call it for each change of an entity, before examining anything of the same dump."""
         before, after = (p and p.version.interface for p in (change.before, change.after))
@@ -84,14 +91,14 @@ class Examiner:
         last = self._last.get(version.name)
         if last is None or last[0] is not version or last[1] != context:
             body = "".join(version.text.partition("\n")[1:])
-            last = version, context, self._examine(f"{version.head}{body}\n")
+            last = version, context, self.examine_text(f"{version.head}{body}\n")
             self._last[version.name] = last
         return last[2]
 
     def examine_loop(self, loop: Version) -> Findings:
         if not _WORTH_READING_IN_LOOP.search(loop.text):
             return {}
-        return self._examine(f"{_LOOP_HEADER}{loop.text}\n}}\n", VISIBLE_IN_LOOPS) or {}
+        return self.examine_text(f"{_LOOP_HEADER}{loop.text}\n}}\n", VISIBLE_IN_LOOPS) or {}
 
     def calling_rules(self, version: Version) -> object:
         """What of a function's header its calls must agree with."""
@@ -103,7 +110,8 @@ class Examiner:
         store.show(chunk)
         return Stage(store, lambda name: None)
 
-    def _examine(self, text: str, only: frozenset[str] | None = None) -> Findings | None:
+    def examine_text(self, text: str, only: frozenset[str] | None = None) -> Findings | None:
+        """The findings in one entity's text, or `only` those with some codes."""
         chunk = Chunk(text)
         self._show(chunk)
         if self._stage.section(chunk).may_hold(ast.Broken):
@@ -129,8 +137,7 @@ class Examiner:
 
     def _confirmed(self, chunk: Chunk, faults: list[Diagnostic]) -> Iterator[Found]:
         """A log does not name its release, so a fault must hold in the oldest it could be, too."""
-        oldest = self._pinned or min(self._evidence.readers)
-        older = Stage(StageStore(oldest, self._stage.typed_pointers), self._lend)
+        older = Stage(StageStore(self.releases[1], self._stage.typed_pointers), self._lend)
         older.store.show(chunk)
         in_older = {(d.code, d.span.start) for d in _faults(older, chunk)}
         by_itself = {(d.code, d.span.start) for d in _faults(self._alone(chunk), chunk)}
@@ -158,17 +165,29 @@ class Examiner:
         return _NUMBERED.search(head) is not None
 
 
+@cache
+def _checks() -> Checks:
+    """Those that can find something that `counts`."""
+    errors = {code for code, rule in all_rules().items() if rule.severity is Severity.ERROR}
+    return checks_for(frozenset({*errors, *MISMATCHES, *_UNDEFINED, "invalid-debug-info"}))
+
+
 def _faults(stage: Stage, chunk: Chunk) -> list[Diagnostic]:
-    found = engine.check_chunk(stage, chunk, checks_for(None))
-    return [each for each in found if each.span.chunk is chunk and _counts(each)]
+    found = engine.check_chunk(stage, chunk, _checks())
+    return [each for each in found if each.span.chunk is chunk and counts(each)]
 
 
-def _counts(diagnostic: Diagnostic) -> bool:
+def counts(diagnostic: Diagnostic) -> bool:
+    """Whether a sound pass never leaves this in sound IR."""
     if diagnostic.severity is Severity.ERROR:
         # Metadata without a number is printed by its address, and is not at fault.
         return diagnostic.code != "internal-error" and not diagnostic.span.text.startswith("<0x")
     if diagnostic.code in MISMATCHES:
         return diagnostic.severity is Severity.WARNING
+    if diagnostic.code == "broken-promise" and "undefined behaviour" not in diagnostic.message:
+        # An inlined callee leaves its `ret` or `resume` on paths that are never taken.
+        is_left = _ABOUT_LEAVING.search(diagnostic.message) and not is_unconditional(diagnostic)
+        return diagnostic.severity is Severity.WARNING and not is_left
     return _is_undefined_at_once(diagnostic) and is_unconditional(diagnostic)
 
 

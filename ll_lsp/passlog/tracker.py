@@ -16,9 +16,11 @@ _MAX_REPEATS = 5
 
 
 class Tracker:
-    def __init__(self, run: Run, pinned: int | None) -> None:
+    def __init__(self, run: Run, examiner: Examiner) -> None:
         self.run = run
-        self._examiner = Examiner(run, pinned)
+        self._examiner = examiner
+        self._unreadable: set[str] = set()
+        """The names whose latest dumps do not parse."""
         self._suspicions: list[Suspicion] = []
         self._live: dict[str, dict[Key, Suspicion]] = {}
         """By function: what its latest dump has."""
@@ -59,6 +61,10 @@ class Tracker:
         for cause in causes.values():
             self._look_at_callers(step, cause)
 
+    def has_read(self, step: Step) -> bool:
+        """Whether every function of the latest step could be read."""
+        return not any(name in step.dump.pieces for name in self._unreadable)
+
     def faults(self) -> list[Fault]:
         kept = [s for s in self._suspicions if all(self._is_fresh(s, name) for name in s.awaits)]
         return [suspicion.fault(self.run.coverage) for suspicion in kept]
@@ -71,7 +77,9 @@ class Tracker:
         name = piece.version.name
         findings = self._examiner.examine(piece.version)
         if findings is None:
+            self._unreadable.add(name)
             return
+        self._unreadable.discard(name)
         if is_whole:
             findings = findings | vanished_globals(piece, step.dump.pieces)
         own = causes.get(name)

@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 BANNER_START = r"(?:[;#] )?\*\*\* (?:IR (?:Dump|Pass|Deleted) |Dump of (?:Module )?IR )"
+BAD_MACHINE_CODE = "\n*** Bad machine code: "
+"""How the machine verifier starts each complaint."""
 
 _BOUNDARY = re.compile(rf"\n(?={BANNER_START}| Running pass [0-9]+ )")
 _BANNER = re.compile(
@@ -41,8 +43,13 @@ class Banner(NamedTuple):
     pass_name: str = ""
     unit: str = ""
     """What the pass ran on, as written; the legacy pass manager seldom says."""
-    is_comment: bool = False
+    mark: str = ""
+    """The comment sign before it. `-print-changed` writes none."""
     number: int = 0
+
+    @property
+    def is_comment(self) -> bool:
+        return self.mark == ";"
 
     @property
     def is_loop(self) -> bool:
@@ -95,20 +102,20 @@ def _stretches(blocks: Iterable[str]) -> Iterator[str]:
 
 
 def _banner(found: re.Match[str]) -> Banner:
-    is_comment = found["mark"] == "; "
+    mark = (found["mark"] or "").strip()
     if found["start"]:
         return Banner(When.START)
     if found["lost"]:
         return Banner(When.HIDDEN, found["lost"])
     if found["last"]:
-        return Banner(When.CRASH, found["last"], "", is_comment)
+        return Banner(When.CRASH, found["last"], "", mark)
     if found["number"]:
         return Banner(When.RUNNING, *_subject(found["running"]), number=int(found["number"]))
     name, unit = _subject(found["subject"] or "")
     when = When.BEFORE if found["when"] == "Before" else When.AFTER
     if found["remark"]:
         when = When.UNCHANGED if found["remark"].startswith("omitted") else When.HIDDEN
-    return Banner(when, name, unit or found["function"] or "", is_comment)
+    return Banner(when, name, unit or found["function"] or "", mark)
 
 
 def _subject(text: str) -> tuple[str, str]:

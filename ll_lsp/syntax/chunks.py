@@ -26,7 +26,13 @@ MODULE_MARKER = (
 )
 _DEFINE = r"[ \t]*define[ \t]"
 _OTHER_ENTITY = rf"[ \t]*(?:[@!$^]{LOOSE_NAME}[ \t]*=|declare[ \t]|attributes[ \t])"
-_REQUIRED_CUT = re.compile(rf"\n(?={_DEFINE}|{MODULE_MARKER}|{BANNER_START})", re.ASCII)
+YAML_EDGE = r"---(?:\s|\Z)|\.\.\.[ \t]*+(?:\n|\Z)(?!\s*\))"
+"""A line that starts or ends one of the YAML documents in a `.mir` file."""
+_REQUIRED_CUT = re.compile(rf"\n(?={_DEFINE}|{MODULE_MARKER}|{BANNER_START}|{YAML_EDGE})", re.ASCII)
+EMBEDDED_IR = re.compile(r"--- \|(?<![^\n]--- \|).*\n")
+"""The line before the IR of a `.mir` file."""
+_COMPILERS_MESSAGE = re.compile(r"^[^\s;/].*:[0-9]+:[0-9]+: (?:warning|remark): ", re.MULTILINE)
+_BANNER = re.compile(rf"\n{BANNER_START}")
 _AFTER_FUNCTION = re.compile(rf"\n(?={_OTHER_ENTITY})", re.ASCII)
 _OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{LOOSE_NAME} = type )", re.ASCII)
 _STARTS_FUNCTION = re.compile(_DEFINE)
@@ -99,6 +105,8 @@ def stays_one_function(text: str, start: int, end: int) -> bool:
 
 def _cuts(text: str) -> Iterator[int]:
     required = [match.end() for match in _REQUIRED_CUT.finditer(text)]
+    if embedded := [m.end() for m in EMBEDDED_IR.finditer(text) if m.end() < len(text)]:
+        required = sorted({*required, *embedded})
     for start, end in zip([0, *required], [*required, len(text)], strict=True):
         if start:
             yield start
@@ -114,6 +122,10 @@ def _cuts(text: str) -> Iterator[int]:
 def _outside_block_comments(text: str, cuts: list[int]) -> list[int]:
     kept: list[int] = []
     comment_end, opening = 0, text.find("/*")
+    if opening >= 0 and (message := _COMPILERS_MESSAGE.search(text, 0, text.find("\n", opening))):
+        # A log may start with warnings, whose excerpts of the source leave comments open.
+        banner = _BANNER.search(text, message.end())
+        opening = text.find("/*", banner.start()) if banner else opening
     for start, end in zip([0, *cuts], cuts, strict=False):
         if 0 <= opening < end:
             for slot in slots.SLOT.finditer(text, max(start, comment_end)):

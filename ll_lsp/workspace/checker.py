@@ -9,6 +9,7 @@ from ll_lsp.checking.selection import Selection
 from ll_lsp.model import Document
 from ll_lsp.passlog.investigation import introduced_faults
 from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
+from ll_lsp.rules.lint.machine_ir import not_checked
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 
 
@@ -33,9 +34,18 @@ def check_in_steps(document: Document, checks: Checks) -> Iterator[list[Diagnost
     """The same, one short step at a time. An edit to the document ends the iterator's use."""
     if log := document.log:
         yield from introduced_faults(log)
+    elif mir := document.mir:
+        for step in _check_modules(document, checks):
+            yield [found._replace(find_fixes=None) for found in step]
+        if mir.machine:
+            yield [not_checked(document.buffer, document.buffer.first_line(mir.machine))]
     elif unreadable := why_unreadable(document.buffer):
         yield [unreadable]
     else:
-        for module in document.modules:
-            yield from engine.check_chunks(module, checks)
-            yield from engine.check_whole(module, checks)
+        yield from _check_modules(document, checks)
+
+
+def _check_modules(document: Document, checks: Checks) -> Iterator[list[Diagnostic]]:
+    for module in document.modules:
+        yield from engine.check_chunks(module, checks)
+        yield from engine.check_whole(module, checks)

@@ -1,10 +1,10 @@
-import subprocess
+import re
 
 import pytest
 
 from tests.cli.command import ll_lsp
-from tests.llvm_tools import tool
-from tests.passes.support import LOGS, line_of, log
+from tests.llvm_tools import llvm_as
+from tests.passes.support import LOGS, clang_log, dumps, line_of, log, opt_log
 
 FAULTY = LOGS / "convention-dropped.log"
 
@@ -45,7 +45,8 @@ def test_one_function_with_its_diffs():
 
 def test_a_healthy_log():
     status, out, _ = ll_lsp("passes", LOGS / "healthy-legacy-manager.log")
-    assert (status, out.split("\n")[0]) == (0, "No pass introduced a fault.")
+    assert status == 0
+    assert out.startswith("No pass left invalid IR in ")
 
 
 def test_what_it_cannot_answer_is_an_error(tmp_path):
@@ -59,15 +60,80 @@ def test_what_it_cannot_answer_is_an_error(tmp_path):
         assert reason in err
 
 
-@pytest.mark.parametrize("style", ["diff", "cdiff", "diff-quiet"])
-@pytest.mark.parametrize("name", ["instcombine", "globaldce"])
-def test_a_log_of_diffs_is_not_called_sound(style, name):
-    text = "define internal i8 @f(i8 %x) {\n  %y = add i8 %x, 0\n  ret i8 %y\n}\n"
-    command = [tool("opt"), f"-passes={name}", f"-print-changed={style}", "-disable-output"]
-    written = subprocess.run(command, input=text, text=True, capture_output=True, check=True)
-    status, out, err = ll_lsp("passes", "-", stdin=written.stderr)
-    assert (status, out) == (2, "")
-    assert "write it with plain `-print-changed`" in err
+def test_the_verdict_says_what_was_not_checked():
+    text = clang_log(22, "kernel.c")
+    machine = text.count("# Machine code for")
+    loops = len(re.findall(r"\*\*\*\n+; (?:Preheader|Loop):", text))
+    status, out, _ = ll_lsp("passes", "-", stdin=text)
+    checked = text.count("*** IR Dump") - machine - text.count("(invalidated)")
+    assert (status, out.split("\n")[0]) == (
+        0,
+        f"No pass left invalid IR in {checked} dumps; {loops} dumps of a loop were checked only in "
+        f"part; {machine} dumps of machine IR were not checked.",
+    )
+    found = ll_lsp("passes", "-", "--format=json", stdin=text).json
+    assert (found["checked"], found["unchecked"]) == (checked, machine)
+
+
+def test_a_function_that_does_not_parse_is_not_called_valid():
+    sound = "define void @f() {\n  ret void\n}\n"
+    text = dumps("At Start", sound, "After APass on f", sound.replace("ret", "debug output ret"))
+    verdict = "No pass left invalid IR in 1 dump; 1 dump could not be read in full.\n"
+    assert ll_lsp("passes", "-", stdin=text).out.startswith(verdict)
+
+
+def test_eleven_dumps_of_machine_ir_show_a_change():
+    status, out, _ = ll_lsp("passes", LOGS / "llc-changed.log")
+    assert status == 0
+    assert out.startswith("No IR was checked; 11 dumps of machine IR were not checked.\n")
+    assert "\n11 of 140 dumps show a change:\n" in out
+    assert "Register Coalescer (register-coalescer)  @f 5 -> 4 (machine IR)\n" in out
+
+
+@pytest.mark.parametrize("release", [14, 22])
+@pytest.mark.parametrize(
+    "mode", ["-print-changed", "-print-changed=quiet", "-print-after-all", "-print-before-all"]
+)
+def test_the_timeline_has_the_numbers_of_a_bisection(release, mode):
+    text = opt_log(release, "kernel.c", mode, "-opt-bisect-limit=30")
+    number = re.search(r"running pass \((\d+)\) (sroa|SROAPass) on kernel", text)[1]
+    out = ll_lsp("passes", "-", stdin=text).out
+    assert f"  ({number}) SROAPass  @kernel " in out
+    assert "The first pass that `-opt-bisect-limit` skipped is (31) " in out
+
+
+def test_a_required_pass_takes_no_other_ones_number():
+    sound = "define void @f() {\n  ret void\n}\n"
+    text = "BISECT: running pass (1) sroa on f\n" + dumps("After CoroEarlyPass on f", sound)
+    text += "BISECT: running pass (2) mem2reg on f\n" + dumps("After PromotePass on f", sound)
+    found = ll_lsp("passes", "-", "--format=json", stdin=text).json
+    assert [dump.get("bisect") for dump in found["dumps"]] == [None, 2]
+
+
+def test_extracting_a_dump():
+    status, out, err = ll_lsp("passes", FAULTY, "--extract", "35")
+    assert (status, err, llvm_as(out, 22)) == (0, "", (True, ""))
+    assert "define dso_local void @kernel" in out
+
+
+def test_extracting_a_faulty_dump_says_that_it_will_not_assemble():
+    path = LOGS / "store-hoisted.log"
+    [fault] = ll_lsp("passes", path, "--format=json").json["introduced"]
+    status, out, err = ll_lsp("passes", path, "--extract", str(fault["line"]))
+    assert (status, llvm_as(out, 22)[0]) == (1, False)
+    row = int(re.search(r"this dump will not assemble: on line (\d+), ", err)[1])
+    assert out.split("\n")[row - 1].startswith("  store ")
+
+
+def test_what_cannot_be_extracted():
+    for path, line, reason in (
+        (FAULTY, 0, "has no line 0"),
+        (FAULTY, 10_000, "has no line 10000"),
+        (LOGS / "llc-changed.log", 3, "this dump is machine IR"),
+    ):
+        status, out, err = ll_lsp("passes", path, "--extract", str(line))
+        assert (status, out) == (2, "")
+        assert reason in err
 
 
 def test_a_log_cannot_drive_the_terminal():

@@ -201,9 +201,9 @@ def test_a_use_after_deletion_links_to_the_last_dump(name, in_user):
 
 
 def test_a_repeated_dump_is_checked_once(monkeypatch):
-    checked, examine = [], Examiner._examine
+    checked, examine = [], Examiner.examine_text
     monkeypatch.setattr(
-        Examiner, "_examine", lambda self, text: checked.append(text) or examine(self, text)
+        Examiner, "examine_text", lambda self, text: checked.append(text) or examine(self, text)
     )
     one, renumbered = (kernel(f"store i8 0, ptr %p, !tbaa !{number}") for number in (4, 9))
     faults(

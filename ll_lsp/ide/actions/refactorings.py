@@ -29,7 +29,7 @@ _DEBUG_INFO = re.compile(r"!dbg !|!llvm\.dbg\.cu = ")
 
 
 def actions(document: Document, where: Range, files: LinkedFiles = ALONE) -> Iterator[Action]:
-    cursor = None if document.log else cursor_at(document, where.start)
+    cursor = None if document.is_read_only else cursor_at(document, where.start)
     if cursor is None:
         return
     module, statement = cursor.module, cursor.statement

@@ -21,7 +21,8 @@ _MAX_ROUNDS = 20
 
 def actions(document: Document, where: Range, checks: Checks | None = None) -> Iterator[Action]:
     """`checks` are those whose findings are cached already. They must cover `OUTDATED`."""
-    if any(_is_outdated(module, checks or checks_for(None)) for module in document.modules):
+    modules = [] if document.is_read_only else document.modules
+    if any(_is_outdated(module, checks or checks_for(None)) for module in modules):
         yield Action(
             "Upgrade outdated syntax", KIND, lambda: upgraded(document.buffer.text, document.pinned)
         )

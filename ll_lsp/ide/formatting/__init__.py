@@ -21,6 +21,8 @@ _PREDECESSORS_COLUMN = 50
 
 def formatted(document: Document, where: Range | None = None) -> Iterator[Edit]:
     """The edits for everything, or for the lines that a range touches."""
+    if document.is_read_only:
+        return
     buffer = document.buffer
     lines = range(buffer.line_count)
     if where:

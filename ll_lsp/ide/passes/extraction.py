@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.checking import Severity
 from ll_lsp.llvm.types import VOID, FunctionType
 from ll_lsp.model import Document, Module
 from ll_lsp.model.bodies import statements_in
@@ -12,6 +13,7 @@ from ll_lsp.model.logs.log import Log
 from ll_lsp.rules.verify.undefined_global import declaration_as_used
 from ll_lsp.syntax import Span, Statement, ast
 from ll_lsp.syntax.patterns import LOOSE_NAME
+from ll_lsp.workspace import checker
 
 _ADVICE = "write the log again with `-print-module-scope`"
 _NOT_IR = re.compile(
@@ -31,9 +33,24 @@ class Extract(NamedTuple):
 
 
 def extract(log: Log, line: int) -> Extract:
-    index = log.index_at(line)
+    made = _extract(log, log.index_at(line))
+    if made.problem:
+        return made
+    found = checker.check(document := Document(made.text, log.pinned))
+    errors = [each for each in found if each.severity is Severity.ERROR]
+    if not errors:
+        return made
+    row = document.buffer.range(errors[0].span).start.line + 1
+    return made._replace(problem=f"this dump will not assemble: on line {row}, {errors[0].message}")
+
+
+def _extract(log: Log, index: int) -> Extract:
     step = log.steps[index]
     dump = step.dump
+    if step.is_machine_code:
+        return Extract("", "this dump is machine IR: `llc -stop-after=PASS` writes that as a file")
+    if step.patches is not None:
+        return Extract("", "this dump is a diff: write the log again with plain `-print-changed`")
     if dump.loop or not dump.pieces:
         what = "is only a loop, without the rest of its function" if dump.loop else "holds no IR"
         return Extract("", f"this dump {what}: {_ADVICE}")

@@ -47,4 +47,6 @@ def _title(step: Step, banner: Banner) -> str:
     unit = clipped(unit, _MAX_UNIT)
     before = "Before " if banner.when in (When.BEFORE, When.CRASH) else ""
     mark = " (unchanged)" if step.changed is False else ""
-    return f"{before}{banner.pass_name or 'A pass'}{' on ' if unit else ''}{unit}{mark}"
+    mark = " (machine IR)" * step.is_machine_code + mark
+    number = "" if step.bisect is None else f"({step.bisect}) "
+    return f"{before}{number}{banner.pass_name or 'A pass'}{' on ' if unit else ''}{unit}{mark}"

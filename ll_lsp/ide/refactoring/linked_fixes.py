@@ -48,7 +48,7 @@ def _edited_headers(
     document: Document, edits: list[Edit]
 ) -> Iterator[tuple[Module, Header, list[Edit]]]:
     for chunk in dict.fromkeys(edit.span.chunk for edit in edits):
-        module = None if document.log else document.module_of(chunk)
+        module = None if document.is_read_only else document.module_of(chunk)
         if module is None or not ("define" in chunk.text or "declare" in chunk.text):
             continue
         own = [edit for edit in edits if edit.span.chunk is chunk]

@@ -3,7 +3,7 @@ nothing, so that a repeated function costs one comparison."""
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ll_lsp.syntax import names
@@ -44,6 +44,10 @@ class Version:
     @property
     def is_loop(self) -> bool:
         return not self.name
+
+    @property
+    def is_code(self) -> bool:
+        return self.is_definition or self.is_loop
 
     @cached_property
     def instructions(self) -> int:
@@ -96,6 +100,7 @@ def loosely(text: str) -> str:
     return _LOCAL_NUMBER.sub("", without_numbers(text))
 
 
+@lru_cache(maxsize=256)
 def global_name(bare: str) -> str:
     """As LLVM prints it, which is with quotes around a `$` and escapes for all but ASCII."""
     if re.fullmatch(r"[-a-zA-Z._][-\w.]*", bare, re.ASCII):
@@ -138,7 +143,8 @@ class _Reader:
             attributes = above.removeprefix(_ATTRIBUTES) if above.startswith(_ATTRIBUTES) else ""
             at = end + 2
             self._add(name[0], start + 1, text[start + 1 : at], attributes)
-        self._read_others(at, len(text))
+        metadata = text.find("\n\n!", at)
+        self._read_others(at, len(text) if metadata < 0 else metadata + 1)
         return True
 
     def _read_others(self, start: int, end: int) -> None:

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ll_lsp.model.logs import machine_code, patches
+from ll_lsp.model.logs.bisection import Bisection
 from ll_lsp.model.logs.coverage import Coverage
 from ll_lsp.model.logs.dumps import Dump, Piece, global_name, read_dump
+from ll_lsp.model.logs.patches import Patch
 from ll_lsp.syntax.banners import Banner, Entry, When
 
 _OPENING_PASSES = ("Annotation2MetadataPass", "MemProfRemoveInfo")
 """The standard pipelines start with one of these, and do not run it again."""
-_MACHINE_CODE = "\n# Machine code for function "
+_MACHINE_CODE = f"\n{machine_code.HEADER}"
+_MACHINE_PATCH = re.compile(rf"\n(?:\x1b\[3[12]m)?[-+ ]{machine_code.HEADER}")
+_SELECTS_INSTRUCTIONS = re.compile(r"Instruction Selection|IRTranslator|ISel|-isel\)")
 _CRASH = "Stack dump:\n"
 _NOTHING = Dump(None, {}, None, False)
 
@@ -37,9 +43,8 @@ class Change(NamedTuple):
 
     @property
     def is_of_function(self) -> bool:
-        """Whether it is to a definition, or to a loop in one."""
-        versions = [piece.version for piece in (self.before, self.after) if piece]
-        return any(version.is_definition or version.is_loop for version in versions)
+        """Whether it is to code, rather than to a variable, a type or a declaration."""
+        return any(piece.version.is_code for piece in (self.before, self.after) if piece)
 
 
 class Run:
@@ -52,8 +57,13 @@ class Run:
         self.identity: tuple[str, ...] | None = None
         """Known from its first whole dump on."""
         self.opening: tuple[Banner, str] | None = None
-        self.lowered: set[str] = set()
-        """The functions that have become machine code."""
+        self.lowered: dict[str, Piece] = {}
+        """The latest dump of each function that has become machine code."""
+        self.machine_coverage = Coverage()
+        self.has_diffs = False
+        """Whether it is of `-print-changed=diff`, whose lines are not those of its pieces."""
+        self.bodies: dict[str, str] = {}
+        """By function, the key of its body after its latest diff; empty once it is deleted."""
         self.has_crashed = False
         self.function: str | None = None
         """The one that passes last ran on."""
@@ -71,21 +81,24 @@ class Step:
     dump: Dump = _NOTHING
     changes: list[Change] = field(default_factory=list)
     function: str | None = None
-    """The function that a dumped loop is in."""
+    """The function that a dumped loop is in, or whose machine code is dumped."""
     is_machine_code: bool = False
+    patches: list[tuple[Patch, Change]] | None = None
+    """Set if it shows IR as a diff: the functions that differ."""
+    bisect: int | None = None
+    """The number of its pass under `-opt-bisect-limit`."""
 
     @property
     def is_listed(self) -> bool:
-        """Whether it stands for a pass over IR, and so belongs in an outline."""
-        banner = self.banner
-        return bool(banner and banner.when is not When.RUNNING and not self.is_machine_code)
+        """Whether it stands for a pass, and so belongs in an outline."""
+        return bool(self.banner and self.banner.when is not When.RUNNING)
 
     @property
     def changed(self) -> bool | None:
         """None where the log cannot tell."""
         if any(not change.is_first for change in self.changes):
             return True
-        shows = self.dump.pieces or self.dump.loop
+        shows = self.dump.pieces or self.dump.loop or self.is_machine_code
         says_so = self.banner is not None and self.banner.when is When.UNCHANGED
         return False if not self.changes and (shows or says_so) else None
 
@@ -95,23 +108,26 @@ class History:
 
     def __init__(self) -> None:
         self._run = Run(0)
+        self.bisection = Bisection()
 
     def take(self, entry: Entry) -> Step:
         line, banner, text = entry
         end_line = line + text.count("\n") + (not text.endswith("\n"))
-        if banner and text.startswith(_MACHINE_CODE):
-            name = text[len(_MACHINE_CODE) : text.find(": ")]
-            self._run.lowered.add(global_name(name))
+        if banner and (text.startswith(_MACHINE_CODE) or _MACHINE_PATCH.match(text)):
             step = Step(self._run, line, end_line, banner, is_machine_code=True)
+            _take_machine_code(step, banner, text)
         elif banner:
             step = self._step(line, end_line, banner, text)
         else:
             step = Step(self._run, line, end_line, None)
+        step.bisect = self.bisection.take(banner, text, line)
         step.run.has_crashed |= _CRASH in text
         return step
 
     def _step(self, line: int, end_line: int, banner: Banner, text: str) -> Step:
         dumps = banner.when in (When.START, When.BEFORE, When.AFTER, When.CRASH)
+        is_patch = dumps and patches.is_patch(text)
+        dumps &= not is_patch
         dump = read_dump(text, line, self._run.latest) if dumps else _NOTHING
         if _starts_anew(self._run, banner, dump, text):
             self._run = Run(self._run.index + 1)
@@ -132,6 +148,8 @@ class History:
             _take_pieces(step, banner)
         elif dump.loop and named:
             _take_loop(step, banner, named[0], dump.loop)
+        elif is_patch:
+            _take_patches(step, banner, named, text)
         run.coverage.note(banner, named, bool(dump.loop and step.changes))
         return step
 
@@ -157,7 +175,7 @@ def _starts_anew(run: Run, banner: Banner, dump: Dump, text: str) -> bool:
     if run.lowered and dump.module_id is None:
         defined = [name for name, piece in dump.pieces.items() if piece.version.is_definition]
         strangers = run.identity is not None and any(n not in run.latest for n in defined)
-        return strangers or (bool(defined) and run.lowered.issuperset(defined) and differs)
+        return strangers or (bool(defined) and run.lowered.keys() >= {*defined} and differs)
     return False
 
 
@@ -207,3 +225,44 @@ def _take_loop(step: Step, banner: Banner, name: str, loop: Piece) -> None:
     seen.passes.update(passes)
     if whole is None or any(block not in whole.version.key for block in blocks):
         step.changes.append(Change(name, whole, loop, passes, is_first=whole is None))
+
+
+def _take_machine_code(step: Step, banner: Banner, text: str) -> None:
+    run, line = step.run, step.line + 1
+    is_diff = not text.startswith(_MACHINE_CODE)
+    run.has_diffs |= is_diff
+    before, after = patches.machine_sides(text) if is_diff else ("", text[1:])
+    piece = machine_code.machine_function(after, line, run.lowered)
+    name = step.function = piece.version.name
+    old = run.lowered.get(name)
+    if old is None and "\nbb." in before:
+        old = machine_code.machine_function(before, line, {})
+    if old is None or old.version is not piece.version:
+        passes = run.machine_coverage.suspects(name, banner, is_new=False)
+        is_made = banner.when is When.AFTER and (
+            not banner.mark or _SELECTS_INSTRUCTIONS.search(banner.pass_name)
+        )
+        step.changes.append(Change(name, old, piece, passes, old is None and not is_made))
+    run.lowered[name] = piece
+    run.machine_coverage.saw([name])
+    run.machine_coverage.note(banner, [name], False)
+
+
+def _take_patches(step: Step, banner: Banner, named: list[str], text: str) -> None:
+    run, found = step.run, list(patches.read_patches(text))
+    if banner.is_function or banner.is_loop:
+        names = [named[0] if named else patches.UNNAMED] * len(found)
+    else:
+        defined = {n: p.version for n, p in run.latest.items() if p.version.is_definition}
+        known = {name: patches.body_key(version) for name, version in defined.items()}
+        names = patches.names_of(found, known | run.bodies, named)
+    step.patches, run.has_diffs = [], True
+    for name, patch in zip(names, found, strict=True):
+        line = step.line + patch.first
+        before, after = (patches.body_piece(name, side, line) for side in patch[:2])
+        old_key, new_key = (piece.version.key if piece else "" for piece in (before, after))
+        if name:
+            run.bodies[name] = new_key
+        if old_key != new_key:
+            step.changes.append(Change(name, before, after, (banner.pass_name,)))
+            step.patches.append((patch, step.changes[-1]))

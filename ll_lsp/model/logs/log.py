@@ -14,7 +14,7 @@ from ll_lsp.syntax import Buffer, Chunk, Position, banners, names
 
 _BANNER = re.compile(banners.BANNER_START)
 _EVIDENTLY_IR = re.compile(r"^(?:define |declare |target \w+ = |[@!]\w+ = |; RUN:)", re.MULTILINE)
-_CRASH = "Stack dump:\n"
+_CRASH = re.compile(r"Stack dump:\n|\nLLVM ERROR: ")
 _HELD_MODULES = 8
 
 
@@ -22,12 +22,15 @@ def is_log(chunks: list[Chunk]) -> bool:
     """Whether a banner comes before any IR. One alone, as a comment, is a dump that was saved."""
     for index, chunk in enumerate(chunks):
         if _BANNER.match(chunk.text):
-            others = chunks[:index] + chunks[index + 1 :]
-            return not chunk.text.startswith(";") or any(
-                _BANNER.match(other.text) or _CRASH in other.text for other in others
+            return (
+                not chunk.text.startswith(";")
+                or any(_BANNER.match(later.text) for later in chunks[index + 1 :])
+                or any(_CRASH.search(each.text) for each in chunks)
             )
         if _EVIDENTLY_IR.search(chunk.text):
             return False
+        if banners.BAD_MACHINE_CODE in chunk.text:
+            return True
     return False
 
 

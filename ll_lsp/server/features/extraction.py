@@ -31,7 +31,7 @@ def register(server: Server) -> None:
 def _extract(server: Server, file: OpenFile, line: int) -> None:
     text = file.document.buffer.line(line)
     cursor = cursor_at(file.document, Position(line, len(text) - len(text.lstrip())))
-    if cursor is None or cursor.function is None or file.document.log:
+    if cursor is None or cursor.function is None or file.document.is_read_only:
         raise Refusal("there is no function on that line")
     try:
         path = _write(file, cursor.function.name, extracted(cursor.function))
@@ -45,7 +45,7 @@ def _extract(server: Server, file: OpenFile, line: int) -> None:
 
 def offers(file: OpenFile, position: Position) -> Iterator[types.CodeAction]:
     """Offers the command on a definition's header."""
-    cursor = None if file.document.log else cursor_at(file.document, position)
+    cursor = None if file.document.is_read_only else cursor_at(file.document, position)
     if cursor and cursor.function and cursor.statement is cursor.function.header:
         title = names.as_unicode(f"Extract {cursor.function.name} into a new file")
         command = types.Command(title, COMMAND, arguments=[file.uri, position.line])
