@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 from ll_lsp.ide import markup, navigation
+from ll_lsp.ide.completion import completions
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.hover import hover
 from ll_lsp.ide.passes import changes
@@ -120,3 +121,8 @@ def test_a_loop_cannot_be_extracted():
     text, problem = extract(Document(TEXT).log, line_of(TEXT, "; Loop:"))
     assert text == ""
     assert "-print-module-scope" in problem
+
+
+def test_completion_where_there_is_no_callee():
+    offered = completions(at(" label", "define"), pops_up=False)
+    assert "label" in [item.label for item in offered.items]

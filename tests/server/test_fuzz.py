@@ -4,6 +4,7 @@ No request may fail inside the server, and the diagnostics at the end are those 
 """
 
 import json
+import re
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ from lsprotocol import types
 from ll_lsp.ide.graphs import Kind
 from ll_lsp.syntax.buffer import LINE_END
 from tests.nonsense import SEEDS, UNTIMED, cut_up, modules, reworded, soup, tokens
+from tests.passes.support import LOGS, opt_log
 from tests.server.session import PULL, framed
 
 URI = "untitled:fuzz"
@@ -126,12 +128,27 @@ def ask_all(peer, params, generator):
             peer.ask(name, damaged(sound, generator), [*REFUSALS, types.ErrorCodes.InvalidParams])
 
 
+@st.composite
+def logs(draw):
+    """A stretch of a saved log from one of its banners on, or a short one as a diff."""
+    generator = draw(st.randoms(use_true_random=True))
+    saved = [path.read_text() for path in sorted(LOGS.glob("*.log"))]
+    text = generator.choice([*saved, *[opt_log(22, "kernel.c", "-print-changed=cdiff-quiet")] * 3])
+    start = generator.choice([found.start() for found in re.finditer(r"(?m)^(; )?\*\*\* ", text)])
+    return text[start : start + generator.randint(200, 5000)]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_no_request_fails(seed, peer):
+@pytest.mark.parametrize(
+    ("texts", "examples"),
+    [(modules() | reworded() | cut_up() | soup(), 12), (logs(), 5)],
+    ids=["modules", "logs"],
+)
+def test_no_request_fails(texts, examples, seed, peer):
     @hypothesis.seed(seed)
-    @hypothesis.settings(UNTIMED, max_examples=12)
+    @hypothesis.settings(UNTIMED, max_examples=examples)
     @hypothesis.given(
-        modules() | reworded() | cut_up() | soup(),
+        texts,
         st.lists(tokens() | st.sampled_from(["", "\ud800"]), min_size=1, max_size=4),
         st.randoms(use_true_random=True),
     )

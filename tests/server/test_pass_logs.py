@@ -44,3 +44,17 @@ async def test_a_log_from_its_culprit_on(start, tmp_path, monkeypatch):
         assert await session.request(method, params)
     tokens = types.SemanticTokensParams(file.id)
     assert (await session.request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, tokens)).data
+
+
+async def test_call_hierarchy_stays_within_a_dump(start):
+    session = await start(PUSH)
+    file = session.open(log("convention-dropped"), "opt.log")
+    where = types.CallHierarchyPrepareParams(file.id, types.Position(516, 13))
+    [step] = await session.request(types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY, where)
+    incoming = types.CallHierarchyIncomingCallsParams(step)
+    [call] = await session.request(types.CALL_HIERARCHY_INCOMING_CALLS, incoming)
+    assert (step.name, call.from_.name) == ("@step", "@kernel")
+    assert 516 in [site.start.line for site in call.from_ranges]
+    outgoing = types.CallHierarchyOutgoingCallsParams(call.from_)
+    calls = await session.request(types.CALL_HIERARCHY_OUTGOING_CALLS, outgoing)
+    assert "@step" in [each.to.name for each in calls]

@@ -22,7 +22,7 @@ class Fragment(Module):
     def lookup(self, name: str) -> Entity | None:
         if own := super().lookup(name):
             return own
-        chunk = None if name[0] in "#!" or name[1:].isdigit() else self._earlier(name)
+        chunk = None if name[:1] in ("", "#", "!") or name[1:].isdigit() else self._earlier(name)
         return self.store.borrow(chunk)[1].first.get(name) if chunk else None
 
     def undefined(self, names: set[str]) -> set[str]:

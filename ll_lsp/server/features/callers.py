@@ -14,7 +14,7 @@ from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import Statement, ast
+from ll_lsp.syntax import Position, Statement, ast
 
 SHOW_CALLERS = "ll-lsp.showCallers"
 """Run by the editor, with the lens's URI and position and the calls' locations."""
@@ -83,15 +83,26 @@ def register(server: Server) -> None:
 
 
 def _key(file: OpenFile, module: Module, header: Statement) -> dict[str, object]:
-    """Identifies a function to the client. Unlike a position, it stays right through edits."""
-    return {"name": key_of(header), "module": file.document.modules.index(module)}
+    """Identifies a function to the client. Unlike a position, it stays right through edits.
+
+    A log does not list its modules, so there a line stands for the dump.
+    """
+    document = file.document
+    if document.log:
+        return {"name": key_of(header), "line": document.buffer.first_line(module.chunks[0])}
+    return {"name": key_of(header), "module": document.modules.index(module)}
 
 
 def _function(server: Server, uri: str, key: object) -> _Function | None:
     file = other_files.file_with_uri(server, uri)
     if not isinstance(key, dict):
         return None
-    for index, module in enumerate(file.document.modules):
+    document, line = file.document, key.get("line")
+    modules = document.modules
+    if document.log and isinstance(line, int) and line >= 0:
+        dump = document.module_of(document.buffer.locate(Position(line, 0))[0])
+        modules = [dump] if dump else []
+    for index, module in enumerate(modules):
         if key.get("module", index) == index and (header := module.lookup(str(key.get("name")))):
             return file, module, header
     return None
