@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm.releases import DEFAULT
 from tests.ide import sweep, typing_sweep
 from tests.ide.rewrites import format_text, printed, rewrites
 from tests.llvm_tools import llvm_as
@@ -29,7 +29,7 @@ _KEEPING_THE_MODULE = ("Format", "Renumber")
 
 
 def rewritten(text: str, pinned: int | None, generator: random.Random) -> Iterator[Outcome]:
-    release = pinned or NEWEST
+    release = pinned or DEFAULT
     reprinted = cache(lambda module: printed(module, release))
     verdict = cache(lambda module: llvm_as(module, release))
 

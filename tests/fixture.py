@@ -14,7 +14,7 @@ from textwrap import dedent
 
 from ll_lsp.checking.finding import Severity
 from ll_lsp.edit.printing import applied
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm.releases import DEFAULT
 from ll_lsp.model.document import Document
 from ll_lsp.syntax.buffer import Position
 from ll_lsp.workspace import checker
@@ -22,7 +22,7 @@ from tests.llvm_tools import find_tool, llvm_as
 
 CURSOR = "<|>"
 _MARK = re.compile(r"\s*;(<?)\s*(\^*) (\w+)\[([\w-]+)\]( \(fix\))?")
-_INSTALLED = (14, NEWEST)
+_INSTALLED = (14, DEFAULT)
 """The releases that must be there to judge. Others judge where they are installed."""
 
 
@@ -113,7 +113,7 @@ def _at(document, diagnostics, cursor):
 
 def assert_llvm_agrees(document, diagnostics):
     """There is an error exactly if `llvm-as` rejects the text."""
-    release = document.pinned or NEWEST
+    release = document.pinned or DEFAULT
     if release not in _INSTALLED and not find_tool("llvm-as", release):
         return
     verdict = llvm_as(document.buffer.text, release)

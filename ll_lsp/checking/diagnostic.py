@@ -9,7 +9,7 @@ from ll_lsp.checking.finding import Finding, Fixes, Severity
 from ll_lsp.edit import Change, Edit
 from ll_lsp.edit.changes import Place
 from ll_lsp.edit.numbering import titled
-from ll_lsp.llvm import NEWEST
+from ll_lsp.llvm import DEFAULT
 from ll_lsp.model import Instruction, Module
 from ll_lsp.syntax import Span, Statement, ast
 
@@ -72,7 +72,8 @@ def judged(module: Module, finding: Finding, statement: Statement | None) -> Dia
     if finding.unless and statement and finding.unless(statement):
         return None
     severity, message = finding.severity, finding.message
-    if severity is Severity.ERROR and not module.pinned and NEWEST not in finding.releases:
+    seems_older = not module.pinned and module.release < DEFAULT
+    if severity is Severity.ERROR and seems_older and DEFAULT not in finding.releases:
         severity = Severity.WARNING
         message += f" (LLVM {module.release}, which this file seems to be for, rejects it)"
     related = tuple(Note(_span(statement, note.place), note.message) for note in finding.related)

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from ll_lsp.checking.checks import Findings, Scope
 from ll_lsp.checking.registry import checks_for
-from ll_lsp.llvm import NEWEST, types
+from ll_lsp.llvm import DEFAULT, types
 from ll_lsp.model import Module
 from ll_lsp.model.constants import operands
 from ll_lsp.model.type_facts import is_sound, is_value_type
@@ -33,7 +33,7 @@ _STAGED: dict[_Check, tuple[Stage, _Check]] = {}
 def first_fault(stage: Stage) -> Callable[[_Check], _Check]:
     """Makes a form check report only an instruction's first fault, and only if its types are sound.
 
-    A fault that the newest release shares comes before one that it does not.
+    A fault that the default release shares comes before one that it does not.
     """
 
     def decorate(check: _Check) -> _Check:
@@ -43,7 +43,7 @@ def first_fault(stage: Stage) -> Callable[[_Check], _Check]:
                 return []
             rivals = checks_for(None).on_kind(Scope.FORM, cast(type, type(node)))
             faults = [
-                ((NEWEST not in found.releases, its_stage), run, found)
+                ((DEFAULT not in found.releases, its_stage), run, found)
                 for its_stage, run in (_STAGED[c.run] for c in rivals if c.run in _STAGED)
                 for found in run(module, node)
                 if module.release in found.releases

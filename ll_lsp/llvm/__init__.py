@@ -1,5 +1,5 @@
 """Types as values, and tables of facts by release."""
 
-from ll_lsp.llvm.releases import ALL, NEWEST, Releases
+from ll_lsp.llvm.releases import ALL, DEFAULT, NEWEST, Releases
 
-__all__ = ["ALL", "NEWEST", "Releases"]
+__all__ = ["ALL", "DEFAULT", "NEWEST", "Releases"]

@@ -28,6 +28,7 @@ class Argument(Enum):
     MEMORY = "(argmem: read)"
     CAPTURES = "(none)"
     FLOAT_CLASSES = "(nan inf)"
+    DENORMAL_MODES = "(preservesign)"
     RANGE = "(i32 0, 4)"
     RANGES = "((0, 4))"
 
@@ -67,17 +68,14 @@ class AttributeInfo(NamedTuple):
         return [kind for kind, releases in self.types.items() if release in releases]
 
 
-UPCOMING = frozenset(("denormal_fpenv", "flatten", "nooutline"))
-"""The attributes that the next release adds."""
-UPCOMING_ARGUMENTS = frozenset(("dead_on_return",))
-"""The attributes to which the next release adds an argument."""
-
 _ARGUMENTS = {
     "align": Argument.ALIGNMENT,
     "alignstack": Argument.INTEGER,
     "allockind": Argument.STRING,
     "allocsize": Argument.INTEGERS,
     "captures": Argument.CAPTURES,
+    "dead_on_return": Argument.INTEGER,
+    "denormal_fpenv": Argument.DENORMAL_MODES,
     "dereferenceable": Argument.INTEGER,
     "dereferenceable_or_null": Argument.INTEGER,
     "initializes": Argument.RANGES,
@@ -117,6 +115,7 @@ MEMORY_LOCATIONS: dict[str, Releases] = {
     "errnomem": since(21),
     "target_mem0": since(22),
     "target_mem1": since(22),
+    "target_mem": since(23),
 }
 
 Conflicts = dict[frozenset[str], Releases]

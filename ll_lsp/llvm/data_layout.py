@@ -29,11 +29,12 @@ class DataLayout:
         self.non_integral_spaces: frozenset[int] = frozenset()
         self.named_spaces: dict[str, int] = {}
         self.aggregate_alignments = Alignments(1, 8)
+        self._aligns_vectors_by_element = False
         self._pointers = {0: PointerLayout(64, _natural(64), 64)}
         self._alignments = {
             "i": {bits: _natural(bits) for bits in (1, 8, 16, 32)} | {64: Alignments(4, 8)},
             "f": {},
-            "v": {},
+            "v": {bits: _natural(bits) for bits in (64, 128)},
         }
 
     @staticmethod
@@ -55,6 +56,8 @@ class DataLayout:
             self.global_space = number
         elif kind == "P":
             self.program_space = number
+        elif kind == "ve":
+            self._aligns_vectors_by_element = True
         elif kind == "ni":
             self.non_integral_spaces |= frozenset(fields)
         elif kind == "a" and fields:
@@ -81,8 +84,9 @@ class DataLayout:
     def float_alignments(self, bits: int) -> Alignments:
         return self._alignments["f"].get(bits) or _natural(bits)
 
-    def vector_alignments(self, bits: int) -> Alignments:
-        return self._alignments["v"].get(bits) or _natural(bits)
+    def vector_alignments(self, bits: int, element: Alignments | None) -> Alignments:
+        by_element = element if self._aligns_vectors_by_element else None
+        return self._alignments["v"].get(bits) or by_element or _natural(bits)
 
 
 def _in_bytes(bits: list[int]) -> Alignments:

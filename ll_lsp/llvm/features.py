@@ -24,6 +24,7 @@ TARGET_STORAGE_CHECK = since(20)
 OPAQUE_VALUE_CHECK = since(21)
 NAMED_ADDRSPACE = since(22)
 TOKEN_LIKE_TYPES = since(22)
+BYTE_TYPES = since(23)
 
 # Constants, names and comments
 NUMBERED_LABELS = since(9)
@@ -38,6 +39,8 @@ BLOCK_COMMENTS = since(20)
 DEACTIVATION_SYMBOLS = since(22)
 HALF_LITERAL_CHECK = since(22)
 SCALABLE_GEP_CHECK = since(22)
+FLOAT_SPELLINGS = since(23)  # Any literal of the right width suits a type, whatever its letter.
+ROUNDED_DECIMALS = since(23)
 
 # Globals
 FUNCTION_ADDRSPACE = since(8)
@@ -53,6 +56,10 @@ SPECIAL_USE_CHECK = since(17)
 SIZED_GLOBAL_CHECK = since(21)
 IFUNC_GLOBAL_CHECK = since(22)
 IFUNC_METADATA = since(22)
+AMDGPU_TRIPLES = since(23)  # `amdgpu9.42` and its kin are other names for `amdgcn`.
+MODULE_ASM_LISTS = since(23)
+LAYOUT_NULL_BITS = since(23)
+LAYOUT_ELEMENT_ALIGNMENT = since(23)
 
 # Instructions
 FLOAT_XCHG = since(9)
@@ -70,6 +77,7 @@ VECTOR_ATOMICRMW = since(19)
 STRUCT_FAST_MATH = since(20)
 AMDGPU_ALLOCA_CHECK = since(21)
 ATOMIC_VECTORS = since(22)
+INTEGER_VECTOR_ATOMICRMW = since(23)
 
 # Attributes
 POINTEE_MATCH_CHECK = until(16)

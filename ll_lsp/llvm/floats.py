@@ -21,12 +21,39 @@ FROM_DOUBLE = frozenset([*_FORMATS, types.DOUBLE])
 """The types that take a decimal or plain hexadecimal literal."""
 
 _DOUBLE_FRACTION = 52
+_SIGNIFICAND = re.compile(r"[-+]?(?:0x)?([0-9.]+(?=[eE][-+]?[0-9]+$|$)|[0-9a-fA-F.]+(?=[pP]))")
 _CLASSIC = re.compile(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9a-fA-F]+")
 
 
 def is_classic(literal: str) -> bool:
     """False for the spellings that LLVM 23 adds: `f0x3C00`, `0x1.8p1`, `+inf`, `+qnan`…"""
     return _CLASSIC.fullmatch(literal) is not None
+
+
+def written_bits(literal: str) -> int | None:
+    """How wide a type must be for a literal that gives its bits, after `f0x` or a letter."""
+    if lettered := lettered_type(literal):
+        return lettered.bits
+    return 4 * len(literal[3:]) if literal.startswith("f0x") else None
+
+
+def is_rounded(literal: str) -> bool:
+    """Whether it is a number with a point, and not the bits of one."""
+    return "." in literal
+
+
+def range_fault(literal: str, type_: types.FloatType) -> str | None:
+    """Says "large" or "small" if a number would round to an infinity or to zero."""
+    if type_ not in FROM_DOUBLE or not (digits := _SIGNIFICAND.match(literal)):
+        return None
+    try:
+        value = float.fromhex(literal) if "x" in literal else float(literal)
+        rounded = _from_bits(nearest(_to_bits(value), type_))
+    except OverflowError:
+        return "large"
+    if math.isinf(rounded):
+        return "large"
+    return "small" if rounded == 0 and digits[1].strip("0.") else None
 
 
 def lettered_type(literal: str) -> types.FloatType | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL, Releases, since, until
 
 _STRICT = since(20)
@@ -11,7 +12,7 @@ _STRICT = since(20)
 _SIZE_LIMIT = 1 << 24
 _ALIGNMENT_LIMIT = 1 << 16
 _MANGLINGS = {**dict.fromkeys("emoxw", frozenset[int]()), "a": until(10), "l": until(13)}
-_POINTER = re.compile(r"p([ue]*)([^(]*)(?:\((.*)\))?")
+_POINTER = re.compile(r"p([uezo]*)([^(]*)(?:\((.*)\))?")
 _NUMBER = re.compile(r"[0-9]{1,20}")
 
 _Problems = Iterator[tuple[str, Releases]]
@@ -34,6 +35,15 @@ def faults(layout: str) -> Iterator[list[Fault]]:
         start = end + 1
 
 
+def newer_items(layout: str) -> Iterator[tuple[str, Releases]]:
+    """The items that show a release, described, with the releases that read each."""
+    for item in layout.split("-"):
+        if item == "ve":
+            yield "`ve` in a data layout", features.LAYOUT_ELEMENT_ALIGNMENT
+        elif flag := re.match("p[ue]*([zo])", item):
+            yield f"a pointer's flag `{flag[1]}` in a data layout", features.LAYOUT_NULL_BITS
+
+
 def _item(item: str, spaces: dict[str, int]) -> _Problems:
     head, *fields = item.split(":")
     kind, rest = head[:1], head[1:]
@@ -44,6 +54,8 @@ def _item(item: str, spaces: dict[str, int]) -> _Problems:
     elif kind in ("e", "E"):
         if item != kind:
             yield f"`{kind}` stands alone", _STRICT
+    elif item == "ve":
+        return
     elif kind == "m":
         refusing = _MANGLINGS.get(item[2:], ALL) if head == "m" else ALL
         yield "a mangling is `m:` and one of a, e, l, m, o, w and x", refusing
@@ -93,8 +105,11 @@ def _pointer(head: str, fields: list[str], spaces: dict[str, int]) -> _Problems:
     flags, digits, name = match.groups()
     yield from _space(digits or "0")
     space = _number(digits) or 0
+    flags, null_bits = re.subn("[zo]", "", flags)
     if flags or name is not None:
         yield "flags and names of address spaces were added in LLVM 22", until(21)
+    if null_bits > 1:
+        yield "the bits of `null` are given once: `z` for all zeros, or `o` for all ones", ALL
     if flags and space == 0:
         yield f"address space 0 cannot have the flag `{flags[0]}`", ALL
     if name in ("", "A", "G", "P"):

@@ -33,7 +33,7 @@ class Field(NamedTuple):
     """A key of `LIMITS` or `words()`, or one of: `integer` (of any size), `bool`, `string`, `name`
     (a string that is not empty), `node`, `non-null` (a node), `list` (operands in braces)."""
     releases: Releases
-    """The releases that read it; just `NEXT` if it is newer than any that we judge by."""
+    """The releases that read it."""
     required: Releases
     takes_metadata: Releases
     """Later releases take a node in place of some integers."""

@@ -1,9 +1,9 @@
 """The LLVM releases that we judge by, and sets of them."""
 
 OLDEST = 7
-NEWEST = 22
-NEXT = NEWEST + 1
-"""The release whose new syntax we recognise, although we cannot judge by it."""
+DEFAULT = 22
+"""The release that judges a module, unless another is pinned or the syntax shows another."""
+NEWEST = 23
 
 Releases = frozenset[int]
 
@@ -21,6 +21,10 @@ def until(last: int) -> Releases:
     return between(OLDEST, last)
 
 
+def is_newer(releases: Releases) -> bool:
+    """Whether all of them came after the default release."""
+    return min(releases, default=DEFAULT) > DEFAULT
+
+
 ALL = between(OLDEST, NEWEST)
 NONE: Releases = frozenset()
-UPCOMING: Releases = frozenset({NEXT})

@@ -30,6 +30,8 @@ _BY_NAME = {
     "aarch64.svcount": _REGISTERS,
     "riscv.vector.tuple": _REGISTERS,
     "amdgcn.named.barrier": Traits(can_be_global=True),
+    "amdgpu.stridemark": Traits(token_like=True),
+    **dict.fromkeys(("wasm.externref", "wasm.funcref"), _HANDLE._replace(has_zero=True)),
     "llvm.test.vectorelement": Traits(can_be_local=True, vector_element=True),
 }
 _BY_TARGET = {"spirv": _HANDLE._replace(has_zero=True), "dx": _HANDLE._replace(token_like=True)}

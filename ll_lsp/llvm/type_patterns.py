@@ -180,6 +180,13 @@ _PLAIN: dict[str, Pattern] = {
     "anyfloat": Overload("a float or a vector of them", lambda t: isinstance(t.scalar, FloatType)),
     "anyvector": Overload("a vector", lambda t: isinstance(t, VectorType)),
     "anyptr": Overload("a pointer", lambda t: isinstance(t, PointerType)),
+    "anyscalarint": Overload("an integer", lambda t: isinstance(t, IntType)),
+    "anyscalarfloat": Overload("a float", lambda t: isinstance(t, FloatType)),
+    "anyintvector": Overload("a vector of integers", lambda t: isinstance(_element(t), IntType)),
+    "anyfloatvector": Overload("a vector of floats", lambda t: isinstance(_element(t), FloatType)),
+    "anyptrvector": Overload(
+        "a vector of pointers", lambda t: isinstance(_element(t), PointerType)
+    ),
 }
 _DERIVATIONS: dict[str, tuple[str, Callable[[Type], Type | None]]] = {
     "same": ("{}", lambda type_: type_),

@@ -56,6 +56,7 @@ _SUCCESSORS = {
     r"nvvm\.(max|min)\.u(?:s|i|ll)$": r"u\1",
     r"riscv\.(sm4ks|sm4ed|sha256s(?:ig|um)[01]|sm3p[01])\.": r"riscv.\1",
     r"riscv\.clmul\.i(?:32|64)$": "clmul",
+    r"x86\.bmi\.(pdep|pext)\.(?:32|64)$": r"\1",
     r"wasm\.fma\.": "wasm.relaxed.madd",
     r"wasm\.fms\.": "wasm.relaxed.nmadd",
     r"wasm\.laneselect\.": "wasm.relaxed.laneselect",

@@ -1,7 +1,7 @@
 """The releases that read each type, opcode, flag and keyword. Those not listed are in all."""
 
 from ll_lsp.llvm import keywords, types
-from ll_lsp.llvm.releases import UPCOMING, Releases, between, since, until
+from ll_lsp.llvm.releases import Releases, between, since, until
 
 TYPES: dict[types.Type, Releases] = {
     types.BFLOAT: since(11),
@@ -24,7 +24,7 @@ _FAST_MATH = {
     "select": since(9),
     "phi": since(10),
     **dict.fromkeys(("fptrunc", "fpext"), since(20)),
-    **dict.fromkeys(("uitofp", "sitofp"), UPCOMING),
+    **dict.fromkeys(("uitofp", "sitofp"), since(23)),
 }
 FLAGS = {
     ("or", "disjoint"): since(18),
@@ -33,7 +33,7 @@ FLAGS = {
     **{("trunc", flag): since(19) for flag in ("nuw", "nsw")},
     **{("getelementptr", flag): since(19) for flag in ("nuw", "nusw")},
     ("icmp", "samesign"): since(20),
-    **{(opcode, "elementwise"): UPCOMING for opcode in ("load", "store", "atomicrmw")},
+    **{(opcode, "elementwise"): since(23) for opcode in ("load", "store", "atomicrmw")},
     **{
         (opcode, flag): releases
         for opcode, releases in _FAST_MATH.items()
@@ -46,7 +46,7 @@ ATOMIC_OPERATIONS = {
     **dict.fromkeys(("uinc_wrap", "udec_wrap"), since(16)),
     **dict.fromkeys(("usub_cond", "usub_sat"), since(20)),
     **dict.fromkeys(("fmaximum", "fminimum"), since(21)),
-    **dict.fromkeys(("fmaximumnum", "fminimumnum"), UPCOMING),
+    **dict.fromkeys(("fmaximumnum", "fminimumnum"), since(23)),
 }
 WORDS = {
     "partition": since(9),
@@ -59,6 +59,6 @@ WORDS = {
     "no_cfi": since(14),
     **dict.fromkeys(keywords.SANITIZER_OPTIONS, since(15)),
     "code_model": since(18),
-    "prefalign": UPCOMING,
+    "prefalign": since(23),
 }
 """The keywords of properties, comdats, directives, summary entries and wrappers of globals."""

@@ -18,6 +18,7 @@ FLOAT_CLASSES = (
     *("sub", "nsub", "psub", "zero", "nzero", "pzero"),
 )
 ALL_FLOAT_CLASSES = 0x3FF
+DENORMAL_MODES = ("ieee", "preservesign", "positivezero", "dynamic")
 ALLOCATION_KINDS = ("alloc", "realloc", "free", "uninitialized", "zeroed", "aligned")
 
 
@@ -113,6 +114,8 @@ def memory(attribute: ast.Attribute) -> dict[str, int]:
     while True:
         place = cursor.next.place
         word = cursor.word((*MODE_WORDS, *MEMORY_LOCATIONS))
+        if word == "target_mem" and any(known.startswith(word) for known in modes.keys() - {word}):
+            raise BadArgument(place, "`target_mem` must come before the numbered ones")
         if word in MEMORY_LOCATIONS:
             cursor.word((":",))
             modes[word] = MODE_WORDS.index(cursor.word(MODE_WORDS))
@@ -183,7 +186,7 @@ def byte_ranges(attribute: ast.Attribute) -> list[range]:
 
 
 def byte_count(attribute: ast.Attribute) -> int:
-    """The argument of `dereferenceable` and `dereferenceable_or_null`."""
+    """The argument of `dead_on_return`, `dereferenceable` and `dereferenceable_or_null`."""
     cursor = _Cursor(attribute)
     place, count = cursor.next.place, cursor.integer()
     if count <= 0:
@@ -225,6 +228,23 @@ def allocation_kinds(attribute: ast.Attribute) -> set[str]:
     return set(kinds)
 
 
+def denormal_modes(attribute: ast.Attribute) -> dict[str, list[str]]:
+    """The modes of outputs and inputs for `float` (under "float"), and for the rest (under "")."""
+    cursor = _Cursor(attribute)
+
+    def modes() -> list[str]:
+        output = cursor.word(DENORMAL_MODES)
+        return [output, cursor.word(DENORMAL_MODES) if cursor.accept("|") else output]
+
+    found = {} if cursor.next.text == "float" else {"": modes()}
+    if not found or (cursor.more() and not cursor.at_end):
+        cursor.word(("float",))
+        cursor.word((":",))
+        found["float"] = modes()
+    cursor.finish()
+    return found
+
+
 def unwind_table(attribute: ast.Attribute) -> str:
     cursor = _Cursor(attribute)
     kind = cursor.word(("sync", "async"))
@@ -237,6 +257,8 @@ READERS: dict[str, Callable[[ast.Attribute], object]] = {
     "allockind": allocation_kinds,
     "allocsize": one_or_two_integers,
     "captures": captures,
+    "dead_on_return": byte_count,
+    "denormal_fpenv": denormal_modes,
     "dereferenceable": byte_count,
     "dereferenceable_or_null": byte_count,
     "initializes": byte_ranges,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import TypeVar, TypeVarTuple, cast
 
-from ll_lsp.llvm import Releases
+from ll_lsp.llvm import NEWEST, Releases, features
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.llvm.types import NamedType, PointerType, StructType, Type
 from ll_lsp.store import release as releases
@@ -164,8 +164,9 @@ class Module:
         return self.store.dating.typed_pointers
 
     @property
-    def has_upcoming_syntax(self) -> bool:
-        return self.store.dating.has_upcoming_syntax
+    def may_be_ahead(self) -> bool:
+        """Whether it shows our newest release, and so may come from one that we do not know."""
+        return self.store.dating.shows_newest and self.release == NEWEST
 
     def is_surely_for(self, wanted: Releases) -> bool:
         """Whether the release is pinned to one of these, or the syntax rules out all the others.
@@ -192,7 +193,11 @@ class Module:
 
     @property
     def triple(self) -> str:
-        return self.directive("triple") or ""
+        """With `amdgcn` for the names that newer releases have for it."""
+        written = self.directive("triple") or ""
+        if written.startswith("amdgpu") and self.release in features.AMDGPU_TRIPLES:
+            return "amdgcn-" + written.partition("-")[2]
+        return written
 
     @property
     def layout(self) -> DataLayout:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ll_lsp.llvm import types
-from ll_lsp.llvm.data_layout import DataLayout
+from ll_lsp.llvm.data_layout import Alignments, DataLayout
 from ll_lsp.model.module import Module, derived
 
 BEYOND_MEMORY = 1 << 64
@@ -73,17 +73,22 @@ def _size(
     bits = bits_of(layout, type_)
     if bits is None:
         return None
-    match type_:
-        case types.IntType():
-            alignments = layout.integer_alignments(bits)
-        case types.FloatType():
-            alignments = layout.float_alignments(bits)
-        case types.PointerType():
-            alignments = layout.pointer(type_.space).alignments
-        case _:
-            alignments = layout.vector_alignments(bits)
+    alignments = _scalar_alignments(layout, type_) or layout.vector_alignments(
+        bits, _scalar_alignments(layout, type_.scalar)
+    )
     scalable = isinstance(type_, types.VectorType) and type_.scalable
     return Size((bits + 7) // 8, *alignments, scalable=scalable)
+
+
+def _scalar_alignments(layout: DataLayout, type_: types.Type) -> Alignments | None:
+    match type_:
+        case types.IntType():
+            return layout.integer_alignments(type_.bits)
+        case types.FloatType():
+            return layout.float_alignments(type_.bits)
+        case types.PointerType():
+            return layout.pointer(type_.space).alignments
+    return None
 
 
 def _struct(layout: DataLayout, fields: list[Size], packed: bool) -> Size:

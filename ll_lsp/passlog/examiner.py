@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, convention_of
 from ll_lsp.checking import Diagnostic, Severity, engine
 from ll_lsp.checking.registry import Checks, all_rules, checks_for
-from ll_lsp.llvm import NEWEST
+from ll_lsp.llvm import DEFAULT
 from ll_lsp.model.logs.dumps import Version, globals_in
 from ll_lsp.model.logs.fragment import Stage
 from ll_lsp.model.logs.history import Change, Run
@@ -60,7 +60,7 @@ class Examiner:
         self._pinned = pinned
         self._evidence = releases.Evidence()
         self._lent: dict[str, Chunk] = {}
-        self._stage = Stage(StageStore(pinned or NEWEST, False), self._lend)
+        self._stage = Stage(StageStore(pinned or DEFAULT, False), self._lend)
         self._type_changes = 0
         self._last: dict[str, tuple[Version, object, Findings | None]] = {}
 

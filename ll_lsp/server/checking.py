@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.ordering import in_order
-from ll_lsp.llvm import NEWEST
+from ll_lsp.llvm import DEFAULT
 from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
@@ -120,6 +120,6 @@ def _send_status(server: Server, file: OpenFile) -> None:
     document = file.document
     if not server.sends_status or file.is_excluded or why_unreadable(document.buffer):
         return
-    apparent = min((module.release for module in document.modules), default=NEWEST)
+    apparent = min((module.release for module in document.modules), default=DEFAULT)
     release = str(document.pinned) if document.pinned else f"{apparent} (auto)"
     server.protocol.notify("ll-lsp/status", {"uri": file.uri, "llvmVersion": release})

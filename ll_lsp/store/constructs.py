@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.llvm import ALL, Releases, features, floats, types
-from ll_lsp.llvm.attributes import ATTRIBUTES
+from ll_lsp.llvm import ALL, Releases, features, floats, layout_syntax, types
+from ll_lsp.llvm.attributes import ATTRIBUTES, MEMORY_LOCATIONS
 from ll_lsp.llvm.conventions import CONVENTIONS
-from ll_lsp.llvm.releases import UPCOMING
+from ll_lsp.llvm.releases import is_newer
 from ll_lsp.llvm.vocabulary import ATOMIC_OPERATIONS, EXPRESSIONS, FLAGS, OPCODES, TYPES, WORDS
 from ll_lsp.store.metadata_constructs import metadata_constructs
 from ll_lsp.syntax import Form, ast, per_form
@@ -27,7 +27,8 @@ def constructs(form: Form) -> list[Construct]:
     """All but `ptr`, which `store/release.py` weighs against typed pointers."""
     found = [found for node in form.nodes if not isinstance(node, _AGELESS) for found in _of(node)]
     if form.tokens[3:] and form.tokens[0].text == "module" and isinstance(form.node, ast.Directive):
-        found.append(Construct(form.node.keyword, "this form of `module asm`", UPCOMING))
+        what = "this form of `module asm`"
+        found.append(Construct(form.node.keyword, what, features.MODULE_ASM_LISTS))
     return [construct for construct in found if construct.releases != ALL]
 
 
@@ -53,7 +54,7 @@ def _type(ref: ast.TypeRef) -> Iterator[Construct]:
     if type_ in TYPES:
         yield Construct(ref, f"`{type_}`", TYPES[type_])
     elif isinstance(type_, types.ByteType):
-        yield Construct(ref, "a byte type", UPCOMING)
+        yield Construct(ref, "a byte type", features.BYTE_TYPES)
     elif isinstance(type_, types.VectorType) and type_.scalable:
         yield Construct(ref, "a scalable vector", features.SCALABLE_VECTORS)
     elif isinstance(type_, types.TargetType):
@@ -65,7 +66,8 @@ def _value(value: ast.Value) -> Iterator[Construct]:
         case ast.Keyword(text="poison"):
             yield Construct(value, "`poison`", features.POISON)
         case ast.Float() if not floats.is_classic(value.text):
-            yield Construct(value, "this spelling of a floating-point number", UPCOMING)
+            what = "this spelling of a floating-point number"
+            yield Construct(value, what, features.FLOAT_SPELLINGS)
         case ast.Splat():
             yield Construct(value, "`splat`", features.SPLAT)
         case ast.GlobalWrapper():
@@ -99,10 +101,21 @@ def _instruction(node: ast.Instruction) -> Iterator[Construct]:
         yield Construct(node.space, "`addrspace` on a call", features.FUNCTION_ADDRSPACE)
 
 
+def _attribute(node: ast.Attribute) -> Iterator[Construct]:
+    """`attribute-argument` reports the arguments that the default release reads."""
+    info = ATTRIBUTES[node.name]
+    yield Construct(node.word, f"`{node.name}`", info.releases)
+    if node.arguments and info.bare and is_newer(info.with_argument):
+        yield Construct(node, f"an argument to `{node.name}`", info.with_argument)
+    for word in node.arguments.inner if node.arguments else ():
+        if is_newer(MEMORY_LOCATIONS.get(word.text, ALL)):
+            yield Construct(word, f"the location `{word.text}`", MEMORY_LOCATIONS[word.text])
+
+
 def _other(node: ast.Node) -> Iterator[Construct]:
     match node:
         case ast.Attribute() if node.name in ATTRIBUTES:
-            yield Construct(node.word, f"`{node.name}`", ATTRIBUTES[node.name].releases)
+            yield from _attribute(node)
         case ast.Convention() if node.word.text in CONVENTIONS:
             yield Construct(node, f"`{node.word.text}`", CONVENTIONS[node.word.text].releases)
         case ast.DebugRecord() if node.kind.text == "#dbg_declare_value":
@@ -119,6 +132,8 @@ def _other(node: ast.Node) -> Iterator[Construct]:
             yield Construct(node, "`inrange` with bounds", features.INRANGE_BOUNDS)
         case ast.Bundle() if any(isinstance(v, ast.MetadataValue) for v in node.operands):
             yield Construct(node.tag, "metadata in an operand bundle", features.BUNDLE_METADATA)
+        case ast.Directive(value=ast.Text() as text) if node.keyword.text == "datalayout":
+            yield from (Construct(text, *item) for item in layout_syntax.newer_items(node.target))
         case ast.Property() | ast.Directive():
             yield _word(node.keyword)
         case ast.Comdat() | ast.SummaryEntry():

@@ -13,12 +13,12 @@ _OPENING = 500
 class Dating(NamedTuple):
     release: int
     typed_pointers: bool
-    has_upcoming_syntax: bool
+    shows_newest: bool
 
 
 def dated(evidence: Evidence, pinned: int | None) -> Dating:
     release = pinned or apparent_release(evidence)
-    return Dating(release, has_typed_pointers(evidence, release), evidence.upcoming)
+    return Dating(release, has_typed_pointers(evidence, release), evidence.newest)
 
 
 def evidence_in(sections: dict[Chunk, Section]) -> Evidence:

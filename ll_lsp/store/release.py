@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ll_lsp.llvm import ALL, NEWEST, Releases, attributes, features
-from ll_lsp.llvm.releases import since
+from ll_lsp.llvm import ALL, DEFAULT, NEWEST, Releases, features
+from ll_lsp.llvm.releases import is_newer, since
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.store.constructs import constructs
+from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.store.implied_pointees import releases_implying
 from ll_lsp.syntax import Form, ast, per_form
 
@@ -25,8 +25,8 @@ class Evidence(NamedTuple):
     symbolic_spaces: bool = False
     by_llvmlite: bool = False
     """llvmlite writes typed pointers whichever LLVM it has, so they show no age."""
-    upcoming: bool = False
-    """Whether some of the syntax is newer than any release that we judge by."""
+    newest: bool = False
+    """Whether some of the syntax is newer than the default release."""
 
     @staticmethod
     def combined(parts: Iterable["Evidence"]) -> "Evidence":
@@ -41,44 +41,55 @@ def _combined(parts: frozenset[Evidence]) -> Evidence:
         any(part.opaque_pointers for part in parts),
         any(part.symbolic_spaces for part in parts),
         any(part.by_llvmlite for part in parts),
-        any(part.upcoming for part in parts),
+        any(part.newest for part in parts),
     )
 
 
 @per_form
 def evidence_of(form: Form) -> Evidence:
     pointers = [ref for ref in form.all(ast.TypeRef) if isinstance(ref.type, PointerType)]
-    readable = [found.releases & ALL for found in constructs(form)]
+    readable = [found.releases for found in constructs(form)]
     return Evidence(
         releases_implying(form.node).intersection(*filter(None, readable)),
         any(ref.starred for ref in pointers),
         any(token.text == "ptr" and token.type == "PTR" for token in form.tokens),
         any(space.symbol for space in form.all(ast.AddressSpace)),
         False,
-        not all(readable) or any(a.name in attributes.UPCOMING for a in form.all(ast.Attribute)),
+        bool(newest_syntax(form)),
     )
+
+
+def newest_syntax(form: Form) -> list[Construct]:
+    """What shows that a statement is newer than the default release."""
+    node = form.node
+    if isinstance(node, ast.Directive) and node.value and node.target.startswith("amdgpu"):
+        # Older releases read any triple, so this one is a sign without being a construct.
+        return [Construct(node.value, "an `amdgpu` triple", features.AMDGPU_TRIPLES)]
+    return [found for found in constructs(form) if is_newer(found.releases)]
 
 
 def in_context(evidence: Evidence, opening: str) -> Evidence:
     """A lit test that expects rejection uses removed syntax on purpose, so that shows no age."""
     evidence = evidence._replace(by_llvmlite=bool(_LLVMLITE.search(opening)))
-    if evidence.readers and NEWEST not in evidence.readers and _EXPECTS_REJECTION.search(opening):
+    if evidence.readers and max(evidence.readers) < DEFAULT and _EXPECTS_REJECTION.search(opening):
         return evidence._replace(readers=since(min(evidence.readers)))
     return evidence
 
 
 def apparent_release(evidence: Evidence) -> int:
-    """The newest release, unless the syntax shows that the file is older."""
+    """The default release, unless the syntax shows that the file is older or newer."""
+    if evidence.newest:
+        return NEWEST
     typed = evidence.readers & features.TYPED_POINTERS
-    is_dated = not evidence.by_llvmlite or max(evidence.readers, default=NEWEST) in typed
+    is_dated = not evidence.by_llvmlite or max(evidence.readers, default=DEFAULT) in typed
     if typed and is_dated and evidence.typed_pointers and not evidence.opaque_pointers:
         return min(typed, key=lambda release: abs(release - max(features.TYPED_BY_DEFAULT)))
-    return max(possible_releases(evidence._replace(upcoming=False)), default=NEWEST)
+    return min(max(possible_releases(evidence), default=DEFAULT), DEFAULT)
 
 
 def possible_releases(evidence: Evidence) -> Releases:
     """The releases that the file may be meant for, as far as its syntax shows."""
-    if evidence.upcoming:
+    if evidence.newest:
         return evidence.readers & {NEWEST}
     return evidence.readers & (features.OPAQUE_POINTERS if evidence.opaque_pointers else ALL)
 

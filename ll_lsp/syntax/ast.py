@@ -788,6 +788,8 @@ class Directive(Entity):
     keyword: Word
     """`triple`, `datalayout`, `source_filename`, `asm` or `deplibs`."""
     value: Text | None
+    target: str = ""
+    """The string of a `triple` or a `datalayout`, which can show the release."""
 
 
 @_node

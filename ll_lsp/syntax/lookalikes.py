@@ -8,6 +8,7 @@ from ll_lsp.syntax.names import is_positional
 
 _FEW = 100
 _NEIGHBOURS = 8
+_LONG = 12
 
 
 class Lookalikes:
@@ -35,3 +36,21 @@ def _around(name: str, names: list[str]) -> list[str]:
 def nearest(wanted: str, candidates: Iterable[str], limit: int = 3) -> list[str]:
     """The candidates that `wanted` could be a slip for, likeliest first."""
     return difflib.get_close_matches(wanted, sorted(candidates), limit, cutoff=0.65)
+
+
+def is_near_miss(word: str, known: Iterable[str]) -> bool:
+    """Whether one slip of a finger, or two in a long word, makes it of a known word."""
+    slips = 1 if len(word) < _LONG else 2
+    return any(_is_within(word, other, slips) for other in known)
+
+
+def _is_within(one: str, other: str, slips: int) -> bool:
+    if abs(len(one) - len(other)) > slips:
+        return False
+    while one and one[:1] == other[:1]:
+        one, other = one[1:], other[1:]
+    if one == other or not slips:
+        return one == other
+    swapped = one[1:2] + one[:1] + one[2:]
+    mended = ((one[1:], other), (one, other[1:]), (one[1:], other[1:]), (swapped, other))
+    return any(_is_within(*pair, slips - 1) for pair in mended)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ll_lsp.llvm import NEWEST
+from ll_lsp.llvm import DEFAULT
 from ll_lsp.toolchain.running import ToolError, run
 from ll_lsp.workspace.files import Stamp, stamp_of
 
@@ -47,7 +47,7 @@ class Toolchain:
 
         Raises `ToolError`, which says what to install or set.
         """
-        wanted = release or NEWEST
+        wanted = release or DEFAULT
         found = []
         for path in _programs(name, self._folders()):
             found.append(Tool(path, await _release_of(path)))
@@ -78,7 +78,7 @@ class Toolchain:
             folder = self._folders()[0]
             problem = f"has no `{name}`" if os.path.isdir(folder) else "is not a folder"
             return f"{folder} {problem}; set `{self.setting}` to the folder of LLVM's programs"
-        package = f"llvm-{NEWEST}-tools" if name == "FileCheck" else "llvm"
+        package = f"llvm-{DEFAULT}-tools" if name == "FileCheck" else "llvm"
         return (
             f"cannot find `{name}`; install LLVM (`apt install {package}`, `brew install llvm`), "
             f"or set `{self.setting}` to the folder of its programs"

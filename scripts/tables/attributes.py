@@ -18,6 +18,8 @@ SAMPLE_ARGUMENTS = {
     "allockind": '("free")',
     "allocsize": "(0)",
     "captures": "(none)",
+    "dead_on_return": "(8)",
+    "denormal_fpenv": "(dynamic)",
     "dereferenceable": "(8)",
     "dereferenceable_or_null": "(8)",
     "initializes": "((0, 4))",

@@ -8,11 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ll_lsp.llvm.releases import DEFAULT
 from tables.merging import is_newest, kept, rows_of, spell_releases
 from tables.toolchain import Record, Toolchain
 
 HEADING = "# releases\tresults\tparameters\tproperties; then the names that share them, indented"
 FIRST_WITHOUT_MMX = 20
+FIRST_WITH_WASM_TYPES = 23
 _OVERLOADS = {
     "Any": "any",
     "iAny": "anyint",
@@ -21,6 +23,19 @@ _OVERLOADS = {
     "iPTRAny": "anyptr",
     "pAny": "anyptr",
 }
+_CONSTRAINED = {
+    0x00: "any",
+    0x01: "anyint",
+    0x02: "anyfloat",
+    0x10: "anyvector",
+    0x11: "anyintvector",
+    0x12: "anyfloatvector",
+    0x13: "anyptrvector",
+    0x21: "anyscalarint",
+    0x22: "anyscalarfloat",
+    0x23: "anyptr",
+}
+"""Since LLVM 23, an overload's encoding ends in a digit for its shape and one for its elements."""
 _FIXED = {
     "isVoid": "...",
     "MetadataVT": "Metadata",
@@ -48,7 +63,7 @@ _DERIVED = {
     "LLVMAnyPointerToElt": "anyptr",
 }
 _DERIVED_OVERLOADS = ("LLVMVectorOfAnyPointersToElt", "LLVMAnyPointerToElt")
-_IRRELEVANT = ("ArgInfo",)
+_IRRELEVANT = ("ArgInfo", "IntrRead", "IntrWrite")
 
 
 class _Row(NamedTuple):
@@ -64,7 +79,10 @@ class _Row(NamedTuple):
 
 
 def intrinsic_tables(toolchains: Sequence[Toolchain], previous: dict[str, str]) -> dict[str, str]:
-    """Each target's table. Releases that judge calls alike share the newest one's properties."""
+    """Each target's table.
+
+    Releases that judge calls alike share properties: the default release's, or else the newest's.
+    """
     rows: dict[tuple[str, ...], _Row] = {}
     releases: dict[tuple[str, ...], set[int]] = defaultdict(set)
     for target, table in previous.items():
@@ -76,7 +94,9 @@ def intrinsic_tables(toolchains: Sequence[Toolchain], previous: dict[str, str]) 
         reader = _Reader(toolchain.records("Intrinsics.td"), toolchain.release)
         for target, name, row in reader.intrinsics():
             key = (target, name, *row.judged)
-            if is_newest(toolchain, releases[key]):
+            if toolchain.release == DEFAULT or (
+                DEFAULT not in releases[key] and is_newest(toolchain, releases[key])
+            ):
                 rows[key] = row
             releases[key].add(toolchain.release)
     groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -144,19 +164,24 @@ class _Reader:
 
     def _pattern(self, record: Record, slots: list[int]) -> str:
         value_type: str = record["VT"]["def"]
-        if "LLVMMatchType" in record["!superclasses"]:
+        if {"LLVMMatchType", "LLVMDependentType"}.intersection(record["!superclasses"]):
             return self._derived(record, slots)
+        if "LLVMAnyType" in record["!superclasses"] and record["Sig"][2:]:
+            return _CONSTRAINED[record["Sig"][2]]
         if value_type == "iPTR":
             return self._pointer(record, slots)
         if value_type == "x86mmx" and self.release >= FIRST_WITHOUT_MMX:
             return "v1i64"
+        if value_type in ("externref", "funcref") and self.release >= FIRST_WITH_WASM_TYPES:
+            return f"twasm.{value_type}t"
         return _OVERLOADS.get(value_type) or _FIXED.get(value_type, value_type)
 
     def _derived(self, record: Record, slots: list[int]) -> str:
         template = _DERIVED[_class_of(record)]
         element = self._lane_element(record, slots) if "{element}" in template else ""
         parts = record["Sig"][-1] if "{parts}" in template else 0
-        return template.format(slots[record["Number"]], element=element, parts=parts)
+        slot = record["OverloadIndex"] if "OverloadIndex" in record else slots[record["Number"]]
+        return template.format(slot, element=element, parts=parts)
 
     def _lane_element(self, record: Record, slots: list[int]) -> str:
         if "ElTy" in record:

@@ -7,7 +7,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ll_lsp.llvm.releases import NEXT
 from tables.merging import is_newest, kept, rows_of, spell_releases
 from tables.toolchain import Toolchain
 
@@ -112,7 +111,7 @@ def field_table(toolchains: list[Toolchain], previous: str) -> str:
         readers = [t for t in toolchains if "expected metadata type" not in _ask(t, node, "")]
         having = others(node, "-")[0] | {t.release for t in readers}
         if node == "DIArgList":  # Later releases read it only inside a function.
-            first = min(having, default=NEXT)
+            first = min(having)
             having |= {t.release for t in toolchains if t.release >= first}
         rows.append(f"!{node}\t-\t-\t{spell_releases(having)}\t-\t-")
         required = {t.release: _required(t, node, kinds) for t in readers}
@@ -127,8 +126,6 @@ def field_table(toolchains: list[Toolchain], previous: str) -> str:
                     needed.add(toolchain.release)
                 if "invalid field 'stop'" in answer:
                     nodes.add(toolchain.release)
-            if not read:
-                read, nodes = {NEXT}, {NEXT} if kind == "node" else set()
             cells = map(spell_releases, (read, needed, nodes))
             rows.append("\t".join((f"!{node}", name, kind.removesuffix("|node"), *cells)))
     return "\n".join(rows) + "\n"
@@ -170,7 +167,7 @@ def word_table(toolchains: list[Toolchain], previous: str) -> str:
             values[family, word] = value
             probe = f"!0 = distinct !{opening}: {word}, {_STOP})"
             readers = {t.release for t in toolchains if "field 'stop'" in t.complaints(probe)}
-            releases[family, word] = releases[family, word] | readers or {NEXT}
+            releases[family, word] = releases[family, word] | readers
     rows = [
         f"{family}\t{word}\t{values[family, word]}\t{spell_releases(releases[family, word])}"
         for family, word in sorted(values, key=lambda key: (key[0], values[key], key[1]))

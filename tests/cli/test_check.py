@@ -117,7 +117,7 @@ def test_the_release_comes_from_the_flag_or_the_project_file(tmp_path):
     ("arguments", "complaint"),
     [
         (["check", "absent.ll"], "cannot read absent.ll"),
-        (["check", "--llvm-version", "6", "-"], "from 7 to 22"),
+        (["check", "--llvm-version", "6", "-"], "from 7 to 23"),
         (["check", "--select", "sintax", "-"], "did you mean `syntax`"),
         (["check", "--select", "", "-"], "--select names no rule"),
         (["check", "--diff", "--format", "json", "-"], "standard output"),

@@ -8,7 +8,7 @@ from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.float_values import in_decimal
 from ll_lsp.llvm.glossary import Kind
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm.releases import DEFAULT
 from tests.ide.support import markdown_hover, plain_hover
 
 WORDS = {
@@ -36,7 +36,7 @@ def test_no_word_is_missing(kind):
 
 
 def test_every_documented_intrinsic_exists():
-    known = " ".join(f"{name}." for name in intrinsics.names(NEWEST))
+    known = " ".join(f"{name}." for name in intrinsics.names(DEFAULT))
     documented = [word for kind, word in glossary.entries() if kind is Kind.INTRINSIC]
     assert len(documented) > 100
     assert [word for word in documented if f"{word}." not in known] == []

@@ -9,7 +9,7 @@ import pytest
 
 import ll_lsp
 from ll_lsp.llvm import features
-from ll_lsp.llvm.releases import ALL, NEXT
+from ll_lsp.llvm.releases import ALL
 
 PACKAGE = Path(ll_lsp.__file__).parent
 SOURCES = {path.relative_to(PACKAGE): path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}
@@ -17,7 +17,7 @@ _RELEASE_NAME = re.compile(r"(?i:releases?|pinned)$|(FIRST|LAST)_(WITH|TO)|SINCE
 
 
 def _is_number(node: ast.AST | None) -> bool:
-    return isinstance(node, ast.Constant) and node.value in {*ALL, NEXT}
+    return isinstance(node, ast.Constant) and node.value in ALL
 
 
 def _is_release(node: ast.AST) -> bool:

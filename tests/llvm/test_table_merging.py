@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from ll_lsp.llvm.releases import NEXT
 from ll_lsp.llvm.tables import DATA
 
 
@@ -66,13 +65,6 @@ def test_attributes_that_the_headers_no_longer_list_are_still_tried(tables, monk
     previous = table(f"old|no|7-21|-|7-22{rest}")
     merged = tables.attributes.attribute_table([toolchain(22)], previous)
     assert rows(merged) == [f"new|no|22|-|-{rest}", f"old|no|7-22|-|7-21{rest}"]
-
-
-def test_a_field_that_no_release_reads_is_upcoming(tables, monkeypatch):
-    monkeypatch.setattr(tables.metadata, "_NODES", {"DIFile": "a:u32"})
-    previous = table("!DIFile|-|-|7-22|-|-", "!DIFile|a|u32|22|22|-")
-    merged = tables.metadata.field_table([toolchain(22, "invalid field 'a'")], previous)
-    assert rows(merged) == ["!DIFile|-|-|7-22|-|-", f"!DIFile|a|u32|{NEXT}|-|-"]
 
 
 @pytest.mark.parametrize(("release", "expected"), [(14, "F|w|1|14,18-19"), (22, "F|w|2|18-19,22")])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm.releases import DEFAULT
 from ll_lsp.model.document import Document
 from tests.fixture import check_code, check_diagnostics, check_fix, codes, findings
 
@@ -58,19 +58,6 @@ REMOVED = [
     (20, "declare void @f(x86_mmx)"),
     (21, "@g = global i8 mul (i8 1, i8 1)"),
 ]
-UPCOMING = [
-    '@g = global [2 x b8] c"ab"',
-    "@g = global float f0x3F800000",
-    "@g = global float +inf\n@tenth = global float 0.1",
-    "define void @f() align 4 prefalign(16) { ret void }",
-    'module asm(target_features: "+c") "nop"',
-    'module asm\n  "nop"\n  "nop"',
-    "define ptr @f(b64 %b) {\n  %p = bitcast b64 %b to ptr\n  ret ptr %p\n}",
-    "define float @f(i8 %i) {\n  %x = sitofp nsz i8 %i to float\n  ret float %x\n}",
-    "define void @f(ptr %p) {\n  atomicrmw fmaximumnum ptr %p, float 1.0 seq_cst\n  ret void\n}",
-    "define void @f(ptr %p, <2 x i8> %v) {\n"
-    "  atomicrmw elementwise add ptr %p, <2 x i8> %v seq_cst\n  ret void\n}",
-]
 
 
 @pytest.mark.parametrize(("release", "text"), ADDED)
@@ -85,8 +72,8 @@ def test_added(release, text):
 def test_removed(release, text):
     check_diagnostics(text, release=release - 1)
     check_code(text, "unsupported-syntax", release=release)
-    check_code(text, "unsupported-syntax", release=NEWEST)
-    assert f"LLVM {release} removed" in findings(text, NEWEST)[0].message
+    check_code(text, "unsupported-syntax", release=DEFAULT)
+    assert f"LLVM {release} removed" in findings(text, DEFAULT)[0].message
 
 
 @pytest.mark.parametrize(("release", "text"), REMOVED)
@@ -121,18 +108,9 @@ def test_typed_pointers_beside_newer_syntax_are_read_as_ptr():
     )
 
 
-@pytest.mark.parametrize("text", UPCOMING)
-def test_the_next_release(text):
-    assert codes(text) == []
-    hints = [d.message for d in findings(text, hints=True) if d.code == "unsupported-syntax"]
-    assert hints
-    assert all("needs LLVM 23" in message for message in hints)
-    assert "unsupported-syntax" in codes(text, release=NEWEST)
-
-
 def test_fixes():
     check_fix(body("or <|>disjoint i8 %i, 1"), body("or i8 %i, 1"), release=14)
-    check_fix("$c = comdat <|>noduplicates", "$c = comdat nodeduplicate", release=NEWEST)
+    check_fix("$c = comdat <|>noduplicates", "$c = comdat nodeduplicate", release=DEFAULT)
 
 
 def test_typed_pointers_get_one_hint():

@@ -11,7 +11,7 @@ from ll_lsp.syntax import Statement, ast, names
 _MAX_STRING = 2000
 _MAX_LAYOUT_ITEMS = 40
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\udc80-\udcff]")
-_LAYOUT_ITEM = re.compile(r"(F[in]|p[ue]*|ni|[a-zA-Z])([0-9]*)(?:\([^)]*\))?((?::[0-9]+)*)")
+_LAYOUT_ITEM = re.compile(r"(F[in]|p[uezo]*|ni|[a-zA-Z])([0-9]*)(?:\([^)]*\))?((?::[0-9]+)*)")
 _MANGLINGS = {
     "e": "ELF",
     "l": "GOFF",
@@ -22,7 +22,12 @@ _MANGLINGS = {
     "a": "XCOFF",
 }
 _ALIGNED = {"i": "integers", "f": "floats", "v": "vectors"}
-_POINTER_FLAGS = {"u": "; their bits may change", "e": "; they have hidden state"}
+_POINTER_FLAGS = {
+    "u": "; their bits may change",
+    "e": "; they have hidden state",
+    "z": "; null is all zeros",
+    "o": "; null is all ones",
+}
 _SPACES = {"A": "allocas", "G": "globals that LLVM creates", "P": "functions"}
 
 
@@ -60,6 +65,8 @@ def _layout_meaning(item: str) -> str:
     kind, number, fields = (match[1], match[2], match[3].split(":")[1:]) if match else ("", "", [])
     if item in ("e", "E"):
         return "little-endian" if item == "e" else "big-endian"
+    if item == "ve":
+        return "vectors of a size that has no item are aligned as their elements are"
     if kind in _ALIGNED and number and fields:
         return f"{number}-bit {_ALIGNED[kind]} are {_alignment(fields)}"
     if kind == "a" and fields:

@@ -8,7 +8,7 @@ from ll_lsp.edit.changes import Rebinding, Renumbering
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.edit.printing import printed
 from ll_lsp.ide.filecheck import spellings
-from ll_lsp.llvm import NEWEST, intrinsics
+from ll_lsp.llvm import DEFAULT, intrinsics
 from ll_lsp.model import Argument, Block, Document, Function, Instruction, Local
 from ll_lsp.model.bindings import locals_in_order
 from ll_lsp.syntax import names
@@ -45,7 +45,7 @@ def with_all_named(document: Document, function: Function) -> list[Change]:
 def _is_upgraded_to_void(local: Local) -> bool:
     """A call of an intrinsic that has lost its result. The newest release rejects a name on it."""
     name = local.callee_name if isinstance(local, Instruction) else ""
-    intrinsic = intrinsics.lookup(name[1:], NEWEST) if name else None
+    intrinsic = intrinsics.lookup(name[1:], DEFAULT) if name else None
     return not intrinsic.results if intrinsic else False
 
 

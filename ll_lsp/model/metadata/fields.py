@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ll_lsp.llvm import ALL, NEWEST, Releases, features
+from ll_lsp.llvm import ALL, DEFAULT, Releases, features
 from ll_lsp.llvm.metadata import FLAG_KINDS, LIMITS, Field, NodeKind, words
 from ll_lsp.syntax import Form, ast
 
@@ -76,7 +76,7 @@ def _unknown_field(
     node: ast.SpecialisedNode, kind: NodeKind, index: int, label: ast.Word
 ) -> ParseError:
     given = {written.name.text for written in node.fields if written.name}
-    unused = [f.name for f in kind.fields.values() if f.name not in given and NEWEST in f.releases]
+    unused = [f.name for f in kind.fields.values() if f.name not in given and DEFAULT in f.releases]
     return ParseError(
         _name_of(label),
         f"`{kind.name}` has no field `{label.text}:`",
@@ -157,7 +157,7 @@ def _takes(field: Field) -> str:
 def _unknown_word(field: Field, word: ast.Word) -> ParseError:
     if field.kind in FLAG_KINDS and word.text == f"{field.kind}Zero":
         return ParseError(word, f"LLVM reads `0`, not `{word.text}`", meant="0")
-    known = [text for text, entry in words()[field.kind].items() if NEWEST in entry.releases]
+    known = [text for text, entry in words()[field.kind].items() if DEFAULT in entry.releases]
     message = f"`{word.text}` is not a value of `{field.name}:`"
     return ParseError(word, message, misspelt=(word.text, known))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ll_lsp.llvm import NEWEST, features, types
+from ll_lsp.llvm import DEFAULT, features, types
 from ll_lsp.llvm.metadata import DEBUG_RECORDS, LIMITS, expression_words, node_kinds
 from ll_lsp.model.metadata.fields import POSITIONAL, ParseError, field_errors, is_signed
 from ll_lsp.syntax import Form, ast, per_form
@@ -13,7 +13,7 @@ _NODES = (ast.MetadataRef, ast.MetadataTuple, ast.SpecialisedNode)
 @per_form
 def is_sound(form: Form) -> bool:
     """Whether the metadata means what it says. If not, that is reported, and nothing else is."""
-    if any(NEWEST in fault.releases for fault in parse_errors(form)):
+    if any(DEFAULT in fault.releases for fault in parse_errors(form)):
         return False
     quoted = any(field.name and field.name.slot >= 0 for field in form.all(ast.Field))
     return not quoted and not any(_is_mistyped(m.value) for m in form.all(ast.ValueMetadata))

@@ -8,7 +8,6 @@ from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
-from ll_lsp.llvm.releases import UPCOMING
 from ll_lsp.model import Module, attributes
 from ll_lsp.model.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
 from ll_lsp.store.constructs import Construct, constructs
@@ -60,7 +59,7 @@ def _upgrade(module: Module) -> Iterator[Fix]:
 
 def _constructs(module: Module) -> Iterator[Construct]:
     forms = {s.form for chunk in module.all_chunks() for s in statements_in(module, chunk)}
-    return (found for form in forms for found in constructs(form) if found.releases != UPCOMING)
+    return (found for form in forms for found in constructs(form))
 
 
 def _edits(statement: Statement) -> Iterator[Edit]:

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from ll_lsp.checking import Finding, Findings, Fix, Fixes, Rule, Severity, chunk_check, form_check
 from ll_lsp.checking.attributes import Fault, by_attributes, in_function_attributes
 from ll_lsp.checking.fixes.spelling import changes_to, respellings
+from ll_lsp.checking.newer_words import may_be_newer, newer_message
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.attributes import (
     ATTRIBUTES,
     MEMORY_LOCATIONS,
-    UPCOMING_ARGUMENTS,
     Argument,
     AttrPosition,
 )
-from ll_lsp.llvm.releases import NEXT
+from ll_lsp.llvm.releases import is_newer
 from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import AttributeSet, Module
 from ll_lsp.model import attribute_arguments as arguments
@@ -95,13 +95,9 @@ def _with_argument(module: Module, site: Site, attribute: ast.Attribute) -> Find
     info = ATTRIBUTES[attribute.name]
     name = info.name
     drop = changes_to(attribute, name)
-    if name in UPCOMING_ARGUMENTS and attribute.arguments:
-        severity = Severity.ERROR if module.pinned else Severity.HINT
-        message = f"an argument to `{name}` needs LLVM {NEXT}"
-        yield ATTRIBUTE_ARGUMENT.at(attribute, message, severity=severity)
-    elif not info.with_argument:
+    if not info.with_argument:
         yield ATTRIBUTE_ARGUMENT.at(attribute, f"`{name}` takes no argument", fixes=drop)
-    elif module.release in info.bare - info.with_argument:
+    elif module.release in info.bare - info.with_argument and not is_newer(info.with_argument):
         message = f"an argument to `{name}` needs LLVM {min(info.with_argument)}"
         releases = ALL - info.with_argument
         yield ATTRIBUTE_ARGUMENT.at(attribute, message, releases=releases, fixes=drop)
@@ -110,7 +106,7 @@ def _with_argument(module: Module, site: Site, attribute: ast.Attribute) -> Find
     elif name == "range":
         yield from _range(attribute)
     elif name in arguments.READERS:
-        yield from _list(attribute)
+        yield from _list(module, attribute)
 
 
 def _alignment(site: Site, attribute: ast.Attribute) -> Findings:
@@ -154,23 +150,27 @@ def _range(attribute: ast.Attribute) -> Findings:
         yield ATTRIBUTE_ARGUMENT.at(attribute, message, releases=releases)
 
 
-def _list(attribute: ast.Attribute) -> Findings:
+def _list(module: Module, attribute: ast.Attribute) -> Findings:
     try:
         arguments.READERS[attribute.name](attribute)
     except arguments.BadArgument as error:
-        yield _malformed(attribute, error)
+        yield _malformed(module, attribute, error)
         return
     for word in attribute.arguments.inner if attribute.arguments else ():
         readers = MEMORY_LOCATIONS.get(word.text, ALL)
-        if readers != ALL:
+        if readers != ALL and not is_newer(readers):  # Those are `unsupported-syntax`.
             message = f"the location `{word.text}` needs LLVM {min(readers)}"
             yield ATTRIBUTE_ARGUMENT.at(word, message, releases=ALL - readers)
 
 
-def _malformed(attribute: ast.Attribute, error: arguments.BadArgument) -> Finding:
+def _malformed(module: Module, attribute: ast.Attribute, error: arguments.BadArgument) -> Finding:
     place = error.place
     inner = attribute.arguments.inner if attribute.arguments else ()
     written = next((word.text for word in inner if word.start == place.start), "")
+    is_unknown = written.isidentifier() and all(map(str.isidentifier, error.choices or [""]))
+    if is_unknown and may_be_newer(module, written, (*error.choices, *MEMORY_LOCATIONS)):
+        message = newer_message(written, f"`{attribute.name}` with")
+        return ATTRIBUTE_ARGUMENT.at(place, message, severity=Severity.HINT)
     fixes = respellings(place, written, error.choices)
     return ATTRIBUTE_ARGUMENT.at(place, f"in `{attribute.name}`: {error.message}", fixes=fixes)
 

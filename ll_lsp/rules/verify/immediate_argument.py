@@ -1,7 +1,7 @@
 """Mirrors `Verifier::visitCallBase` and `Verifier::visitIntrinsicCall`."""
 
 from ll_lsp.checking import Findings, Rule, Severity, instruction_check, intrinsic_check
-from ll_lsp.llvm import ALL, NEWEST, Releases, features
+from ll_lsp.llvm import ALL, DEFAULT, Releases, features
 from ll_lsp.llvm.call_limits import IMMEDIATE_LIMITS
 from ll_lsp.llvm.intrinsics import lookup
 from ll_lsp.llvm.types import FloatType, IntType
@@ -52,16 +52,16 @@ def known_intrinsics(call: IntrinsicCall) -> Findings:
 
 
 def _demanding(call: IntrinsicCall, position: int) -> Releases:
-    """The present release, and the newest unless it has come to take a variable there."""
+    """The present release, and the default unless it has come to take a variable there."""
     name = call.intrinsic.name
-    upgrade = find_upgrade(name, call.node.signature, NEWEST)
-    newest = lookup((upgrade and upgrade.successor) or name, NEWEST)
+    upgrade = find_upgrade(name, call.node.signature, DEFAULT)
+    default = lookup((upgrade and upgrade.successor) or name, DEFAULT)
     # An upgrade may drop or move parameters, but only lifetime markers cease to need a literal.
-    if upgrade and newest:
+    if upgrade and default:
         is_relaxed = name.startswith("llvm.lifetime.")
     else:
-        is_relaxed = newest is None or position not in newest.immediates
-    return ALL - {NEWEST} if is_relaxed and call.module.release != NEWEST else ALL
+        is_relaxed = default is None or position not in default.immediates
+    return ALL - {DEFAULT} if is_relaxed and call.module.release < DEFAULT else ALL
 
 
 @instruction_check(

@@ -14,8 +14,9 @@ from ll_lsp.checking import (
     statement_check,
 )
 from ll_lsp.edit import Edit
-from ll_lsp.llvm import ALL, NEWEST, Releases, features
+from ll_lsp.llvm import ALL, DEFAULT, Releases, features
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
+from ll_lsp.llvm.releases import is_newer
 from ll_lsp.llvm.types import FunctionType
 from ll_lsp.model import Header, Instruction, Module
 from ll_lsp.model.attributes import Owner
@@ -98,9 +99,11 @@ def _mismatch(module: Module, name: str, node: Owner, identity: Identity) -> Fin
         message += f"; this signature needs LLVM {min(accepting)}"
     elif accepting and max(accepting) < module.release:
         message += f"; LLVM {max(accepting)} was the last with this signature"
-    # Under `auto`, what the newest release accepts is at most a warning.
-    is_certain = module.release == NEWEST or identify_in(name, node.signature, NEWEST).mismatch
-    releases = ALL if is_certain else ALL - {NEWEST}
+    if not module.pinned and is_newer(frozenset(accepting)):
+        return INTRINSIC_SIGNATURE.at(_place(node, mismatch), message, severity=Severity.HINT)
+    # Under `auto`, what the default release accepts is at most a warning.
+    is_certain = module.release >= DEFAULT or identify_in(name, node.signature, DEFAULT).mismatch
+    releases = ALL if is_certain else ALL - {DEFAULT}
     return INTRINSIC_SIGNATURE.at(_place(node, mismatch), message, releases=releases)
 
 

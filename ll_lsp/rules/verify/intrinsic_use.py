@@ -3,7 +3,7 @@
 import re
 
 from ll_lsp.checking import Findings, Rule, Severity, instruction_check, statement_check
-from ll_lsp.llvm import ALL, NEWEST, features
+from ll_lsp.llvm import ALL, DEFAULT, features
 from ll_lsp.llvm.intrinsics import lookup
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX
@@ -49,8 +49,8 @@ def invocations(call: Instruction[ast.Call]) -> Findings:
     if intrinsic is None and not call.module.find(name, ast.FunctionHeader):
         return
     if intrinsic is None or not _INVOKABLE.fullmatch(intrinsic.name):
-        newest = lookup(names.bare(name), NEWEST)
-        releases = ALL - {NEWEST} if newest and _INVOKABLE.fullmatch(newest.name) else ALL
+        default = lookup(names.bare(name), DEFAULT)
+        releases = ALL - {DEFAULT} if default and _INVOKABLE.fullmatch(default.name) else ALL
         message = f"`{name}` cannot be invoked; use `call`"
         yield INTRINSIC_USE.at(call.node.callee, message, releases=releases)
     elif intrinsic.name == "llvm.wasm.throw":

@@ -77,6 +77,10 @@ def exchange(module: Module, node: ast.CmpXchg) -> Findings:
 def update(module: Module, node: ast.AtomicRmw) -> Findings:
     operation, type_, place = node.operation.text, type_of(node.value), at_type(node.value)
     yield from _ordering(node.atomicity.orderings[0], "`atomicrmw`", _UPDATE)
+    if node.has("elementwise"):
+        yield from _ordering(node.atomicity.orderings[0], "`elementwise`", {"seq_cst": "acq_rel"})
+        if not isinstance(type_, types.VectorType) or type_.scalable:
+            yield INVALID_ATOMIC.at(place, f"`elementwise` needs a fixed vector, not {show(type_)}")
     if releases := _refusing(operation, type_.scalar if node.has("elementwise") else type_):
         message = f"`atomicrmw {operation}` cannot work on {show(type_)}"
         other = operation[1:] if operation[0] == "f" else "f" + operation
@@ -95,7 +99,11 @@ def _refusing(operation: str, type_: types.Type) -> Releases:
             types.PointerType: ALL - features.POINTER_XCHG,
         }
         return added.get(type(type_), ALL)
+    if isinstance(type_.scalar, types.ByteType):
+        return ALL
     if not operation.startswith("f"):
+        if isinstance(type_, types.VectorType) and isinstance(type_.element, types.IntType):
+            return ALL if type_.scalable else ALL - features.INTEGER_VECTOR_ATOMICRMW
         return NONE if isinstance(type_, types.IntType) else ALL
     if not isinstance(type_.scalar, types.FloatType):
         return ALL

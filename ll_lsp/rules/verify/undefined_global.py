@@ -7,8 +7,20 @@ from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check
 from ll_lsp.checking.call_sites import abi_words
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
+from ll_lsp.checking.newer_words import may_be_newer, newer_message
 from ll_lsp.edit import Edit, edits
-from ll_lsp.llvm import ALL, NEWEST, c_library, conventions, features, intrinsics, types, upgrades
+from ll_lsp.llvm import (
+    ALL,
+    DEFAULT,
+    NEWEST,
+    c_library,
+    conventions,
+    features,
+    intrinsics,
+    types,
+    upgrades,
+)
+from ll_lsp.llvm.mangling import demangle
 from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.calls import direct_calls
@@ -42,6 +54,9 @@ def undefined_globals(module: Module, chunk: Chunk) -> Findings:
                 continue
             releases = ALL - implicit
             message = f"`{name}` needs a declaration before LLVM {min(implicit)}"
+        elif isinstance(node, ast.Call) and node.callee is use and (why := _newer(module, name)):
+            yield UNDEFINED_GLOBAL.at(user.span(use), why, severity=Severity.HINT)
+            continue
         fixes = partial(_fixes, module, user, use)
         yield UNDEFINED_GLOBAL.at(user.span(use), message, releases=releases, fixes=fixes)
 
@@ -50,8 +65,24 @@ def _is_intrinsic(module: Module, name: str) -> bool:
     bare = names.bare(name)
     if not bare.startswith(intrinsics.PREFIX):
         return False
-    releases = [module.release] if module.pinned else [NEWEST, module.release]
+    releases = [module.release] if module.pinned else [DEFAULT, module.release]
     return any(intrinsics.lookup(bare, r) or upgrades.is_old_name(bare, r) for r in releases)
+
+
+def _newer(module: Module, name: str) -> str | None:
+    """Why an undeclared function may be an intrinsic of a later release than the module's."""
+    bare = names.bare(name)
+    if not module.pinned and intrinsics.lookup(bare, NEWEST):
+        return f"`{name}` needs LLVM {NEWEST}"
+    if not module.may_be_ahead or not bare.startswith(intrinsics.PREFIX):
+        return None
+    # The name may end in types, which the known ones are listed without.
+    words = bare.removeprefix(intrinsics.PREFIX).split(".")
+    stems = [".".join(words[:count]) for count in range(len(words), 0, -1)]
+    stems = [stem for stem in stems if stem == stems[0] or demangle(stems[0][len(stem) + 1 :])]
+    known = [each.removeprefix(intrinsics.PREFIX) for each in intrinsics.names(module.release)]
+    is_newer = all(may_be_newer(module, stem, known) for stem in stems)
+    return newer_message(name, "intrinsic") if is_newer else None
 
 
 def _fixes(module: Module, statement: Statement, use: ast.GlobalRef) -> Iterator[Fix]:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, form_check
 from ll_lsp.checking.attributes import removal
 from ll_lsp.checking.fixes.spelling import changes_to
-from ll_lsp.llvm import keywords
-from ll_lsp.llvm.attributes import ATTRIBUTES, UPCOMING, AttrPosition
+from ll_lsp.checking.newer_words import may_be_newer, newer_message
+from ll_lsp.llvm import NEWEST, keywords
+from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
 from ll_lsp.llvm.conventions import CONVENTIONS
-from ll_lsp.llvm.releases import NEXT
 from ll_lsp.model import Module
 from ll_lsp.model.attribute_sites import Site, sites
 from ll_lsp.syntax import Form, ast
@@ -22,7 +22,8 @@ UNKNOWN_ATTRIBUTE = Rule(
     Severity.ERROR,
     "Reports a word that stands among attributes but is not one.",
     why="LLVM stops reading there. An attribute of your own must be a string, as in "
-    f'`"my-flag"`. An attribute that LLVM {NEXT} adds gets a hint, unless a release is pinned.',
+    f'`"my-flag"`. A module with syntax of LLVM {NEWEST} may come from a later release, so '
+    "there a word gets only a hint, unless it is a near miss of a known one.",
     bad="declare void @f() nounwnd",
     good="declare void @f() nounwind",
     fix="Changes it to the nearest keyword that fits there, or removes it. Unsafe: it guesses.",
@@ -34,18 +35,17 @@ def unknown_attributes(module: Module, form: Form) -> Findings:
     for site in sites(form):
         for attribute in site.attributes:
             if isinstance(attribute, ast.Attribute) and attribute.name not in ATTRIBUTES:
-                yield _finding(module, form, site, attribute)
-                if attribute.name not in UPCOMING:
+                yield (finding := _finding(module, form, site, attribute))
+                if finding.severity is Severity.ERROR:
                     break  # Further words are most likely part of the same slip.
 
 
 def _finding(module: Module, form: Form, site: Site, attribute: ast.Attribute) -> Finding:
-    name = attribute.name
-    if name in UPCOMING:
-        severity = Severity.ERROR if module.pinned else Severity.HINT
-        message = f"`{name}` needs LLVM {NEXT}"
-        return UNKNOWN_ATTRIBUTE.at(attribute.word, message, severity=severity)
-    guesses = nearest(name, _vocabulary(module, form, site))
+    name, vocabulary = attribute.name, _vocabulary(module, form, site)
+    if may_be_newer(module, name, vocabulary):
+        message = newer_message(name, "attribute")
+        return UNKNOWN_ATTRIBUTE.at(attribute.word, message, severity=Severity.HINT)
+    guesses = nearest(name, vocabulary)
 
     def fixes() -> Iterator[Fix]:
         as_name = [f"%{name}"] if _could_be_a_name(form, site, attribute) else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from operator import attrgetter
 
 from ll_lsp.checking import (
     Finding,
@@ -17,12 +18,11 @@ from ll_lsp.checking import (
 )
 from ll_lsp.edit import Edit
 from ll_lsp.edit.changes import Place
-from ll_lsp.llvm import ALL, NEWEST, Releases, features
-from ll_lsp.llvm.releases import NEXT, UPCOMING
+from ll_lsp.llvm import ALL, DEFAULT, NEWEST, Releases, features
 from ll_lsp.model import Function, Module
-from ll_lsp.model.pointer_syntax import first_ptr
+from ll_lsp.model.pointer_syntax import first_ptr, statements_in
 from ll_lsp.store.constructs import Construct, constructs
-from ll_lsp.store.release import Evidence, in_context
+from ll_lsp.store.release import Evidence, in_context, newest_syntax
 from ll_lsp.syntax import Chunk, Form, Span, ast, names, slots
 
 UNSUPPORTED_SYNTAX = Rule(
@@ -30,8 +30,9 @@ UNSUPPORTED_SYNTAX = Rule(
     Severity.ERROR,
     "Reports syntax that another release of LLVM added or removed.",
     why="It is an error if the pinned release does not read it, or if no one release reads the "
-    f"whole module. Otherwise it is a hint: either LLVM {NEWEST} no longer reads it, and the "
-    f"module is judged by an older release, or it needs LLVM {NEXT}.",
+    f"whole module. Otherwise it is a hint: either LLVM {DEFAULT} no longer reads it, and the "
+    f"module is judged by an older release, or it needs LLVM {NEWEST}, which then judges "
+    "the module and is said once.",
     bad="define i64 @f(i32 %x) {\n  %wide = zext nneg i32 %x to i64\n  ret i64 %wide\n}",
     good="define i64 @f(i32 %x) {\n  %wide = zext i32 %x to i64\n  ret i64 %wide\n}",
     fix="Removes a flag or writes the other release's word for the same thing, which is safe. "
@@ -58,11 +59,22 @@ def syntax_of_other_releases(module: Module, form: Form) -> Findings:
             told.add(found.description)
             fixes = partial(_fixes, form, found)
             yield _unread(module, found.node, found.description, found.releases, fixes)
-        elif NEWEST not in found.releases and not module.pinned:
+        elif max(found.releases) < DEFAULT and not module.pinned:
             told.add(found.description)
-            message = f"{_history(found.description, found.releases, NEWEST)}, so this module is "
+            message = f"{_history(found.description, found.releases, DEFAULT)}, so this module is "
             message += f"judged by LLVM {module.release}"
             yield UNSUPPORTED_SYNTAX.at(found.node, message, severity=Severity.HINT)
+
+
+@module_check(UNSUPPORTED_SYNTAX)
+def newer_than_the_default(module: Module) -> Findings:
+    for chunk in () if module.pinned else module.chunks_showing(attrgetter("newest")):
+        for statement in statements_in(module, chunk):
+            for found in newest_syntax(statement.form):
+                message = f"{found.description} needs LLVM {NEWEST}, which judges this module"
+                place = statement.span(found.node)
+                yield UNSUPPORTED_SYNTAX.at(place, message, severity=Severity.HINT)
+                return
 
 
 def _history(what: str, readers: Releases, release: int) -> str:
@@ -78,9 +90,7 @@ def _unread(
     message = _history(what, readers, module.release)
     if module.pinned:
         message += f", and the release is set to {module.pinned}"
-    elif readers == UPCOMING:
-        return UNSUPPORTED_SYNTAX.at(place, message, severity=Severity.HINT)
-    elif NEWEST not in readers and _is_expected_to_fail(module, readers):
+    elif DEFAULT not in readers and _is_expected_to_fail(module, readers):
         message += ", and the `RUN` line expects LLVM to reject this module"
     elif NEWEST not in readers:
         message += ", and other syntax in this module needs a later release"

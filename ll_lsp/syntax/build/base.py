@@ -29,11 +29,11 @@ class BaseBuilder:
         self.fixed: list[int] = []
         """The slots that were read: they tell apart the forms of one shape."""
 
-    def read(self, token: ast.Word) -> str:
+    def read(self, token: ast.Word | ast.Slot) -> str:
         self.fixed.append(token.slot)
         return self._slots[self._first + token.slot]
 
-    def read_string(self, token: ast.Word) -> str:
+    def read_string(self, token: ast.Word | ast.Slot) -> str:
         return names.unquote(self.read(token))
 
     def add(self, node: N, first: ast.Node, last: ast.Node | None = None) -> N:

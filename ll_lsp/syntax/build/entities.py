@@ -33,7 +33,9 @@ class EntityBuilder(BaseBuilder):
     @builds
     def directive(self, parts: Parts) -> ast.Directive:
         keyword = parts[1] if parts[0].text in ("target", "module") else parts[0]
-        return ast.Directive(keyword, parts.find(ast.Text))
+        value = parts.find(ast.Text)
+        is_target = value is not None and parts[0].text == "target"
+        return ast.Directive(keyword, value, self.read_string(value) if value and is_target else "")
 
     @builds
     def type_definition(self, parts: Parts) -> ast.TypeDefinition:

@@ -49,16 +49,6 @@ def test_a_typed_pointer_without_its_attribute_shows_an_older_file():
     check_accepted(text, 11)
 
 
-def test_the_next_releases_attributes_get_a_hint_unless_one_is_pinned():
-    text = """
-        declare void @f(ptr dead_on_return(8)) nooutline
-        ;                   ^^^^^^^^^^^^^^^^^ {0}[attribute-argument]
-        ;                                      ^^^^^^^^^ {0}[unknown-attribute]
-    """
-    check_diagnostics(text.format("hint"), hints=True, judge=False)
-    check_diagnostics(text.format("error"), release=22)
-
-
 def test_a_literal_that_the_newest_release_does_not_need_is_only_a_warning():
     check_diagnostics("""
         declare void @llvm.memcpy.inline.p0i8.p0i8.i64(i8*, i8*, i64, i1)

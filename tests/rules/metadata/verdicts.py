@@ -4,14 +4,14 @@ import zlib
 
 import pytest
 
-from ll_lsp.llvm.releases import ALL, NEWEST
+from ll_lsp.llvm.releases import ALL, DEFAULT
 from tests.fixture import findings, source
 from tests.llvm_tools import find_tool, llvm_as
 
 REJECTED, STRIPPED, ACCEPTED = "rejected", "stripped of debug info", "accepted"
 
 _DEBUG_CODES = {"invalid-debug-info", "missing-debug-location", "missing-debug-version"}
-OLDER = [r for r in sorted(ALL - {NEWEST}) if r == 14 or find_tool("llvm-as", r)]
+OLDER = [r for r in sorted(ALL - {DEFAULT}) if r == 14 or find_tool("llvm-as", r)]
 
 
 def lines(text):
@@ -43,8 +43,8 @@ def older_judges(text):
 
 def check_verdict(text, verdict, code=None):
     """The newest release gives this verdict, for one finding. Older ones agree with ll-lsp."""
-    found = findings(text, NEWEST)
-    assert llvm_verdict(text, NEWEST) == verdict
+    found = findings(text, DEFAULT)
+    assert llvm_verdict(text, DEFAULT) == verdict
     assert [d.code for d in found] == ([code] if code else []), [d.message for d in found]
     assert own_verdict(found) == verdict
     releases = older_judges(text)

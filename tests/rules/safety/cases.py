@@ -6,7 +6,7 @@ Where LLVM rejects the fault, `«slip|intended»` gives both the faulty and the 
 import re
 from typing import NamedTuple
 
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm.releases import DEFAULT
 
 _SLIP = re.compile(r"«(.*?)\|(.*?)»", re.DOTALL)
 
@@ -16,7 +16,7 @@ class Case(NamedTuple):
     """How the fix's title starts."""
     text: str
     pinned: int | None = None
-    runner: int = NEWEST
+    runner: int = DEFAULT
     """The installed release that runs it."""
 
     @property

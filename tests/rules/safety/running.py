@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ll_lsp.llvm.releases import NEWEST
+from ll_lsp.llvm.releases import DEFAULT
 from tests.llvm_tools import tool
 
 
@@ -39,11 +39,11 @@ def _ending(*command, text=""):
 
 
 @cache
-def behaviour(text, release=NEWEST):
+def behaviour(text, release=DEFAULT):
     return Behaviour(_ending(tool("lli", release), "-", text=text), linked(text, release=release))
 
 
-def linked(*modules, release=NEWEST):
+def linked(*modules, release=DEFAULT):
     """How the program ends when each module is compiled on its own, and all are linked."""
     with tempfile.TemporaryDirectory() as folder:
         objects = [Path(folder, f"{index}.o") for index in range(len(modules))]
@@ -55,7 +55,7 @@ def linked(*modules, release=NEWEST):
         return None if _run(tool("clang"), *objects, "-o", program).returncode else _ending(program)
 
 
-def as_read(text, release=NEWEST):
+def as_read(text, release=DEFAULT):
     """The module as LLVM prints it, for a program that this machine cannot run."""
     done = _run(tool("opt", release), "-S", text=text)
     assert done.returncode == 0, done.stderr

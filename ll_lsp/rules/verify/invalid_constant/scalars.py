@@ -89,6 +89,12 @@ def _float(module: Module, value: ast.Float, type_: Type) -> Findings:
     text = value.text
     if not isinstance(type_, types.FloatType):
         yield _float_for_other_type(value, type_)
+    elif module.release in features.FLOAT_SPELLINGS and (bits := floats.written_bits(text)):
+        if bits != type_.bits:
+            yield _fault(value, f"this literal has {bits} bits, but a `{type_}` has {type_.bits}")
+    elif module.release in features.ROUNDED_DECIMALS and floats.is_rounded(text):
+        if extreme := floats.range_fault(text, type_):
+            yield _fault(value, f"this number is too {extreme} for a `{type_}`")
     elif not floats.is_classic(text):
         return
     elif lettered := floats.lettered_type(text):
@@ -99,8 +105,6 @@ def _float(module: Module, value: ast.Float, type_: Type) -> Findings:
             yield _fault(value, message, releases=features.HALF_LITERAL_CHECK)
     elif _is_exact(floats.bits_of(text), type_):
         return
-    elif not text.startswith("0x") and not module.pinned and module.has_upcoming_syntax:
-        return  # The next release rounds a decimal to its type.
     elif type_ not in floats.FROM_DOUBLE:
         letter = next(key for key, wide in floats.LETTERS.items() if wide is type_)
         message = f"a `{type_}` must be written as its bits, after `0x{letter}`"
@@ -109,6 +113,8 @@ def _float(module: Module, value: ast.Float, type_: Type) -> Findings:
         message = f"`{type_}` cannot hold this number exactly, and LLVM does not round it"
         if text.startswith("0x"):
             message += ": `0x` takes the 64 bits of the equal `double`"
+        else:
+            message += f" before release {min(features.ROUNDED_DECIMALS)}"
         yield _fault(value, message, _spell_float(floats.bits_of(text), type_))
 
 
