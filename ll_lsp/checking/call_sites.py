@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, Kind, Mismatch, needs_exact_type
+from ll_lsp.analysis.call_mismatches import Kind, Mismatch, needs_exact_type
 from ll_lsp.analysis.mismatched_calls import mismatched_calls
 from ll_lsp.checking.finding import Finding, Fixes, Related, Rule, Severity
 from ll_lsp.edit import Edit
+from ll_lsp.edit.declaring import abi_words
 from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import Callee, Function, Instruction
 from ll_lsp.model.calls import is_musttail
 from ll_lsp.model.intrinsic_calls import is_consistent
-from ll_lsp.syntax import Statement, ast
+from ll_lsp.syntax import ast
 
 WHEN_AN_ERROR = (
     " It is an error where LLVM rejects it: with typed pointers, for an intrinsic, and where the "
@@ -101,11 +102,6 @@ class CallSite(NamedTuple):
 def mismatches_in(function: Function, kind: Kind) -> Iterator[tuple[CallSite, Mismatch]]:
     for call, callee, found in mismatched_calls(function):
         yield from ((CallSite(call, callee), each) for each in found if each.kind is kind)
-
-
-def abi_words(holder: Statement, written: ast.Attributes) -> list[str]:
-    kept = (a for a in written if isinstance(a, ast.Attribute) and a.name in ABI_ATTRIBUTES)
-    return [holder.text(attribute) for attribute in kept]
 
 
 def example(declaration: str, call: str) -> str:

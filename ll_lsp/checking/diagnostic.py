@@ -41,6 +41,8 @@ class Diagnostic(NamedTuple):
     related: tuple[Note, ...]
     statement: Statement | None
     find_fixes: Fixes | None
+    parts: tuple["Diagnostic", ...] = ()
+    """The findings of other rules that it stands for."""
 
     def detached(self) -> "Diagnostic":
         """The same, without its fixes or any reference to an instruction."""

@@ -125,8 +125,9 @@ def _check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnosti
             findings += _check_statements(module, group, plan)
     findings += zip(_run_all(checks, Scope.CHUNK, Span(chunk, 0, 0), module, chunk), repeat(None))
     for function in functions_in(module, chunk):
-        found = _run_all(checks, Scope.FUNCTION, function.header.node, function)
-        findings += zip(found, repeat(function.header))
+        if not function.is_excerpt:
+            found = _run_all(checks, Scope.FUNCTION, function.header.node, function)
+            findings += zip(found, repeat(function.header))
         if checks.of[Scope.INTRINSIC]:
             findings += _check_intrinsics(module, function, checks)
     return [each for finding, at in findings if (each := judged(module, finding, at))]

@@ -13,4 +13,8 @@ def missing_from_fragment(uses: list[Span]) -> set[str]:
 
 
 def further_uses(uses: list[Span]) -> list[Related]:
-    return [Related(use, f"`{use.text}` is not defined either") for use in uses[1:4]]
+    """The first uses of the next few names."""
+    firsts: dict[str, Span] = {}
+    for use in uses:
+        firsts.setdefault(use.text, use)
+    return [Related(use, f"`{name}` is not defined either") for name, use in firsts.items()][1:4]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ll_lsp.checking.combining import combined
 from ll_lsp.checking.diagnostic import Diagnostic, judged
 from ll_lsp.checking.finding import RULES
 from ll_lsp.model import Document, Module
@@ -49,7 +50,7 @@ def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diag
             if is_summarised(found):
                 groups[document.module_of(chunk), found.code].append(index)
         ordered += by_chunk[chunk]
-    return _summarised(ordered, groups)
+    return combined(document, _summarised(ordered, groups))
 
 
 def _sorted(in_one_chunk: list[Diagnostic]) -> list[Diagnostic]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ll_lsp.checking.combining import COMBINATIONS, in_text_order, of_parts
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.checking.ignore_comments import without_ignored
@@ -19,7 +20,9 @@ class Selection(NamedTuple):
 
     @property
     def codes(self) -> frozenset[str]:
-        return frozenset(filter(self.wants, all_rules()))
+        """The rules that must run: a finding that stands for others needs all of theirs."""
+        wanted = frozenset(filter(self.wants, all_rules()))
+        return wanted.union(*(c.codes for code, c in COMBINATIONS.items() if self._selects(code)))
 
     @property
     def checks(self) -> Checks:
@@ -30,6 +33,22 @@ class Selection(NamedTuple):
 
         Every finding that a user sees passes through here, so this has the last word on `safe`.
         """
+        if any(found.parts for found in diagnostics):
+            regrouped = [each for found in diagnostics for each in self._regrouped(document, found)]
+            diagnostics = in_text_order(document, regrouped)
+        return unsafe_in_lit_test(document, self._kept(document, diagnostics))
+
+    def _regrouped(self, document: Document, whole: Diagnostic) -> list[Diagnostic]:
+        """A finding without its ignored parts or, if it is not selected, those parts themselves."""
+        module = document.module_of(whole.span.chunk) if whole.parts else None
+        if module is None:
+            return [whole]
+        if not self._selects(whole.code):
+            return list(whole.parts)
+        kept = self._replace(select=None)._kept(document, list(whole.parts))
+        return of_parts(module, whole.code, kept)
+
+    def _kept(self, document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
         if self.select is not None or self.ignore:
             diagnostics = [found for found in diagnostics if self.wants(found.code)]
         if severity := self.severity:
@@ -37,9 +56,12 @@ class Selection(NamedTuple):
                 found._replace(severity=severity[found.code]) if found.code in severity else found
                 for found in diagnostics
             ]
-        return unsafe_in_lit_test(document, without_ignored(document, diagnostics))
+        return without_ignored(document, diagnostics)
+
+    def _selects(self, code: str) -> bool:
+        return self.select is None or code in self.select
 
     def wants(self, code: str) -> bool:
         """A rule that says that others could not run is always selected: silence would mislead."""
         is_needed = code == "internal-error" or RULES[code].ends_check
-        return (self.select is None or code in self.select or is_needed) and code not in self.ignore
+        return (self._selects(code) or is_needed) and code not in self.ignore

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ll_lsp.checking import Diagnostic, engine
+from ll_lsp.checking.combining import may_combine
 from ll_lsp.checking.ordering import in_order, is_summarised
 from ll_lsp.checking.registry import Checks
 from ll_lsp.cli import terminal
@@ -46,7 +47,7 @@ def is_worthwhile(document: Document, cores: int) -> bool:
         return False
     if not is_large(document.buffer.chunks) or why_unreadable(document.buffer):
         return False
-    return len(document.modules) == 1 and not document.mir
+    return len(document.modules) == 1 and not document.mir and not may_combine(document.modules[0])
 
 
 def check(document: Document, checks: Checks, report: Report, cores: int) -> list[Entry]:

@@ -32,7 +32,7 @@ _MAX_SUMMARISED_TEXT = 200_000
 _ACCESSING = (ast.Call, ast.Load, ast.Store, ast.AtomicRmw, ast.CmpXchg, ast.VaArg, ast.Fence)
 _OBSTACLES = {
     Obstacle.NO_TARGET: "no one later block comes before all of its uses",
-    Obstacle.BROKEN: "the function has errors that hide its uses or its edges",
+    Obstacle.BROKEN: "the function is incomplete, or has errors that hide its uses or its edges",
     Obstacle.PINNED: "an instruction of this kind belongs to its block",
     Obstacle.WRITES: "it may write memory",
     Obstacle.VOLATILE: "it is `volatile`",

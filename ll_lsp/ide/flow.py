@@ -100,5 +100,7 @@ def ending(route: Route, backward: bool) -> Line:
             return ("the memory is not known",)
         case Outcome.BROKEN:
             return ("the text has an error here",)
+        case Outcome.EXCERPT:
+            return ("the rest of the function was not pasted",)
         case Outcome.BUDGET:
             return ("there is too much to follow",)

@@ -142,6 +142,7 @@ class _Builder:
         header = function.header
         if function.node is None:
             function.damaged, function.names_known, self._counted = True, False, False
+            function.edges_known = not function.is_excerpt
             return
         for index, parameter in enumerate(function.node.parameters):
             argument = Argument(function, index, parameter)

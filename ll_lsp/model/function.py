@@ -225,6 +225,8 @@ class Function:
         """It stays with the body, whereas `header` follows its text through an edit."""
         self.node = header.node if isinstance(header.node, ast.FunctionHeader) else None
         """None if the header is broken."""
+        self.is_excerpt = isinstance(header.node, ast.MissingHeader)
+        """Whether it is only some instructions, which may come from any blocks in any order."""
         self.name = name
         self.end = end
         """Its `}`."""

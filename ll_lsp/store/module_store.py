@@ -10,6 +10,7 @@ from ll_lsp.store.dating import Dating, dated, evidence_in
 from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.store.dialects import dialect_for
 from ll_lsp.store.eviction import HeldSections
+from ll_lsp.store.excerpts import as_excerpt
 from ll_lsp.store.outline import Body, Section, holding
 from ll_lsp.store.read_ahead import is_cheaper_to_reload, is_large, section_of, text_to_hold
 from ll_lsp.store.skimming import NodeRun, chunks_with_new_evidence
@@ -57,6 +58,7 @@ class ModuleStore:
 
     def _read(self, chunk: Chunk) -> Section:
         section = section_of(chunk, self.dialect, self._skims and chunk not in self._unskimmed)
+        section = as_excerpt(section, self.dialect)
         if section.bodies:
             self.held.use(section)
         return section

@@ -41,7 +41,7 @@ class Section:
         self.strays: list[Statement] = []
         """The first of each run of statements that belong in a function but are in none."""
         bodies: list[Body] = []
-        stretches = read_in_stretches(chunk, dialect)
+        stretches = self._stretches(dialect)
         forms = set[Form]().union(*[stretch.forms for stretch in stretches])
         self.evidence = Evidence.combined(map(evidence_of, forms))
         self._sort(stretches, {form: _place(form) for form in forms}, bodies)
@@ -49,6 +49,9 @@ class Section:
         self.bodies: list[Body] | None = bodies
         """None while they are not held in memory."""
         self.kinds = {type(form.node) for form in forms}
+
+    def _stretches(self, dialect: Dialect) -> list[Stretch]:
+        return read_in_stretches(self.chunk, dialect)
 
     def read_bodies(self, dialect: Dialect) -> list[Body]:
         return Section(self.chunk, dialect).bodies or []
@@ -134,5 +137,7 @@ def key_of(entity: Statement) -> str:
     assert isinstance(node, ast.Broken)
     if node.name:
         return entity[node.name]
+    if isinstance(node, ast.MissingHeader):
+        return "(pasted instructions)"
     first = entity.form.tokens[0]
     return first.text if first.type == "NAMED_METADATA_DEF" else NAMELESS

@@ -808,3 +808,7 @@ class Broken(Node):
     """The keywords and punctuation that could have come next."""
     incomplete: bool = False
     """Whether something is missing after the culprit, rather than wrong with it."""
+
+
+class MissingHeader(Broken):
+    """It stands before instructions that were pasted without their function, and has no text."""

@@ -33,6 +33,7 @@ _RUN_BREAK = re.compile(
     rf"|(?:{NAME_CHARACTER}++|{slots.STRING}):|(?:{'|'.join(sorted(_STARTERS))})\b))",
     re.ASCII,
 )
+_BREAK_AMONG_PROSE = re.compile(rf"{_RUN_BREAK.pattern}|\n(?= ?[^ \t\n])", re.ASCII)
 _BREAK_IN_LINE = re.compile(
     rf"[ \t](?={NAMED}|(?:store|br|ret|switch|fence|define|declare|(?<![=l] )call)[ \t])", re.ASCII
 )
@@ -106,6 +107,11 @@ def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
     return _read(chunk, dialect, *slots.split(chunk.text))
 
 
+def read_among_prose(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
+    """A line that is not indented starts afresh, or words after a call would be its attributes."""
+    return _read(chunk, dialect, *slots.split(chunk.text), _BREAK_AMONG_PROSE)
+
+
 def read_in_stretches(chunk: Chunk, dialect: Dialect) -> list[Stretch]:
     """A piece keeps its statements, which never change, for every chunk that has the piece."""
     if chunk.pieces is None:
@@ -136,9 +142,13 @@ def _read_piece(piece: Piece, dialect: Dialect) -> Stretch:
 
 
 def _read(
-    chunk: Chunk, dialect: Dialect, shape: str, values: list[str]
+    chunk: Chunk,
+    dialect: Dialect,
+    shape: str,
+    values: list[str],
+    breaks: re.Pattern[str] = _RUN_BREAK,
 ) -> list[Statement[ast.Node]]:
-    runs = _RUN_BREAK.split(shape)
+    runs = breaks.split(shape)
     if max(map(len, runs)) > _MAX_CACHED_LENGTH:
         runs = [part for run in runs for part in _broken_up(run)]
     cache = _cache(dialect)

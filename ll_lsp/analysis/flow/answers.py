@@ -30,6 +30,7 @@ class Outcome(StrEnum):
     UNKNOWN_CALLER = "unknown-caller"
     UNKNOWN_MEMORY = "unknown-memory"
     BROKEN = "broken"
+    EXCERPT = "excerpt"
     BUDGET = "budget"
 
     @property

@@ -25,7 +25,8 @@ def go_up(search: Search, entry: Entry | None, at: Operand, position: Position, 
     if position[1:] and (name := name_of(base)):
         search.add(State(None, name, moved(position, offset and -offset), True), link)
     elif isinstance(operand, ast.LocalRef):
-        search.end(link, Outcome.BROKEN, user[operand], user, operand)
+        outcome = Outcome.EXCERPT if user.function.is_excerpt else Outcome.BROKEN
+        search.end(link, outcome, user[operand], user, operand)
     elif not position[1:]:
         search.end(link, Outcome.ORIGIN, user.text(operand), user, operand)
     elif _may_be_an_address(search, user, operand):

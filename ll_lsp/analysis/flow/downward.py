@@ -33,6 +33,8 @@ def advance(search: Search, state: State) -> None:
         for user in search.mentions(holder):
             _from_global(search, state, holder, user)
         return
+    if holder.function.is_excerpt and isinstance(holder, Instruction) and not search.backward:
+        search.end(state, Outcome.EXCERPT, None, holder)
     if holder.name in holder.function.names_in_broken:
         for broken in holder.function.all(ast.Broken):
             if holder.name in broken.slots and broken is not holder:
@@ -181,16 +183,15 @@ class _Use:
                     self._hand_over(site, position)
 
     def _hand_over(self, site: Site, index: int) -> None:
-        if site.callee is None:
+        if name := site.bodiless:
+            self._to_declaration(site, index, name)
+        elif site.callee is None:
             self._end(Outcome.UNKNOWN_CALLEE)
-        elif not site.callee.node.is_declaration:
+        else:
             step = Step(Move.ARGUMENT, self.user, self.operand)
             crossing.enter(self.search, self.state, site, index, self.position, step)
-        else:
-            self._to_declaration(site, index)
 
-    def _to_declaration(self, site: Site, index: int) -> None:
-        name = name_of(site.callee) or ""
+    def _to_declaration(self, site: Site, index: int, name: str) -> None:
         contract = contracts.declared(self.module, name)
         if not site.is_callback:
             contract = contract.meet(contracts.as_written(self.module, site.call))

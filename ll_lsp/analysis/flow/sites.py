@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.call_targets import Targets, targets_of
+from ll_lsp.analysis.pointers import name_of
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.model import Header, Instruction, Module, as_kind
 from ll_lsp.model.value_types import constant_index
@@ -28,6 +29,14 @@ class Site(NamedTuple):
     @property
     def is_callback(self) -> bool:
         return self.pointer is not self.call.node.callee
+
+    @property
+    def bodiless(self) -> str | None:
+        """The callee's name, if it is only declared or, as in a pasted function, not even that."""
+        if self.callee:
+            return name_of(self.callee) if self.callee.node.is_declaration else None
+        name = "" if self.is_callback else self.call.callee_name
+        return name if name and not self.call.module.lookup(name) else None
 
 
 def sites_of(call: Call) -> list[Site]:

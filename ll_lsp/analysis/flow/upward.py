@@ -9,7 +9,7 @@ from ll_lsp.analysis.flow.answers import Move, Outcome, Step
 from ll_lsp.analysis.flow.positions import ANYWHERE, Position, moved
 from ll_lsp.analysis.flow.search import Exit, Link, Search, State
 from ll_lsp.analysis.flow.sites import Call, operands_by_global, sites_of
-from ll_lsp.analysis.pointers import derivation, is_constant, merged_operands, name_of
+from ll_lsp.analysis.pointers import derivation, is_constant, merged_operands
 from ll_lsp.analysis.reloads import Load, slot_of, stores_before
 from ll_lsp.model import Argument, Instruction, Module
 from ll_lsp.syntax import ast
@@ -129,16 +129,17 @@ def _result(search: Search, state: State, call: Call) -> None:
     for site in sites_of(call):
         if site.is_callback:
             continue
-        if site.callee is None:
+        name = site.bodiless
+        if site.callee is None and not name:
             search.end(state, Outcome.UNKNOWN_CALLEE, None, call, site.pointer)
-        elif not site.callee.node.is_declaration:
+        elif not name:
             crossing.enter(search, state, site, None, state.position, step)
         elif not state.position[1:]:
-            search.end(state, Outcome.DECLARATION, name_of(site.callee), call, site.pointer)
+            search.end(state, Outcome.DECLARATION, name, call, site.pointer)
         elif "noalias" not in contract.result:
-            search.end(state, Outcome.UNKNOWN_MEMORY, name_of(site.callee), call, site.pointer)
+            search.end(state, Outcome.UNKNOWN_MEMORY, name, call, site.pointer)
         elif search.backward or state.position[2:]:
-            search.end(state, Outcome.DECLARATION_MEMORY, name_of(site.callee), call, site.pointer)
+            search.end(state, Outcome.DECLARATION_MEMORY, name, call, site.pointer)
 
 
 def _global(search: Search, state: State, name: str) -> None:

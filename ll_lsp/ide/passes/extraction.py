@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.checking import Severity
+from ll_lsp.edit.declaring import declaration_as_used
 from ll_lsp.llvm.types import VOID, FunctionType
 from ll_lsp.model import Document, Module
 from ll_lsp.model.bodies import statements_in
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.log import Log
-from ll_lsp.rules.verify.undefined_global import declaration_as_used
 from ll_lsp.syntax import Span, Statement, ast
 from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.workspace import checker

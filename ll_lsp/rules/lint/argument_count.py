@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ll_lsp.analysis.call_mismatches import Kind, surplus_positions
 from ll_lsp.analysis.mismatched_calls import has_musttail_calls, mismatched_calls
 from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, counted, function_check
-from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, abi_words, example
+from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, example
 from ll_lsp.edit import Edit, edits, fresh_name, values
+from ll_lsp.edit.declaring import abi_words
 from ll_lsp.llvm.types import FunctionType, IntType
 from ll_lsp.model import Argument, Function, Instruction, Module, attributes, derived, function_of
 from ll_lsp.syntax import ast, names

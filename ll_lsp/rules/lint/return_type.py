@@ -6,8 +6,9 @@ from functools import partial
 from ll_lsp.analysis.call_mismatches import Kind
 from ll_lsp.analysis.mismatched_calls import mismatched_calls
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
-from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, abi_words, example, mismatches_in
+from ll_lsp.checking.call_sites import WHEN_AN_ERROR, CallSite, example, mismatches_in
 from ll_lsp.edit import Edit, Renaming, casts, edits, fresh_name
+from ll_lsp.edit.declaring import abi_words
 from ll_lsp.llvm.types import VOID
 from ll_lsp.model import Function
 from ll_lsp.model.availability import normal_destination

@@ -23,6 +23,8 @@ MISPLACED_PHI = Rule(
 @instruction_check(MISPLACED_PHI, on=ast.Phi)
 def misplaced_phi(phi: Instruction[ast.Phi]) -> Findings:
     block = phi.block
+    if block.function.is_excerpt:
+        return
     previous = block.function.statements[phi.index - 1]
     if phi is not block.instructions[0] and not isinstance(previous.node, ast.Phi | ast.Broken):
         title = "Move it to the start of the block"

@@ -5,23 +5,22 @@ from functools import partial
 
 from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check
-from ll_lsp.checking.call_sites import abi_words
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.checking.newer_words import may_be_newer, newer_message
 from ll_lsp.edit import Edit, edits
+from ll_lsp.edit.declaring import declaration_as_used, function_declaration
 from ll_lsp.llvm import (
     ALL,
     DEFAULT,
     NEWEST,
     c_library,
-    conventions,
     features,
     intrinsics,
     types,
     upgrades,
 )
 from ll_lsp.llvm.mangling import demangle
-from ll_lsp.llvm.types import I8, FunctionType, PointerType, Type
+from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.calls import direct_calls
 from ll_lsp.model.intrinsic_calls import identify
@@ -122,7 +121,7 @@ def _declare(module: Module, user: Statement, use: ast.GlobalRef, title: str) ->
 def _declare_from_library(module: Module, name: str, real: FunctionType) -> Fix:
     def changes() -> Iterator[Edit]:
         yield from _spelt_at_calls(module, name, real)
-        yield edits.append_entity(module, _function(name, real))
+        yield edits.append_entity(module, function_declaration(name, real))
 
     title = f"Declare `{name}` as in C: `{real}`"
     return Fix(title + ", and write that type at its calls" * real.variadic, changes())
@@ -144,60 +143,6 @@ def _could_be_meant(module: Module, user: Statement, use: ast.GlobalRef, name: s
     if accessed and isinstance(found.node, ast.FunctionHeader):
         return False
     return use.type is None or global_type(module, name) is use.type
-
-
-def declaration_as_used(module: Module, user: Statement, use: ast.GlobalRef) -> str | None:
-    name, node = user[use], user.node
-    if names.is_numbered(name) or isinstance(node, ast.Alias):
-        return None
-    if isinstance(node, ast.Call) and node.callee is use:
-        return _as_called(module, user, node, name)
-    pointer = use.type
-    if not isinstance(pointer, PointerType) or name.startswith("@llvm."):
-        return None
-    space = f" addrspace({pointer.space})" if pointer.space else ""
-    held = pointer.pointee or _accessed_type(user, use)
-    if isinstance(node, ast.FunctionHeader) and not pointer.pointee:
-        return f"declare i32 {name}(...){space}"
-    if isinstance(held, FunctionType):
-        return _function(name, held) + space
-    return f"{name} = external{space} global {held}"
-
-
-def _accessed_type(user: Statement, use: ast.GlobalRef) -> Type:
-    for node in user.form.nodes:
-        if isinstance(node, ast.GetElementPtr) and node.pointer is use:
-            return node.source.type
-        if isinstance(node, ast.Load) and node.pointer is use:
-            return node.type_ref.type
-        if isinstance(node, ast.Store) and node.pointer is use and node.value.type:
-            return node.value.type
-    return I8
-
-
-def _as_called(module: Module, user: Statement, call: ast.Call, name: str) -> str | None:
-    bare = names.bare(name)
-    if bare.startswith(intrinsics.PREFIX):
-        true = intrinsics.signature_from_name(bare, module.release, module.typed_pointers)
-        if true is None and intrinsics.mangled_name(bare, call.signature, module.release):
-            true = call.signature
-        return _function(name, true) if true else None
-    signature = call.signature
-    parameters = [
-        " ".join([str(type_), *abi_words(user, argument.attributes)])
-        for type_, argument in zip(signature.parameters, call.arguments, strict=False)
-    ]
-    words = ["declare"]
-    if call.convention:
-        words.append(conventions.spelling(call.convention.number))
-    words += [*abi_words(user, call.result_attributes), str(signature.result)]
-    words.append(f"{name}({', '.join(parameters + ['...'] * signature.variadic)})")
-    return " ".join(words + ([user.text(call.space)] if call.space else []))
-
-
-def _function(name: str, signature: FunctionType) -> str:
-    parameters = [*map(str, signature.parameters), *["..."] * signature.variadic]
-    return f"declare {signature.result} {name}({', '.join(parameters)})"
 
 
 def _c_signature(module: Module, name: str, call: ast.Call) -> FunctionType | None:

@@ -109,6 +109,8 @@ def _one_exception_type(module: Module, users: list[Instruction]) -> Findings:
 def placement(pad: Pad) -> Findings:
     block, opcode = pad.block, pad.node.opcode
     first = block.first_non_phi
+    if block.function.is_excerpt:
+        return
     if block.index == 0:
         message = f"nothing unwinds to the entry block, so it cannot hold a `{opcode}`"
         yield INVALID_UNWINDING.at(pad.node.keyword, message, fixes=lambda: _new_entry(block))

@@ -43,7 +43,7 @@ _MAX_FIXES = 3
 _MAX_TITLE = 60
 
 
-@statement_check(SYNTAX, on=ast.Broken)
+@statement_check(SYNTAX, on=ast.Broken, when=lambda node: type(node) is ast.Broken)
 def broken(module: Module, statement: Statement[ast.Broken], node: ast.Broken) -> Findings:
     if string := with_escaped_quote(module, statement):
         yield SYNTAX.at(string.quoted, string.advice, fixes=lambda: [string.escapes_fix()])

@@ -1,0 +1,1 @@
+"""Parts of a module that were pasted without the rest."""
