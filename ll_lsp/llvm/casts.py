@@ -41,7 +41,7 @@ def converts(opcode: str, source: Type, target: Type) -> bool:
     old, new = source.scalar, target.scalar
     if not isinstance(old, conversion.source) or not isinstance(new, conversion.target):
         return False
-    if lanes(source) != lanes(target):
+    if lanes(source) != lanes(target) or types.ByteType in (type(old), type(new)):
         return False
     if isinstance(old, PointerType) and isinstance(new, PointerType):
         return old.space != new.space

@@ -78,6 +78,7 @@ STRUCT_FAST_MATH = since(20)
 AMDGPU_ALLOCA_CHECK = since(21)
 ATOMIC_VECTORS = since(22)
 INTEGER_VECTOR_ATOMICRMW = since(23)
+BLOCK_USE_LISTS = until(22)
 
 # Attributes
 POINTEE_MATCH_CHECK = until(16)
@@ -115,6 +116,7 @@ BUNDLE_METADATA = since(20)
 ENTRY_CALL_CHECK = since(21)
 CALLBR_INTRINSICS = since(22)
 WHOLE_WAVE_FUNCTIONS = since(22)
+MUSTTAIL_BITCAST = until(22)
 
 # Intrinsics
 CONSTRAINED_CASTS = since(9)
@@ -154,6 +156,8 @@ ASSUME_TRUE_CHECK = since(22)
 IMPLICIT_UPGRADES = since(22)  # A call declares an intrinsic by an old name too.
 SHADER_CHAIN_CALLS = since(22)
 STRIDE_WIDTH_CHECK = since(22)
+FIXED_ASSUMPTIONS = since(23)  # Only a few attributes can be assumed.
+VARIABLE_SPLICES = since(23)  # Any offset is read, and one out of range gives `poison`.
 
 # Metadata
 DEREFERENCEABLE_INTTOPTR = since(10)
@@ -189,6 +193,7 @@ LOOP_CHECK = since(22)
 MEMPROF_ONE_TAG = since(22)
 NOFREE_METADATA = since(22)
 UNKNOWN_PROFILE_PASS = since(22)
+CALLGRAPH_METADATA = since(23)
 
 # Debug info
 LOCAL_TYPE_CHECK = since(8)
@@ -218,3 +223,4 @@ LANGUAGE_NAMES = since(22)
 MEMBER_BOUNDS = since(22)
 RETAINED_SCOPE_CHECK = since(22)
 SUBRANGE_SETS = since(22)
+RETAINED_TYPES = since(23)  # A subprogram retains its local types and static variables.

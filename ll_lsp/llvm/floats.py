@@ -42,6 +42,14 @@ def is_rounded(literal: str) -> bool:
     return "." in literal
 
 
+def needs_rounding(literal: str, type_: types.FloatType) -> bool:
+    """Whether it is a decimal that only the releases that round can read."""
+    if not is_classic(literal) or not is_rounded(literal):
+        return False
+    bits = bits_of(literal)
+    return type_ not in FROM_DOUBLE or nearest(bits, type_) != bits
+
+
 def range_fault(literal: str, type_: types.FloatType) -> str | None:
     """Says "large" or "small" if a number would round to an infinity or to zero."""
     if type_ not in FROM_DOUBLE or not (digits := _SIGNIFICAND.match(literal)):

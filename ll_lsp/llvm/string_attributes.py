@@ -28,17 +28,17 @@ _DENORMAL = "(ieee|preserve-sign|positive-zero|dynamic)?"
 _DENORMAL_MODES = _Syntax(
     f"{_DENORMAL}(,{_DENORMAL})?",
     "one or two of `ieee`, `preserve-sign`, `positive-zero` and `dynamic`, with a comma between",
-    since(20),
+    between(20, 22),
 )
 BOOLEANS = {
     **dict.fromkeys(
         (
-            *("less-precise-fpmad", "no-infs-fp-math", "no-nans-fp-math", "no-jump-tables"),
-            *("no-signed-zeros-fp-math", "no-inline-line-tables", "profile-sample-accurate"),
-            "use-sample-profile",
+            *("less-precise-fpmad", "no-jump-tables", "no-signed-zeros-fp-math"),
+            *("no-inline-line-tables", "profile-sample-accurate", "use-sample-profile"),
         ),
         _boolean(since(13)),
     ),
+    **dict.fromkeys(("no-infs-fp-math", "no-nans-fp-math"), _boolean(between(13, 22))),
     "unsafe-fp-math": _boolean(between(13, 21)),
     "approx-func-fp-math": _boolean(between(15, 21)),
     "loader-replaceable": _boolean(since(21)),

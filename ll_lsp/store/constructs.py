@@ -136,6 +136,8 @@ def _other(node: ast.Node) -> Iterator[Construct]:
             yield from (Construct(text, *item) for item in layout_syntax.newer_items(node.target))
         case ast.Property() | ast.Directive():
             yield _word(node.keyword)
+        case ast.UseListOrder() if node.keyword.text == "uselistorder_bb":
+            yield Construct(node.keyword, "`uselistorder_bb`", features.BLOCK_USE_LISTS)
         case ast.Comdat() | ast.SummaryEntry():
             yield _word(node.kind)
         case ast.FunctionHeader() if node.space:

@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ll_lsp.llvm import ALL, DEFAULT, NEWEST, Releases, features
+from ll_lsp.llvm import ALL, DEFAULT, NEWEST, Releases, features, floats
 from ll_lsp.llvm.releases import is_newer, since
-from ll_lsp.llvm.types import PointerType
+from ll_lsp.llvm.types import FloatType, PointerType
 from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.store.implied_pointees import releases_implying
 from ll_lsp.syntax import Form, ast, per_form
 
 _LLVMLITE = re.compile(r'^; ModuleID = "|%"\.[0-9]+"', re.MULTILINE)
 """LLVM itself puts a module's name in single quotes, and a name such as `%.1` in none."""
+_XLA = "; ModuleID = '__compute_module"
+"""XLA follows LLVM's main branch, so an inexact decimal in its dump is no slip of a hand."""
 _EXPECTS_REJECTION = re.compile(r"RUN: *not +(?:--crash +)?(?:llvm-as|opt)\b")
 
 
@@ -27,6 +29,7 @@ class Evidence(NamedTuple):
     """llvmlite writes typed pointers whichever LLVM it has, so they show no age."""
     newest: bool = False
     """Whether some of the syntax is newer than the default release."""
+    inexact_decimals: bool = False
 
     @staticmethod
     def combined(parts: Iterable["Evidence"]) -> "Evidence":
@@ -42,6 +45,7 @@ def _combined(parts: frozenset[Evidence]) -> Evidence:
         any(part.symbolic_spaces for part in parts),
         any(part.by_llvmlite for part in parts),
         any(part.newest for part in parts),
+        any(part.inexact_decimals for part in parts),
     )
 
 
@@ -56,6 +60,7 @@ def evidence_of(form: Form) -> Evidence:
         any(space.symbol for space in form.all(ast.AddressSpace)),
         False,
         bool(newest_syntax(form)),
+        bool(inexact_decimals(form)),
     )
 
 
@@ -68,9 +73,22 @@ def newest_syntax(form: Form) -> list[Construct]:
     return [found for found in constructs(form) if is_newer(found.releases)]
 
 
+def inexact_decimals(form: Form) -> list[Construct]:
+    """The newest release rounds these. They are a common slip too, so alone they show nothing."""
+    return [
+        Construct(value, "an inexact decimal", features.ROUNDED_DECIMALS)
+        for value in form.all(ast.Float)
+        if isinstance(value.type, FloatType) and floats.needs_rounding(value.text, value.type)
+    ]
+
+
 def in_context(evidence: Evidence, opening: str) -> Evidence:
-    """A lit test that expects rejection uses removed syntax on purpose, so that shows no age."""
-    evidence = evidence._replace(by_llvmlite=bool(_LLVMLITE.search(opening)))
+    """Weighs the syntax by what the module's first lines say of who wrote it."""
+    evidence = evidence._replace(
+        by_llvmlite=bool(_LLVMLITE.search(opening)),
+        newest=evidence.newest or (evidence.inexact_decimals and opening.startswith(_XLA)),
+    )
+    # A lit test that expects rejection uses removed syntax on purpose, so that shows no age.
     if evidence.readers and max(evidence.readers) < DEFAULT and _EXPECTS_REJECTION.search(opening):
         return evidence._replace(readers=since(min(evidence.readers)))
     return evidence

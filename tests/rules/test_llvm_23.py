@@ -60,6 +60,31 @@ def test_an_inexact_decimal_alone_does_not_show_the_release():
     assert Document("@g = global float 0.1").modules[0].release == 22
 
 
+def test_an_inexact_decimal_in_a_dump_of_xla_shows_the_release():
+    opening = "; ModuleID = '__compute_module_add'\n"
+    (found,) = findings(opening + "@a = global float 0.1\n@b = global half 0.1", hints=True)
+    assert found.message == "an inexact decimal needs LLVM 23, which judges this module"
+    assert Document(opening + "@a = global float 0.5").modules[0].release == 22
+
+
+def test_a_subprogram_retains_its_types_and_static_variables():
+    text = """
+        define void @f() !dbg !3 { ret void }
+        !llvm.dbg.cu = !{!1}
+        !llvm.module.flags = !{!0}
+        !0 = !{i32 2, !"Debug Info Version", i32 3}
+        !1 = distinct !DICompileUnit(language: DW_LANG_C, file: !2)
+        !2 = !DIFile(filename: "a.c", directory: "")
+        !3 = distinct !DISubprogram(unit: !1, type: !7, retainedNodes: !{!4, !5})
+        !4 = !DICompositeType(tag: DW_TAG_structure_type, scope: !3)
+        !5 = !DIGlobalVariableExpression(var: !6, expr: !DIExpression())
+        !6 = distinct !DIGlobalVariable(name: "n", scope: !3, type: !4)
+        !7 = !DISubroutineType(types: !{null})
+    """
+    check_diagnostics(text, release=23)
+    assert set(codes(text, release=22)) == {"invalid-debug-info"}
+
+
 def test_removed_syntax_beside_the_newest_is_the_error():
     (found,) = findings(SHOWN + "declare void @f(x86_mmx)")
     assert found.message.startswith("LLVM 20 removed `x86_mmx`")
@@ -73,6 +98,14 @@ def test_removed_syntax_beside_the_newest_is_the_error():
         "@g = global float -0.0e-999",
         "@g = global bfloat 0xH3C00",
         body("atomicrmw add ptr %p, <2 x i8> %v monotonic"),
+        'declare void @f() "denormal-fp-math"="any" "no-nans-fp-math"="any"',
+        body("call <2 x i8> @llvm.vector.splice.left.v2i8(<2 x i8> %v, <2 x i8> %v, i32 7)"),
+        body(
+            "%s = call elementtype(i32) ptr @llvm.structured.alloca.p0()",
+            "call void @llvm.lifetime.start.p0(ptr %s)",
+        ),
+        body("call void %p(), !callee_type !{!0}") + '\n!0 = !{!"_ZTSFvvE.generalized"}',
+        body("%b = load atomic b8, ptr %p seq_cst, align 1", "select i1 true, b8 %b, b8 0"),
         body("call ptr @llvm.returnaddress.p0(i32 0)"),
         body("call i32 @llvm.pdep.i32(i32 1, i32 1)"),
         body("call i32 @llvm.x86.bmi.pdep.32(i32 1, i32 1)"),
@@ -102,6 +135,15 @@ def test_accepted(text):
         (body("atomicrmw elementwise add ptr %p, <2 x i8> %v seq_cst"), "invalid-atomic"),
         (body("atomicrmw elementwise add ptr %p, i8 1 monotonic"), "invalid-atomic"),
         ('target triple = "amdgpu9.42-amd-amdhsa"\n' + body("alloca i8"), "invalid-operand"),
+        (body("add b8 1, 1"), "invalid-operand"),
+        (body("getelementptr i8, ptr %p, b8 1"), "invalid-operand"),
+        (body("zext b8 1 to i16"), "invalid-cast"),
+        (body('call void @llvm.assume(i1 true) ["noalias"(ptr %p)]'), "assumption-bundle"),
+        (
+            "define ptr @f() {\n%a = musttail call ptr @f()\n%b = bitcast ptr %a to ptr\n"
+            "ret ptr %b\n}",
+            "musttail",
+        ),
         ('!0 = distinct !DISubprogram(name: "a")', "invalid-metadata"),
     ],
 )

@@ -41,6 +41,7 @@ _REPLACED_ATTRIBUTES = {
     ),
     "nocapture": ALL - features.CAPTURES_ATTRIBUTE,
 }
+_ASSUMABLE = ["align", "cold", "dereferenceable", "dereferenceable_or_null", "nonnull", "noundef"]
 _NOT_NUMERIC = (Argument.NONE, Argument.TYPE, Argument.RANGE, Argument.RANGES)
 
 
@@ -66,12 +67,14 @@ def _assumption(module: Module, bundle: ast.Bundle) -> Findings:
         for name, info in ATTRIBUTES.items()
         if module.release in _REPLACED_ATTRIBUTES.get(name, info.releases)
     ]
+    if module.release in features.FIXED_ASSUMPTIONS:
+        known = _ASSUMABLE
     if tag in known or tag in ("ignore", "separate_storage"):
         if wanted := _unmet_operands(module, tag, bundle.operands):
             message = f'an assumption of `"{tag}"` takes {wanted}'
             yield ASSUMPTION_BUNDLE.at(bundle, message, releases=releases)
     elif "-" not in tag:  # A few string attributes count too.
-        message = f'`"{tag}"` is not an attribute, so it cannot be assumed'
+        message = f'`"{tag}"` is not an attribute that can be assumed'
         fixes = respellings(bundle.tag, tag, known, '"{}"')
         yield ASSUMPTION_BUNDLE.at(bundle.tag, message, releases=releases, fixes=fixes)
 

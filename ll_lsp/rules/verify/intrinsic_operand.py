@@ -7,6 +7,7 @@ from ll_lsp.llvm.call_limits import NEEDING_ELEMENTTYPE
 from ll_lsp.llvm.casts import lanes
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.types import IntType, PointerType, VectorType
+from ll_lsp.model import Instruction
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.model.operands import as_kind, is_keyword, is_null
 from ll_lsp.model.type_facts import sizeless_part
@@ -119,6 +120,8 @@ def lifetime_marker(call: IntrinsicCall) -> Findings:
     if len(call.arguments) != 1:
         return  # The older form, with a size, took any pointer.
     found = call.operand(0).source
+    if isinstance(found, Instruction) and found.callee_name.startswith("@llvm.structured.alloca"):
+        return
     if found and not as_kind(found, ast.Alloca) and not is_keyword(found, "poison"):
         yield INTRINSIC_OPERAND.at(call.value(0), "only an `alloca` itself has a lifetime to mark")
 

@@ -126,7 +126,8 @@ def _abi(module: Module, attributes: ast.Attributes) -> dict[str, object]:
 def _return_problems(call: Instruction[ast.Call]) -> Iterator[_Problem]:
     rest = list(islice(instructions_after(call), 2))
     result: Instruction = call
-    if rest and isinstance(cast := rest[0].node, ast.Cast) and cast.opcode == "bitcast":
+    may_cast = rest and call.module.release in features.MUSTTAIL_BITCAST
+    if may_cast and isinstance(cast := rest[0].node, ast.Cast) and cast.opcode == "bitcast":
         if rest[0].operand(cast.operand).source not in (None, call):
             yield rest[0].span(cast.operand), "a `bitcast` after `musttail` must be of its result"
         result = rest.pop(0)

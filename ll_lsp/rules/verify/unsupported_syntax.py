@@ -22,7 +22,7 @@ from ll_lsp.llvm import ALL, DEFAULT, NEWEST, Releases, features
 from ll_lsp.model import Function, Module
 from ll_lsp.model.pointer_syntax import first_ptr, statements_in
 from ll_lsp.store.constructs import Construct, constructs
-from ll_lsp.store.release import Evidence, in_context, newest_syntax
+from ll_lsp.store.release import Evidence, in_context, inexact_decimals, newest_syntax
 from ll_lsp.syntax import Chunk, Form, Span, ast, names, slots
 
 UNSUPPORTED_SYNTAX = Rule(
@@ -68,9 +68,12 @@ def syntax_of_other_releases(module: Module, form: Form) -> Findings:
 
 @module_check(UNSUPPORTED_SYNTAX)
 def newer_than_the_default(module: Module) -> Findings:
-    for chunk in () if module.pinned else module.chunks_showing(attrgetter("newest")):
-        for statement in statements_in(module, chunk):
-            for found in newest_syntax(statement.form):
+    if module.pinned or not module.may_be_ahead:
+        return
+    for sign, find in (("newest", newest_syntax), ("inexact_decimals", inexact_decimals)):
+        chunks = module.chunks_showing(attrgetter(sign))
+        for statement in (each for chunk in chunks for each in statements_in(module, chunk)):
+            for found in find(statement.form):
                 message = f"{found.description} needs LLVM {NEWEST}, which judges this module"
                 place = statement.span(found.node)
                 yield UNSUPPORTED_SYNTAX.at(place, message, severity=Severity.HINT)

@@ -62,7 +62,16 @@ _RETAINED = ("!DILocalVariable", "!DILabel")
 _VARIABLE_OR_LABEL = _link(
     "a variable or label", *_RETAINED, releases=ALL - features.RETAINED_IMPORTS
 )
-_LOCAL_ENTITY = _link("a local variable, a label or an import", *_RETAINED, "!DIImportedEntity")
+_LOCAL_ENTITY = _link(
+    "a local variable, a label or an import",
+    *(*_RETAINED, "!DIImportedEntity"),
+    releases=features.RETAINED_IMPORTS - features.RETAINED_TYPES,
+)
+_LOCAL_DEFINITION = _link(
+    "a variable, a label, an import or a type",
+    *(*_RETAINED, "!DIImportedEntity", "!DIGlobalVariableExpression", *TYPES),
+    releases=features.RETAINED_TYPES,
+)
 _VALUE_TYPES = set(TYPES) - {"!DISubroutineType"}
 
 LINKS: dict[str, list[tuple[str, Link]]] = {
@@ -107,7 +116,8 @@ LINKS: dict[str, list[tuple[str, Link]]] = {
         ("unit", _a("!DICompileUnit")),
         ("thrownTypes", _each(TYPE)),
         ("retainedNodes", _each(_VARIABLE_OR_LABEL)),
-        ("retainedNodes", _each(_LOCAL_ENTITY._replace(releases=features.RETAINED_IMPORTS))),
+        ("retainedNodes", _each(_LOCAL_ENTITY)),
+        ("retainedNodes", _each(_LOCAL_DEFINITION)),
     ],
     "!DILexicalBlock": [("scope", _CODE_SCOPE)],
     "!DILexicalBlockFile": [("scope", _CODE_SCOPE)],

@@ -129,7 +129,10 @@ def _is_tag(node: Metadata) -> bool:
 def callee_types(node: Metadata) -> Faults:
     for entry in node.operands:
         parts = entry.operands
-        if len(parts) != 2 or parts[0].integer != 0:
+        if node.module.release in features.CALLGRAPH_METADATA:
+            if len(parts) != 1 or parts[0].kind != STRING:
+                yield Fault(entry.span, "this must be a tuple of one type's name")
+        elif len(parts) != 2 or parts[0].integer != 0:
             yield Fault(entry.span, "this must be a tuple of the offset 0 and a type's name")
         elif not (parts[1].string or "").endswith(".generalized"):
             yield Fault(parts[1].span, "this must be a type's name that ends in `.generalized`")
