@@ -49,6 +49,47 @@ UNCHECKED = (
     "The rules of forks of LLVM. The editor setting `externalVerifier` runs a fork's own tool.",
 )
 """The checks that LLVM makes and ll-lsp does not."""
+UNREPORTED = {
+    # What LLVM's manuals call undefined or demand, by why no rule reports it.
+    "It depends on values at run time": (
+        "Memory that is written on only some paths, or that a callee may have written.",
+        "A division, a shift, an index, an `llvm.assume` or a flag such as `nsw`, `exact` or "
+        "`inbounds` that fails only for some operands, and fixed-point overflow.",
+        "`!range`, `!nonnull`, `!align`, `!dereferenceable`, `!callees` and `!noalias.addrspace` "
+        "that a value breaks.",
+        "`willreturn`, `mustprogress`, `speculatable`, `returned` and `initializes`.",
+        "Resuming or destroying a coroutine that is not suspended, and resuming a finished one.",
+        "A rounding mode or floating-point environment that is not the one declared.",
+    ),
+    "It needs to know which pointers alias, across functions or threads": (
+        "`!tbaa`, `!alias.scope`, `!invariant.load`, `!invariant.group`, `!captures`, `inrange` "
+        "and `llvm.loop.parallel_accesses` that accesses break.",
+        "A `noalias` parameter whose object is also reached through a global or through memory, or "
+        "at indices that may not meet.",
+        "Use after `free`, data races, `nofree`, `nosync`, and `norecurse` through another "
+        "function.",
+        "A trampoline that is too small or is changed, and a pointer that is used after a "
+        "statepoint without `gc.relocate`.",
+    ),
+    "It depends on code outside the module": (
+        "A declaration's size, alignment or section that its definition does not have.",
+        "Inline assembly that has effects, unwinds or clobbers without saying so.",
+        "A landing pad that is not ready for selectors which it did not ask for.",
+    ),
+    "LLVM does what is meant in practice, or compilers write it on purpose": (
+        "A load of `i1` or another type that is not whole bytes, after a store of another type.",
+        "`llvm.assume(i1 false)`, `llvm.va_start` without `llvm.va_end`, and comparing two "
+        "`blockaddress` constants.",
+        "A call or ordinary arithmetic without `strictfp` in a function that has it.",
+        "A vector length beyond the vector in `llvm.vp.*`, and a result too narrow for "
+        "`llvm.experimental.cttz.elts`.",
+    ),
+    "It needs the order of calls along every path": (
+        "The nesting of `inalloca` and `llvm.call.preallocated.setup`.",
+        "`llvm.coro.await.suspend.*` outside a save and its suspend, and a second suspend in "
+        "`llvm.coro.id.retcon.once`.",
+    ),
+}
 
 
 def main() -> None:
@@ -64,7 +105,19 @@ def rules_page() -> str:
     )
     lacking = "".join(f"- {check}\n" for check in UNCHECKED)
     ending = f"## Checks of LLVM's that ll-lsp lacks\n\n{lacking}"
-    return "\n".join([INTRODUCTION, table, *map(page, rules), ending])
+    return "\n".join([INTRODUCTION, table, *map(page, rules), _unreported(), ending])
+
+
+def _unreported() -> str:
+    reasons = "".join(
+        f"\n{reason}:\n\n" + "".join(f"- {fault}\n" for fault in faults)
+        for reason, faults in UNREPORTED.items()
+    )
+    return (
+        "## Undefined behaviour that no rule reports\n\n"
+        "LLVM's LangRef, Coroutines and Exception Handling manuals and its Frontend Performance "
+        f"Tips rule these out too, and the verifier does not check them.\n{reasons}"
+    )
 
 
 def _cell(text: str) -> str:

@@ -123,6 +123,16 @@ def original(holder: Instruction, value: ast.Value) -> Operand:
     return operand
 
 
+def is_same_value(holder: Instruction, one: ast.Value, other: ast.Value) -> bool:
+    """Whether two operands are copies of one value, or loads of one address side by side."""
+    if _identity(original(holder, one)) == _identity(original(holder, other)):
+        return True
+    first, second = (holder.function.defining(holder, value, ast.Load) for value in (one, other))
+    if not first or not second or abs(first.index - second.index) != 1 or first.node.flags:
+        return False
+    return len({_identity(load.operand(load.node.pointer)) for load in (first, second)}) == 1
+
+
 def _copied(instruction: Instruction) -> Operand | None:
     node = instruction.node
     if type(node) is ast.Load:

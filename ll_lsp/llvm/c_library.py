@@ -24,12 +24,14 @@ _PROTOTYPES = {
     "int ()": "getchar rand",
     "int (int)": "putchar abs close toupper tolower isalpha isdigit isalnum isspace isupper "
     "islower isprint ispunct sleep",
-    "int (string)": "puts atoi system remove",
+    "int (string)": "puts atoi system remove unlink chdir rmdir unsetenv",
     "int (handle)": "fclose fflush fgetc getc feof ferror",
     "int (int handle)": "fputc putc ungetc",
     "int (string handle)": "fputs",
     "int (handle long int)": "fseek",
-    "int (string string)": "strcmp rename",
+    "int (string string)": "strcmp strcasecmp strcoll rename",
+    "int (string int)": "access",
+    "int (string string int)": "setenv",
     "int (bytes bytes size)": "strncmp memcmp",
     "long (handle)": "ftell",
     "long (long)": "labs",
@@ -53,14 +55,15 @@ _PROTOTYPES = {
     "bytes (int)": "strerror",
     "bytes (string)": "getenv strdup",
     "bytes (string int)": "strchr strrchr",
-    "bytes (bytes string)": "strcpy strcat strtok",
-    "bytes (string string)": "strstr",
+    "bytes (bytes string)": "strcpy stpcpy strcat strtok",
+    "bytes (string string)": "strstr strpbrk",
     "bytes (bytes bytes size)": "memcpy memmove strncpy strncat",
     "bytes (bytes int size)": "memset memchr",
     "bytes (bytes int handle)": "fgets",
-    "handle (string string)": "fopen",
+    "handle (string string)": "fopen popen",
     "double (string)": "atof",
     "double (string strings)": "strtod",
+    "float (string strings)": "strtof",
     "double (double)": "sqrt cbrt sin cos tan asin acos atan sinh cosh tanh exp exp2 log log2 "
     "log10 fabs floor ceil round trunc",
     "double (double double)": "pow atan2 fmod fmin fmax hypot",
@@ -70,6 +73,21 @@ _PROTOTYPES = {
 """A `string` is read up to its zero byte, and a `format` is such a string for `printf`. `bytes` is
 any other `char *` or `void *`, `strings` is `char **`, and a `handle` points to something whose
 type each module names for itself, such as `FILE`."""
+_RETURNING_TWICE = (
+    "setjmp _setjmp sigsetjmp __sigsetjmp _setjmp3 _setjmpex __intrinsic_setjmp "
+    "__intrinsic_setjmpex savectx getcontext vfork"
+)
+RETURNS_TWICE = frozenset(f"@{name}" for name in _RETURNING_TWICE.split())
+CONVERSION = re.compile(
+    r"%[-+ #0']*(\*|[0-9]*)(?:\.(\*|[0-9]*))?(hh|ll|[hljztL]|)([diouxXcfFeEgGaAspnm%])|%"
+)
+"""One conversion of a `printf` format: its width, precision, length and letter."""
+UNINITIALISED_ALLOCATORS = frozenset(
+    {"@malloc", "@aligned_alloc", "@_Znwm", "@_Znam", "@_Znwj", "@_Znaj"}
+)
+"""With C++'s `new` and `new[]`."""
+MALLOC_ALIGNMENT = 16
+"""The most that any common C library gives every block."""
 _WITHOUT_LIBRARY = ("spir", "amdgcn", "r600", "nvptx", "dxil", "bpf")
 _NARROW_INT = ("avr", "msp430")
 _NARROW_LONG = re.compile(r"-(?:windows(?!-cygnus)|win32|mingw|uefi)")

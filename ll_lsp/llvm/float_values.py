@@ -47,6 +47,12 @@ def in_decimal(literal: str, type_: types.Type | None) -> str | None:
     return value if isinstance(value, str) else _shortest(value, precision)
 
 
+def non_finite_class(literal: str, type_: types.Type | None) -> str | None:
+    """`nan` or `inf`, if a literal is one."""
+    words = (in_decimal(literal, type_) or "") if floats.is_classic(literal) else literal
+    return next((name for name in ("nan", "inf") if name in words.lower()), None)
+
+
 def _value(bits: int, form: _Format) -> Fraction | str:
     """Words for a zero, an infinity or a NaN."""
     width = form.fraction_bits + form.shows_leading_bit

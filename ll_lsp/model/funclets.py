@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from ll_lsp.model.function import Block, Instruction
+from ll_lsp.model.function import Block, Function, Instruction
 from ll_lsp.syntax import ast
 
 PADS = (ast.LandingPad, ast.FuncletPad, ast.CatchSwitch)
@@ -39,3 +39,25 @@ def enclosing_pad(user: Instruction) -> Pad | None:
     token = enclosing_token(user.node)
     found = user.function.defining(user, token, ast.Instruction) if token else None
     return found if found and isinstance(found.node, ast.FuncletPad | ast.CatchSwitch) else None
+
+
+def funclets_of(function: Function) -> dict[Block, list[Pad | None]]:
+    """The innermost pads that each reachable block can run in, where None is the function itself.
+
+    It mirrors LLVM's `colorEHFunclets`, and needs the function's edges.
+    """
+    found: dict[Block, list[Pad | None]] = {}
+    pending: list[tuple[Block, Pad | None]] = [(function.blocks[0], None)]
+    while pending:
+        block, pad = pending.pop()
+        pad = pad_of(block) or pad
+        if pad in found.setdefault(block, []):
+            continue
+        found[block].append(pad)
+        last = block.instructions[-1]
+        if last.opcode == "catchret":
+            catchpad = enclosing_pad(last)
+            catchswitch = catchpad and enclosing_pad(catchpad)
+            pad = catchswitch and enclosing_pad(catchswitch)
+        pending += [(successor, pad) for successor in block.successors]
+    return found

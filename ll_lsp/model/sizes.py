@@ -32,13 +32,18 @@ class Size(NamedTuple):
 @derived
 def size_of(module: Module, type_: types.Type) -> Size | None:
     """A type's size and alignment; None if it has none, is recursive or is not known."""
+    return size_in(module, module.layout, type_)
+
+
+def size_in(module: Module, layout: DataLayout, type_: types.Type) -> Size | None:
+    """The `size_of` a type under any layout."""
     sizes: dict[types.Type, Size | None] = {}
     pending = [(type_, False)]
     while pending:  # Named structs can nest deeper than Python's stack.
         current, ready = pending.pop()
         body = module.resolve(current)
         if ready:
-            size = _size(module.layout, body, sizes)
+            size = _size(layout, body, sizes)
             sizes[current] = size if size and size.stored < BEYOND_MEMORY else None
         elif current not in sizes:
             sizes[current] = None

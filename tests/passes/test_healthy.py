@@ -54,6 +54,14 @@ def test_clang_down_to_machine_code(program, release):
     assert (blame(text), modules_in(text)) == ([], 1)
 
 
+@pytest.mark.parametrize("release", [14, 22])
+def test_a_coroutine_before_and_after_it_is_split(release):
+    flags = ("-std=c++20", "-emit-llvm")
+    text = clang_log(release, "generator.cpp", *flags, options=("-print-changed",))
+    assert "CoroSplitPass" in text
+    assert blame(text) == []
+
+
 @pytest.mark.parametrize("flags", [[14], [14, "-flegacy-pass-manager"], [19], [22]], ids=str)
 def test_hip_is_a_device_and_a_host(flags):
     text = clang_log(flags[0], "saxpy.hip", *HIP, *flags[1:])

@@ -10,11 +10,12 @@ from tests.fixture import check_code, check_diagnostics, check_fix
 def function(body, personality="personality ptr @personality "):
     def invoke(match):
         bundle = f' [ "funclet"(token %{match[2]}) ]' if match[2] else ""
-        return f"invoke void @g(){bundle} to label %end unwind label %{match[1]}"
+        normal = "%stop" if match[2] else "%end"
+        return f"invoke void @g(){bundle} to label {normal} unwind label %{match[1]}"
 
     body = re.sub(r"THROW (\w+)(?: IN (\w+))?", invoke, body).replace(" ~ ", "\n")
     head = f"declare void @g()\ndeclare i32 @personality(...)\ndefine void @f() {personality}{{"
-    return f"{head}\n{body}\nend:\nret void\n}}\n"
+    return f"{head}\n{body}\nstop:\nunreachable\nend:\nret void\n}}\n"
 
 
 SWITCH = "THROW s ~ s: ~ %S = catchswitch within none [label %c] unwind to caller ~ c: ~ "
@@ -51,7 +52,7 @@ OTHER = " ~ b: ~ %B = cleanuppad within none [] ~ "
         CLEANUP + "cleanupret from %A unwind label %a",
         CLEANUP + "cleanupret from %A unwind label %b ~ b: ~ landingpad i8 cleanup ~ ret void",
         CLEANUP + "cleanupret from %A unwind label %b ~ b: ~ cleanuppad within %A [] ~ unreachable",
-        CLEANUP + "THROW b ~ b: ~ cleanuppad within %A [] ~ unreachable",
+        CLEANUP + "unreachable ~ x: ~ THROW b ~ b: ~ cleanuppad within %A [] ~ unreachable",
         CLEANUP + "THROW b IN A ~ x: ~ cleanupret from %A unwind to caller" + OTHER + "unreachable",
         CLEANUP
         + "cleanupret from %A unwind label %b"

@@ -1,11 +1,10 @@
 """Arguments that do not fit a constant `printf` format."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ll_lsp.analysis.pointers import is_constant, is_definitive
+from ll_lsp.analysis.strings import string_at
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.checking import Findings, Fix, Rule, Severity, instruction_check
 from ll_lsp.checking.when_run import defined_here, when_run
@@ -14,7 +13,7 @@ from ll_lsp.edit.casts import casts_between
 from ll_lsp.llvm import c_library, types
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.calls import pointer_arguments
-from ll_lsp.syntax import Statement, ast, names
+from ll_lsp.syntax import ast
 
 FORMAT_MISMATCH = Rule(
     "format-mismatch",
@@ -47,9 +46,6 @@ FORMAT_MISMATCH = Rule(
 
 _OWN_CONVENTIONS = ("spir", "amdgcn", "r600", "nvptx", "avr", "msp430")
 """Targets whose `printf` takes `float` and vectors, or whose `int` is not 32 bits."""
-_CONVERSION = re.compile(
-    r"%[-+ #0']*(\*|[0-9]*)(?:\.(\*|[0-9]*))?(hh|ll|[hljztL]|)([diouxXcfFeEgGaAspnm%])|%"
-)
 _LONG_DOUBLES = (types.X86_FP80, types.FP128, types.PPC_FP128, types.DOUBLE, types.PTR)
 """Several targets pass one by its address."""
 _OFFERED_CASTS = ("trunc", "zext", "sext", "fptrunc", "fpext", "sitofp")
@@ -72,13 +68,13 @@ def formats(call: Instruction[ast.Call]) -> Findings:
         return
     if not callee.node.signature.variadic or len(callee.node.parameters) != position + 1:
         return
-    base, offset = origin_of(call, node.arguments[position].value)
-    text = _string_at(base, offset) if isinstance(base, Statement) else None
+    address = origin_of(call, node.arguments[position].value)
+    text = string_at(address)
     wanted = None if text is None else _conversions(module, text)
     if wanted is None:
         return
     report = partial(when_run, FORMAT_MISMATCH, call, left_by_compilers=False)
-    related = defined_here(base)
+    related = defined_here(address.base)
     given = node.arguments[position + 1 :]
     for argument, conversion in zip(given, wanted, strict=False):
         actual, expected = argument.type_ref.type, conversion.types[0]
@@ -100,19 +96,6 @@ def formats(call: Instruction[ast.Call]) -> Findings:
         yield report(given[len(wanted)], message, hint=True, related=related)
 
 
-def _string_at(variable: Statement, offset: int | None) -> str | None:
-    node = variable.node
-    if not isinstance(node, ast.Variable) or not is_constant(variable) or not is_definitive(node):
-        return None
-    if not isinstance(node.initializer, ast.CString) or offset is None or offset < 0:
-        return None
-    written = variable[node.initializer]
-    if offset and "\n" in written:
-        return None  # A line break may be one byte or two.
-    text, end, _ = names.string_bytes(written)[offset:].partition(b"\0")
-    return text.decode("latin-1") if end else None
-
-
 def _conversions(module: Module, text: str) -> list[_Wanted] | None:
     """What a format reads; None if it has something that we do not know, such as `%1$d`."""
     size = c_library.size_type(module.layout)
@@ -120,7 +103,7 @@ def _conversions(module: Module, text: str) -> list[_Wanted] | None:
     integers = {"l": long, "ll": (types.I64,), "j": (types.I64,), "L": (types.I64,)}
     integers |= {"z": (size,), "t": (size,)}
     wanted = []
-    for match in _CONVERSION.finditer(text):
+    for match in c_library.CONVERSION.finditer(text):
         width, precision, length, letter = match.groups()
         if letter is None:
             return None

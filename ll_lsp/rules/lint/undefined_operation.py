@@ -5,10 +5,19 @@ from collections.abc import Iterator
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import known_integer, original, undefined_word
-from ll_lsp.checking import Finding, Findings, Rule, Severity, function_check, having
+from ll_lsp.checking import (
+    Finding,
+    Findings,
+    Rule,
+    Severity,
+    function_check,
+    having,
+    intrinsic_check,
+)
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import ALL, features, types
 from ll_lsp.model import Function, Instruction
+from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 
@@ -146,3 +155,18 @@ def variadic_start(function: Function) -> Findings:
             message = f"`{function.name}` is not variadic, so there is no list to start"
             finding = when_run(UNDEFINED_OPERATION, call, call.node.callee, message)
             yield finding._replace(releases=ALL - features.VA_START_CHECK)
+
+
+@intrinsic_check(UNDEFINED_OPERATION, name=r"[su]div\.fix(\.sat)?")
+def fixed_point_division(call: IntrinsicCall) -> Findings:
+    if 0 in _lanes(call.statement, call.value(1)):
+        message = "dividing by zero is undefined behaviour"
+        yield when_run(UNDEFINED_OPERATION, call.statement, call.value(1), message)
+
+
+@intrinsic_check(UNDEFINED_OPERATION, name=r"mem(cpy|move|set)\.element\.unordered\.atomic")
+def partial_elements(call: IntrinsicCall) -> Findings:
+    length, element = known_integer(call.statement, call.value(2)), call.integer(3)
+    if length and element and length % element:
+        message = f"{length} is no multiple of the element size, which is undefined behaviour"
+        yield when_run(UNDEFINED_OPERATION, call.statement, call.value(2), message)

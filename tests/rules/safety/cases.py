@@ -150,6 +150,27 @@ _ALIGNMENTS = {
 }
 
 _BEHAVIOUR = {
+    "returns_twice": Case(
+        "Add `returns_twice`",
+        main(
+            "%state = alloca [512 x i8], align 16",
+            "%again = call i32 @_setjmp(ptr %state)",
+            "%result = add i32 %again, 42",
+            "ret i32 %result",
+            above=["declare i32 @_setjmp(ptr)"],
+        ),
+    ),
+    **{
+        flag: Case(
+            title,
+            main(
+                f"%nan = fcmp {flag} uno double 1.0, 2.0",
+                "%result = select i1 %nan, i32 0, i32 42",
+                "ret i32 %result",
+            ),
+        )
+        for flag, title in {"nnan": "Remove `nnan`", "fast": "Change `fast`"}.items()
+    },
     "a broken promise": Case("Change to `memory(", calling(writer("memory(argmem: read)"))),
     "a broken promise in a shared group": Case(
         "Change to `memory(",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ll_lsp.analysis import contracts, summaries
 from ll_lsp.analysis.contracts import Contract, pointer_mode
+from ll_lsp.analysis.named_calls import calls_by_name
 from ll_lsp.analysis.summaries import MAX_DEPTH, MODES, Effect, EffectAt, EffectKind
 from ll_lsp.checking import (
     Finding,
@@ -29,8 +30,9 @@ BROKEN_PROMISE = Rule(
     Severity.WARNING,
     "Reports code that does what an attribute promises it will not.",
     why="The optimiser trusts `memory(…)`, `nounwind`, `noreturn`, `readonly`, `captures`, "
-    "`noundef` and `nonnull` without looking at the code. It deletes, merges and reorders calls "
-    "on their word. A pass that adds to a body has to update them.",
+    "`norecurse`, `noalias`, `noundef`, `nonnull`, `range`, `nofpclass`, `align` and "
+    "`dereferenceable` without looking at the code. It deletes, merges and reorders calls on their "
+    "word. A pass that adds to a body has to update them.",
     bad="""
         @events = global i64 0
 
@@ -239,3 +241,22 @@ def unknown_callees(function: Function) -> Findings:
         if theirs.memory.other & WRITE and "noreturn" not in theirs.properties:
             message = f"`{name}` may write any memory, but `{function.name}` promises not to"
             yield when_run(BROKEN_PROMISE, call, call.node.callee, message, hint=True)
+
+
+@function_check(BROKEN_PROMISE, when=calls_by_name)
+def recursion(function: Function) -> Findings:
+    for call in calls_by_name(function).get(function.name, ()):
+        header = call.called_function
+        if header and "norecurse" in contracts.of_function(function).properties:
+            written = resolved(function.module, header, header.node.attributes)
+            broken = [each for each in written if "norecurse" in AttributeSet([each.node])]
+            yield when_run(
+                BROKEN_PROMISE,
+                call,
+                call.node.callee,
+                f"`{function.name}` calls itself, but is `norecurse`: the optimiser may turn a "
+                "global that only it uses into a local",
+                left_by_compilers=False,
+                related=[Related(broken[0].span, "the promise is here")],
+                fixes=partial(weakening.fixes, function.module, header, broken, []),
+            )

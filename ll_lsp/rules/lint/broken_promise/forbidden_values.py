@@ -1,18 +1,14 @@
 """Arguments and results that their attributes rule out."""
 
 from collections.abc import Iterator
-from itertools import combinations
 
 from ll_lsp.analysis import contracts
-from ll_lsp.analysis.pointers import address_of, name_of, root_of
 from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.values import undefined_word
 from ll_lsp.checking import Findings, instruction_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import types
-from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model import Instruction
-from ll_lsp.model.calls import pointer_arguments
 from ll_lsp.rules.lint.broken_promise import BROKEN_PROMISE
 from ll_lsp.syntax import ast
 
@@ -23,6 +19,8 @@ def _suspect_arguments(call: ast.Call) -> list[tuple[int, ast.Value]]:
 
 @instruction_check(BROKEN_PROMISE, on=ast.Call, when=_suspect_arguments)
 def constant_arguments(call: Instruction[ast.Call]) -> Findings:
+    if call.callee_name == "@llvm.coro.id":
+        return  # CoroSplit sets the promise to `null` and leaves its `nonnull`. Nothing reads it.
     contract = contracts.of_call(call)
     for index, value in _suspect_arguments(call.node):
         yield from _against(call, value, contract.parameter(index), "parameter")
@@ -67,27 +65,3 @@ def _against(
     # Front ends pass `undef` for what they know to be unused, such as a bare lambda's `this`.
     hint = word == "undef" and is_compiled(instruction.function)
     yield when_run(BROKEN_PROMISE, instruction, value, message, hint=hint)
-
-
-@instruction_check(BROKEN_PROMISE, on=ast.Call, when=lambda call: len(pointer_arguments(call)) > 1)
-def aliased_arguments(call: Instruction[ast.Call]) -> Findings:
-    pointers = pointer_arguments(call.node)
-    if call.callee_name.startswith("@llvm.mem"):
-        return
-    roots = {root_of(call, value) for _, value in pointers}
-    if len(roots) == len(pointers):
-        return
-    addresses = [address_of(call, value) for _, value in pointers]
-    if len(set(addresses)) == len(addresses):
-        return
-    contract = contracts.of_call(call)
-    for (one, address), (other, same) in combinations(zip(pointers, addresses, strict=True), 2):
-        if address != same or address.offset is None or not name_of(address.base):
-            continue
-        names = contract.parameter(one[0]) | contract.parameter(other[0])
-        modes = contract.through(one[0]), contract.through(other[0])
-        if "noalias" in names and "byval" not in names and all(modes) and max(modes) >= WRITE:
-            message = "this pointer is also another argument, and one of the two is `noalias`: "
-            message += "it is undefined for the callee to write through one and use the other"
-            yield when_run(BROKEN_PROMISE, call, other[1], message, hint=True)
-            break

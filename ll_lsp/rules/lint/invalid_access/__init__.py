@@ -12,10 +12,11 @@ from ll_lsp.analysis.accesses import (
     is_volatile,
     memory_intrinsics,
 )
+from ll_lsp.analysis.alignment import misalignment
+from ll_lsp.analysis.offsets import offset_of
 from ll_lsp.analysis.pointers import (
     Address,
     is_constant,
-    is_definitive,
     name_of,
     node_of,
     object_size,
@@ -25,12 +26,14 @@ from ll_lsp.analysis.values import (
     is_unreachable_marker,
     known_integer,
     origin_of,
+    original,
     traceable_accesses,
     undefined_word,
 )
 from ll_lsp.checking import (
     Finding,
     Findings,
+    Fixes,
     Rule,
     Severity,
     counted,
@@ -39,19 +42,21 @@ from ll_lsp.checking import (
 )
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import types
+from ll_lsp.llvm.c_library import MALLOC_ALIGNMENT
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model import Function, Instruction, Module, as_call, attributes, derived
+from ll_lsp.model import Argument, Function, Instruction, Module, as_call, attributes, derived
 from ll_lsp.model.constants import signed
 from ll_lsp.model.sizes import size_of
-from ll_lsp.rules.lint.invalid_access import realignment
+from ll_lsp.rules.lint.invalid_access import absolute_addresses, realignment
 from ll_lsp.syntax import Form, ast, per_form
 
 INVALID_ACCESS = Rule(
     "invalid-access",
     Severity.WARNING,
     "Reports a read, write, call or branch through an address that does not allow it.",
-    why="The address is null, `undef` or `poison`, outside its object, less aligned than the "
-    "instruction claims, or in constant memory or code; or a `memcpy`'s ranges overlap. That is "
+    why="The address is null, an `inbounds` offset from null, `undef` or `poison`, outside its "
+    "object, less aligned than the instruction claims, or in constant memory or code; or a "
+    "`memcpy`'s ranges overlap; or an `indirectbr` does not list its target. That is "
     "undefined behaviour, so the optimiser may delete the whole path that leads to it. It is a "
     "hint in dead code, and on conditional paths of a compiler's output.",
     bad="""
@@ -70,13 +75,13 @@ INVALID_ACCESS = Rule(
     """,
     fix="Raises the alignment of the alloca or variable: safe up to 4096, unless it is `inalloca`, "
     "has a section, a comdat or attributes, or another module may supply it. Or lowers the "
-    "access's: safe unless it is volatile, or atomic and would become a library call.",
+    "access's: safe unless it is volatile, or atomic and would become a library call. "
+    "Changes an offset from `null` to `inttoptr`: unsafe, since a base may have been meant.",
 )
 
 _NULL_PAGE = 4096
 _NULL_IS_VALID = {"null_pointer_is_valid", '"null-pointer-is-valid"'}
 _AMDGPU_CONSTANT_SPACES = (4, 6)
-_DEFAULT_PREFERRED_ALIGNMENT = 8
 _JUDGED = frozenset(
     {ast.Alloca, ast.Variable, ast.FunctionHeader, ast.Keyword, ast.Integer, ast.BlockAddress}
 )
@@ -86,8 +91,7 @@ _VERBS = {READ: "reads", WRITE: "writes", READ | WRITE: "updates"}
 class _Fault(NamedTuple):
     message: str
     hint: bool = False
-    alignment: int = 0
-    """What the address really has, if that is the trouble."""
+    fixes: Fixes | None = None
 
 
 @function_check(INVALID_ACCESS)
@@ -97,12 +101,25 @@ def through_pointers(function: Function) -> Findings:
         address = origin_of(instruction, access.pointer)
         node = node_of(address.base)
         key = (access, node, address.offset)
-        if type(node) not in _JUDGED or key in sound:
+        is_overaligned = type(node) is ast.Call and (access.alignment or 0) > MALLOC_ALIGNMENT
+        if not (type(node) in _JUDGED or is_overaligned) or key in sound:
             continue
         fault = _fault(instruction, access, address)
-        if fault is None:
+        if fault and not is_unreachable_marker(instruction.node):
+            yield _finding(instruction, access, address, fault)
+        elif address.offset is not None and not is_overaligned:
             sound.add(key)
-        elif not is_unreachable_marker(instruction.node):
+
+
+def _has_copied_parameter(function: Function) -> bool:
+    return any(attributes.find(each.node.attributes, "byval") for each in function.arguments)
+
+
+@function_check(INVALID_ACCESS, when=_has_copied_parameter)
+def through_copied_parameters(function: Function) -> Findings:
+    for instruction, access in all_definite_accesses(function):
+        address = origin_of(instruction, access.pointer)
+        if isinstance(address.base, Argument) and (fault := _fault(instruction, access, address)):
             yield _finding(instruction, access, address, fault)
 
 
@@ -160,7 +177,6 @@ def _is_plainly_sound(instruction: Instruction, root: Instruction) -> bool:
 
 
 def _finding(instruction: Instruction, access: Access, address: Address, fault: _Fault) -> Finding:
-    fixes = partial(realignment.fixes, instruction, access, address, fault.alignment)
     return when_run(
         INVALID_ACCESS,
         instruction,
@@ -168,7 +184,7 @@ def _finding(instruction: Instruction, access: Access, address: Address, fault: 
         fault.message,
         hint=fault.hint,
         related=defined_here(address.base),
-        fixes=fixes if fault.alignment else None,
+        fixes=fault.fixes,
     )
 
 
@@ -186,23 +202,18 @@ def _fault(instruction: Instruction, access: Access, address: Address) -> _Fault
         return _Fault(f"this {verb} the code of `{name}`", hint=access.mode == READ)
     if access.mode & WRITE and is_constant(address.base):
         return _Fault(f"this {verb} `{name}`, which is `constant`: the write may vanish or crash")
-    if address.offset is None or not isinstance(node, ast.Alloca | ast.Variable):
-        return None
     size, start = object_size(instruction.module, address.base), address.offset
-    if size is not None and access.size and not 0 <= start <= size - access.size:
+    if not (size is None or start is None) and access.size and not 0 <= start <= size - access.size:
         where, has = f"{counted(access.size, 'byte')} at offset {start}", counted(size, "byte")
         # An empty variable marks where a section or a GPU's dynamic shared memory starts.
         is_label = size == 0 and isinstance(node, ast.Variable)
         return _Fault(f"this {verb} {where} of `{name}`, which has only {has}", is_label)
-    alignment = _alignment(instruction.module, node)
-    actual = alignment and min(alignment, start & -start or alignment)
-    if actual and access.alignment and access.alignment > actual:
-        what = f"offset {start} of `{name}`" if start else f"`{name}`"
-        message = f"this assumes alignment {access.alignment}, "
-        message += f"but {what} is aligned only to {actual}"
-        # An alloca of variable size gets the stack's alignment, and MemorySanitizer relies on it.
-        return _Fault(message, hint=size is None, alignment=actual)
-    return None
+    found = misalignment(instruction, access, address)
+    if found is None:
+        return None
+    message = f"this assumes alignment {access.alignment}, but {found.reason}"
+    fixes = partial(realignment.fixes, instruction, access, found.start, found.actual)
+    return _Fault(message, not found.is_sure, fixes)
 
 
 def _of_unknown_length(call: Instruction[ast.Call], fault: _Fault) -> _Fault:
@@ -231,25 +242,13 @@ def _constant_address(
     if contracts.of_function(user.function).properties & _NULL_IS_VALID:
         return None
     if offset is None or not 0 <= offset < _NULL_PAGE:
-        return _Fault(f"{action} an offset from `null`, which points into no object", hint=True)
+        steps = offset_of(user, pointer).steps
+        if not any(step.has("inbounds") for _, step in steps):
+            return _Fault(f"{action} an offset from `null`, which points into no object", hint=True)
+        message = f"{action} an `inbounds` offset from `null`, which is `null` or `poison`: "
+        message += "the optimiser may delete the path; use `inttoptr` for an absolute address"
+        return _Fault(message, fixes=partial(absolute_addresses.fixes, *steps[-1]))
     return _Fault(f"{action} a null pointer, which is undefined behaviour")
-
-
-def _alignment(module: Module, node: ast.Alloca | ast.Variable) -> int | None:
-    """The most that an object can be relied on to have."""
-    if isinstance(node, ast.Variable) and not is_definitive(node):
-        return None
-    if node.align:
-        return node.align.literal.value
-    type_ = node.allocated.type if isinstance(node, ast.Alloca) else node.value_type
-    size = size_of(module, type_)
-    if size is None or (isinstance(node, ast.Variable) and size.stored > 16):
-        return size and max(size.preferred_alignment, 16)
-    while isinstance(type_, types.ArrayType):
-        type_ = type_.element
-    element = size_of(module, type_) or size
-    is_small = not module.resolve(type_).parts and element.stored < _DEFAULT_PREFERRED_ALIGNMENT
-    return max(size.preferred_alignment, 1 if is_small else _DEFAULT_PREFERRED_ALIGNMENT)
 
 
 @function_check(INVALID_ACCESS, when=memory_intrinsics)
@@ -285,7 +284,8 @@ def callees(call: Instruction[ast.Call]) -> Findings:
     elif isinstance(address.base, ast.Keyword | ast.Integer) and not call.node.space:
         fault = _constant_address(call, callee, address, "this calls")
     if fault:
-        yield when_run(INVALID_ACCESS, call, callee, fault.message, hint=fault.hint)
+        message, hint, fixes = fault
+        yield when_run(INVALID_ACCESS, call, callee, message, hint=hint, fixes=fixes)
 
 
 @instruction_check(INVALID_ACCESS, on=ast.IndirectBr)
@@ -298,3 +298,9 @@ def destinations(branch: Instruction[ast.IndirectBr]) -> Findings:
     elif not node.destinations:
         message = "this `indirectbr` lists no destination, so reaching it is undefined behaviour"
         yield when_run(INVALID_ACCESS, branch, node.keyword, message)
+    elif isinstance(target, ast.BlockAddress):
+        holder, written = original(branch, node.address)
+        listed = {branch[each] for each in node.destinations if isinstance(each, ast.LocalRef)}
+        if written is target and holder[target.block] not in listed:
+            message = "this block is not among the destinations, so branching to it is undefined "
+            yield when_run(INVALID_ACCESS, branch, node.address, f"{message}behaviour")

@@ -1,0 +1,166 @@
+"""Loads of memory that a function allocates, and that nothing can have written yet."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from ll_lsp.analysis import contracts
+from ll_lsp.analysis.accesses import definite_accesses
+from ll_lsp.analysis.aliasing import is_debug_statement
+from ll_lsp.analysis.named_calls import calls_of
+from ll_lsp.analysis.pointers import Address, derivation, object_size
+from ll_lsp.analysis.reloads import Load, is_marker, slot_of
+from ll_lsp.analysis.values import traceable_accesses
+from ll_lsp.llvm import c_library
+from ll_lsp.llvm.memory_effects import WRITE
+from ll_lsp.model import Block, Function, Instruction, Use, as_call
+from ll_lsp.model.availability import reaches
+from ll_lsp.syntax import ast
+
+_MAX_BLOCKS = 500
+_MAX_PAIRS = 50_000
+
+
+class _Touch(NamedTuple):
+    """An instruction that may access some bytes of an object."""
+
+    instruction: Instruction
+    start: int | None = None
+    size: int | None = None
+
+    def overlaps(self, other: "_Touch") -> bool:
+        if self.start is None or other.start is None or self.size is None or other.size is None:
+            return True
+        return self.start < other.start + other.size and other.start < self.start + self.size
+
+
+def unwritten_loads(function: Function) -> Iterator[tuple[Load, Instruction]]:
+    """Each load that no write precedes on any path, with its `alloca` or allocating call."""
+    if function.damaged or not function.edges_known:
+        return
+    for allocation in _suspects(function):
+        loads, writes = _touches(allocation)
+        if len(loads) * len(writes) > _MAX_PAIRS:
+            continue
+        for load in loads:
+            rivals = [write.instruction for write in writes if write.overlaps(load)]
+            if _may_precede(rivals, load.instruction) or not _is_inside(allocation, load):
+                continue
+            if not (rivals and _returns_twice(function)):
+                yield cast(Load, load.instruction), allocation
+
+
+def _suspects(function: Function) -> Iterator[Instruction]:
+    """The allocations, less the many allocas that are stored whole before each load."""
+    accesses = [
+        (access, root)
+        for access, root in (traceable_accesses(function) if ast.Alloca in function.by_kind else ())
+        if type(root) is Instruction and type(root.node) is ast.Alloca
+    ]
+    first_stores: dict[Instruction, Instruction] = {}
+    for access, root in accesses:
+        node = access.node
+        whole = cast(ast.Alloca, root.node).allocated.type
+        if type(node) is ast.Store and node.value.type is whole:
+            first_stores.setdefault(root, access)
+    found: dict[Instruction, None] = {}
+    for access, root in accesses:
+        if type(access.node) is ast.Load and root not in found:
+            store = first_stores.get(root)
+            if not store or not _surely_precedes(store, access):
+                found[root] = None
+    yield from found
+    for call in calls_of(function, c_library.UNINITIALISED_ALLOCATORS):
+        if (callee := call.callee) and callee.header.node.is_declaration:
+            yield call
+
+
+def _surely_precedes(first: Instruction, second: Instruction) -> bool:
+    is_at_entry = first.block.index == 0 and first.index < second.index
+    return is_at_entry or reaches(first, second)
+
+
+def _touches(allocation: Instruction) -> tuple[list[_Touch], list[_Touch]]:
+    """An object's loads, and what may write it. Letting its address out counts as a write."""
+    loads: list[_Touch] = []
+    writes: list[_Touch] = []
+    seen, pending = {allocation}, [(allocation, Address(allocation))]
+    while pending:
+        pointer, address = pending.pop()
+        for use in pointer.uses:
+            user, node = use.user, use.user.node
+            if type(node) is ast.Load:
+                if not node.flags:
+                    loads.append(_Touch(user, address.offset, definite_accesses(user)[0].size))
+            elif (copies := _copies(use)) is not None:
+                fresh = [(copy, address.plus(step)) for copy, step in copies if copy not in seen]
+                seen.update(copy for copy, _ in fresh)
+                pending += fresh
+            elif own := [a for a in definite_accesses(user) if a.pointer is use.value]:
+                if own[0].mode & WRITE:
+                    writes.append(_Touch(user, address.offset, own[0].size))
+            elif not _is_harmless(use):
+                writes.append(_Touch(user))
+    return loads, writes
+
+
+def _copies(use: Use) -> list[tuple[Instruction, int | None]] | None:
+    """The pointers that a use makes of its operand, with their distances from it.
+
+    Unoptimised code keeps a pointer in a stack slot, whose loads are then its copies.
+    """
+    user, node = use.user, use.user.node
+    if step := derivation(user):
+        return [(user, step[1])] if step[0] is use.value else None
+    if type(node) is ast.Store and node.value is use.value:
+        slot = slot_of(user.function.definition(user, node.pointer))
+        if slot and len(slot.stores) == 1:
+            return [(load, 0) for load in slot.loads]
+    return None
+
+
+def _is_harmless(use: Use) -> bool:
+    user = use.user
+    if isinstance(user.node, ast.Compare) or is_marker(user) or is_debug_statement(user):
+        return True
+    if call := as_call(user):
+        contract = contracts.of_call(call)
+        for index, argument in enumerate(call.node.arguments):
+            if argument.value is use.value:
+                is_kept = contract.parameter(index).isdisjoint(("nocapture", "byval"))
+                return not is_kept and not contract.through(index) & WRITE
+    return False
+
+
+def _is_inside(allocation: Instruction, load: _Touch) -> bool:
+    size = object_size(allocation.module, allocation)
+    start = load.start or 0
+    return load.size != 0 and start >= 0 and (size is None or start + (load.size or 0) <= size)
+
+
+def _may_precede(writes: list[Instruction], load: Instruction) -> bool:
+    if not writes:
+        return False
+    if any(write.index < load.index and write.block is load.block for write in writes):
+        return True
+    blocks = {write.block for write in writes}
+    if load.block.index and load.function.blocks[0] in blocks:
+        return True
+    seen: set[Block] = set()
+    pending = list(load.block.predecessors)
+    for block in pending:
+        if block in blocks or len(seen) > _MAX_BLOCKS:
+            return True
+        if block not in seen:
+            seen.add(block)
+            pending += block.predecessors
+    return False
+
+
+def _returns_twice(function: Function) -> bool:
+    """After a second return from `setjmp`, later writes have come first."""
+    return any(
+        call.callee_name in c_library.RETURNS_TWICE
+        or call.callee_name == "@llvm.eh.sjlj.setjmp"
+        or "returns_twice" in contracts.of_call(call).properties
+        for call in function.all(ast.Call)
+    )

@@ -1,0 +1,186 @@
+"""Indices that are too narrow for their array, since `getelementptr` reads them as signed."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import cast
+
+from ll_lsp.analysis.gep_steps import VariableStep, steps_of
+from ll_lsp.analysis.pointers import address_of, object_size
+from ll_lsp.analysis.reloads import slot_of
+from ll_lsp.analysis.values import known_integer, origin_of, original
+from ll_lsp.checking import Findings, Fix, Rule, Severity, instruction_check
+from ll_lsp.checking.when_run import when_run
+from ll_lsp.edit import Edit, edits, fresh_name
+from ll_lsp.llvm import types
+from ll_lsp.model import Argument, Instruction, Local, Operand, attributes
+from ll_lsp.syntax import ast
+
+NARROW_INDEX = Rule(
+    "narrow-index",
+    Severity.WARNING,
+    "Reports an index whose type cannot reach the upper part of its array.",
+    why="`getelementptr` sign-extends its indices, so the `i8` 200 means -56 and the `i1` `true` "
+    "means -1: the address is before the array. An index is not reported if a mask, a range or a "
+    "comparison may keep it small.",
+    bad="""
+        @classes = global [256 x i32] zeroinitializer
+
+        define ptr @class_of(i8 %byte) {
+          %at = getelementptr [256 x i32], ptr @classes, i64 0, i8 %byte
+          ret ptr %at
+        }
+    """,
+    good="""
+        @classes = global [256 x i32] zeroinitializer
+
+        define ptr @class_of(i8 %byte) {
+          %byte.ext = zext i8 %byte to i64
+          %at = getelementptr [256 x i32], ptr @classes, i64 0, i64 %byte.ext
+          ret ptr %at
+        }
+    """,
+    fix="Widens the index with `zext`. Unsafe: a negative index may be meant.",
+)
+
+Gep = Instruction[ast.GetElementPtr]
+
+_MAX_DEPTH = 4
+_USUAL_BITS = 32
+
+
+def _has_narrow_index(node: ast.GetElementPtr) -> bool:
+    """Only a huge array is too long for an `i32`, and `nuw` promises that no index is negative."""
+    is_huge = getattr(node.source.type, "count", 0) > 1 << _USUAL_BITS - 1
+    return not node.has("nuw") and any(
+        isinstance(index, ast.LocalRef) and 0 < _bits(index) < _USUAL_BITS + is_huge
+        for index in node.indices
+    )
+
+
+@instruction_check(NARROW_INDEX, on=ast.GetElementPtr, when=_has_narrow_index)
+def narrow_indices(gep: Gep) -> Findings:
+    steps, pointer = steps_of(gep.module, gep.node), gep.node.pointer.type
+    if steps is None or not isinstance(pointer, types.PointerType):
+        return
+    width = gep.module.layout.pointer(pointer.space).index_bits
+    for step in steps.variable:
+        index, bits = step.operand, _bits(step.operand)
+        if not 0 < bits < width:
+            continue
+        length, half = step.length or _length_of_object(gep, step), 1 << bits - 1
+        if length > half and _may_be_negative(gep.operand(index), _MAX_DEPTH):
+            yield when_run(
+                NARROW_INDEX,
+                gep,
+                index,
+                f"`getelementptr` sign-extends this `i{bits}`, so from {half} on it points before "
+                f"the array, which has {length} elements",
+                fixes=partial(_widening, gep, index, width),
+            )
+
+
+def _bits(value: ast.Value) -> int:
+    return value.type.bits if isinstance(value.type, types.IntType) else 0
+
+
+def _length_of_object(gep: Gep, step: VariableStep) -> int:
+    """How many elements a first index can reach, if it starts from the start of an object."""
+    base, offset = origin_of(gep, gep.node.pointer)
+    size = object_size(gep.module, base)
+    return size // step.stride if size and step.stride and offset == 0 else 0
+
+
+def _may_be_negative(operand: Operand, depth: int) -> bool:
+    """Whether nothing in sight keeps a value's top bit clear."""
+    half = 1 << _bits(operand.value) - 1
+    if (known := known_integer(*operand)) is not None:
+        return known >= half
+    local = operand.user.function.definition(*original(*operand))
+    if not depth or not isinstance(local, Argument | Instruction) or _is_tested(local, half):
+        return False
+    node = local.node
+    if isinstance(node, ast.Parameter):
+        return attributes.find(node.attributes, "range") is None
+    assert isinstance(local, Instruction)
+    if isinstance(node, ast.Load | ast.Call):
+        written = node.result_attributes if isinstance(node, ast.Call) else ()
+        has_range = any(each.kind.text == "!range" for each in node.attachments)
+        is_intrinsic = local.callee_name.startswith("@llvm.")
+        return not (has_range or is_intrinsic or attributes.find(written, "range"))
+    if isinstance(node, ast.Cast):
+        return node.opcode != "zext" and (node.opcode != "trunc" or _keeps_top_bit(local, half))
+    if isinstance(node, ast.Compare | ast.ExtractElement | ast.ExtractValue):
+        return True
+    negative = (
+        _may_be_negative(each, depth - 1) for each in local.operands if each.type is local.type
+    )
+    if isinstance(node, ast.Binary):
+        if node.opcode in ("lshr", "udiv") or node.has("nsw"):
+            return False
+        if node.opcode == "urem":
+            return (known_integer(local, node.right) or 0) > half
+        if node.opcode in ("and", "srem", "sdiv", "ashr"):
+            return node.opcode == "and" and all(negative)
+    return any(negative) or _is_counter(local)
+
+
+def _keeps_top_bit(trunc: Instruction, half: int) -> bool:
+    """Whether the wider value may have the bit that becomes the sign."""
+    node = cast(ast.Cast, trunc.node)
+    wide = trunc.function.definition(*original(trunc, node.operand))
+    if node.has("nsw") or not isinstance(wide, Argument | Instruction) or _is_tested(wide, half):
+        return False
+    source = wide.node
+    if isinstance(wide, Instruction) and isinstance(source, ast.Binary):
+        limit = known_integer(wide, source.right) or 0
+        if source.opcode == "lshr":
+            return 1 << max(_bits(source.left) - limit, 0) > half
+        if source.opcode in ("and", "urem"):
+            return bool(limit & half) if source.opcode == "and" else limit > half
+    return not isinstance(source, ast.Cast) or 1 << _bits(source.operand) > half
+
+
+def _is_counter(local: Instruction) -> bool:
+    return isinstance(local.node, ast.Phi) and any(
+        local in (operand.definition for operand in step.operands) for step in _increments(local)
+    )
+
+
+def _increments(local: Local) -> list[Instruction]:
+    """For a phi, the additions to it that it takes in the next time round."""
+    is_phi = isinstance(local, Instruction) and isinstance(local.node, ast.Phi)
+    return [user for user in local.users if is_phi and user.opcode == "add" and local in user.users]
+
+
+def _is_tested(local: Argument | Instruction, half: int) -> bool:
+    """Whether a comparison may keep it below `half`: of it, a copy, or a counter's next value."""
+    values: list[Argument | Instruction] = [local, *_increments(local)]
+    if isinstance(local, Instruction) and isinstance(local.node, ast.Load):
+        slot = slot_of(address_of(local, local.node.pointer).base)
+        values += slot.loads if slot else ()
+    for store in local.users:
+        if isinstance(store.node, ast.Store):
+            slot = slot_of(address_of(store, store.node.pointer).base)
+            values += slot.loads if slot else ()
+    values += [user for value in values for user in value.users if user.opcode in ("zext", "sext")]
+    is_counter = bool(_increments(local))
+    for use in (use for value in values for use in value.uses):
+        node = use.user.node
+        if isinstance(node, ast.Switch):
+            return True
+        if isinstance(node, ast.Compare):
+            bound = known_integer(use.user, node.right if use.value is node.left else node.left)
+            if node.predicate.text in ("eq", "ne"):
+                if is_counter and (bound is None or 0 < bound <= half):
+                    return True
+            elif bound is None or bound <= half or node.predicate.text[0] == "s":
+                return True
+    return False
+
+
+def _widening(gep: Gep, index: ast.Value, width: int) -> Iterator[Fix]:
+    name = fresh_name(gep.function, gep.text(index), "ext")
+    line = f"{name} = zext {index.type} {gep.text(index)} to i{width}"
+    typed = ast.between((index.type_ref or index).start, index.end)
+    change = [edits.insert_before(gep, line), Edit(gep.span(typed), f"i{width} {name}")]
+    yield Fix(f"Widen it to `i{width}` with `zext`", change)

@@ -1,0 +1,141 @@
+"""Loads of memory that nothing wrote."""
+
+import pytest
+
+from tests.fixture import findings
+from tests.rules.silent_faults.support import (
+    COMPILED,
+    assert_marked,
+    assert_quiet,
+    body,
+    optimised,
+    twins,
+)
+
+DECLARATIONS = """
+declare ptr @malloc(i64)
+declare void @use(i32)
+declare void @strict(i32 noundef)
+declare void @fill(ptr)
+declare void @look(ptr readonly captures(none))
+declare i32 @setjmp(ptr) returns_twice
+"""
+LOAD = "%v = load i32, ptr %s ; <-"
+DIVIDE = "%q = udiv i32 1, %v"
+
+
+def module(*lines):
+    body = "\n  ".join(lines)
+    return f"{DECLARATIONS}define void @f(ptr %p, i1 %c, i64 %i) {{\n  {body}\n  ret void\n}}\n"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "%t = icmp eq i32 %v, 6\nbr i1 %t, label %a, label %b\na:\nunreachable\nb:\nbr label %z\nz:",
+        "%q = udiv i32 1, %v\ncall void @use(i32 %q)",
+        "%a = inttoptr i32 %v to ptr\nstore i8 0, ptr %a",
+    ],
+    ids=["branch", "divisor", "address"],
+)
+def test_the_optimiser_deletes_the_path(use):
+    lines = ["%s = alloca i32", "«|store i32 4, ptr %s»", LOAD, use, "call void @use(i32 77)"]
+    faulty, mended = twins(module(*lines), "uninitialised-read")
+    assert "77" in body(optimised(mended))
+    assert "77" not in (after := body(optimised(faulty))) or "poison" in after
+
+
+def test_a_noundef_parameter_gets_undef():
+    lines = ["%s = alloca i32", "«|store i32 4, ptr %s»", "br i1 %c, label %a, label %b", "a:"]
+    lines += [LOAD, "call void @strict(i32 %v)", "ret void", "b:"]
+    faulty, mended = twins(module(*lines), "uninitialised-read")
+    assert "@strict(i32 4)" in body(optimised(mended))
+    assert "@strict(i32 undef)" in body(optimised(faulty))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["%s = call ptr @malloc(i64 4)", LOAD, DIVIDE],
+        [
+            *("%k = alloca ptr", "%m = call ptr @malloc(i64 4)", "store ptr %m, ptr %k"),
+            *("%s = load ptr, ptr %k", LOAD, DIVIDE),
+        ],
+        ["%s = alloca i32", LOAD, "store i32 1, ptr %s", DIVIDE, "call void @fill(ptr %s)"],
+        ["%s = alloca i32", "call void @look(ptr %s)", LOAD, DIVIDE],
+        ["%s = alloca i32", "call void @llvm.lifetime.start.p0(ptr %s)", LOAD, DIVIDE],
+        [
+            *("%o = alloca { i32, i32 }", "store i32 1, ptr %o"),
+            *("%s = getelementptr { i32, i32 }, ptr %o, i32 0, i32 1", LOAD, DIVIDE),
+        ],
+        ["%o = alloca [4 x i32]", "%s = getelementptr i32, ptr %o, i64 %i", LOAD, DIVIDE],
+        [
+            *("%s = alloca i32", "br i1 %c, label %a, label %b"),
+            *("a:", "store i32 1, ptr %s", "ret void", "b:", LOAD, DIVIDE),
+        ],
+        [
+            *("%s = alloca i32", "%k = alloca i32", LOAD, "store i32 %v, ptr %k"),
+            *("%w = load i32, ptr %k", "%x = add i32 %w, 1", "call void @strict(i32 %x)"),
+        ],
+        ["%s = alloca i32", "%v = load i32, ptr %s, !noundef !{} ; <-"],
+        ["%s = alloca ptr", "%v = load ptr, ptr %s ; <-", "call void %v()"],
+        ["%s = alloca i32", LOAD, "%a = getelementptr i8, ptr %p, i32 %v", "load i8, ptr %a"],
+    ],
+)
+def test_reported(lines):
+    assert_marked(module(*lines), "uninitialised-read")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [LOAD, "call void @use(i32 %v)", "store i32 %v, ptr %p", "%q = udiv i32 %v, 3"],
+        [LOAD, "%w = freeze i32 %v", "call void @strict(i32 %w)"],
+        [LOAD, "%w = and i32 %v, -2", "%x = or i32 %w, 1", "%q = udiv i32 1, %x"],
+        [LOAD, "%w = select i1 %c, i32 %v, i32 1", "call void @strict(i32 %w)"],
+        ["%v = load volatile i32, ptr %s", DIVIDE],
+        ["call void @fill(ptr %s)", LOAD, DIVIDE],
+        ["store ptr %s, ptr %p", "call void @use(i32 0)", LOAD, DIVIDE],
+        ["%w = select i1 %c, ptr %s, ptr %p", "store i32 1, ptr %w", LOAD, DIVIDE],
+        ["call void @llvm.memset.p0.i64(ptr %s, i8 1, i64 %i, i1 false)", LOAD, DIVIDE],
+        ["store i8 1, ptr %s", LOAD, DIVIDE],
+        [
+            "br i1 %c, label %a, label %b",
+            "a:",
+            "store i32 1, ptr %s",
+            "br label %b",
+            "b:",
+            LOAD,
+            DIVIDE,
+        ],
+        [
+            "br label %a",
+            "a:",
+            LOAD,
+            DIVIDE,
+            "store i32 1, ptr %s",
+            "br i1 %c, label %a, label %b",
+            "b:",
+        ],
+        ["call i32 @setjmp(ptr %p)", LOAD, DIVIDE, "store volatile i32 1, ptr %s"],
+        [LOAD, "br i1 false, label %a, label %b", "a:", DIVIDE, "br label %b", "b:"],
+    ],
+)
+def test_quiet(lines):
+    assert_quiet(module("%s = alloca i32", *lines))
+
+
+def test_a_conditional_use_is_a_hint_only_in_optimised_output():
+    lines = [
+        "%s = alloca i32",
+        LOAD,
+        "br i1 %c, label %a, label %b",
+        "a:",
+        DIVIDE,
+        "ret void",
+        "b:",
+    ]
+    text = module(*lines) + COMPILED
+    found = [d for d in findings(text, hints=True) if d.code == "uninitialised-read"]
+    assert [d.severity for d in found] == ["hint"]
+    assert_marked(text.replace("%i) {", "%i) noinline optnone {"), "uninitialised-read")
