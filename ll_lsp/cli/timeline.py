@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ll_lsp.ide.passes.changes import diff_of
+from ll_lsp.ide.passes.diffs import diff_of
 from ll_lsp.model.logs.bisection import Announcement
 from ll_lsp.model.logs.dumps import global_name
-from ll_lsp.model.logs.history import Change, Step
+from ll_lsp.model.logs.steps import Change, Step
 from ll_lsp.passlog.faults import Fault, LogRange
 from ll_lsp.passlog.tally import Tally
 from ll_lsp.syntax import Chunk, Span

@@ -3,7 +3,7 @@
 import re
 
 from ll_lsp.model.logs.dumps import Piece
-from ll_lsp.model.logs.history import Change
+from ll_lsp.model.logs.steps import Change
 from ll_lsp.passlog.certainty import MISMATCHES
 from ll_lsp.passlog.faults import LogRange, Remark
 from ll_lsp.passlog.suspicion import row_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
-from ll_lsp.model.logs.history import Run, Step
+from ll_lsp.model.logs.steps import Run, Step
 from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark
 from ll_lsp.passlog.machine_verifier import bad_machine_code
 from ll_lsp.passlog.suspicion import row_of

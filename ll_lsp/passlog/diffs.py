@@ -7,8 +7,8 @@ earlier header may be out of date, since such a log does not show a change to on
 import re
 
 from ll_lsp.model.logs.dumps import Piece, Version
-from ll_lsp.model.logs.history import Change, Step
 from ll_lsp.model.logs.patches import Side
+from ll_lsp.model.logs.steps import Change, Step
 from ll_lsp.passlog import consequences
 from ll_lsp.passlog.certainty import MISMATCHES
 from ll_lsp.passlog.examiner import Examiner, Findings, Found, Key

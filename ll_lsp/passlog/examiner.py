@@ -11,7 +11,7 @@ from ll_lsp.checking.registry import Checks, all_rules, checks_for
 from ll_lsp.llvm import DEFAULT
 from ll_lsp.model.logs.dumps import Version, globals_in
 from ll_lsp.model.logs.fragment import Stage
-from ll_lsp.model.logs.history import Change, Run
+from ll_lsp.model.logs.steps import Change, Run
 from ll_lsp.passlog.certainty import MISMATCHES, UNDEFINED_BEHAVIOUR, is_unconditional
 from ll_lsp.store import release as releases
 from ll_lsp.store.fragments import StageStore

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.diagnostic import Note
-from ll_lsp.model.logs.history import Run, Step
 from ll_lsp.model.logs.log import Log
+from ll_lsp.model.logs.steps import Run, Step
 from ll_lsp.passlog.crashes import CrashWatch
 from ll_lsp.passlog.diffs import DiffWatch
 from ll_lsp.passlog.examiner import Examiner

@@ -3,7 +3,7 @@
 import re
 
 from ll_lsp.model.logs.dumps import global_name
-from ll_lsp.model.logs.history import Run
+from ll_lsp.model.logs.steps import Run
 from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark
 from ll_lsp.passlog.suspicion import row_of
 from ll_lsp.rules.verify.pass_crash import PASS_CRASH

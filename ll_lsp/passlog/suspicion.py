@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ll_lsp.model.logs.coverage import Coverage
 from ll_lsp.model.logs.dumps import Piece, loosely
-from ll_lsp.model.logs.history import Change
+from ll_lsp.model.logs.steps import Change
 from ll_lsp.passlog.examiner import VISIBLE_IN_LOOPS, Found, Key
 from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark
 from ll_lsp.syntax.banners import Banner, When

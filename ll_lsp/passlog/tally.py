@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ll_lsp.model.logs.history import Step
+from ll_lsp.model.logs.steps import Step
 
 
 @dataclass

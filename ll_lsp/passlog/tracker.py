@@ -2,7 +2,7 @@
 
 from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece
-from ll_lsp.model.logs.history import Change, Run, Step
+from ll_lsp.model.logs.steps import Change, Run, Step
 from ll_lsp.passlog import consequences
 from ll_lsp.passlog.certainty import MISMATCHES
 from ll_lsp.passlog.examiner import WHOLE_MODULE, Examiner, Findings, Found, Key

@@ -15,7 +15,7 @@ from ll_lsp.checking.registry import checks_for
 from ll_lsp.model import Document
 from ll_lsp.model.logs.coverage import Coverage
 from ll_lsp.model.logs.dumps import loosely
-from ll_lsp.model.logs.history import Run, Step
+from ll_lsp.model.logs.steps import Run, Step
 from ll_lsp.passlog.examiner import Examiner, counts
 from ll_lsp.passlog.faults import Fault, LogRange, Origin
 from ll_lsp.syntax.banners import Banner, When

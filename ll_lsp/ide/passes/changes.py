@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 
 from ll_lsp.diff import compare, unified_text
 from ll_lsp.model.logs.dumps import Piece, loosely
-from ll_lsp.model.logs.history import Change, Step
 from ll_lsp.model.logs.log import Log
+from ll_lsp.model.logs.steps import Change, Step
 
 _MAX_COMPARED = 10_000
 """Matching lines takes quadratic time, so a longer function is shown as replaced."""
@@ -17,6 +17,9 @@ _LOOP_COMMENT = re.compile(r"^; (?:Preheader:|Loop:|Exit blocks)$")
 def function_at(log: Log, line: int) -> str | None:
     """The function on a line; on a banner, the one function that its dump is about."""
     step = log.steps[log.index_at(line)]
+    if step.patches:
+        shown = (change for patch, change in step.patches if line <= step.line + patch.last)
+        return next(shown, step.patches[-1][1]).name
     defined = [piece for piece in step.dump.pieces.values() if piece.version.is_definition]
     for piece in defined:
         if piece.line - 1 <= line <= piece.line + piece.text.count("\n"):

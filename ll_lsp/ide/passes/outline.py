@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ll_lsp.ide.folding import Kind, Region, most_useful, regions_in
 from ll_lsp.ide.markup import clipped
 from ll_lsp.model.logs.dumps import Piece
-from ll_lsp.model.logs.history import Step
 from ll_lsp.model.logs.log import Log
+from ll_lsp.model.logs.steps import Step
 from ll_lsp.syntax.banners import Banner, When
 
 _MAX_UNIT = 80

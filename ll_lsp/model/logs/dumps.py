@@ -85,6 +85,8 @@ class Dump(NamedTuple):
     """By name; `triple` and `datalayout` are among them."""
     loop: Piece | None
     is_cut_short: bool
+    numbered: str = ""
+    """A whole module's attribute groups and metadata."""
 
 
 def globals_in(text: str) -> frozenset[str]:
@@ -119,7 +121,18 @@ def read_dump(text: str, line: int, known: Mapping[str, Piece]) -> Dump:
     reader = _Reader(text, line, known)
     is_cut_short = not reader.read()
     whole = _MODULE_ID.match(text)
-    return Dump(whole[1] if whole else None, reader.pieces, None, is_cut_short)
+    if whole is None:
+        return Dump(None, reader.pieces, None, is_cut_short)
+    return Dump(whole[1], reader.pieces, None, is_cut_short, _groups_and_metadata(text))
+
+
+def _groups_and_metadata(text: str) -> str:
+    marks, after = ("\nattributes #", "\n!"), max(text.rfind("\n}\n"), 0)
+    first = next((at for mark in marks if (at := text.find(mark, after)) >= 0), None)
+    if first is None:
+        return ""
+    last = next(at for mark in reversed(marks) if (at := text.rfind(mark, first)) >= 0)
+    return text[first : text.find("\n", last + 1)]
 
 
 class _Reader:

@@ -1,106 +1,21 @@
 """Follows a log from dump to dump: which module each is of, what it changed, and who did that."""
 
-from __future__ import annotations
-
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ll_lsp.model.logs import machine_code, patches
 from ll_lsp.model.logs.bisection import Bisection
-from ll_lsp.model.logs.coverage import Coverage
 from ll_lsp.model.logs.dumps import Dump, Piece, global_name, read_dump
-from ll_lsp.model.logs.patches import Patch
+from ll_lsp.model.logs.steps import NO_DUMP, Change, Loops, Run, Step
 from ll_lsp.syntax.banners import Banner, Entry, When
+from ll_lsp.syntax.patterns import LOOSE_NAME
 
 _OPENING_PASSES = ("Annotation2MetadataPass", "MemProfRemoveInfo")
 """The standard pipelines start with one of these, and do not run it again."""
 _MACHINE_CODE = f"\n{machine_code.HEADER}"
 _MACHINE_PATCH = re.compile(rf"\n(?:\x1b\[3[12]m)?[-+ ]{machine_code.HEADER}")
 _SELECTS_INSTRUCTIONS = re.compile(r"Instruction Selection|IRTranslator|ISel|-isel\)")
+_LOOP_LABEL = re.compile(rf"\n; (Preheader|Loop):\n({LOOSE_NAME}):")
 _CRASH = "Stack dump:\n"
-_NOTHING = Dump(None, {}, None, False)
-
-
-@dataclass
-class Loops:
-    blocks: set[str] = field(default_factory=set)
-    passes: set[str] = field(default_factory=set)
-    """The passes whose results those are."""
-
-
-class Change(NamedTuple):
-    name: str
-    before: Piece | None
-    after: Piece | None
-    """None if it was deleted. For a loop pass, only the loop."""
-    passes: tuple[str, ...]
-    """Those that may have made it, as far as the log tells."""
-    is_first: bool = False
-    """Whether the log has not shown it before, so that it may have come with the input."""
-    loops: Loops | None = None
-    """What the dumps of its loops have shown since `before`."""
-
-    @property
-    def is_of_function(self) -> bool:
-        """Whether it is to code, rather than to a variable, a type or a declaration."""
-        return any(piece.version.is_code for piece in (self.before, self.after) if piece)
-
-
-class Run:
-    """What a log has shown so far of one compilation of one module."""
-
-    def __init__(self, index: int) -> None:
-        self.index = index
-        self.latest: dict[str, Piece] = {}
-        self.coverage = Coverage()
-        self.identity: tuple[str, ...] | None = None
-        """Known from its first whole dump on."""
-        self.opening: tuple[Banner, str] | None = None
-        self.lowered: dict[str, Piece] = {}
-        """The latest dump of each function that has become machine code."""
-        self.machine_coverage = Coverage()
-        self.has_diffs = False
-        """Whether it is of `-print-changed=diff`, whose lines are not those of its pieces."""
-        self.bodies: dict[str, str] = {}
-        """By function, the key of its body after its latest diff; empty once it is deleted."""
-        self.has_crashed = False
-        self.function: str | None = None
-        """The one that passes last ran on."""
-        self.loops: dict[str, Loops] = {}
-        """By function, since it was last dumped whole."""
-
-
-@dataclass(eq=False)
-class Step:
-    run: Run
-    line: int
-    end_line: int
-    """The first line after it."""
-    banner: Banner | None
-    dump: Dump = _NOTHING
-    changes: list[Change] = field(default_factory=list)
-    function: str | None = None
-    """The function that a dumped loop is in, or whose machine code is dumped."""
-    is_machine_code: bool = False
-    patches: list[tuple[Patch, Change]] | None = None
-    """Set if it shows IR as a diff: the functions that differ."""
-    bisect: int | None = None
-    """The number of its pass under `-opt-bisect-limit`."""
-
-    @property
-    def is_listed(self) -> bool:
-        """Whether it stands for a pass, and so belongs in an outline."""
-        return bool(self.banner and self.banner.when is not When.RUNNING)
-
-    @property
-    def changed(self) -> bool | None:
-        """None where the log cannot tell."""
-        if any(not change.is_first for change in self.changes):
-            return True
-        shows = self.dump.pieces or self.dump.loop or self.is_machine_code
-        says_so = self.banner is not None and self.banner.when is When.UNCHANGED
-        return False if not self.changes and (shows or says_so) else None
 
 
 class History:
@@ -128,10 +43,10 @@ class History:
         dumps = banner.when in (When.START, When.BEFORE, When.AFTER, When.CRASH)
         is_patch = dumps and patches.is_patch(text)
         dumps &= not is_patch
-        dump = read_dump(text, line, self._run.latest) if dumps else _NOTHING
+        dump = read_dump(text, line, self._run.latest) if dumps else NO_DUMP
         if _starts_anew(self._run, banner, dump, text):
             self._run = Run(self._run.index + 1)
-            dump = read_dump(text, line, {}) if dumps else _NOTHING
+            dump = read_dump(text, line, {}) if dumps else NO_DUMP
         run = self._run
         step = Step(run, line, end_line, banner, dump)
         if dump.module_id is not None and _may_be_cut_short(dump, text):
@@ -189,24 +104,47 @@ def _may_be_cut_short(dump: Dump, text: str) -> bool:
 
 def _take_pieces(step: Step, banner: Banner) -> None:
     run, dump = step.run, step.dump
+    is_whole = dump.module_id is not None and not dump.is_cut_short
+    retagged = _retagged(run, dump, banner) if is_whole else None
     for name, piece in dump.pieces.items():
         old, loops = run.latest.get(name), run.loops.pop(name, None)
-        if old is None or old.version is not piece.version:
+        if old is None or old.version is not piece.version or name == retagged:
             is_first = old is None and run.identity is None
             passes = run.coverage.suspects(name, banner, is_new=old is None)
-            step.changes.append(Change(name, old, piece, passes, is_first, loops))
+            has_both = is_whole and old is run.whole.pieces.get(name)
+            numbered = (run.whole.numbered, dump.numbered) if has_both else None
+            step.changes.append(Change(name, old, piece, passes, is_first, loops, numbered))
             if old and passes == (banner.pass_name,) and banner.is_function:
                 run.coverage.has_strange_changes |= _is_beyond_a_function_pass(old, piece)
-    if dump.module_id is not None and not dump.is_cut_short:
+    if is_whole:
         for name in [name for name in run.latest if name not in dump.pieces]:
             passes = run.coverage.suspects(name, banner, is_new=False)
             step.changes.append(Change(name, run.latest.pop(name), None, passes))
-        run.identity = _identity(dump)
+        run.identity, run.whole = _identity(dump), dump
         run.coverage.saw_everything()
     else:
         run.coverage.saw(dump.pieces)
         run.coverage.is_filtered |= banner.unit == "[module]"
     run.latest.update(dump.pieces)
+
+
+def _retagged(run: Run, dump: Dump, banner: Banner) -> str | None:
+    """The function in which a pass changed only metadata or attribute groups, if any.
+
+    Their numbers shift with other changes, so this can tell only where there are none.
+    """
+    earlier = run.whole.pieces
+    if earlier.keys() != dump.pieces.keys() or any(
+        run.latest.get(name) is not old or old.version is not dump.pieces[name].version
+        for name, old in earlier.items()
+    ):
+        return None
+    differing = [name for name, old in earlier.items() if old.text != dump.pieces[name].text]
+    if not differing and run.whole.numbered == dump.numbered:
+        return None
+    if banner.when is When.AFTER and banner.is_function:
+        return global_name(banner.functions[0])
+    return next(iter(differing), None)
 
 
 def _is_beyond_a_function_pass(old: Piece, new: Piece) -> bool:
@@ -223,8 +161,19 @@ def _take_loop(step: Step, banner: Banner, name: str, loop: Piece) -> None:
     seen.blocks |= blocks
     passes = run.coverage.suspects(name, banner, is_new=False)[-1:]
     seen.passes.update(passes)
+    previous, seen.latest = seen.latest, loop
     if whole is None or any(block not in whole.version.key for block in blocks):
-        step.changes.append(Change(name, whole, loop, passes, is_first=whole is None))
+        change = Change(name, whole, loop, passes, is_first=whole is None)
+        if previous and _loop_labels(previous) & _loop_labels(loop):
+            step.changes.append(change._replace(same_loop=previous))
+        else:
+            step.changes.append(change._replace(spans=seen.changers))
+        seen.changers += passes
+
+
+def _loop_labels(loop: Piece) -> set[tuple[str, str]]:
+    """Those of its preheader and its header. Either identifies it, if the other is renumbered."""
+    return set(_LOOP_LABEL.findall(loop.text))
 
 
 def _take_machine_code(step: Step, banner: Banner, text: str) -> None:

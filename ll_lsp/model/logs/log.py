@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 
 from ll_lsp.model.logs.dumps import Piece, global_name
 from ll_lsp.model.logs.fragment import Fragment
-from ll_lsp.model.logs.history import History, Step
+from ll_lsp.model.logs.history import History
+from ll_lsp.model.logs.steps import Step
 from ll_lsp.model.module import Module
 from ll_lsp.store.fragments import FragmentStore
 from ll_lsp.syntax import Buffer, Chunk, Position, banners, names
