@@ -61,7 +61,8 @@ install_project() {
 
 # The tests compare our verdicts with LLVM's, and check what real compilers write.
 install_judges() {
-    install_debian_packages llvm-22 llvm-22-tools llvm-14 clang-22 clang-19 clang-14 g++
+    install_debian_packages llvm-22 llvm-22-tools llvm-14 clang-22 clang-19 clang-14 g++ \
+        llvm-22-dev llvm-14-dev # For the plugin of faulty passes.
     command -v rustc >/dev/null || install_debian_packages rustc
 }
 

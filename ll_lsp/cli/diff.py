@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Iterator
 
-from ll_lsp.cli import terminal
+from ll_lsp.cli import bitcode, options, terminal
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.diff import Change, Diff, DiffLine, Status, compare, unified
 from ll_lsp.rules.verify.unreadable_file import why_not_text
@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--ignore-names", action="store_true", help="treat the names of locals as numbers"
     )
     parser.add_argument("--format", choices=("text", "json"), default="text")
+    options.add_llvm_path(parser)
     parser.epilog = "Exits with 0 if only numbering differs, 1 if more does, and 2 on failure."
 
 
@@ -35,8 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.old == arguments.new == files.STANDARD_INPUT:
         raise CannotRun("only one of OLD and NEW can be standard input")
     diff = compare(
-        _read(arguments.old),
-        _read(arguments.new),
+        _read(arguments.old, arguments.llvm_path),
+        _read(arguments.new, arguments.llvm_path),
         debug_info=not arguments.ignore_debug_info,
         names=not arguments.ignore_names,
     )
@@ -54,8 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     return int(bool(changes))
 
 
-def _read(path: str) -> str:
-    text = files.read_text(path)
+def _read(path: str, llvm_path: str | None) -> str:
+    text = bitcode.read_ir(path, llvm_path)
     if problem := why_not_text(text):
         raise CannotRun(f"cannot compare {path}: {problem}")
     return text

@@ -21,6 +21,7 @@ _COMMANDS = {
     "effects": "show what an instruction reads and writes, and whether it can sink",
     "graph": "write control flow, calls or a value's trace as DOT or Mermaid",
     "passes": "name the pass in a log that broke the IR, and show what each changed",
+    "blame": "run a pipeline, and name the pass that crashes, breaks the IR or miscompiles",
 }
 """Each is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`."""
 
@@ -33,6 +34,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        if "blame" in argv[:1]:
+            from ll_lsp.cli.blame import for_argparse
+
+            argv = for_argparse(argv)
         arguments = _parser(argv).parse_args(argv)
         status: int = arguments.run(arguments)
         return status

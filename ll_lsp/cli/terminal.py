@@ -31,7 +31,7 @@ def progress_line() -> Iterator[Callable[[str], None]]:
     def show(text: str) -> None:
         nonlocal shown
         if time.monotonic() - shown >= SECONDS_BETWEEN_UPDATES:
-            print(f"\r{text}", end="", file=sys.stderr, flush=True)
+            print(f"\r{text}\x1b[K", end="", file=sys.stderr, flush=True)
             shown = time.monotonic()
 
     try:

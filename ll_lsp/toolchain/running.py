@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import signal
 import subprocess
@@ -76,6 +77,7 @@ async def run(
     stdin: str | bytes = b"",
     *,
     seconds: float = SECONDS,
+    silence: float = math.inf,
     max_bytes: int = MAX_BYTES,
     cwd: Path | None = None,
     environment: Mapping[str, str] | None = None,
@@ -83,8 +85,8 @@ async def run(
 ) -> Outcome:
     """Raises `ToolError` if the program cannot start. Cancelling this ends its process group.
 
-    `max_bytes` bounds each stream, and `environment` adds to ours. The empty file `log` takes
-    standard error in place of the outcome.
+    `silence` is the longest that it may go without writing, and `max_bytes` bounds each stream.
+    `environment` adds to ours. The empty file `log` takes standard error in place of the outcome.
     """
     # Unlike pipes, nameless files cannot fill up or be held open by a program's stray child.
     with (
@@ -95,7 +97,6 @@ async def run(
         source.write(encoded(stdin) if isinstance(stdin, str) else stdin)
         source.seek(0)
         stderr = log or own_stderr
-        started = time.monotonic()
         try:
             process = subprocess.Popen(
                 command,
@@ -110,8 +111,7 @@ async def run(
             reason = getattr(error, "strerror", None) or error
             raise ToolError(f"cannot run {command[0]}: {reason}") from error
         with process_groups.ended_afterwards(process):
-            exceeded = await _wait(process, started, seconds, (stdout, stderr), max_bytes)
-        taken = seconds if exceeded is Limit.TIME else time.monotonic() - started
+            taken, exceeded = await _wait(process, (stdout, stderr), seconds, silence, max_bytes)
         output, errors = _text(stdout, max_bytes), _text(own_stderr, max_bytes)
         return Outcome(process.returncode, output, errors, taken, exceeded)
 
@@ -136,20 +136,26 @@ def blocking(work: Coroutine[Any, Any, T]) -> T:
 
 async def _wait(
     process: subprocess.Popen[bytes],
-    started: float,
-    seconds: float,
     streams: Sequence[IO[bytes]],
+    seconds: float,
+    silence: float,
     max_bytes: int,
-) -> Limit | None:
+) -> tuple[float, Limit | None]:
+    """How long it ran, or the time limit that it reached."""
+    started, written, last_write = time.monotonic(), 0, 0.0
     while True:
-        has_ended = process.poll() is not None
-        if any(os.fstat(stream.fileno()).st_size > max_bytes for stream in streams):
-            return Limit.OUTPUT
+        elapsed, has_ended = time.monotonic() - started, process.poll() is not None
+        sizes = [os.fstat(stream.fileno()).st_size for stream in streams]
+        if sum(sizes) != written:
+            written, last_write = sum(sizes), elapsed
+        if max(sizes) > max_bytes:
+            return elapsed, Limit.OUTPUT
         if has_ended:
-            return None
-        elapsed = time.monotonic() - started
+            return elapsed, None
         if elapsed >= seconds:
-            return Limit.TIME
+            return seconds, Limit.TIME
+        if elapsed - last_write >= silence:
+            return silence, Limit.TIME
         await asyncio.sleep(min(_SHORTEST_POLL_SECONDS + elapsed / 50, _LONGEST_POLL_SECONDS))
 
 

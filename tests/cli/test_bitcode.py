@@ -50,6 +50,13 @@ def test_several_modules_in_one_file(path):
     assert [each["code"] for each in found] == ["convention-mismatch"] * 2
 
 
+def test_diff(path):
+    other = path.with_name("other.bc")
+    other.write_bytes(assembled(MISMATCH.replace("call i8", "call fastcc i8")))
+    (change,) = ll_lsp("diff", "--format=json", path, other).json["changes"]
+    assert (change["entity"], change["added"]) == ("@f", [CALL])
+
+
 def test_commands_that_take_a_place(path):
     assert ll_lsp("trace", "--format=json", f"{path}:{CALL - 1}:19").json["reaches"] == ["@g"]
     assert "sinks" in ll_lsp("effects", "--format=json", f"{path}:{CALL}").json
