@@ -26,7 +26,6 @@ class Difference(NamedTuple):
 
 class Judge:
     def __init__(self, request: Request, lli: Tool | None, folder: Path) -> None:
-        self.runs = 0
         self.slowest = 0.0
         """The seconds that the longest run on the input took."""
         self._request, self._lli = request, lli
@@ -86,7 +85,6 @@ class Judge:
         return await self._run([word.replace(PLACEHOLDER, str(self._file)) for word in words], text)
 
     async def _run(self, command: list[str], stdin: str = "") -> Outcome:
-        self.runs += 1
         cwd = self._request.cwd
         return await run(command, stdin, seconds=self._seconds, max_bytes=_MAX_BYTES, cwd=cwd)
 

@@ -39,7 +39,7 @@ class Opt:
     def __init__(self, tool: Tool, request: Request) -> None:
         self.tool, self.request = tool, request
         self.release = min(tool.release or NEWEST, NEWEST)
-        self.runs = 0
+        self._trace: Trace | None = None
         self.is_legacy = self._uses_legacy_manager()
         self.settled_from: float = math.inf
         """The index from which no pass that `-opt-bisect-limit` cannot skip changes anything."""
@@ -75,9 +75,14 @@ class Opt:
         return await self._run(arguments, seconds=self.request.seconds)
 
     async def trace(self) -> Trace:
-        """Raises `ToolError` if it fails before any pass."""
+        """The run that the user asked for. Raises `ToolError` if it fails before any pass."""
+        if self._trace is None:
+            self._trace = await self._traced()
+        return self._trace
+
+    async def _traced(self) -> Trace:
         reader = Reader()
-        async with self.logged(_NO_LIMIT, "-S") as (outcome, blocks):
+        async with self.logged(None, "-S") as (outcome, blocks):
             async for lines in blocks:
                 for line in lines:
                     reader.take(line)
@@ -144,7 +149,6 @@ class Opt:
     async def _run(
         self, arguments: Sequence[str], seconds: float, log: io.BufferedRandom | None = None
     ) -> Outcome:
-        self.runs += 1
         request = self.request
         return await run(
             [self.tool.path, *arguments],

@@ -17,7 +17,7 @@ from ll_lsp.blame.opt import Opt
 from ll_lsp.blame.request import Request
 from ll_lsp.blame.search import Search
 from ll_lsp.blame.single_passes import single_passes
-from ll_lsp.blame.verdict import Culprit
+from ll_lsp.blame.verdict import Culprit, Kind
 from ll_lsp.llvm import programs
 from ll_lsp.model import Document
 from ll_lsp.toolchain import Tool, ToolError, run
@@ -108,7 +108,9 @@ class _Test:
         opt, wanted = self.opt(text), self._culprit.failure
         try:
             # This is far quicker than our checks, and most candidates end here.
-            if all(each.name != self._culprit.pass_name for each in (await opt.trace()).executions):
+            trace = await opt.trace()
+            has_run = any(each.name == self._culprit.pass_name for each in trace.executions)
+            if not has_run or (wanted.kind is Kind.CRASH and trace.outcome.succeeded):
                 return False
             found = await findings_in(Document(text, opt.release))
             unsound = {each.code for each in found if each.is_error or each.is_undefined_behaviour}

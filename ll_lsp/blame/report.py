@@ -88,7 +88,7 @@ def _message(culprit: Culprit) -> str:
 
 
 def _acquittal(verdict: Verdict, paint: Paint) -> Iterator[str]:
-    ran = f"No culprit in {counted(verdict.executions, 'pass execution')}:"
+    ran = f"No culprit in {verdict.executions:,} pass execution{'s' * (verdict.executions != 1)}:"
     if verdict.has_compared:
         yield f"{paint(display.GREEN, ran)} no crash, no new fault, and the result still passes."
     else:

@@ -14,6 +14,26 @@ from tests.llvm_tools import tool
 SOURCE = Path(__file__).with_name("plugin.cpp")
 BUILT = Path(__file__).parents[2] / ".tools" / "plugins"
 
+SMALL = """\
+define fastcc i32 @pick(i32 %a) noinline {
+  %less = icmp ult i32 %a, 5
+  %picked = select i1 %less, i32 3, i32 4
+  ret i32 %picked
+}
+
+define i32 @main() {
+  %slot = alloca i32
+  store i32 1, i32* %slot
+  %a = load volatile i32, i32* @zero
+  %b = load i32, i32* %slot
+  %sum = add i32 %a, %b
+  %picked = call fastcc i32 @pick(i32 %sum)
+  ret i32 %picked
+}
+
+@zero = global i32 0
+"""
+
 
 @cache
 def plugin(release):

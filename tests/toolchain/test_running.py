@@ -41,6 +41,11 @@ async def test_a_hang(tmp_path):
     assert not outcome.crashed
 
 
+async def test_silence_is_a_hang_too(tmp_path):
+    outcome = await run([fake_tool(tmp_path, "opt", HANGS)], silence=0.1)
+    assert (outcome.exceeded, outcome.seconds) == (Limit.TIME, 0.1)
+
+
 async def test_a_flood(tmp_path):
     outcome = await run([fake_tool(tmp_path, "opt", FLOODS)], max_bytes=1000)
     assert (outcome.exceeded, outcome.stderr) == (Limit.OUTPUT, "x" * 1000)
