@@ -68,11 +68,13 @@ _SUCCESSORS = {
 _EXPANDED = r"""
     stackprotectorcheck$ | convert\.(to|from)\.fp16 | dbg\.addr$
   | (experimental\.)?vector\.splice(?!\.left|\.right)
-  | aarch64\.(neon\.bfcvt | sve\.(fcvt(nt)?\.bf16f32$ | tuple\.(get|set|create[234])))
+  | aarch64\.(neon\.(bfcvt | vcvt(fp2hf|hf2fp)$)
+        | sve\.(fcvt(nt)?\.bf16f32$ | tuple\.(get|set|create[234])))
   | amdgcn\.(atomic\.(inc|dec|cond\.sub|csub)
         | (ds|global\.atomic|flat\.atomic)\.(fadd|fm(in|ax)(?!\.num)))
   | nvvm\.(abs\.(i|ll|bf16|bf16x2)$ | fabs\.(f|ftz\.f|d)$ | ex2\.approx\.(f|ftz\.f|d|f16x2)$
         | atomic\.load\.(add\.f32|add\.f64|inc\.32|dec\.32)\.p | bitcast\.(f2i|i2f|ll2d|d2ll)$
+        | atomic\.[a-z]+\.gen\.[fi]\.(cta|sys)\.
         | rotate\.(b32|b64|right\.b64)$ | ldg\.global\.[ifp]\.
         | ptr\.(gen\.to\.(local|shared|global|constant|param)
             | (local|shared|global|constant|param)\.to\.gen)
@@ -122,6 +124,7 @@ _OLD_ARITIES = {
     r"objectsize\.": (2, 3),
     r"ptr\.annotation\.|var\.annotation$": (4,),
     r"amdgcn\.wmma\.i32\.16x16x64\.iu8": (7,),
+    r"amdgcn\.wmma\.\w+\.16x16x(4\.f32|32\.b?f16)": (8,),
     r"amdgcn\.swmmac\.i32\.16x16x128\.iu8": (8,),
     r"x86\.rdtscp$": (1,),
     r"x86\.xop\.vfrcz\.s[sd]$": (2,),

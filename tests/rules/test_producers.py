@@ -170,3 +170,22 @@ def test_an_object_without_align_has_the_preferred_alignment(layout, type_, alig
     text += "store i8 1, ptr %a, align ALIGN\nret void\n}"
     assert codes(text.replace("ALIGN", str(alignment))) == []
     assert codes(text.replace("ALIGN", str(alignment * 2))) == ["invalid-access"]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_llvms"),
+    [
+        *((name, True) for name in ("__dfsan_arg_tls", "__sancov_gen_.1", "__llvm_gcov_ctr")),
+        ('"__profc_a.c:f"', True),
+        ("__my_counter", False),
+    ],
+)
+def test_a_sanitizers_own_accesses_break_no_promise(name, is_llvms):
+    text = f"""
+        @{name} = external global i64
+        define void @f() memory(none) {{
+          store i64 1, ptr @{name}
+          ret void
+        }}
+    """
+    assert codes(text, hints=True) == ([] if is_llvms else ["broken-promise"])

@@ -80,7 +80,7 @@ def subvector(call: IntrinsicCall) -> Findings:
 def splice(call: IntrinsicCall) -> Findings:
     vector, index = _vector(call.result), call.integer(2)
     is_directed = call.name.endswith((".left", ".right"))
-    if is_directed and call.module.release in features.VARIABLE_SPLICES:
+    if call.name != "vp.splice" and call.module.release in features.VARIABLE_SPLICES:
         return
     is_scaled = vector.scalable or not (is_directed or call.is_upgraded)
     length = vector.count * (_least_vscale(call) if is_scaled else 1)

@@ -18,6 +18,7 @@ from ll_lsp.checking import (
     instruction_check,
 )
 from ll_lsp.checking.when_run import when_run
+from ll_lsp.llvm.instrumentation import is_instrumentation
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
 from ll_lsp.model import Function, Instruction, Module, as_kind
 from ll_lsp.model.attributes import AttributeSet, Located, carriers, resolved
@@ -32,7 +33,8 @@ BROKEN_PROMISE = Rule(
     why="The optimiser trusts `memory(…)`, `nounwind`, `noreturn`, `readonly`, `captures`, "
     "`norecurse`, `noalias`, `noundef`, `nonnull`, `range`, `nofpclass`, `align` and "
     "`dereferenceable` without looking at the code. It deletes, merges and reorders calls on their "
-    "word. A pass that adds to a body has to update them.",
+    "word. A pass that adds to a body has to update them. The shadows and counters of "
+    "LLVM's own sanitizers and profilers are not reported.",
     bad="""
         @events = global i64 0
 
@@ -120,6 +122,8 @@ def _violation(contract: Contract, effect: Effect, also_writes: bool) -> _Violat
     if kind is EffectKind.UNWINDS or kind is EffectKind.RETURNS:
         promise = "nounwind" if kind is EffectKind.UNWINDS else "noreturn"
         return _Violation(None, effect) if promise in contract.properties else None
+    if isinstance(target, str) and is_instrumentation(target):
+        return None  # LLVM's own passes leave the promises as they were.
     if isinstance(target, str):
         allowed = contract.memory.other | (contract.memory.errno if "errno" in target else 0)
         limits: list[tuple[int | None, int]] = [(None, allowed)]
@@ -236,6 +240,8 @@ def unknown_callees(function: Function) -> Findings:
         name = call.callee_name
         callee = function.module.find(name, ast.FunctionHeader)
         if not callee or not callee.node.is_declaration or name.startswith("@llvm."):
+            continue
+        if is_instrumentation(name):
             continue
         theirs = contracts.of_call(call)
         if theirs.memory.other & WRITE and "noreturn" not in theirs.properties:
