@@ -25,6 +25,8 @@ async def disassemble(bitcode: bytes, toolchain: Toolchain) -> str:
         _, _, reason = outcome.stderr.partition("error: ")
         reason = reason.partition("\n")[0]
         raise ToolError(f"{tool.path} {f'failed: {reason}' if reason else outcome.ending}")
+    if not outcome.stdout:
+        raise ToolError(f"{tool.path} found no module in it")
     first, *others = _LATER_MODULE.split(outcome.stdout)
     return first + "".join(f"\n;--- module{n}.ll{text}" for n, text in enumerate(others, 2))
 

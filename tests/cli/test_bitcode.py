@@ -83,6 +83,8 @@ def test_a_missing_crashing_or_refusing_disassembler(path, tmp_path):
     assert "llvm-dis crashed" in message("--llvm-path", "my llvm")
     path.write_bytes(path.read_bytes()[:100])
     assert "failed: " in message()
+    path.write_bytes(path.read_bytes()[:4])
+    assert "found no module" in message()
 
 
 def test_the_release_that_wrote_it(tmp_path):
