@@ -264,7 +264,7 @@
 
 (defun ll-lsp--contact (&rest _)
   "Return the command for Eglot to start."
-  ll-lsp-command)
+  (append ll-lsp-command '(:initializationOptions (:resultNotifications t))))
 
 (with-eval-after-load 'eglot
   (add-to-list 'eglot-server-programs
@@ -293,14 +293,17 @@
 (declare-function jsonrpc-request "jsonrpc")
 (declare-function xref-show-xrefs "xref")
 
+(defun ll-lsp--server ()
+  "Return this buffer's server, once it has been told of every edit."
+  (prog1 (or (and (featurep 'eglot) (eglot-current-server))
+             (user-error "Eglot is not running in this buffer"))
+    (eglot--signal-textDocument/didChange)))
+
 (defun ll-lsp--request-at-point (method &rest parameters)
   "Return the server's answer to METHOD at point, with further PARAMETERS."
-  (let ((server (or (and (featurep 'eglot) (eglot-current-server))
-                    (user-error "Eglot is not running in this buffer"))))
-    (eglot--signal-textDocument/didChange)
-    (jsonrpc-request server method
-                     (append (eglot--TextDocumentPositionParams) parameters)
-                     :timeout 60)))
+  (jsonrpc-request (ll-lsp--server) method
+                   (append (eglot--TextDocumentPositionParams) parameters)
+                   :timeout 60))
 
 ;;;###autoload
 (defun ll-lsp-graph (kind &optional mermaid)
@@ -332,6 +335,205 @@ With a prefix argument, or if MERMAID is non-nil, show it as Mermaid."
     (unless matches
       (user-error "No callers"))
     (xref-show-xrefs (lambda () (reverse matches)) nil)))
+
+;;;; Results
+
+(declare-function eglot--project "eglot")
+(declare-function eglot--TextDocumentIdentifier "eglot")
+(declare-function jsonrpc-async-request "jsonrpc")
+(declare-function jsonrpc-running-p "jsonrpc")
+(declare-function project-root "project")
+
+(defvar-local ll-lsp--result nil
+  "In the buffer of a result, its server and its id.")
+(put 'll-lsp--result 'permanent-local t)
+
+(defun ll-lsp--command (name argument)
+  "Return the parameters that run the server's command NAME on ARGUMENT."
+  (list :command (concat "ll-lsp." name) :arguments (vector argument)))
+
+(defun ll-lsp--fill (text)
+  "Make TEXT the text of this read-only buffer, and keep each window's view."
+  (let ((inhibit-read-only t)
+        (create-lockfiles nil)
+        (views (mapcar (lambda (window) (list window (window-start window) (window-point window)))
+                       (get-buffer-window-list nil nil t)))
+        (position (point)))
+    (set-visited-file-modtime (if (and buffer-file-name (not ll-lsp--result)) nil 0))
+    (erase-buffer)
+    (insert text)
+    (goto-char position)
+    (pcase-dolist (`(,window ,start ,point) views)
+      (set-window-start window (save-excursion (goto-char start) (pos-bol)) t)
+      (set-window-point window point))
+    (set-buffer-modified-p nil)
+    (setq buffer-read-only t
+          buffer-undo-list t)))
+
+(defun ll-lsp--close-result ()
+  "Tell the server that this buffer's result is no longer shown."
+  (pcase-let ((`(,server ,id) ll-lsp--result))
+    (when (jsonrpc-running-p server)
+      (jsonrpc-async-request server :workspace/executeCommand (ll-lsp--command "closeResult" id)
+                             :success-fn #'ignore))))
+
+(defun ll-lsp--create-result (server id name language)
+  "Return a new buffer for SERVER's result with ID and NAME, in LANGUAGE."
+  (with-current-buffer (generate-new-buffer (format "*%s*" name))
+    (setq ll-lsp--result (list server id)
+          default-directory (project-root (eglot--project server)))
+    (pcase language
+      ("llvm"
+       ;; Eglot serves only files.  The server knows this folder, which does not exist.
+       (setq buffer-file-name (expand-file-name (format "ll-lsp-result/%s/%s" id name))
+             buffer-file-truename (abbreviate-file-name (file-truename buffer-file-name)))
+       (ll-lsp-mode))
+      ("diff" (diff-mode))
+      ("asm" (asm-mode))
+      (_ (special-mode) (compilation-minor-mode)))
+    (use-local-map (make-composed-keymap (define-keymap "q" #'kill-buffer-and-window)
+                                         (current-local-map)))
+    (add-hook 'kill-buffer-hook #'ll-lsp--close-result nil t)
+    (current-buffer)))
+
+(cl-defmethod eglot-handle-notification
+  (server (_method (eql 'll-lsp/result)) &key id name language text reveal &allow-other-keys)
+  "Show TEXT as SERVER's result ID, called NAME, in LANGUAGE.
+It gets a window if REVEAL is t."
+  (when-let* ((buffer (or (seq-find (lambda (buffer)
+                                      (equal (cadr (buffer-local-value 'll-lsp--result buffer)) id))
+                                    (buffer-list))
+                          (and (eq reveal t) (ll-lsp--create-result server id name language)))))
+    (with-current-buffer buffer
+      (setq ll-lsp--result (list server id))
+      (ll-lsp--fill text))
+    (when (eq reveal t)
+      (display-buffer buffer))))
+
+;;;; Running LLVM
+
+(defvar ll-lsp-passes-history nil
+  "The pipelines that were entered.")
+
+(defun ll-lsp--execute (command &rest options)
+  "Return the answer to the server's COMMAND at point, with OPTIONS."
+  (let ((server (ll-lsp--server))
+        (place (eglot--TextDocumentPositionParams)))
+    (condition-case failure
+        (jsonrpc-request server :workspace/executeCommand
+                         (ll-lsp--command command (append (plist-get place :textDocument)
+                                                          (list :position (plist-get place :position))
+                                                          options))
+                         :timeout 60)
+      (jsonrpc-error (user-error "%s" (alist-get 'jsonrpc-error-message (cddr failure)))))))
+
+(defun ll-lsp--read-passes ()
+  "Read a pipeline, with the server's completion."
+  (let ((source (current-buffer))
+        (default (car ll-lsp-passes-history)))
+    (minibuffer-with-setup-hook
+        (lambda () (use-local-map (make-composed-keymap (define-keymap "SPC" #'self-insert-command)
+                                                        (current-local-map))))
+      (completing-read (format-prompt "Passes" default)
+                       (completion-table-with-cache
+                        (lambda (typed)
+                          (with-current-buffer source
+                            (seq-map (lambda (choice) (plist-get choice :text))
+                                     (ll-lsp--execute "completePasses" :passes typed)))))
+                       nil nil nil 'll-lsp-passes-history default))))
+
+(defun ll-lsp--preview (command &rest options)
+  "Run the server's COMMAND with OPTIONS, and read a pipeline if it needs one."
+  (unless (eq (apply #'ll-lsp--execute command options) t)
+    (apply #'ll-lsp--execute command :passes (ll-lsp--read-passes) options)))
+
+;;;###autoload
+(defun ll-lsp-run-passes (passes &optional module)
+  "Run the pipeline PASSES on the function at point, and show the result.
+With a prefix argument, or if MODULE is non-nil, take the whole module.
+The result follows your edits until you kill its buffer."
+  (interactive (list (ll-lsp--read-passes) current-prefix-arg))
+  (ll-lsp--execute "runPasses" :passes passes :module (and module t)))
+
+;;;###autoload
+(defun ll-lsp-diff-passes (passes &optional module)
+  "Like `ll-lsp-run-passes' with PASSES and MODULE, but show a diff."
+  (interactive (list (ll-lsp--read-passes) current-prefix-arg))
+  (ll-lsp--execute "runPasses" :passes passes :module (and module t) :diff t))
+
+;;;###autoload
+(defun ll-lsp-show-pipeline (&optional module)
+  "Show each version of the function at point in the previewed pipeline.
+With a prefix argument, or if MODULE is non-nil, take the whole module."
+  (interactive "P")
+  (ll-lsp--preview "showPipeline" :module (and module t)))
+
+;;;###autoload
+(defun ll-lsp-show-remarks (&optional module)
+  "Show LLVM's remarks on the function at point.
+With a prefix argument, or if MODULE is non-nil, take the whole module."
+  (interactive "P")
+  (ll-lsp--preview "showRemarks" :module (and module t)))
+
+;;;###autoload
+(defun ll-lsp-show-assembly (&optional module)
+  "Show the assembly of the function at point.
+With a prefix argument, or if MODULE is non-nil, take the whole module."
+  (interactive "P")
+  (ll-lsp--preview "showAssembly" :module (and module t)))
+
+;;;###autoload
+(defun ll-lsp-ask-llvm ()
+  "Show what LLVM knows of the range and the loops of the value at point."
+  (interactive)
+  (ll-lsp--preview "askLlvm"))
+
+;;;###autoload
+(defun ll-lsp-blame (&optional run)
+  "Find the pass that crashes on this module or breaks it.
+With a prefix argument, or if RUN is non-nil, also compare runs under lli."
+  (interactive "P")
+  (ll-lsp--preview "blame" :run (and run t)))
+
+;;;; Bitcode
+
+(defun ll-lsp--disassemble (&rest _)
+  "Ask the server for the text of this buffer's bitcode."
+  (when-let* ((buffer (current-buffer))
+              (server (and (featurep 'eglot) (eglot-current-server)))
+              (show (lambda (text)
+                      (when (buffer-live-p buffer)
+                        (with-current-buffer buffer (ll-lsp--fill text))))))
+    (jsonrpc-async-request
+     server :workspace/executeCommand
+     (ll-lsp--command "disassemble" (plist-get (eglot--TextDocumentIdentifier) :uri))
+     :timeout 600
+     :success-fn show
+     :error-fn (lambda (failure) (funcall show (format "; %s\n" (plist-get failure :message)))))))
+
+;;;###autoload
+(define-derived-mode ll-lsp-bitcode-mode ll-lsp-mode "LLVM bitcode"
+  "Major mode that shows a file of LLVM bitcode as read-only IR."
+  :interactive nil
+  (ll-lsp--fill "")
+  (set-buffer-multibyte t)
+  (ll-lsp--fill "; The disassembly comes once Eglot has started.\n")
+  (auto-save-mode -1)
+  (setq-local revert-buffer-function #'ll-lsp--disassemble)
+  (add-hook 'write-contents-functions
+            (lambda () (user-error "This is a disassembly: copy it to keep it")) nil t)
+  (add-hook 'eglot-managed-mode-hook
+            (lambda () (when (bound-and-true-p eglot--managed-mode) (ll-lsp--disassemble))) nil t))
+
+;; The calculator's scripts have the same extension, so the first bytes decide.
+;;;###autoload
+(add-to-list 'magic-mode-alist
+             (cons (lambda ()
+                     (and buffer-file-name
+                          (member (encode-coding-string (buffer-substring 1 (min 5 (point-max)))
+                                                        buffer-file-coding-system)
+                                  '("BC\300\336" "\336\300\027\013"))))
+                   'll-lsp-bitcode-mode))
 
 (provide 'll-lsp)
 

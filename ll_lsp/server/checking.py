@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import nullcontext
+from itertools import chain
 
 from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.ordering import in_order
@@ -37,10 +38,24 @@ def abandon(server: Server, file: OpenFile) -> None:
         if task:
             task.cancel()
     file.check = file.verification = None
-    if file.external:
-        file.external = []
-        if publishing.is_pulled(server):
-            publishing.publish(server, file, [])
+    if any(file.external.values()) and publishing.is_pulled(server):
+        publishing.publish(server, file, [])
+    file.external = {}
+    for follower in list(file.followers):
+        follower()
+
+
+async def show_external(
+    server: Server, file: OpenFile, source: str, found: list[Diagnostic]
+) -> None:
+    """Shows what a program said, in place of what the same source had, until the next edit."""
+    before = file.external.get(source)
+    now = file.external[source] = file.settings.selection.apply(file.document, found)
+    if before or now:
+        # A client that pulls does so after an edit only, so these are pushed beside the pulled.
+        ours = [] if publishing.is_pulled(server) else await current_diagnostics(file)
+        distinct = {(d.span.locate(), d.message): d for d in chain(*file.external.values())}
+        publishing.publish(server, file, [*ours, *distinct.values()])
 
 
 async def current_diagnostics(file: OpenFile) -> list[Diagnostic]:

@@ -1,7 +1,7 @@
 """A document that the client has open, and conversions between its places and LSP's."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lsprotocol import types
@@ -19,6 +19,9 @@ from ll_lsp.syntax import Position, Range, Span
 from ll_lsp.syntax.buffer import LINE_END
 from ll_lsp.workspace.settings import Settings
 
+RESULT = "ll-lsp-result"
+"""The scheme of a result's URI. A client that opens only files makes it a folder's name."""
+
 _LARGE = 20_000
 
 
@@ -27,8 +30,8 @@ class OpenFile:
         self.uri = item.uri
         self.version = item.version
         path = to_fs_path(item.uri) if item.uri.startswith("file:") else None
-        self.path = Path(path) if path else None
-        """None for an untitled buffer."""
+        self.path = Path(path) if path and Path(path).parent.parent.name != RESULT else None
+        """None for an untitled buffer or a result."""
         self.is_ready = asyncio.Event()
         """Clear while a large file is being read in the background. Requests wait for it."""
         self._load(well_formed(item.text), None)
@@ -40,8 +43,10 @@ class OpenFile:
         """The check of the present text and settings."""
         self.verification: asyncio.Task[None] | None = None
         """The run of the external verifier on the present text."""
-        self.external: list[Diagnostic] = []
-        """What that found."""
+        self.external: dict[str, list[Diagnostic]] = {}
+        """What the user's programs said of the present text, by who ran them."""
+        self.followers: list[Callable[[], None]] = []
+        """Each is called when the text or the settings change, and when the file is closed."""
         self.linked_state: dict[Path, object] = {}
         """The state of each linked file at the last check."""
         self._line_end = "\n"

@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException
 from ll_lsp.server.server import Server
 
 _PATIENCE_SECONDS = 1
+_QUIET_SECONDS = 0.5
 _STEP = 2
 
 
@@ -34,6 +35,18 @@ async def progress(server: Server, title: str) -> AsyncIterator[Callable[[float]
         yield report
     finally:
         server.work_done_progress.end(token, types.WorkDoneProgressEnd())
+
+
+async def show_while_running(server: Server, title: str, task: asyncio.Task[None]) -> None:
+    """Says nothing of a quick task. The client may cancel a slow one."""
+    token = str(uuid.uuid4())
+    await asyncio.wait([task], timeout=_QUIET_SECONDS)
+    if task.done() or not await _created(server, token):
+        return
+    server.work_done_progress.begin(token, types.WorkDoneProgressBegin(title, cancellable=True))
+    server.work_done_progress.tokens[token].add_done_callback(lambda _: task.cancel())
+    await asyncio.wait([task])
+    server.work_done_progress.end(token, types.WorkDoneProgressEnd())
 
 
 async def _created(server: Server, token: str) -> bool:

@@ -1,4 +1,4 @@
-"""Turns a change's refusal into the error reply that editors show."""
+"""Turns a refusal, or a missing program, into the error reply that editors show."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from ll_lsp.edit import Refusal
 from ll_lsp.syntax.names import as_unicode
+from ll_lsp.toolchain import ToolError
 
 
 @contextmanager
@@ -15,7 +16,7 @@ def refusals_reported(tell: Callable[[str], None] | None = None) -> Iterator[Non
     """`tell` gets the reason too."""
     try:
         yield
-    except Refusal as refusal:
+    except (Refusal, ToolError) as refusal:
         reason = as_unicode(str(refusal))
         if tell:
             tell(reason)

@@ -17,6 +17,7 @@ from ll_lsp.edit import Change
 from ll_lsp.server import protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
+from ll_lsp.toolchain import Toolchain
 from ll_lsp.workspace.project import FileSettings, Project, find_project
 from ll_lsp.workspace.settings import Settings
 
@@ -54,6 +55,9 @@ class Server(LanguageServer):
         self.problems_shown: dict[object, set[str]] = {}
         """The faults in each source of settings that the user has been told of."""
         self.sends_status = False
+        self.sends_results = False
+        self.results: dict[str, Callable[[], None]] = {}
+        """For each result that the client shows, what to do when it is closed."""
         self._tasks: set[asyncio.Task[Any]] = set()
         self.protocol.delay_for = self._reading_of
 
@@ -118,6 +122,9 @@ class Server(LanguageServer):
 
     def settings_at(self, path: Path | None) -> FileSettings:
         return self.project_at(path).for_file(path, self.editor_settings, self.folder_at(path))
+
+    def toolchain_at(self, path: Path | None) -> Toolchain:
+        return Toolchain(self.editor_settings.llvm_path, base=self.folder_at(path))
 
     def tell(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))

@@ -39,6 +39,8 @@ class Settings:
     """A program and its arguments. Only an editor can set it."""
     llvm_path: str | None = None
     """The folder of LLVM's programs. Only an editor or a flag can set it."""
+    pass_plugins: tuple[str, ...] | None = None
+    """The plugins for `opt` to load. Only an editor can set them."""
     linked: tuple[tuple[str, ...], ...] | None = None
     """The patterns of each group of files that are linked together."""
     hidden_hints: frozenset[str] | None = None
@@ -81,6 +83,7 @@ EDITOR_KEYS = {
     "exclude": "exclude",
     "externalVerifier": "external_verifier",
     "llvmPath": "llvm_path",
+    "passPlugins": "pass_plugins",
     "linked": "linked",
     "inlayHints": "hidden_hints",
 }
@@ -158,7 +161,7 @@ def _hidden_hints(value: object) -> frozenset[str]:
     return frozenset(kind for kind, is_shown in switches.items() if is_shown is False)
 
 
-def _command(value: object) -> tuple[str, ...]:
+def _one_or_more(value: object) -> tuple[str, ...]:
     return tuple(filter(None, [value])) if isinstance(value, str) else _strings(value)
 
 
@@ -184,8 +187,9 @@ _READERS: dict[str, Callable[[object], object]] = {
     "ignore": codes,
     "severity": _severities,
     "exclude": _patterns,
-    "external_verifier": _command,
+    "external_verifier": _one_or_more,
     "llvm_path": _folder,
+    "pass_plugins": _one_or_more,
     "linked": _groups,
     "hidden_hints": _hidden_hints,
 }

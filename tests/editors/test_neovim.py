@@ -73,6 +73,7 @@ def test_health_reports_a_working_setup(open_in_neovim):
     report = health(neovim)
     assert __version__ in report
     assert "Attached to" in report
+    assert "Previews run LLVM" in report
     assert not re.search("ERROR|WARNING", report)
 
 
@@ -82,3 +83,10 @@ def test_health_says_what_to_do_without_a_server(open_in_neovim):
     assert "`no-such-server` was not found" in report
     assert "pipx install" in report
     assert "Not attached to" in report
+
+
+def test_health_says_what_to_do_without_llvm(open_in_neovim):
+    init = 'vim.lsp.config("ll_lsp", { settings = { ["ll-lsp"] = { llvmPath = "absent" } } })'
+    neovim = open_in_neovim(LOST_CONVENTION, init=init)
+    eventually(neovim.diagnostics)
+    assert "set `llvmPath`" in health(neovim)

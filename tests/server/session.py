@@ -67,10 +67,12 @@ class Session:
         self.folder = folder
         self.published = []
         self.statuses = []
+        self.results = []
         self.client = LanguageClient(converter_factory=_converter)
         recorders = {
             types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: lambda params: self.published.append(params),
             "ll-lsp/status": lambda params: self.statuses.append(params),
+            "ll-lsp/result": lambda params: self.results.append(params),
         }
         register_lsp_features(self.client, DEFAULT_CLIENT_FEATURES | recorders)
 

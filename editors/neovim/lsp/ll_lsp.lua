@@ -3,6 +3,12 @@ return {
   cmd = { "ll-lsp" },
   filetypes = { "llvm" },
   root_markers = { "ll-lsp.toml", ".git" },
+  init_options = { resultNotifications = true },
+  handlers = {
+    ["ll-lsp/result"] = function(...)
+      require("ll_lsp.results").take(...)
+    end,
+  },
   commands = {
     -- What running a function's code lens does.
     ["ll-lsp.showCallers"] = function(command, context)

@@ -1,7 +1,10 @@
 import * as vscode from "vscode";
 
+import { bitcodeViewer } from "./bitcode";
 import { graphCommands } from "./graphPanel";
 import { adoptLogs, onceThereIsIr } from "./logs";
+import { optStatus } from "./optStatus";
+import { previewCommands } from "./preview";
 import { Server } from "./server";
 import { PROGRAM_SECTION, SECTION } from "./settings";
 import { StatusItem } from "./status";
@@ -21,6 +24,10 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.commands.registerCommand("ll-lsp.showCallers", current.showCallers.bind(current)),
     graphCommands(context.extensionUri, current.graph.bind(current)),
+    current.results,
+    previewCommands(current, context.workspaceState),
+    bitcodeViewer(current),
+    optStatus(current),
     // Granting trust fires this too, for the settings that it unlocks.
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration(PROGRAM_SECTION)) {

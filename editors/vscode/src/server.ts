@@ -14,16 +14,24 @@ import {
   State,
 } from "vscode-languageclient/node";
 
+import { BITCODE_SCHEME } from "./bitcode";
 import type { Graph, Kind } from "./graph";
 import { grammarFirst } from "./highlighting";
 import { withCursor } from "./logs";
 import { COMMAND_SETTING, findServer, SetupError } from "./program";
+import { type Result, RESULT_SCHEME, Results } from "./results";
 import { SECTION, serverSettings } from "./settings";
 import { type Status, type StatusItem } from "./status";
+
+const SCHEMES = ["file", "untitled", RESULT_SCHEME, BITCODE_SCHEME];
+const NOTIFICATIONS = { statusNotifications: true, resultNotifications: true };
 
 export class Server {
   private client: LanguageClient | undefined;
   private queue = Promise.resolve();
+  private readonly checked = new vscode.EventEmitter<Status>();
+  readonly onDidCheck = this.checked.event;
+  readonly results = new Results((id) => void this.execute("closeResult", id).catch(() => null));
 
   constructor(
     private readonly bundle: string,
@@ -65,13 +73,24 @@ export class Server {
   }
 
   async graph(uri: vscode.Uri, at: vscode.Position, kind: Kind): Promise<Graph | null> {
+    const client = await this.running();
+    const convert = client.code2ProtocolConverter;
+    const place = { textDocument: { uri: convert.asUri(uri) }, position: convert.asPosition(at) };
+    return client.sendRequest("ll-lsp/graph", { ...place, kind });
+  }
+
+  /** Runs one of the server's commands. */
+  async execute<T>(name: string, argument: unknown): Promise<T> {
+    const params = { command: `ll-lsp.${name}`, arguments: [argument] };
+    return (await this.running()).sendRequest("workspace/executeCommand", params);
+  }
+
+  private async running(): Promise<LanguageClient> {
     await this.queue;
     if (!this.client?.isRunning()) {
       throw new Error("The ll-lsp server is not running.");
     }
-    const convert = this.client.code2ProtocolConverter;
-    const place = { textDocument: { uri: convert.asUri(uri) }, position: convert.asPosition(at) };
-    return this.client.sendRequest("ll-lsp/graph", { ...place, kind });
+    return this.client;
   }
 
   /** Runs one step at a time, so that two restarts in a row leave one process. */
@@ -105,7 +124,11 @@ export class Server {
       });
       client.onNotification("ll-lsp/status", ({ uri, llvmVersion }: Status) => {
         this.status.setRelease(client.protocol2CodeConverter.asUri(uri), llvmVersion);
+        this.checked.fire({ uri, llvmVersion });
       });
+      client.onNotification("ll-lsp/result", (result: Result) =>
+        this.results.take(result, client.protocol2CodeConverter.asUri(result.source)),
+      );
       await client.start();
       afterCrash = client.createDefaultErrorHandler();
     } catch (error) {
@@ -132,10 +155,10 @@ export class Server {
 
   private clientOptions(): LanguageClientOptions {
     return {
-      documentSelector: ["file", "untitled"].map((scheme) => ({ language: "llvm", scheme })),
+      documentSelector: SCHEMES.map((scheme) => ({ language: "llvm", scheme })),
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
-      initializationOptions: () => ({ ...serverSettings(), statusNotifications: true }),
+      initializationOptions: () => ({ ...serverSettings(), ...NOTIFICATIONS }),
       middleware: {
         executeCommand: (command, given, next): unknown =>
           next(command, withCursor(command, given)),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 
 from ll_lsp.edit import Edit, edits
 from ll_lsp.edit.printing import edited
@@ -20,14 +21,23 @@ _ABOUT_THE_FILE = re.compile(
 )
 
 
-def extracted(function: Function) -> str:
-    """Other functions with external linkage are only declared. All else is copied as it is."""
-    return _Extraction(function).text()
+class Declared(Enum):
+    """Which of the other functions lose their bodies."""
+
+    NONE = auto()
+    EXTERNAL = auto()
+    ALL = auto()
+
+
+def extracted(function: Function, declared: Declared = Declared.EXTERNAL) -> str:
+    """Some other functions are only declared. All else is copied as it is."""
+    return _Extraction(function, declared).text()
 
 
 class _Extraction:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, declared: Declared) -> None:
         module = self._module = function.module
+        self._declared = declared
         self._with_body = {function.name}
         self._kept: dict[Statement, None] = dict.fromkeys(module.entities(ast.Directive))
         self._dropped: dict[Statement, list[ast.Node]] = {}
@@ -67,8 +77,10 @@ class _Extraction:
         node = entity.node
         if isinstance(node, ast.FunctionHeader) and not node.is_declaration:
             self._dropped.pop(entity, None)
-            if node.linkage == "external" and key_of(entity) not in self._with_body:
-                self._dropped[entity] = [*node.properties, *node.attachments]
+            least = Declared.EXTERNAL if node.linkage == "external" else Declared.ALL
+            if self._declared in (least, Declared.ALL) and key_of(entity) not in self._with_body:
+                linkage = [word for word in node.modifiers if word.text == node.linkage]
+                self._dropped[entity] = [*linkage, *node.properties, *node.attachments]
                 return None
         is_header = isinstance(node, ast.FunctionHeader | ast.Broken)
         return function_of(self._module, entity) if is_header else None

@@ -5,6 +5,7 @@ import logging
 import pkgutil
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from itertools import chain
 from types import ModuleType
 
 from lsprotocol import types
@@ -120,7 +121,7 @@ def _nearby(
     first, last = (buffer.locate(end)[0] for end in sorted(where))
     chunks = set(buffer.chunks[buffer.chunks.index(first) : buffer.chunks.index(last) + 1])
     touching, others = [], []
-    for diagnostic in (*diagnostics, *file.external):
+    for diagnostic in chain(diagnostics, *file.external.values()):
         if diagnostic.span.chunk not in chunks:
             continue
         start, end = buffer.range(diagnostic.span)

@@ -7,7 +7,7 @@ from lsprotocol import types
 from ll_lsp.ide.verifier_messages import placed
 from ll_lsp.rules.verify.external_verifier import EXTERNAL_VERIFIER
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
-from ll_lsp.server import checking, publishing
+from ll_lsp.server import checking
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.toolchain import Limit, ToolError, run
@@ -54,11 +54,7 @@ async def _verify(server: Server, file: OpenFile) -> None:
         output = encoded(outcome.stderr).decode("utf-8", "replace").strip("\n")
         output = output or failed * f"{command[0]} {outcome.ending}"
         found += placed(document.buffer, module.chunks, output, failed, ours)
-    before, file.external = file.external, file.settings.selection.apply(document, found)
-    if before or file.external:
-        # A client that pulls does so after an edit only, so these are pushed beside the pulled.
-        pushed = [] if publishing.is_pulled(server) else ours
-        publishing.publish(server, file, [*pushed, *file.external])
+    await checking.show_external(server, file, EXTERNAL_VERIFIER.code, found)
 
 
 def _command(server: Server, file: OpenFile) -> list[str]:

@@ -36,8 +36,10 @@ def register(server: Server) -> None:
         options = params.initialization_options
         if isinstance(options, dict):
             server.sends_status = options.get("statusNotifications") is True
+            server.sends_results = options.get("resultNotifications") is True
             initial.update(options[SECTION] if isinstance(options.get(SECTION), dict) else options)
             initial.pop("statusNotifications", None)
+            initial.pop("resultNotifications", None)
         take(None)
         if not publishing.is_pulled(server):
             del server.protocol.fm.features[types.TEXT_DOCUMENT_DIAGNOSTIC]

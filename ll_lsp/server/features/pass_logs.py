@@ -1,9 +1,7 @@
 """The commands on a pass log. Each takes a URI and a line, and asks the client to show a place."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from lsprotocol import types
 
@@ -11,6 +9,7 @@ from ll_lsp.ide.passes import changes
 from ll_lsp.ide.passes.extraction import extract
 from ll_lsp.model.logs.log import Log
 from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.results import show_as_file
 from ll_lsp.server.server import Server
 
 PREVIOUS_CHANGE = "ll-lsp.previousChange"
@@ -47,7 +46,7 @@ def _go_to_change(server: Server, file: OpenFile, log: Log, line: int, *, forwar
 
 def _diff(server: Server, file: OpenFile, log: Log, line: int) -> None:
     if change := changes.change_at(log, line):
-        _show_text(server, f"line-{line + 1}.diff", changes.diff_of(change))
+        show_as_file(server, f"line-{line + 1}.diff", changes.diff_of(change))
     else:
         server.tell("The log has no earlier version of a function here.")
 
@@ -57,21 +56,14 @@ def _extract(server: Server, file: OpenFile, log: Log, line: int) -> None:
     if problem:
         server.warn(f"{problem[0].upper()}{problem[1:]}.")
     if text:
-        _show_text(server, f"line-{log.steps[log.index_at(line)].line + 1}.ll", text)
+        show_as_file(server, f"line-{log.steps[log.index_at(line)].line + 1}.ll", text)
 
 
-def _show_text(server: Server, name: str, text: str) -> None:
-    """The file outlives the server, since the user may go on to edit it."""
-    path = Path(tempfile.mkdtemp(prefix="ll-lsp-"), name)
-    path.write_text(text, "utf-8", "surrogateescape")
-    _show(server, path.as_uri(), None)
-
-
-def _show(server: Server, uri: str, where: types.Range | None) -> None:
+def _show(server: Server, uri: str, where: types.Range) -> None:
     if server.capability("window.show_document.support"):
         server.window_show_document(types.ShowDocumentParams(uri, None, True, where))
     else:
-        server.tell(f"See line {where.start.line + 1}." if where else f"Wrote {uri}")
+        server.tell(f"See line {where.start.line + 1}.")
 
 
 def offers(file: OpenFile, line: int) -> Iterator[types.CodeAction]:

@@ -54,6 +54,25 @@ local function check_buffers()
   end
 end
 
+--- Only the server knows where it looks, and a file's release decides among several.
+local function check_llvm()
+  local client = vim.lsp.get_clients({ name = "ll_lsp" })[1]
+  local buffer = client and next(client.attached_buffers)
+  if not buffer then
+    vim.health.info("Open a `.ll` file to see which LLVM would run on it")
+    return
+  end
+  local params = { command = "ll-lsp.findOpt", arguments = { vim.uri_from_bufnr(buffer) } }
+  local answer = client:request_sync("workspace/executeCommand", params, VERSION_TIMEOUT_MS, buffer)
+  local found = answer and answer.result or { problem = "the server did not answer" }
+  if found.problem then
+    vim.health.warn("Previews, blame and bitcode need LLVM: " .. found.problem)
+  else
+    local release = type(found.release) == "number" and ("LLVM %d"):format(found.release) or "LLVM"
+    vim.health.ok(("Previews run %s (%s)"):format(release, found.path))
+  end
+end
+
 function M.check()
   vim.health.start("ll-lsp")
   if vim.fn.has("nvim-0.11") == 0 then
@@ -63,6 +82,7 @@ function M.check()
   check_server()
   check_filetype()
   check_buffers()
+  check_llvm()
 end
 
 return M

@@ -1,0 +1,1 @@
+"""Runs the user's LLVM on an open file, and keeps the result up to date."""
