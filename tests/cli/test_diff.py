@@ -1,6 +1,5 @@
 """`ll-lsp diff`."""
 
-import json
 import subprocess
 
 import pytest
@@ -9,26 +8,12 @@ from ll_lsp.cli.diff import painted
 from ll_lsp.diff import DiffLine
 from tests.cli.command import ll_lsp
 from tests.compilers import clang
+from tests.diff import samples
+from tests.diff.samples import commit, git
+from tests.llvm_tools import tool
 
-OLD = """\
-@gone = global i8 0
-define i32 @f(i32 %0) {
-  %2 = mul i32 %0, 1
-  %3 = add i32 %0, 7
-  %4 = sub i32 %3, %0
-  ret i32 %4
-}
-declare void @g()
-"""
-NEW = """\
-declare void @g()
-define i32 @f(i32 %0) {
-  %2 = add i32 %0, 7
-  %3 = sub i32 %0, %2
-  ret i32 %3
-}
-declare void @h()
-"""
+OLD = f"@gone = global i8 0\n{samples.OLD}declare void @g()\n"
+NEW = f"declare void @g()\n{samples.NEW}declare void @h()\n"
 
 
 @pytest.fixture
@@ -68,7 +53,7 @@ def test_a_diff_and_its_summary(diff):
 
 
 def test_json(diff):
-    assert json.loads(diff(OLD, NEW, "--format", "json").out) == {
+    assert diff(OLD, NEW, "--format", "json").json == {
         "changes": [
             {"entity": "@gone", "status": "removed", "removed": [1], "added": []},
             {"entity": "@f", "status": "changed", "removed": [3, 5], "added": [4]},
@@ -106,10 +91,18 @@ def test_what_a_flag_leaves_out(diff, program, level, flag, option):
 
 
 def test_what_cannot_be_compared(diff):
-    status, _, error = diff(OLD, "BC\udcc0\udcde")
-    assert status == 2 and "new.ll: this is LLVM bitcode" in error
+    status, _, error = diff(OLD, "\x7fELF")
+    assert status == 2 and "new.ll: this is an object file" in error
     assert ll_lsp("diff", "-", "nowhere.ll", stdin=OLD)[0] == 2
     assert ll_lsp("diff", "-", "-", stdin=OLD)[0] == 2
+
+
+def test_bitcode(diff):
+    text = 'source_filename = "a"\n' + NEW
+    command = [tool("llvm-as"), "-o", "-"]
+    bitcode = subprocess.run(command, input=text.encode(), capture_output=True, check=True).stdout
+    changes = diff(text, bitcode.decode("utf-8", "surrogateescape"), "--format", "json").json
+    assert changes == {"changes": []}
 
 
 def test_a_line_cannot_steer_the_terminal(diff):
@@ -122,14 +115,7 @@ def test_changed_tokens_are_reversed():
 
 
 def test_as_a_git_difftool(tmp_path):
-    def git(*arguments):
-        command = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-
-    git("init")
-    (tmp_path / "a.ll").write_text(OLD)
-    git("add", "a.ll")
-    git("commit", "-m", "Add")
+    commit(tmp_path / "a.ll", OLD)
     (tmp_path / "a.ll").write_text(NEW)
-    git("config", "difftool.ll-lsp.cmd", 'll-lsp diff "$LOCAL" "$REMOTE"')
-    assert "+  %3 = sub i32 %0, %2\n" in git("difftool", "-y", "-t", "ll-lsp").stdout
+    git(tmp_path, "config", "difftool.ll-lsp.cmd", 'll-lsp diff "$LOCAL" "$REMOTE"')
+    assert "+  %3 = sub i32 %0, %2\n" in git(tmp_path, "difftool", "-y", "-t", "ll-lsp")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from ll_lsp.diff import compare, unified_text
+from ll_lsp.diff import aligned, compare, unified_text
 from ll_lsp.model.logs.dumps import Piece, loosely
 from ll_lsp.model.logs.log import Log
 from ll_lsp.model.logs.steps import Change, Step
@@ -56,11 +56,21 @@ def first_line(piece: Piece) -> int:
 
 def diff_of(change: Change) -> str:
     """A change as a unified diff. A line that was only renumbered counts as the same."""
+    diff = compare(*_texts(change))
+    return unified_text(diff, _label(change, change.before), _label(change, change.after))
+
+
+def side_by_side(change: Change) -> tuple[str, str]:
+    """The texts before and after a change, both with the numbers of the second."""
+    old, new = _texts(change)
+    return aligned(compare(old, new)), new
+
+
+def _texts(change: Change) -> tuple[str, str]:
     old, new = _lines(change.before), _lines(change.after)
     if change.after and change.after.version.is_loop:
         old = _same_blocks(old, new)
-    diff = compare("\n".join(old), "\n".join(new))
-    return unified_text(diff, _label(change, change.before), _label(change, change.after))
+    return "\n".join(old), "\n".join(new)
 
 
 def _label(change: Change, piece: Piece | None) -> str:
