@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
     if changes and not arguments.summary:
         print(paint(display.BOLD, f"--- {printable(arguments.old)}"))
         print(paint(display.BOLD, f"+++ {printable(arguments.new)}"))
-        sys.stdout.writelines(f"{painted(line, paint)}\n" for line in unified(changes))
+        for change in changes:
+            print("\n".join(painted(line, paint) for line in unified([change])))
         print()
     print(*_summary(diff, changes, arguments), sep="\n")
     return int(bool(changes))

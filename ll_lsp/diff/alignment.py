@@ -56,9 +56,11 @@ def _above(source: Source, entity: Entity) -> list[str]:
 def _renumbered(diff: Diff, a: str, b: str | None) -> list[str]:
     entity = diff.old.entities[a]
     written = diff.old.lines[entity.line : entity.end_line]
-    change = diff.pairs.get(a)
+    change, groups = diff.pairs.get(a), diff.numbered.old.groups
 
     def meaning(reference: str) -> str | None:
+        if reference in groups and groups[reference] == diff.numbered.new.groups.get(reference):
+            return reference  # Several groups may have this content.
         if reference == a:
             return b
         if change:

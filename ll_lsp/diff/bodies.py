@@ -15,6 +15,7 @@ _DEFINITION = re.compile(rf"\n[ \t]*+(%{LOOSE_NAME})[ \t]*[=:]", re.ASCII)
 _HEADER = re.compile(r"(?:;.*\n)?(.*)")
 _ENTRY = re.compile(rf"(\n(?:;.*\n)?+.*+\s*+)(%{LOOSE_NAME}):", re.ASCII)
 _LOCAL = re.compile(f"%{LOOSE_NAME}", re.ASCII)
+_OPCODE = re.compile(r"(?:\S+ = )?(?:tail )?(\S+)")
 _LABEL_SHAPE = f"{code.HOLE} :"
 
 
@@ -56,6 +57,11 @@ class Body:
     @property
     def references_by_line(self) -> list[list[str]]:
         return self._rows[2]
+
+    @cached_property
+    def opcodes(self) -> list[str]:
+        """About each line's opcode: enough to tell which lines may be versions of each other."""
+        return [found[1] if (found := _OPCODE.match(shape)) else "" for shape in self.shapes]
 
     @cached_property
     def definitions(self) -> dict[int, str]:

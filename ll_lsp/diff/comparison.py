@@ -122,6 +122,7 @@ class Diff:
         """A group's partner has its content, or else is used where it was and is new."""
         old, new = self.numbered.old.groups, self.numbered.new.groups
         found = {name: self._old_meanings[name] for name in old if name in self._old_meanings}
+        found |= {name: name for name in found if old[name] == new.get(name)}
         taken = set(found.values())
         for a, b in uses:
             if a in old and b in new and a not in found and self.new_meaning(b) not in taken:

@@ -57,19 +57,10 @@ def match(old: Body, new: Body, old_colours: Colours, new_colours: Colours) -> M
             _keys(old, old_colours, mapping),
             _keys(new, new_colours, {name: name for name in mapping.values()}),
         )
-        pairs = line_up(keys, (old.shapes, new.shapes), (opcodes(old), opcodes(new)))
+        pairs = line_up(keys, (old.shapes, new.shapes), (old.opcodes, new.opcodes))
         mapping = _mapping(old, new, pairs, keys, fixed)
     others = [pair for a, b in pairs for pair in _in_like_places(old, new, a, b)]
     return Match(mapping | _undefined(old, new, mapping), others)
-
-
-def opcodes(body: Body) -> list[str]:
-    """About each line's opcode: enough to tell which lines may be versions of each other."""
-    found = []
-    for shape in body.shapes:
-        words = shape.removeprefix("tail ").replace("= tail ", "= ", 1).split(" ", 3)
-        found.append(words[2] if words[1:2] == ["="] and len(words) > 2 else words[0])
-    return found
 
 
 def _keys(body: Body, colours: Colours, known: Mapping[str, str]) -> list[int]:

@@ -116,19 +116,23 @@ class Numbered:
 
     def pair_by_use(self, uses: Iterable[tuple[str, str]]) -> None:
         """Takes the references that stand in like places of the named entities."""
-        partners = self.partners
-        counts = Counter(pair for pair in uses if pair[0] not in partners)
+        counts = Counter(pair for pair in uses if pair[0] not in self.partners)
         offers = [pair for pair, _ in counts.most_common()]
-        for must_be_alike in (True, False):
-            for a, b in offers:
-                self._offer(a, b, must_be_alike)
-            while self._unvisited:
-                for a, b in self._linked(*self._unvisited.pop()):
-                    if a not in partners:
-                        self._offer(a, b, must_be_alike)
-                        offers += [(a, b)] * must_be_alike
+        self._spread(self._spread(offers, must_be_alike=True), must_be_alike=False)
         self._pair_in_order(lambda side, name: side.colours[name])
         self._pair_in_order(lambda side, name: (name[0], side.shapes[name]))
+        self._spread([], must_be_alike=False)
+
+    def _spread(self, offers: list[tuple[str, str]], must_be_alike: bool) -> list[tuple[str, str]]:
+        """Tries the offers, and then what each new pair refers to. Returns all that it tried."""
+        for a, b in offers:
+            self._offer(a, b, must_be_alike)
+        while self._unvisited:
+            for a, b in self._linked(*self._unvisited.pop()):
+                if a not in self.partners:
+                    self._offer(a, b, must_be_alike)
+                    offers.append((a, b))
+        return offers
 
     def _linked(self, a: str, b: str) -> Iterable[tuple[str, str]]:
         old, new = self.old, self.new

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from ll_lsp.diff import code
 from ll_lsp.diff.bodies import LABEL, Body
 from ll_lsp.diff.comparison import Change, Diff
-from ll_lsp.diff.locals_ import opcodes
 from ll_lsp.diff.sequences import gaps, line_up
 
 _CONTEXT = 3
 
 _Gap = tuple[range, range]
+_Marks = tuple[tuple[int, int], ...]
 
 
 class DiffLine(NamedTuple):
@@ -19,7 +19,7 @@ class DiffLine(NamedTuple):
     """`@` starts a hunk, `\\` explains the line above, and the others are `-`, `+` and a space."""
     text: str
     """What follows the sign."""
-    marks: tuple[tuple[int, int], ...] = ()
+    marks: _Marks = ()
     """The start and end in `text` of each run of tokens that the line's other version lacks."""
 
 
@@ -47,7 +47,6 @@ class _Hunks:
         self._change = change
         bodies = [body for body in (change.old, change.new) if body]
         self._code = {body: body.code.split("\n") for body in bodies}
-        self._opcodes = {body: opcodes(body) for body in bodies}
 
     def lines(self) -> Iterator[DiffLine]:
         hunk: list[_Gap] = []
@@ -68,31 +67,34 @@ class _Hunks:
         after = _extent(new, new_first.start - lead, new_last.stop + trail)
         yield DiffLine("@", f"@ -{before} +{after} @@ {change.entity}")
         at = new_first.start - lead
+        lines: list[DiffLine] = []
         for removed, added in hunk:
-            yield from _context(new, range(at, added.start), at > new_first.start - lead)
-            yield from self._gap(removed, added)
+            lines += _lines(" ", new, range(at, added.start), {})
+            lines += self._gap(removed, added)
             at = added.stop
-        yield from _context(new, range(at, at + trail), True)
+        lines += _lines(" ", new, range(at, at + trail), {})
+        yield from lines if lines[0].text else lines[1:]
 
     def _gap(self, removed: range, added: range) -> list[DiffLine]:
         change = self._change
         old, new = change.old, change.new
-        minus, plus = _plain("-", old, removed), _plain("+", new, added)
-        if old is None or new is None:
-            return minus + plus
+        minus: dict[int, _Marks] = {}
+        plus: dict[int, _Marks] = {}
         notes = []
-        for a, b in self._versions(old, new, removed, added):
-            before = self._tokens(old, removed[a], change.old_meaning)
-            after = self._tokens(new, added[b], change.diff.new_meaning)
-            pairs = line_up(([t.meaning for t in before], [t.meaning for t in after]))
-            runs = [
-                (before[x.start : x.stop], after[y.start : y.stop])
-                for x, y in gaps(pairs, len(before), len(after))
-            ]
-            minus[a] = minus[a]._replace(marks=tuple((x[0].start, x[-1].end) for x, _ in runs if x))
-            plus[b] = plus[b]._replace(marks=tuple((y[0].start, y[-1].end) for _, y in runs if y))
-            notes += [note for run in runs for note in self._notes(*run)]
-        return minus + plus + [DiffLine("\\", f" {note}") for note in dict.fromkeys(notes)]
+        if old and new:
+            for a, b in self._versions(old, new, removed, added):
+                before = self._tokens(old, removed[a], change.old_meaning)
+                after = self._tokens(new, added[b], change.diff.new_meaning)
+                pairs = line_up(([t.meaning for t in before], [t.meaning for t in after]))
+                runs = [
+                    (before[x.start : x.stop], after[y.start : y.stop])
+                    for x, y in gaps(pairs, len(before), len(after))
+                ]
+                minus[removed[a]] = tuple((x[0].start, x[-1].end) for x, _ in runs if x)
+                plus[added[b]] = tuple((y[0].start, y[-1].end) for _, y in runs if y)
+                notes += [note for run in runs for note in self._notes(*run)]
+        remarks = [DiffLine("\\", f" {note}") for note in dict.fromkeys(notes)]
+        return [*_lines("-", old, removed, minus), *_lines("+", new, added, plus), *remarks]
 
     def _versions(
         self, old: Body, new: Body, removed: range, added: range
@@ -108,7 +110,7 @@ class _Hunks:
                 [new.definitions.get(index) for index in added],
             ),
             (old.shapes[before], new.shapes[after]),
-            (self._opcodes[old][before], self._opcodes[new][after]),
+            (old.opcodes[before], new.opcodes[after]),
         )
 
     def _tokens(self, body: Body, index: int, meaning: Callable[[str], str | None]) -> list[_Token]:
@@ -149,21 +151,17 @@ def _listed(attributes: frozenset[str]) -> str:
     return code.as_written(" ".join(sorted(tight)).replace(" :", ":"))
 
 
-def _plain(sign: str, body: Body | None, indices: range) -> list[DiffLine]:
-    if body is None:
-        return []
-    return [DiffLine(sign, body.source.lines[body.line_numbers[index]]) for index in indices]
-
-
-def _context(body: Body | None, indices: range, continues: bool) -> Iterator[DiffLine]:
-    """With the empty lines between blocks. `continues` says that a line comes before the first."""
+def _lines(
+    sign: str, body: Body | None, indices: range, marks: dict[int, _Marks]
+) -> Iterator[DiffLine]:
+    """A block comes with the empty line above it, unless only its label has changed."""
     if body is None:
         return
     for index in indices:
         number = body.line_numbers[index]
-        if (continues or index > indices.start) and index and not body.source.lines[number - 1]:
-            yield DiffLine(" ", "")
-        yield DiffLine(" ", body.source.lines[number])
+        if index and index not in marks and not body.source.lines[number - 1]:
+            yield DiffLine(sign, "")
+        yield DiffLine(sign, body.source.lines[number], marks.get(index, ()))
 
 
 def _extent(body: Body | None, start: int, end: int) -> str:
