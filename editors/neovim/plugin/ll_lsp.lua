@@ -17,8 +17,8 @@ end, {
 })
 
 vim.api.nvim_create_user_command("LlLspDiff", function(command)
-  require("ll_lsp.diff").show(command.fargs[1])
-end, { nargs = "?", complete = "file", desc = "Compare with a file, or with the version in git" })
+  require("ll_lsp.diff").show(command.args ~= "" and table.concat(command.fargs, " ") or nil)
+end, { nargs = "*", complete = "file", desc = "Compare with a file, or with the version in git" })
 
 if vim.g.ll_lsp_enable ~= false and vim.g.ll_lsp_enable ~= 0 then
   vim.lsp.enable("ll_lsp")
