@@ -31,7 +31,7 @@ def register(server: Server) -> None:
                     answer = _in_log(server.file(uri), line)
                 case [{"uri": str(uri), "old": str(old)}]:
                     answer = _with(server.file(uri), _name(old), _text_of(server, old))
-                case [{"uri": str(uri), **others}] if not others:
+                case [{"uri": str(uri), **others}] if others.keys().isdisjoint(("old", "line")):
                     file = server.file(uri)
                     answer = _with(file, f"{_name(uri)} (HEAD)", await _committed(file))
                 case _:
