@@ -11,7 +11,7 @@ from itertools import pairwise
 import pytest
 
 from ll_lsp.diff import compare
-from ll_lsp.ide.passes import changes
+from ll_lsp.ide.passes import changes, diffs
 from ll_lsp.model import Document
 from tests.llvm_tools import tool
 from tests.passes.support import line_of, log, opt_log
@@ -53,5 +53,5 @@ def test_every_function_that_llvm_diff_calls_different(program, tmp_path):
 )  # fmt: skip
 def test_a_pass_that_removes_one_line_and_changes_another(name, expected):
     text = log(name)
-    diff = changes.diff_of(changes.change_at(Document(text).log, line_of(text, "define", "After")))
+    diff = diffs.diff_of(changes.change_at(Document(text).log, line_of(text, "define", "After")))
     assert [line for line in diff.split("\n")[2:] if line[:1] in ("+", "-")] == expected

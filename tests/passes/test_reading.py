@@ -8,7 +8,7 @@ from ll_lsp.ide import markup, navigation
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.hover import hover
-from ll_lsp.ide.passes import changes
+from ll_lsp.ide.passes import changes, diffs
 from ll_lsp.ide.passes.extraction import extract
 from ll_lsp.ide.passes.outline import folds
 from ll_lsp.ide.symbols import outline
@@ -80,9 +80,7 @@ def test_changes_pass_over_repeats_and_other_functions():
 
 
 def test_a_diff_leaves_out_lines_that_were_only_renumbered():
-    diff = changes.diff_of(
-        changes.change_at(Document(TEXT).log, line_of(TEXT, "define", "EarlyCSE"))
-    )
+    diff = diffs.diff_of(changes.change_at(Document(TEXT).log, line_of(TEXT, "define", "EarlyCSE")))
     assert [line for line in diff.split("\n")[2:] if line[:1] in ("+", "-")] == [
         "-  %7 = getelementptr inbounds i64, ptr %0, i64 0",
         "-  %8 = load i64, ptr %7, align 8, !tbaa !8",

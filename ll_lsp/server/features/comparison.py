@@ -7,7 +7,7 @@ from pygls.uris import to_fs_path
 
 from ll_lsp.diff import aligned, compare, unified_text
 from ll_lsp.edit import Refusal
-from ll_lsp.ide.passes import changes
+from ll_lsp.ide.passes import changes, diffs
 from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported
@@ -46,9 +46,9 @@ def _in_log(file: OpenFile, line: int) -> dict[str, str]:
     change = changes.change_at(log, line)
     if change is None:
         raise Refusal("the log has no earlier version of a function here")
-    old, new = changes.side_by_side(change)
-    title = f"{', '.join(change.passes) or 'Changes'} on {change.name}"
-    return {"title": title, "old": old, "new": new, "unified": changes.diff_of(change)}
+    old, new = diffs.side_by_side(change)
+    title = f"{', '.join(diffs.passes_of(change)) or 'Changes'} on {change.name}"
+    return {"title": title, "old": old, "new": new, "unified": diffs.diff_of(change)}
 
 
 def _with(file: OpenFile, old_name: str, old: str) -> dict[str, str]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from lsprotocol import types
 
-from ll_lsp.ide.passes import changes
+from ll_lsp.ide.passes import changes, diffs
 from ll_lsp.ide.passes.extraction import extract
 from ll_lsp.model.logs.log import Log
 from ll_lsp.server.open_file import OpenFile
@@ -46,7 +46,7 @@ def _go_to_change(server: Server, file: OpenFile, log: Log, line: int, *, forwar
 
 def _diff(server: Server, file: OpenFile, log: Log, line: int) -> None:
     if change := changes.change_at(log, line):
-        show_as_file(server, f"line-{line + 1}.diff", changes.diff_of(change))
+        show_as_file(server, f"line-{line + 1}.diff", diffs.diff_of(change))
     else:
         server.tell("The log has no earlier version of a function here.")
 
