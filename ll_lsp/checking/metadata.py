@@ -13,7 +13,7 @@ from ll_lsp.checking.finding import Finding, Fix, Fixes, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.llvm import ALL, Releases
 from ll_lsp.model import Module, derived
-from ll_lsp.model.metadata.nodes import TUPLE, Metadata, Unresolved, named
+from ll_lsp.model.metadata.nodes import Metadata, Unresolved, named
 from ll_lsp.syntax import Span, Statement, ast
 
 
@@ -55,15 +55,12 @@ def first(module: Module, faults: Faults) -> Fault | None:
 
 @derived
 def named_fault(module: Module, check: Callable[[Metadata], Faults], name: str) -> Fault | None:
-    """The first fault of the tuple `!N`.
-
-    Given a specialised node instead, LLVM takes its fields for operands, which we do not model.
-    """
+    """The first fault of the node `!N`."""
     try:
         node = named(module, name)
     except Unresolved:
         return None
-    return first(module, check(node)) if node.kind == TUPLE else None
+    return first(module, check(node))
 
 
 def attachment_removal(statement: Statement, attachment: ast.Attachment) -> Fixes:

@@ -25,6 +25,7 @@ IMMEDIATE_LIMITS: dict[str, dict[int, tuple[range, Releases]]] = {
     "prefetch": {1: (_FLAG, ALL), 2: (range(4), ALL), 3: (_FLAG, since(16))},
     "aarch64.prefetch": {1: (_FLAG, ALL), 2: (range(4), ALL), 3: (_FLAG, ALL), 4: (_FLAG, ALL)},
     "aarch64.range.prefetch": {1: (_FLAG, ALL), 2: (_FLAG, ALL)},
+    "amdgcn.cs.chain": {4: (_FLAG, since(23))},
     "is.fpclass": {1: (_FLOAT_CLASSES, since(16))},
     "vp.is.fpclass": {1: (_FLOAT_CLASSES, since(18))},
     "invariant.start": {0: (range(-1, 1 << 63), since(12))},
@@ -40,3 +41,10 @@ IMMEDIATE_LIMITS: dict[str, dict[int, tuple[range, Releases]]] = {
 }
 """What the verifier demands beyond the ranges in the tables of intrinsics."""
 NEEDING_ELEMENTTYPE = {"preserve": since(13), "aarch64": since(15), "arm": since(15)}
+LATER_ATTRIBUTES = {
+    "noundef": (("llvm.",), since(19)),
+    "nocapture": (("llvm.masked.", "llvm.nvvm.isspacep."), since(16)),
+    "readnone": (("llvm.init.trampoline",), since(14)),
+    "returned": (("llvm.objc.",), since(18)),
+}
+"""The tables give an intrinsic its newest attributes. These say from when some surely had them."""

@@ -7,9 +7,9 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ll_lsp.llvm.intrinsics import PREFIX, Match, lookup, mangled_name
+from ll_lsp.llvm.intrinsics import PREFIX, Intrinsic, Match, lookup, mangled_name
 from ll_lsp.llvm.releases import OLDEST
-from ll_lsp.llvm.types import FunctionType
+from ll_lsp.llvm.types import VOID, FunctionType
 
 
 class Upgrade(NamedTuple):
@@ -19,6 +19,8 @@ class Upgrade(NamedTuple):
     """The full modern name, when changing the name is the whole upgrade."""
     dropped: int | None = None
     """The position of a parameter, when losing it is the whole upgrade."""
+    extended: FunctionType | None = None
+    """The modern type, when the upgrade only adds arguments at the end."""
 
 
 # Each old name, and the intrinsic that replaced it.
@@ -137,6 +139,9 @@ _DROPPED_ALIGNMENTS = {
     **dict.fromkeys(("llvm.masked.store", "llvm.masked.scatter"), 2),
 }
 
+# And the ones that gained parameters of fixed types.
+_EXTENDED = r"llvm\.(ct[lt]z | coro\.end | objectsize | amdgcn\.s?wmma)"
+
 # Intrinsics that kept their name and are still read with the types that an earlier release had.
 _RETYPED = r"""
     arm\.mve\.vctp64$
@@ -173,10 +178,20 @@ def find_upgrade(name: str, signature: FunctionType, release: int) -> Upgrade | 
         return None
     arity = len(signature.parameters)
     if arity != len(current.parameters) and _has_old_arity(short, arity):
-        return Upgrade(current.name, dropped=_DROPPED_ALIGNMENTS.get(current.name))
+        dropped = _DROPPED_ALIGNMENTS.get(current.name)
+        return Upgrade(current.name, dropped=dropped, extended=_extended(current, signature))
     if _has_old_types(name, signature, release):
         return Upgrade(current.name)
     return None
+
+
+def _extended(current: Intrinsic, old: FunctionType) -> FunctionType | None:
+    added = tuple(pattern.resolve(()) for pattern in current.parameters[len(old.parameters) :])
+    if not _compiled(_EXTENDED).match(current.name) or not added:
+        return None
+    # `llvm.coro.end` has lost its result too.
+    result = old.result if current.results else VOID
+    return FunctionType(result, (*old.parameters, *filter(None, added)), old.variadic)
 
 
 def is_old_name(name: str, release: int) -> bool:

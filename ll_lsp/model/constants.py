@@ -32,9 +32,22 @@ def is_undefined(value: ast.Value) -> bool:
 
 def is_plainly_not_integer(value: ast.Value) -> bool:
     """Whether a value of integer type cannot come out as a plain number."""
-    if isinstance(value, ast.ConstantExpression) and isinstance(value.operation, ast.Cast):
-        return isinstance(value.operation.operand, ast.GlobalRef)
-    return isinstance(value, ast.LocalRef) or is_undefined(value)
+    return _is_address(value) or isinstance(value, ast.LocalRef) or is_undefined(value)
+
+
+def _is_address(value: ast.Value) -> bool:
+    """Whether it is a global's address, converted or offset, which only the linker knows."""
+    pending = [value]
+    while pending:
+        current = pending.pop()
+        if isinstance(current, ast.GlobalRef | ast.BlockAddress) and current is not value:
+            return True
+        match current.operation if isinstance(current, ast.ConstantExpression) else None:
+            case ast.Cast(operand=inner) | ast.GetElementPtr(pointer=inner):
+                pending.append(inner)
+            case ast.Binary(opcode="add" | "sub", left=left, right=right):
+                pending += [left, right]
+    return False
 
 
 def is_plainly_not_zero(value: ast.Value) -> bool:

@@ -51,6 +51,8 @@ def identify_in(name: str, signature: FunctionType, release: int) -> Identity:
         intrinsic = lookup(bare, release)
     elif upgrade.new_name:
         intrinsic = lookup(upgrade.new_name, release)
+    elif upgrade.extended:
+        intrinsic, signature = lookup(bare, release), upgrade.extended
     elif upgrade.dropped is not None:
         intrinsic = lookup(bare, release)
         kept = tuple(t for i, t in enumerate(signature.parameters) if i != upgrade.dropped)
@@ -97,7 +99,7 @@ class IntrinsicCall(NamedTuple):
     statement: Instruction[ast.Call]
     intrinsic: Intrinsic
     arguments: Sequence[ast.Argument]
-    """Without any that an upgrade drops."""
+    """Without any that an upgrade drops or adds."""
     is_upgraded: bool
 
     @property

@@ -101,7 +101,7 @@ def _address_type(module: Module, node: ast.GetElementPtr) -> Type | None:
     pointer = node.pointer.type and node.pointer.type.scalar
     if not isinstance(pointer, types.PointerType):
         return None
-    if module.typed_pointers:
+    if module.typed_pointers and pointer.pointee:
         pointee = indexed_type(module, node)
         if pointee is None:
             return None

@@ -114,6 +114,8 @@ def possible_releases(evidence: Evidence) -> Releases:
 
 def has_typed_pointers(evidence: Evidence, release: int) -> bool:
     """Whether `release` tells this module's pointers apart by their pointees."""
+    if release in features.EXPERIMENTAL_PTR:
+        return True
     if evidence.opaque_pointers or release not in features.TYPED_POINTERS:
         return False
     return evidence.typed_pointers or release in features.TYPED_BY_DEFAULT

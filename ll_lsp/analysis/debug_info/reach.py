@@ -92,7 +92,36 @@ def _from_bodies(module: Module, reach: Reach) -> set[str]:
 def _from_chunk(module: Module, chunk: Chunk, reach: Reach) -> set[str]:
     statements = [s for function in functions_in(module, chunk) for s in function.statements]
     names = _mentioned(module, statements, reach)
-    return _closure(module, names, _from_entities(module, reach)) if names else set()
+    kept = _left_of_loops(module, statements) if reach is Reach.LASTING else set()
+    return kept | _closure(module, names, _from_entities(module, reach)) if names else kept
+
+
+def _left_of_loops(module: Module, statements: Iterable[Statement]) -> set[str]:
+    """Of what `!llvm.loop` leads to, LLVM strips only the locations."""
+    loops = [
+        statement[attachment.metadata]
+        for statement in statements
+        if isinstance(statement.node, ast.Instruction)
+        for attachment in statement.node.attachments
+        if attachment.kind.text == "!llvm.loop" and isinstance(attachment.metadata, ast.MetadataRef)
+    ]
+    definitions = _definitions(module) if loops else {}
+
+    def named_by(name: str) -> list[str]:
+        found = definitions.get(name)
+        return [found[use] for use in _outside_locations(found.form)] if found else []
+
+    reached = flood(loops, named_by) & definitions.keys()
+    return {name for name in reached if not _locations(definitions[name].form)}
+
+
+def _locations(form: Form) -> list[ast.SpecialisedNode]:
+    return [node for node in form.all(ast.SpecialisedNode) if node.kind.text == "!DILocation"]
+
+
+def _outside_locations(form: Form) -> list[ast.MetadataRef]:
+    locations = _locations(form)
+    return [r for r in _references(form) if not any(n.start <= r.start < n.end for n in locations)]
 
 
 def _closure(module: Module, names: set[str], known: set[str]) -> set[str]:

@@ -50,8 +50,6 @@ def field_errors(form: Form, node: ast.SpecialisedNode, kind: NodeKind) -> Itera
         if label is None:
             understood = False
             yield ParseError(written, f"this operand of `{kind.name}` needs a field's name")
-        elif label.slot >= 0:
-            understood = False  # A quoted name is not part of the form.
         elif label.text not in kind.fields:
             understood = False
             yield _unknown_field(node, kind, index, label)
@@ -69,7 +67,7 @@ def field_errors(form: Form, node: ast.SpecialisedNode, kind: NodeKind) -> Itera
 
 
 def _name_of(label: ast.Word) -> ast.Node:
-    return ast.between(label.start, label.start + len(label.text))
+    return ast.between(label.start, label.end - 1)
 
 
 def _unknown_field(

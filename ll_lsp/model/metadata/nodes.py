@@ -6,7 +6,7 @@ from functools import cache
 
 from ll_lsp.llvm import types
 from ll_lsp.llvm.metadata import node_kinds, words
-from ll_lsp.model.constants import unsigned_value
+from ll_lsp.model.constants import is_plainly_not_integer, unsigned_value
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.module import Module
 from ll_lsp.syntax import Form, Span, Statement, ast, per_form
@@ -20,6 +20,7 @@ _KINDS = {
     ast.MetadataNull: NULL,
 }
 _STRINGS = (ast.MetadataString, ast.Text)
+_WITHOUT_OPERANDS = ("!DIExpression", "!DIAssignID")
 _MAX_DEPTH = 50
 _NOTHING = ast.MetadataNull()
 
@@ -109,7 +110,8 @@ class Metadata:
     def integer(self) -> int | None:
         """The value of an integer constant, as unsigned."""
         value = self.value
-        if isinstance(value, ast.ConstantExpression) and isinstance(value.type, types.IntType):
+        is_expression = isinstance(value, ast.ConstantExpression) and self.bits
+        if value and is_expression and not is_plainly_not_integer(value):
             raise Unresolved  # LLVM may fold it.
         return unsigned_value(value) if value else None
 
@@ -125,6 +127,11 @@ class Metadata:
         node, module, statement = self.node, self.module, self.statement
         elements = node.elements if isinstance(node, ast.MetadataTuple) else ()
         return [Metadata(module, statement, element) for element in elements]
+
+    @property
+    def has_fields(self) -> bool:
+        """Whether it is a specialised node that has operands, which LLVM can take for a tuple's."""
+        return isinstance(self.node, ast.SpecialisedNode) and self.kind not in _WITHOUT_OPERANDS
 
     def given(self, name: str) -> ast.Field | None:
         return _fields(self.statement.form).get((self.node, name))

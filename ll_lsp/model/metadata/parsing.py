@@ -15,8 +15,7 @@ def is_sound(form: Form) -> bool:
     """Whether the metadata means what it says. If not, that is reported, and nothing else is."""
     if any(DEFAULT in fault.releases for fault in parse_errors(form)):
         return False
-    quoted = any(field.name and field.name.slot >= 0 for field in form.all(ast.Field))
-    return not quoted and not any(_is_mistyped(m.value) for m in form.all(ast.ValueMetadata))
+    return not any(_is_mistyped(m.value) for m in form.all(ast.ValueMetadata))
 
 
 def _is_mistyped(value: ast.Value) -> bool:

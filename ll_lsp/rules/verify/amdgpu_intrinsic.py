@@ -2,11 +2,13 @@
 
 from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.checking import Findings, Rule, Severity, intrinsic_check
+from ll_lsp.checking.metadata import Fault, Faults, first
 from ll_lsp.llvm import ALL, conventions, features, types
 from ll_lsp.llvm.types import PointerType, VectorType
 from ll_lsp.model import Argument, attributes
 from ll_lsp.model.calls import instructions_after
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
+from ll_lsp.model.metadata.nodes import STRING, Metadata
 from ll_lsp.model.operands import Source, as_kind
 from ll_lsp.syntax import ast
 
@@ -93,6 +95,27 @@ def address_space(call: IntrinsicCall) -> Findings:
     if not (is_prefetch and (pointer.space == _CONSTANT or pointer.space > _LAST_RESERVED_SPACE)):
         memory = "flat, global or constant" if is_prefetch else "flat or global"
         yield AMDGPU_INTRINSIC.at(call.arguments[0], f"this must point to {memory} memory")
+
+
+@intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.(cooperative\.atomic|av\.(load|store))\..*")
+def synchronisation_scope(call: IntrinsicCall) -> Findings:
+    def faults(written: ast.Metadata) -> Faults:
+        scope = Metadata(call.module, call.statement, written)
+        if [operand.kind for operand in scope.operands] != [STRING]:
+            yield Fault(scope.span, 'a scope is a tuple of one string, such as `!{!"agent"}`')
+
+    if (written := call.metadata(-1)) and (fault := first(call.module, faults(written))):
+        yield fault.reported(AMDGPU_INTRINSIC)
+
+
+@intrinsic_check(
+    AMDGPU_INTRINSIC,
+    name=r"amdgcn\.(load(\.async)?\.to|(global|(raw|struct)(\.ptr)?\.buffer)\.load(\.async)?)\.lds",
+)
+def load_to_local_memory(call: IntrinsicCall) -> Findings:
+    if call.integer(2) not in (None, 1, 2, 4, 12, 16):
+        message = "the size must be 1, 2, 4, 12 or 16 bytes"
+        yield AMDGPU_INTRINSIC.at(call.value(2), message, releases=features.LDS_SIZE_CHECK)
 
 
 @intrinsic_check(AMDGPU_INTRINSIC, name=r"amdgcn\.mfma\.scale\.f32\.(16x16x128|32x32x64)\.f8f6f4")

@@ -41,7 +41,7 @@ IMMEDIATE_ARGUMENT = Rule(
 @intrinsic_check(IMMEDIATE_ARGUMENT, name=".*")
 def known_intrinsics(call: IntrinsicCall) -> Findings:
     intrinsic = call.intrinsic
-    for position in intrinsic.immediates:
+    for position in (each for each in intrinsic.immediates if each < len(call.arguments)):
         argument = call.arguments[position]
         limit = IMMEDIATE_LIMITS.get(call.name, {}).get(position)
         if position in intrinsic.ranges and limit is None:

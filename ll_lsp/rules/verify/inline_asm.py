@@ -128,3 +128,13 @@ def _is_dead_end(call: Instruction[ast.Call], destination: ast.Value) -> bool:
     first = block.instructions[0]
     is_marker = first.callee_name == "@llvm.amdgcn.unreachable"
     return is_marker or isinstance(first.node, ast.Unreachable | ast.Broken)
+
+
+@instruction_check(INLINE_ASM, on=ast.Call, when=lambda call: call.opcode == "callbr")
+def addressed_destinations(call: Instruction[ast.Call]) -> Findings:
+    values = (argument.value for argument in call.node.arguments)
+    passed = {call[value.block] for value in values if isinstance(value, ast.BlockAddress)}
+    for target in call.node.destinations[1:]:
+        if isinstance(target, ast.LocalRef) and call[target] not in passed:
+            message = "an indirect destination must be an argument too, as a `blockaddress`"
+            yield INLINE_ASM.at(target, message, releases=ALL - features.LABEL_CONSTRAINTS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ll_lsp.analysis.debug_info.version import is_verified
 from ll_lsp.checking import (
     Finding,
     Findings,
@@ -15,10 +16,13 @@ from ll_lsp.checking import (
 )
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, DEFAULT, Releases, features
+from ll_lsp.llvm.attributes import ATTRIBUTES
+from ll_lsp.llvm.call_limits import LATER_ATTRIBUTES
 from ll_lsp.llvm.intrinsics import Intrinsic, Match, Mismatch, lookup, signature_from_name
 from ll_lsp.llvm.releases import is_newer
-from ll_lsp.llvm.types import FunctionType
+from ll_lsp.llvm.types import METADATA, FunctionType
 from ll_lsp.model import Header, Instruction, Module
+from ll_lsp.model.attribute_sites import type_class
 from ll_lsp.model.attributes import Owner
 from ll_lsp.model.calls import direct_calls
 from ll_lsp.model.intrinsic_calls import (
@@ -42,7 +46,8 @@ INTRINSIC_SIGNATURE = Rule(
     Severity.ERROR,
     "Reports an intrinsic whose types are not the ones that LLVM defines for it.",
     why="LLVM rejects a module that calls it, so a declaration that nothing calls gets only a "
-    "hint. The suffix of the name does not matter here: LLVM corrects that as it reads.",
+    "hint, unless a release before 21 would give it attributes that do not fit. The "
+    "suffix of the name does not matter here: LLVM corrects that as it reads.",
     bad=_EXAMPLE,
     good=_EXAMPLE.replace("i64", "i32"),
     fix="Gives the declaration the signature that its name implies. Unsafe: the name may be what "
@@ -59,7 +64,7 @@ _LEFT_BY_UPGRADES = ("@llvm.lifetime.start.i64", "@llvm.lifetime.end.i64")
 )
 def declarations(module: Module, header: Header, node: ast.FunctionHeader) -> Findings:
     name = header[node.name]
-    if not _is_judged(name):
+    if not _is_judged(module, name, node.signature):
         return
     identity = identify(module, name, node.signature)
     if identity.intrinsic is None or identity.mismatch is None:
@@ -70,19 +75,47 @@ def declarations(module: Module, header: Header, node: ast.FunctionHeader) -> Fi
         yield finding._replace(related=(Related(call.span(call.node.callee), "it is called here"),))
     elif identity.intrinsic.name.startswith(_CHECKED_UNCALLED):
         yield finding
+    elif module.release in features.MISFIT_CHECK and (
+        attribute := None if identity.upgrade else _misfit(identity.intrinsic, node.signature)
+    ):
+        message = f"{finding.message}, so the `{attribute}` that LLVM gives it does not fit"
+        yield finding._replace(message=message, releases=features.MISFIT_CHECK)
     elif name not in _LEFT_BY_UPGRADES:
         yield finding._replace(severity=Severity.HINT)
 
 
-def _is_judged(name: str) -> bool:
-    """The calls of debug intrinsics become records, or are dropped, before they are verified."""
-    return name.startswith(INTRINSIC_PREFIX) and not name.startswith("@llvm.dbg.")
+def _misfit(intrinsic: Intrinsic, signature: FunctionType) -> str | None:
+    """One of the intrinsic's own attributes that a function of this type cannot have."""
+    given = (signature.result, *signature.parameters)
+    wanted = (intrinsic.result_attributes, *intrinsic.parameter_attributes)
+    for position, attributes in enumerate(wanted):
+        for name in sorted(attributes & ATTRIBUTES.keys()):
+            late, having = LATER_ATTRIBUTES.get(name, ((), ALL))
+            if intrinsic.name.startswith(late) and intrinsic.release not in having:
+                continue
+            if position >= len(given):
+                return name
+            if intrinsic.release not in ATTRIBUTES[name].types[type_class(given[position])]:
+                return name
+            if name == "returned" and given[position].erased is not signature.result.erased:
+                return name
+    return None
+
+
+def _is_judged(module: Module, name: str, signature: FunctionType) -> bool:
+    """Calls of debug intrinsics may be stripped, or become records, before they are verified."""
+    if not name.startswith("@llvm.dbg."):
+        return name.startswith(INTRINSIC_PREFIX)
+    intrinsic = lookup(names.bare(name), module.release)
+    read = signature.parameters[: len(intrinsic.parameters)] if intrinsic else ()
+    is_record = module.release in features.DEBUG_RECORDS and set(read) <= {METADATA}
+    return not is_record and is_verified(module)
 
 
 @instruction_check(INTRINSIC_SIGNATURE, on=ast.Call, when=names_a_global)
 def undeclared(call: Instruction[ast.Call]) -> Findings:
     name = call.callee_name
-    if not _is_judged(name) or call.module.lookup(name):
+    if not _is_judged(call.module, name, call.node.signature) or call.module.lookup(name):
         return ()
     identity = identify(call.module, name, call.node.signature)
     if identity.mismatch and call.module.release in features.IMPLICIT_DECLARATIONS:

@@ -29,6 +29,7 @@ INVALID_MODULE_METADATA = Rule(
 
 _BEHAVIOURS = range(1, 9)
 _ERROR, _WARNING, _REQUIRE, _OVERRIDE, _APPEND, _APPEND_UNIQUE, _MAX, _MIN = _BEHAVIOURS
+_BOUNDS_MODES = ("amdgpu.buffer.oob.mode", "amdgpu.tbuffer.oob.mode")
 _PAIRED = ("aarch64-elf-pauthabi-platform", "aarch64-elf-pauthabi-version")
 
 
@@ -111,8 +112,13 @@ def _flag(flag: Metadata) -> Faults:
     if name.string in INTEGER_FLAGS and value.integer is None:
         message = f"the value of `{name.string}` must be an integer"
         yield Fault(value.span, message, INTEGER_FLAGS[name.string])
+    if name.string in _BOUNDS_MODES and (how.integer != _MAX or value.integer not in range(3)):
+        message = f"`{name.string}` must merge by maximum ({_MAX}), and be 0, 1 or 2"
+        yield Fault(flag.home, message, features.AMDGPU_METADATA_CHECK)
     if name.string == "Linker Options" and not flag.module.lookup("!llvm.linker.options"):
         yield Fault(name.span, "linker options belong in `!llvm.linker.options`, not in a flag")
+    if name.string == "CG Profile" and value.has_fields:
+        yield Fault(value.span, f"this must be a tuple of edges, not {value.described}")
     for edge in value.operands if name.string == "CG Profile" else ():
         yield from _call_graph_edge(edge)
 

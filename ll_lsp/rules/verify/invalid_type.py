@@ -25,6 +25,7 @@ from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm import ALL, Releases, features, target_types, type_limits, types
 from ll_lsp.model import Module, function_of
 from ll_lsp.model.cycles import first_of_each_cycle
+from ll_lsp.model.mentions import Symbol, occurrences
 from ll_lsp.model.type_facts import contents, is_opaque
 from ll_lsp.syntax import Form, Statement, ast, names
 from ll_lsp.syntax.lookalikes import nearest
@@ -227,6 +228,20 @@ def recursive_alias(module: Module, statement: _Definition, node: ast.TypeDefini
         if statement[use] == name:
             yield INVALID_TYPE.at(use, f"only a struct can refer to itself, and `{name}` is none")
             return
+
+
+@module_check(INVALID_TYPE)
+def renamed_structs(module: Module) -> Findings:
+    for found in module.entities(ast.TypeDefinition):
+        name, body = found[found.node.name], found.node.body
+        if not body or not isinstance(body.type, types.NamedType) or body.type.name == name:
+            continue
+        mentions = list(occurrences(module, Symbol(name)))
+        # A use above the definition is `defined_too_late`.
+        if mentions[0].defines and (use := next((m for m in mentions if not m.defines), None)):
+            message = f"a struct can have no second name: write `{body.type}` for `{name}`"
+            related = [Related(found.span(), "this defines nothing")]
+            yield INVALID_TYPE.at(use.span, message, related=related)
 
 
 @module_check(INVALID_TYPE)

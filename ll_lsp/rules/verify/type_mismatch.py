@@ -47,6 +47,8 @@ def _local(user: Instruction, ref: ast.LocalRef, definition: Local) -> Findings:
     module, wanted = user.module, ref.type
     if wanted is None and isinstance(user.node, ast.Call):
         wanted = callee_type(module, user.node)
+        if definition.type is wanted.erased:
+            return  # Beside typed pointers, LLVM 13 can call a `ptr`.
     actual = definition.type
     if actual is wanted or actual is VOID:
         return

@@ -9,6 +9,7 @@ from ll_lsp.checking import (
     Findings,
     Fix,
     Fixes,
+    Related,
     Rule,
     Severity,
     chunk_check,
@@ -20,7 +21,7 @@ from ll_lsp.edit import Edit
 from ll_lsp.edit.changes import Place
 from ll_lsp.llvm import ALL, DEFAULT, NEWEST, Releases, features
 from ll_lsp.model import Function, Module
-from ll_lsp.model.pointer_syntax import first_ptr, statements_in
+from ll_lsp.model.pointer_syntax import first_ptr, statements_in, with_typed_pointers
 from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.store.release import Evidence, in_context, inexact_decimals, newest_syntax
 from ll_lsp.syntax import Chunk, Form, Span, ast, names, slots
@@ -121,6 +122,19 @@ def opaque_pointers(module: Module) -> Findings:
         return
     if place := first_ptr(module):
         yield _unread(module, place, "`ptr`, here and further on,", features.OPAQUE_POINTERS)
+
+
+@module_check(UNSUPPORTED_SYNTAX)
+def mixed_pointers(module: Module) -> Findings:
+    if module.pinned not in features.FIRST_POINTER_DECIDES or not (opaque := first_ptr(module)):
+        return
+    if first := next(with_typed_pointers(module), None):
+        typed = first.span(next(token for token in first.form.tokens if token.type == "STAR"))
+        order = module.chunks.index
+        if (order(typed.chunk), typed.start) < (order(opaque.chunk), opaque.start):
+            message = f"LLVM {module.pinned} does not read `ptr` once it has met a typed pointer"
+            related = [Related(typed, "this comes first")]
+            yield UNSUPPORTED_SYNTAX.at(opaque, message, related=related)
 
 
 @chunk_check(UNSUPPORTED_SYNTAX)

@@ -120,6 +120,8 @@ class ValueBuilder(BaseBuilder):
     @builds
     def field(self, parts: Parts) -> ast.Field:
         name = parts.token("LABEL")
+        if name and name.slot >= 0:
+            name = ast.Word(name.type, self.read_string(name), name.start, name.end)
         return ast.Field(name, tuple(parts[1 if name else 0 :: 2]))
 
     @builds

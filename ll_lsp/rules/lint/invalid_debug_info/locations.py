@@ -1,5 +1,6 @@
 """The `!dbg` locations of a function's instructions."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -23,6 +24,8 @@ from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
 from ll_lsp.syntax import Form, ast, per_form
+
+_MEMORY_INTRINSIC = re.compile(r"@llvm\.mem(cpy|move|set)\b(?!\.element)")
 
 
 class _Uses(NamedTuple):
@@ -119,12 +122,14 @@ def _other_faults(
     statement: Instruction, attachment: ast.Attachment, subprogram: Metadata | None
 ) -> Faults:
     if attachment.kind.text == "!DIAssignID":
-        if statement.callee_name.startswith("@llvm."):
+        name, releases = statement.callee_name, features.ASSIGNMENT_TRACKING
+        if _MEMORY_INTRINSIC.match(name):
             return
+        if name.startswith("@llvm."):
+            releases -= features.ASSIGNING_INTRINSICS
         message = "only an `alloca`, a `store` or a memory intrinsic can have `!DIAssignID`"
         fixes = attachment_removal(statement, attachment)
-        place = statement.span(attachment.kind)
-        yield Fault(place, message, features.ASSIGNMENT_TRACKING, fixes=fixes)
+        yield Fault(statement.span(attachment.kind), message, releases, fixes=fixes)
         return
     for operand in Metadata(statement.module, statement, attachment.metadata).operands[1:]:
         if operand.kind == "!DILocation":

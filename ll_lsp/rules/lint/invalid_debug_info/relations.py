@@ -57,6 +57,33 @@ def _count(node: Metadata) -> Faults:
         yield Fault(count.span, "a count cannot be less than -1")
 
 
+def _bounded(node: Metadata) -> Faults:
+    languages = {unit.number("language") for unit in listed(node.module, UNITS)}
+    if languages.isdisjoint(_fortran()):
+        message = "outside Fortran, a subrange needs `count:` or `upperBound:`"
+        yield Fault(node.home, message, ALL - features.UNBOUNDED_SUBRANGES)
+
+
+def _fortran() -> set[int]:
+    return {word_value(f"DW_LANG_Fortran{year}") for year in ("77", "90", "95", "03", "08")}
+
+
+def _is_unbounded(node: Metadata) -> bool:
+    return not node.has("count") and not node.has("upperBound")
+
+
+def _embedded_source(node: Metadata) -> Faults:
+    own, units = node["file"], node["unit"]["file"]
+    if own.kind == units.kind == "!DIFile" and own.has("source") != units.has("source"):
+        message = "either all files of a compile unit have `source:`, or none"
+        related = (Related(units.home, "this is the unit's own file"),)
+        yield Fault(own.home, message, features.EMBEDDED_SOURCE_CHECK, related)
+
+
+def _must_match_source(node: Metadata) -> bool:
+    return node.module.release in features.EMBEDDED_SOURCE_CHECK and node.has("unit")
+
+
 def _extra_data(node: Metadata) -> Faults:
     data = node["extraData"]
     if has_tag(node, "ptr_to_member_type") and data.kind not in TYPE.kinds:
@@ -171,7 +198,7 @@ def _has_written_count(node: Metadata) -> bool:
 
 RELATIONS = {
     "!DIFile": [Relation(_checksum, _having("checksum"))],
-    "!DISubrange": [Relation(_count, _has_written_count)],
+    "!DISubrange": [Relation(_count, _has_written_count), Relation(_bounded, _is_unbounded)],
     "!DIDerivedType": [
         Relation(_extra_data, _having("extraData")),
         Relation(_set_base, lambda node: has_tag(node, "set_type")),
@@ -183,6 +210,7 @@ RELATIONS = {
     "!DICompileUnit": [Relation(_unit)],
     "!DISubprogram": [
         Relation(_line_needs_file, lambda node: not node.has("file")),
+        Relation(_embedded_source, _must_match_source),
         Relation(_retained_nodes, _having("retainedNodes"), _evidently_own),
     ],
     "!DILexicalBlock": [Relation(_column_needs_line, _having("column"))],

@@ -2,16 +2,36 @@
 
 import math
 import struct
+from collections.abc import Callable
+from functools import cache
 from itertools import starmap
 
 from ll_lsp.analysis import tbaa
 from ll_lsp.checking.metadata import Fault, Faults, named_fault
 from ll_lsp.llvm import ALL, features, types
+from ll_lsp.model import as_kind
+from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.metadata.nodes import STRING, TUPLE, Metadata, global_behind
 from ll_lsp.syntax import Statement, ast
 
 _CAPTURES = ("address_is_null", "address", "read_provenance", "provenance")
+_VISITED_FIRST = ("!DILocation", "!DISubprogram", "!DICompileUnit")
+_AMDGPU = ("amdgcn", "amdgpu", "r600")
 _ALIGNMENT_LIMITS = {29: ALL - features.LARGE_ALIGNMENTS, 32: features.LARGE_ALIGNMENTS}
+
+
+@cache
+def as_tuple(check: Callable[[Metadata], Faults]) -> Callable[[Metadata], Faults]:
+    """The same check, for a node that may turn out to be a specialised one."""
+
+    def checked(node: Metadata) -> Faults:
+        is_empty_list = not node.has_fields and check in (scope_list, access_groups, callee_types)
+        if node.kind == TUPLE or check in (loop, no_location, empty, nonnull):
+            yield from check(node)
+        elif not is_empty_list:
+            yield Fault(node.home, f"this must be a tuple, not {node.described}")
+
+    return checked
 
 
 def access_tag(node: Metadata) -> Faults:
@@ -19,7 +39,7 @@ def access_tag(node: Metadata) -> Faults:
 
 
 def empty(node: Metadata) -> Faults:
-    if node.operands:
+    if node.operands or node.has_fields:
         yield Fault(node.home, "this node must be empty")
 
 
@@ -91,12 +111,12 @@ def scope_list(node: Metadata) -> Faults:
 def _scope(scope: Metadata) -> Faults:
     if not scope.is_node:
         yield Fault(scope.span, "this must be a scope: a list of scopes holds only nodes")
-    elif scope.kind == TUPLE:
+    else:
         yield from _identified(scope, "a scope", "an identity, a domain", 2)
         domain = scope.operands[1]
         if not domain.is_node:
             yield Fault(domain.span, "a scope's domain must be a node")
-        elif domain.kind == TUPLE:
+        else:
             yield from _identified(domain, "a domain", "an identity", 1)
 
 
@@ -166,16 +186,25 @@ def no_location(node: Metadata) -> Faults:
     pending, seen = [node], {node.key}
     while pending:
         current = pending.pop()
-        operands = current.operands
+        operands = current.operands or _nodes_in_fields(current)
         if operands and operands[0].key == current.key:
             continue  # It may be a loop's node, which LLVM can come to first through `!llvm.loop`.
         for operand in operands:
             if operand.kind == "!DILocation":
                 message = "this cannot be a location; only `!llvm.loop` holds those"
                 yield Fault(operand.span, message)
-            elif operand.kind == TUPLE and operand.key not in seen:
+            elif operand.is_node and operand.key not in seen:
                 seen.add(operand.key)
                 pending.append(operand)
+
+
+def _nodes_in_fields(node: Metadata) -> list[Metadata]:
+    """A debug node's tuples and locations. LLVM comes to the rest through `!dbg` first."""
+    if not isinstance(node.node, ast.SpecialisedNode) or node.kind in _VISITED_FIRST:
+        return []
+    values = (value for field in node.node.fields for value in field.values)
+    held = (Metadata(node.module, node.statement, v) for v in values if isinstance(v, ast.Metadata))
+    return [each for each in held if each.kind in (TUPLE, "!DILocation")]
 
 
 def one_pointer(node: Metadata) -> Faults:
@@ -190,3 +219,15 @@ def other_global(node: Metadata, owner: Statement) -> Faults:
     name = owner[owner.node.name]
     if node.operands and global_behind(node.operands[0], aliases=True) == name:
         yield Fault(node.span, f"this must name a global other than `{name}` itself")
+
+
+def work_group_size(node: Metadata, owner: Statement) -> Faults:
+    module, sizes = node.module, [operand.integer for operand in node.operands]
+    header = as_kind(owner, ast.FunctionHeader)
+    if not header or not module.triple.startswith(_AMDGPU) or len(sizes) != 3 or None in sizes:
+        return
+    total, key = math.prod(size or 0 for size in sizes), "amdgpu-flat-work-group-size"
+    given = function_attributes(module, header).string(key)
+    limits = [limit.strip() for limit in (given.value or "").split(",")] if given else []
+    if limits != [str(total)] * 2:
+        yield Fault(node.span, f'with this size, the function needs `"{key}"="{total},{total}"`')

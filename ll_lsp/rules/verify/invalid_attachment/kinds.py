@@ -5,11 +5,14 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
+from ll_lsp.analysis import contracts
 from ll_lsp.checking import Findings, Fix, chunk_check, form_check, instruction_check
 from ll_lsp.checking.metadata import Fault, Faults, attachment_removal, first, named_fault
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import ALL, Releases, features, types
 from ll_lsp.model import Instruction, Module, derived
+from ll_lsp.model.calls import bundles_tagged
+from ll_lsp.model.intrinsic_calls import identify, intrinsic_call
 from ll_lsp.model.metadata.nodes import Metadata
 from ll_lsp.model.metadata.parsing import is_sound
 from ll_lsp.model.plans import planned_groups
@@ -64,6 +67,9 @@ _ON_INSTRUCTIONS = {
     "!alloc_token": _Kind(features.ALLOC_TOKEN, _CALLS, contents.allocation_token),
     "!nofree": _Kind(features.NOFREE_METADATA, ("inttoptr",), contents.empty, result=_POINTER),
     "!captures": _Kind(features.CAPTURES_METADATA, ("store",), contents.captures),
+    "!amdgpu.expected.active.lanes": _Kind(
+        features.AMDGPU_METADATA_CHECK, (), partial(contents.one_integer, bits=32)
+    ),
     "!llvm.loop": _Kind(features.LOOP_CHECK, (), contents.loop),
 }
 _ANY_OTHER = _Kind(features.ATTACHMENT_CHECK, (), contents.no_location)
@@ -79,6 +85,9 @@ _ON_GLOBALS = {
 }
 _ON_FUNCTIONS = _ON_GLOBALS | {
     "!prof": _Kind(ALL, (), profiles.function_profile),
+    "!reqd_work_group_size": _Kind(
+        features.AMDGPU_METADATA_CHECK, (), contents.no_location, contents.work_group_size
+    ),
     "!kcfi_type": _Kind(features.KCFI, (), partial(contents.one_integer, bits=32)),
 }
 
@@ -93,7 +102,9 @@ def _kind(owner: ast.Instruction | ast.Global, attachment: ast.Attachment) -> _K
     name = attachment.kind.text
     if isinstance(owner, ast.Instruction):
         return None if name in _DEBUG_INFO else _ON_INSTRUCTIONS.get(name, _ANY_OTHER)
-    return (_ON_FUNCTIONS if isinstance(owner, ast.FunctionHeader) else _ON_GLOBALS).get(name)
+    if not isinstance(owner, ast.FunctionHeader):
+        return _ON_GLOBALS.get(name)
+    return _ON_FUNCTIONS.get(name, None if owner.is_declaration or name == "!dbg" else _ANY_OTHER)
 
 
 def _effective(owner: ast.Instruction | ast.Global) -> list[ast.Attachment]:
@@ -196,6 +207,42 @@ def declared_scope(call: Instruction[ast.Call]) -> Findings:
             yield fault.reported(INVALID_ATTACHMENT)
 
 
+def _passes_nodes(call: ast.Call) -> bool:
+    values = (argument.value for argument in call.arguments)
+    nodes = ast.MetadataRef | ast.MetadataTuple
+    return any(isinstance(v, ast.MetadataValue) and isinstance(v.metadata, nodes) for v in values)
+
+
+@instruction_check(INVALID_ATTACHMENT, on=ast.Call, when=_passes_nodes)
+def passed_nodes(call: Instruction[ast.Call]) -> Findings:
+    if call.callee_name.startswith(("@llvm.dbg.", _SCOPE_DECLARATION)):
+        return
+    for argument in call.form.all(ast.MetadataValue) if intrinsic_call(call) else ():
+        fault = _node_fault(call.module, call, argument.metadata, contents.no_location)
+        if fault and call.module.release in features.ATTACHMENT_CHECK:
+            yield fault.reported(INVALID_ATTACHMENT)
+
+
+def _has_relaxations(call: ast.Call) -> bool:
+    return any(attachment.kind.text == "!mmra" for attachment in call.attachments)
+
+
+@instruction_check(INVALID_ATTACHMENT, on=ast.Call, when=_has_relaxations)
+def relaxed_call(call: Instruction[ast.Call]) -> Findings:
+    module, name = call.module, call.callee_name
+    if name.startswith("@llvm.dbg.") or identify(module, name, call.node.signature).upgrade:
+        return  # LLVM replaces the call.
+    # The verifier looks through no alias or cast, and takes a funclet to touch memory.
+    is_in_funclet = bundles_tagged(call.node, "funclet")
+    is_direct = name and not module.find(name, ast.Alias) and not is_in_funclet
+    contract = contracts.of_call(call) if is_direct else contracts.as_written(module, call)
+    if not contract.memory.anywhere:
+        attachment = next(each for each in call.node.attachments if each.kind.text == "!mmra")
+        message = "`!mmra` can only be on a call that may touch memory"
+        fixes = attachment_removal(call, attachment)
+        yield INVALID_ATTACHMENT.at(attachment.kind, message, releases=features.MMRA, fixes=fixes)
+
+
 @per_form
 def _has_checked_attachment(form: Form) -> bool:
     owner = form.node
@@ -218,10 +265,11 @@ def _plan(module: Module, form: Form) -> _Plan:
 
 
 def _node_fault(module: Module, user: Statement, node: ast.Node, check: NodeCheck) -> Fault | None:
+    check = contents.as_tuple(check)
     if isinstance(node, ast.MetadataRef):
         return named_fault(module, check, user[node])
-    is_tuple = isinstance(node, ast.MetadataTuple)
-    return first(module, check(Metadata(module, user, node))) if is_tuple else None
+    is_node = isinstance(node, ast.MetadataTuple | ast.SpecialisedNode)
+    return first(module, check(Metadata(module, user, node))) if is_node else None
 
 
 def _fits(module: Module, statement: Statement, written: ast.Node, fit: FitCheck) -> Faults:
