@@ -45,22 +45,39 @@ def renumbering(old: Body, new: Body) -> Match | None:
 
 
 def match(old: Body, new: Body, old_colours: Colours, new_colours: Colours) -> Match:
-    """Lines up the bodies by what each line computes, and once more by the mapping that gave."""
+    """Lines up the bodies by what each line computes, and again by the mapping that gave."""
     fixed = {}
     if len(old.parameters) == len(new.parameters):
         fixed = dict(zip(old.parameters, new.parameters, strict=True))
         if len(set(fixed.values())) < len(fixed):  # Two parameters have one name.
             fixed = {}
-    mapping = fixed
-    for _ in range(2):
+
+    def attempt(known: dict[str, str]) -> tuple[list[Pair], dict[str, str]]:
         keys = (
-            _keys(old, old_colours, mapping),
-            _keys(new, new_colours, {name: name for name in mapping.values()}),
+            _keys(old, old_colours, known),
+            _keys(new, new_colours, {b: b for b in known.values()}),
         )
         pairs = line_up(keys, (old.shapes, new.shapes), (old.opcodes, new.opcodes))
-        mapping = _mapping(old, new, pairs, keys, fixed)
+        return pairs, _mapping(old, new, pairs, keys, fixed)
+
+    pairs, mapping = attempt(fixed)
+    # Only their uses tell equal `alloca`s apart. Once they are known, so are the loads of them.
+    if roots := {a: mapping[a] for a in _look_alike_roots(old) if a in mapping}:
+        pairs, mapping = attempt(fixed | roots)
+    pairs, mapping = attempt(mapping)
     others = [pair for a, b in pairs for pair in _in_like_places(old, new, a, b)]
     return Match(mapping | _undefined(old, new, mapping), others)
+
+
+def _look_alike_roots(body: Body) -> list[str]:
+    """The values that are computed from no local, where another is defined in the same way."""
+    roots = [
+        (body.shapes[index], name)
+        for index, name in body.definitions.items()
+        if not body.is_label(index) and all(r[0] != "%" for r in body.references_by_line[index][1:])
+    ]
+    counts = Counter(shape for shape, _ in roots)
+    return [name for shape, name in roots if counts[shape] > 1]
 
 
 def _keys(body: Body, colours: Colours, known: Mapping[str, str]) -> list[int]:
@@ -117,11 +134,10 @@ def _votes(
     old: Body, new: Body, pairs: list[Pair], keys: tuple[list[int], list[int]]
 ) -> Counter[tuple[str, str]]:
     old_counts, new_counts = Counter(keys[0]), Counter(keys[1])
-    old_shapes, new_shapes = old.shapes, new.shapes
     old_references, new_references = old.references_by_line, new.references_by_line
     uses: list[tuple[str, str]] = []
     for a, b in pairs:
-        if old_shapes[a] == new_shapes[b]:
+        if len(old_references[a]) == len(new_references[b]):
             uses += zip(old_references[a], new_references[b], strict=True)
     # Only its place tells which value has a number that is not written.
     unwritten = {*old.unwritten.values()}, {*new.unwritten.values()}

@@ -92,7 +92,9 @@ class _Hunks:
                 ]
                 minus[removed[a]] = tuple((x[0].start, x[-1].end) for x, _ in runs if x)
                 plus[added[b]] = tuple((y[0].start, y[-1].end) for _, y in runs if y)
-                notes += [note for run in runs for note in self._notes(*run)]
+                if old.opcodes[removed[a]] == new.opcodes[added[b]]:
+                    defined = old.definitions.get(removed[a])
+                    notes += [note for run in runs for note in self._notes(*run, defined)]
         remarks = [DiffLine("\\", f" {note}") for note in dict.fromkeys(notes)]
         return [*_lines("-", old, removed, minus), *_lines("+", new, added, plus), *remarks]
 
@@ -123,7 +125,9 @@ class _Hunks:
             tokens.append(_Token(text, own, *found.span()))
         return tokens
 
-    def _notes(self, before: list[_Token], after: list[_Token]) -> Iterator[str]:
+    def _notes(
+        self, before: list[_Token], after: list[_Token], defined: str | None
+    ) -> Iterator[str]:
         """Says what changed where the two lines do not show it."""
         change = self._change
         old, new = change.diff.numbered.old.groups, change.diff.numbered.new.groups
@@ -136,9 +140,11 @@ class _Hunks:
                 parts = [("lost", lost), ("gained", gained)]
                 said = [f"{verb} {_listed(own)}" for verb, own in parts if own]
                 yield f"the attributes {' and '.join(said)}"
-            elif a.text == b.text and a.meaning:
+            elif a.text != b.text or a.text == defined:
+                continue
+            elif a.meaning:
                 yield f"the old {name} is now {code.as_written(str(a.meaning))}"
-            elif a.text == b.text:
+            else:
                 has_changed = a.text in change.diff.partners
                 yield f"{name} has changed" if has_changed else f"the old {name} is gone"
 

@@ -49,6 +49,18 @@ def test_a_moved_instruction_keeps_its_uses():
     assert shown(old, new) == ["-%3 = add i32 %0, 1", "+%4 = add i32 %0, 1"]
 
 
+def test_a_removed_variable_among_equal_ones():
+    def compiled(variables):
+        lines = [f"%{3 + index} = alloca i32" for index in range(len(variables))]
+        slots = {name: f"%{3 + index}" for index, name in enumerate(variables)}
+        for number, name in enumerate(name for name in "abcdcdabdc" if name in slots):
+            lines += [f"%{20 + number} = load i32, ptr {slots[name]}", f"call void @{name}(i32 %{20 + number})"]  # fmt: skip
+        return function(*lines, "ret i32 0")
+
+    [change] = compare(compiled("abcd"), compiled("acd")).changes
+    assert (change.removed, change.added) == ([3, 8, 9, 20, 21], [])
+
+
 def test_values_whose_numbers_are_not_written():
     old = function("call i32 @a()", "call i32 @b()", "ret i32 %3")
     inserted = old.replace("  call i32 @a", "  call i32 @new()\n  call i32 @a")
