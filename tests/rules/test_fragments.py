@@ -238,3 +238,20 @@ def test_a_trace_in_a_message_says_that_it_may_miss_uses():
     (function,) = all_functions(module)
     found = trace(module, function.locals["%a"], backward=False)
     assert (found.declarations, found.complete) == (["@g"], False)
+
+
+def test_the_missing_data_layout_is_a_part():
+    text = DUMP.replace("%struct.S", "{ i32, i64 }")
+    assert codes(text, hints=True) == ["fragment"]
+    assert "its data layout" in findings(text)[0].message
+
+
+def test_a_filtered_view_keeps_its_types_and_variables():
+    assert_one_finding_whose_fix_assembles("@g = global i8 0\n" + JULIA)
+
+
+def test_a_guessed_struct_is_as_large_as_a_callee_takes_it_to_be():
+    assert_one_finding_whose_fix_assembles(
+        "define void @f() #0 {\n  %s = alloca %S\n  call void @g(ptr dereferenceable(68) %s)\n"
+        "  ret void\n}"
+    )

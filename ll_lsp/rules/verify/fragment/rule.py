@@ -18,13 +18,14 @@ FRAGMENT = Rule(
     "Reports functions or instructions that were pasted without their module.",
     why="Julia's `code_llvm`, `F->dump()` and Compiler Explorer's filters print only a part of a "
     "module. The sign is a text of functions alone that uses `#N` or `!N` and defines none; if it "
-    "has types or variables too, three such names must be missing. Instructions without a function "
-    "count as well, with any messages of LLVM's verifier around them. They are checked one by "
-    "one, since their control flow is unknown.\n\n"
+    "has types or variables too, two groups or three such names must be missing. Instructions "
+    "without a function count as well, with any messages of LLVM's verifier around them. They are "
+    "checked one by one, since their control flow is unknown.\n\n"
     "This one finding replaces `undefined-attribute-group`, `undefined-metadata`, "
-    "`undefined-type`, `undefined-global`, `undefined-comdat`, and `syntax` for the missing "
-    "function. Ignoring one of those silences that part, and selecting one without `fragment` "
-    "lists its findings. It is a warning if only attribute groups are missing, which LLVM accepts.",
+    "`undefined-type`, `undefined-global`, `undefined-comdat`, `missing-data-layout`, and `syntax` "
+    "for the missing function. Ignoring one of those silences that part, and selecting one without "
+    "`fragment` lists its findings. It is a warning if LLVM accepts the text, as it does without "
+    "its attribute groups.",
     bad="define void @f() #0 {\n  call void @g(), !dbg !7\n  ret void\n}",
     good="define void @f() {\n  call void @g()\n  ret void\n}\ndeclare void @g()",
     fix="Declares the globals and defines the types as they are used, takes a function's "
@@ -34,8 +35,10 @@ FRAGMENT = Rule(
 )
 
 _GROUP, _METADATA, _SYNTAX = "undefined-attribute-group", "undefined-metadata", "syntax"
+_LAYOUT = "missing-data-layout"
 _UNCOUNTED = {
     _SYNTAX: "the function of these instructions",
+    _LAYOUT: "its data layout",
     _GROUP: "its attribute groups",
     _METADATA: "its metadata",
 }
@@ -74,7 +77,8 @@ def _parts(module: Module, found: list[Diagnostic]) -> list[Diagnostic]:
     nodes = [entity.node for entity in module.outline()] if places else []
     functions = [node for node in nodes if isinstance(node, ast.FunctionHeader | ast.Broken)]
     has_body = any(not isinstance(f, ast.FunctionHeader) or not f.is_declaration for f in functions)
-    is_evident = len(functions) == len(nodes) or missing_from_fragment(places)
+    groups = {place.text for place in places if place.text[0] == "#"}
+    is_evident = len(functions) == len(nodes) or len(groups) > 1 or missing_from_fragment(places)
     return parts if has_body and is_evident else []
 
 
@@ -87,10 +91,10 @@ def _finding(module: Module, parts: list[Diagnostic]) -> Finding:
     *others, last = lacking
     message = f"this is a fragment of a module: it lacks {', '.join(others)}"
     message += f" and {last}" if others else last
-    if codes == {_GROUP}:
+    if codes - {_LAYOUT} == {_GROUP}:
         message += ", which LLVM silently takes to be empty"
     firsts: dict[str, Span] = {}
-    for part in parts:
+    for part in (each for each in parts if each.code != _LAYOUT or each is parts[0]):
         firsts.setdefault(part.span.text, part.span)
     notes = [Related(span, _note(span)) for span in list(firsts.values())[1 : 1 + _MAX_NOTES]]
     return FRAGMENT.at(parts[0].span, message, related=notes, fixes=lambda: _fixes(module))

@@ -6,7 +6,8 @@ from ll_lsp.analysis.accesses import footprint
 from ll_lsp.analysis.pointers import address_of
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import I8, I32, ArrayType, NamedType, StructType, Type
-from ll_lsp.model import Instruction, Module
+from ll_lsp.model import Instruction, Module, attributes
+from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.bodies import statements_in
 from ll_lsp.model.sizes import size_of
 from ll_lsp.model.value_types import constant_index, step_into
@@ -80,14 +81,17 @@ class _Guesser:
             self._learn_extent(result)
 
     def _learn_extent(self, instruction: Instruction) -> None:
-        for access in footprint(instruction).accesses:
-            base, offset = address_of(instruction, access.pointer)
+        reached = [(access.pointer, access.size) for access in footprint(instruction).accesses]
+        if isinstance(instruction.node, ast.Call):
+            reached += [(each.value, _dereferenceable(each)) for each in instruction.node.arguments]
+        for pointer, size in reached:
+            base, offset = address_of(instruction, pointer)
             if isinstance(base, Instruction) and isinstance(base.node, ast.Alloca):
                 held = base.node.allocated.type
                 while isinstance(held, ArrayType):
                     held = held.element
                 if isinstance(held, NamedType) and (guess := self.named.get(held.name)):
-                    guess.extent = max(guess.extent, (offset or 0) + (access.size or 0))
+                    guess.extent = max(guess.extent, (offset or 0) + (size or 0))
 
     def _follow(self, start: Type | None, indices: Iterable[ast.Value]) -> _Guess | None:
         """The part of a missing struct that some indices lead to, if they lead into one."""
@@ -105,6 +109,11 @@ class _Guesser:
                 guess.element = guess.element or _Guess()
                 guess = guess.element
         return guess
+
+
+def _dereferenceable(argument: ast.Argument) -> int | None:
+    attribute = attributes.find(argument.attributes, "dereferenceable")
+    return arguments.readable(arguments.byte_count, attribute) if attribute else None
 
 
 def _field_index(value: int) -> ast.Value:
