@@ -74,7 +74,8 @@ class Examiner:
         before, after = (p and p.version.interface for p in (change.before, change.after))
         if before != after:
             self._stage.store.forget(change.name, self._lent.pop(change.name, None))
-            self._type_changes += change.name[0] not in "@$"
+            # LLVM stops printing a type once nothing uses it, which affects no function.
+            self._type_changes += change.name[0] not in "@$" and change.after is not None
 
     def _lend(self, name: str) -> Chunk | None:
         piece = self._run.latest.get(name)
