@@ -125,7 +125,8 @@ def as_text(path: str, found: Report, paint: Paint) -> Iterator[str]:
     yield (paint(display.GREEN, verdict) if tally.checked and not faults else verdict) + "\n"
     shown = list(_summaries(rows))
     changing = sum(bool(row.changed) for row in rows)
-    yield paint(display.BOLD, f"{changing:,} of {len(rows):,} dumps show a change:")
+    if rows:
+        yield paint(display.BOLD, f"{changing:,} of {len(rows):,} dumps show a change:")
     several = len({row.module for row, _ in shown}) > 1
     digits, module = len(str(rows[-1].line)) if rows else 0, None
     for row, summary in shown:

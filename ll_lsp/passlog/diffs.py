@@ -95,7 +95,10 @@ class DiffWatch:
         if found.rests_on or found.code in MISMATCHES:
             # The callee's header is trusted only if the calls agreed with it until this pass.
             was_called = change.before and found.rests_on <= change.before.version.globals
-            differed = any(each.rests_on & found.rests_on for each, *_ in old.values())
+            differed = any(
+                each.code == found.code and each.rests_on & found.rests_on
+                for each, *_ in old.values()
+            )
             return Origin.PASS if on_function and was_called and not differed else None
         return Origin.INPUT if key in old else Origin.PASS
 

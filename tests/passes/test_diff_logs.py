@@ -84,6 +84,9 @@ def test_a_call_is_compared_only_with_a_header_that_it_agreed_with():
     section = "\n*** IR for function [module] ***\n"
     text = START + entry("GlobalOptPass on [module]", BODY, plain, section)
     assert blame(text + entry("APass on f", plain, plain.replace(", 2", ", 3"))) == []
+    assert blame(text + entry("BadPass on f", plain, plain.replace("@g()", "@g(i8 1)"))) == [
+        ("BadPass", "@f", "argument-count")
+    ]
 
 
 def test_a_log_cut_anywhere():
