@@ -47,7 +47,7 @@ def _in_log(file: OpenFile, line: int) -> dict[str, str]:
     if change is None:
         raise Refusal("the log has no earlier version of a function here")
     old, new = diffs.side_by_side(change)
-    title = f"{', '.join(diffs.passes_of(change)) or 'Changes'} on {change.name}"
+    title = f"{', '.join(diffs.passes_of(change)) or 'Changes'} on {change.name or 'a function'}"
     return {"title": title, "old": old, "new": new, "unified": diffs.diff_of(change)}
 
 
