@@ -8,6 +8,7 @@ from ll_lsp.checking.checks import (
     having,
     instruction_check,
     intrinsic_check,
+    lit_check,
     module_check,
     statement_check,
 )
@@ -31,6 +32,7 @@ __all__ = [
     "having",
     "instruction_check",
     "intrinsic_check",
+    "lit_check",
     "module_check",
     "show",
     "statement_check",

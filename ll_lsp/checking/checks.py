@@ -10,8 +10,9 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from ll_lsp.checking.finding import Finding, Rule
+from ll_lsp.lit import LitTest
 from ll_lsp.llvm.opcodes import OPCODES
-from ll_lsp.model import Function, Module
+from ll_lsp.model import Document, Function, Module
 from ll_lsp.model.intrinsic_calls import IntrinsicCall
 from ll_lsp.syntax import Chunk, ast
 
@@ -27,6 +28,7 @@ _OfIntrinsic = Callable[[IntrinsicCall], Findings]
 _OfFunction = Callable[[Function], Findings]
 _OfChunk = Callable[[Module, Chunk], Findings]
 _OfModule = Callable[[Module], Findings]
+_OfTest = Callable[[Document, LitTest], Findings]
 
 
 class Scope(IntEnum):
@@ -37,6 +39,7 @@ class Scope(IntEnum):
     FUNCTION = auto()
     CHUNK = auto()
     MODULE = auto()
+    LIT = auto()
 
 
 class Check(NamedTuple):
@@ -86,6 +89,11 @@ def having(*kinds: type[ast.Node]) -> When:
 def module_check(*rules: Rule) -> Callable[[_OfModule], _OfModule]:
     """`check(module)` runs again whenever something that it read changes. Its places are spans."""
     return _registering(Scope.MODULE, rules)
+
+
+def lit_check(*rules: Rule) -> Callable[[_OfTest], _OfTest]:
+    """`check(document, test)` runs after each edit of a test whose prefixes are all known."""
+    return _registering(Scope.LIT, rules)
 
 
 def form_check(*rules: Rule, on: Kinds) -> Callable[[_OfForm], _OfForm]:

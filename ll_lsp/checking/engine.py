@@ -112,7 +112,7 @@ def _edits_of(fix: QuickFix) -> Iterator[Change]:
 
 
 def _check_module(module: Module, check: Check) -> list[Diagnostic]:
-    findings = _run(check, Span(module.chunks[0], 0, 0), module)
+    findings = run_check(check, Span(module.chunks[0], 0, 0), module)
     return [found for finding in findings if (found := judged(module, finding, None))]
 
 
@@ -134,7 +134,7 @@ def _check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnosti
 
 
 def _run_all(checks: Checks, scope: Scope, place: Place, *arguments: object) -> list[Finding]:
-    """This is `_run`, written out for dozens of checks of each of thousands of small functions."""
+    """This is `run_check`, written out for dozens of checks of thousands of small functions."""
     found = []
     for when, group in checks.by_condition[scope]:
         try:
@@ -154,7 +154,7 @@ def _run_all(checks: Checks, scope: Scope, place: Place, *arguments: object) -> 
 def _check_statements(
     module: Module, group: list[Statement], plan: list[tuple[Check, ast.Node | None]]
 ) -> Iterator[tuple[Finding, Statement]]:
-    """This is `_run`, written out for the innermost loop."""
+    """This is `run_check`, written out for the innermost loop."""
     for check, node in plan:
         run = check.run
         for statement in group:
@@ -179,7 +179,7 @@ def _check_intrinsics(
             yield _internal_error(intrinsic_call, statement.node, error), statement
             continue
         for check in checks.on_intrinsic(call.name) if call else ():
-            yield from zip(_run(check, statement.node, call), repeat(statement))
+            yield from zip(run_check(check, statement.node, call), repeat(statement))
 
 
 @derived
@@ -188,13 +188,13 @@ def _check_form(module: Module, form: Form, checks: Checks) -> list[Finding]:
         finding
         for subject in (form, *form.nodes)
         for check in checks.on_kind(Scope.FORM, cast(type, type(subject)))
-        for finding in _run(
+        for finding in run_check(
             check, subject if isinstance(subject, ast.Node) else form.node, module, subject
         )
     ]
 
 
-def _run(check: Check, place: Place, *arguments: object) -> list[Finding]:
+def run_check(check: Check, place: Place, *arguments: object) -> list[Finding]:
     """A check that fails gives one `internal-error` at `place`, and the others go on."""
     try:
         found = list(check.run(*arguments))

@@ -13,6 +13,8 @@ from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.slots import SLOT
 
 _DIRECTIVE = re.compile(r";[ \t]*ll-lsp:[ \t]*ignore(?P<file>-file)?\[(?P<codes>[-\w, \t]*)\]")
+_ABOUT_COMMENTS = "filecheck-"
+"""How the codes start whose findings are in comments."""
 _NO_CODE = re.compile(r"[ \t]*(?:;|$)")
 
 
@@ -64,7 +66,16 @@ def _ignored(buffer: Buffer) -> Iterator[tuple[int | None, str]]:
                 while target < buffer.line_count and _NO_CODE.match(buffer.line(target)):
                     target += 1
             for code in codes:
-                yield None if line is None else target, code
+                if line is not None and code.startswith(_ABOUT_COMMENTS):
+                    yield _next_but_ignore_comments(buffer, buffer.first_line(chunk) + line), code
+                else:
+                    yield None if line is None else target, code
+
+
+def _next_but_ignore_comments(buffer: Buffer, line: int) -> int:
+    while _DIRECTIVE.match(buffer.line(line).lstrip()):
+        line += 1
+    return line
 
 
 @per_chunk

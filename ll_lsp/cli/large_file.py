@@ -11,6 +11,7 @@ from ll_lsp.checking.combining import may_combine
 from ll_lsp.checking.ordering import in_order, is_summarised
 from ll_lsp.checking.registry import Checks
 from ll_lsp.cli import terminal
+from ll_lsp.lit import lit_test
 from ll_lsp.model import Document, Module
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.store import collector
@@ -46,6 +47,8 @@ def is_worthwhile(document: Document, cores: int) -> bool:
     if cores < 2 or not hasattr(os, "fork"):
         return False
     if not is_large(document.buffer.chunks) or why_unreadable(document.buffer):
+        return False
+    if lit_test(document.buffer).run_lines:
         return False
     return len(document.modules) == 1 and not document.mir and not may_combine(document.modules[0])
 

@@ -38,6 +38,7 @@ class Kind(StrEnum):
     CONSTANT = "enumMember"
     METADATA = "macro"
     GROUP = "decorator"
+    REGEX = "regexp"
 
 
 Token = tuple[int, int, Kind]

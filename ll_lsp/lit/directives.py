@@ -4,9 +4,10 @@ Mirrors `FindFirstMatchingPrefix` and `FindCheckType` in `FileCheck.cpp`.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 
 from ll_lsp.lit.patterns import Block, blocks_in
 from ll_lsp.syntax import Chunk, Span, per_chunk
@@ -36,14 +37,21 @@ _IN_WORD = frozenset("-_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRST
 class Directive:
     """One object stands for a check line in all the runs that read it, while its chunk lives."""
 
+    __slots__ = ("_rest", "blocks", "chunk", "end", "prefix", "start", "suffix", "text")
+
     def __init__(self, chunk: Chunk, start: int, prefix: str, rest: re.Match[str]) -> None:
-        self.chunk = chunk
-        self.start = start
-        self.end = rest.end()
+        suffix, modifiers, text = rest.groups()
+        self.chunk, self.start, self.prefix, self._rest = chunk, start, prefix, rest
+        self.end = end = rest.end()
         """The end of its line."""
-        self.prefix = prefix
-        self.suffix = _SUFFIXES.get(rest["suffix"], Suffix.COUNT)
-        self._rest = rest
+        self.suffix = _SUFFIXES.get(suffix, Suffix.COUNT)
+        self.text: str = text.rstrip(" \t")
+        """The pattern."""
+        has_blocks = ("[[" in text or "{{" in text) and not modifiers
+        self.blocks: Sequence[tuple[int, Block]] = (
+            blocks_in(chunk.text, end - len(text), end) if has_blocks else ()
+        )
+        """Each `{{…}}` and `[[…]]`, with its offset in the chunk."""
 
     @property
     def prefix_span(self) -> Span:
@@ -59,54 +67,45 @@ class Directive:
         return Span(self.chunk, self.start, self.chunk.text.index(":", self.start) + 1)
 
     @property
+    def bare_head(self) -> str:
+        """The head without its suffix."""
+        return f"{self.prefix}{self._rest['modifiers'] or ''}:"
+
+    @property
     def pattern(self) -> Span:
         start = self._rest.start("pattern")
         return Span(self.chunk, start, start + len(self.text))
-
-    @property
-    def text(self) -> str:
-        """The pattern."""
-        return self._rest["pattern"].rstrip(" \t")
-
-    @property
-    def is_literal(self) -> bool:
-        return bool(self._rest["modifiers"])
-
-    @cached_property
-    def blocks(self) -> list[tuple[int, Block]]:
-        """Each `{{…}}` and `[[…]]`, with its offset in the chunk."""
-        return (
-            []
-            if self.is_literal
-            else blocks_in(self.chunk.text, self._rest.end("suffix"), self.end)
-        )
 
 
 def directives_in(
     chunk: Chunk, prefixes: tuple[str, ...], comment_prefixes: tuple[str, ...]
 ) -> list[Directive]:
     """A line has at most one: whatever follows a directive or a comment prefix belongs to that."""
-    known, key = _known(chunk), (prefixes, comment_prefixes)
-    if key not in known:
-        found = [each for prefix in prefixes for each in _with_prefix(chunk, prefix)]
-        if found:
-            comments = (each for prefix in comment_prefixes for each in _with_prefix(chunk, prefix))
-            found += (each for each in comments if not each.suffix and not each.is_literal)
-            found.sort(key=lambda each: (each.start, -len(each.prefix)))
-        first = {each.end: each for each in reversed(found)}
-        known[key] = [each for each in found if first[each.end] is each and each.prefix in prefixes]
-    return known[key]
+    text = chunk.text
+    lists = [_with_prefix(chunk, prefix) for prefix in prefixes if prefix in text]
+    if not lists:
+        return []
+    for prefix in comment_prefixes:
+        if f"{prefix}:" in text:
+            lists.append([each for each in _with_prefix(chunk, prefix) if not each.suffix])
+    if len(lists) == 1:
+        return lists[0]
+    found, end = [], -1
+    for each in sorted(chain.from_iterable(lists), key=attrgetter("start")):
+        if each.start > end:
+            end = each.end
+            if each.prefix in prefixes:
+                found.append(each)
+    return found
 
 
 @per_chunk
-def _known(chunk: Chunk) -> dict[object, list[Directive]]:
+def _by_prefix(chunk: Chunk) -> dict[str, list[Directive]]:
     return {}
 
 
 def _with_prefix(chunk: Chunk, prefix: str) -> list[Directive]:
-    if prefix not in chunk.text:
-        return []
-    known = _known(chunk)
+    known = _by_prefix(chunk)
     if prefix not in known:
         known[prefix] = list(_scan(chunk, prefix))
     return known[prefix]

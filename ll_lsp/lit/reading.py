@@ -2,15 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from ll_lsp.lit.directives import Directive, directives_in
-from ll_lsp.lit.runs import DEFAULT_PREFIX, Run, may_hide_filecheck, runs_in
+from ll_lsp.lit.near_misses import NearMiss, near_misses_in
+from ll_lsp.lit.runs import DEFAULT_PREFIX, PREFIX, Run, may_hide_filecheck, runs_in
 from ll_lsp.lit.script import Line, RunLine, lines_in, run_lines
 from ll_lsp.lit.shell import Command
-from ll_lsp.syntax import Buffer, Chunk
+from ll_lsp.syntax import Buffer, Chunk, per_chunk
 
 _CHECK_LINE = re.compile(r"^[ \t]*+;[ \t;]*+CHECK(?:-[-\w]++)?:", re.MULTILINE)
 
@@ -65,6 +65,11 @@ class LitTest:
             own.append(chunk)
         return parts
 
+    def parts_given_to(self, command: Command) -> list[list[Chunk]]:
+        words = (word.text for word in (*command.arguments, command.stdin) if word and self.parts)
+        paths = (posixpath.normpath(word.rpartition("=")[2]) for word in words)
+        return [self.parts[path] for path in paths if path in self.parts]
+
     def check_file(self, run: Run) -> list[Chunk] | None:
         """The text that a run takes its directives from; None if that is another file."""
         if run.check_file == "%s":
@@ -81,11 +86,16 @@ class LitTest:
             ]
         return self._read[run]
 
-    def judged_runs(self) -> Iterator[tuple[Run, list[Directive]]]:
-        """The runs that are meant to succeed on directives in this file, with those directives."""
-        for run in self.runs:
-            if self.check_file(run) and run.command and not run.command.is_negated:
-                yield run, self.read_by(run)
+    @cached_property
+    def judged_runs(self) -> list[Run]:
+        """Those that are meant to succeed on directives in this file."""
+        meant = (run for run in self.runs if run.command and not run.command.is_negated)
+        return [run for run in meant if self.check_file(run)]
+
+    @cached_property
+    def judged_directives(self) -> dict[Directive, list[Run]]:
+        """Their directives, each with the runs that read it."""
+        return self._readers(self.judged_runs)
 
     @cached_property
     def readers(self) -> dict[Directive, list[Run]]:
@@ -93,14 +103,42 @@ class LitTest:
 
         `CHECK` lines count even if no run has that prefix, as another file's commands may.
         """
-        found: dict[Directive, list[Run]] = {}
-        for run in self.runs if DEFAULT_PREFIX in self.prefixes else [*self.runs, Run()]:
-            for directive in self.read_by(run):
-                found.setdefault(directive, []).append(run)
+        found = self._readers(self.runs if DEFAULT_PREFIX in self.prefixes else [*self.runs, Run()])
         order = {chunk: index for index, chunk in enumerate(self.chunks)}
-        return {
-            each: found[each] for each in sorted(found, key=lambda d: (order[d.chunk], d.start))
-        }
+        return dict(sorted(found.items(), key=lambda item: (order[item[0].chunk], item[0].start)))
+
+    def _readers(self, runs: list[Run]) -> dict[Directive, list[Run]]:
+        found: dict[Directive, list[Run]] = {}
+        for run in runs:
+            own, alone = self.read_by(run), [run]
+            found |= {each: found[each] + alone if each in found else alone for each in own}
+        return found
+
+    @cached_property
+    def near_misses(self) -> list[NearMiss]:
+        """In order. A prefix that a command mentions, as `grep` or `sed` may, has a use."""
+        found = [miss for chunk in self.chunks for miss in self._near_misses_in(chunk)]
+        evident = {miss.prefix for miss in found if miss.is_evident}
+        commands = " ".join(line.rest.text for line in self.lines) if evident else ""
+        unread = evident.difference(PREFIX.findall(commands))
+        return [miss for miss in found if miss.meant or miss.prefix in unread]
+
+    def _near_misses_in(self, chunk: Chunk) -> list[NearMiss]:
+        known, key = _near_misses_by_prefixes(chunk), (self.prefixes, self._comment_prefixes)
+        if key not in known:
+            taken = {directive.end for directive in directives_in(chunk, self.prefixes, ())}
+            misses = near_misses_in(chunk, self.prefixes, taken)
+            known[key] = [miss for miss in misses if miss.prefix not in self._comment_prefixes]
+        return known[key]
+
+    @cached_property
+    def _comment_prefixes(self) -> frozenset[str]:
+        return frozenset(prefix for run in self.runs for prefix in run.comment_prefixes)
+
+
+@per_chunk
+def _near_misses_by_prefixes(chunk: Chunk) -> dict[object, list[NearMiss]]:
+    return {}
 
 
 _LATEST: WeakKeyDictionary[Buffer, LitTest] = WeakKeyDictionary()

@@ -9,13 +9,16 @@ from ll_lsp.lit.shell import Command, Pipeline, is_hidden, is_own_path
 from ll_lsp.lit.text import Text
 
 DEFAULT_PREFIX = "CHECK"
+ALLOW_UNUSED_PREFIXES = "allow-unused-prefixes"
+IMPLICIT_CHECK_NOT = "implicit-check-not"
+VARIABLE_SCOPE = "enable-var-scope"
 COMMENT_PREFIXES = ("COM", "RUN")
 PREFIX = re.compile(r"[-\w]+", re.ASCII)
 PREFIX_FLAGS = ("check-prefix", "check-prefixes")
 
 _TAKING_VALUES = (
     *PREFIX_FLAGS,
-    *("comment-prefixes", "implicit-check-not", "input-file", "D"),
+    *("comment-prefixes", IMPLICIT_CHECK_NOT, "input-file", "D"),
     *("dump-input", "dump-input-context", "dump-input-filter"),
 )
 _ITEM = re.compile(r"[^,]+")

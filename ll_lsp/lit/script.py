@@ -12,7 +12,9 @@ from ll_lsp.lit.shell import Pipeline, pipelines_in
 from ll_lsp.lit.text import Text
 from ll_lsp.syntax import Chunk, Span, per_chunk
 
-_KEYWORD = re.compile(r"(RUN:|DEFINE:|REDEFINE:|END\.|XFAIL:|REQUIRES:|UNSUPPORTED:)(.*)")
+KEYWORDS = ("RUN:", "DEFINE:", "REDEFINE:", "END.", "XFAIL:", "REQUIRES:", "UNSUPPORTED:")
+
+_KEYWORD = re.compile(f"({'|'.join(map(re.escape, KEYWORDS))})(.*)")
 _OUTSIDE_STRINGS = re.compile(r'(?:[^";]|"[^"]*+")*+(?:;.*)?')
 _AFTER_LABEL = re.compile(r"\s*(?:;|$)")
 _NAME = r"%\{[A-Za-z_][-\w:]*\}"
@@ -32,7 +34,10 @@ class Line(NamedTuple):
 
     @property
     def rest(self) -> Text:
-        return Text.of(self.span.chunk, self.span.start + len(self.keyword), self.span.end)
+        """What follows the keyword, without a backslash that continues it."""
+        chunk, start, end = self.span.locate()
+        length = len(chunk.text[start:end].rstrip().removesuffix("\\"))
+        return Text.of(chunk, start + len(self.keyword), start + length)
 
 
 class RunLine(NamedTuple):
@@ -71,7 +76,7 @@ def run_lines(lines: Iterable[Line]) -> Iterator[RunLine]:
 def _with_continuations(lines: Iterable[Line]) -> list[list[Line]]:
     groups: list[list[Line]] = []
     for line in lines:
-        if line.keyword == "END." and not line.rest.text.strip():
+        if line.keyword == "END." and not line.rest.text:
             break
         if line.keyword not in ("RUN:", "DEFINE:", "REDEFINE:"):
             continue
@@ -84,8 +89,7 @@ def _with_continuations(lines: Iterable[Line]) -> list[list[Line]]:
 
 
 def _joined(group: list[Line]) -> Text:
-    rests = [line.rest for line in group]
-    return Text.joined(rest.part(0, len(rest.text.rstrip().removesuffix("\\"))) for rest in rests)
+    return Text.joined([line.rest for line in group]) if len(group) > 1 else group[0].rest
 
 
 def _substituted(text: Text, defined: dict[str, Text]) -> Text:

@@ -44,7 +44,7 @@ class Command(NamedTuple):
         """What some flags are given, with one dash or two, and with `=` or a space."""
         for index, word in enumerate(self.arguments):
             name, equals, _ = word.text.partition("=")
-            if name[:1] == "-" and name.lstrip("-") in flags:
+            if name.lstrip("-") in flags and name[0] == "-":
                 if equals:
                     yield word.part(len(name) + 1)
                 else:
@@ -73,7 +73,8 @@ def pipelines_in(line: Text) -> Iterator[Pipeline]:
         if token and kind == "redirection":
             operator = token[0]
         elif token and kind is None:
-            word = _unquoted(line.part(*token.span()))
+            word = line.part(*token.span())
+            word = _only_groups(word, _QUOTING) if token.lastindex else word
             if operator:
                 redirections[operator] = word
             else:
@@ -95,10 +96,6 @@ def _command(words: list[Text], redirections: dict[str, Text]) -> list[Command]:
             return [Command(word, tuple(words[index + 1 :]), stdin, stdout, is_negated)]
         is_negated ^= word.text in ("not", "!")
     return []
-
-
-def _unquoted(word: Text) -> Text:
-    return _only_groups(word, _QUOTING)
 
 
 def _only_groups(word: Text, pattern: re.Pattern[str]) -> Text:

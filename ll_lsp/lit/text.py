@@ -36,6 +36,9 @@ class Text:
     def part(self, start: int, end: int | None = None) -> Text:
         """A slice. An empty one still has a place."""
         text = self.text[start:end]
+        if len(self._pieces) == 1:
+            _, chunk, offset = self._pieces[0]
+            return Text(text, [(len(text), chunk, offset + start)])
         wanted, pieces = len(text), []
         for length, chunk, offset in self._pieces:
             if start + wanted <= length:

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from ll_lsp.checking import Diagnostic, engine
+from ll_lsp.checking.lit_checks import check_test
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.checking.selection import Selection
+from ll_lsp.checking.templates import FilledTemplate
+from ll_lsp.lit import lit_test
+from ll_lsp.lit.templates import template_of
 from ll_lsp.model import Document
 from ll_lsp.passlog.investigation import introduced_faults
 from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
@@ -41,8 +45,14 @@ def check_in_steps(document: Document, checks: Checks) -> Iterator[list[Diagnost
             yield [not_checked(document.buffer, document.buffer.first_line(mir.machine))]
     elif unreadable := why_unreadable(document.buffer):
         yield [unreadable]
+    elif template := template_of(lit_test(document.buffer)):
+        filled = FilledTemplate(document, template)
+        for step in _check_modules(filled.document, checks):
+            yield list(map(filled.in_test, step))
+        yield from check_test(document, checks)
     else:
         yield from _check_modules(document, checks)
+        yield from check_test(document, checks)
 
 
 def _check_modules(document: Document, checks: Checks) -> Iterator[list[Diagnostic]]:

@@ -2,10 +2,13 @@
 
 import os
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp.rules.filecheck.unused_prefix import UNUSED_PREFIX
 from ll_lsp.workspace.links import Links
+from ll_lsp.workspace.lit_configuration import allows_unused_prefixes
 from ll_lsp.workspace.settings import PROJECT_KEYS, Settings, parse
 
 FILE_NAME = "ll-lsp.toml"
@@ -22,6 +25,8 @@ class Project(NamedTuple):
     folder: Path | None = None
     """Where the file is; None without one."""
     problems: tuple[str, ...] = ()
+    allows_unused_prefixes: bool = False
+    """Whether the folder's lit configuration gives FileCheck that flag."""
 
     def for_file(
         self, path: Path | None, stronger: Settings | None = None, base: Path | None = None
@@ -29,6 +34,9 @@ class Project(NamedTuple):
         """`stronger` has the flags or an editor's settings, whose patterns start at `base`."""
         stronger = stronger or Settings()
         settings = stronger.over(self.settings)
+        if self.allows_unused_prefixes:
+            ignored = (settings.ignore or frozenset()) | {UNUSED_PREFIX.code}
+            settings = replace(settings, ignore=ignored)
         if path is None:
             return FileSettings(settings)
         excluding = self.folder if stronger.exclude is None else base or Path(path.anchor)
@@ -39,10 +47,9 @@ class Project(NamedTuple):
 
 def find_project(folder: Path) -> Project:
     """The nearest file in or above an absolute folder. Those further up have no say."""
-    for candidate in (folder, *folder.parents):
-        if os.path.isfile(candidate / FILE_NAME):
-            return _read(candidate / FILE_NAME)
-    return Project()
+    files = (candidate / FILE_NAME for candidate in (folder, *folder.parents))
+    project = next(map(_read, filter(os.path.isfile, files)), Project())
+    return project._replace(allows_unused_prefixes=allows_unused_prefixes(folder))
 
 
 def _read(path: Path) -> Project:

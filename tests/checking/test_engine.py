@@ -21,6 +21,8 @@ TEXT = "define i32 @f() {\n  %a = alloca i8\n  ret i32 %gone\n}"
 
 def home_of(code):
     rule = all_rules()[code]
+    if code.startswith("filecheck-"):
+        return RULES / code.replace("-", "/", 1).replace("-", "_")
     return (
         RULES / ("verify" if rule.severity is Severity.ERROR else "lint") / code.replace("-", "_")
     )

@@ -3,13 +3,17 @@ import re
 import pytest
 
 from ll_lsp.edit.refusal import Refusal
-from ll_lsp.ide.filecheck.variables import variable_at, variable_renamed
+from ll_lsp.ide.filecheck.names import check_name_at
 from ll_lsp.ide.rename import renamable, rename
 from tests.compilers import clang
 from tests.fixture import source
 from tests.ide.rewrites import applied
 from tests.ide.support import cursor, places
 from tests.llvm_tools import llvm_as
+
+
+def name_at(at):
+    return check_name_at(at.document, at.document.buffer.position(at.chunk, at.offset))
 
 
 def renamed(text, wanted):
@@ -136,19 +140,19 @@ def test_a_global_is_updated_in_all_check_lines():
 )
 def test_a_variable_goes_with_the_definition_above_it(use, expected):
     at = cursor(LIT_TEST.replace(use.replace("<|>", ""), use))
-    found = variable_at(at)
+    found = name_at(at).mentions
     assert places(at, [variable.span for variable in found]) == expected
     assert [variable.defines for variable in found] == [True, False]
 
 
 def test_renames_a_variable_unless_that_would_hide_another():
     at = cursor(LIT_TEST.replace("[[X]],", "[[<|>X]],"))
-    group = variable_at(at)
-    text = applied(at.document, variable_renamed(at.document, group, "SUM"))
+    name = name_at(at)
+    text = applied(at.document, name.renamed("SUM"))
     assert (text.count("[[SUM"), text.count("[[X")) == (2, 2)
     for wanted, reason in (("N", "in use"), ("a.b", "only letters")):
         with pytest.raises(Refusal, match=reason):
-            variable_renamed(at.document, group, wanted)
+            name.renamed(wanted)
 
 
 def test_a_module_summary_follows():
@@ -241,4 +245,4 @@ def test_a_variable_goes_with_its_definition_in_each_run():
         ; CHECK: ret i32 [[<|>X]]
         ; C: ret i32 [[X]]
     """)
-    assert places(at, [variable.span for variable in variable_at(at)]) == ["6:X", "7:X", "9:X"]
+    assert places(at, [variable.span for variable in name_at(at).mentions]) == ["6:X", "7:X", "9:X"]

@@ -116,7 +116,7 @@ def test_directives_are_those_that_filecheck_finds():
         OFF: CHECK: no
     """)
     first, second = test.runs
-    assert [(d.prefix, d.suffix, d.pattern.text, d.blocks) for d in test.readers] == [
+    assert [(d.prefix, d.suffix, d.pattern.text, list(d.blocks)) for d in test.readers] == [
         ("A", "", "one A: still one", []),
         ("A-B", "-COUNT", "[[two]]", []),
         ("CHECK", "-NOT", "three", []),

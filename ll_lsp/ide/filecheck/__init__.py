@@ -1,1 +1,1 @@
-"""The FileCheck lines of a lit test: the names that they spell out, and their variables."""
+"""Editing a lit test: its prefixes and variables, and the names of IR that it spells out."""

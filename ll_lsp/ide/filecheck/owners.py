@@ -1,11 +1,12 @@
-"""Which function a check line is about."""
+"""Which module and which function a check line is about."""
 
 import re
+from collections.abc import Iterable
 from itertools import takewhile
 
-from ll_lsp.ide.filecheck.lines import Check, Runs, checks_in, whole
-from ll_lsp.model import Function, Module, all_functions, derived
-from ll_lsp.syntax import Span, names
+from ll_lsp.lit import Command, Directive, LitTest, Run, Suffix
+from ll_lsp.model import Function, Module, all_functions
+from ll_lsp.syntax import Chunk, Span, names
 from ll_lsp.syntax.patterns import LOOSE_NAME, NAME_CHARACTER
 
 _GLOBAL = re.compile(f"@{LOOSE_NAME}")
@@ -13,42 +14,68 @@ _WORD = re.compile(f"{NAME_CHARACTER}+")
 _COMMENTS_BELOW = re.compile(r"[^\n]*\n(?:[ \t]*;[^\n]*\n)*+(?=[ \t]*\n|\Z)")
 
 
-@derived
-def checks_by_function(module: Module, runs: Runs) -> dict[str | None, list[Check]]:
+def is_about(test: LitTest, commands: Iterable[Command], module: Module) -> bool:
+    """Whether some commands may read a module: they name its part of the test, or no part."""
+    parts = [part for command in commands for part in test.parts_given_to(command)]
+    return not parts or any(part[0] in module for part in parts)
+
+
+def directives_about(test: LitTest, module: Module) -> list[Directive]:
+    """Those that a run on the module reads. Where runs do not tell, all but other modules' own."""
+
+    def concerns(directive: Directive, run: Run) -> bool:
+        if any(map(test.parts_given_to, run.producers)):
+            return is_about(test, run.producers, module)
+        return directive.chunk in module or directive.chunk not in in_other_parts
+
+    in_other_parts = {c for path, part in test.parts.items() if path.endswith(".ll") for c in part}
+    return [d for d, runs in test.readers.items() if any(concerns(d, run) for run in runs)]
+
+
+def is_of_llc(test: LitTest, directive: Directive) -> bool:
+    """Whether it only ever meets assembly or machine IR."""
+    return all(run.is_of_llc for run in test.readers[directive])
+
+
+def directives_by_function(test: LitTest, module: Module) -> dict[str | None, list[Directive]]:
     """A line goes with the function named by the last *head* above it: a `-LABEL` or a `define`.
 
     Without such a head, and around a function that has none, it goes by where it stands.
     """
-    checks = list(checks_in(runs, whole(module.all_chunks())))
-    functions = {function.name: function for function in all_functions(module)} if checks else {}
-    heads, owners = {}, {}
-    latest: dict[str, str | None] = {}
-    for check in checks:
-        if name := _headed(check, functions):
+    directives = directives_about(test, module)
+    functions = {each.name: each for each in all_functions(module)} if directives else {}
+    heads: dict[Directive, str] = {}
+    owners: dict[Directive, str | None] = {}
+    latest: dict[Run, str | None] = {}
+    by_chunk: dict[Chunk, list[Directive]] = {}
+    only = next(iter(functions)) if len(functions) == 1 else None
+    for directive in directives:
+        runs = test.readers[directive]
+        if name := _headed(directive, functions):
             if name in functions:
-                heads[check.place] = name
-            fellows = (p for run in runs if check.prefix in run.prefixes for p in run.prefixes)
-            latest |= dict.fromkeys(fellows, heads.get(check.place))
-        owners[check.place] = latest.get(check.prefix)
+                heads[directive] = name
+            latest |= dict.fromkeys(runs, heads.get(directive))
+        owners[directive] = next(filter(None, (latest.get(run, only) for run in runs)), None)
+        by_chunk.setdefault(directive.chunk, []).append(directive)
     headless = functions.keys() - heads.values()
     for name, function in functions.items():
-        for stretch in _around(function):
-            near = list(checks_in(runs, [stretch]))
-            first = [*takewhile(lambda c: c.place not in heads, near)] if name in headless else []
-            for check in first + [check for check in near if owners[check.place] is None]:
-                owners[check.place] = name
-    found: dict[str | None, list[Check]] = {}
-    for check in checks:
-        found.setdefault(owners[check.place], []).append(check)
+        for chunk, start, end in (stretch.locate() for stretch in _around(function)):
+            near = [each for each in by_chunk.get(chunk, ()) if start <= each.start < end]
+            first = [*takewhile(lambda d: d not in heads, near)] if name in headless else []
+            for directive in first + [each for each in near if owners[each] is None]:
+                owners[directive] = name
+    found: dict[str | None, list[Directive]] = {}
+    for directive in directives:
+        found.setdefault(owners[directive], []).append(directive)
     return found
 
 
-def _headed(check: Check, functions: dict[str, Function]) -> str | None:
+def _headed(directive: Directive, functions: dict[str, Function]) -> str | None:
     """The function that a head names. With its sigil, it may be one that a pass will make."""
-    text = check.pattern.text
-    if (check.is_label or "define" in text) and (found := _GLOBAL.search(text)):
+    text, is_label = directive.text, directive.suffix is Suffix.LABEL
+    if (is_label or "define" in text) and (found := _GLOBAL.search(text)):
         return names.canonical(found[0])
-    words = _WORD.findall(text) if check.is_label else []
+    words = _WORD.findall(text) if is_label else []
     meant = (f"@{bare}" for word in words for bare in (word, word.removeprefix("_")))
     return next(filter(functions.__contains__, meant), None)
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from ll_lsp.edit import Edit
-from ll_lsp.ide.filecheck.lines import Check, checks_in, runs_of, whole
-from ll_lsp.ide.filecheck.owners import checks_by_function
+from ll_lsp.ide.filecheck import arguments
+from ll_lsp.ide.filecheck.owners import directives_about, directives_by_function, is_of_llc
+from ll_lsp.lit import Directive, Suffix, lit_test
 from ll_lsp.model import Document, Function, Module
 from ll_lsp.model.bodies import function_named
 from ll_lsp.syntax import Span, names
@@ -13,9 +14,13 @@ from ll_lsp.syntax.patterns import LOOSE_NAME
 
 NewName = Callable[[str], str]
 
-_PATTERN = r"\{\{.*?\}\}|\[\[[#$@]?[%A-Za-z_].*?\]\]"
-_PATTERN_OR_NAME = re.compile(rf"{_PATTERN}|([%@$]{LOOSE_NAME})")
-_PATTERN_OR_WORD = re.compile(rf"{_PATTERN}|[%@]{LOOSE_NAME}|([A-Za-z_.][\w$.]*)")
+_NAME = re.compile(f"[%@$]{LOOSE_NAME}")
+_NAME_OR_WORD = re.compile(rf'[%@]{LOOSE_NAME}|"[^"]*"|DEBUG_VALUE:.*|([A-Za-z_.][\w$.]*)')
+"""A string or a `DEBUG_VALUE` in assembly has the names of the debug info, which stay."""
+_IN_MACHINE_IR = re.compile(
+    rf"(?:%ir\.|(?P<block>%ir-block\.)|(?P<plain>(?<![\w.])(?:bb|stack)\.(?:[0-9]+|\0+)\.))"
+    rf"(?P<name>{LOOSE_NAME})"
+)
 _LABEL = re.compile(rf"[ \t]*({LOOSE_NAME}):(?=\s|\{{\{{|$)")
 _BEFORE_TYPE = re.compile(
     r"(?:\b(?:load|volatile|atomic|alloca|getelementptr|inbounds|nuw|phi|to|x)|[({])\s*$"
@@ -28,64 +33,101 @@ _PRINTED_ESCAPED = re.compile(rb'[^ !#-~]|"')
 
 def of_locals(document: Document, function: Function, new_name: NewName) -> Iterator[Edit]:
     """Renames locals in a function's check lines. Assembly names only blocks, in comments."""
-    for check in checks_by_function(function.module, runs_of(document)).get(function.name, ()):
-        chunk = check.pattern.chunk
-        label = _LABEL.match(chunk.text, check.pattern.start, check.pattern.end)
-        if label and not check.is_of_llc:
+    test = lit_test(document.buffer)
+    yield from arguments.of_blocks(test, function, new_name)
+    for directive in directives_by_function(test, function.module).get(function.name, ()):
+        pattern, is_machine = directive.pattern, is_of_llc(test, directive)
+        chunk = pattern.chunk
+        label = _LABEL.match(chunk.text, pattern.start, pattern.end)
+        if label and not is_machine:
             old = names.label_name(label[1])
             if (new := new_name(old)) != old:
                 yield Edit(Span(chunk, *label.span(1)), _as_printed(new)[1:])
-        for old, span in _names_in(check, "%"):
-            if check.is_of_llc:
-                is_ours = chunk.text.endswith(_COMMENT_MARKS, check.pattern.start, span.start)
+        if is_machine:
+            yield from _in_machine_ir(directive, new_name)
+        for old, span in _names_in(directive, "%"):
+            if is_machine:
+                is_ours = chunk.text.endswith(_COMMENT_MARKS, pattern.start, span.start)
             else:
-                is_ours = not (function.module.lookup(old) and _stands_as_type(check, span))
+                is_ours = not (function.module.lookup(old) and _stands_as_type(directive, span))
             if is_ours and (new := new_name(old)) != old:
                 yield Edit(span, _as_printed(new))
 
 
 def of_type(document: Document, module: Module, old: str, new: str) -> Iterator[Edit]:
-    for owner, checks in checks_by_function(module, runs_of(document)).items():
+    test = lit_test(document.buffer)
+    for owner, directives in directives_by_function(test, module).items():
         function = function_named(module, owner) if owner else None
         is_ambiguous = function is not None and old in function.locals
-        for check in (check for check in checks if not check.is_of_llc):
-            for name, span in _names_in(check, "%"):
-                if name == old and (not is_ambiguous or _stands_as_type(check, span)):
+        for directive in (each for each in directives if not is_of_llc(test, each)):
+            for name, span in _names_in(directive, "%"):
+                if name == old and (not is_ambiguous or _stands_as_type(directive, span)):
                     yield Edit(span, _as_printed(new))
 
 
 def of_global(document: Document, module: Module, old: str, new_name: NewName) -> Iterator[Edit]:
     """Renames a global or a comdat. In assembly and in a `-LABEL`, a global may lack its sigil."""
-    for check in checks_in(runs_of(document), whole(module.chunks)):
-        for name, span in _names_in(check, old[0]):
+    test = lit_test(document.buffer)
+    if old[0] == "@":
+        yield from arguments.of_global(test, module, old, new_name(old))
+    for directive in directives_about(test, module):
+        for name, span in _names_in(directive, old[0]):
             if (new := new_name(name)) != name:
                 yield Edit(span, _as_printed(new))
-        is_bare = check.is_of_llc or (check.is_label and "@" not in check.pattern.text)
-        if old[0] == "@" and is_bare:
-            for span in _as_symbol(check, old[1:]):
+        is_bare_label = directive.suffix is Suffix.LABEL and "@" not in directive.text
+        if old[0] == "@" and old[1:] in directive.text:
+            is_bare = is_bare_label or is_of_llc(test, directive)
+            for span in _as_symbol(directive, old[1:]) if is_bare else ():
                 yield Edit(span, new_name(old)[1:])
 
 
-def _names_in(check: Check, sigil: str) -> Iterator[tuple[str, Span]]:
-    pattern = check.pattern
-    for found in _PATTERN_OR_NAME.finditer(pattern.chunk.text, pattern.start, pattern.end):
-        if found[1] and found[1][0] == sigil:
-            yield names.canonical(found[1]), Span(pattern.chunk, *found.span(1))
+def _outside_blocks(
+    directive: Directive, regex: re.Pattern[str], group: int | str = 0
+) -> Iterator[tuple[re.Match[str], Span]]:
+    """Each match in the pattern, whose blocks count as zero bytes, and the place of its group."""
+    text, origin = directive.text, directive.pattern.start
+    for start, block in directive.blocks:
+        start, length = start - origin, len(block.text)
+        text = text[:start] + "\0" * length + text[start + length :]
+    for found in regex.finditer(text):
+        if found[group]:
+            start, end = found.span(group)
+            yield found, Span(directive.chunk, origin + start, origin + end)
 
 
-def _as_symbol(check: Check, bare: str) -> Iterator[Span]:
+def _names_in(directive: Directive, sigil: str) -> Iterator[tuple[str, Span]]:
+    for found, span in _outside_blocks(directive, _NAME):
+        if found[0][0] == sigil:
+            yield names.canonical(found[0]), span
+
+
+def _in_machine_ir(directive: Directive, new_name: NewName) -> Iterator[Edit]:
+    """`%ir.p`, `%ir-block.entry`, `bb.0.entry` and `%stack.0.p`.
+
+    A block that gains or loses a name is printed in another form, which is left to the user.
+    """
+    for found, span in _outside_blocks(directive, _IN_MACHINE_IR, "name"):
+        old = names.canonical("%" + found["name"])
+        new = new_name(old)
+        changes_form = names.is_numbered(old) != names.is_numbered(new)
+        if new != old and not (changes_form and (found["block"] or found["plain"])):
+            yield Edit(span, names.bare(new) if found["plain"] else _as_printed(new)[1:])
+
+
+def _as_symbol(directive: Directive, bare: str) -> Iterator[Span]:
     """Some targets put `_` before it. A line's first word is a mnemonic unless it is a label."""
-    pattern, text = check.pattern, check.pattern.chunk.text
-    for found in _PATTERN_OR_WORD.finditer(text, pattern.start, pattern.end):
+    for found, span in _outside_blocks(directive, _NAME_OR_WORD, 1):
         if found[1] in (bare, f"_{bare}"):
-            is_first = not text[pattern.start : found.start()].strip()
-            if check.is_label or not is_first or text.startswith(":", found.end()):
-                yield Span(pattern.chunk, found.end() - len(bare), found.end())
+            is_defined = directive.suffix is Suffix.LABEL or found.string.startswith(
+                ":", found.end()
+            )
+            if found.start() or is_defined:
+                yield Span(span.chunk, span.end - len(bare), span.end)
 
 
-def _stands_as_type(check: Check, name: Span) -> bool:
+def _stands_as_type(directive: Directive, name: Span) -> bool:
     """Whether a spelling that both a type and a value have means the type in this line."""
-    text, pattern = name.chunk.text, check.pattern
+    text, pattern = name.chunk.text, directive.pattern
     return bool(
         _BEFORE_TYPE.search(text, pattern.start, name.start)
         or _AFTER_TYPE.match(text, name.end, pattern.end)

@@ -1,57 +1,46 @@
 """FileCheck's variables: which definitions a use goes with, and renaming them."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.edit import Edit, Refusal
-from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.filecheck.lines import Check, Runs, checks_in, runs_of, whole
-from ll_lsp.model import Document
-from ll_lsp.syntax import Span
-
-_VARIABLE = re.compile(r"\[\[(?:(\$?[A-Za-z_]\w*)(?:(:)|\]\])|#(?:%[^,\]]*,)?([^\]\n]*)\]\])")
-_VARIABLE_NAME = re.compile(r"\$?[A-Za-z_]\w*", re.ASCII)
-_IN_EXPRESSION = re.compile(r"(?<![\w@])(\$?[A-Za-z_]\w*+)(?!\()[ \t]*(:)?")
+from ll_lsp.lit import LitTest, Run, Text
+from ll_lsp.lit.patterns import VARIABLE_NAME, blocks_in
+from ll_lsp.lit.runs import IMPLICIT_CHECK_NOT, VARIABLE_SCOPE
+from ll_lsp.syntax import Chunk, Span
 
 
 class Variable(NamedTuple):
     name: str
-    prefix: str
+    runs: list[Run]
+    """Those that read it."""
     span: Span
     defines: bool
 
 
-def variable_at(cursor: Cursor) -> list[Variable]:
-    """The definitions and uses that must have the same name as the one at the cursor, in order."""
-    document, chunk, offset = cursor.document, cursor.chunk, cursor.offset
-    line = Span(chunk, chunk.line_start(offset), chunk.line_end(offset))
-    if "[[" not in line.text:
-        return []
-    runs = runs_of(document)
-    here = _variables(checks_in(runs, [line]))
-    target = next((v for v in here if v.span.start <= offset <= v.span.end), None)
+def variable_at(test: LitTest, chunk: Chunk, offset: int) -> list[Variable]:
+    """The definitions and uses that must have the same name as the one at a place, in order."""
+    line = chunk.text[chunk.line_start(offset) : chunk.line_end(offset)]
+    everything = list(variables_in(test)) if "[[" in line or "-D" in line else []
+    here = (v for v in everything if v.span.chunk is chunk and v.span.start <= offset <= v.span.end)
+    target = next(here, None)
     if target is None:
         return []
-    chunks = (c for c in document.buffer.chunks if "[[" in c.text and target.name in c.text)
-    alike = [v for v in _variables(checks_in(runs, whole(chunks))) if v.name == target.name]
-    groups = _groups(runs, alike)
-    places = [(each.span.chunk, each.span.start) for each in alike]
-    return [alike[index] for index in sorted(groups[places.index((chunk, target.span.start))])]
+    alike = [each for each in everything if each.name == target.name]
+    return [alike[index] for index in sorted(_groups(alike)[alike.index(target)])]
 
 
-def _groups(runs: Runs, alike: list[Variable]) -> list[set[int]]:
+def _groups(alike: list[Variable]) -> list[set[int]]:
     """In each run that reads it, a use goes with the last definition; or else with any last one."""
     groups = [{index} for index in range(len(alike))]
-    by_run: dict[int, int] = {}
+    by_run: dict[Run, int] = {}
     last = 0
     for index, variable in enumerate(alike):
-        reading = [number for number, run in enumerate(runs) if variable.prefix in run.prefixes]
         if variable.defines:
-            by_run |= dict.fromkeys(reading, index)
+            by_run |= dict.fromkeys(variable.runs, index)
             last = index
             continue
-        for source in [by_run[number] for number in reading if number in by_run] or [last]:
+        for source in [by_run[run] for run in variable.runs if run in by_run] or [last]:
             joining = groups[index]
             if joining is not groups[source]:
                 groups[source] |= joining
@@ -60,18 +49,22 @@ def _groups(runs: Runs, alike: list[Variable]) -> list[set[int]]:
     return groups
 
 
-def variable_renamed(document: Document, group: list[Variable], wanted: str) -> list[Edit]:
+def variable_renamed(test: LitTest, group: list[Variable], wanted: str) -> list[Edit]:
     """`group` is from `variable_at`. A new name must not hide another from any of them."""
     old, wanted = group[0].name, wanted.strip()
-    if not _VARIABLE_NAME.fullmatch(wanted):
+    if not VARIABLE_NAME.fullmatch(wanted):
         raise Refusal("a FileCheck variable's name has only letters, digits and `_`")
     if not group[0].defines:
-        raise Refusal(f"`{old}` is not defined in a check line")
+        raise Refusal(f"`{old}` is not defined in this test")
+    if any(each.span.text != old for each in group):
+        raise Refusal(f"a RUN line puts `{old}` together from pieces")
     if wanted == old:
         return []
-    everything = list(_variables(checks_in(runs_of(document), whole(document.buffer.chunks))))
-    own = {(each.span.chunk, each.span.start) for each in group}
-    places = [i for i, each in enumerate(everything) if (each.span.chunk, each.span.start) in own]
+    if (old[0] == "$") != (wanted[0] == "$") and any(run.has(VARIABLE_SCOPE) for run in test.runs):
+        raise Refusal(f"with `--{VARIABLE_SCOPE}`, the `$` decides how long a variable lasts")
+    everything = list(variables_in(test))
+    own = {each.span.locate() for each in group}
+    places = [i for i, each in enumerate(everything) if each.span.locate() in own]
     namesakes = [(i, each) for i, each in enumerate(everything) if each.name == wanted]
     later = next((each for i, each in namesakes if i > places[-1]), None)
     if any(places[0] < i < places[-1] for i, _ in namesakes) or (later and not later.defines):
@@ -79,10 +72,24 @@ def variable_renamed(document: Document, group: list[Variable], wanted: str) -> 
     return [Edit(each.span, wanted) for each in group]
 
 
-def _variables(checks: Iterable[Check]) -> Iterator[Variable]:
-    for prefix, _, pattern, _ in checks:
-        chunk = pattern.chunk
-        for found in _VARIABLE.finditer(chunk.text, pattern.start, pattern.end):
-            numeric = _IN_EXPRESSION.finditer(chunk.text, *found.span(3))
-            for one in [found] if found[1] else numeric:
-                yield Variable(one[1], prefix, Span(chunk, *one.span(1)), bool(one[2]))
+def variables_in(test: LitTest) -> Iterator[Variable]:
+    """In the order in which they take effect: those of flags, then those of check lines."""
+    in_flags: dict[object, Variable] = {}
+    for run in test.runs:
+        for word, defines in _in_flags(run):
+            variable = Variable(word.text, [], word.span, defines)
+            in_flags.setdefault(word.span.locate(), variable).runs.append(run)
+    yield from sorted(in_flags.values(), key=lambda each: not each.defines)
+    for directive, runs in test.readers.items():
+        for start, block in directive.blocks:
+            for name, offset, defines, _ in block.variables:
+                span = Span(directive.chunk, start + offset, start + offset + len(name))
+                yield Variable(name, runs, span, defines)
+
+
+def _in_flags(run: Run) -> Iterator[tuple[Text, bool]]:
+    yield from ((name, True) for name, _ in run.variables)
+    for pattern in run.command.values(IMPLICIT_CHECK_NOT) if run.command else ():
+        for start, block in blocks_in(pattern.text, 0, len(pattern.text)):
+            for name, offset, defines, _ in block.variables:
+                yield pattern.part(start + offset, start + offset + len(name)), defines

@@ -1,16 +1,20 @@
 """Completion, as snippets for a client that takes them, and signature help."""
 
 import re
+from contextlib import suppress
 
 from lsprotocol import types
 
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.completion.items import Item, Kind
+from ll_lsp.ide.filecheck.completion import check_completions, is_in_pipeline, pass_completions
 from ll_lsp.ide.signature_help import signature_at
 from ll_lsp.server.cursors import cursor_of
 from ll_lsp.server.open_file import OpenFile
-from ll_lsp.server.server import Server
+from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.syntax.names import as_unicode
+from ll_lsp.toolchain import ToolError
+from ll_lsp.toolchain.pass_names import PassName, pass_names
 
 _KINDS = {
     Kind.VALUE: types.CompletionItemKind.Variable,
@@ -29,10 +33,16 @@ _SPECIAL_IN_SNIPPETS = re.compile(r"[\\$}]")
 
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions([*"%@!#"]))
-    def completion(params: types.CompletionParams) -> types.CompletionList | None:
+    async def completion(params: types.CompletionParams) -> types.CompletionList | None:
         file, cursor = cursor_of(server, params)
+        position = file.position(params.position)
         pops_up = bool(params.context and params.context.trigger_character)
-        found = completions(cursor, pops_up) if cursor else None
+        if is_in_pipeline(file.document, position):
+            passes = await _passes(server, file)
+            found = pass_completions(file.document, position, passes)
+        else:
+            found = check_completions(file.document, position)
+            found = found or (completions(cursor, pops_up) if cursor else None)
         if found is None:
             return None
         snippets = server.capability("text_document.completion.completion_item.snippet_support")
@@ -60,6 +70,18 @@ def register(server: Server) -> None:
             parameters.append(types.ParameterInformation(where if offsets else text))
         signature = types.SignatureInformation(f"{label})", found.documentation or None, parameters)
         return types.SignatureHelp([signature], 0, found.active)
+
+
+async def _passes(server: Server, file: OpenFile) -> list[PassName]:
+    """Empty if there is no `opt`: typing is no time to say so."""
+    version, passes = file.version, []
+    await server.settings_known.wait()
+    release = min((module.release for module in file.document.modules), default=None)
+    with suppress(ToolError):
+        passes = await pass_names(await server.toolchain_at(file.path).find("opt", release))
+    if file.is_closed or file.version != version:
+        raise ContentModified
+    return passes
 
 
 def _item(

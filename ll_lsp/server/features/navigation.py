@@ -8,7 +8,7 @@ from pygls.uris import to_fs_path
 
 from ll_lsp.ide import flow, navigation, source_places
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.filecheck.variables import variable_at
+from ll_lsp.ide.filecheck.names import check_name_at
 from ll_lsp.model.mentions import Symbol
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_of, cursor_once_indexed
@@ -30,10 +30,10 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def definition(params: types.DefinitionParams) -> Locations:
         file, cursor = await cursor_once_indexed(server, params)
+        if name := check_name_at(file.document, file.position(params.position)):
+            return [file.location(each.span) for each in name.mentions if each.defines]
         if cursor is None:
             return []
-        if variables := variable_at(cursor):
-            return [file.location(variable.span) for variable in variables if variable.defines]
         found = _defined(server, file, cursor, navigation.definition(cursor))
         return found or _source_location(file, cursor)
 
@@ -63,8 +63,8 @@ def register(server: Server) -> None:
     async def references(params: types.ReferenceParams) -> Locations:
         file, cursor = await cursor_once_indexed(server, params)
         wanted = params.context.include_declaration
-        if cursor and (variables := variable_at(cursor)):
-            return [file.location(each.span) for each in variables if wanted or not each.defines]
+        if name := check_name_at(file.document, file.position(params.position)):
+            return [file.location(m.span) for m in name.mentions if wanted or not m.defines]
         symbol = navigation.symbol_at(cursor) if cursor else None
         if cursor is None or symbol is None:
             return []

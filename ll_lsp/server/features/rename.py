@@ -5,7 +5,8 @@ from lsprotocol import types
 from ll_lsp.edit import Refusal
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.file_index import Role
-from ll_lsp.ide.filecheck.variables import variable_at, variable_renamed
+from ll_lsp.ide.filecheck.leftovers import left_behind, notice
+from ll_lsp.ide.filecheck.names import check_name_at
 from ll_lsp.ide.rename import renamable, rename, spelled
 from ll_lsp.model import Module
 from ll_lsp.model.mentions import Symbol
@@ -15,7 +16,7 @@ from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import well_formed
 from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import ContentModified, Server
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import Span, ast
 from ll_lsp.syntax.names import as_unicode
 
 _PRIVATE = ("private", "internal")
@@ -25,10 +26,8 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
     def prepare(params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
         file, cursor = cursor_of(server, params)
-        for variable in variable_at(cursor) if cursor else ():
-            where = file.range(variable.span)
-            if where.start <= params.position <= where.end:
-                return types.PrepareRenamePlaceholder(where, variable.name)
+        if name := check_name_at(file.document, file.position(params.position)):
+            return types.PrepareRenamePlaceholder(file.range(name.here), name.here.text)
         if cursor is None or cursor.named is None:
             return None
         with refusals_reported():
@@ -44,20 +43,32 @@ def register(server: Server) -> None:
         if file.is_closed or file.version != version:
             raise ContentModified
         _, cursor = cursor_of(server, params)
+        wanted = well_formed(params.new_name)
         with refusals_reported():
-            return _renamed(server, file, cursor, well_formed(params.new_name)) if cursor else None
+            if name := check_name_at(file.document, file.position(params.position)):
+                edits = name.renamed(wanted)
+                _tell_left(server, file, name.here.text, name.left_behind if edits else [])
+                return server.workspace_edit(file, edits)
+            return _renamed(server, file, cursor, wanted) if cursor else None
 
 
 def _renamed(server: Server, file: OpenFile, cursor: Cursor, wanted: str) -> types.WorkspaceEdit:
-    if variables := variable_at(cursor):
-        edits = variable_renamed(file.document, variables, wanted)
-        return server.workspace_edit(file, edits)
     symbol, _ = renamable(cursor)
-    changes = {file: file.text_edits(rename(file.document, cursor.module, symbol, wanted))}
+    own = rename(file.document, cursor.module, symbol, wanted)
+    changes = {file: file.text_edits(own)}
     for path, _ in _sharing(server, file, cursor.module, symbol.name, wanted):
         other = other_files.file_at(server, path)
         changes[other] = _in_other(other, symbol, wanted)
+    if own:
+        _tell_left(
+            server, file, symbol.name, left_behind(file.document, cursor.module, symbol, own)
+        )
     return server.edit_of_files(changes)
+
+
+def _tell_left(server: Server, file: OpenFile, name: str, places: list[Span]) -> None:
+    if places:
+        server.warn(as_unicode(notice(file.document, name, places)))
 
 
 def _sharing(

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types
 
 from ll_lsp.ide.differences import same_at_both_ends
+from ll_lsp.ide.filecheck.colours import coloured_prefixes, with_test_lines
 from ll_lsp.ide.semantic_tokens import Kind, tokens_in
 from ll_lsp.model import Module, derived
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
@@ -69,10 +70,10 @@ def register(server: Server) -> None:
         if why_unreadable(buffer):
             return None
         start, end = sorted(file.own_range(params.range))
-        encoded = {}
+        encoded, prefixes = {}, coloured_prefixes(file.document)
         for span in buffer.spans(Range(Position(start.line, 0), end)):
             module, wanted = file.document.module_of(span.chunk), range(span.start, span.end)
-            encoded[span.chunk] = _encode(module, span.chunk, file.mapper.length, wanted)
+            encoded[span.chunk] = _encode(module, span.chunk, prefixes, file.mapper.length, wanted)
         return {"data": list(chain.from_iterable(_joined(file, encoded)))}
 
 
@@ -86,11 +87,12 @@ async def _encode_all(file: OpenFile) -> dict[Chunk, _Encoded]:
     if file.is_large:  # Colouring takes as long as checking, and matters less.
         await checking.current_diagnostics(file)
         stop_if_stale()
-    encoded, slices = {}, Slices()
+    encoded, slices, prefixes = {}, Slices(), coloured_prefixes(document)
     modules = document.log.modules() if document.log and not file.is_large else document.modules
     for module in modules:
         for chunk in module.chunks:
-            encoded[chunk] = _encode_whole(module, chunk, file.mapper.length)
+            own = tuple(prefix for prefix in prefixes if prefix in chunk.text)
+            encoded[chunk] = _encode_whole(module, chunk, own, file.mapper.length)
             if slices.is_over():
                 await slices.pause()
                 stop_if_stale()
@@ -98,17 +100,24 @@ async def _encode_all(file: OpenFile) -> dict[Chunk, _Encoded]:
 
 
 @derived
-def _encode_whole(module: Module, chunk: Chunk, length: Callable[[str], int]) -> _Encoded:
-    return _encode(module, chunk, length, range(len(chunk.text)))
+def _encode_whole(
+    module: Module, chunk: Chunk, prefixes: tuple[str, ...], length: Callable[[str], int]
+) -> _Encoded:
+    return _encode(module, chunk, prefixes, length, range(len(chunk.text)))
 
 
 def _encode(
-    module: Module | None, chunk: Chunk, length: Callable[[str], int], wanted: range
+    module: Module | None,
+    chunk: Chunk,
+    prefixes: tuple[str, ...],
+    length: Callable[[str], int],
+    wanted: range,
 ) -> _Encoded:
     """The tokens that start at one of the `wanted` offsets."""
     text, data = chunk.text, array("I")
     previous = line = 0
-    for start, end, kind in tokens_in(module, chunk) if module else ():
+    tokens = tokens_in(module, chunk) if module else ()
+    for start, end, kind in with_test_lines(tokens, chunk, prefixes):
         if start >= wanted.stop:
             break
         if start < wanted.start:

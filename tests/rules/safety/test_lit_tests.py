@@ -1,14 +1,10 @@
 """Safe fixes leave a passing lit test passing, under the real lit and FileCheck."""
 
-import re
-import subprocess
-from pathlib import Path
-
 import pytest
 
 from ll_lsp.ide.actions.upgrade import upgraded
 from tests.cli.command import ll_lsp, write
-from tests.llvm_tools import tool
+from tests.lit.real_lit import passing
 from tests.rules.safety.cases import RUNNABLE, UNRUNNABLE
 from tests.rules.safety.offers import chosen, offered, safely_fixed
 
@@ -30,22 +26,6 @@ TESTS = {
     "split.ll": "# RUN: split-file %s %t\n# RUN: opt -S %t/a.ll | FileCheck %t/checks.txt\n"
     f";--- a.ll\n{BODY};--- checks.txt\nCHECK: tail call\n",
 }
-CONFIGURATION = """\
-import lit.formats
-config.name = "safety"
-config.suffixes = [".ll"]
-config.test_format = lit.formats.ShTest()
-config.environment["PATH"] = {tools!r} + ":" + config.environment["PATH"]
-"""
-
-
-def passing(folder):
-    tools = str(Path(tool("FileCheck")).resolve().parent)
-    write(folder, {"lit.cfg": CONFIGURATION.format(tools=tools)})
-    done = subprocess.run(
-        [tool("lit"), "-j1", "--show-pass", folder], capture_output=True, text=True
-    )
-    return set(re.findall(r"^PASS: safety :: (\S+)", done.stdout, re.MULTILINE))
 
 
 def test_tests_pass_after_fix_and_would_fail_after_the_unsafe_fixes(tmp_path):
