@@ -11,6 +11,7 @@ from ll_lsp.llvm import types
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.model import Argument, Function, Instruction, Module, derived
 from ll_lsp.model.bodies import function_named
+from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
 
 _MAX_ACCESSES = 300
@@ -23,18 +24,24 @@ class ParameterAccess(NamedTuple):
     size: int | None
     movement: frozenset[Hashable]
     """What is added to `start` at run time. Two accesses with the same one move together."""
+    sweeps: bool = False
+    """Whether a loop makes it at one element after another."""
+    guard: int | None = None
+    """The index of its block, if that runs on only some paths and is in no loop."""
 
     def meets(self, other: "ParameterAccess", distance: int) -> bool:
-        """Whether they share bytes, if the other's parameter points that much further on."""
+        """Whether they share bytes in one call, with their parameters that far apart."""
         ours, theirs = self.start, other.start + distance
-        if self.movement != other.movement:
+        if self.movement != other.movement or len({self.guard, other.guard} - {None}) > 1:
             return False
+        if self.sweeps and other.sweeps and abs(ours - theirs) == self.size:
+            return True  # A greater distance may be more than the loop ever covers.
         return ours < theirs + (other.size or 1) and theirs < ours + (self.size or 1)
 
 
 @derived
 def parameter_accesses(module: Module, name: str, depth: int) -> tuple[ParameterAccess, ...]:
-    """Those that every call makes, or that a loop does; none if the body is not known."""
+    """None if the body is not known, or if it may test its parameters for an overlap."""
     function = function_named(module, name)
     if function is None or function.node is None or function.node.linkage in REPLACEABLE:
         return ()
@@ -45,21 +52,36 @@ def parameter_accesses(module: Module, name: str, depth: int) -> tuple[Parameter
 
 def _accesses(function: Function, depth: int) -> Iterator[ParameterAccess]:
     for instruction, access in all_definite_accesses(function):
-        if _is_usual(instruction):
-            own = ParameterAccess(0, access.mode, 0, access.size, frozenset())
-            yield from _shifted(own, offset_of(instruction, access.pointer))
+        if how_often(instruction) is not Runs.NEVER:
+            offset = offset_of(instruction, access.pointer)
+            steps = [(term.stride, _counts_by_one(term)) for term in offset.terms]
+            sweeps = steps == [(access.size, True)]
+            own = ParameterAccess(0, access.mode, 0, access.size, frozenset(), sweeps)
+            yield from _shifted(own._replace(guard=_guard(instruction)), offset)
     for call in function.all(ast.Call) if depth else ():
         callee, arguments = call.callee, call.node.arguments
-        if callee and not callee.replaceable and _is_usual(call):
+        if callee and not callee.replaceable and how_often(call) is not Runs.NEVER:
             for theirs in parameter_accesses(function.module, callee.name, depth - 1):
-                if theirs.parameter < len(arguments):
-                    yield from _shifted(theirs, offset_of(call, arguments[theirs.parameter].value))
+                if theirs.parameter < len(arguments) and theirs.guard is None:
+                    offset = offset_of(call, arguments[theirs.parameter].value)
+                    yield from _shifted(theirs._replace(guard=_guard(call)), offset)
 
 
-def _is_usual(instruction: Instruction) -> bool:
-    runs = how_often(instruction)
-    is_in_loop = instruction.block in cycles(instruction.function)
-    return runs is Runs.ALWAYS or (runs is Runs.SOMETIMES and is_in_loop)
+def _guard(instruction: Instruction) -> int | None:
+    block = instruction.block
+    is_usual = how_often(instruction) is Runs.ALWAYS or block in cycles(block.function)
+    return None if is_usual else block.index
+
+
+def _counts_by_one(term: Term) -> bool:
+    phi = term.operand.definition
+    if not isinstance(phi, Instruction) or not isinstance(phi.node, ast.Phi):
+        return False
+    return any(
+        user.opcode == "add" and phi in user.users and constant_index(user.node.right) in (1, -1)
+        for user in phi.users
+        if isinstance(user.node, ast.Binary)
+    )
 
 
 def _shifted(access: ParameterAccess, offset: Offset) -> Iterator[ParameterAccess]:

@@ -39,11 +39,11 @@ MISSING_ATTRIBUTE = Rule(
 )
 
 _OLDER_PRESPLIT = '"coroutine.presplit"'
-_REMOVED_BY_SPLITTING = ("suspend", "save", "size", "align")
+_REMOVED_BY_SPLITTING = ("suspend", "save", "size", "align", "end")
 _GPUS = ("spir", "amdgcn", "r600", "nvptx", "dxil", "air")
 _SPIR_CONVENTIONS = {conventions.CONVENTIONS[name].number for name in ("spir_func", "spir_kernel")}
 _BARRIER = re.compile(
-    r"(?:_Z[0-9]+)(?:(?:work_group_|sub_group_)?barrier[ji].*|__spirv_ControlBarrier.*"
+    r"_Z[0-9]+(?:(?:work_group_|sub_group_)?barrier[ji].*|__spirv_ControlBarrier.*"
     r"|__sync(?:threads|warp).*)"
     r"|(?:work_group_|sub_group_)barrier|__spirv_ControlBarrier|__syncthreads(?:_and|_or|_count)?"
     r"|__syncwarp|__kmpc_(?:aligned_barrier|barrier_simple_(?:spmd|generic))"
@@ -112,7 +112,7 @@ def barriers(function: Function) -> Findings:
                 if _lacks(module, call, *_NOT_COPIED):
                     yield _finding(call, call, "convergent", f"this is a barrier {harm}")
             continue
-        is_barrier = _is_barrier(name)
+        is_barrier = _is_barrier(name) or (name == "@barrier" and target is not None)
         callee = module.find(name, ast.FunctionHeader) if is_barrier or target == "gpu" else None
         if callee is None or not _lacks(module, callee, *_NOT_COPIED, "alwaysinline"):
             continue

@@ -13,6 +13,8 @@ from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit import Edit, edits, fresh_name
 from ll_lsp.llvm import types
 from ll_lsp.model import Argument, Instruction, Local, Operand, attributes
+from ll_lsp.model.constants import signed, unsigned_value
+from ll_lsp.model.value_types import step_into
 from ll_lsp.syntax import ast
 
 NARROW_INDEX = Rule(
@@ -77,6 +79,37 @@ def narrow_indices(gep: Gep) -> Findings:
                 f"the array, which has {length} elements",
                 fixes=partial(_widening, gep, index, width),
             )
+
+
+def _has_negative_literal(node: ast.GetElementPtr) -> bool:
+    return any(map(_is_negative_literal, node.indices[1:]))
+
+
+def _is_negative_literal(index: ast.Value) -> bool:
+    return 0 < _bits(index) < _USUAL_BITS and bool((unsigned_value(index) or 0) >> _bits(index) - 1)
+
+
+@instruction_check(NARROW_INDEX, on=ast.GetElementPtr, when=_has_negative_literal)
+def narrow_literals(gep: Gep) -> Findings:
+    """Where the object is known, `invalid-access` reports an access that is outside it."""
+    module, node = gep.module, gep.node
+    if object_size(module, origin_of(gep, node.pointer).base) is not None:
+        return
+    outer: types.Type | None = node.source.type
+    for index in node.indices[1:]:
+        number = unsigned_value(index) or 0
+        length = outer.count if isinstance(outer, types.ArrayType) else 0
+        if _is_negative_literal(index) and number < length:
+            meant = signed(number, _bits(index))
+            message = f"`getelementptr` sign-extends this, so it means {meant}, not {number}"
+            typed = gep.span(_with_type(index))
+            fix = Fix(f"Change to `i32 {number}`", [Edit(typed, f"i32 {number}")])
+            yield when_run(NARROW_INDEX, gep, index, message, fixes=[fix].copy)
+        outer = outer and step_into(module, outer, index)
+
+
+def _with_type(index: ast.Value) -> ast.Node:
+    return ast.between((index.type_ref or index).start, index.end)
 
 
 def _bits(value: ast.Value) -> int:
@@ -181,6 +214,5 @@ def _is_tested(local: Argument | Instruction, half: int) -> bool:
 def _widening(gep: Gep, index: ast.Value, width: int) -> Iterator[Fix]:
     name = fresh_name(gep.function, gep.text(index), "ext")
     line = f"{name} = zext {index.type} {gep.text(index)} to i{width}"
-    typed = ast.between((index.type_ref or index).start, index.end)
-    change = [edits.insert_before(gep, line), Edit(gep.span(typed), f"i{width} {name}")]
+    change = [edits.insert_before(gep, line), Edit(gep.span(_with_type(index)), f"i{width} {name}")]
     yield Fix(f"Widen it to `i{width}` with `zext`", change)

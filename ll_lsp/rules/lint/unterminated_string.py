@@ -24,7 +24,8 @@ from ll_lsp.analysis.values import known_integer, origin_of
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.checking.string_literal import StringLiteral
 from ll_lsp.checking.when_run import defined_here, when_run
-from ll_lsp.llvm import c_library
+from ll_lsp.edit import Edit
+from ll_lsp.llvm import c_library, types
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model import Function, Instruction, Module, Operand, as_call, as_kind, derived
 from ll_lsp.model.bodies import chunks_mentioning, statements_in
@@ -35,7 +36,8 @@ UNTERMINATED_STRING = Rule(
     Severity.WARNING,
     "Reports a constant string with no `\\00` that is passed to `printf`, `puts` or the like.",
     why="C adds a zero byte to every string literal, and IR does not. The function reads on past "
-    "the end of the array.",
+    "the end of the array. The string may also be an argument for `%s`, a stack copy of a "
+    "constant, or a variable that nothing in the program writes.",
     bad="""
         @greeting = private constant [2 x i8] c"hi"
         declare i32 @puts(ptr)
@@ -242,7 +244,15 @@ def _only_reads(use: Operand) -> bool:
 
 def _terminating(module: Module, base: Base, contents: _Contents) -> Iterator[Fix]:
     variable, value = as_kind(base, ast.Variable), contents.value
-    if not variable or value is not variable.node.initializer or type(value) is not ast.CString:
+    if variable is None or value is not variable.node.initializer:
         return
-    if literal := StringLiteral.of(module, variable, value, is_valid=True):
-        yield literal.zero_fix()
+    if isinstance(value, ast.CString):
+        if literal := StringLiteral.of(module, variable, value, is_valid=True):
+            yield literal.zero_fix()
+    elif isinstance(value, ast.Aggregate) and not module.typed_pointers:
+        longer = types.ArrayType(len(value.elements) + 1, types.I8)
+        change = [
+            Edit(variable.span(variable.node.type_ref), str(longer)),
+            Edit(variable.span(value.elements[-1]).after, ", i8 0"),
+        ]
+        yield Fix(f"Add `i8 0` and change the type to `{longer}`", change)

@@ -145,6 +145,8 @@ def counting(test):
     "lines",
     [
         "getelementptr i32, ptr @table, i8 %n",
+        "getelementptr [256 x i8], ptr %p, i64 0, i8 200",
+        "getelementptr [2 x i8], ptr %p, i64 0, i1 true",
         "getelementptr { i8, [200 x i8] }, ptr %p, i32 0, i32 1, i8 %n",
         "%i = icmp eq i8 %n, 0 / getelementptr [2 x ptr], ptr %p, i64 0, i1 %i",
         "%i = load i16, ptr %p / getelementptr [65536 x i8], ptr %p, i64 0, i16 %i",
@@ -165,6 +167,7 @@ def test_narrow_indices(lines):
     [
         "getelementptr [128 x i32], ptr %p, i64 0, i8 %n",
         "getelementptr i32, ptr %p, i8 %n",
+        "getelementptr [4 x i8], ptr %p, i64 1, i8 -1",
         "getelementptr i32, ptr getelementptr (i32, ptr @table, i64 128), i8 %n",
         f"%i = and i8 %n, 127 / {LOOK_UP}",
         f"%i = lshr i8 %n, 1 / {LOOK_UP}",

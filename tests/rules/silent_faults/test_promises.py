@@ -64,6 +64,8 @@ LOOP = (
     "%b = getelementptr [2 x i8], ptr %out, i64 %i / store i8 %v, ptr %b / "
     "%t = icmp ne i8 %v, 0 / br i1 %t, label %l, label %z / z:"
 )
+EITHER = "%t = freeze i1 poison / br i1 %t, label %a, label %z / a: / {} / ret void / z: / {}"
+SWEEP = LOOP.replace("[2 x i8]", "i32").replace(", i64 FIELD", "").replace("i8", "i32")
 
 
 @pytest.mark.parametrize(
@@ -74,6 +76,8 @@ LOOP = (
         ["call void @copy(ptr %out, ptr %in)"],
         [LOOP.replace("FIELD", "0")],
         [NEXT, SHIFTED],
+        ["load i8, ptr %in / " + EITHER.format("store i32 0, ptr %out", "")],
+        [SWEEP, SHIFTED],
         [
             COPY,
             "%s = alloca ptr / store ptr %p, ptr %s / %a = load ptr, ptr %s / "
@@ -92,6 +96,8 @@ def test_aliased_arguments(parts):
         ["store i32 1, ptr %out"],
         [NEXT],
         [COPY, SHIFTED],
+        [EITHER.format("store i8 0, ptr %out", "load i8, ptr %in")],
+        [SWEEP, SHIFTED.replace("i64 1", "i64 8")],
         [LOOP.replace("FIELD", "1")],
         [
             f"%t = icmp eq ptr %in, %out / br i1 %t, label %z, label %a / a: / {COPY} / ret void / z:"

@@ -48,6 +48,10 @@ def test_printf_goes_on_into_the_next_variable():
     assert fixed(faulty) == mended
 
 
+def test_an_array_of_numbers_gets_its_zero():
+    assert "[3 x i8] [i8 104, i8 105, i8 0]" in fixed(module("call i32 @puts(ptr @listed)"))
+
+
 @pytest.mark.parametrize(
     "lines",
     [

@@ -7,6 +7,7 @@ from ll_lsp.analysis.named_calls import Call
 from ll_lsp.analysis.offsets import Offset, offset_of
 from ll_lsp.analysis.parameter_accesses import parameter_accesses
 from ll_lsp.analysis.pointers import name_of, root_of
+from ll_lsp.analysis.producers import is_compiled
 from ll_lsp.analysis.summaries import MAX_DEPTH
 from ll_lsp.checking import Findings, instruction_check
 from ll_lsp.checking.when_run import when_run
@@ -35,6 +36,9 @@ def aliased_arguments(call: Call) -> Findings:
         names = contract.parameter(one) | contract.parameter(other)
         distance = _distance(offsets[one], offsets[other])
         if "noalias" not in names or "byval" in names or distance is None:
+            continue
+        # Compilers pass two fields of one struct all the time, and reading the callee is slow.
+        if distance and is_compiled(call.function):
             continue
         if _conflict(call, one, other, distance):
             message = f"{_FAULT}, but the callee writes through one what it accesses through the "
@@ -71,6 +75,10 @@ def _conflict(call: Call, one: int, other: int, distance: int) -> bool:
     if callee is None or callee.replaceable:
         return False
     accesses = parameter_accesses(call.module, callee.name, MAX_DEPTH)
+    # A constant argument may rule out a branch, and a compiler's user may know that one is dead.
+    has_constant = any(isinstance(a.value, ast.Integer | ast.Keyword) for a in call.node.arguments)
+    if has_constant or is_compiled(call.function):
+        accesses = tuple([each for each in accesses if each.guard is None])
     sides = ([each for each in accesses if each.parameter == index] for index in (one, other))
     return any(
         (ours.mode | theirs.mode) & WRITE and ours.meets(theirs, distance)

@@ -1,37 +1,55 @@
 """Arguments and results that break `range`, `nofpclass`, `align` or `dereferenceable`."""
 
+from functools import lru_cache
+
 from ll_lsp.analysis.accesses import Access, memory_intrinsic
 from ll_lsp.analysis.alignment import misalignment
 from ll_lsp.analysis.named_calls import Call
-from ll_lsp.analysis.pointers import address_of, name_of, object_size
+from ll_lsp.analysis.pointers import address_of, name_of, object_size, root_of
 from ll_lsp.checking import Findings, counted, instruction_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.float_values import non_finite_class
 from ll_lsp.llvm.memory_effects import READ
 from ll_lsp.model import Instruction, attribute_arguments, attributes
+from ll_lsp.model.calls import pointer_arguments
 from ll_lsp.model.constants import unsigned_value
 from ll_lsp.rules.lint.broken_promise import BROKEN_PROMISE
 from ll_lsp.syntax import Form, ast, per_form
 
-_BOUNDS = ("range", "nofpclass", "align", "dereferenceable")
+_OF_POINTERS = ("align", "dereferenceable")
+_BOUNDS = ("range", "nofpclass", *_OF_POINTERS)
 
 
-@instruction_check(BROKEN_PROMISE, on=ast.Call, when=lambda call: call.arguments)
+def _may_break_bounds(call: ast.Call) -> bool:
+    return any(_is_number(each.value) for each in call.arguments) or bool(pointer_arguments(call))
+
+
+@instruction_check(BROKEN_PROMISE, on=ast.Call, when=_may_break_bounds)
 def bounded_arguments(call: Call) -> Findings:
-    callee = call.called_function
-    bounds = _bounds(call.form) | _bounds(callee.form) if callee else _bounds(call.form)
-    if not bounds or memory_intrinsic(call.callee_name):
+    callee, arguments = call.called_function, call.node.arguments
+    own, theirs = _bounds(call.form), _bounds(callee.form) if callee else None
+    if not (own or theirs) or memory_intrinsic(call.callee_name):
         return
-    arguments = call.node.arguments
-    for (index, _), attribute in bounds.items():
-        if index < len(arguments):
-            yield from _against(call, arguments[index].value, attribute, "parameter")
+    for (index, name), attribute in (own | theirs if theirs else own).items():
+        if index >= len(arguments):
+            continue
+        value = arguments[index].value
+        if _is_number(value) or (name in _OF_POINTERS and _may_be_object(call, value)):
+            yield from _against(call, value, attribute, "parameter")
 
 
-@instruction_check(
-    BROKEN_PROMISE, on=ast.Ret, when=lambda ret: isinstance(ret.value, ast.Integer | ast.Float)
-)
+def _is_number(value: ast.Value | None) -> bool:
+    return type(value) is ast.Integer or type(value) is ast.Float
+
+
+def _may_be_object(call: Call, value: ast.Value) -> bool:
+    """A quick look, which spares the many pointers that are parameters, results or loaded."""
+    root = root_of(call, value)
+    return root is None or (type(root) is Instruction and type(root.node) is ast.Alloca)
+
+
+@instruction_check(BROKEN_PROMISE, on=ast.Ret, when=lambda ret: _is_number(ret.value))
 def bounded_result(ret: Instruction[ast.Ret]) -> Findings:
     header = ret.function.node
     for attribute in header.result_attributes if header else ():
@@ -59,7 +77,7 @@ def _against(user: Instruction, value: ast.Value, attribute: ast.Attribute, plac
         fault = f"this is outside the {place}'s `range`, which makes it `poison`"
     elif name == "nofpclass" and type(value) is ast.Float and _is_excluded(value, attribute):
         fault = f"the {place}'s `nofpclass` rules this out, which makes it `poison`"
-    elif name in ("align", "dereferenceable") and isinstance(value.type, types.PointerType):
+    elif name in _OF_POINTERS and isinstance(value.type, types.PointerType):
         fault = _pointer_fault(user, value, attribute)
     if fault:
         yield when_run(BROKEN_PROMISE, user, value, fault)
@@ -81,18 +99,23 @@ def _is_excluded(value: ast.Float, attribute: ast.Attribute) -> bool:
 
 def _pointer_fault(user: Instruction, value: ast.Value, attribute: ast.Attribute) -> str | None:
     address = address_of(user, value)
-    size = object_size(user.module, address.base)
-    if not size or address.offset is None:
+    if address.offset is None:
         return None
     if attribute.name == "align":
         claimed = attribute.numbers[0].value if attribute.numbers else None
         found = misalignment(user, Access(value, READ, None, claimed), address)
-        return found and f"the parameter is `align {claimed}`, but {found.reason}: it is `poison`"
-    wanted = attribute_arguments.readable(attribute_arguments.byte_count, attribute) or 0
-    left = size - address.offset
-    if not 0 <= left < wanted:
+        if found is None or not object_size(user.module, address.base):
+            return None
+        return f"the parameter is `align {claimed}`, but {found.reason}, which makes it `poison`"
+    size, wanted = object_size(user.module, address.base), _byte_count(attribute)
+    if not size or not 0 <= (left := size - address.offset) < wanted:
         return None
     return (
         f"the parameter is `dereferenceable({wanted})`, but `{name_of(address.base)}` has only "
         f"{counted(left, 'byte')} from here: the optimiser may load past its end"
     )
+
+
+@lru_cache(maxsize=1024)
+def _byte_count(attribute: ast.Attribute) -> int:
+    return attribute_arguments.readable(attribute_arguments.byte_count, attribute) or 0
