@@ -288,6 +288,7 @@
 
 (declare-function eglot-current-server "eglot")
 (declare-function eglot--TextDocumentPositionParams "eglot")
+(declare-function eglot--path-to-uri "eglot")
 (declare-function eglot--signal-textDocument/didChange "eglot")
 (declare-function eglot--xref-make-match "eglot")
 (declare-function jsonrpc-request "jsonrpc")
@@ -534,6 +535,36 @@ With a prefix argument, or if RUN is non-nil, also compare runs under lli."
                                                         buffer-file-coding-system)
                                   '("BC\300\336" "\336\300\027\013"))))
                    'll-lsp-bitcode-mode))
+
+(defun ll-lsp--diff (&rest old)
+  "Show how this buffer differs from OLD, which are options of `ll-lsp.compare'."
+  (let ((diff (plist-get (apply #'ll-lsp--execute "compare" old) :unified))
+        (directory default-directory))
+    (if (string= diff "")
+        (message "No change, apart from numbering and comments")
+      (with-current-buffer (get-buffer-create "*ll-lsp diff*")
+        (let ((inhibit-read-only t))
+          (erase-buffer)
+          (insert diff))
+        (goto-char (point-min))
+        (setq default-directory directory
+              buffer-read-only t)
+        (diff-mode)
+        (display-buffer (current-buffer))))))
+
+;;;###autoload
+(defun ll-lsp-diff-with-file (file)
+  "Show how this buffer differs from FILE, whatever their numbering."
+  (interactive "fOlder version: ")
+  (require 'eglot)
+  ;; Emacs 29 has only this name, which Emacs 30 calls obsolete.
+  (ll-lsp--diff :old (with-no-warnings (eglot--path-to-uri file))))
+
+;;;###autoload
+(defun ll-lsp-diff-with-git ()
+  "Show how this buffer differs from its last commit, whatever their numbering."
+  (interactive)
+  (ll-lsp--diff))
 
 (provide 'll-lsp)
 

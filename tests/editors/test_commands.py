@@ -65,9 +65,11 @@ def test_pass_log_commands(name, request, tmp_path, monkeypatch):
         "neovim": lambda: editor.press(":buffer opt.log<CR>"),
         "emacs": lambda: editor.run('(switch-to-buffer "opt.log")'),
     }[name]
+    # VS Code shows the two versions side by side.
+    removed = "\n-" * (name != "vscode") + "  call fastcc void @step("
     editor.move_to(culprit.start)
     for title, is_shown in (
-        ("Diff with the previous", lambda text: "\n-  call fastcc void @step(" in text),
+        ("Diff with the previous", lambda text: removed in text and "IR Dump" not in text),
         ("Extract this dump", lambda text: text and "IR Dump" not in text and "target " in text),
     ):
         choose_action(name, editor, title)

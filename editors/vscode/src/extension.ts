@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import { bitcodeViewer } from "./bitcode";
+import { diffCommands } from "./diffs";
 import { graphCommands } from "./graphPanel";
 import { adoptLogs, onceThereIsIr } from "./logs";
 import { optStatus } from "./optStatus";
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
       log.show();
     }),
     vscode.commands.registerCommand("ll-lsp.showCallers", current.showCallers.bind(current)),
+    diffCommands(current),
     graphCommands(context.extensionUri, current.graph.bind(current)),
     current.results,
     previewCommands(current, context.workspaceState),

@@ -15,6 +15,7 @@ import {
 } from "vscode-languageclient/node";
 
 import { BITCODE_SCHEME } from "./bitcode";
+import { diffWithPrevious } from "./diffs";
 import type { Graph, Kind } from "./graph";
 import { grammarFirst } from "./highlighting";
 import { withCursor } from "./logs";
@@ -161,7 +162,9 @@ export class Server {
       initializationOptions: () => ({ ...serverSettings(), ...NOTIFICATIONS }),
       middleware: {
         executeCommand: (command, given, next): unknown =>
-          next(command, withCursor(command, given)),
+          command === "ll-lsp.diffWithPrevious"
+            ? diffWithPrevious(this, withCursor(command, given))
+            : next(command, withCursor(command, given)),
         workspace: {
           configuration: ({ items }) =>
             items.map(({ section }) => (section === SECTION ? serverSettings() : null)),
