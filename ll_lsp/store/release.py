@@ -30,6 +30,7 @@ class Evidence(NamedTuple):
     newest: bool = False
     """Whether some of the syntax is newer than the default release."""
     inexact_decimals: bool = False
+    """They show the newest release if LLVM printed them, as it did those in a pass log."""
 
     @staticmethod
     def combined(parts: Iterable["Evidence"]) -> "Evidence":
@@ -84,9 +85,11 @@ def inexact_decimals(form: Form) -> list[Construct]:
 
 def in_context(evidence: Evidence, opening: str) -> Evidence:
     """Weighs the syntax by what the module's first lines say of who wrote it."""
+    were_rounded = evidence.inexact_decimals and opening.startswith(_XLA)
     evidence = evidence._replace(
         by_llvmlite=bool(_LLVMLITE.search(opening)),
-        newest=evidence.newest or (evidence.inexact_decimals and opening.startswith(_XLA)),
+        newest=evidence.newest or were_rounded,
+        inexact_decimals=were_rounded,
     )
     # A lit test that expects rejection uses removed syntax on purpose, so that shows no age.
     if evidence.readers and max(evidence.readers) < DEFAULT and _EXPECTS_REJECTION.search(opening):
@@ -96,7 +99,7 @@ def in_context(evidence: Evidence, opening: str) -> Evidence:
 
 def apparent_release(evidence: Evidence) -> int:
     """The default release, unless the syntax shows that the file is older or newer."""
-    if evidence.newest:
+    if evidence.newest or evidence.inexact_decimals:
         return NEWEST
     typed = evidence.readers & features.TYPED_POINTERS
     is_dated = not evidence.by_llvmlite or max(evidence.readers, default=DEFAULT) in typed

@@ -67,6 +67,13 @@ def test_an_inexact_decimal_in_a_dump_of_xla_shows_the_release():
     assert Document(opening + "@a = global float 0.5").modules[0].release == 22
 
 
+def test_a_pass_is_not_blamed_for_a_rounded_decimal():
+    dump = "; *** IR Dump After {} on f ***\ndefine float @f() {{\n  ret float {}\n}}\n"
+    before = dump.format("SROAPass", "1.000000e+00")
+    assert codes(before + dump.format("InstCombinePass", "1.000000e-01")) == []
+    assert codes(before + dump.format("InstCombinePass", "0x3FB999999999999A")) != []
+
+
 def test_a_subprogram_retains_its_types_and_static_variables():
     text = """
         define void @f() !dbg !3 { ret void }

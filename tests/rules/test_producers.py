@@ -2,9 +2,12 @@
 
 import pytest
 
+from ll_lsp.ide.rename import renamable, rename
 from ll_lsp.model import Document
 from tests.cli.command import ll_lsp, write
 from tests.fixture import check_code, check_diagnostics, check_fix, codes, source
+from tests.ide.rewrites import applied
+from tests.ide.support import cursor
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -27,6 +30,12 @@ def test_a_quoted_name_may_span_lines(newline):
 def test_a_raw_newline_in_a_name_is_the_escaped_one():
     check_diagnostics('@"a\n" = global i8 0\n@p = global ptr @"a\\0A"')
     check_code('@"a\n" = global i8 0\n@p = global ptr @"b\n"', "undefined-global")
+
+
+def test_a_name_that_spans_lines_can_be_renamed():
+    at = cursor('@"a\n" = global i8 0\n@p = global ptr <|>@"a\n"\n')
+    changes = rename(at.document, at.module, renamable(at)[0], "b")
+    assert applied(at.document, changes) == "@b = global i8 0\n@p = global ptr @b\n"
 
 
 NAMED = 'target datalayout = "e-p1(global):64:64"\n'
