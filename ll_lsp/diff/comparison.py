@@ -44,10 +44,6 @@ class Change:
         return code.as_written(body.entity.name) if body else ""
 
     @property
-    def is_function(self) -> bool:
-        return any(body.entity.is_function for body in (self.old, self.new) if body)
-
-    @property
     def status(self) -> Status:
         return Status.ADDED if not self.old else Status.CHANGED if self.new else Status.REMOVED
 

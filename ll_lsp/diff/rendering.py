@@ -139,7 +139,8 @@ class _Hunks:
                 lost, gained = old[a.text] - new[b.text], new[b.text] - old[a.text]
                 parts = [("lost", lost), ("gained", gained)]
                 said = [f"{verb} {_listed(own)}" for verb, own in parts if own]
-                yield f"the attributes {' and '.join(said)}"
+                if said:
+                    yield f"the attributes {' and '.join(said)}"
             elif a.text != b.text or a.text == defined:
                 continue
             elif a.meaning:
