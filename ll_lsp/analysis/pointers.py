@@ -202,7 +202,7 @@ def object_size(module: Module, base: Base) -> int | None:
         count, size = 1, size_of(module, node.value_type)
     else:
         return None
-    if size is None or size.scalable or count is None or count >= BEYOND_MEMORY:
+    if size is None or size.scalable or count is None or count >= BEYOND_MEMORY // 2:
         return None
     return size.allocated * count
 
