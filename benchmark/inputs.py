@@ -30,6 +30,19 @@ def tokens(folder: Path) -> Path:
     return _compiled(folder / "tokens.ll", "clang-22", *flags, str(PROGRAMS / "tokens.c"))
 
 
+def digests(folder: Path, *flags: str) -> Path:
+    """A program with a `main`, as clang hands it to the `-O2` pipeline."""
+    path = folder / f"digests{''.join(flags)}.ll"
+    flags += "-S", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes"
+    return _compiled(path, "clang-22", *flags, str(PROGRAMS / "digests.c"))
+
+
+def faulty_plugin(folder: Path) -> Path:
+    flags = subprocess.check_output(["llvm-config-22", "--cxxflags"], text=True).split()
+    source = str(PROGRAMS.parent / "blame" / "plugin.cpp")
+    return _compiled(folder / "faulty.so", "clang++-22", *flags, "-shared", "-fPIC", source)
+
+
 def small_files(folder: Path) -> Path:
     """No two are alike: each is a random function from `llvm-stress`."""
     (folder / "small").mkdir(exist_ok=True)

@@ -89,7 +89,7 @@ class Reader:
             return True
         if line.startswith(_STACK):
             self._is_in_stack = True
-        elif line[0] == "}":  # The end of a dumped function.
+        elif line[0] == "}" and self.executions:  # The end of a dumped function.
             self._last_words.clear()
         elif before := _BEFORE.match(line):
             self._banner = before[1]

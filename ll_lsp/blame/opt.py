@@ -15,12 +15,15 @@ from typing import NamedTuple
 from ll_lsp.blame.executions import Execution, Reader
 from ll_lsp.blame.request import Request
 from ll_lsp.llvm import NEWEST, programs
+from ll_lsp.llvm.releases import Releases
 from ll_lsp.toolchain import Outcome, Tool, ToolError, run
 
 _NO_LIMIT = 2**31 - 2
 """`-opt-bisect-limit` numbers the passes only if it is set. The largest `int` means unset."""
 _LEAST_BYTES, _MOST_BYTES, _BYTES_PER_INPUT_BYTE = 2**27, 2**31, 1000
-_BLOCK = 2**16
+_SLOWDOWN = 10
+_BLOCK = 2**12
+"""How much of a log is read before other tasks get a turn."""
 _NEW_MANAGER = re.compile(r"--?enable-new-pm(?:=(.*))?")
 _IGNORED_PLUGIN = "Request ignored."
 """An old `opt` carries on without a plugin that it cannot load."""
@@ -43,11 +46,18 @@ class Opt:
         self.is_legacy = self._uses_legacy_manager()
         self.settled_from: float = math.inf
         """The index from which no pass that `-opt-bisect-limit` cannot skip changes anything."""
-        has_numbers = tool.release is not None and self.release in programs.PASS_NUMBERS
-        self._has_numbers = has_numbers and not self.is_legacy
         self.max_bytes = min(
             max(_BYTES_PER_INPUT_BYTE * len(request.text), _LEAST_BYTES), _MOST_BYTES
         )
+
+    def _has(self, option: Releases) -> bool:
+        """Whether it surely has an option of the new pass manager."""
+        return self.tool.release is not None and self.release in option and not self.is_legacy
+
+    @property
+    def has_quick_states(self) -> bool:
+        """Whether `state` is quick even without `settled_from`."""
+        return self._has(programs.BISECT_PRINTS_IR)
 
     def _uses_legacy_manager(self) -> bool:
         if any(word.lstrip("-").startswith("passes=") for word in self.request.pass_arguments):
@@ -72,7 +82,7 @@ class Opt:
 
     async def plain(self, arguments: Sequence[str]) -> Outcome:
         """Runs it on the module, without the pipeline unless `arguments` has it."""
-        return await self._run(arguments, seconds=self.request.seconds)
+        return await self._run(arguments, self.request.seconds)
 
     async def trace(self) -> Trace:
         """The run that the user asked for. Raises `ToolError` if it fails before any pass."""
@@ -96,16 +106,32 @@ class Opt:
         said = "".join(f"\n{line}" for line in words).replace("<stdin>", self.request.path)
         return ToolError(f"{self.tool.path} {outcome.ending}{said and ':'}{said}")
 
-    async def before(self, executions: Sequence[Execution], index: int) -> str | None:
-        """The module as an execution got it; None if `opt` cannot print that."""
+    async def state(self, number: int) -> str | None:
+        """The module after that many executions; None if `opt` cannot print it."""
+        trace = await self.trace()
+        executions = trace.executions
+        if number == len(executions):
+            return trace.outcome.stdout if trace.outcome.succeeded else await self._until(_NO_LIMIT)
+        execution = executions[number]
+        limit, text = execution.limit - execution.is_optional, None
+        if execution.is_optional and self.has_quick_states:
+            text = await self._until(limit, "-disable-output", "-opt-bisect-print-ir-path=-")
+        elif number >= self.settled_from:
+            text = await self._until(limit)
+        return text or await self._dumped_before(executions, number)
+
+    async def _until(self, limit: int, *flags: str) -> str | None:
+        """The quick way, in which `opt` announces and dumps nothing."""
+        own = [f"-opt-bisect-limit={limit}", "-S", "-disable-verify", *flags]
+        own += ["-opt-bisect-verbose=false"] * self._has(programs.QUIET_BISECT)
+        seconds = self.request.seconds + _SLOWDOWN * (await self.trace()).outcome.seconds
+        outcome = await self._run(self._with(own), seconds)
+        return outcome.stdout if outcome.succeeded else None
+
+    async def _dumped_before(self, executions: Sequence[Execution], index: int) -> str | None:
         execution = executions[index]
-        if self._has_numbers:
+        if self._has(programs.PASS_NUMBERS):
             return await self._dump(execution, f"-print-before-pass-number={execution.number}")
-        if index >= self.settled_from:
-            limit = execution.limit - execution.is_optional
-            async with self.logged(limit, "-S", "-disable-verify") as (outcome, _):
-                if outcome.succeeded:
-                    return outcome.stdout
         # The whole module is dumped before every pass, so leave out those on other functions.
         every = () if self.is_legacy else ("-print-before-all",)
         recent = (each.functions[0] for each in executions[index::-1] if each.functions)
@@ -137,24 +163,31 @@ class Opt:
         if self.is_legacy:  # Few passes outside LLVM heed `-opt-bisect-limit` there.
             own = ["-debug-pass=Executions", "-print-before-all"]
         else:
-            own = ["-debug-pass-manager", *["-print-pass-numbers"] * self._has_numbers]
+            quiet = "=quiet" * self._has(programs.QUIET_PASS_MANAGER)
+            own = [
+                f"-debug-pass-manager{quiet}",
+                *["-print-pass-numbers"] * self._has(programs.PASS_NUMBERS),
+            ]
             own.append(f"-opt-bisect-limit={_NO_LIMIT if limit is None else limit}")
-        given = {word.lstrip("-").partition("=")[0] for word in self.arguments}
-        own = [flag for flag in (*own, *flags) if flag[1:] not in given]  # Once is the most.
         with tempfile.TemporaryFile() as log:
-            outcome = await self._run([*self.arguments, *own], seconds=math.inf, log=log)
+            outcome = await self._run(self._with([*own, *flags]), self.request.seconds, log)
             log.seek(0)
             yield outcome, _blocks(io.TextIOWrapper(log, "utf-8", "surrogateescape", "\n"))
 
+    def _with(self, flags: list[str]) -> list[str]:
+        """An old `opt` rejects a flag that comes twice."""
+        given = {word.lstrip("-").partition("=")[0] for word in self.arguments}
+        return self.arguments + [flag for flag in flags if flag[1:].partition("=")[0] not in given]
+
     async def _run(
-        self, arguments: Sequence[str], seconds: float, log: io.BufferedRandom | None = None
+        self, arguments: Sequence[str], silence: float, log: io.BufferedRandom | None = None
     ) -> Outcome:
         request = self.request
         return await run(
             [self.tool.path, *arguments],
             request.bitcode or request.text,
-            seconds=seconds,
-            silence=request.seconds,
+            seconds=math.inf,
+            silence=silence,
             max_bytes=self.max_bytes,
             cwd=request.cwd,
             log=log,

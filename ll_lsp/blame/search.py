@@ -1,5 +1,6 @@
 """Finds the first execution of a pass that crashes, leaves a fault, or changes what is computed."""
 
+import asyncio
 import contextlib
 import math
 import tempfile
@@ -75,43 +76,21 @@ class Search:
         async with self._judging(wanted in (None, Kind.BEHAVIOUR)):
             self.progress("Running the pipeline")
             self.trace = await self.opt.trace()
-            if self.trace.outcome.succeeded:
-                self._states[len(self.trace.executions)] = self.trace.outcome.stdout
             crash = self._crash()
             if wanted is Kind.CRASH:
                 return crash
-            failure = await self._first_fault(crash) or crash
+            async with self._looking_ahead():
+                failure = await self._first_fault(crash) or crash
             if failure is None and not self.trace.outcome.succeeded:
                 raise self.opt.failed(self.trace.outcome, self.trace.log.last_words)
             end = failure.index if failure else len(self.trace.executions)
-            return await self._first_misbehaviour(end) or failure
+            return await self._first_misbehaviour(end, self.progress) or failure
 
     async def state(self, number: int) -> str | None:
         """None if `opt` cannot print it."""
         if number not in self._states:
-            executions = self.trace.executions
-            if number < len(executions):
-                self._states[number] = await self.opt.before(executions, number)
-            else:
-                async with self.opt.logged(None, "-S", "-disable-verify") as (outcome, _):
-                    self._states[number] = outcome.stdout if outcome.succeeded else None
+            self._states[number] = await self.opt.state(number)
         return self._states[number]
-
-    async def _bisect(
-        self, end: int, found: T, look: Callable[[int], Awaitable[T | None]]
-    ) -> tuple[int, T]:
-        """The execution after which `look` finds something, as it did in the state `end`."""
-        start = 0
-        while end - start > 1:
-            left = math.ceil(math.log2(end - start))
-            self.progress(f"Bisecting passes {start + 1:,} to {end:,}: {counted(left, 'run')} left")
-            middle = (start + end) // 2
-            if seen := await look(middle):
-                end, found = middle, seen
-            else:
-                start = middle
-                self._states.pop(middle)  # A large module's states would add up.
-        return start, found
 
     # Crashes
 
@@ -176,7 +155,7 @@ class Search:
 
         failure = await look(index + 1)
         if failure and index and (earlier := await look(index)):
-            _, failure = await self._bisect(index, earlier, look)
+            _, failure = await _bisect(index, earlier, look, self.progress)
         return failure
 
     # Behaviour
@@ -197,7 +176,23 @@ class Search:
             await self.judge.confirm(printed.stdout)
             yield
 
-    async def _first_misbehaviour(self, end: int) -> Failure | None:
+    @contextlib.asynccontextmanager
+    async def _looking_ahead(self) -> AsyncIterator[None]:
+        """Starts the bisection on another core. Its states and their results stay cached."""
+
+        async def bisect() -> None:
+            if self.trace.outcome.succeeded and self.opt.has_quick_states:
+                with contextlib.suppress(ToolError):  # It comes again, if it matters.
+                    await self._first_misbehaviour(len(self.trace.executions), lambda text: None)
+
+        task = asyncio.create_task(bisect())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _first_misbehaviour(self, end: int, progress: Progress) -> Failure | None:
         if (judge := self.judge) is None or end == 0:
             return None
 
@@ -207,10 +202,10 @@ class Search:
                 raise ToolError(f"`opt` does not print the module after pass {number:,}")
             return await judge.difference(text)
 
-        self.progress("Trying the result")
+        progress("Trying the result")
         if (difference := await look(end)) is None:
             return None
-        index, difference = await self._bisect(end, difference, look)
+        index, difference = await _bisect(end, difference, look, progress)
         if index == 0 and (at_once := await look(0)):
             raise ToolError(f"with these arguments, but before any pass, {at_once.message}")
         return Failure(index, Kind.BEHAVIOUR, difference.message, symptom=difference.symptom)
@@ -231,6 +226,22 @@ class Search:
         command = self.opt.command(*flags, "-S", f"./{path}" if is_like_a_flag else path)
         function = execution.function or failure.function or _only_function(diff)
         return Culprit(execution.name, function, failure, diff, command)
+
+
+async def _bisect(
+    end: int, found: T, look: Callable[[int], Awaitable[T | None]], progress: Progress
+) -> tuple[int, T]:
+    """The execution after which `look` finds something, as it did in the state `end`."""
+    start = 0
+    while end - start > 1:
+        left = math.ceil(math.log2(end - start))
+        progress(f"Bisecting passes {start + 1:,} to {end:,}: {counted(left, 'run')} left")
+        middle = (start + end) // 2
+        if seen := await look(middle):
+            end, found = middle, seen
+        else:
+            start = middle
+    return start, found
 
 
 async def _find_opt(request: Request, release: int) -> Tool:
