@@ -27,6 +27,9 @@ from ll_lsp.workspace.report import Entry
 
 T = TypeVar("T")
 
+LARGE_RUN = 10**10
+"""Executions times the module's size. LLVM goes over the whole module to dump one function."""
+
 _UNPRINTABLE = "it leaves IR that LLVM cannot print, such as a use of a deleted value"
 
 
@@ -79,12 +82,32 @@ class Search:
             crash = self._crash()
             if wanted is Kind.CRASH:
                 return crash
+            if self._is_large and (evident := await self._evident_failure(crash)):
+                self._notes.append(
+                    "This run is too large to dump after every pass, so an earlier fault that "
+                    "a later pass removed would have been missed."
+                )
+                return evident
             async with self._looking_ahead():
                 failure = await self._first_fault(crash) or crash
             if failure is None and not self.trace.outcome.succeeded:
                 raise self.opt.failed(self.trace.outcome, self.trace.log.last_words)
             end = failure.index if failure else len(self.trace.executions)
             return await self._first_misbehaviour(end, self.progress) or failure
+
+    @property
+    def _is_large(self) -> bool:
+        work = len(self.trace.executions) * len(self.request.text)
+        return work > LARGE_RUN and self.opt.has_quick_states
+
+    async def _evident_failure(self, crash: Failure | None) -> Failure | None:
+        """Needs no dumps: a fault that causes a failure is still there just before it."""
+        end = crash.index if crash else len(self.trace.executions)
+        failure = await self._lasting_fault(end) or crash
+        wrong = await self._first_misbehaviour(failure.index if failure else end, self.progress)
+        if wrong is None:
+            return failure
+        return await self._lasting_fault(wrong.index) or wrong
 
     async def state(self, number: int) -> str | None:
         """None if `opt` cannot print it."""
@@ -113,7 +136,8 @@ class Search:
         end = crash.index if crash else len(executions)
         if end == 0:
             return None
-        self.progress("Dumping the IR after each pass")
+        slowly = ", which can take minutes" * self._is_large
+        self.progress(f"Dumping the IR after each of {end:,} passes{slowly}")
         limit = executions[end - 1].limit if crash else None
         scan = await suspects.scan(self.opt, limit, has_failed, self.progress)
         outcome, log = scan.trace
@@ -130,6 +154,13 @@ class Search:
         elif not outcome.succeeded and last < end:
             return _broken_by(last, log.last_words)
         # A function's dump does not show what a pass did to another function.
+        return await self._lasting_fault(end)
+
+    async def _lasting_fault(self, end: int) -> Failure | None:
+        """One that the state `end` still has."""
+        if end == 0:
+            return None
+        self.progress(f"Checking the IR after pass {end:,}")
         codes = {finding.code for finding in self.known}
         return await self._fault_by(
             end - 1, lambda found: found.code not in codes and _is_never_sound(found)

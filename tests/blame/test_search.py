@@ -50,6 +50,22 @@ async def test_the_first_failure_is_the_one_named(passes, first):
     assert (await blamed(passes, plugins=(str(plugin(22)),), runs=True)).pass_name == first
 
 
+@pytest.mark.parametrize(
+    ("passes", "runs", "first"),
+    [
+        ("function(dangling-use),default<O1>", False, "DanglingUsePass"),
+        ("drop-convention,sroa,instcombine", True, "DropConventionPass"),
+        ("drop-convention,sroa,instcombine", False, "DropConventionPass"),
+        ("wrong-predicate,crash", True, "WrongPredicatePass"),
+    ],
+)
+async def test_a_large_run_is_dumped_only_if_nothing_else_shows(monkeypatch, passes, runs, first):
+    monkeypatch.setattr("ll_lsp.blame.search.LARGE_RUN", 0)
+    verdict = await (await search_for(passes, plugins=(str(plugin(22)),), runs=runs)).verdict()
+    assert verdict.culprit.pass_name == first
+    assert bool(verdict.notes) == (runs or first == "DanglingUsePass")
+
+
 async def test_a_pass_that_hangs():
     culprit = await blamed("function(sroa,hang)", plugins=(str(plugin(22)),), seconds=3)
     assert (culprit.pass_name, culprit.function) == ("HangPass", "@main")
