@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.editors.editor import eventually
+from tests.editors.editor import Position, eventually
 from tests.passes.support import line_of, log
 
 pytestmark = pytest.mark.editor
@@ -38,3 +38,41 @@ def test_a_log_shows_its_culprit(name, request):
     NEXT_CHANGE[name](editor)
     punished = line_of(TEXT, "store i1 true")
     eventually(editor.cursor_line, lambda line: line == punished)
+
+
+@pytest.mark.xdist_group("vscode")
+def test_vscode_keeps_the_culprit_marked(workspace, open_in_vscode):
+    (workspace / "opt.log").write_text(TEXT, encoding="utf-8")
+    vscode = open_in_vscode("declare void @f()\n")
+    page, tab = vscode.page, vscode.page.locator(".tab", has_text="opt.log")
+    language = vscode.status("status.editor.mode")
+    culprit = Position(line_of(TEXT, "call void @step", "RebuildCallsPass") + 1, 1)
+
+    def is_listed():
+        return ["introduced by RebuildCallsPass" in d.message for d in vscode.diagnostics()]
+
+    def check_marked():
+        page.locator(".tab.active", has_text="opt.log").wait_for()
+        language.get_by_text("LLVM IR").wait_for()
+        eventually(is_listed, lambda rows: rows == [True])
+        vscode.move_to(culprit)
+        page.locator(".editor-instance .squiggly-warning").first.wait_for()
+
+    page.locator(".explorer-item", has_text="opt.log").click()
+    check_marked()
+    vscode.command("ll-lsp: Diff with the Previous Version")
+    page.locator(".tab.active", has_text="RebuildCallsPass").wait_for()
+    page.locator(".monaco-diff-editor").first.wait_for()
+    assert is_listed() == [True]
+    tab.click()
+    check_marked()
+    vscode.command("View: Close All Editors")
+    eventually(is_listed, lambda rows: rows == [])
+    page.locator(".explorer-item", has_text="opt.log").click()
+    check_marked()
+
+    vscode.command("Change Language Mode")
+    page.locator(".quick-input-box input").fill("Plain Text")
+    vscode.pick("Plain Text")
+    eventually(is_listed, lambda rows: rows == [])
+    assert vscode.status_text("status.editor.mode") == "Plain Text"
