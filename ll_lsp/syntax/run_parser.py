@@ -160,7 +160,7 @@ class RunParser:
                 before = tokens, self.next_run, self.end
                 if depth <= 0 or not self._join(1):
                     return index
-                if not self._continues(index):
+                if index == len(self._tokens) or not self._continues(index):
                     self._tokens, self.next_run, self.end = before
                     return index
                 tokens = self._tokens
