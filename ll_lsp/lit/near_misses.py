@@ -11,7 +11,7 @@ from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.syntax import Chunk, Span
 
 _COMMENT = re.compile(
-    r";[ \t;]*+(?P<head>(?P<word>[-\w]{1,200}+"
+    r";[ \t;]*+(?P<head>(?P<word>[-\w]{0,200}+"
     r"(?:[ \t]++-?(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY)(?=:))?)"
     r"(?P<modifiers>\{[\w, \t]*\})?(?P<colon>[ \t]*:(?!:)|[;.,](?=\s))?)(?P<rest>.*)",
     re.ASCII,
@@ -74,6 +74,8 @@ class _Reading(NamedTuple):
 @lru_cache(maxsize=4096)
 def _reading(word: str, prefixes: tuple[str, ...]) -> _Reading | None:
     """The directive that a word could be meant as. Its prefix need not be one of `prefixes`."""
+    if not word:
+        return None
     written = _split(word)
     if written.prefix in prefixes:
         return written

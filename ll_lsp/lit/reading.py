@@ -22,7 +22,7 @@ class LitTest:
         self.chunks = chunks
         self.lines = lines
         """Those that have one of lit's keywords."""
-        self._read: dict[Run, list[Directive]] = {}
+        self._read: dict[object, list[Directive]] = {}
 
     @cached_property
     def run_lines(self) -> list[RunLine]:
@@ -78,13 +78,14 @@ class LitTest:
 
     def read_by(self, run: Run) -> list[Directive]:
         """A run's directives, in order. Another file is taken for a copy of this one."""
-        if run not in self._read:
-            self._read[run] = [
+        key = run.check_file, run.prefixes, run.comment_prefixes
+        if key not in self._read:
+            self._read[key] = [
                 directive
                 for chunk in self.check_file(run) or self.chunks
                 for directive in directives_in(chunk, run.prefixes, run.comment_prefixes)
             ]
-        return self._read[run]
+        return self._read[key]
 
     @cached_property
     def judged_runs(self) -> list[Run]:
@@ -110,8 +111,8 @@ class LitTest:
     def _readers(self, runs: list[Run]) -> dict[Directive, list[Run]]:
         found: dict[Directive, list[Run]] = {}
         for run in runs:
-            own, alone = self.read_by(run), [run]
-            found |= {each: found[each] + alone if each in found else alone for each in own}
+            for directive in self.read_by(run):
+                found.setdefault(directive, []).append(run)
         return found
 
     @cached_property

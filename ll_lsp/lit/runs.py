@@ -29,6 +29,7 @@ _INTERPRETERS = re.compile(
 )
 _KNOWN_SUBSTITUTED_TOOLS = re.compile(r"%(?:lli|llc|opt|clang|ptxas|gold|ld64)(?![-\w]*check).*")
 _CODE_GENERATOR = re.compile(r"%?llc(?:_\w+)?")
+_MAX_PRODUCERS = 50
 _FALSE = ("false", "False", "FALSE", "0")
 
 
@@ -74,13 +75,17 @@ class Run:
 
 
 def runs_in(lines: Sequence[RunLine]) -> Iterator[Run]:
-    before: list[Pipeline] = []
+    makers: dict[str, Pipeline] = {}
     for line in lines:
         for pipeline in line.pipelines:
             for index, command in enumerate(pipeline):
                 if _FILECHECK.fullmatch(command.tool) or any(command.values(*PREFIX_FLAGS)):
-                    yield _run(command, _producers(pipeline[: index + 1], before))
-            before.append(pipeline)
+                    earlier = _makers_of_inputs(pipeline[: index + 1], makers)
+                    yield _run(command, earlier + pipeline[:index])
+            outputs = (pipeline[-1].stdout, *pipeline[-1].values("o"))
+            if written := [word.text for word in outputs if word]:
+                commands = _makers_of_inputs(pipeline, makers) + pipeline
+                makers |= dict.fromkeys(written, commands[-_MAX_PRODUCERS:])
 
 
 def may_hide_filecheck(pipeline: Pipeline) -> bool:
@@ -130,22 +135,11 @@ def _positional(command: Command) -> Iterator[str]:
         is_value = not is_value and word.text.lstrip("-") in _TAKING_VALUES
 
 
-def _producers(commands: Pipeline, before: list[Pipeline]) -> tuple[Command, ...]:
-    """All but the last of `commands`, and the earlier ones that last wrote the files they read."""
-    found, wanted = list(commands[:-1]), _temporary_files(commands)
-    for pipeline in reversed(before):
-        if not wanted:
-            break
-        last = pipeline[-1]
-        written = {word.text for word in (last.stdout, *last.values("o")) if word}
-        if written & wanted:
-            found[:0] = pipeline
-            wanted = (wanted | _temporary_files(pipeline)) - written
-    return tuple(found)
-
-
-def _temporary_files(commands: Pipeline) -> set[str]:
-    """Those that some commands read."""
+def _makers_of_inputs(commands: Pipeline, makers: dict[str, Pipeline]) -> Pipeline:
+    """`makers` has, for each file that earlier commands wrote, all that had a part in it."""
+    if not makers:
+        return ()
     words = (word for command in commands for word in (*command.arguments, command.stdin) if word)
-    found = {word.text.rpartition("=")[2] for word in words if "%t" in word.text}
-    return found and found - {word.text for command in commands for word in command.values("o")}
+    outputs = {word.text for command in commands for word in command.values("o")}
+    files = dict.fromkeys(word.text.rpartition("=")[2] for word in words)
+    return tuple(maker for file in files if file not in outputs for maker in makers.get(file, ()))

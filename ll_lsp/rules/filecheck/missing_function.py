@@ -8,7 +8,7 @@ from ll_lsp.checking import Findings, Fix, Rule, Severity, lit_check
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.checking.lit_examples import example_test
 from ll_lsp.lit import LitTest, Run, Suffix
-from ll_lsp.model import Document
+from ll_lsp.model import Document, Module, derived
 from ll_lsp.syntax import Span
 from ll_lsp.syntax.patterns import BARE
 
@@ -57,7 +57,12 @@ def _is_present(document: Document, name: str) -> bool:
         return True
     if any(module.lookup(f"@{stem}") for module in modules for stem in stems):
         return True
-    return any(other.endswith(name) for module in modules for other in module.names("@"))
+    return any(f"{name}\n" in _globals(module) for module in modules)
+
+
+@derived
+def _globals(module: Module) -> str:
+    return "".join(f"{name}\n" for name in module.names("@"))
 
 
 def _stops_early(run: Run) -> bool:
