@@ -37,11 +37,12 @@ _IN_WORD = frozenset("-_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRST
 class Directive:
     """One object stands for a check line in all the runs that read it, while its chunk lives."""
 
-    __slots__ = ("_rest", "blocks", "chunk", "end", "prefix", "start", "suffix", "text")
+    __slots__ = ("_suffix_length", "blocks", "chunk", "end", "prefix", "start", "suffix", "text")
 
     def __init__(self, chunk: Chunk, start: int, prefix: str, rest: re.Match[str]) -> None:
         suffix, modifiers, text = rest.groups()
-        self.chunk, self.start, self.prefix, self._rest = chunk, start, prefix, rest
+        self.chunk, self.start, self.prefix = chunk, start, prefix
+        self._suffix_length = len(suffix)
         self.end = end = rest.end()
         """The end of its line."""
         self.suffix = _SUFFIXES.get(suffix, Suffix.COUNT)
@@ -55,11 +56,12 @@ class Directive:
 
     @property
     def prefix_span(self) -> Span:
-        return Span(self.chunk, self.start, self._rest.start())
+        return Span(self.chunk, self.start, self.start + len(self.prefix))
 
     @property
     def suffix_span(self) -> Span:
-        return Span(self.chunk, *self._rest.span("suffix"))
+        start = self.start + len(self.prefix)
+        return Span(self.chunk, start, start + self._suffix_length)
 
     @property
     def head(self) -> Span:
@@ -69,11 +71,11 @@ class Directive:
     @property
     def bare_head(self) -> str:
         """The head without its suffix."""
-        return f"{self.prefix}{self._rest['modifiers'] or ''}:"
+        return self.prefix + self.chunk.text[self.suffix_span.end : self.head.end]
 
     @property
     def pattern(self) -> Span:
-        start = self._rest.start("pattern")
+        start = self.chunk.text.index(self.text, self.head.end)
         return Span(self.chunk, start, start + len(self.text))
 
 

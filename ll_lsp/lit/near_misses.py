@@ -10,6 +10,7 @@ from ll_lsp.lit.runs import DEFAULT_PREFIX
 from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.syntax import Chunk, Span
 
+_ANY_COMMENT = re.compile(";.*")
 _COMMENT = re.compile(
     r";[ \t;]*+(?P<head>(?P<word>[-\w]{0,200}+"
     r"(?:[ \t]++-?(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY)(?=:))?)"
@@ -58,8 +59,9 @@ class NearMiss(NamedTuple):
 def near_misses_in(chunk: Chunk, prefixes: tuple[str, ...], taken: set[int]) -> Iterator[NearMiss]:
     """`taken` has the ends of the lines that some run reads."""
     text = chunk.text
-    for found in _COMMENT.finditer(text):
-        if found.end() in taken or not (reading := _reading(found["word"], prefixes)):
+    for comment in _ANY_COMMENT.finditer(text):
+        found = None if comment.end() in taken else _COMMENT.match(text, comment.start())
+        if not found or not (reading := _reading(found["word"], prefixes)):
             continue
         is_in_string = text.count('"', chunk.line_start(found.start()), found.start()) % 2
         if not is_in_string and (miss := _near_miss(chunk, found, reading, prefixes, taken)):

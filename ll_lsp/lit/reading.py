@@ -109,10 +109,14 @@ class LitTest:
         return dict(sorted(found.items(), key=lambda item: (order[item[0].chunk], item[0].start)))
 
     def _readers(self, runs: list[Run]) -> dict[Directive, list[Run]]:
-        found: dict[Directive, list[Run]] = {}
+        """Directives that the same runs read may share their list."""
+        alike: dict[int, list[Run]] = {}
         for run in runs:
-            for directive in self.read_by(run):
-                found.setdefault(directive, []).append(run)
+            alike.setdefault(id(self.read_by(run)), []).append(run)
+        found: dict[Directive, list[Run]] = {}
+        for group in alike.values():
+            own = dict.fromkeys(self.read_by(group[0]), group)
+            found |= own | {each: found[each] + group for each in found.keys() & own.keys()}
         return found
 
     @cached_property
@@ -125,6 +129,8 @@ class LitTest:
         return [miss for miss in found if miss.meant or miss.prefix in unread]
 
     def _near_misses_in(self, chunk: Chunk) -> list[NearMiss]:
+        if ";" not in chunk.text:
+            return []
         known, key = _near_misses_by_prefixes(chunk), (self.prefixes, self._comment_prefixes)
         if key not in known:
             taken = {directive.end for directive in directives_in(chunk, self.prefixes, ())}

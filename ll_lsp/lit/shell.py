@@ -43,8 +43,10 @@ class Command(NamedTuple):
     def values(self, *flags: str) -> Iterator[Text]:
         """What some flags are given, with one dash or two, and with `=` or a space."""
         for index, word in enumerate(self.arguments):
+            if word.text[:1] != "-":
+                continue
             name, equals, _ = word.text.partition("=")
-            if name.lstrip("-") in flags and name[0] == "-":
+            if name.lstrip("-") in flags:
                 if equals:
                     yield word.part(len(name) + 1)
                 else:
@@ -60,7 +62,8 @@ def is_own_path(word: str) -> bool:
 
 def is_hidden(word: str) -> bool:
     """Whether a word has a substitution or a variable that only a configuration can explain."""
-    return any(found.lastindex for found in _SUBSTITUTION.finditer(word))
+    has_sign = "%" in word or "$" in word
+    return has_sign and any(found.lastindex for found in _SUBSTITUTION.finditer(word))
 
 
 def pipelines_in(line: Text) -> Iterator[Pipeline]:

@@ -50,7 +50,9 @@ def check(document: Document, test: LitTest) -> Findings:
 
 def _is_present(document: Document, name: str) -> bool:
     """A pass adds to a name, a target may put `_` before it, and a label may be only its end."""
-    stems = {name, name.removeprefix("_"), *_PIECE.findall(name)}
+    if any(module.lookup(f"@{name}") for module in document.modules):
+        return True
+    stems = {name.removeprefix("_"), *_PIECE.findall(name)}
     stems.update(name[: piece.end()] for piece in _PIECE.finditer(name))
     modules = document.modules
     if not modules or "outlined" in name.lower():
