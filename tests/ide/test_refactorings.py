@@ -4,7 +4,9 @@ import pytest
 
 from ll_lsp.ide.actions.refactorings import actions
 from ll_lsp.ide.refactoring.extraction import extracted
+from ll_lsp.model.bodies import function_named
 from ll_lsp.model.document import Document
+from ll_lsp.store import read_ahead
 from ll_lsp.syntax.buffer import Range
 from tests.compilers import clang
 from tests.fixture import source, with_cursor
@@ -230,3 +232,11 @@ def test_llvm_accepts_every_rewrite_of_compiler_output(program, release):
         if title.startswith("Renumber"):
             assert printed(changed, release) == printed(text, release)
     assert kinds >= {"Rename", "Name", "Renumber", "Strip", "Extract", "Add", "Change"}
+
+
+def test_extraction_from_a_skimmed_module_has_each_node_once(monkeypatch):
+    nodes = "".join(f"!{n} = distinct !{{!{max(n - 1, 0)}, !{n // 2}}}\n" for n in range(3000))
+    text = "define void @f() {\n  ret void, !a !2999\n}\n" + nodes
+    whole = extracted(function_named(Document(text).modules[0], "@f"))
+    monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 1000)
+    assert extracted(function_named(Document(text).modules[0], "@f")) == whole

@@ -135,3 +135,14 @@ async def test_completion(session, typed, first):
     await command(file, "runPasses", passes="dce,sroa")
     found = await execute(session, "completePasses", {"uri": file.uri, "passes": typed})
     assert found[0]["text"] == first
+
+
+async def test_far_callees_are_left_out_and_that_is_said(session):
+    padding = "  ; " + "x" * 90_000
+    chain = [
+        f"define internal void @f{n}() {{\n{padding}\n  call void @f{n + 1}()\n  ret void\n}}\n"
+        for n in range(5)
+    ]
+    file = session.open("".join(chain) + "declare void @f5()\n")
+    text = await shown(file, "runPasses", "@f0", passes="inline")
+    assert "Only the 2 nearest" in text and "call void @f3()" in text

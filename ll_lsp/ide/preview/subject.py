@@ -1,15 +1,15 @@
-"""The text that a program is given: a module, or one function with all that it reaches."""
+"""The text that a program is given: a module, or one function with what it reaches."""
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ll_lsp.edit import Edit, Refusal, edits
-from ll_lsp.edit.printing import applied
 from ll_lsp.ide.printed_ir import lines_like
-from ll_lsp.ide.refactoring.extraction import Declared, extracted
-from ll_lsp.model import Document, Function, Module, functions_in
+from ll_lsp.ide.refactoring.extraction import extracting
+from ll_lsp.model import Document, Function, Module, function_of, functions_in
 from ll_lsp.model.bodies import function_named
-from ll_lsp.syntax import Position, Span, names
+from ll_lsp.syntax import Position, Span, Statement, names
 
 _LASTING_LINKAGES = {
     "private": "external",
@@ -19,38 +19,50 @@ _LASTING_LINKAGES = {
     "available_externally": "weak_odr",
 }
 """LLVM drops a function with one of the first kind if nothing uses it."""
+_MAX_CALLEE_CHARACTERS = 200_000
+"""Through a panic handler or a vtable, one function can reach a whole program."""
 _CODE = re.compile(r"[ \t]*(.*)")
 
 
 class Subject:
     """Good until the source's next edit."""
 
-    def __init__(self, source: Document, module: Module, name: str | None, alone: bool) -> None:
-        """`name` is the function's, if there is one. If it is `alone`, its callees are declared."""
+    text: str
+    """The `pieces`, once the caller has gathered them."""
+
+    def __init__(self, source: Document, module: Module, name: str | None) -> None:
+        """`name` is the function's, if there is one."""
         self.source, self.module = source, module
         self.function = function_named(module, name) if name else None
         if name and not self.function:
             raise Refusal(f"there is no function {name} now")
         self.notes: list[str] = []
         """What a reader of the result needs to know."""
-        if self.function:
-            self.text = self._of_function(self.function, Declared.ALL if alone else Declared.NONE)
-        else:
-            self.text = "".join(chunk.text for chunk in module.chunks)
 
-    def _of_function(self, function: Function, declared: Declared) -> str:
-        text = extracted(function, declared)
-        lasting = _LASTING_LINKAGES.get(function.node.linkage) if function.node else None
-        if not lasting:
-            return text
-        document = Document(text)
-        copy = _function_in(document, self.name)
-        if not (copy and copy.node):
-            return text
-        word = next(copy.header.span(w) for w in copy.node.modifiers if w.text == copy.node.linkage)
-        self.notes.append(f"The function is `{lasting}` here, so that LLVM keeps it.")
-        edit = edits.remove_word(word) if lasting == "external" else Edit(word, lasting)
-        return applied(document, [edit])
+    def pieces(self, with_callees: bool) -> Iterator[str]:
+        function = self.function
+        if function is None:
+            yield from (chunk.text for chunk in self.module.chunks)
+            return
+        bodies, left = set[str](), _MAX_CALLEE_CHARACTERS
+        for callee in _reached(function) if with_callees else ():
+            left -= callee.span.end - callee.span.start
+            if left < 0:
+                self.notes.append(
+                    f"Only the {len(bodies):,} nearest callees can be inlined here. "
+                    "The whole module has them all."
+                )
+                break
+            bodies.add(callee.name)
+            yield ""
+        yield from extracting(function, bodies, self._lasting_linkage(function))
+
+    def _lasting_linkage(self, function: Function) -> Iterator[Edit]:
+        for word in function.node.modifiers if function.node else ():
+            if lasting := _LASTING_LINKAGES.get(word.text):
+                self.notes.append(f"The function is `{lasting}` here, so that LLVM keeps it.")
+                span = function.header.span(word)
+                yield edits.remove_word(span) if lasting == "external" else Edit(span, lasting)
 
     @property
     def name(self) -> str | None:
@@ -63,10 +75,11 @@ class Subject:
         """That of `text`."""
         return Document(self.text, self.module.release)
 
-    def part_of(self, output: str) -> str:
+    def part_of(self, output: str) -> Iterator[str]:
         """Of a module that `opt` printed, the function and the declarations that it needs."""
-        function = _function_in(Document(output), self.name) if self.name else None
-        return extracted(function, Declared.ALL) if function else output
+        modules = Document(output).modules if self.name else ()
+        function = function_named(modules[0], self.name) if self.name and modules else None
+        yield from extracting(function, ()) if function else [output]
 
     def source_line(self, line: int) -> int:
         """Where a line of `text` came from."""
@@ -97,5 +110,15 @@ class Subject:
         return self.code_on(self.source.buffer.first_line(self.module.chunks[0]))
 
 
-def _function_in(document: Document, name: str | None) -> Function | None:
-    return function_named(document.modules[0], name) if name and document.modules else None
+def _reached(start: Function) -> Iterator[Function]:
+    """The functions that it names, nearest first, also through aliases and tables."""
+    module, seen = start.module, {start.name}
+    found: list[Sequence[Statement]] = [start.statements]
+    for statements in found:  # The list grows meanwhile.
+        for name in (slot for each in statements for slot in each.slots if slot[0] == "@"):
+            if name not in seen and (entity := module.lookup(name)):
+                seen.add(name)
+                function = function_of(module, entity)
+                found.append(function.statements if function else [entity])
+                if function:
+                    yield function

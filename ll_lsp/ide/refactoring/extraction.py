@@ -1,15 +1,14 @@
 """Makes a module of one function and what it needs."""
 
 import re
-from collections.abc import Iterator
-from enum import Enum, auto
+from collections.abc import Collection, Iterable, Iterator
 
 from ll_lsp.edit import Edit, edits
 from ll_lsp.edit.printing import edited
 from ll_lsp.model import Function, function_of
 from ll_lsp.model.mentions import Mention, mentions_in
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import Span, Statement, ast, names
+from ll_lsp.syntax import Chunk, Span, Statement, ast, names
 from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.chunks import MODULE_MARKER
 
@@ -21,47 +20,61 @@ _ABOUT_THE_FILE = re.compile(
 )
 
 
-class Declared(Enum):
-    """Which of the other functions lose their bodies."""
-
-    NONE = auto()
-    EXTERNAL = auto()
-    ALL = auto()
+def extracted(function: Function) -> str:
+    """Other functions with external linkage are only declared. All else is copied as it is."""
+    return "".join(extracting(function))
 
 
-def extracted(function: Function, declared: Declared = Declared.EXTERNAL) -> str:
-    """Some other functions are only declared. All else is copied as it is."""
-    return _Extraction(function, declared).text()
+def extracting(
+    function: Function, bodies: Collection[str] | None = None, changes: Iterable[Edit] = ()
+) -> Iterator[str]:
+    """The same text in pieces, each of which takes little time. Many are empty.
+
+    `bodies` names the only other functions that are not declared. `changes` are to the function.
+    """
+    extraction = _Extraction(function, bodies, changes)
+    yield from extraction.gather()
+    yield from extraction.pieces()
 
 
 class _Extraction:
-    def __init__(self, function: Function, declared: Declared) -> None:
+    def __init__(
+        self, function: Function, bodies: Collection[str] | None, changes: Iterable[Edit]
+    ) -> None:
         module = self._module = function.module
-        self._declared = declared
-        self._with_body = {function.name}
-        self._kept: dict[Statement, None] = dict.fromkeys(module.entities(ast.Directive))
+        self._header, self._changes = function.header, list(changes)
+        self._declares_all = bodies is not None
+        self._with_body = {function.name, *(bodies or ())}
+        self._kept: dict[tuple[Chunk, int], Statement]
+        self._kept = {_place(entity): entity for entity in module.entities(ast.Directive)}
         self._dropped: dict[Statement, list[ast.Node]] = {}
         """The parts that are left out of a declaration or of named metadata."""
-        self._take([function.header])
-        lists = sorted(module.entities(ast.NamedMetadata), key=lambda e: key_of(e) == _UNITS)
+
+    def gather(self) -> Iterator[str]:
+        yield from self._take([self._header])
+        lists = sorted(self._module.entities(ast.NamedMetadata), key=lambda e: key_of(e) == _UNITS)
         for entity in lists:
             dropped = [o for o in entity.node.operands if not self._belongs(entity, o)]
             if len(dropped) < len(entity.node.operands):
                 self._dropped[entity] = [*dropped]
-                self._take([entity])
+                yield from self._take([entity])
 
-    def _take(self, pending: list[Statement]) -> None:
-        self._kept.update(dict.fromkeys(pending))
+    def _take(self, pending: list[Statement]) -> Iterator[str]:
+        self._kept.update({_place(entity): entity for entity in pending})
         while pending:
+            yield ""
             for mention in self._mentions(pending.pop()):
                 name = mention.symbol.name
                 is_new_body = name not in self._with_body and _needs_body(mention)
                 if is_new_body:
                     self._with_body.add(name)
                 for entity in self._module.find_all(name, ast.Node):
-                    if entity not in self._kept or is_new_body:
-                        self._kept[entity] = None
+                    if not self._is_kept(entity) or is_new_body:
+                        self._kept[_place(entity)] = entity
                         pending.append(entity)
+
+    def _is_kept(self, entity: Statement | None) -> bool:
+        return entity is not None and _place(entity) in self._kept
 
     def _belongs(self, entity: Statement, operand: ast.Metadata) -> bool:
         """False for a compile unit that nothing reaches, or a note on a global left behind."""
@@ -69,16 +82,16 @@ class _Extraction:
         if not node:
             return True
         if key_of(entity) == _UNITS:
-            return node in self._kept
-        return all(self._module.lookup(s) in self._kept for s in node.slots if s[0] == "@")
+            return self._is_kept(node)
+        return all(self._is_kept(self._module.lookup(s)) for s in node.slots if s[0] == "@")
 
     def _body(self, entity: Statement) -> Function | None:
         """An entity's body; None if it has none, or is to lose it."""
         node = entity.node
         if isinstance(node, ast.FunctionHeader) and not node.is_declaration:
             self._dropped.pop(entity, None)
-            least = Declared.EXTERNAL if node.linkage == "external" else Declared.ALL
-            if self._declared in (least, Declared.ALL) and key_of(entity) not in self._with_body:
+            is_declarable = self._declares_all or node.linkage == "external"
+            if is_declarable and key_of(entity) not in self._with_body:
                 linkage = [word for word in node.modifiers if word.text == node.linkage]
                 self._dropped[entity] = [*linkage, *node.properties, *node.attachments]
                 return None
@@ -94,22 +107,22 @@ class _Extraction:
                 if not mention.symbol.scope and not is_dropped:
                     yield mention
 
-    def text(self) -> str:
+    def pieces(self) -> Iterator[str]:
         order = {chunk: index for index, chunk in enumerate(self._module.chunks)}
-        entities = sorted(self._kept, key=lambda e: (order[e.chunk], e.at + e.node.start))
+        places = sorted(self._kept, key=lambda place: (order[place[0]], place[1]))
+        entities = [self._kept[place] for place in places]
         numbered = [n for n in map(key_of, entities) if n[0] == "@" and names.is_numbered(n)]
         numbers = {name: f"@{index}" for index, name in enumerate(numbered)}
-        pieces, previous = [], None
+        previous = None
         for entity in entities:
             kind = type(entity.node)
             if previous and (kind is not previous or kind is ast.FunctionHeader):
-                pieces.append("")
+                yield "\n"
             body = self._body(entity)
             span = body.span if body else entity.span()
-            pieces += self._comments_above(span, order[span.chunk])
-            pieces.append(self._written(entity, numbers) + _comment_after(span))
+            yield from (f"{line}\n" for line in self._comments_above(span, order[span.chunk]))
+            yield f"{self._written(entity, numbers)}{_comment_after(span)}\n"
             previous = kind
-        return "\n".join(pieces) + "\n"
 
     def _comments_above(self, span: Span, chunk_index: int) -> list[str]:
         """A chunk starts at its entity, so they may end the one before."""
@@ -130,6 +143,7 @@ class _Extraction:
         mentions = self._mentions(entity) if numbers else ()
         changes = [Edit(m.span, new) for m in mentions if (new := numbers.get(m.symbol.name))]
         if body:
+            changes += self._changes if entity is self._header else ()
             changes += map(edits.remove_statement, body.all(ast.UseListOrder))
             return edited(body.span, changes)
         if isinstance(node, ast.NamedMetadata):
@@ -139,6 +153,11 @@ class _Extraction:
             gone = [*self._dropped[entity], entity.form.tokens[-1]]
             changes += [edits.remove_word(entity.span(part)) for part in gone]
         return edited(entity.span(), changes)
+
+
+def _place(entity: Statement) -> tuple[Chunk, int]:
+    """In a large module, one metadata node may come as several objects."""
+    return entity.chunk, entity.span().start
 
 
 def _comment_after(span: Span) -> str:

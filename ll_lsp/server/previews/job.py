@@ -14,6 +14,7 @@ from ll_lsp.server import results
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.toolchain import Outcome, Tool, run
+from ll_lsp.workspace.files import Stamp, stamp_of
 
 _MAX_BYTES = 64 * 2**20
 """An editor could not show more."""
@@ -41,8 +42,8 @@ class Job:
     file: OpenFile
     request: Request
     subject: Subject
-    inputs: set[Path]
-    """The files that a change to would outdate the result. The job adds to them."""
+    inputs: dict[Path, Stamp | None]
+    """The files that the result depends on, as they were before the job read them."""
     progress: Callable[[str], None]
     title: str = ""
     """The command, as the first line of the result gives it."""
@@ -53,10 +54,14 @@ class Job:
     partial: str | None = None
     """A result that is worth showing even after a failure."""
 
+    def watched(self, path: Path) -> Path:
+        self.inputs.setdefault(path, stamp_of(path))
+        return path
+
     async def tool(self, name: str) -> Tool:
         toolchain = self.server.toolchain_at(self.file.path)
         tool = await toolchain.find(name, self.subject.module.release)
-        self.inputs.add(Path(tool.path))
+        self.watched(Path(tool.path))
         return tool
 
     @property
@@ -70,11 +75,8 @@ class Job:
     @property
     def plugins(self) -> list[Path]:
         folder = self.server.folder_at(self.file.path) or Path.cwd()
-        found = [
-            folder / os.path.expanduser(each) for each in self.file.settings.pass_plugins or ()
-        ]
-        self.inputs.update(found)
-        return found
+        named = self.file.settings.pass_plugins or ()
+        return [self.watched(folder / os.path.expanduser(each)) for each in named]
 
     def name_command(self, tool: Tool, arguments: list[str]) -> None:
         command = shlex.join([os.path.basename(tool.path), *arguments])

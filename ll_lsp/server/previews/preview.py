@@ -8,13 +8,14 @@ from ll_lsp.edit import Refusal
 from ll_lsp.ide.preview import failures
 from ll_lsp.ide.preview.subject import Subject
 from ll_lsp.server import checking, results
+from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.previews.job import Failure, Job, Request
 from ll_lsp.server.previews.views import View
 from ll_lsp.server.progress import show_while_running
 from ll_lsp.server.server import Server
 from ll_lsp.toolchain import ToolError
-from ll_lsp.workspace.files import stamp_of
+from ll_lsp.workspace.files import Stamp, stamp_of
 
 _TYPING_SECONDS = 0.3
 _POLL_SECONDS = 1
@@ -39,14 +40,20 @@ class Preview:
         self._result = results.Result(server, file, view.suffix, self._close)
         self._body = ""
         """The last good text. It stays while the source is broken."""
-        self._inputs: set[Path] = set()
+        self._inputs: dict[Path, Stamp | None] = {}
         file.followers.append(self._on_change)
         self._show_step("Running")
-        self._task = server.spawn(self._follow(0))
+        self._tasks = [server.spawn(self._follow(0))]
+        """The one that follows, and then its latest run."""
+
+    def _stop(self) -> None:
+        """At once, since a run must not take another step in a text that has changed."""
+        for task in self._tasks:
+            task.cancel()
 
     def _close(self) -> None:
         self.is_open = False
-        self._task.cancel()
+        self._stop()
         self.file.followers.remove(self._on_change)
         self._server.spawn(checking.show_external(self._server, self.file, self._result.id, []))
 
@@ -56,25 +63,27 @@ class Preview:
             results.close(self._server, self._result.id)
         elif self._view.follows:
             self._on_crash = None
-            self._task.cancel()
-            self._task = self._server.spawn(self._follow(_TYPING_SECONDS))
+            self._stop()
+            self._tasks = [self._server.spawn(self._follow(_TYPING_SECONDS))]
 
     async def _follow(self, delay: float) -> None:
         await asyncio.sleep(delay)
         while True:
+            self._inputs.clear()
             await self._run_with_progress()
             self._on_crash = None
-            stamps = list(map(stamp_of, self._inputs))
-            while not self._view.follows or stamps == list(map(stamp_of, self._inputs)):
+            await asyncio.sleep(_POLL_SECONDS)
+            while not (self._view.follows and self._has_new_inputs()):
                 await asyncio.sleep(_POLL_SECONDS)
+
+    def _has_new_inputs(self) -> bool:
+        return any(stamp_of(path) != stamp for path, stamp in self._inputs.items())
 
     async def _run_with_progress(self) -> None:
         run = self._server.spawn(self._run())
         self._server.spawn(show_while_running(self._server, f"Making {self._result.name}", run))
-        try:
-            await asyncio.wait([run])
-        finally:
-            run.cancel()
+        self._tasks[1:] = [run]
+        await asyncio.wait([run])
         if run.cancelled():
             self._show(self._outdated("Cancelled."))
         elif error := run.exception():
@@ -85,25 +94,28 @@ class Preview:
         await server.settings_known.wait()
         await file.is_ready.wait()
         try:
-            job = Job(server, file, self.request, self._subject(), self._inputs, self._show_step)
+            subject = await self._subject()
+            job = Job(server, file, self.request, subject, self._inputs, self._show_step)
             try:
                 self._body = await self._view.make(job)
-                heading = [job.title, *job.subject.notes, *job.notes]
+                heading = [job.title, *subject.notes, *job.notes]
             except Failure as failure:
                 heading = await self._explain(job, failure)
         except (Refusal, ToolError) as error:
-            self._show(self._outdated(f"{str(error)[:1].upper()}{str(error)[1:]}."))
+            self._show(self._outdated(str(error)))
             return
         self._show(heading + _quoted(job.messages))
         if self.is_open:
             await checking.show_external(server, file, self._result.id, job.diagnostics)
 
-    def _subject(self) -> Subject:
+    async def _subject(self) -> Subject:
         document = self.file.document
         module = next((each for each in document.modules if each.name == self.request.part), None)
         if module is None:
             raise Refusal("the module is gone")
-        return Subject(document, module, self.request.function, self._view.is_alone)
+        subject = Subject(document, module, self.request.function)
+        subject.text = "".join(await gathered(self.file, subject.pieces(self._view.needs_callees)))
+        return subject
 
     async def _explain(self, job: Job, failure: Failure) -> list[str]:
         program, outcome = failure.program, failure.outcome

@@ -27,8 +27,8 @@ class View(NamedTuple):
     suffix: str
     """It ends the result's name, and gives its language."""
     make: Callable[[Job], Awaitable[str]]
-    is_alone: bool = False
-    """Whether a function can do without the bodies of its callees."""
+    needs_callees: bool = True
+    """Whether a function comes with the bodies of its callees."""
     follows: bool = True
 
 
@@ -46,16 +46,20 @@ async def _opt(job: Job, *arguments: str, text: str | None = None) -> Outcome:
     return await job.run(opt, [*plugins, *pipeline, *arguments], text)
 
 
+async def _part_of(job: Job, outcome: Outcome) -> str:
+    return "".join(await gathered(job.file, job.subject.part_of(outcome.stdout)))
+
+
 async def _ir(job: Job) -> str:
     outcome = await _opt(job, "-S")
     job.messages = outcome.stderr
-    return job.subject.part_of(outcome.stdout)
+    return await _part_of(job, outcome)
 
 
 async def _diff(job: Job) -> str:
     """The old side goes through `opt` too, since its printer alone adds and drops things."""
     new = await _ir(job)
-    old = job.subject.part_of((await job.run(await job.tool("opt"), ["-S"])).stdout)
+    old = await _part_of(job, await job.run(await job.tool("opt"), ["-S"]))
     return unified_text(compare(old, new), "before", "after") or "No change.\n"
 
 
@@ -124,7 +128,7 @@ async def _remarks_as_yaml(job: Job) -> str:
     path = remarks_file(job.file)
     if path is None:
         raise Refusal("the .opt.yaml file is gone")
-    job.inputs.add(path)
+    job.watched(path)
     job.title = f"{path.name}, on {job.request.function or 'the module'}"
     job.subject.notes.clear()
     try:
@@ -160,7 +164,7 @@ async def _blame(job: Job) -> str:
 IR = View(".passes.ll", _ir)
 DIFF = View(".passes.diff", _diff)
 PIPELINE = View(".pipeline.ll", _pipeline)
-ASSEMBLY = View(".s", _assembly, is_alone=True)
-EVOLUTION = View(".scev.txt", _evolution, is_alone=True)
+ASSEMBLY = View(".s", _assembly, needs_callees=False)
+EVOLUTION = View(".scev.txt", _evolution, needs_callees=False)
 REMARKS = View(".remarks.txt", _remarks)
 BLAME = View(".blame.diff", _blame, follows=False)
