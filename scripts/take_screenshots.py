@@ -31,6 +31,16 @@ SETTINGS = {
     "window.commandCenter": False,
     "workbench.activityBar.location": "hidden",
 }
+PREVIEW_SIZE = (1040, 400)
+SCALE = """define i32 @scale(i32 %x) {
+  %slot = alloca i32
+  store i32 %x, ptr %slot
+  %value = load i32, ptr %slot
+  %twice = add i32 %value, %value
+  %result = mul i32 %twice, 4
+  ret i32 %result
+}
+"""
 SHOW_HOVER = {"key": "F4", "command": "editor.action.showHover"}
 """VS Code's own key for this does nothing while the menu of fixes is open."""
 
@@ -54,6 +64,13 @@ def main() -> None:
             *programs, vsix, scratch / "tour", loop, look=look, size=TOUR_SIZE
         ) as vscode:
             photograph_tour(vscode, out)
+        scale = file.with_name("scale.ll")
+        scale.write_text(SCALE, encoding="utf-8")
+        look |= {"editor.codeLens": False}
+        with start_vscode(
+            *programs, vsix, scratch / "preview", scale, look=look, size=PREVIEW_SIZE, scale=2
+        ) as vscode:
+            photograph_preview(vscode, out / "preview.png")
         for name, theme in () if arguments.tour else THEMES.items():
             look = SETTINGS | {"workbench.colorTheme": theme}
             profile = scratch / name / "data" / "User"
@@ -84,6 +101,19 @@ def photograph(vscode: VSCode, image: Path) -> None:
     page.locator(".monaco-hover:visible", has_text="Quick Fix").wait_for()
     top = page.locator(".part.editor").evaluate("part => part.getBoundingClientRect().top")
     page.screenshot(path=image, clip={"x": 0, "y": top, "width": SIZE[0], "height": SIZE[1] - top})
+
+
+def photograph_preview(vscode: VSCode, image: Path) -> None:
+    page = vscode.page
+    vscode.command("View: Toggle Primary Side Bar Visibility")
+    eventually(lambda: vscode.status_text().startswith("LLVM"))
+    vscode.command("ll-lsp: Run Passes…")
+    page.get_by_placeholder("A pipeline").fill("sroa,instcomb")
+    vscode.pick("sroa,instcombine")
+    page.locator(".view-line", has_text="shl").wait_for()
+    top = page.locator(".part.editor").evaluate("part => part.getBoundingClientRect().top")
+    page.screenshot(path=image, clip={"x": 0, "y": top, "width": PREVIEW_SIZE[0], "height": 215})
+    print(image)
 
 
 def photograph_tour(vscode: VSCode, out: Path) -> None:
