@@ -48,6 +48,7 @@ class RunParser:
         self.whole: Parsed | None = None
         """The parse of the run, if that was exactly one statement."""
         self._tokens = self._parser.lexer.tokens(shape, at, self.end, at, 0)
+        self._slot_count = slots.count(shape, at, self.end)
 
     def statements(self) -> list[Statement[ast.Node]]:
         statements: list[Statement[ast.Node]] = []
@@ -73,7 +74,7 @@ class RunParser:
 
     def _next_statement(self) -> tuple[int, Parsed | Failure]:
         """How many tokens the next statement has, and its parse."""
-        before = self._tokens, self.next_run, self.end
+        before = self._mark()
         own_count = len(self._tokens)
         alone = result = self._parse(own_count)
         batch = 1
@@ -88,8 +89,8 @@ class RunParser:
             if isinstance(shorter := self._parse(count), Parsed):
                 return count, shorter
         assert isinstance(alone, Failure)
-        if len(self._tokens) == own_count or not self._continues(own_count):
-            self._tokens, self.next_run, self.end = before
+        if len(self._tokens) == own_count or not self._continues(own_count, self._depth(own_count)):
+            self._back_to(before)
             result = alone
         return self._extent_of_damage(result.stuck), result
 
@@ -103,15 +104,25 @@ class RunParser:
             end += len(run) + 1
         if end == self.end:
             return False
-        slot = slots.count(self._shape, self._at, self.end)
-        more = self._parser.lexer.tokens(self._shape, self.end, end, self._at, slot)
-        self._tokens, self.end = self._tokens + more, end
+        lexer = self._parser.lexer
+        self._tokens += lexer.tokens(self._shape, self.end, end, self._at, self._slot_count)
+        self._slot_count += slots.count(self._shape, self.end, end)
+        self.end = end
         return True
 
-    def _join_closers(self, depth: int) -> bool:
+    def _mark(self) -> tuple[int, int, int, int]:
+        return len(self._tokens), self._slot_count, self.next_run, self.end
+
+    def _back_to(self, mark: tuple[int, int, int, int]) -> None:
+        """Gives back the runs that were joined since the mark."""
+        count, self._slot_count, self.next_run, self.end = mark
+        del self._tokens[count:]
+
+    def _join_closers(self, depth: int) -> None:
         """Takes in the runs that close a statement whose brackets there is no reason to doubt."""
-        runs = self._runs[self.next_run : self.next_run + depth]
-        return self._join(len(list(takewhile(lambda run: run.lstrip().startswith("}"), runs))))
+        indices = range(self.next_run, min(self.next_run + depth, len(self._runs)))
+        closers = takewhile(lambda index: self._runs[index].lstrip().startswith("}"), indices)
+        self._join(len(list(closers)))
 
     def _possible_ends(self, stuck: int) -> list[int]:
         """Where a sound statement could have ended before the token that stopped the parser."""
@@ -129,10 +140,10 @@ class RunParser:
         start, end = self._tokens[index - 1].end, self._tokens[index].start
         return self._shape.find("\n", self._at + start, self._at + end) >= 0
 
-    def _continues(self, index: int) -> bool:
+    def _continues(self, index: int, depth: int) -> bool:
         """Whether the run that starts at a token is evidently the rest of the broken statement."""
         following = self._tokens[index]
-        if self._depth(index) <= 0:
+        if depth <= 0:
             return False
         if following.text == "}" or following.type == "LABEL":
             return self._is_top_level()
@@ -154,16 +165,15 @@ class RunParser:
         depth = self._depth(index)
         is_refused = stuck < len(tokens) and tokens[stuck].type == INVALID
         while True:
-            if index == len(tokens) and is_refused and self._join_closers(depth):
-                tokens = self._tokens
+            if index == len(tokens) and is_refused:
+                self._join_closers(depth)
             if index == len(tokens):
-                before = tokens, self.next_run, self.end
+                before = self._mark()
                 if depth <= 0 or not self._join(1):
                     return index
-                if index == len(self._tokens) or not self._continues(index):
-                    self._tokens, self.next_run, self.end = before
+                if index == len(self._tokens) or not self._continues(index, depth):
+                    self._back_to(before)
                     return index
-                tokens = self._tokens
             token = tokens[index]
             if token.type.endswith("_DEF") and index > stuck:
                 return index
