@@ -36,7 +36,9 @@ def test_the_first_releases_file(tmp_path, saved):
     )
     excluded = ["build/a.ll", "x/build/y/a.ll", "lexers/a.ll", "x/a.broken.ll"]
     others = ["build.ll", "x/lexers/a.ll", "keep.broken.ll"]
-    assert [path for path in excluded + others if found.excludes(tmp_path / path)] == excluded
+    assert [
+        path for path in excluded + others if found.for_file(tmp_path / path).is_excluded
+    ] == excluded
 
 
 def test_the_documented_example_is_sound(tmp_path):
@@ -55,7 +57,7 @@ def test_only_the_nearest_file_counts(tmp_path):
 @pytest.mark.parametrize(
     ("line", "named"),
     [
-        ("llvm-version = 23", "`llvm-version`"),
+        ("llvm-version = 99", "`llvm-version`"),
         ("llvm-version = true", "`llvm-version`"),
         ("llvm_version = 19", "did you mean `llvm-version`"),
         ('select = "syntax"', "`select`"),
