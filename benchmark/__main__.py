@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmark import inputs
+from benchmark.blame import blame
 from benchmark.client import Client
 from benchmark.diff import diff
 from benchmark.lit_tests import lit_tests
@@ -24,7 +25,7 @@ _GROWTH_BASE = 10_000
 
 
 def main() -> None:
-    every = (cold, editing, extremes, growth, small_files, lit_tests, pass_log, diff, soak)
+    every = (cold, editing, extremes, growth, small_files, lit_tests, pass_log, blame, diff, soak)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inputs", type=Path, default=Path(".tools/benchmark"))

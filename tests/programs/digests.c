@@ -20,7 +20,7 @@ __attribute__((noinline, preserve_most)) unsigned pick(unsigned a, unsigned b) {
 #define SHOW(n) printf("%d: %u\n", n, digest##n(n, count));
 #define EACH(DO)                                                                                   \
   DO(3) DO(5) DO(7) DO(11) DO(13) DO(17) DO(19) DO(23) DO(29) DO(31) DO(37) DO(41) DO(43) DO(47)   \
-  DO(53) DO(59) DO(61) DO(67)
+  DO(53) DO(59) DO(61) DO(67) DO(71) DO(73)
 
 EACH(DIGEST)
 
