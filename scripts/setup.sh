@@ -57,6 +57,8 @@ install_project() {
         cp pyproject.toml "$stamp"
     fi
     export PATH=$PWD/.venv/bin:$PATH
+    # pip compiles no editable package. Under PYTHONDONTWRITEBYTECODE, every start would do it.
+    python -m compileall -q ll_lsp >&2 || true
 }
 
 # The tests compare our verdicts with LLVM's, and check what real compilers write.
