@@ -43,7 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
     )
     changes = diff.changes if arguments.function is None else _changes_of(diff, arguments.function)
     if arguments.format == "json":
-        print(names.as_unicode(json.dumps({"changes": [*map(_json, changes)]}, ensure_ascii=False)))
+        unseen = {"not_compared": diff.unseen} if diff.unseen else {}
+        whole = {"changes": [*map(_json, changes)], **unseen}
+        print(names.as_unicode(json.dumps(whole, ensure_ascii=False)))
         return int(bool(changes))
     paint = terminal.painter(sys.stdout)
     if changes and not arguments.summary:
@@ -108,7 +110,8 @@ def _summary(diff: Diff, changes: list[Change], arguments: argparse.Namespace) -
     if not changes:
         ignored = ["debug info"] * arguments.ignore_debug_info
         ignored += ["local names"] * arguments.ignore_names
-        yield f"No change, apart from {', '.join(['numbering', *ignored])} and comments."
+        where = "" if arguments.function is None else " to the function"
+        yield f"No change{where}, apart from {', '.join(['numbering', *ignored])} and comments."
     if diff.unseen:
         yield (
             f"Not compared: the content of {diff.unseen:,} of the attribute groups and metadata "

@@ -20,7 +20,7 @@ HOLE = "\0"
 ATTRIBUTES_COMMENT = "; Function Attrs: "
 
 _NUMBER = rf"[0-9]++(?!{NAME_CHARACTER})"
-_BLOCK = rf"{ADDRESS}{LOOSE_NAME} *, *%{LOOSE_NAME}"
+_BLOCK = rf"{ADDRESS}{LOOSE_NAME}[ \t]*,[ \t]*%{LOOSE_NAME}"
 _OF_MODULE = rf"!{_NUMBER}|#{_NUMBER}|@{_NUMBER}|\^{_NUMBER}|{TYPE}{_NUMBER}|{_BLOCK}"
 MODULE_REFERENCE = re.compile(f"({_OF_MODULE})", re.ASCII)
 REFERENCE = re.compile(f"(%{_NUMBER}|{_OF_MODULE})", re.ASCII)
@@ -34,10 +34,14 @@ _MASK = str.maketrans(_MASKED, _MASKS)
 _UNMASK = str.maketrans(_MASKS + TYPE + ADDRESS, _MASKED + "%@")
 _OUR_CHARACTERS = HOLE + TYPE + ADDRESS + _MASKS
 _PLAIN_THEN_SPECIAL = re.compile(
-    rf'((?:[^";/]++|"[^"\n%@!#^]*+"|/(?!\*))*+)({patterns.STRING_LITERAL}|{patterns.COMMENT}|"|\Z)',
+    rf'((?:[^";/]++|"[^"\n%@!#^]*+"|/(?!\*))*+)'
+    rf'(?:({patterns.STRING_LITERAL})|({patterns.COMMENT})|(".*)|\Z)',
     re.ASCII,
 )
-_BLOCK_ADDRESS = re.compile(rf"(blockaddress *\( *)@(?={LOOSE_NAME} *, *%)", re.ASCII)
+_EMPTY_LINE = re.compile(r"(?<=\n)(?=\n)")
+_BLOCK_ADDRESS = re.compile(
+    rf"(blockaddress[ \t]*\([ \t]*)@(?={LOOSE_NAME}[ \t]*,[ \t]*%)", re.ASCII
+)
 _HEADER_WITH_GROUP = re.compile(r"\n(?:define|declare) .* #[0-9]")
 
 
@@ -49,17 +53,21 @@ def code_of(text: str, keeps_attributes: bool) -> str:
         text = text.replace(character, chr(0xE000 + ord(character)))
     parts: list[str] = []
     for found in _PLAIN_THEN_SPECIAL.finditer(text):
-        plain, special = found.groups()
-        if special.startswith('"'):
-            parts += plain, special.translate(_MASK)
-        elif special.startswith("/"):
-            parts += plain, re.sub(".", " ", special)
+        plain, string, comment, unclosed = found.groups("")
+        if string:
+            # An empty line is part of a string, so it gets a masked space.
+            parts += plain, _EMPTY_LINE.sub(" ", string).translate(_MASK)
+        elif unclosed:
+            parts += plain, unclosed
+        elif comment.startswith("/"):
+            is_closed = comment.endswith("*/", len("/*"))
+            parts += plain, re.sub(".", " ", comment) if is_closed else comment
         elif (
             keeps_attributes
-            and special.startswith(ATTRIBUTES_COMMENT)
+            and comment.startswith(ATTRIBUTES_COMMENT)
             and _HEADER_WITH_GROUP.match(text, found.end())
         ):
-            parts += plain, special
+            parts += plain, comment
         else:
             parts.append(plain.rstrip(" \t"))
     code = "".join(parts)
@@ -69,7 +77,7 @@ def code_of(text: str, keeps_attributes: bool) -> str:
 def addressed(reference: str) -> tuple[str, str]:
     """The function and the block of a `blockaddress`."""
     function, _, block = reference[1:].rpartition("%")
-    return f"@{function.rstrip(', ')}", f"%{block}"
+    return "@" + function.rstrip(", \t"), f"%{block}"
 
 
 def address(function: str, block: str) -> str:

@@ -14,8 +14,10 @@ from ll_lsp.diff.numbered import Numbered, Side
 from ll_lsp.diff.sequences import Pair, gaps, line_up
 from ll_lsp.diff.source import Source
 from ll_lsp.syntax import names as spelling
+from ll_lsp.syntax.patterns import BARE, QUOTED
 
 _GROUP_DEFINITION = re.compile(r"attributes[ \t]+#")
+_NAMED = re.compile(f"%(?:{BARE}|{QUOTED})")
 
 
 class Status(StrEnum):
@@ -171,7 +173,7 @@ class Diff:
             yield from following.get(name, [(None, name)])
 
     def changes_of(self, function: str) -> list[Change] | None:
-        """Those to a function, and to what it refers to by number. None if neither side has it."""
+        """Those to a function, its types and what it refers to by number; None if there is none."""
         if function not in self.old.entities and function not in self.new.entities:
             return None
         before, after = _needed(self.numbered.old, function), _needed(self.numbered.new, function)
@@ -201,9 +203,11 @@ def compare(old: str, new: str, *, debug_info: bool = True, names: bool = True) 
 
 def _needed(side: Side, function: str) -> set[str]:
     def links(name: str) -> list[str]:
+        entity = side.source.entities.get(name)
         # A compile unit leads to the debug info of everything.
-        is_unit = name in side.shapes and side.kind(name) == "!DICompileUnit"
-        return [] if is_unit else side.links.get(name, [])
+        if entity is None or (name in side.shapes and side.kind(name) == "!DICompileUnit"):
+            return []
+        named = [spelling.canonical(code.as_written(n)) for n in _NAMED.findall(entity.code)]
+        return named + Body(side.source, entity).references
 
-    entity = side.source.entities.get(function)
-    return flood([function, *Body(side.source, entity).references], links) if entity else set()
+    return flood([function], links)

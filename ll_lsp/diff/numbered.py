@@ -16,7 +16,8 @@ from ll_lsp.diff.source import Source
 
 _MAX_ROUNDS = 8
 _NUMBERED = re.compile(rf"[!#@^{code.TYPE}][0-9]+")
-_ATTRIBUTE = re.compile(r'(?:"[^"]*"|\([^)]*\)|[^\s"(])+')
+_GROUP = re.compile(r"attributes \S+ = \{(.*)\}")
+_ATTRIBUTE = re.compile(r'("[^"]*"|\S+)( = (?:"[^"]*"|\S+)| \([^)]*\))?')
 _KIND = re.compile(r"[\s=]*(?:distinct)?\s*(!\w*)")
 _PARTS_OF_THEIR_USERS = ("!", "!DILocation")
 """A change in such a node is a change to each line and each such node that refers to it."""
@@ -52,8 +53,13 @@ class Side:
 
 
 def _attributes(group: str) -> frozenset[str]:
-    content = group.partition("{")[2].rstrip().removesuffix("}") or group.partition("=")[2]
-    return frozenset(map(code.spaced_evenly, _ATTRIBUTE.findall(content)))
+    """A group that is broken, or names an attribute twice, counts as one attribute."""
+    tokens = code.spaced_evenly(group)
+    whole = _GROUP.fullmatch(tokens)
+    found = _ATTRIBUTE.findall(whole[1]) if whole else []
+    if whole is None or len(dict(found)) < len(found):
+        return frozenset(tokens.split(" ", 2)[2:])
+    return frozenset(name + value for name, value in found)
 
 
 class Numbered:

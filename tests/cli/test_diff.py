@@ -72,6 +72,17 @@ def test_one_function(diff):
     assert status == 2 and "neither file has a function @nowhere" in error
 
 
+def test_one_function_with_its_types(diff):
+    old = "%In = type { i8 }\n%Out = type { %In }\n%Other = type { i8 }\ndeclare void @f(%Out)\n"
+    found = diff(old, old.replace("i8", "i64"), "--function", "f", "--format", "json").json
+    assert [change["entity"] for change in found["changes"]] == ["%In"]
+
+
+def test_json_says_what_was_not_compared(diff):
+    found = diff("declare void @f() #1", "declare void @f() #2", "--format", "json").json
+    assert found == {"changes": [], "not_compared": 1}
+
+
 def test_numbering_alone(diff):
     status, out, _ = diff(OLD, OLD.replace("%4", "%9"))
     assert (status, out) == (0, "No change, apart from numbering and comments.\n")

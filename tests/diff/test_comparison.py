@@ -243,3 +243,44 @@ def test_the_aligned_text_tells_a_removed_value_from_its_heir():
     assert aligned(compare(old, new)) == function(
         "%old.3 = add i32 %0, 1", "%3 = mul i32 %0, 2", "%4 = sub i32 %3, %old.3", "ret i32 %4"
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('= { "a" = "x" "b" = "y" }', '= { "a" = "y" "b" = "x" }'),
+        ("= { allocsize (0) alignstack (1) }", "= { allocsize (1) alignstack (0) }"),
+        ('= { "a"="x" "a"="y" }', '= { "a"="y" "a"="x" }'),
+        ("= { memory(read) memory(none) }", "= { memory(none) memory(read) }"),
+        ("= { nounwind }", "= { nounwind"),
+        ("= { nounwind }", "{ nounwind }"),
+        ("= { nounwind }", "= { nounwind( }"),
+    ],
+)
+def test_a_group_that_is_unusual_or_broken(old, new):
+    before, after = (f"declare void @f() #0\nattributes #0 {group}\n" for group in (old, new))
+    assert f"+attributes #0 {new}" in shown(before, after)
+    assert shown(before, before.replace("#0", "#4")) == []
+
+
+def test_spaces_in_a_group():
+    old = 'declare void @f() #0\nattributes #0 = { "a b"="x y" memory(read) }\n'
+    assert shown(old, old.replace('"="', '" = "').replace("(read)", " ( read )")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ('@s = constant [3 x i8] c"a;b\n', ";b", ";c"),
+        ("/* not closed\n@g = global i32 0\n", "i32 0", "i32 1"),
+        ('module asm "a\n\nb"\n', "\n\n", "\n"),
+    ],
+)
+def test_what_only_looks_like_a_comment_or_an_empty_line(text, old, new):
+    diff = compare(text, text.replace(old, new))
+    assert list(unified(diff.changes)) and aligned(diff) == text
+
+
+def test_a_block_address_with_tabs():
+    old = function("br label %3", "3:", "ret i32 0") + "@p = global ptr blockaddress(@f,\t%3)\n"
+    assert shown(old, old.replace("%3", "%8").replace("3:", "8:")) == []
