@@ -14,6 +14,7 @@ from ll_lsp.model.logs.log import Log
 from ll_lsp.passlog.investigation import Investigation
 from ll_lsp.passlog.tally import Tally
 from ll_lsp.rules.verify.unreadable_file import why_not_text
+from ll_lsp.store import collector
 from ll_lsp.syntax import Buffer, banners, names
 from ll_lsp.workspace import files
 from ll_lsp.workspace.display import printable
@@ -66,6 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
         lines = timeline.as_text(path, report, terminal.painter(sys.stdout))
         sys.stdout.writelines(f"{line}\n" for line in lines)
     sys.stdout.flush()
+    collector.freeze()  # Collecting at exit would take a tenth of the time.
     return int(bool(faults))
 
 
