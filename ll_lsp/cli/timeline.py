@@ -1,12 +1,14 @@
 """What `ll-lsp passes` prints: the faults, then the passes that changed something."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ll_lsp.ide.passes.diffs import diff_of
 from ll_lsp.model.logs.bisection import Announcement
 from ll_lsp.model.logs.dumps import global_name
+from ll_lsp.model.logs.patches import uncoloured
 from ll_lsp.model.logs.steps import Change, Step
 from ll_lsp.passlog.faults import Fault, LogRange
 from ll_lsp.passlog.tally import Tally
@@ -16,9 +18,11 @@ from ll_lsp.syntax.names import as_unicode
 from ll_lsp.workspace import display, report, text_format
 from ll_lsp.workspace.display import Paint, printable
 
+if TYPE_CHECKING:
+    from ll_lsp.diff import DiffLine
+
 _MAX_NAMED = 3
 """A pass that changed more functions than this gets one line for all."""
-_DIFF_STYLES = {"+": display.GREEN, "-": display.RED, "@": display.CYAN}
 
 
 class Delta(NamedTuple):
@@ -28,7 +32,7 @@ class Delta(NamedTuple):
     """A count of instructions; None if there was no such function, or only a loop is shown."""
     after: int | None
     is_first: bool
-    diff: str | None
+    diff: list[DiffLine] | None
 
 
 class Row(NamedTuple):
@@ -69,7 +73,11 @@ def row_of(step: Step, function: str | None, with_diff: bool) -> Row | None:
 def _delta(change: Change, is_loop: bool, with_diff: bool) -> Delta:
     before = change.before.version.instructions if change.before and not is_loop else None
     after = change.after.version.instructions if change.after else None
-    diff = diff_of(change) if with_diff and not change.is_first else None
+    diff = None
+    if with_diff and not change.is_first:
+        from ll_lsp.ide.passes.diffs import diff_lines
+
+        diff = diff_lines(change)
     return Delta(change.name, change.passes, before, after, change.is_first, diff)
 
 
@@ -101,7 +109,7 @@ def _fault_json(fault: Fault) -> dict[str, object]:
 def _row_json(row: Row) -> dict[str, object]:
     functions = [
         {"function": delta.function or None, "before": delta.before, "after": delta.after}
-        | ({} if delta.diff is None else {"diff": delta.diff})
+        | ({} if delta.diff is None else {"diff": _plain(delta.diff)})
         for delta in row.deltas
     ]
     is_before = row.banner.when in (When.START, When.BEFORE, When.CRASH)
@@ -115,6 +123,10 @@ def _row_json(row: Row) -> dict[str, object]:
         **({"machine": True} if row.is_machine_code else {}),
         **({} if row.bisect is None else {"bisect": row.bisect}),
     }
+
+
+def _plain(diff: list[DiffLine]) -> str:
+    return "".join(f"{line.sign}{line.text}\n" for line in diff)
 
 
 def as_text(path: str, found: Report, paint: Paint) -> Iterator[str]:
@@ -134,9 +146,10 @@ def as_text(path: str, found: Report, paint: Paint) -> Iterator[str]:
             module = row.module
             yield paint(display.BOLD, f"Module {module}")
         yield f"  {paint(display.BLUE, f'{row.line:{digits}}')}  {printable(summary)}"
-        for line in "".join(delta.diff or "" for delta in row.deltas).split("\n")[:-1]:
-            style = _DIFF_STYLES.get(line[:1])
-            yield paint(style, printable(line)) if style else printable(line)
+        if diff := [line for delta in row.deltas for line in delta.diff or ()]:
+            from ll_lsp.cli.diff import painted
+
+            yield from (painted(line, paint) for line in diff)
     if first_skipped:
         number_skipped, subject, line_skipped = first_skipped
         yield (
@@ -190,5 +203,6 @@ def _entry(path: str, fault: Fault) -> report.Entry:
 
 
 def _place(place: LogRange) -> report.SourceRange:
-    line, excerpt = place.line + 1, report.excerpt(Span(Chunk(place.text), place.start, place.end))
+    start, end = (len(uncoloured(place.text[:column])) for column in (place.start, place.end))
+    line, excerpt = place.line + 1, report.excerpt(Span(Chunk(uncoloured(place.text)), start, end))
     return report.SourceRange(line, place.start + 1, line, place.end + 1, excerpt)

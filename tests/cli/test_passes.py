@@ -5,6 +5,7 @@ import pytest
 from tests.cli.command import ll_lsp
 from tests.llvm_tools import llvm_as
 from tests.passes.support import LOGS, clang_log, dumps, line_of, log, opt_log
+from tests.passes.test_diff_logs import BODY, START, entry
 
 FAULTY = LOGS / "convention-dropped.log"
 
@@ -41,6 +42,20 @@ def test_one_function_with_its_diffs():
     assert status == 0
     assert "+define internal fastcc void @step" in out
     assert "@kernel" not in out
+
+
+def test_a_terminal_shows_the_changed_tokens():
+    on_terminal = "import ll_lsp.cli.terminal as t; t.painter = lambda _: '<{} {}>'.format"
+    out = ll_lsp("passes", LOGS / "operand-replaced.log", "--diff", prelude=on_terminal).out
+    assert "<32 +  %4 = sdiv i32 %0, ><32;7 %1>" in out
+
+
+def test_an_excerpt_has_none_of_the_colours_of_cdiff():
+    text = START + entry("APass on f", BODY, BODY.replace("%3, 2", "<badref>, 2"))
+    out = ll_lsp("passes", "-", stdin=re.sub(r"(?m)^\+.*", "\x1b[32m\\g<0>\x1b[0m", text)).out
+    excerpt, carets = out.split("\n")[1:3]
+    assert excerpt.endswith("| +  %4 = mul i32 <badref>, 2")
+    assert excerpt[carets.index("^") : len(carets)] == "<badref>"
 
 
 def test_a_healthy_log():

@@ -112,3 +112,24 @@ def test_a_diff_of_llvms_loses_its_renumbering():
     after = after.replace("%4 = mul i32 %3", "%5 = mul i32 %4").replace("ret i32 %4", "ret i32 %5")
     text = entry("APass on f", BODY, after)
     assert changed(diff_at(text, line_of(text, "xor"))) == ["+  %3 = xor i32 %0, 5"]
+
+
+def call_changed(old, new, mark=""):
+    body = "define void @f() {{\n  call void {}\n  ret void\n}}\n"
+    first = "; *** IR Dump Before APass on f ***" if mark else "*** IR Dump At Start ***"
+    return f"{first}\n{body.format(old)}{mark}*** IR Dump After APass on f ***\n{body.format(new)}"
+
+
+@pytest.mark.parametrize("mark", ["", "; "])
+def test_a_number_in_a_string_is_not_that_of_a_group(mark):
+    text = call_changed('asm "mov r0, #1", ""()', 'asm "mov r0, #2", ""()', mark)
+    assert changed(diff_at(text, 7))[1] == '+  call void asm "mov r0, #2", ""()'
+
+
+def test_print_changed_is_believed_where_only_a_group_differs():
+    text = call_changed("@g() #1", "@g() #2")
+    assert changed(diff_at(text, 7)) == ["-  call void @g() #1", "+  call void @g() #2"]
+    assert "`-print-module-scope` would show how" in diff_at(text, 7)
+    old, new = side_by_side(change_at(Document(text).log, 7))
+    assert "#1" in old and "#2" in new
+    assert not Document(call_changed("@g() #1", "@g() #2", "; ")).log.steps[-1].changed

@@ -4,7 +4,7 @@ import difflib
 import re
 
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.diff import aligned, compare, unified_text
+from ll_lsp.diff import DiffLine, aligned, compare, unified
 from ll_lsp.ide.passes.changes import first_line
 from ll_lsp.model.logs.dumps import Piece, loosely
 from ll_lsp.model.logs.machine_code import MachineVersion
@@ -12,6 +12,7 @@ from ll_lsp.model.logs.steps import Change
 
 _MAX_COMPARED = 10_000
 """Matching lines takes quadratic time, so a longer function is shown as replaced."""
+_UNSEEN = " attributes or metadata have changed: `-print-module-scope` would show how"
 _LOOP_COMMENT = re.compile(r"^; (?:Preheader:|Loop:|Exit blocks)$")
 _DEFINITION = re.compile(r"^(?:attributes )?([#!][0-9]+) = .*", re.MULTILINE)
 _NUMBERED = re.compile(r"[#!][0-9]+\b")
@@ -24,20 +25,36 @@ def passes_of(change: Change) -> tuple[str, ...]:
 
 def diff_of(change: Change) -> str:
     """A change as a unified diff. A line of IR that was only renumbered counts as the same."""
+    return "".join(f"{line.sign}{line.text}\n" for line in diff_lines(change))
+
+
+def diff_lines(change: Change) -> list[DiffLine]:
+    """The lines of `diff_of`, with the tokens that changed."""
     old, new = _texts(change)
     labels = _label(change, change.same_loop or change.before), _label(change, change.after)
     if len(passes := passes_of(change)) > 1:
         labels = labels[0], f"{labels[1]} (the diff spans {', '.join(passes)})"
-    if _is_machine_code(change):
-        lines = difflib.unified_diff(old.splitlines(), new.splitlines(), *labels, lineterm="")
-        return "".join(f"{line}\n" for line in lines)
-    return unified_text(compare(old, new), *labels)
+    lines = [] if _is_machine_code(change) else list(unified(compare(old, new).changes))
+    if lines:
+        return [DiffLine("-", f"-- {labels[0]}"), DiffLine("+", f"++ {labels[1]}"), *lines]
+    if not (_is_machine_code(change) or _is_only_in_numbers(change)):
+        return []
+    plain = difflib.unified_diff(old.splitlines(), new.splitlines(), *labels, lineterm="")
+    lines = [DiffLine(line[0], line[1:]) for line in plain]
+    return [*lines, DiffLine("\\", _UNSEEN)] if lines and _is_only_in_numbers(change) else lines
 
 
 def side_by_side(change: Change) -> tuple[str, str]:
     """The texts before and after a change. In IR, both have the numbers of the second."""
     old, new = _texts(change)
-    return old if _is_machine_code(change) else aligned(compare(old, new)), new
+    is_plain = _is_machine_code(change) or _is_only_in_numbers(change)
+    return old if is_plain else aligned(compare(old, new)), new
+
+
+def _is_only_in_numbers(change: Change) -> bool:
+    """Whether it is to groups or metadata whose content the log does not have."""
+    before, after = change.before, change.after
+    return bool(before and after and before.version is after.version and not change.numbered)
 
 
 def _is_machine_code(change: Change) -> bool:

@@ -75,6 +75,11 @@ class Coverage:
         return not self._kinds.isdisjoint((When.START, When.UNCHANGED, When.RUNNING))
 
     @property
+    def dumps_only_changes(self) -> bool:
+        """Whether it is certainly a log of `-print-changed`."""
+        return When.START in self._kinds
+
+    @property
     def is_selective(self) -> bool:
         """Whether it looks like `-print-after=NAME`, where other passes run unseen."""
         if self.lists_every_pass or len(self._passes) >= _MANY_PASSES:

@@ -21,6 +21,7 @@ _MODULE_ID = re.compile(r"\s*; ModuleID = (.*)")
 _LOOP = re.compile(r"\s*(?:<Loop .*\n)?; (?:Preheader|Loop):")
 _LOOP_LINES = re.compile(rf"(?:\n(?:  .*|; .*|{LOOSE_NAME}:(?: +;.*)?|<badref>:.*|(?=\n)))*(?=\n)")
 _UNSTABLE_NUMBER = re.compile(r"!\d+|#\d+|<0x[0-9a-f]+>")
+_STRING_OR_UNSTABLE_NUMBER = re.compile(f"({QUOTED})|{_UNSTABLE_NUMBER.pattern}")
 _LOCAL_NUMBER = re.compile(r"(?<=%)[0-9]+\b|^[0-9]+(?=:)| +; preds = .*", re.MULTILINE)
 _INSTRUCTION = re.compile(r"\n  [^ \]]")
 _GROUP = re.compile(r" #\d+(?= |$)")
@@ -94,6 +95,10 @@ def globals_in(text: str) -> frozenset[str]:
 
 
 def without_numbers(text: str) -> str:
+    """What only looks like one in a string, such as the `#1` of inline assembly, stays."""
+    strings = "".join(text.split('"')[1::2])
+    if _UNSTABLE_NUMBER.search(strings):
+        return _STRING_OR_UNSTABLE_NUMBER.sub(lambda found: found[1] or "!", text)
     return _UNSTABLE_NUMBER.sub("!", text)
 
 

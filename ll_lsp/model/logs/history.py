@@ -105,7 +105,7 @@ def _may_be_cut_short(dump: Dump, text: str) -> bool:
 def _take_pieces(step: Step, banner: Banner) -> None:
     run, dump = step.run, step.dump
     is_whole = dump.module_id is not None and not dump.is_cut_short
-    retagged = _retagged(run, dump, banner) if is_whole else None
+    retagged = (_retagged if is_whole else _said_to_differ)(run, dump, banner)
     for name, piece in dump.pieces.items():
         old, loops = run.latest.get(name), run.loops.pop(name, None)
         if old is None or old.version is not piece.version or name == retagged:
@@ -145,6 +145,16 @@ def _retagged(run: Run, dump: Dump, banner: Banner) -> str | None:
     if banner.when is When.AFTER and banner.is_function:
         return global_name(banner.functions[0])
     return next(iter(differing), None)
+
+
+def _said_to_differ(run: Run, dump: Dump, banner: Banner) -> str | None:
+    """The function that `-print-changed` dumps has changed, even if only `#N` or `!N` differs."""
+    is_sure = run.coverage.dumps_only_changes and banner.when is When.AFTER and not banner.mark
+    if not (is_sure and banner.is_function):
+        return None
+    name = global_name(banner.functions[0])
+    old, new = run.latest.get(name), dump.pieces.get(name)
+    return name if old and new and old.text != new.text else None
 
 
 def _is_beyond_a_function_pass(old: Piece, new: Piece) -> bool:

@@ -51,9 +51,13 @@ def is_patch(text: str) -> bool:
     return _START.match(text) is not None
 
 
+def uncoloured(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
 def read_patches(text: str) -> Iterator[Patch]:
     """One for each function of an entry. One that the log breaks off is left out."""
-    lines = _COLOUR.sub("", text).split("\n")[:-1]
+    lines = uncoloured(text).split("\n")[:-1]
     first = 1
     for row in range(1, len(lines)):
         line = lines[row]
@@ -88,7 +92,7 @@ def _side(lines: list[str], first: int, last: int, other: str) -> Side:
 
 def machine_sides(text: str) -> tuple[str, str]:
     """The machine function of an entry, before and after."""
-    lines = _COLOUR.sub("", text[: text.find("\n", text.find(FOOTER[1:]))]).split("\n")[1:]
+    lines = uncoloured(text[: text.find("\n", text.find(FOOTER[1:]))]).split("\n")[1:]
     before, after = ([line[1:] for line in lines if line[:1] != other] for other in "+-")
     return "\n".join(before), "\n".join(after)
 
