@@ -496,6 +496,37 @@ With a prefix argument, or if RUN is non-nil, also compare runs under lli."
   (interactive "P")
   (ll-lsp--preview "blame" :run (and run t)))
 
+;;;; Lit tests
+
+(defun ll-lsp--line ()
+  "Return the line at point as the server counts it."
+  (1- (line-number-at-pos nil t)))
+
+;;;###autoload
+(defun ll-lsp-run-test (&optional output)
+  "Run this buffer's text as a lit test, and mark where it fails.
+With a prefix argument, or if OUTPUT is non-nil, also show lit's output."
+  (interactive "P")
+  (ll-lsp--execute "runTest" :output (and output t)))
+
+;;;###autoload
+(defun ll-lsp-run-test-line (&optional output)
+  "Like `ll-lsp-run-test' with OUTPUT, but for the RUN line at point."
+  (interactive "P")
+  (ll-lsp--execute "runTest" :line (ll-lsp--line) :output (and output t)))
+
+;;;###autoload
+(defun ll-lsp-update-checks ()
+  "Generate this test's check lines again, with the script that it names."
+  (interactive)
+  (ll-lsp--execute "updateChecks"))
+
+;;;###autoload
+(defun ll-lsp-update-function-checks ()
+  "Like `ll-lsp-update-checks', but for the function at point."
+  (interactive)
+  (ll-lsp--execute "updateChecks" :line (ll-lsp--line)))
+
 ;;;; Bitcode
 
 (defun ll-lsp--disassemble (&rest _)

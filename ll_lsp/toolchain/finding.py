@@ -65,10 +65,19 @@ class Toolchain:
                 return Tool(path, tool.release)
         return await self.find(name, tool.release)
 
+    def first(self, name: str) -> str | None:
+        """The first program of that name, whatever its release."""
+        return next(_programs(name, self._folders()), None)
+
+    @property
+    def chosen_folder(self) -> Path | None:
+        if not self.folder:
+            return None
+        return Path(os.path.abspath(os.path.join(self.base or "", os.path.expanduser(self.folder))))
+
     def _folders(self) -> list[str]:
-        if self.folder:
-            folder = os.path.abspath(os.path.join(self.base or "", os.path.expanduser(self.folder)))
-            return [folder, os.path.join(folder, "bin")]
+        if folder := self.chosen_folder:
+            return [str(folder), str(folder / "bin")]
         # A relative entry of `PATH` would let the repository that is open supply the program.
         on_path = filter(os.path.isabs, os.get_exec_path())
         return [*on_path, *(found for each in PACKAGE_FOLDERS for found in sorted(glob.glob(each)))]

@@ -3,12 +3,14 @@ import * as vscode from "vscode";
 import { bitcodeViewer } from "./bitcode";
 import { diffCommands } from "./diffs";
 import { graphCommands } from "./graphPanel";
+import { litCommands } from "./litTests";
 import { adoptLogs, onceThereIsIr } from "./logs";
 import { optStatus } from "./optStatus";
 import { previewCommands } from "./preview";
 import { Server } from "./server";
 import { PROGRAM_SECTION, SECTION } from "./settings";
 import { StatusItem } from "./status";
+import { testingView } from "./testingView";
 
 let server: Server | undefined;
 
@@ -28,6 +30,8 @@ export function activate(context: vscode.ExtensionContext): void {
     graphCommands(context.extensionUri, current.graph.bind(current)),
     current.results,
     previewCommands(current, context.workspaceState),
+    litCommands(),
+    testingView(current),
     bitcodeViewer(current),
     optStatus(current),
     // Granting trust fires this too, for the settings that it unlocks.

@@ -18,6 +18,7 @@ import { BITCODE_SCHEME } from "./bitcode";
 import { diffWithPrevious } from "./diffs";
 import type { Graph, Kind } from "./graph";
 import { grammarFirst } from "./highlighting";
+import { lacksTrust } from "./litTests";
 import { withCursor } from "./logs";
 import { COMMAND_SETTING, findServer, SetupError } from "./program";
 import { type Result, RESULT_SCHEME, Results } from "./results";
@@ -26,6 +27,7 @@ import { type Status, type StatusItem } from "./status";
 
 const SCHEMES = ["file", "untitled", RESULT_SCHEME, BITCODE_SCHEME];
 const NOTIFICATIONS = { statusNotifications: true, resultNotifications: true };
+const NEVER_CANCELLED = new vscode.CancellationTokenSource().token;
 
 export class Server {
   private client: LanguageClient | undefined;
@@ -81,9 +83,9 @@ export class Server {
   }
 
   /** Runs one of the server's commands. */
-  async execute<T>(name: string, argument: unknown): Promise<T> {
+  async execute<T>(name: string, argument: unknown, token?: vscode.CancellationToken): Promise<T> {
     const params = { command: `ll-lsp.${name}`, arguments: [argument] };
-    return (await this.running()).sendRequest("workspace/executeCommand", params);
+    return (await this.running()).sendRequest("workspace/executeCommand", params, token ?? NEVER_CANCELLED);
   }
 
   private async running(): Promise<LanguageClient> {
@@ -164,7 +166,7 @@ export class Server {
         executeCommand: (command, given, next): unknown =>
           command === "ll-lsp.diffWithPrevious"
             ? diffWithPrevious(this, withCursor(command, given))
-            : next(command, withCursor(command, given)),
+            : lacksTrust(command) || next(command, withCursor(command, given)),
         workspace: {
           configuration: ({ items }) =>
             items.map(({ section }) => (section === SECTION ? serverSettings() : null)),

@@ -10,6 +10,7 @@ from ll_lsp.ide.markup import counted
 from ll_lsp.model import Module
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_once_indexed
+from ll_lsp.server.features import lit_tests
 from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
@@ -63,10 +64,12 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS, types.CodeLensOptions(resolve_provider=True))
     async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
         file = server.file(params.text_document.uri)
-        return await gathered(file, _lenses(file))
+        return [*lit_tests.lenses(server, file), *await gathered(file, _lenses(file))]
 
     @server.feature(types.CODE_LENS_RESOLVE)
     async def resolve(lens: types.CodeLens) -> types.CodeLens:
+        if lens.command:
+            return lens
         uri = lens.data.get("uri", "") if isinstance(lens.data, dict) else ""
         function = _function(server, str(uri), lens.data)
         if function is None:

@@ -21,7 +21,7 @@ from ll_lsp.ide.actions import Action, refactorings, upgrade
 from ll_lsp.ide.differences import edits_between
 from ll_lsp.ide.refactoring.linked_fixes import with_linked_files
 from ll_lsp.server import checking, link_group, publishing
-from ll_lsp.server.features import extraction, pass_logs
+from ll_lsp.server.features import extraction, lit_tests, pass_logs
 from ll_lsp.server.link_group import LinkGroup
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported
@@ -70,6 +70,8 @@ def register(server: Server) -> None:
                 offered.append(made)
         if _wants(only, extraction.KIND):
             offered += extraction.offers(file, where.start)
+        if not only:
+            offered += lit_tests.offers(server, file, where.start)
         return [*offered, *(() if only else pass_logs.offers(file, where.start.line))]
 
     @server.feature(types.CODE_ACTION_RESOLVE)
