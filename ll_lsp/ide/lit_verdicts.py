@@ -74,7 +74,7 @@ def _failures(buffer: Buffer, path: str, output: str) -> Iterator[Diagnostic]:
     errors = [index for index, each in enumerate(located) if each["kind"] == "error"]
     for index, end in zip(errors, [*errors[1:], len(located)], strict=False):
         error = located[index]
-        message = error["text"] + _notes(located[index + 1 : end], said)
+        message = error["text"] + _notes(error["text"], located[index + 1 : end], said)
         if span := _place(buffer, path, error):
             yield _diagnostic(span, message, Note(run_line, "in this RUN line"))
         else:
@@ -123,7 +123,7 @@ def _place(buffer: Buffer, path: str, error: re.Match[str]) -> Span | None:
     return None
 
 
-def _notes(notes: list[re.Match[str]], said: str) -> str:
+def _notes(error: str, notes: list[re.Match[str]], said: str) -> str:
     by_text = {note["text"]: note for note in notes}
     values = [text for text in by_text if text.startswith("with ")]
     for text, words in _NEAREST.items():
@@ -132,14 +132,16 @@ def _notes(notes: list[re.Match[str]], said: str) -> str:
             break
     else:
         start = by_text.get("scanning from here")
-        nearest = [_output_after(start, said)] if start else []
+        nearest = (
+            [_output_after(start, said, "-NEXT" in error or "-EMPTY" in error)] if start else []
+        )
     return "".join(f"\nnote: {note}" for note in (*nearest, *values))
 
 
-def _output_after(start: re.Match[str], said: str) -> str:
-    """With no likely match, FileCheck shows only where it began: mostly at the end of the last."""
+def _output_after(start: re.Match[str], said: str, wants_next_line: bool) -> str:
+    """With no likely match, FileCheck shows only where the previous match ended."""
     dump = _DUMP.search(said)
-    number = int(start["line"]) + (int(start["column"]) > len(start["shown"]))
+    number = int(start["line"]) + (wants_next_line or int(start["column"]) > len(start["shown"]))
     if line := re.search(rf"^ *{number}: (.*\S.*)", dump[1] if dump else "", re.MULTILINE):
         return f"the output goes on with {_quoted(line[1])}"
     return f"the search began in {_quoted(start['shown'])}"

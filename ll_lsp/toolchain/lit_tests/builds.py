@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -57,7 +58,7 @@ def llvm_lit_of(build: Path) -> Path | None:
 
 def _folders_near(config: Path) -> Iterator[Path]:
     """A folder of another user's, as in `/tmp`, is not the project's."""
-    owners = {config.stat().st_uid, Path.home().stat().st_uid}
+    owners = {config.stat().st_uid, 0 if sys.platform == "win32" else os.getuid()}
     for parent in config.parents:
         for pattern in _BUILD_FOLDERS:
             for folder in parent.glob(pattern):

@@ -13,6 +13,7 @@ from typing import Any
 
 import lit.discovery
 import lit.formats
+import lit.Test
 
 
 def minimal(config: Any, lit_config: Any, source: str, features: list[str]) -> None:
@@ -40,14 +41,14 @@ def project(
     """
     known = lit_config.params.get("config_map") or {}
     lit_config.params["config_map"] = {**config_map, **known}
-    found = lit.discovery.find_tests_for_inputs(lit_config, [test])
-    for each in found:
-        path = os.path.join(work, os.path.basename(source)) if work else each.getExecPath()
-        # lit pickles its tests, which rules out a lambda.
-        each.getSourcePath = partial(str, source)
-        each.getExecPath = partial(str, path)
-    for each in found:
-        # lit keeps its record of times there, which runs that overlap would garble.
-        each.suite.exec_root = config.test_exec_root
+    suite, steps = lit.discovery.getTestSuite(test, lit_config, {})
+    local_config = lit.discovery.getLocalConfig(suite, steps[:-1], lit_config, {})
+    found = lit.Test.Test(suite, steps, local_config)
+    path = os.path.join(work, os.path.basename(source)) if work else found.getExecPath()
+    # lit pickles its tests, which rules out a lambda.
+    found.getSourcePath = partial(str, source)
+    found.getExecPath = partial(str, path)
+    # lit keeps its record of times there, which runs that overlap would garble.
+    suite.exec_root, suite.test_times = config.test_exec_root, None
     config.name = "ll-lsp"
-    config.test_format = SimpleNamespace(getTestsInDirectory=lambda *_: found)
+    config.test_format = SimpleNamespace(getTestsInDirectory=lambda *_: [found])

@@ -65,16 +65,15 @@ async def run_test(test: Path | None, text: str, toolchain: Toolchain, release: 
 
 
 async def search_path(suite: Suite | None, toolchain: Toolchain, release: int) -> str:
-    """A project's own build comes first. It and the user's `PATH` go before a toolchain that
-    nobody chose, as they would in a terminal."""
+    """A project's tests get its build, and then what they would get in a terminal, unless the
+    user chose a toolchain."""
     tools = [str(toolchain.chosen_folder)] if toolchain.chosen_folder else []
     with contextlib.suppress(ToolError) if suite else contextlib.nullcontext():
         opt = await toolchain.find("opt", release)
         tools += [os.path.dirname(os.path.realpath(opt.path)), os.path.dirname(opt.path)]
-    if filecheck := toolchain.first("FileCheck") or Toolchain().first("FileCheck"):
-        last = [os.path.dirname(os.path.realpath(filecheck))]
-    else:
-        last = []
+    # An installation of LLVM often lacks FileCheck, `not` and `count`.
+    filecheck = toolchain.first("FileCheck") or Toolchain().first("FileCheck")
+    last = [os.path.dirname(os.path.realpath(filecheck))] if filecheck else []
     built = [str(suite.build / "bin")] if suite and suite.build else []
     users = os.get_exec_path()
     folders = [*users, *tools] if suite and not toolchain.folder else [*tools, *users]
@@ -129,8 +128,6 @@ async def _features(toolchain: Toolchain, release: int) -> list[str]:
 
 def _why_no_verdict(stderr: str, suite: Suite | None) -> str:
     lines = [line for line in _COLOUR.sub("", stderr).splitlines() if line.strip()]
-    if suite and "contained no tests" in stderr:
-        return f"{suite.config} does not count this file as a test"
     reason = f"lit did not run the test: {lines[-1] if lines else 'it gave no reason'}"
     if suite and not suite.build and suite.config.name.startswith("lit.cfg"):
         return f"{reason}. If {suite.config} needs a build, none was found: configure one"
