@@ -82,7 +82,7 @@ def _failures(buffer: Buffer, path: str, output: str) -> Iterator[Diagnostic]:
     if not errors:
         lines = [line[:_MAX_QUOTED] for line in said.splitlines() if line.strip()][:3]
         ending = [f"{program} exited with {status}"] if program else []
-        yield _diagnostic(run_line, "\n".join([*lines[:1], *ending, *lines[1:]]) or "it failed")
+        yield _diagnostic(run_line, "\n".join([*lines, *ending]) or "it failed")
 
 
 def _failed_command(output: str) -> tuple[str, str, str]:
