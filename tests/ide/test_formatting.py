@@ -91,3 +91,9 @@ def test_leaves_a_part_that_is_not_ir():
         "; RUN: split-file %s %t\n;--- a.ll\n@a  = global i32 0\n;--- b.txt\n@b  = global i32 0\n"
     )
     assert format_text(text) == text.replace("@a  =", "@a =")
+
+
+def test_leaves_the_prose_of_a_verifiers_message_alone():
+    prose = "opt: t.ll: error: input module is broken!\n"
+    text = f"{prose}Instruction does not dominate all uses!\n  %a = add i32 %x, 1\n{prose}"
+    assert format_text(text.replace("%x, 1", "%x,1")) == text

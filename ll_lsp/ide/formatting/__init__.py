@@ -14,6 +14,7 @@ _Change = tuple[int, int, str]
 
 _BLANK = " \t\n"
 _ENDS_LINE = re.compile(r"[ \t]+(?=\n|\Z)")
+_MORE_ON_LINE = re.compile(r"[ \t]*[^;\s]")
 _ONLY_SPACES = re.compile(r"^[ \t]+(?=\n)", re.MULTILINE)
 _BEFORE_PREDECESSORS = re.compile(r"[ \t]*(?=; (?:preds = |No predecessors!))")
 _PREDECESSORS_COLUMN = 50
@@ -46,6 +47,8 @@ def _changes(chunk: Chunk, wrong: dict[Form, list[Gap]], is_last: bool) -> Itera
         node, form = statement.node, statement.form
         if isinstance(node, ast.Entity | ast.EndOfFunction):
             in_body = isinstance(node, ast.FunctionHeader) and not node.is_declaration
+        if not in_body and _is_message_prefix(statement):
+            continue
         yield from _between(chunk, previous, statement, _indentation(node, in_body))
         if form not in wrong:
             wrong[form] = [found for gap in gaps(form) if (found := _wrong_part(statement, gap))]
@@ -61,6 +64,13 @@ def _changes(chunk: Chunk, wrong: dict[Form, list[Gap]], is_last: bool) -> Itera
         lacks_blank_line = not is_last and chunk.line_end(end) + 2 > len(text)
         if lacks_blank_line and _wants_blank_line(previous, None):
             yield len(text) - 1, len(text), "\n\n"
+
+
+def _is_message_prefix(statement: Statement) -> bool:
+    """A pasted message such as `opt: t.ll: error: …` starts with what reads as labels."""
+    if not isinstance(statement.node, ast.Label):
+        return False
+    return _MORE_ON_LINE.match(statement.chunk.text, statement.span().end) is not None
 
 
 def _wrong_part(statement: Statement, gap: Gap) -> Gap | None:
