@@ -170,7 +170,8 @@ class Examiner:
 def _checks() -> Checks:
     """Those that can find something that `counts`."""
     errors = {code for code, rule in all_rules().items() if rule.severity is Severity.ERROR}
-    return checks_for(frozenset({*errors, *MISMATCHES, *_UNDEFINED, "invalid-debug-info"}))
+    others = {"invalid-debug-info", "funclet-mismatch"}
+    return checks_for(frozenset({*errors, *MISMATCHES, *_UNDEFINED, *others}))
 
 
 def _faults(stage: Stage, chunk: Chunk) -> list[Diagnostic]:
@@ -185,6 +186,10 @@ def counts(diagnostic: Diagnostic) -> bool:
         return diagnostic.code != "internal-error" and not diagnostic.span.text.startswith("<0x")
     if diagnostic.code in MISMATCHES:
         return diagnostic.severity is Severity.WARNING
+    if diagnostic.code == "funclet-mismatch":
+        # Sound passes let funclets share a block, and a dump hides an intrinsic call's `nounwind`.
+        is_shared = " can run " in diagnostic.message
+        return not is_shared and not diagnostic.span.text.startswith("@llvm.")
     if diagnostic.code == "broken-promise" and "undefined behaviour" not in diagnostic.message:
         # An inlined callee leaves its `ret` or `resume` on paths that are never taken.
         is_left = _ABOUT_LEAVING.search(diagnostic.message) and not is_unconditional(diagnostic)

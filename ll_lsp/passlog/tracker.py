@@ -5,6 +5,7 @@ from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.steps import Change, Run, Step
 from ll_lsp.passlog import consequences
 from ll_lsp.passlog.certainty import MISMATCHES
+from ll_lsp.passlog.dropped_attributes import dropped_attributes
 from ll_lsp.passlog.examiner import WHOLE_MODULE, Examiner, Findings, Found, Key
 from ll_lsp.passlog.faults import Fault, Remark
 from ll_lsp.passlog.suspicion import Cause, Suspicion, place_of, row_of
@@ -47,6 +48,7 @@ class Tracker:
             return
         for change in step.changes:
             self._examiner.note(change)
+            self._take_header(causes[change.name])
         self._settle(step)
         is_whole = dump.module_id is not None and not dump.is_cut_short
         # A repeat can be at fault only through something else that has changed.
@@ -70,6 +72,13 @@ class Tracker:
         return [suspicion.fault(self.run.coverage) for suspicion in kept]
 
     # One dump
+
+    def _take_header(self, cause: Cause) -> None:
+        name, _, after = cause.change[:3]
+        for found in dropped_attributes(cause.change, self.run.latest):
+            assert after is not None
+            key = found.code, found.message
+            self._suspicions.append(Suspicion(name, key, found, after, cause))
 
     def _take_piece(
         self, step: Step, piece: Piece, causes: dict[str, Cause], is_whole: bool
