@@ -255,3 +255,9 @@ def test_a_guessed_struct_is_as_large_as_a_callee_takes_it_to_be():
         "define void @f() #0 {\n  %s = alloca %S\n  call void @g(ptr dereferenceable(68) %s)\n"
         "  ret void\n}"
     )
+
+
+def test_a_misspelt_intrinsic_is_not_part_of_the_fragment():
+    text = "define void @f() #0 {\n  call i8 @llvm.NAME.i8(i8 1), !dbg !1\n  ret void\n}\n"
+    assert codes(text.replace("NAME", "ctpopp")) == ["undefined-global", "fragment"]
+    assert codes(text.replace("NAME", "julia.own")) == ["fragment"]

@@ -6,7 +6,7 @@ from functools import partial
 from ll_lsp.analysis.undefined import all_undefined_symbols, undefined_symbols
 from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
-from ll_lsp.checking.newer_words import may_be_newer, newer_message
+from ll_lsp.checking.newer_words import is_misspelt_intrinsic, newer_message
 from ll_lsp.edit import Edit, edits
 from ll_lsp.edit.declaring import declaration_as_used, function_declaration
 from ll_lsp.llvm import (
@@ -19,7 +19,6 @@ from ll_lsp.llvm import (
     types,
     upgrades,
 )
-from ll_lsp.llvm.mangling import demangle
 from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import Instruction, Module
 from ll_lsp.model.calls import direct_calls
@@ -75,13 +74,8 @@ def _newer(module: Module, name: str) -> str | None:
         return f"`{name}` needs LLVM {NEWEST}"
     if not module.may_be_ahead or not bare.startswith(intrinsics.PREFIX):
         return None
-    # The name may end in types, which the known ones are listed without.
-    words = bare.removeprefix(intrinsics.PREFIX).split(".")
-    stems = [".".join(words[:count]) for count in range(len(words), 0, -1)]
-    stems = [stem for stem in stems if stem == stems[0] or demangle(stems[0][len(stem) + 1 :])]
-    known = [each.removeprefix(intrinsics.PREFIX) for each in intrinsics.names(module.release)]
-    is_newer = all(may_be_newer(module, stem, known) for stem in stems)
-    return newer_message(name, "intrinsic") if is_newer else None
+    is_misspelt = is_misspelt_intrinsic(module, bare)
+    return None if is_misspelt else newer_message(name, "intrinsic")
 
 
 def _fixes(module: Module, statement: Statement, use: ast.GlobalRef) -> Iterator[Fix]:

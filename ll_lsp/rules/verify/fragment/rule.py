@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ll_lsp.checking import Diagnostic, Finding, Fix, Related, Rule, Severity
 from ll_lsp.checking.combining import COMBINATIONS, Combination
 from ll_lsp.checking.fragments import missing_from_fragment
+from ll_lsp.checking.newer_words import is_misspelt_intrinsic
 from ll_lsp.model import Module, derived
 from ll_lsp.rules.verify.fragment.completion import completion
 from ll_lsp.rules.verify.fragment.wrapping import can_wrap
@@ -68,7 +69,7 @@ def _may_be_fragment(module: Module) -> bool:
 
 
 def _parts(module: Module, found: list[Diagnostic]) -> list[Diagnostic]:
-    parts = [each for each in found if each.code != _SYNTAX]
+    parts = [each for each in found if each.code != _SYNTAX and not _is_slip(module, each)]
     if excerpt := _excerpt(module):
         stray = excerpt.strays[0].span().locate()
         return [d for d in found if d.span.locate() == stray and not d.statement] + parts
@@ -80,6 +81,11 @@ def _parts(module: Module, found: list[Diagnostic]) -> list[Diagnostic]:
     groups = {place.text for place in places if place.text[0] == "#"}
     is_evident = len(functions) == len(nodes) or len(groups) > 1 or missing_from_fragment(places)
     return parts if has_body and is_evident else []
+
+
+def _is_slip(module: Module, found: Diagnostic) -> bool:
+    """The rest of the module could not have made a misspelt intrinsic right."""
+    return found.code == "undefined-global" and is_misspelt_intrinsic(module, found.span.text[1:])
 
 
 def _finding(module: Module, parts: list[Diagnostic]) -> Finding:
