@@ -3,6 +3,7 @@
 from typing import cast
 
 from ll_lsp.model.function import Block, Function, Instruction
+from ll_lsp.model.memos import per_function
 from ll_lsp.syntax import ast
 
 PADS = (ast.LandingPad, ast.FuncletPad, ast.CatchSwitch)
@@ -41,6 +42,7 @@ def enclosing_pad(user: Instruction) -> Pad | None:
     return found if found and isinstance(found.node, ast.FuncletPad | ast.CatchSwitch) else None
 
 
+@per_function
 def funclets_of(function: Function) -> dict[Block, list[Pad | None]]:
     """The innermost pads that each reachable block can run in, where None is the function itself.
 

@@ -13,6 +13,7 @@ from ll_lsp.edit import Edit
 from ll_lsp.llvm import conventions, features, types
 from ll_lsp.model import Block, Function, Header, Instruction, Module, function_of
 from ll_lsp.model.calls import instructions_after
+from ll_lsp.model.funclets import funclets_of
 from ll_lsp.model.intrinsic_calls import IntrinsicCall, integer_constant
 from ll_lsp.model.operands import Source, as_call, as_kind, is_null
 from ll_lsp.model.type_facts import telling_apart
@@ -185,17 +186,8 @@ def funclet_token(call: IntrinsicCall) -> Findings:
 
 
 def _is_in_funclet(block: Block) -> bool:
-    """Whether a pad reaches it, without leaving by `catchret` or entering another handler."""
-    seen, pending = {block}, [block]
-    while pending:
-        current = pending.pop()
-        first = current.first_non_phi
-        if first and isinstance(first.node, ast.FuncletPad):
-            return block.function.dominators.is_reachable(current)
-        if first and isinstance(first.node, ast.CatchSwitch | ast.LandingPad):
-            continue
-        for earlier in set(current.predecessors) - seen:
-            if earlier.terminator and not isinstance(earlier.terminator.node, ast.FuncletRet):
-                seen.add(earlier)
-                pending.append(earlier)
-    return False
+    function = block.function
+    if function.damaged or not function.edges_known:
+        return False
+    pads = funclets_of(function).get(block, ())
+    return any(pad and isinstance(pad.node, ast.FuncletPad) for pad in pads)
