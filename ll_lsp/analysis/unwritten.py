@@ -33,8 +33,16 @@ class _Touch(NamedTuple):
         return self.start < other.start + other.size and other.start < self.start + self.size
 
 
-def unwritten_loads(function: Function) -> Iterator[tuple[Load, Instruction]]:
-    """Each load that no write precedes on any path, with its `alloca` or allocating call."""
+class UnwrittenLoad(NamedTuple):
+    load: Load
+    allocation: Instruction
+    """An `alloca` or an allocating call."""
+    is_only_at_first: bool
+    """Whether a write in a loop may precede it the next time round."""
+
+
+def unwritten_loads(function: Function) -> Iterator[UnwrittenLoad]:
+    """Each load that no write precedes, on any path, when it first runs."""
     if function.damaged or not function.edges_known:
         return
     for allocation in _suspects(function):
@@ -43,10 +51,12 @@ def unwritten_loads(function: Function) -> Iterator[tuple[Load, Instruction]]:
             continue
         for load in loads:
             rivals = [write.instruction for write in writes if write.overlaps(load)]
-            if _may_precede(rivals, load.instruction) or not _is_inside(allocation, load):
+            reader = cast(Load, load.instruction)
+            earlier = [write for write in rivals if not _surely_precedes(reader, write)]
+            if _may_precede(earlier, reader) or not _is_inside(allocation, load):
                 continue
             if not (rivals and _returns_twice(function)):
-                yield cast(Load, load.instruction), allocation
+                yield UnwrittenLoad(reader, allocation, _may_precede(rivals, reader))
 
 
 def _suspects(function: Function) -> Iterator[Instruction]:

@@ -49,7 +49,11 @@ def in_decimal(literal: str, type_: types.Type | None) -> str | None:
 
 def non_finite_class(literal: str, type_: types.Type | None) -> str | None:
     """`nan` or `inf`, if a literal is one."""
-    words = (in_decimal(literal, type_) or "") if floats.is_classic(literal) else literal
+    if literal.startswith("f0x") and isinstance(type_, types.FloatType) and type_ in _FORMATS:
+        value = _value(int(literal[3:], 16), _FORMATS[type_])
+        words = value if isinstance(value, str) else ""
+    else:
+        words = (in_decimal(literal, type_) or "") if floats.is_classic(literal) else literal
     return next((name for name in ("nan", "inf") if name in words.lower()), None)
 
 

@@ -36,7 +36,8 @@ CONTRADICTORY_FLAG = Rule(
     why="These flags make the result `poison` whenever an operand or the result is such a value, "
     "so the optimiser folds the test to a constant. That holds for a flag on the comparison, and "
     "for one on the instruction whose result it tests. The latter is a hint in a compiler's "
-    "output, where inlining brings the two together.",
+    "output, where inlining brings the two together. A front end's fast-math option, such as "
+    "numba's `fastmath`, defeats the program's own tests in this way.",
     bad=_EXAMPLE.replace("fcmp", "fcmp nnan"),
     good=_EXAMPLE,
     fix="Removes the flag, and spells out the rest of `fast`. Safe: it only promises less.",
@@ -65,9 +66,11 @@ def comparisons(compare: Instruction[ast.Compare]) -> Findings:
 @intrinsic_check(CONTRADICTORY_FLAG, name=r"is\.fpclass")
 def class_tests(call: IntrinsicCall) -> Findings:
     mask = call.integer(1) or 0
-    for flag, classes in _CLASS_MASKS.items():
-        if any(each and not each & ~classes for each in (mask, _ALL_CLASSES & ~mask)):
-            yield from _of_operand(call.statement, call.value(0), flag)
+    for tested in (mask, _ALL_CLASSES & ~mask):
+        flags = [flag for flag, classes in _CLASS_MASKS.items() if tested & classes]
+        if flags and not tested & ~sum(_CLASS_MASKS.values()):
+            found = [list(_of_operand(call.statement, call.value(0), flag)) for flag in flags]
+            yield from found[0] if all(found) else ()
 
 
 def _defeating_flag(compare: Instruction[ast.Compare]) -> str | None:

@@ -121,6 +121,11 @@ def barriers(function: Function) -> Findings:
             for call in calls:
                 if _lacks(module, call, *_NOT_COPIED):
                     yield _finding(call, callee, "convergent", f"`{name}` {what} a barrier {harm}")
+                elif _lacks(module, call, "noduplicate"):
+                    message = f"this call is `convergent` but `{name}` is not, "
+                    message += "so InstCombine removes the attribute from the call"
+                    finding = _finding(call, callee, "convergent", message)
+                    yield finding._replace(severity=Severity.HINT)
 
 
 @derived
@@ -148,11 +153,13 @@ def _holds_barrier(module: Module, name: str) -> bool:
     """Whether a function's own body calls one that is marked, or that LLVM marks itself."""
     function = function_named(module, name)
     return function is not None and any(
-        "convergent" in contracts.of_call(call).properties
+        _BARRIER_INTRINSIC.match(called)
+        or (
+            (_is_barrier(called) if called else _is_barrier_assembly(call))
+            and "convergent" in contracts.of_call(call).properties
+        )
         for called, calls in calls_by_name(function).items()
         for call in calls
-        if _BARRIER_INTRINSIC.match(called)
-        or (_is_barrier(called) if called else _is_barrier_assembly(call))
     )
 
 

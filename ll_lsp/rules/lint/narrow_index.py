@@ -46,7 +46,7 @@ NARROW_INDEX = Rule(
 
 Gep = Instruction[ast.GetElementPtr]
 
-_MAX_DEPTH = 4
+_MAX_DEPTH = 6
 _USUAL_BITS = 32
 
 
@@ -70,7 +70,7 @@ def narrow_indices(gep: Gep) -> Findings:
         if not 0 < bits < width:
             continue
         length, half = step.length or _length_of_object(gep, step), 1 << bits - 1
-        if length > half and _may_be_negative(gep.operand(index), _MAX_DEPTH):
+        if length > half and _may_have(gep.operand(index), half, _MAX_DEPTH):
             yield when_run(
                 NARROW_INDEX,
                 gep,
@@ -123,11 +123,10 @@ def _length_of_object(gep: Gep, step: VariableStep) -> int:
     return size // step.stride if size and step.stride and offset == 0 else 0
 
 
-def _may_be_negative(operand: Operand, depth: int) -> bool:
-    """Whether nothing in sight keeps a value's top bit clear."""
-    half = 1 << _bits(operand.value) - 1
+def _may_have(operand: Operand, half: int, depth: int) -> bool:
+    """Whether nothing in sight clears the bit `half` of a value, which is the index's sign."""
     if (known := known_integer(*operand)) is not None:
-        return known >= half
+        return bool(known & half)
     local = operand.user.function.definition(*original(*operand))
     if not depth or not isinstance(local, Argument | Instruction) or _is_tested(local, half):
         return False
@@ -140,37 +139,29 @@ def _may_be_negative(operand: Operand, depth: int) -> bool:
         has_range = any(each.kind.text == "!range" for each in node.attachments)
         is_intrinsic = local.callee_name.startswith("@llvm.")
         return not (has_range or is_intrinsic or attributes.find(written, "range"))
-    if isinstance(node, ast.Cast):
-        return node.opcode != "zext" and (node.opcode != "trunc" or _keeps_top_bit(local, half))
     if isinstance(node, ast.Compare | ast.ExtractElement | ast.ExtractValue):
         return True
-    negative = (
-        _may_be_negative(each, depth - 1) for each in local.operands if each.type is local.type
+    bits = _bits(operand.value)
+    if half == 1 << bits - 1 and cast(ast.Instruction, node).has("nsw"):
+        return False
+    if isinstance(node, ast.Cast):
+        if not (source_bits := _bits(node.operand)):
+            return True
+        sign = 1 << source_bits - 1
+        is_cleared = node.opcode == "zext" and sign < half
+        return not is_cleared and _may_have(local.operand(node.operand), min(half, sign), depth - 1)
+    each_may = (
+        _may_have(each, half, depth - 1) for each in local.operands if each.type is local.type
     )
     if isinstance(node, ast.Binary):
-        if node.opcode in ("lshr", "udiv") or node.has("nsw"):
-            return False
-        if node.opcode == "urem":
-            return (known_integer(local, node.right) or 0) > half
-        if node.opcode in ("and", "srem", "sdiv", "ashr"):
-            return node.opcode == "and" and all(negative)
-    return any(negative) or _is_counter(local)
-
-
-def _keeps_top_bit(trunc: Instruction, half: int) -> bool:
-    """Whether the wider value may have the bit that becomes the sign."""
-    node = cast(ast.Cast, trunc.node)
-    wide = trunc.function.definition(*original(trunc, node.operand))
-    if node.has("nsw") or not isinstance(wide, Argument | Instruction) or _is_tested(wide, half):
-        return False
-    source = wide.node
-    if isinstance(wide, Instruction) and isinstance(source, ast.Binary):
-        limit = known_integer(wide, source.right) or 0
-        if source.opcode == "lshr":
-            return 1 << max(_bits(source.left) - limit, 0) > half
-        if source.opcode in ("and", "urem"):
-            return bool(limit & half) if source.opcode == "and" else limit > half
-    return not isinstance(source, ast.Cast) or 1 << _bits(source.operand) > half
+        number = known_integer(local, node.right)
+        if node.opcode in ("lshr", "ashr"):
+            return number is not None and number < bits and half << number < 1 << bits
+        if node.opcode in ("urem", "srem"):
+            return (number or 0) > half
+        if node.opcode in ("and", "udiv", "sdiv"):
+            return node.opcode == "and" and all(each_may)
+    return any(each_may) or _is_counter(local)
 
 
 def _is_counter(local: Instruction) -> bool:

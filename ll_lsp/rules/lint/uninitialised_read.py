@@ -11,6 +11,7 @@ from ll_lsp.analysis.reloads import Load, Store, loads_after, slot_of, stores_be
 from ll_lsp.analysis.unwritten import unwritten_loads
 from ll_lsp.checking import Findings, Related, Rule, Severity, function_check, having
 from ll_lsp.checking.when_run import defined_here, when_run
+from ll_lsp.llvm import types
 from ll_lsp.model import Function, Instruction, Use, as_call
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
@@ -32,7 +33,8 @@ UNINITIALISED_READ = Rule(
     "divisor or a `noundef` position.",
     why="Memory from `alloca`, `malloc` or `new` starts as `undef`, not as zero. Copying that is "
     "harmless, but these uses are undefined behaviour: the optimiser picks a branch as it likes, "
-    "or deletes the path. A load is reported only if no write can precede it on any path.",
+    "or deletes the path. A load is reported only if no write can precede its first run, on "
+    "any path.",
     bad=_EXAMPLE.replace("      store i32 4, ptr %parts\n", ""),
     good=_EXAMPLE,
 )
@@ -41,12 +43,15 @@ _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 _COMPUTING = (ast.Cast, ast.Compare, ast.GetElementPtr, ast.ExtractValue, ast.ExtractElement)
 _WELL_DEFINED = ("noundef", "dereferenceable", "dereferenceable_or_null")
 _MAX_VALUES = 200
+_MAX_SHIFT = 1024
 
 
 @function_check(UNINITIALISED_READ, when=having(ast.Load))
 def unwritten_memory(function: Function) -> Findings:
-    for load, allocation in unwritten_loads(function):
+    for load, allocation, is_only_at_first in unwritten_loads(function):
         uses = [found for found in _fatal_uses(load) if how_often(found[0]) is not Runs.NEVER]
+        if is_only_at_first:  # A use in another block may be skipped the first time round.
+            uses = [found for found in uses if found[0].block is load.block]
         if not uses:
             continue
         user, what = min(uses, key=lambda found: how_often(found[0]) is not Runs.ALWAYS)
@@ -56,8 +61,9 @@ def unwritten_memory(function: Function) -> Findings:
             UNINITIALISED_READ,
             load,
             load.node.pointer,
-            f"nothing has written what this reads of `{allocation.name}`, and the value reaches "
-            f"{what}: that is undefined behaviour, so the optimiser may delete the path",
+            f"nothing has written what this {'first ' * is_only_at_first}reads of "
+            f"`{allocation.name}`, and the value reaches {what}: "
+            "that is undefined behaviour, so the optimiser may delete the path",
             hint=is_left_over and how_often(user) is Runs.SOMETIMES,
             left_by_compilers=False,
             related=[Related(user.span(), f"it reaches {what} here"), *defined_here(allocation)],
@@ -67,6 +73,7 @@ def unwritten_memory(function: Function) -> Findings:
 def _fatal_uses(load: Load) -> Iterator[tuple[Instruction, str]]:
     """The instructions that need the value, or one computed from it, to be well defined."""
     values: list[Instruction] = [load]
+    undefined: dict[Instruction, int] = {load: _all_bits(load.type)}
     for value in values:
         node = value.node
         if isinstance(node, ast.Load) and any(a.kind.text == "!noundef" for a in node.attachments):
@@ -75,7 +82,11 @@ def _fatal_uses(load: Load) -> Iterator[tuple[Instruction, str]]:
             if what := _demand(use):
                 yield use.user, what
             elif len(values) < _MAX_VALUES:
-                values += [result for result in _results(use) if result not in values]
+                for result in _results(use):
+                    bits = _carried(use, undefined[value]) & _all_bits(result.type)
+                    if bits and result not in undefined:
+                        undefined[result] = bits
+                        values.append(result)
 
 
 def _demand(use: Use) -> str | None:
@@ -112,12 +123,33 @@ def _results(use: Use) -> list[Instruction]:
         return [load for load in loads if slot and stores_before(slot, load) == [store]]
     if isinstance(node, ast.Binary):
         other = node.right if use.value is node.left else node.left
-        if node.opcode == "or":
-            return []
-        if node.opcode in ("and", "mul"):
-            is_unknown_mask = node.opcode == "and" and constant_index(other) is None
-            return [] if is_unknown_mask or constant_index(other) == 0 else [user]
-        return [user]
+        is_unknown_mask = node.opcode == "and" and constant_index(other) is None
+        return [] if node.opcode == "or" or is_unknown_mask else [user]
     is_copy = isinstance(node, ast.Phi) and len(node.entries) == 1
     is_negation = isinstance(node, ast.Unary) and node.opcode == "fneg"
     return [user] if is_copy or is_negation or isinstance(node, _COMPUTING) else []
+
+
+def _carried(use: Use, bits: int) -> int:
+    """Which bits a use leaves undefined, given its operand's. Masks and shifts drop some."""
+    node = use.user.node
+    if isinstance(node, ast.Store) or use.user.opcode in ("trunc", "zext", "sext", "phi"):
+        return bits
+    if not isinstance(node, ast.Binary):
+        return -1
+    number = constant_index(node.right if use.value is node.left else node.left)
+    if number is not None and node.opcode == "and":
+        return bits & number
+    if number is not None and node.opcode == "mul":
+        return bits * (number & -number)
+    if number is not None and use.value is node.left and 0 <= number < _MAX_SHIFT:
+        if node.opcode == "shl":
+            return bits << number
+        if node.opcode in ("lshr", "ashr"):
+            return bits >> number
+    return bits if node.opcode in ("add", "sub", "xor") else -1
+
+
+def _all_bits(type_: types.Type | None) -> int:
+    scalar = type_ and type_.scalar
+    return (1 << scalar.bits) - 1 if isinstance(scalar, types.IntType) else -1

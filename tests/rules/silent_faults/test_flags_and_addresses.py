@@ -50,6 +50,7 @@ def test_a_test_folds_to_a_constant(lines):
     "lines",
     [
         "%a = load float, ptr %p / %b = load float, ptr %p / fcmp fast une float %a, %b",
+        "%q = fdiv fast float 1.0, 0.0 / call i1 @llvm.is.fpclass.f32(float %q, i32 504)",
         "fcmp ninf olt <2 x half> zeroinitializer, splat (half 0xH7C00)",
     ],
 )
@@ -62,6 +63,7 @@ def test_other_tests(lines):
     [
         "fcmp fast une double %x, %y",
         "fcmp ninf uno double %x, %x",
+        "%q = fdiv nnan double %x, %y / call i1 @llvm.is.fpclass.f64(double %q, i32 504)",
         f"fcmp nnan oeq double %x, {INFINITY}",
         "%q = fdiv nnan double %x, %y / fcmp uno double %q, %y",
         "%q = fdiv nnan double %x, %y / call i1 @llvm.is.fpclass.f64(double %q, i32 99)",
@@ -153,6 +155,8 @@ def counting(test):
         f"%i = trunc i32 %w to i8 / {LOOK_UP}",
         f"%h = lshr i32 %w, 24 / %i = trunc i32 %h to i8 / {LOOK_UP}",
         f"%i = xor i8 %n, 5 / {LOOK_UP}",
+        f"%z = zext i8 %n to i32 / %h = xor i32 %z, 5 / %i = trunc i32 %h to i8 / {LOOK_UP}",
+        f"%h = add nsw i32 %w, 1 / %i = trunc i32 %h to i8 / {LOOK_UP}",
         f"%i = and i8 %n, -16 / {LOOK_UP}",
     ],
 )
@@ -171,6 +175,10 @@ def test_narrow_indices(lines):
         "getelementptr i32, ptr getelementptr (i32, ptr @table, i64 128), i8 %n",
         f"%i = and i8 %n, 127 / {LOOK_UP}",
         f"%i = lshr i8 %n, 1 / {LOOK_UP}",
+        f"%h = srem i32 %w, 10 / %i = trunc i32 %h to i8 / {LOOK_UP}",
+        f"%h = call i32 @llvm.ctpop.i32(i32 %w) / %i = trunc i32 %h to i8 / {LOOK_UP}",
+        f"%h = select i1 true, i32 1, i32 2 / %i = trunc i32 %h to i8 / {LOOK_UP}",
+        f"%g = and i32 %w, 3 / %h = or i32 %g, 4 / %i = trunc i32 %h to i8 / {LOOK_UP}",
         f"%i = urem i8 %n, 100 / {LOOK_UP}",
         f"%h = and i8 %n, 15 / %i = add i8 %h, 48 / {LOOK_UP}",
         f"%h = and i32 %w, 63 / %i = trunc i32 %h to i8 / {LOOK_UP}",

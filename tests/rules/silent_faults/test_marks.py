@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fixture import codes
+from tests.fixture import codes, findings
 from tests.rules.silent_faults.support import (
     X86,
     assert_marked,
@@ -159,6 +159,7 @@ WRAPPER = f"define void @sync(){MARK} {{\n  call void @llvm.amdgcn.s.barrier()\n
         ("nvptx64", f"declare void @__syncthreads(){MARK} nounwind", "@__syncthreads()"),
         ("nvptx64", "", f'asm sideeffect "bar.sync 0;", ""(){MARK}'),
         ("amdgcn", WRAPPER, "@sync()"),
+        ("nvptx64", WRAPPER.replace("amdgcn.s.barrier", "nvvm.barrier0"), "@sync()"),
     ],
 )
 def test_a_barrier_is_copied_into_both_arms(triple, declaration, call):
@@ -281,3 +282,11 @@ def test_a_block_that_a_funclet_shares_with_its_function():
 )
 def test_calls_that_need_no_bundle(line):
     assert_quiet(in_funclets(catch=line, after="call void @victim()"))
+
+
+def test_a_mark_on_the_call_alone_does_not_last():
+    text = BRANCHES.replace("DECLARATION", "declare void @_Z7barrierj()").replace("TRIPLE", "spir")
+    text = text.replace("CALL", "call void @_Z7barrierj() convergent")
+    found = [d.severity for d in findings(text, hints=True) if d.code == "missing-attribute"]
+    assert found == ["hint"]
+    assert "call void @_Z7barrierj()\n" in optimised(text, "instcombine")

@@ -241,3 +241,17 @@ def test_an_atomic_copy_of_part_of_an_element_is_deleted():
 def test_structs_by_value(declaration, triple, count):
     text = f'target triple = "{triple}"\n%Big = type {{ [5 x i32] }}\ndeclare {declaration}'
     assert codes(text, hints=True) == ["struct-by-value"] * count
+
+
+def test_one_object_for_both_parameters_of_an_empty_copy():
+    text = """
+        define void @copy(ptr noalias %to, ptr %from, i64 %n) {
+          call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %n, i1 false)
+          ret void
+        }
+        define void @f(ptr %p) {
+          call void @copy(ptr %p, ptr %p, i64 «8|0») ; <-
+          ret void
+        }
+    """
+    twins(text, "broken-promise")

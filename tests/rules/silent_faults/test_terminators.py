@@ -98,3 +98,16 @@ def test_reported(lines):
 )
 def test_quiet(lines):
     assert_quiet(module(lines))
+
+
+@pytest.mark.parametrize(
+    ("declared", "call"),
+    [
+        ("ptr @dlsym(ptr, ptr)", "ptr @dlsym(ptr null, ptr @s)"),
+        ("ptr @opendir(ptr)", "ptr @opendir(ptr @s)"),
+    ],
+)
+def test_posix_functions(declared, call):
+    text = '@s = constant «[2 x i8] c"hi"|[3 x i8] c"hi\\00"»\n'
+    text += f"declare {declared}\ndefine void @f() {{\n  call {call} ; <-\n  ret void\n}}\n"
+    twins(text, "unterminated-string")

@@ -12,7 +12,7 @@ from tests.fixture import findings
 from tests.llvm_tools import tool
 from tests.rules.slips.mending import first_fix, mended
 
-HEADERS = ("ctype", "fcntl", "math", "stdio", "stdlib", "string", "unistd")
+HEADERS = "ctype dirent dlfcn fcntl math stdio stdlib string sys/stat unistd"
 
 
 def compiled(source, release, *flags):
@@ -29,7 +29,7 @@ def ours(module, name):
 
 @pytest.mark.parametrize("release", [14, 22])
 def test_every_signature_is_the_one_in_the_headers(release):
-    source = "".join(f"#include <{header}.h>\n" for header in HEADERS)
+    source = "".join(f"#include <{header}.h>\n" for header in HEADERS.split())
     declared = {}
     # `__printf_chk` and its kin are in the headers only for a fortified build.
     for is_checked, flags in (True, ["-D_FORTIFY_SOURCE=2", "-O1"]), (False, []):

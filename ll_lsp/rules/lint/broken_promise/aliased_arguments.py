@@ -79,6 +79,9 @@ def _conflict(call: Call, one: int, other: int, distance: int) -> bool:
     has_constant = any(isinstance(a.value, ast.Integer | ast.Keyword) for a in call.node.arguments)
     if has_constant or is_compiled(call.function):
         accesses = tuple([each for each in accesses if each.guard is None])
+    if any(isinstance(a.value, ast.Integer) and a.value.value == 0 for a in call.node.arguments):
+        # It may be a length or a loop's count.
+        accesses = tuple([each for each in accesses if each.size and not each.movement])
     sides = ([each for each in accesses if each.parameter == index] for index in (one, other))
     return any(
         (ours.mode | theirs.mode) & WRITE and ours.meets(theirs, distance)
