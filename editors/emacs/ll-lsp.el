@@ -46,15 +46,16 @@
   "The constants of LLVM IR.")
 
 (defconst ll-lsp--instructions
-  '("add" "addrspacecast" "alloca" "and" "ashr" "atomicrmw" "bitcast" "br"
-    "call" "callbr" "catchpad" "catchret" "catchswitch" "cleanuppad"
-    "cleanupret" "cmpxchg" "extractelement" "extractvalue" "fadd" "fcmp" "fdiv"
-    "fence" "fmul" "fneg" "fpext" "fptosi" "fptoui" "fptrunc" "freeze" "frem"
-    "fsub" "getelementptr" "icmp" "indirectbr" "insertelement" "insertvalue"
-    "inttoptr" "invoke" "landingpad" "load" "lshr" "mul" "musttail" "notail"
-    "or" "phi" "ptrtoaddr" "ptrtoint" "resume" "ret" "sdiv" "select" "sext"
-    "shl" "shufflevector" "sitofp" "srem" "store" "sub" "switch" "tail" "trunc"
-    "udiv" "uitofp" "unreachable" "urem" "va_arg" "xor" "zext")
+  '("add" "addrspacecast" "alloca" "and" "ashr" "atomicrmw" "bitcast"
+    "bitextract" "bitinsert" "br" "call" "callbr" "catchpad" "catchret"
+    "catchswitch" "cleanuppad" "cleanupret" "cmpxchg" "extractelement"
+    "extractvalue" "fadd" "fcmp" "fdiv" "fence" "fmul" "fneg" "fpext" "fptosi"
+    "fptoui" "fptrunc" "freeze" "frem" "fsub" "getelementptr" "icmp"
+    "indirectbr" "insertelement" "insertvalue" "inttoptr" "invoke" "landingpad"
+    "load" "lshr" "mul" "musttail" "notail" "or" "phi" "ptrtoaddr" "ptrtoint"
+    "resume" "ret" "sdiv" "select" "sext" "shl" "shufflevector" "sitofp" "srem"
+    "store" "sub" "switch" "tail" "trunc" "udiv" "uitofp" "unreachable" "urem"
+    "va_arg" "xor" "zext")
   "The instructions of LLVM IR.")
 
 (defconst ll-lsp--modifiers

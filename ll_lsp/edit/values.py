@@ -13,6 +13,7 @@ _REACH = 100
 _PURE = (
     *(ast.Unary, ast.Binary, ast.Compare, ast.Cast, ast.Select, ast.GetElementPtr, ast.Phi),
     *(ast.ExtractElement, ast.InsertElement, ast.ShuffleVector, ast.ExtractValue, ast.InsertValue),
+    *(ast.BitExtract, ast.BitInsert),
 )
 
 

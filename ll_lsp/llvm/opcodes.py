@@ -64,6 +64,8 @@ class Opcode(StrEnum):
     SHUFFLEVECTOR = auto()
     EXTRACTVALUE = auto()
     INSERTVALUE = auto()
+    BITEXTRACT = auto()
+    BITINSERT = auto()
     FREEZE = auto()
     ICMP = auto()
     FCMP = auto()

@@ -8,7 +8,13 @@ TYPES: dict[types.Type, Releases] = {
     types.X86_AMX: since(12),
     types.X86_MMX: until(19),
 }
-OPCODES = {"fneg": since(8), "callbr": since(9), "freeze": since(10), "ptrtoaddr": since(22)}
+OPCODES = {
+    "fneg": since(8),
+    "callbr": since(9),
+    "freeze": since(10),
+    "ptrtoaddr": since(22),
+    **dict.fromkeys(("bitextract", "bitinsert"), since(23)),
+}
 EXPRESSIONS = {
     **dict.fromkeys(("extractvalue", "insertvalue", "udiv", "sdiv", "urem", "srem"), until(14)),
     **dict.fromkeys(("fadd", "fsub", "fmul", "fdiv", "frem"), until(14)),

@@ -12,7 +12,7 @@ from ll_lsp.syntax import ast
 def result_type(module: Module, node: ast.Instruction) -> Type | None:
     """The type that an instruction or a constant expression gives; `void` for nothing."""
     match node:
-        case ast.Load() | ast.Phi() | ast.VaArg() | ast.LandingPad():
+        case ast.Load() | ast.Phi() | ast.VaArg() | ast.LandingPad() | ast.BitExtract():
             return node.type_ref.type
         case ast.Call():
             return node.signature.result
@@ -39,6 +39,8 @@ def result_type(module: Module, node: ast.Instruction) -> Type | None:
             return vector.element if isinstance(vector, types.VectorType) else None
         case ast.InsertElement():
             return node.vector.type
+        case ast.BitInsert():
+            return node.source.type
         case ast.ShuffleVector():
             left, mask = node.left.type, node.mask.type
             if isinstance(left, types.VectorType) and isinstance(mask, types.VectorType):

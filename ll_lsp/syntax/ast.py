@@ -380,6 +380,20 @@ class InsertElement(Instruction):
 
 
 @_node
+class BitExtract(Instruction):
+    type_ref: TypeRef
+    source: Value
+    offset: Value
+
+
+@_node
+class BitInsert(Instruction):
+    source: Value
+    value: Value
+    offset: Value
+
+
+@_node
 class ShuffleVector(Instruction):
     left: Value
     right: Value

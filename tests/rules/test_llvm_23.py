@@ -200,3 +200,27 @@ def test_a_module_that_shows_the_release_may_be_ahead_of_it(
     assert code in codes(SHOWN + text(newer), release, hints=True)
     assert codes(SHOWN + text(misspelt), release) == [code]
     assert codes(text(newer), release) == [code]
+
+
+@pytest.mark.parametrize(
+    ("bits", "found"), [("7F800000", ["contradictory-flag"]), ("7F000000", [])]
+)
+def test_an_infinity_written_as_bits(bits, found):
+    assert codes(body("%x = load float, ptr %p", f"fcmp ninf oeq float %x, f0x{bits}")) == found
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("%x = bitextract i8, b32 %b, i32 8\nstore i8 %x, ptr %p", []),
+        ("%x = bitinsert b32 %b, i8 %i, i32 8\nstore b32 %x, ptr %p", []),
+        ("%x = bitextract i8, b32 %b, i32 8\nstore b32 %x, ptr %p", ["type-mismatch"]),
+        ("bitextract i1, i8 %i, i32 0", ["invalid-operand"]),
+        ("bitextract { i8 }, b32 %b, i32 0", ["invalid-operand"]),
+        ("bitinsert b32 %b, i8 %i, i64 0", ["invalid-operand"]),
+    ],
+)
+def test_bit_ranges_of_the_main_branch(line, found):
+    text = body("%b = load b32, ptr %p", line)
+    assert codes(text) == found
+    assert "unsupported-syntax" in codes(text, release=22)

@@ -92,7 +92,9 @@ class _Use:
                 self._end(Outcome.UNKNOWN_MEMORY)
             case ast.Cast() | ast.ExtractElement() | ast.InsertElement() | ast.ShuffleVector():
                 self._result(moved(position, 0))
-            case ast.Binary() | ast.GetElementPtr():
+            case ast.BitExtract() | ast.BitInsert() if operand is node.offset:
+                pass
+            case ast.Binary() | ast.GetElementPtr() | ast.BitExtract() | ast.BitInsert():
                 self._result(moved(position, None))
             case ast.ExtractValue() | ast.InsertValue():
                 self._aggregate(node)

@@ -73,6 +73,10 @@ def _sources(instruction: Instruction, position: Position) -> Iterator[tuple[ast
             yield from _aggregate(module, node, position)
         case ast.Binary() | ast.ShuffleVector():
             mixed = [node.left, node.right]
+        case ast.BitExtract():
+            mixed = [node.source]
+        case ast.BitInsert():
+            mixed = [node.source, node.value]
         case ast.ExtractElement():
             mixed = [node.vector]
         case ast.InsertElement():

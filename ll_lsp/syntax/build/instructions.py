@@ -50,6 +50,14 @@ class InstructionBuilder(BaseBuilder):
         return ast.InsertElement(parts[0], *parts.values)
 
     @builds
+    def bit_extract(self, parts: Parts) -> ast.BitExtract:
+        return ast.BitExtract(parts[0], parts[1], *parts.values)
+
+    @builds
+    def bit_insert(self, parts: Parts) -> ast.BitInsert:
+        return ast.BitInsert(parts[0], *parts.values)
+
+    @builds
     def shuffle_vector(self, parts: Parts) -> ast.ShuffleVector:
         return ast.ShuffleVector(parts[0], *parts.values)
 

@@ -1,4 +1,4 @@
-"""Bytes such as `b8` where an integer is needed. To the other checks they pass for integers."""
+"""Where bytes such as `b8` are needed, and where integers are. Other checks take them as one."""
 
 from ll_lsp.checking import Findings, form_check, show
 from ll_lsp.checking.instructions import at_type
@@ -36,3 +36,15 @@ def _integer_operands(node: ast.Instruction) -> tuple[ast.Value, ...]:
         case ast.ExtractElement() | ast.InsertElement():
             return (node.index,)
     return ()
+
+
+@form_check(INVALID_OPERAND, on=(ast.BitExtract, ast.BitInsert))
+def bit_ranges(module: Module, node: ast.BitExtract | ast.BitInsert) -> Findings:
+    if node.source.type and not isinstance(node.source.type, types.ByteType):
+        message = f"`{node.opcode}` needs a byte type such as `b32`, not {show(node.source.type)}"
+        yield INVALID_OPERAND.at(at_type(node.source), message)
+    part = node.type_ref if isinstance(node, ast.BitExtract) else node.value
+    if isinstance(part.type, types.StructType | types.ArrayType | types.NamedType):
+        yield INVALID_OPERAND.at(part, f"`{node.opcode}` cannot move an aggregate")
+    if node.offset.type and node.offset.type is not types.I32:
+        yield INVALID_OPERAND.at(at_type(node.offset), "the offset must be an `i32`")
