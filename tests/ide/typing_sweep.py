@@ -7,7 +7,7 @@ from ll_lsp.edit.refusal import Refusal
 from ll_lsp.ide.actions import instructions, refactorings, upgrade
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.cursor import cursor_at
-from ll_lsp.ide.filecheck.variables import variable_at
+from ll_lsp.ide.filecheck.names import check_name_at
 from ll_lsp.ide.formatting import formatted
 from ll_lsp.ide.refactoring.extraction import extracted
 from ll_lsp.ide.rename import renamable, rename
@@ -44,7 +44,7 @@ def _position(buffer, generator):
 def _ask(cursor, place, generator):
     document = cursor.document
     signature_at(cursor)
-    variable_at(cursor)
+    check_name_at(document, place)
     if (found := completions(cursor)) and found.items:
         assert found.word.start <= cursor.offset <= found.word.end
         item = generator.choice(found.items)
