@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 from ll_lsp.diff import code
+from ll_lsp.diff.allocas import pair_allocas
 from ll_lsp.diff.bodies import Body
 from ll_lsp.diff.sequences import Pair, line_up
 from ll_lsp.syntax import names
@@ -62,7 +63,11 @@ def match(old: Body, new: Body, old_colours: Colours, new_colours: Colours) -> M
 
     pairs, mapping = attempt(fixed)
     # Only their uses tell equal `alloca`s apart. Once they are known, so are the loads of them.
-    if roots := {a: mapping[a] for a in _look_alike_roots(old) if a in mapping}:
+    roots = {a: mapping[a] for a in _look_alike_roots(old) if a in mapping}
+    if allocas := pair_allocas(old, new):
+        taken = set(allocas.values())
+        roots = {a: b for a, b in roots.items() if b not in taken} | allocas
+    if roots:
         pairs, mapping = attempt(fixed | roots)
     pairs, mapping = attempt(mapping)
     others = [pair for a, b in pairs for pair in _in_like_places(old, new, a, b)]
