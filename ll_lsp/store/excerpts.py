@@ -36,7 +36,7 @@ class Excerpt(Section):
         for each in statements:
             is_node = isinstance(each.node, ast.Entity)
             (self.prose if _line(each) in prose_lines else nodes if is_node else body).append(each)
-        self.strays = [each for each in body if isinstance(each.node, ast.Instruction)][:1]
+        self.strays = list(filter(_is_instruction, body))[:1]
         if self.strays:
             word = ast.Word("WORD", "", 0, 0)
             header = ast.MissingHeader("there is no header", word, "define", None, opens_body=True)
@@ -59,6 +59,15 @@ def _rules_out(statement: Statement) -> bool:
     node = statement.node
     is_entity = isinstance(node, ast.Entity) and not isinstance(node, ast.MetadataDefinition)
     return is_entity or isinstance(node, ast.EndOfFunction)
+
+
+def _is_instruction(statement: Statement) -> bool:
+    """The verifier may print one that no parser reads, such as an `add` of two types."""
+    node = statement.node
+    if isinstance(node, ast.Broken):
+        first, *rest = statement.form.tokens
+        return first.type == "LOCAL_DEF" and any(t.text in opcodes.OPCODES for t in rest[:2])
+    return isinstance(node, ast.Instruction)
 
 
 def _is_prose(statement: Statement) -> bool:

@@ -165,6 +165,11 @@ def test_a_pad_in_a_message_is_not_judged_by_its_place():
     assert findings(text)[0].fixes() == []
 
 
+def test_a_message_about_an_instruction_that_does_not_parse_is_still_prose():
+    text = "Both operands to a binary operator are not of the same type!\n  %a = add i32 %x, i64 1"
+    assert [(each.code, each.span.text) for each in findings(text)] == [("syntax", "i64")]
+
+
 def reported(text, select=None, ignore="", severity=None):
     chosen = Selection(
         select and frozenset(select.split()), frozenset(ignore.split()), severity or {}
