@@ -184,14 +184,17 @@ def _check_intrinsics(
 
 @derived
 def _check_form(module: Module, form: Form, checks: Checks) -> list[Finding]:
-    return [
-        finding
-        for subject in (form, *form.nodes)
-        for check in checks.on_kind(Scope.FORM, cast(type, type(subject)))
-        for finding in run_check(
-            check, subject if isinstance(subject, ast.Node) else form.node, module, subject
-        )
-    ]
+    """This is `run_check`, written out for the many checks that find nothing in a form."""
+    found, on_kind = [], checks.on_kind[Scope.FORM]
+    for subject in (form, *form.nodes):
+        for check in on_kind[type(subject)]:
+            try:
+                for finding in check.run(module, subject):
+                    found.append(_declared(check, finding))
+            except Exception as error:
+                place = subject if isinstance(subject, ast.Node) else form.node
+                found.append(_internal_error(check.run, place, error))
+    return found
 
 
 def run_check(check: Check, place: Place, *arguments: object) -> list[Finding]:

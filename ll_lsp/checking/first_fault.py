@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum, auto
 from functools import wraps
 from operator import itemgetter
-from typing import Any, cast
+from typing import Any
 
 from ll_lsp.checking.checks import Findings, Scope
 from ll_lsp.checking.registry import checks_for
@@ -41,7 +41,7 @@ def first_fault(stage: Stage) -> Callable[[_Check], _Check]:
         def first(module: Module, node: ast.Instruction) -> Findings:
             if not any(check(module, node)) or not _has_sound_types(module, node):
                 return []
-            rivals = checks_for(None).on_kind(Scope.FORM, cast(type, type(node)))
+            rivals = checks_for(None).on_kind[Scope.FORM][type(node)]
             faults = [
                 ((DEFAULT not in found.releases, its_stage), run, found)
                 for its_stage, run in (_STAGED[c.run] for c in rivals if c.run in _STAGED)

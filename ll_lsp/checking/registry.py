@@ -3,7 +3,6 @@
 import importlib
 import pkgutil
 from functools import cache
-from typing import cast
 
 from ll_lsp.checking.checks import CHECKS, Check, Scope, When
 from ll_lsp.checking.finding import RULES, Rule
@@ -20,31 +19,41 @@ def all_rules() -> dict[str, Rule]:
     return dict(sorted(RULES.items()))
 
 
+class _ByKind(dict[type, list[Check]]):
+    """The checks of each kind of node. Looking one up costs less than a cached call."""
+
+    def __init__(self, checks: list[Check]) -> None:
+        self._checks = checks
+
+    def __missing__(self, kind: type) -> list[Check]:
+        self[kind] = [check for check in self._checks if issubclass(kind, check.on)]
+        return self[kind]
+
+
 class Checks:
     """The checks that can report some of the selected rules."""
 
     def __init__(self, selected: list[Check]) -> None:
         self.of = {scope: [each for each in selected if each.scope is scope] for scope in Scope}
         self.by_condition = {scope: _by_condition(self.of[scope]) for scope in Scope}
-        self.on_kind = cache(self._on_kind)
+        self.on_kind = {scope: _ByKind(self.of[scope]) for scope in Scope}
         self.on_intrinsic = cache(self._on_intrinsic)
         self.for_statements = per_form(self._for_statements)
-
-    def _on_kind(self, scope: Scope, kind: type) -> list[Check]:
-        return [check for check in self.of[scope] if issubclass(kind, check.on)]
 
     def _on_intrinsic(self, name: str) -> list[Check]:
         return [check for check in self.of[Scope.INTRINSIC] if check.when and check.when(name)]
 
     def _for_statements(self, form: Form) -> list[tuple[Check, ast.Node | None]]:
         """What to run on each statement of a form: with a node, or else on the instruction."""
-        return [
-            (check, node if scope is Scope.STATEMENT else None)
-            for scope, nodes in ((Scope.STATEMENT, form.nodes), (Scope.INSTRUCTION, [form.node]))
-            for node in nodes
-            for check in self.on_kind(scope, cast(type, type(node)))
+        on_kind = self.on_kind[Scope.STATEMENT]
+        plan: list[tuple[Check, ast.Node | None]] = [
+            (check, node)
+            for node in form.nodes
+            for check in on_kind[type(node)]
             if check.when is None or check.when(node)
         ]
+        own = self.on_kind[Scope.INSTRUCTION][type(form.node)]
+        return plan + [(check, None) for check in own if not check.when or check.when(form.node)]
 
 
 def _by_condition(checks: list[Check]) -> list[tuple[When, list[Check]]]:

@@ -28,11 +28,14 @@ def _is_mistyped(value: ast.Value) -> bool:
     return isinstance(value, ast.Placeholder)
 
 
+_OF_METADATA = (ast.Metadata, ast.DebugRecord, ast.NamedMetadata)
+
+
 @per_form
 def parse_errors(form: Form) -> list[ParseError]:
     faults: list[ParseError] = []
     for node in form.nodes:
-        if not isinstance(node, ast.Metadata | ast.DebugRecord | ast.NamedMetadata):
+        if not isinstance(node, _OF_METADATA):
             continue
         if isinstance(node, ast.SpecialisedNode):
             faults += _specialised(form, node)
