@@ -58,7 +58,10 @@ def rename(document: Document, module: Module, symbol: Symbol, wanted: str) -> l
         return list(_in_slots(chunks_with(module, symbol), {old: new}.get))
     if old[0] == "%":
         return [*_everywhere(module, old, new), *spellings.of_type(document, module, old, new)]
-    in_code = _global(module, old, new) if old[0] == "@" else _everywhere(module, old, new)
+    in_code = [*(_global if old[0] == "@" else _everywhere)(module, old, new)]
+    comdat, wanted = f"${old[1:]}", f"${new[1:]}"
+    if old[0] == "@" and module.lookup(comdat) and not module.lookup(wanted):
+        in_code += spellings.of_global(document, module, comdat, replacing(comdat, wanted))
     return [*in_code, *spellings.of_global(document, module, old, replacing(old, new))]
 
 

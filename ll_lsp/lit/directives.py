@@ -4,7 +4,7 @@ Mirrors `FindFirstMatchingPrefix` and `FindCheckType` in `FileCheck.cpp`.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import chain
 from operator import attrgetter
@@ -99,6 +99,21 @@ def directives_in(
             if each.prefix in prefixes:
                 found.append(each)
     return found
+
+
+def in_matching_order(directives: Iterable[Directive]) -> Iterator[Directive]:
+    """FileCheck tries a `-NOT` only when it has matched what follows, up to the next `-LABEL`."""
+    waiting: list[Directive] = []
+    for directive in directives:
+        if directive.suffix is Suffix.NOT:
+            waiting.append(directive)
+        elif not waiting or directive.suffix is Suffix.DAG:
+            yield directive
+        else:
+            is_label = directive.suffix is Suffix.LABEL
+            yield from (*waiting, directive) if is_label else (directive, *waiting)
+            waiting = []
+    yield from waiting
 
 
 @per_chunk

@@ -11,8 +11,9 @@ from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.syntax import Chunk, Span
 
 _ANY_COMMENT = re.compile(";.*")
+_ANY_LINE = re.compile(".+")
 _COMMENT = re.compile(
-    r";[ \t;]*+(?P<head>(?P<word>[-\w]{0,200}+"
+    r"[ \t;/#]*+(?P<head>(?P<word>[-\w]{0,200}+"
     r"(?:[ \t]++-?(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY)(?=:))?)"
     r"(?P<modifiers>\{[\w, \t]*\})?(?P<colon>[ \t]*:(?!:)|[;.,](?=\s))?)(?P<rest>.*)",
     re.ASCII,
@@ -23,16 +24,27 @@ _SEPARATOR = re.compile(r"[-_\s]+")
 _DIGITS = re.compile(r"[0-9]+")
 _REMARK = re.compile(
     r"(?:.*[-_])?(?:NOTES?|TODO|FIXME|XXX+|HACK|BUG|NB|DISABLED?|XFAIL|WARNING|IMPORTANT)(?:[-_].*)?"
-    r"|BEFORE|AFTER|EXAMPLE|ORIGINAL|SOURCE|LHS|RHS"
+    r"|BEFORE|AFTER|EXAMPLE|ORIGINAL|SOURCE|LHS|RHS|DO|UTC_ARGS"
     r"|COM|.?RUN.?|RUN-.*|.UN|(?:RE)?DEFINE|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|PR[0-9]+|(?-i:[-A-Z_]{5,}x)",
     re.IGNORECASE,
 )
 """Words that mark prose, lit's keywords, and directives that are switched off on purpose."""
+_HEADING = re.compile(
+    r"INFO|GOAL|AIM|PURPOSE|REASON|WHY|CAUTION|ATTENTION|CAVEAT|HINT|SEE|REF|URL|LINK|ISSUE"
+    r"|GH[0-9]+|CMD|COMMAND|USAGE|TEST|CASE|STEP|INPUT|OUTPUT|EXPECTED|ACTUAL|RESULT|ORIG|CHECKING"
+)
+"""Words that often start prose about code, but that some tests do have as prefixes."""
+_ABOUT_DIRECTIVES = re.compile(
+    r"\s+(?:lines?|directives?|checks|patterns|is|are|because|would|will|can|cannot|does|should"
+    r"|here|below|above)[ ,.]+[A-Za-z]"
+)
+"""How a sentence goes on whose subject is a directive: `CHECK-NOT lines make sure…`."""
 _BLOCK = re.compile(r"\{\{|\[\[")
 _CODE = re.compile(r'[%@!#$][\w."{]|\w:\s*$|^\s*[}\].]|^\s*[a-z][\w.]*\s+[\w.]*[0-9]\w*\s*(?:,|$)')
 _ENGLISH = re.compile(
     r"(?<![-%@.\w])(?:that|the|this|these|is|are|an|we|it|if|of|for|has|have|does|should|when|be"
-    r"|whether|because|with|can|will|in|on|no|a(?= [a-z]))(?![-.:\w])",
+    r"|whether|because|with|can|will|may|must|was|which|since|but|only|fold(?:s|ed)?"
+    r"|in|on|no|a(?= [a-z]))(?![-.:\w])",
     re.IGNORECASE,
 )
 _LONG_ENOUGH = 4
@@ -56,10 +68,12 @@ class NearMiss(NamedTuple):
         return Span(self.head.chunk, self.head.start, self.head.start + len(self.prefix))
 
 
-def near_misses_in(chunk: Chunk, prefixes: tuple[str, ...], taken: set[int]) -> Iterator[NearMiss]:
-    """`taken` has the ends of the lines that some run reads."""
+def near_misses_in(
+    chunk: Chunk, prefixes: tuple[str, ...], taken: set[int], is_ir: bool
+) -> Iterator[NearMiss]:
+    """`taken` has the ends of the lines that some run reads. Only in IR does a line need a `;`."""
     text = chunk.text
-    for comment in _ANY_COMMENT.finditer(text):
+    for comment in (_ANY_COMMENT if is_ir else _ANY_LINE).finditer(text):
         found = None if comment.end() in taken else _COMMENT.match(text, comment.start())
         if not found or not (reading := _reading(found["word"], prefixes)):
             continue
@@ -154,23 +168,25 @@ def _near_miss(
     if prefix not in prefixes:
         if colon != ":":
             return None
-        is_evident = bool(
-            suffix
-            or DEFAULT_PREFIX in prefix
-            or (is_code and len(prefix) > 1)
-            or (is_plausible and is_among_directives)
-        )
+        if suffix:
+            is_evident = is_code or not (prefix.isalpha() and prefix.istitle() and prefix[1:])
+        else:
+            is_evident = not _HEADING.fullmatch(prefix) and (
+                DEFAULT_PREFIX in prefix
+                or (is_code and len(prefix) > 1)
+                or (is_plausible and is_among_directives)
+            )
         return NearMiss(head, prefix, None, rest, is_evident)
     meant = prefix + suffix + ("{LITERAL}" if found["modifiers"] else "") + ":"
     is_exact = found["word"] == prefix + suffix
     if is_exact and colon == ":" and _MODIFIERS.fullmatch(found["modifiers"] or "{LITERAL}"):
         return None
-    is_shouted = found["word"].isupper() or found["word"].startswith(prefix)
+    is_shouted = found["word"][:3].isupper() or found["word"].startswith(prefix)
     if colon.endswith(":"):
         is_evident = is_code or bool(suffix) or (is_shouted and len(prefix) >= _LONG_ENOUGH)
         is_evident = is_evident or (is_shouted and is_plausible)
     elif suffix:
-        is_evident = is_shouted and (is_exact or is_code)
+        is_evident = is_shouted and (is_exact or is_code) and not _ABOUT_DIRECTIVES.match(rest)
     else:
         is_likely = is_among_directives or prefix.startswith(DEFAULT_PREFIX)
         is_evident = is_exact and (is_code or (is_plausible and is_likely))

@@ -9,7 +9,7 @@ from ll_lsp.lit.directives import Directive, directives_in
 from ll_lsp.lit.near_misses import NearMiss, near_misses_in
 from ll_lsp.lit.runs import DEFAULT_PREFIX, PREFIX, Run, may_hide_filecheck, runs_in
 from ll_lsp.lit.script import Line, RunLine, lines_in, run_lines
-from ll_lsp.lit.shell import Command
+from ll_lsp.lit.shell import Command, is_own_path
 from ll_lsp.syntax import Buffer, Chunk, per_chunk
 
 _CHECK_LINE = re.compile(r"^[ \t]*+;[ \t;]*+CHECK(?:-[-\w]++)?:", re.MULTILINE)
@@ -44,16 +44,19 @@ class LitTest:
     def is_understood(self) -> bool:
         """Whether it has RUN lines, and they show every prefix that FileCheck is given."""
         pipelines = [pipeline for line in self.run_lines for pipeline in line.pipelines]
-        is_hidden = any(map(may_hide_filecheck, pipelines))
+        has_options = any("FILECHECK_OPTS" in line.span.text for line in self.lines)
+        is_hidden = has_options or any(map(may_hide_filecheck, pipelines))
         return bool(pipelines) and not is_hidden and all(run.is_understood for run in self.runs)
 
     @cached_property
     def parts(self) -> dict[str, list[Chunk]]:
         """What `split-file` makes of the test, by the path that later commands give each part."""
         folders = [
-            command.arguments[-1].text
+            word.text
             for command in self.commands
-            if command.tool == "split-file" and command.reads_test and command.arguments
+            if command.tool == "split-file" and command.reads_test
+            for word in command.arguments
+            if not word.text.startswith("-") and not is_own_path(word.text)
         ]
         parts: dict[str, list[Chunk]] = {}
         own: list[Chunk] = []
@@ -129,14 +132,35 @@ class LitTest:
         return [miss for miss in found if miss.meant or miss.prefix in unread]
 
     def _near_misses_in(self, chunk: Chunk) -> list[NearMiss]:
-        if ";" not in chunk.text:
+        is_ir = chunk not in self._plain_check_files
+        if is_ir and ";" not in chunk.text:
             return []
-        known, key = _near_misses_by_prefixes(chunk), (self.prefixes, self._comment_prefixes)
+        known, key = _near_misses_by_prefixes(chunk), (self.prefixes, self._comment_prefixes, is_ir)
         if key not in known:
             taken = {directive.end for directive in directives_in(chunk, self.prefixes, ())}
-            misses = near_misses_in(chunk, self.prefixes, taken)
+            misses = near_misses_in(chunk, self.prefixes, taken, is_ir)
             known[key] = [miss for miss in misses if miss.prefix not in self._comment_prefixes]
         return known[key]
+
+    @cached_property
+    def _plain_check_files(self) -> set[Chunk]:
+        """The parts of a `split-file` test that hold check lines and are not IR."""
+        runs = (run for run in self.runs if not run.check_file.endswith(("%s", ".ll")))
+        return {chunk for run in runs for chunk in self.check_file(run) or ()}
+
+    @cached_property
+    def stranded(self) -> list[Directive]:
+        """Directives in a part of the test that is checked, but never with their prefix."""
+        if not self.parts:
+            return []
+        checked = {chunk for run in self.runs for chunk in self.check_file(run) or ()}
+        read = {directive for run in self.runs for directive in self.read_by(run)}
+        return [
+            directive
+            for chunk in filter(checked.__contains__, self.chunks)
+            for directive in directives_in(chunk, self.prefixes, tuple(self._comment_prefixes))
+            if directive not in read
+        ]
 
     @cached_property
     def _comment_prefixes(self) -> frozenset[str]:

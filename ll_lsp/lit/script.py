@@ -12,7 +12,16 @@ from ll_lsp.lit.shell import Pipeline, pipelines_in
 from ll_lsp.lit.text import Text
 from ll_lsp.syntax import Chunk, Span, per_chunk
 
-KEYWORDS = ("RUN:", "DEFINE:", "REDEFINE:", "END.", "XFAIL:", "REQUIRES:", "UNSUPPORTED:")
+KEYWORDS = (
+    "RUN:",
+    "DEFINE:",
+    "REDEFINE:",
+    "END.",
+    "XFAIL:",
+    "REQUIRES:",
+    "UNSUPPORTED:",
+    "ALLOW_RETRIES:",
+)
 
 _KEYWORD = re.compile(f"({'|'.join(map(re.escape, KEYWORDS))})(.*)")
 _OUTSIDE_STRINGS = re.compile(r'(?:[^";]|"[^"]*+")*+(?:;.*)?')
@@ -21,6 +30,7 @@ _NAME = r"%\{[A-Za-z_][-\w:]*\}"
 _DEFINITION = re.compile(rf"\s*({_NAME})\s*=")
 _USE = re.compile(f"%%|{_NAME}")
 _CONDITION = re.compile(r"%%|%if (?P<condition>.*?)%\{|(?P<otherwise>%\}\s*%else\s*%\{)|%\}")
+_NEGATED = re.compile(r"!\s*([^\s&|()]+)")
 _MAX_CASES = 16
 _MAX_DEPTH = 10
 _MAX_LENGTH = 100_000
@@ -111,11 +121,18 @@ def _cases(text: Text) -> list[Text]:
     if "%if " not in text.text:
         return [text]
     marks = [mark for mark in _CONDITION.finditer(text.text) if mark[0] != "%%"]
-    conditions = [*dict.fromkeys(mark["condition"].strip() for mark in marks if mark["condition"])]
+    conditions = [*dict.fromkeys(_asked(mark)[0] for mark in marks if mark["condition"])]
     outcomes = [*islice(product((True, False), repeat=len(conditions)), _MAX_CASES)]
     outcomes.append((False,) * len(conditions))
     cases = (_case(text, marks, dict(zip(conditions, each, strict=True))) for each in outcomes)
     return list({case.text: case for case in cases}.values())
+
+
+def _asked(mark: re.Match[str]) -> tuple[str, bool]:
+    """What a `%if` asks about, and whether that must hold: `!asserts` goes with `asserts`."""
+    condition = mark["condition"].strip()
+    negated = _NEGATED.fullmatch(condition)
+    return (negated[1], False) if negated else (condition, True)
 
 
 def _case(text: Text, marks: list[re.Match[str]], holds: dict[str, bool]) -> Text:
@@ -126,7 +143,8 @@ def _case(text: Text, marks: list[re.Match[str]], holds: dict[str, bool]) -> Tex
             parts.append(text.part(end, mark.start()))
         end = mark.end()
         if mark["condition"]:
-            taken.append(holds[mark["condition"].strip()])
+            condition, wanted = _asked(mark)
+            taken.append(holds[condition] == wanted)
         elif taken and mark["otherwise"]:
             taken[-1] = not taken[-1]
         elif taken:

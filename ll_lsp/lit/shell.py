@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from ll_lsp.lit.text import Text
 
+BESIDE_TEST = re.compile(r"%/?[Sp]\b")
+"""The test's folder, with which a word names another input."""
+
 _QUOTED = r"""'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\(.)"""
 _TOKEN = re.compile(
     r"(?P<redirection>[0-9]*+(?:>>|>&|<&|<<|[<>])|&>)|(?P<pipe>\|&|\|(?!\|))|(?P<end>[|&;()]++)"

@@ -10,8 +10,9 @@ from ll_lsp.lit.reading import LitTest
 from ll_lsp.lit.shell import Command, is_hidden, is_own_path
 
 _SUBSTITUTE = re.compile(r"\s*s([^\w\s\\])((?:(?!\1).)+)\1((?:(?!\1).)*)\1(g?)\s*(?:;|$)")
-_SPECIAL = re.compile(r"[\\.*\[^$]")
-_SPECIAL_IF_EXTENDED = re.compile(r"[\\.*\[^$+?(){|]")
+_PLAIN = re.compile(r"(\^?)((?:[^\\.*\[^$]|\\[].*\[^$])+)")
+_PLAIN_IF_EXTENDED = re.compile(r"(\^?)((?:[^\\.*\[^$+?(){|]|\\[].*\[^$+?(){}|])+)")
+"""Text in which each character that sed would treat specially is escaped, but for a first `^`."""
 _MAX_GROWTH = 10_000
 """Substitutions that feed each other could otherwise fill the memory."""
 
@@ -21,13 +22,19 @@ class Replacement(NamedTuple):
     new: str
     is_global: bool
     """Otherwise only the first in each line is replaced."""
+    is_anchored: bool = False
+    """Whether it holds only at the start of a line."""
 
     def applied(self, line: str) -> str:
+        if self.is_anchored and not line.startswith(self.old):
+            return line
         return line.replace(self.old, self.new, -1 if self.is_global else 1)
 
     def column_before(self, line: str, column: int, is_end: bool) -> int:
         """Where a column of `applied(line)` is in `line`. A replaced word is taken whole."""
         growth, start = 0, line.find(self.old)
+        if self.is_anchored and start:
+            return column
         while 0 <= start < column - growth + (not is_end):
             if column - growth < start + len(self.new) + is_end:
                 return start + len(self.old) * is_end
@@ -80,7 +87,7 @@ def _growth(replacements: tuple[Replacement, ...]) -> float:
 def _replacements(sed: Command) -> Iterator[Replacement]:
     """Leaves out any command of sed's that is not `s` with plain text on both sides."""
     words = [word.text for word in sed.arguments]
-    special = _SPECIAL_IF_EXTENDED if "-E" in words or "-r" in words else _SPECIAL
+    plain = _PLAIN_IF_EXTENDED if "-E" in words or "-r" in words else _PLAIN
     scripts = [value.text for value in sed.values("e", "expression")]
     operands = [word for word in words if not word.startswith("-") and not is_own_path(word)]
     for script in scripts or operands[:1]:
@@ -88,5 +95,7 @@ def _replacements(sed: Command) -> Iterator[Replacement]:
         while found := _SUBSTITUTE.match(script, end):
             _, old, new, flag = found.groups()
             old, new, end = old.replace("%%", "%"), new.replace("%%", "%"), found.end()
-            if not (special.search(old) or {*new} & {*"\\&"} or is_hidden(found[0])):
-                yield Replacement(old, new, bool(flag))
+            text = plain.fullmatch(old)
+            if text and not ({*new} & {*"\\&"} or is_hidden(found[0])):
+                is_anchored, old = bool(text[1]), text[2].replace("\\", "")
+                yield Replacement(old, new, bool(flag) and not is_anchored, is_anchored)

@@ -6,7 +6,7 @@ from ll_lsp.edit import Refusal
 from ll_lsp.edit.printing import applied
 from ll_lsp.ide.filecheck.leftovers import left_behind
 from ll_lsp.ide.filecheck.names import check_name_at
-from ll_lsp.ide.rename import renamable, rename
+from ll_lsp.ide.rename import renamable, rename, spelled
 from ll_lsp.model import Document
 from tests.cli.command import write
 from tests.fixture import CURSOR, source, with_cursor
@@ -60,6 +60,36 @@ SLOT = source("""
 """)
 
 
+COMDAT = source("""
+    ; RUN: opt -S %s | FileCheck %s
+    ; CHECK: $f = comdat any
+    ; CHECK: !list = !{}
+    $f = comdat any
+    define void @f() comdat {
+      ret void
+    }
+    !list = !{}
+""")
+OPERAND = source("""
+    ; RUN: llc -mtriple=x86_64 < %s | FileCheck %s
+    ; CHECK: v(%rip), %eax
+    @v = dso_local global i32 0
+    define i32 @f() {
+      %a = load i32, ptr @v
+      ret i32 %a
+    }
+""")
+LATER_DEFINITION = source("""
+    ; RUN: opt -S %s | FileCheck %s
+    ; CHECK: define [[A:i32]]
+    ; CHECK-NOT: [[A]] %
+    ; CHECK: ret i32 [[A:%y]]
+    define i32 @f(i32 %y) {
+      ret i32 %y
+    }
+""")
+
+
 def given(name):
     return (INPUTS / f"{name}.ll").read_text()
 
@@ -81,7 +111,7 @@ def renamed(text, wanted="other"):
         here = cursor(text)
         document, symbol = here.document, renamable(here)[0]
         changes = rename(document, here.module, symbol, wanted)
-        left = left_behind(document, here.module, symbol, changes)
+        left = left_behind(document, here.module, symbol, spelled(symbol.name, wanted), changes)
     lines = {document.buffer.range(span).start.line + 1 for span in left}
     return applied(document, changes), sorted(lines)
 
@@ -95,6 +125,9 @@ def test_tests_pass_after_each_rename(tmp_path):
         *(at(TWO_PARTS, word) for word in ("void @", "void @f(i32 %", "i32 @", "i32 @f(i32 %")),
         *(at(TWO_PARTS, word) for word in ("prefix=", "\nCHE")),
         *(at(FLAGS, word) for word in ("i32 @", "\nbo", "-DTY", "; CHE")),
+        *(at(COMDAT, word) for word in ("void @", "\n!l")),
+        at(OPERAND, "ptr @"),
+        at(LATER_DEFINITION, "i32 [[A"),
         *(at(SLOT, word) for word in ("ptr %s", "1, ptr %")),
         *(at(given("assembly"), word) for word in ("; X6", "prefixes=A", "i32 @")),
     ]
@@ -115,9 +148,29 @@ def small(*lines, command="opt -S %s"):
     return f"; RUN: {command} | FileCheck %s\n{checks}{body}"
 
 
+CALLER = "define i32 @g(i32 %add) {\n  %r = call i32 @main(i32 %add)\n  ret i32 %r\n}\n"
+
+
 @pytest.mark.parametrize(
     ("text", "before", "left"),
     [
+        (small("i32 @ma", "ain(", "@m{{.*}}(", "@{{.*}}(", "@ma(", "i32"), "i32 @", [2, 3, 4]),
+        (small("ret i32 [[V:%[a-d]+]]", "[[V:%.*]]", "%{{[[:alpha:]]+}}"), "ret i32 %", [2]),
+        (small("%{{[0-9]+}}", "%[[#N:]]", "i32 [[#N]]").replace("%add", "%0"), "ret i32 %", [2, 3]),
+        (small("%{{(a*)*b}}", "%{{[[a]}}", "%{{a.*.*.*.*z}}"), "ret i32 %", []),
+        (small("a") + "; CHECK-NOT: other\n; CHECK-NOT: @other.x\n", "i32 @", [8]),
+        (small("a").replace("%s\n", "%s --implicit-check-not=other\n"), "i32 @", [1]),
+        (small("%[[V]]").replace("%s\n", "%s -DV=add\n"), "ret i32 %", [1]),
+        (small("a", command="grep 'add)' %s"), "ret i32 %", [1]),
+        (small("a", command="opt -passes='internalize<preserve-gv=main>' %s"), "i32 @", [1]),
+        (small("a", command="opt -passes=main,x<main> %s"), "i32 @", []),
+        (small("a", command="llvm-extract -rfunc=^ma %s"), "i32 @", [1]),
+        (small("a", command="llvm-link %s %p/Inputs/b.ll"), "i32 @", [1]),
+        (small("a", command="llvm-link %s %p/Inputs/b.ll"), "ret i32 %", []),
+        (small("main", command="llc"), "i32 @", [2]),
+        (small("define i32 @g(", "%add.i = ") + CALLER, "entry:\n  ret i32 %", [3]),
+        (small("(i32 %add)", "call i32 @main(i32 %add)") + CALLER, "@g(i32 %", [2, 3]),
+        (small("define i32 @main(i32 %add)") + CALLER, "@g(i32 %", []),
         (small("@main.count", "@{{main|f}}(", "@main.cold", "for 'main'"), "i32 @", [3, 4, 5]),
         (small("add i32 %add", "[[add:%.*]]", "%add.i", "[[X:%add]]"), "ret i32 %", [4, 5]),
         (small("entry:", "entry.split:", "entry => exit"), "\nen", [3, 4]),
@@ -142,9 +195,19 @@ def test_says_where_a_mention_is_left(text, before, left):
         ("a b", "only letters"),
         ("MY-RUN", "has a meaning"),
         ("COM", "has a meaning"),
+        ("ALLOW_RETRIES", "has a meaning"),
         ("Remark", "other lines"),
     ],
 )
 def test_refuses_a_prefix_that_would_change_the_test(wanted, reason):
     with pytest.raises(Refusal, match=reason):
         renamed(at(given("assembly") + "; Remark: prose\n", "; X6"), wanted)
+
+
+def test_a_name_that_assembly_would_quote_is_left_to_the_user():
+    assert renamed(at(small("main:", command="llc"), "i32 @"), "a-b")[1] == [2]
+
+
+def test_refuses_one_name_for_a_string_and_a_numeric_variable():
+    with pytest.raises(Refusal, match="numeric"):
+        renamed(at(small("i[[#A:]]", "[[B:%.*]]"), "[[B"), "A")

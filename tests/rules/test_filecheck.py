@@ -9,7 +9,7 @@ from ll_lsp.syntax import Position, Range
 from ll_lsp.workspace import checker
 from ll_lsp.workspace.settings import Settings
 from tests.cli.command import ll_lsp, write
-from tests.fixture import check_diagnostics, check_fix, codes, findings
+from tests.fixture import check_diagnostics, check_fix, codes, findings, source
 from tests.lit.real_lit import INPUTS
 
 BODY = "define void @first() {\n  ret void\n}\n"
@@ -51,6 +51,9 @@ def test_a_finding_on_every_check_line(line_end):
         ("CHECK{LITERL}: ret", "CHECK{LITERAL}: ret"),
         ("CHECK : ret", "CHECK: ret"),
         ("CHECK ret void", "CHECK: ret void"),
+        ("CHECk: ret", "CHECK: ret"),
+        ("// CHECK-NXT: ret", "// CHECK-NEXT: ret"),
+        ("CHECK-LABEL: define {{[^@]+}}@frist", "CHECK-LABEL: define {{[^@]+}}@first"),
         ("CHEK: ret", "CHECK: ret"),
         ("CHECK2: ret", "CHECK: ret"),
         ("CHECK: [[VALUE:.*]] [[VALEU]]", "CHECK: [[VALUE:.*]] [[VALUE]]"),
@@ -82,6 +85,15 @@ def test_the_preferred_fix(written, meant):
         "Check that nothing moves",
         "CHECK that the call is kept",
         "Checks: none",
+        "Check: %x folds to zero",
+        "CHECK-NOT lines make sure that nothing is left",
+        "CHECK-DAG because the order varies",
+        "GOAL: add i32 %x, 1",
+        "REASON: %x may overflow",
+        "ISSUE: #1234",
+        "Post-DAG: nothing",
+        "DO-NOT: edit",
+        "UTC_ARGS: --disable",
         "CFG: a diamond",
         "CHECK{LITERAL}: [[X]] {{",
         "CHECK: [[[X:.*]], [[X]]] [[@LINE+1]] [[#%x,N:]] [[#mul(@LINE,2)]]",
@@ -93,7 +105,12 @@ def test_quiet_lines(line):
 
 @pytest.mark.parametrize(
     "commands",
-    ["", "; RUN: %check %s\n", "; RUN: opt %s | FileCheck %s --check-prefixes=A,%more\n"],
+    [
+        "",
+        "; RUN: %check %s\n",
+        "; RUN: opt %s | FileCheck %s --check-prefixes=A,%more\n",
+        "; RUN: opt %s | env FILECHECK_OPTS=--check-prefix=B FileCheck %s\n",
+    ],
 )
 def test_quiet_where_the_prefixes_are_not_known(commands):
     assert not marked(f"{commands}; B-NEXT: [[X]]\n; CHECK-NXT: {{{{\n{BODY}")
@@ -127,6 +144,27 @@ def test_the_default_prefix_without_a_directive():
     assert marked(lit("A: ret", flags=other)) == [("unused-prefix", "FileCheck")]
     assert not marked(lit("A: ret", flags="--implicit-check-not=call" + other))
     assert not marked(lit())
+
+
+@pytest.mark.parametrize("other", ["!x", "y"])
+def test_a_prefix_from_one_of_several_conditions(other):
+    flags = f"%if x %{{ --check-prefix=A %}} %if {other} %{{ --check-prefix=B %}}"
+    assert not marked(lit("A: ret", "B: ret", flags=flags))
+
+
+def test_a_condition_and_its_negation_do_not_fail_together():
+    assert not marked(lit("CHECK: [[T]]", flags="%if x %{ -DT=a %} %if !x %{ -DT=b %}"))
+
+
+def test_each_part_is_judged_by_the_runs_that_check_it():
+    text = (
+        "; RUN: split-file %s %t --leading-lines\n"
+        "; RUN: opt -S %t/a.ll | FileCheck %t/a.ll --check-prefix=A\n"
+        "; RUN: opt -S %t/a.ll | FileCheck %t/checks.txt\n"
+        f";--- a.ll\n; A: define\n; CHECK: ret\n{BODY}"
+        ";--- checks.txt\nCHECK: define\nCHECK-NXT: ret\n# Check the rest.\n"
+    )
+    assert marked(text) == [("unknown-prefix", "CHECK"), ("misspelt-directive", "CHECK-NXT:")]
 
 
 def test_a_configuration_may_allow_unused_prefixes(tmp_path):
@@ -168,7 +206,17 @@ def test_a_continuation_needs_a_match_before_it():
     check_fix(lit("CHECK-DAG: a", "<|>CHECK-SAME: b"), lit("CHECK-DAG: a", "CHECK: b"))
 
 
-@pytest.mark.parametrize("label", ["@first.cold.1(", "@fir", "@outlined_ir_func_0(", "{{@a(b)}}"])
+@pytest.mark.parametrize(
+    "label",
+    [
+        "@first.cold.1(",
+        "@llvm.smax.i32(",
+        "define void @fir",
+        "@fir",
+        "@outlined_ir_func_0(",
+        "{{@a(b)}}",
+    ],
+)
 def test_a_label_may_name_what_a_pass_makes(label):
     assert not marked(lit(f"CHECK-LABEL: {label}"))
 
@@ -193,6 +241,18 @@ def test_a_template_is_checked_as_sed_fills_it_in():
     text = (INPUTS / "sed-ixlen.ll").read_text()
     assert not marked(text)
     assert "syntax" in codes(text.replace("sed 's/iXLen/i32/g'", "sed 's/iX.en/i32/g'"))
+
+
+def test_a_template_may_anchor_and_escape_its_text():
+    text = r"""
+        ; RUN: sed -e 's/^;ON //' -e 's/\[OP\]/add/' %s | llc
+        define i32 @f(i32 %value) {
+        ;ON %r = [OP] i32 %value, 1
+          ret i32 %r ;ON the way out
+        }
+    """
+    assert not marked(source(text))
+    assert marked(source(text).replace("%value, 1", "%valeu, 1")) == [("undefined-value", "%valeu")]
 
 
 def test_a_finding_in_a_template_is_placed_and_fixed_in_the_tests_own_text():

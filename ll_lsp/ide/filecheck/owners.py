@@ -70,6 +70,11 @@ def directives_by_function(test: LitTest, module: Module) -> dict[str | None, li
     return found
 
 
+def has_head(directives: list[Directive], function: Function) -> bool:
+    """Whether a function's lines say that they are its own."""
+    return any(_headed(each, {function.name: function}) == function.name for each in directives)
+
+
 def _headed(directive: Directive, functions: dict[str, Function]) -> str | None:
     """The function that a head names. With its sigil, it may be one that a pass will make."""
     text, is_label = directive.text, directive.suffix is Suffix.LABEL

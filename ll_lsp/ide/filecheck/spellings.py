@@ -10,11 +10,11 @@ from ll_lsp.lit import Directive, Suffix, lit_test
 from ll_lsp.model import Document, Function, Module
 from ll_lsp.model.bodies import function_named
 from ll_lsp.syntax import Span, names
-from ll_lsp.syntax.patterns import LOOSE_NAME
+from ll_lsp.syntax.patterns import LOOSE_NAME, NAME_CHARACTER
 
 NewName = Callable[[str], str]
 
-_NAME = re.compile(f"[%@$]{LOOSE_NAME}")
+_NAME = re.compile(f"[%@$]{LOOSE_NAME}|!{NAME_CHARACTER}+")
 _NAME_OR_WORD = re.compile(rf'[%@]{LOOSE_NAME}|"[^"]*"|DEBUG_VALUE:.*|([A-Za-z_.][\w$.]*)')
 """A string or a `DEBUG_VALUE` in assembly has the names of the debug info, which stay."""
 _IN_MACHINE_IR = re.compile(
@@ -27,6 +27,8 @@ _BEFORE_TYPE = re.compile(
 )
 _AFTER_TYPE = re.compile(r"\*|\s+(?:[%@]|\[\[|undef|poison|zeroinitializer|= type)")
 _COMMENT_MARKS = ("# ", "; ", "// ", "@ ")
+_SYMBOL = re.compile(r"[A-Za-z_.][\w$.]*", re.ASCII)
+"""Targets differ in how they print any other name."""
 _PRINTED_BARE = re.compile(r"[-\w.]+", re.ASCII)
 _PRINTED_ESCAPED = re.compile(rb'[^ !#-~]|"')
 
@@ -66,16 +68,18 @@ def of_type(document: Document, module: Module, old: str, new: str) -> Iterator[
 
 
 def of_global(document: Document, module: Module, old: str, new_name: NewName) -> Iterator[Edit]:
-    """Renames a global or a comdat. In assembly and in a `-LABEL`, a global may lack its sigil."""
+    """Renames a global, a comdat or named metadata.
+
+    In assembly and in a `-LABEL`, a global may lack its sigil."""
     test = lit_test(document.buffer)
     if old[0] == "@":
         yield from arguments.of_global(test, module, old, new_name(old))
     for directive in directives_about(test, module):
         for name, span in _names_in(directive, old[0]):
             if (new := new_name(name)) != name:
-                yield Edit(span, _as_printed(new))
+                yield Edit(span, new if new[0] == "!" else _as_printed(new))
         is_bare_label = directive.suffix is Suffix.LABEL and "@" not in directive.text
-        if old[0] == "@" and old[1:] in directive.text:
+        if old[0] == "@" and old[1:] in directive.text and _SYMBOL.fullmatch(new_name(old), 1):
             is_bare = is_bare_label or is_of_llc(test, directive)
             for span in _as_symbol(directive, old[1:]) if is_bare else ():
                 yield Edit(span, new_name(old)[1:])
@@ -115,13 +119,11 @@ def _in_machine_ir(directive: Directive, new_name: NewName) -> Iterator[Edit]:
 
 
 def _as_symbol(directive: Directive, bare: str) -> Iterator[Span]:
-    """Some targets put `_` before it. A line's first word is a mnemonic unless it is a label."""
+    """Some targets put `_` before it. A line's first word may be a mnemonic."""
     for found, span in _outside_blocks(directive, _NAME_OR_WORD, 1):
         if found[1] in (bare, f"_{bare}"):
-            is_defined = directive.suffix is Suffix.LABEL or found.string.startswith(
-                ":", found.end()
-            )
-            if found.start() or is_defined:
+            is_no_mnemonic = found.string.startswith((":", "(", "@", "+"), found.end())
+            if found.start() or is_no_mnemonic or directive.suffix is Suffix.LABEL:
                 yield Span(span.chunk, span.end - len(bare), span.end)
 
 

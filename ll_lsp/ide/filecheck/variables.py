@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ll_lsp.edit import Edit, Refusal
 from ll_lsp.lit import LitTest, Run, Text
+from ll_lsp.lit.directives import in_matching_order
 from ll_lsp.lit.patterns import VARIABLE_NAME, blocks_in
 from ll_lsp.lit.runs import IMPLICIT_CHECK_NOT, VARIABLE_SCOPE
 from ll_lsp.syntax import Chunk, Span
@@ -16,6 +17,7 @@ class Variable(NamedTuple):
     """Those that read it."""
     span: Span
     defines: bool
+    is_numeric: bool
 
 
 def variable_at(test: LitTest, chunk: Chunk, offset: int) -> list[Variable]:
@@ -69,6 +71,8 @@ def variable_renamed(test: LitTest, group: list[Variable], wanted: str) -> list[
     later = next((each for i, each in namesakes if i > places[-1]), None)
     if any(places[0] < i < places[-1] for i, _ in namesakes) or (later and not later.defines):
         raise Refusal(f"`{wanted}` is in use here already")
+    if any(each.is_numeric != group[0].is_numeric for _, each in namesakes):
+        raise Refusal(f"a string variable and a numeric one cannot both be `{wanted}`")
     return [Edit(each.span, wanted) for each in group]
 
 
@@ -76,20 +80,21 @@ def variables_in(test: LitTest) -> Iterator[Variable]:
     """In the order in which they take effect: those of flags, then those of check lines."""
     in_flags: dict[object, Variable] = {}
     for run in test.runs:
-        for word, defines in _in_flags(run):
-            variable = Variable(word.text, [], word.span, defines)
+        for word, defines, is_numeric in _in_flags(run):
+            variable = Variable(word.text, [], word.span, defines, is_numeric)
             in_flags.setdefault(word.span.locate(), variable).runs.append(run)
     yield from sorted(in_flags.values(), key=lambda each: not each.defines)
-    for directive, runs in test.readers.items():
+    for directive in in_matching_order(test.readers):
         for start, block in directive.blocks:
-            for name, offset, defines, _ in block.variables:
+            for name, offset, defines, is_numeric in block.variables:
                 span = Span(directive.chunk, start + offset, start + offset + len(name))
-                yield Variable(name, runs, span, defines)
+                yield Variable(name, test.readers[directive], span, defines, is_numeric)
 
 
-def _in_flags(run: Run) -> Iterator[tuple[Text, bool]]:
-    yield from ((name, True) for name, _ in run.variables)
+def _in_flags(run: Run) -> Iterator[tuple[Text, bool, bool]]:
+    """Each name, whether this defines it, and whether it is numeric."""
+    yield from ((name, True, is_numeric) for name, is_numeric in run.variables)
     for pattern in run.command.values(IMPLICIT_CHECK_NOT) if run.command else ():
         for start, block in blocks_in(pattern.text, 0, len(pattern.text)):
-            for name, offset, defines, _ in block.variables:
-                yield pattern.part(start + offset, start + offset + len(name)), defines
+            for name, offset, defines, is_numeric in block.variables:
+                yield pattern.part(start + offset, start + offset + len(name)), defines, is_numeric

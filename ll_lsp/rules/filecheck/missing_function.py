@@ -8,6 +8,7 @@ from ll_lsp.checking import Findings, Fix, Rule, Severity, lit_check
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.checking.lit_examples import example_test
 from ll_lsp.lit import LitTest, Run, Suffix
+from ll_lsp.lit.shell import BESIDE_TEST
 from ll_lsp.model import Document, Module, derived
 from ll_lsp.syntax import Span
 from ll_lsp.syntax.patterns import BARE
@@ -24,10 +25,11 @@ MISSING_FUNCTION = Rule(
 )
 
 _IN_IR = re.compile(rf"@({BARE})\(")
+_DEFINED_AT_END = re.compile(rf"define\b.*@({BARE})$")
+"""`update_test_checks.py` writes this, and leaves the parameters to a `-SAME`."""
 _IN_ASSEMBLY = re.compile(r"(\w+):$")
 _IN_MACHINE_IR = re.compile(r"name:\s+(\w+)$")
 _PIECE = re.compile(r"[^.]+")
-_ANOTHER_INPUT = re.compile(r"%/?[Sp]\b")
 
 
 @lit_check(MISSING_FUNCTION)
@@ -37,12 +39,15 @@ def check(document: Document, test: LitTest) -> Findings:
             continue
         chunk, start, end = directive.pattern.locate()
         found = _IN_IR.search(chunk.text, start, end)
+        if not found and (found := _DEFINED_AT_END.match(chunk.text, start, end)):
+            is_a_start = any(f"@{found[1]}" in _globals(module) for module in document.modules)
+            found = None if is_a_start else found
         if not found and all(run.is_of_llc for run in runs):
             form = _IN_MACHINE_IR if any(map(_stops_early, runs)) else _IN_ASSEMBLY
             found = form.match(chunk.text, start, end)
         if not found or _is_present(document, found[1]) or any(map(_has_other_input, runs)):
             continue
-        if not any(at <= found.start() < at + len(block.text) for at, block in directive.blocks):
+        if not any(at <= found.start(1) < at + len(block.text) for at, block in directive.blocks):
             place = Span(chunk, *found.span(1))
             message = f"this file has no function `@{found[1]}`"
             yield MISSING_FUNCTION.at(place, message, fixes=partial(_fixes, document, place))
@@ -55,7 +60,7 @@ def _is_present(document: Document, name: str) -> bool:
     stems = {name.removeprefix("_"), *_PIECE.findall(name)}
     stems.update(name[: piece.end()] for piece in _PIECE.finditer(name))
     modules = document.modules
-    if not modules or "outlined" in name.lower():
+    if not modules or name.startswith("llvm.") or "outlined" in name.lower():
         return True
     if any(module.lookup(f"@{stem}") for module in modules for stem in stems):
         return True
@@ -73,7 +78,7 @@ def _stops_early(run: Run) -> bool:
 
 def _has_other_input(run: Run) -> bool:
     words = (word for c in run.producers for word in (*c.arguments, c.stdin) if word)
-    return any(_ANOTHER_INPUT.search(word.text) for word in words) or any(
+    return any(BESIDE_TEST.search(word.text) for word in words) or any(
         command.tool == "sed" for command in run.producers
     )
 

@@ -10,6 +10,7 @@ from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.checking.lit_examples import example_test
 from ll_lsp.edit import Edit
 from ll_lsp.lit import Directive, LitTest, Run, Suffix
+from ll_lsp.lit.directives import in_matching_order
 from ll_lsp.lit.patterns import Block, Variable, blocks_in
 from ll_lsp.lit.runs import VARIABLE_SCOPE
 from ll_lsp.model import Document
@@ -60,7 +61,7 @@ def _undefined(
 ) -> Iterator[tuple[Directive, Finding]]:
     defined = dict.fromkeys((name.text, is_numeric) for name, is_numeric in run.variables)
     is_scoped = run.has(VARIABLE_SCOPE)
-    for directive in _in_matching_order(directives):
+    for directive in in_matching_order(directives):
         if is_scoped and directive.suffix is Suffix.LABEL:
             defined = {key: None for key in defined if key[0][0] == "$"}
         for start, block in directive.blocks:
@@ -72,21 +73,6 @@ def _undefined(
                     defined[key] = None
                 elif key not in defined and key not in excused:
                     yield directive, _finding(run, directive, start, variable, defined)
-
-
-def _in_matching_order(directives: list[Directive]) -> Iterator[Directive]:
-    """FileCheck tries a `-NOT` only when it has matched what follows, up to the next `-LABEL`."""
-    waiting: list[Directive] = []
-    for directive in directives:
-        if directive.suffix is Suffix.NOT:
-            waiting.append(directive)
-        elif not waiting or directive.suffix is Suffix.DAG:
-            yield directive
-        else:
-            is_label = directive.suffix is Suffix.LABEL
-            yield from (*waiting, directive) if is_label else (directive, *waiting)
-            waiting = []
-    yield from waiting
 
 
 def _perhaps_defined_by(block: Block) -> set[_Key]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, lit_check
-from ll_lsp.checking.fixes.spelling import respellings
+from ll_lsp.checking.fixes.spelling import changes_to, respellings
 from ll_lsp.checking.lit_examples import example_test
 from ll_lsp.edit import Edit, edits
 from ll_lsp.lit import LitTest, Run
@@ -37,6 +37,12 @@ def check(document: Document, test: LitTest) -> Findings:
         message = f"{cause.format(prefix)}, so this line checks nothing"
         for place in places:
             yield UNKNOWN_PREFIX.at(place, message, fixes=partial(_fixes, test, place, places))
+    for directive in test.stranded:
+        place = directive.prefix_span
+        message = f"no RUN line checks this part with `{place.text}`, so this line checks nothing"
+        own = (run for run in test.runs if directive.chunk in (test.check_file(run) or ()))
+        others = dict.fromkeys(prefix for run in own for prefix in run.prefixes)
+        yield UNKNOWN_PREFIX.at(place, message, fixes=changes_to(place, *others))
 
 
 def _fixes(test: LitTest, place: Span, places: list[Span]) -> Iterator[Fix]:

@@ -31,6 +31,8 @@ def check(document: Document, test: LitTest) -> Findings:
     """A prefix is reported once, however many RUN lines have it."""
     misspelt = {miss.prefix for miss in test.near_misses if miss.meant}
     has_checks = bool(test.judged_directives or test.near_misses)
+    # A command may get its prefix from one of several `%if`s, of which one always holds.
+    naming = {run.command.program.span.locate() for run in test.runs if run.command and run.named}
     unused: dict[str, dict[object, Text]] = {}
     for run in test.judged_runs:
         assert run.command
@@ -40,6 +42,7 @@ def check(document: Document, test: LitTest) -> Findings:
             for name in (name for name in run.named if name.text not in used):
                 unused.setdefault(name.text, {})[name.span.locate()] = name
         lacks_default = not run.named and DEFAULT_PREFIX not in used and has_checks
+        lacks_default = lacks_default and run.command.program.span.locate() not in naming
         if lacks_default and not any(run.command.values(IMPLICIT_CHECK_NOT)):
             message = f"there is no `{DEFAULT_PREFIX}` line, so FileCheck fails"
             yield UNUSED_PREFIX.at(run.command.program.span, message)

@@ -60,9 +60,8 @@ def _renamed(server: Server, file: OpenFile, cursor: Cursor, wanted: str) -> typ
         other = other_files.file_at(server, path)
         changes[other] = _in_other(other, symbol, wanted)
     if own:
-        _tell_left(
-            server, file, symbol.name, left_behind(file.document, cursor.module, symbol, own)
-        )
+        left = left_behind(file.document, cursor.module, symbol, spelled(symbol.name, wanted), own)
+        _tell_left(server, file, symbol.name, left)
     return server.edit_of_files(changes)
 
 
