@@ -9,6 +9,7 @@ from ll_lsp.checking.diagnostic import Note
 from ll_lsp.lit import lit_test
 from ll_lsp.rules.filecheck.failure import FAILURE
 from ll_lsp.syntax import Buffer, Position, Span
+from ll_lsp.toolchain.lit_tests.running import TRACEBACK
 
 _MAX_ERRORS = 100
 _MAX_QUOTED = 300
@@ -80,6 +81,7 @@ def _failures(buffer: Buffer, path: str, output: str) -> Iterator[Diagnostic]:
         else:
             yield _diagnostic(run_line, f"{error['path']}:{error['line']}: {message}")
     if not errors:
+        said = TRACEBACK.sub("", said)
         lines = [line[:_MAX_QUOTED] for line in said.splitlines() if line.strip()][:3]
         ending = [f"{program} exited with {status}"] if program else []
         yield _diagnostic(run_line, "\n".join([*lines, *ending]) or "it failed")

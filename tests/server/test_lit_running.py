@@ -110,6 +110,29 @@ async def test_one_line_runs_after_those_that_prepare_its_files(session):
         await verdict(file, line=file.position("@g").line)
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["echo ModuleID > out.txt", "FileCheck %s --input-file=out.txt"],
+        ["opt -S %s -pass-remarks-output %t.yaml | FileCheck %s", "cat %t.yaml"],
+    ],
+)
+async def test_one_line_gets_a_file_however_it_was_written(session, lines):
+    file = session.open("".join(f"; RUN: {line}\n" for line in lines) + "; CHECK: ModuleID\n")
+    assert (await verdict(file, line=1))["status"] == "passed"
+
+
+@pytest.mark.parametrize("name", ["a.ll", "a b.ll"])
+async def test_a_copy_finds_a_neighbour_that_is_named_after_the_test(session, tmp_path, name):
+    write(tmp_path / name, "")
+    neighbour = write(tmp_path / f"{name}.txt", "text")
+    file = session.open("; RUN: FileCheck %s < %s.txt\n; CHECK: text\n", name)
+    assert (await verdict(file))["status"] == "passed"
+    neighbour.unlink()
+    ((_, message),) = failures(await verdict(file))
+    assert "No such file" in message
+
+
 @pytest.mark.parametrize("external", ["", "True, force_execute_external=True"])
 async def test_a_source_tree_is_run_with_its_builds_configuration(start, tmp_path, external):
     source, build = tmp_path / "my pass", tmp_path / "my build"

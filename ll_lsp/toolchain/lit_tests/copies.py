@@ -8,7 +8,8 @@ from pathlib import Path
 from ll_lsp.workspace.files import encoded
 
 _UNSAFE_IN_COMMANDS = re.compile(r"[^-\w.+,@=:/\\~]" if os.name == "nt" else r"[^-\w.+,@=:/]")
-_MAY_NAME_FOLDER = re.compile(r"(?:RUN|DEFINE):.*%(?![st]\b).*")
+_MAY_NAME_FOLDER = re.compile(r"(?:RUN|DEFINE):.*%(?!t\b|s(?![-\w.])).*")
+"""`%s.bc` names a neighbour too."""
 _UPWARDS = re.compile(r"(?:\.\./?)+")
 
 
@@ -31,6 +32,9 @@ def copy_of(test: Path | None, text: str, scratch: Path) -> Path:
             if step in folders:
                 (folder / _safe(step.name)).mkdir()
                 folder /= _safe(step.name)
+        for other in [*folder.iterdir()] if name != test.name else ():
+            if other.name.startswith(test.name):
+                other.rename(folder / (name + other.name.removeprefix(test.name)))
     (folder / name).write_bytes(encoded(text))
     return folder / name
 

@@ -18,6 +18,8 @@ from ll_lsp.toolchain.running import ToolError, run
 from ll_lsp.workspace.files import text_on_disk
 
 SECONDS = 600
+TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*", re.MULTILINE)
+"""All that Python prints of an exception but its last line, which has the cause."""
 
 _INSIDE_LIT = Path(__file__).with_name("inside_lit.py")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
