@@ -33,6 +33,7 @@ _CONDITION = re.compile(r"%%|%if (?P<condition>.*?)%\{|(?P<otherwise>%\}\s*%else
 _NEGATED = re.compile(r"!\s*([^\s&|()]+)")
 _MAX_CASES = 16
 _MAX_DEPTH = 10
+_MAX_USES = 200
 _MAX_LENGTH = 100_000
 
 
@@ -106,7 +107,8 @@ def _substituted(text: Text, defined: dict[str, Text]) -> Text:
     """The limits end a definition that uses itself."""
     for _ in range(_MAX_DEPTH if defined else 0):
         uses = [use for use in _USE.finditer(text.text) if use[0] in defined]
-        if not uses or sum(len(defined[use[0]].text) for use in uses) > _MAX_LENGTH:
+        length = sum(len(defined[use[0]].text) for use in uses)
+        if not 0 < len(uses) <= _MAX_USES or length > _MAX_LENGTH:
             break
         parts, end = [], 0
         for use in uses:
