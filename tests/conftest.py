@@ -1,4 +1,5 @@
 import logging
+import signal
 
 import pytest
 
@@ -12,3 +13,7 @@ class _Failing(logging.Handler):
 
 # The engine logs a finding whose rule its check has not declared, as `--select` would lose it.
 logging.getLogger("ll_lsp.checking.engine").addHandler(_Failing(logging.ERROR))
+
+# A shell starts a background job with SIGINT ignored, and the tests of Ctrl-C would inherit that.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)

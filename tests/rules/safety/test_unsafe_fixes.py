@@ -143,7 +143,7 @@ def test_the_alignment_of_a_byval_parameter_is_left_to_its_callers():
     text = (
         "define void @f(ptr byval(i64) align 4 %p) {\n  store i64 1, ptr %p, align 8\n  ret void\n}"
     )
-    assert offered(text) == {}
+    assert offered(text) == {"Change to `align 4`": True}
 
 
 # Upgrades
