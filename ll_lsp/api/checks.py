@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ll_lsp.api.source import InputError, Source, read
 from ll_lsp.checking.fixing import fix_all
+from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.workspace import text_format
 from ll_lsp.workspace.report import Entry, entry_of
 
@@ -60,6 +61,8 @@ def fix(source: object, unsafe: bool = False, llvm_version: int | str | None = N
     if not isinstance(unsafe, bool):
         raise InputError(f"unsafe: expected True or False, found {unsafe!r}")
     given = read(source, llvm_version)
+    if problem := why_not_text(given.text):
+        raise InputError(f"{given.name}: {problem}")
     return fix_all(given.text, given.settings.pinned, unsafe, given.diagnostics).text
 
 

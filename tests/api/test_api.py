@@ -10,6 +10,7 @@ import ll_lsp
 from ll_lsp.store import read_ahead
 from tests.cli import command
 from tests.compilers import clang
+from tests.llvm_tools import tool
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/many-slips.ll"
@@ -90,6 +91,16 @@ def test_a_file_has_its_settings_and_the_linked_files_as_they_are_now(tmp_path):
 def test_a_bad_argument_raises_one_error(call):
     with pytest.raises(ll_lsp.InputError):
         call()
+
+
+def test_bitcode_is_named_and_never_taken_for_text(tmp_path):
+    path = tmp_path / "a.bc"
+    subprocess.run([tool("llvm-as"), "-o", path], input=LOST.encode(), check=True)
+    (finding,) = ll_lsp.check(path)
+    assert finding.code == "unreadable-file" and "llvm-dis" in finding.message
+    for function in ll_lsp.fix, ll_lsp.parse:
+        with pytest.raises(ll_lsp.InputError, match=r"bitcode.*llvm-dis"):
+            function(path)
 
 
 @pytest.mark.parametrize("held", [read_ahead.MAX_HELD_TEXT, 1000], ids=["small", "large"])
