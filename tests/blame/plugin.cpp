@@ -70,6 +70,12 @@ static bool wrongPredicate(Function &F) {
   return false;
 }
 
+// This one is sound, and only talks.
+static bool greet(Function &F) {
+  outs() << "Hello, " << F.getName() << "\n";
+  return false;
+}
+
 #define PASS(CLASS, BODY, REQUIRED)                                                                \
   struct CLASS : PassInfoMixin<CLASS> {                                                            \
     PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {                                \
@@ -79,6 +85,7 @@ static bool wrongPredicate(Function &F) {
   };
 
 #define EACH_PASS(DO)                                                                              \
+  DO("greet", GreetPass, greet)                                                                    \
   DO("crash", CrashPass, crash)                                                                    \
   DO("hang", HangPass, hang)                                                                       \
   DO("drop-convention", DropConventionPass, dropConvention)                                        \

@@ -6,6 +6,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from tests.blame.faulty import SMALL, plugin
 from tests.fake_tools import FLOODS, assert_ended, fake_tool, hangs_with_a_child
 from tests.llvm_tools import tool
 from tests.server.previewing import MODULE, command, execute, marks, previewing, shown
@@ -76,6 +77,23 @@ async def test_plugins_are_loaded_and_a_rebuild_runs_them_again(start, tmp_path)
     assert "first build" in await preview.next()
     plugin.write_text("the second build")
     assert "second build" in await preview.next()
+
+
+async def test_a_real_plugin_runs_and_what_it_prints_is_shown(start):
+    session = await previewing(start, passPlugins=[str(plugin(22))])
+    file = session.open(SMALL.replace("i32*", "ptr"))
+    text = await shown(file, "runPasses", "%less =", passes="greet,wrong-predicate")
+    assert "; | Hello, pick\n" in text and "icmp uge" in text
+    text = await shown(file, "runPasses", passes="greet", diff=True)
+    assert "# | Hello, main\n" in text and text.endswith("No change.\n")
+
+
+async def test_a_run_line_cannot_hide_flags_in_its_pipeline(start):
+    session = await previewing(start)
+    hiding = ["dce -load-pass-plugin=/a.so", "-load=/dce.so", "dce @flags", "dce, adce"]
+    file = session.open("".join(f"; RUN: opt -passes='{each}' %s\n" for each in hiding) + FUNCTION)
+    choices = await execute(session, "completePasses", {"uri": file.uri, "passes": "dce"})
+    assert [each["text"] for each in choices if each["detail"] == "RUN line"] == ["dce, adce"]
 
 
 async def test_a_pass_writes_no_file_in_the_workspace(start, tmp_path):

@@ -49,6 +49,18 @@ async def test_remarks_of_a_pipeline_are_on_their_instructions(start, tmp_path, 
     await session.until(lambda: "remark" not in [d.code for d in file.pushed()[-1]])
 
 
+@pytest.mark.parametrize("at", [None, "@fill("], ids=["module", "function"])
+async def test_remarks_on_a_file_with_summary_entries(start, tmp_path, at):
+    summarise = [tool("opt"), "-module-summary"]
+    bitcode = subprocess.check_output(summarise, input=compiled(tmp_path).encode())
+    text = subprocess.check_output([tool("llvm-dis")], input=bitcode).decode()
+    assert "\n^1 = gv: " in text
+    session = await previewing(start)
+    file = session.open(text)
+    assert "should never be inlined" in await shown(file, "showRemarks", at, passes="inline")
+    assert "@big(" in marked(await marks(file, "remark"), "'big' not inlined")
+
+
 async def test_a_function_has_only_its_own(start, tmp_path):
     session = await previewing(start)
     file = session.open(compiled(tmp_path, "-Xclang", "-disable-llvm-passes"))

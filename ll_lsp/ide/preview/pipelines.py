@@ -30,6 +30,14 @@ def opt_arguments(pipeline: str) -> list[str]:
     return words
 
 
+def is_only_a_pipeline(text: str) -> bool:
+    """A file's text must bring no flag, since some load a plugin or run a program."""
+    try:
+        return opt_arguments(text) == [f"-passes={_SPACED.sub('', text)}"]
+    except Refusal:
+        return False
+
+
 def choices(typed: str, whole: Mapping[str, str], passes: Iterable[PassName]) -> list[Choice]:
     """The `whole` pipelines that contain `typed`, then the ways to finish its last pass."""
     found = {text: detail for text, detail in whole.items() if typed in text}

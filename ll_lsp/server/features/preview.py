@@ -138,7 +138,8 @@ class _Previews:
     async def choices(self, file: OpenFile, typed: str) -> list[pipelines.Choice]:
         known = await pass_names(await _opt(self._server, file))
         whole = dict.fromkeys(self._recent, "recent")
-        whole |= dict.fromkeys(pass_pipelines(lit_test(file.document.buffer)), "RUN line")
+        written = pass_pipelines(lit_test(file.document.buffer))
+        whole |= dict.fromkeys(filter(pipelines.is_only_a_pipeline, written), "RUN line")
         return pipelines.choices(typed, whole, known)
 
 

@@ -20,6 +20,7 @@ _MAX_REMARKS = 2000
 _ABOUT_OTHERS = re.compile(
     r"^(?:; )?\*\*\* IR (?:Dump|Pass) .* (?:filtered out|ignored) \*\*\*\n", re.M
 )
+_MODULE_START = "; ModuleID = "
 _BANNER = "*** IR Dump "
 
 
@@ -46,20 +47,21 @@ async def _opt(job: Job, *arguments: str, text: str | None = None) -> Outcome:
     return await job.run(opt, [*plugins, *pipeline, *arguments], text)
 
 
-async def _part_of(job: Job, outcome: Outcome) -> str:
-    return "".join(await gathered(job.file, job.subject.part_of(outcome.stdout)))
+async def _part_of(job: Job, module: str) -> str:
+    return "".join(await gathered(job.file, job.subject.part_of(module)))
 
 
 async def _ir(job: Job) -> str:
     outcome = await _opt(job, "-S")
-    job.messages = outcome.stderr
-    return await _part_of(job, outcome)
+    printed, start, rest = outcome.stdout.partition(_MODULE_START)
+    job.messages = outcome.stderr + (printed if start else "")  # A pass may print to `outs()`.
+    return await _part_of(job, start + rest or printed)
 
 
 async def _diff(job: Job) -> str:
     """The old side goes through `opt` too, since its printer alone adds and drops things."""
     new = await _ir(job)
-    old = await _part_of(job, await job.run(await job.tool("opt"), ["-S"]))
+    old = await _part_of(job, (await job.run(await job.tool("opt"), ["-S"])).stdout)
     return unified_text(compare(old, new), "before", "after") or "No change.\n"
 
 
