@@ -1,4 +1,7 @@
-"""Compares `ll-lsp blame --run` with one run of its pipeline and of the program."""
+"""Compares `ll-lsp blame --run` with one run of its pipeline and of the program.
+
+It compares CPU times, so that `blame` gains nothing from a second core.
+"""
 
 import json
 import shlex
@@ -32,14 +35,14 @@ def blame(folder: Path) -> Iterator[Row]:
         pipeline = "opt-22", plugin, f"-passes={passes}", "-S", str(module), "-o", result
         rounds = []
         for _ in range(_ROUNDS):
-            peer = cost_of(*pipeline).seconds + cost_of("lli-22", result).seconds
-            rounds.append(cost_of(*command, statuses=(1,)).seconds / peer)
+            peer = cost_of(*pipeline).cpu_seconds + cost_of("lli-22", result).cpu_seconds
+            rounds.append(cost_of(*command, statuses=(1,)).cpu_seconds / peer)
         ratios.append(statistics.median(rounds))
     yield Row(
         "`blame --run`: runs of the pipeline or of the program, at worst", max(counts), 25, 16
     )
-    yield Row("Its time, to one run of both: mean", statistics.mean(ratios), 25, 16)
-    yield Row("Its time, to one run of both: worst", max(ratios), 25, 16)
+    yield Row("Its CPU time, to one run of both: mean", statistics.mean(ratios), 25, 16)
+    yield Row("Its CPU time, to one run of both: worst", max(ratios), 25, 16)
 
 
 def _count_runs(folder: Path, command: tuple[str, ...]) -> int:

@@ -19,6 +19,8 @@ class Cost(NamedTuple):
     seconds: float
     peak_memory: int
     """In KiB."""
+    cpu_seconds: float
+    """With those of the programs that it ran."""
 
 
 def p95(samples: list[float]) -> float:
@@ -44,4 +46,4 @@ def cost_of(*command: str, statuses: tuple[int, ...] = (0, 1)) -> Cost:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in statuses:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(time.perf_counter() - began, usage.ru_maxrss)
+    return Cost(time.perf_counter() - began, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)

@@ -16,7 +16,7 @@ def pass_log(folder: Path) -> Iterator[Row]:
     """The pipeline is sound, so a run that blames a pass fails the benchmark."""
     log = folder / "opt.log"
     peer = _seconds_to_write(log, inputs.unoptimised_regex(folder))
-    seconds, peak_memory = cost_of("ll-lsp", "passes", str(log), statuses=(0,))
+    seconds, peak_memory, _ = cost_of("ll-lsp", "passes", str(log), statuses=(0,))
     measure = f"`passes` on a log of {log.stat().st_size / 1e6:.0f} MB (`opt`: {peer:.0f} s)"
     yield Row(measure, seconds / peer, 1 / 3, 1 / 6)
     yield Row("Its peak memory in GB", peak_memory * 1024 / 1e9, 1, 1 / 2)

@@ -9,14 +9,17 @@ import re
 import shlex
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ll_lsp.blame.executions import Execution, Reader
+from ll_lsp.blame.output_flags import without_output
 from ll_lsp.blame.request import Request
 from ll_lsp.llvm import NEWEST, programs
 from ll_lsp.llvm.releases import Releases
 from ll_lsp.toolchain import Outcome, Tool, ToolError, run
+from ll_lsp.workspace.files import read_text
 
 _NO_LIMIT = 2**31 - 2
 """`-opt-bisect-limit` numbers the passes only if it is set. The largest `int` means unset."""
@@ -24,6 +27,8 @@ _LEAST_BYTES, _MOST_BYTES, _BYTES_PER_INPUT_BYTE = 2**27, 2**31, 1000
 _SLOWDOWN = 10
 _BLOCK = 2**12
 """How much of a log is read before other tasks get a turn."""
+_DUMPS = "[0-9]*-before.ll"
+"""`-ir-dump-directory` starts a file's name with the number of its pass."""
 _NEW_MANAGER = re.compile(r"--?enable-new-pm(?:=(.*))?")
 _IGNORED_PLUGIN = "Request ignored."
 """An old `opt` carries on without a plugin that it cannot load."""
@@ -43,6 +48,8 @@ class Opt:
         self.tool, self.request = tool, request
         self.release = min(tool.release or NEWEST, NEWEST)
         self._trace: Trace | None = None
+        self._result: str | None = None
+        """The module after the whole pipeline."""
         self.is_legacy = self._uses_legacy_manager()
         self.settled_from: float = math.inf
         """The index from which no pass that `-opt-bisect-limit` cannot skip changes anything."""
@@ -69,10 +76,10 @@ class Opt:
 
     @property
     def arguments(self) -> list[str]:
-        """Those that the user would give."""
+        """Those that the user would give, for the result on standard output."""
         request = self.request
         plugins = [f"-load-pass-plugin={_as_path(plugin)}" for plugin in request.plugins]
-        return [*plugins, *request.pass_arguments, *request.arguments]
+        return [*plugins, *without_output([*request.pass_arguments, *request.arguments])]
 
     def command(self, *more: str) -> str:
         """A line for a shell."""
@@ -92,15 +99,29 @@ class Opt:
 
     async def _traced(self) -> Trace:
         reader = Reader()
-        async with self.logged(None, "-S") as (outcome, blocks):
-            async for lines in blocks:
-                for line in lines:
-                    reader.take(line)
-                    if not reader.position and line.rstrip().endswith(_IGNORED_PLUGIN):
-                        raise ToolError(line.rstrip().removesuffix(_IGNORED_PLUGIN).strip())
+        with _result_file() as result:
+            flags = ["-S", f"-o={result}"]
+            flags += [f"-opt-bisect-limit={_NO_LIMIT}"] * (not self.is_legacy)
+            flags += ["-print-pass-numbers"] * self._has(programs.PASS_NUMBERS)
+            async with self.logged(None, *flags) as (outcome, blocks):
+                async for lines in blocks:
+                    for line in lines:
+                        reader.take(line)
+                        if not reader.position and line.rstrip().endswith(_IGNORED_PLUGIN):
+                            raise self._cannot_load(line)
+            self._result = _text_of(result) if outcome.succeeded else None
         if not outcome.succeeded and not reader.executions:
             raise self.failed(outcome, reader.last_words)
+        if outcome.succeeded and not self._result:
+            raise ToolError(f"with these arguments, {self.tool.path} writes no module")
         return Trace(outcome, reader)
+
+    def _cannot_load(self, line: str) -> ToolError:
+        said = line.rstrip().removesuffix(_IGNORED_PLUGIN).strip()
+        return ToolError(
+            f"{self.tool.path} (LLVM {self.release}): {said}\n"
+            f"If the plugin is for another release, set `{self.request.toolchain.setting}`."
+        )
 
     def failed(self, outcome: Outcome, words: Iterable[str]) -> ToolError:
         said = "".join(f"\n{line}" for line in words).replace("<stdin>", self.request.path)
@@ -108,25 +129,56 @@ class Opt:
 
     async def state(self, number: int) -> str | None:
         """The module after that many executions; None if `opt` cannot print it."""
-        trace = await self.trace()
-        executions = trace.executions
+        executions = (await self.trace()).executions
         if number == len(executions):
-            return trace.outcome.stdout if trace.outcome.succeeded else await self._until(_NO_LIMIT)
+            return self._result or await self._printed(_NO_LIMIT, "-o")
         execution = executions[number]
         limit, text = execution.limit - execution.is_optional, None
         if execution.is_optional and self.has_quick_states:
-            text = await self._until(limit, "-disable-output", "-opt-bisect-print-ir-path=-")
+            text = await self._printed(limit, "-opt-bisect-print-ir-path", "-disable-output")
         elif number >= self.settled_from:
-            text = await self._until(limit)
+            text = await self._printed(limit, "-o")
         return text or await self._dumped_before(executions, number)
 
-    async def _until(self, limit: int, *flags: str) -> str | None:
-        """The quick way, in which `opt` announces and dumps nothing."""
-        own = [f"-opt-bisect-limit={limit}", "-S", "-disable-verify", *flags]
-        own += ["-opt-bisect-verbose=false"] * self._has(programs.QUIET_BISECT)
+    async def states(self, numbers: Iterable[int]) -> dict[int, str]:
+        """As many of those states as one run can give, which may be none."""
+        executions = (await self.trace()).executions
+        wanted = {executions[n].number: n for n in sorted(numbers) if n < len(executions)}
+        if not wanted or None in wanted or not self._has(programs.PASS_NUMBER_LISTS):
+            return {}
+        last = executions[max(wanted.values())]
+        with tempfile.TemporaryDirectory(prefix="ll-lsp-") as folder:
+            has_succeeded = await self._until(
+                last.limit,
+                "-disable-output",
+                "-print-module-scope",
+                f"-print-before-pass-number={','.join(map(str, wanted))}",
+                f"-ir-dump-directory={folder}",
+            )
+            if not has_succeeded:  # A file may be cut short.
+                return {}
+            files = {int(path.name.partition("-")[0]): path for path in Path(folder).glob(_DUMPS)}
+            return {
+                wanted[number]: read_text(str(path)).partition("\n")[2]  # After the banner.
+                for number, path in files.items()
+                if number in wanted
+            }
+
+    async def _printed(self, limit: int, option: str, *flags: str) -> str | None:
+        """The module in the file that `option` names."""
+        with _result_file() as result:
+            has_succeeded = await self._until(limit, f"{option}={result}", *flags)
+            return _text_of(result) if has_succeeded else None
+
+    async def _until(self, limit: int, *flags: str) -> bool:
+        """The quick way, in which `opt` announces nothing. False if the run fails."""
+        own = [*self._stopping_at(limit), "-S", "-disable-verify", *flags]
         seconds = self.request.seconds + _SLOWDOWN * (await self.trace()).outcome.seconds
-        outcome = await self._run(self._with(own), seconds)
-        return outcome.stdout if outcome.succeeded else None
+        return (await self._run(self._with(own), seconds)).succeeded
+
+    def _stopping_at(self, limit: int) -> list[str]:
+        quiet = ["-opt-bisect-verbose=false"] * self._has(programs.QUIET_BISECT)
+        return [f"-opt-bisect-limit={limit}", *quiet]
 
     async def _dumped_before(self, executions: Sequence[Execution], index: int) -> str | None:
         execution = executions[index]
@@ -164,11 +216,8 @@ class Opt:
             own = ["-debug-pass=Executions", "-print-before-all"]
         else:
             quiet = "=quiet" * self._has(programs.QUIET_PASS_MANAGER)
-            own = [
-                f"-debug-pass-manager{quiet}",
-                *["-print-pass-numbers"] * self._has(programs.PASS_NUMBERS),
-            ]
-            own.append(f"-opt-bisect-limit={_NO_LIMIT if limit is None else limit}")
+            own = [f"-debug-pass-manager{quiet}"]
+            own += [] if limit is None else self._stopping_at(limit)
         with tempfile.TemporaryFile() as log:
             outcome = await self._run(self._with([*own, *flags]), self.request.seconds, log)
             log.seek(0)
@@ -192,6 +241,17 @@ class Opt:
             cwd=request.cwd,
             log=log,
         )
+
+
+@contextlib.contextmanager
+def _result_file() -> Iterator[Path]:
+    """Standard output will not do for a module, since a pass may print there too."""
+    with tempfile.TemporaryDirectory(prefix="ll-lsp-") as folder:
+        yield Path(folder, "result.ll")
+
+
+def _text_of(path: Path) -> str | None:
+    return read_text(str(path)) if path.exists() else None
 
 
 async def _blocks(log: io.TextIOWrapper) -> AsyncIterator[list[str]]:

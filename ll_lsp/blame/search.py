@@ -30,6 +30,9 @@ T = TypeVar("T")
 LARGE_RUN = 10**10
 """Executions times the module's size. LLVM goes over the whole module to dump one function."""
 
+_STEPS_PER_RUN = 3
+"""Printing a state costs far less than reaching it, so one run prints those of several steps."""
+
 _UNPRINTABLE = "it leaves IR that LLVM cannot print, such as a use of a deleted value"
 
 
@@ -115,6 +118,24 @@ class Search:
             self._states[number] = await self.opt.state(number)
         return self._states[number]
 
+    async def _bisect(
+        self, end: int, found: T, look: Callable[[int], Awaitable[T | None]], progress: Progress
+    ) -> tuple[int, T]:
+        """The execution after which `look` finds something, as it did in the state `end`."""
+        start = 0
+        while end - start > 1:
+            left = math.ceil(math.log2(end - start))
+            progress(f"Bisecting passes {start + 1:,} to {end:,}: {counted(left, 'run')} left")
+            middle = (start + end) // 2
+            if middle not in self._states:
+                ahead = _middles(start, end, _STEPS_PER_RUN) - self._states.keys()
+                self._states.update(await self.opt.states(ahead))
+            if seen := await look(middle):
+                end, found = middle, seen
+            else:
+                start = middle
+        return start, found
+
     # Crashes
 
     def _crash(self) -> Failure | None:
@@ -186,7 +207,7 @@ class Search:
 
         failure = await look(index + 1)
         if failure and index and (earlier := await look(index)):
-            _, failure = await _bisect(index, earlier, look, self.progress)
+            _, failure = await self._bisect(index, earlier, look, self.progress)
         return failure
 
     # Behaviour
@@ -236,7 +257,7 @@ class Search:
         progress("Trying the result")
         if (difference := await look(end)) is None:
             return None
-        index, difference = await _bisect(end, difference, look, progress)
+        index, difference = await self._bisect(end, difference, look, progress)
         if index == 0 and (at_once := await look(0)):
             raise ToolError(f"with these arguments, but before any pass, {at_once.message}")
         return Failure(index, Kind.BEHAVIOUR, difference.message, symptom=difference.symptom)
@@ -259,20 +280,12 @@ class Search:
         return Culprit(execution.name, function, failure, diff, command)
 
 
-async def _bisect(
-    end: int, found: T, look: Callable[[int], Awaitable[T | None]], progress: Progress
-) -> tuple[int, T]:
-    """The execution after which `look` finds something, as it did in the state `end`."""
-    start = 0
-    while end - start > 1:
-        left = math.ceil(math.log2(end - start))
-        progress(f"Bisecting passes {start + 1:,} to {end:,}: {counted(left, 'run')} left")
-        middle = (start + end) // 2
-        if seen := await look(middle):
-            end, found = middle, seen
-        else:
-            start = middle
-    return start, found
+def _middles(start: int, end: int, steps: int) -> set[int]:
+    """Every state that the next steps of a bisection can look at."""
+    if steps == 0 or end - start < 2:
+        return set()
+    middle = (start + end) // 2
+    return {middle} | _middles(start, middle, steps - 1) | _middles(middle, end, steps - 1)
 
 
 async def _find_opt(request: Request, release: int) -> Tool:

@@ -3,7 +3,7 @@
 import bisect
 from typing import NamedTuple
 
-from ll_lsp.blame.executions import Reader
+from ll_lsp.blame.executions import Execution, Reader
 from ll_lsp.blame.opt import Opt, Trace
 from ll_lsp.blame.request import Progress
 from ll_lsp.llvm import programs
@@ -30,7 +30,7 @@ class Scan(NamedTuple):
 async def scan(opt: Opt, limit: int | None, verifies: bool, progress: Progress) -> Scan:
     has_changes = opt.release in programs.PRINT_CHANGED and not opt.is_legacy
     flags = ["-disable-output", "-print-changed" if has_changes else "-print-after-all"]
-    dumps = _Dumps(opt.release)
+    dumps = _Dumps(opt.release, (await opt.trace()).executions)
     async with opt.logged(limit, *flags, *["-verify-each"] * verifies) as (outcome, blocks):
         async for lines in blocks:
             dumps.take(lines)
@@ -40,7 +40,8 @@ async def scan(opt: Opt, limit: int | None, verifies: bool, progress: Progress) 
 
 
 class _Dumps:
-    def __init__(self, release: int) -> None:
+    def __init__(self, release: int, traced: list[Execution]) -> None:
+        self._optional = {index for index, each in enumerate(traced) if each.is_optional}
         self.reader = Reader()
         self.settled_from = 0
         self._history, self._investigation = History(), Investigation(release)
@@ -62,7 +63,7 @@ class _Dumps:
             if entry.banner:
                 step = self._history.take(entry._replace(line=entry.line + self._lines_done))
                 self._investigation.take(step, entry.text)
-                is_required = self._starts and not self.reader.executions[self._last].is_optional
+                is_required = self._starts and self._last not in self._optional
                 if is_required and step.changed is not False:
                     self.settled_from = self._last + 1
         self._lines_done += len(self._held)

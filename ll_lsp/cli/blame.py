@@ -16,6 +16,7 @@ from ll_lsp.cli import bitcode, options, terminal
 from ll_lsp.cli.diff import painted
 from ll_lsp.cli.errors import CANNOT_RUN, CannotRun, complain
 from ll_lsp.rules.verify.unreadable_file import is_bitcode
+from ll_lsp.store import collector
 from ll_lsp.syntax.names import as_unicode
 from ll_lsp.toolchain import Toolchain, ToolError, blocking
 from ll_lsp.workspace import files
@@ -121,6 +122,8 @@ def run(arguments: argparse.Namespace) -> int:
         complain(first)
         sys.stderr.writelines(f"  {printable(line)}\n" for line in rest)
         return CANNOT_RUN
+    finally:
+        collector.freeze()  # Collecting at exit would take as long as a run of the pipeline.
 
 
 def _check_writable(out: str, path: str) -> None:

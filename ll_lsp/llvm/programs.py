@@ -9,4 +9,5 @@ QUIET_PASS_MANAGER = since(13)  # `-debug-pass-manager=quiet`, which leaves out 
 BISECT_PRINTS_IR = since(16)  # `-opt-bisect-print-ir-path`
 QUIET_BISECT = since(20)  # `-opt-bisect-verbose=false`
 PASS_NUMBERS = since(19)  # `-print-before-pass-number`
+PASS_NUMBER_LISTS = since(22)  # That option takes several numbers.
 REDUCE_REPEATS = since(15)  # `llvm-reduce` goes over its passes until they remove nothing.

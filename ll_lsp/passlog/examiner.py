@@ -1,5 +1,6 @@
 """Runs the ordinary checks on one version of a function, against what its log has shown so far."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -63,6 +64,7 @@ class Examiner:
         self._stage = Stage(StageStore(pinned or DEFAULT, False), self._lend)
         self._type_changes = 0
         self._last: dict[str, tuple[Version, object, Findings | None]] = {}
+        self._sound: set[bytes] = set()
 
     @property
     def releases(self) -> tuple[int, int]:
@@ -92,9 +94,20 @@ class Examiner:
         last = self._last.get(version.name)
         if last is None or last[0] is not version or last[1] != context:
             body = "".join(version.text.partition("\n")[1:])
-            last = version, context, self.examine_text(f"{version.head}{body}\n")
+            last = version, context, self._examine_once(f"{version.head}{body}\n", context)
             self._last[version.name] = last
         return last[2]
+
+    def _examine_once(self, text: str, context: object) -> Findings | None:
+        """A function often returns to an earlier text, as when LCSSA's phis come and go."""
+        case = f"{self.releases}{context}{text}".encode("utf-8", "surrogatepass")
+        digest = hashlib.blake2b(case, digest_size=16).digest()
+        if digest in self._sound:
+            return {}
+        findings = self.examine_text(text)
+        if findings == {}:
+            self._sound.add(digest)
+        return findings
 
     def examine_loop(self, loop: Version) -> Findings:
         if not _WORTH_READING_IN_LOOP.search(loop.text):

@@ -23,8 +23,8 @@ T = TypeVar("T")
 SECONDS = 60
 MAX_BYTES = 256 * 2**20
 
-_SHORTEST_POLL_SECONDS = 0.001
-_LONGEST_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.05
+"""How often the limits are looked at. The end of a program is noticed at once."""
 _ENVIRONMENT = {"LLVM_DISABLE_SYMBOLIZATION": "1"}
 """Symbolizing the stack of a crash takes LLVM many times as long as most runs."""
 
@@ -143,6 +143,7 @@ async def _wait(
 ) -> tuple[float, Limit | None]:
     """How long it ran, or the time limit that it reached."""
     started, written, last_write = time.monotonic(), 0, 0.0
+    ending = asyncio.get_running_loop().run_in_executor(None, process.wait)
     while True:
         elapsed, has_ended = time.monotonic() - started, process.poll() is not None
         sizes = [os.fstat(stream.fileno()).st_size for stream in streams]
@@ -156,7 +157,7 @@ async def _wait(
             return seconds, Limit.TIME
         if elapsed - last_write >= silence:
             return silence, Limit.TIME
-        await asyncio.sleep(min(_SHORTEST_POLL_SECONDS + elapsed / 50, _LONGEST_POLL_SECONDS))
+        await asyncio.wait([ending], timeout=_POLL_SECONDS)
 
 
 def _text(stream: IO[bytes], max_bytes: int) -> str:

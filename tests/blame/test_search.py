@@ -66,6 +66,32 @@ async def test_a_large_run_is_dumped_only_if_nothing_else_shows(monkeypatch, pas
     assert bool(verdict.notes) == (runs or first == "DanglingUsePass")
 
 
+@pytest.mark.parametrize("release", [22, 14])
+async def test_what_a_pass_prints_is_no_part_of_the_module(release):
+    more = {"plugins": (str(plugin(release)),), "runs": True}
+    assert await blamed("greet,sroa,greet", release, **more) is None
+    culprit = await blamed("greet,sroa,wrong-predicate,greet", release, **more)
+    assert culprit.pass_name == "WrongPredicatePass"
+
+
+@pytest.mark.parametrize(
+    "flags", ["-disable-output", "-S -o out.ll", "-print-changed=diff -filter-print-funcs=pick"]
+)
+async def test_flags_about_the_output_change_no_verdict(flags, tmp_path):
+    more = {"plugins": (str(plugin(22)),), "arguments": tuple(flags.split()), "cwd": tmp_path}
+    assert await blamed("sroa,instcombine", runs=True, **more) is None
+    culprit = await blamed("sroa,drop-convention,instcombine", **more)
+    assert culprit.pass_name == "DropConventionPass"
+    assert flags.split()[-1] not in culprit.command and not any(tmp_path.iterdir())
+
+
+async def test_states_are_the_same_from_one_run_as_from_several():
+    search = await search_for("function(sroa,instcombine),globaldce,function(simplifycfg)")
+    together = await search.opt.states([0, 3, 4, 6])
+    assert together == {number: await search.opt.state(number) for number in (0, 3, 4, 6)}
+    assert len(set(together.values())) > 1
+
+
 async def test_a_pass_that_hangs():
     culprit = await blamed("function(sroa,hang)", plugins=(str(plugin(22)),), seconds=3)
     assert (culprit.pass_name, culprit.function) == ("HangPass", "@main")
@@ -112,7 +138,9 @@ define i32 @main() {
         ("sroaa", {}, "unknown pass name 'sroaa'"),
         ("sroa", {"text": "define void @f() {\n  ret i8 1\n}\n"}, "a.ll:2:7: error"),
         ("sroa", {"plugins": ("absent.so",)}, "absent.so"),
-        ("sroa", {"plugins": ("absent.so",), "release": 14}, "absent.so"),
+        ("sroa", {"plugins": ("absent.so",), "release": 14}, "LLVM 14.*absent.so"),
+        ("sroa", {"arguments": ("-opt-bisect-limit=1",)}, "leave out `-opt-bisect-limit`"),
+        ("sroa", {"arguments": ("-print-pipeline-passes",)}, "writes no module"),
         ("sroa", {"runs": True, "text": "@g = global i8 0\n"}, "the input does not run.*main"),
         ("sroa", {"runs": True, "text": PRINTS_ITS_ID}, "two runs of the input differ"),
         ("sroa", {"test": ("false",)}, "must pass on the input, but it exited with 1"),
