@@ -14,6 +14,12 @@ from collections.abc import Iterator
 from functools import cache
 
 
+def start_watchdog() -> None:
+    """Call it before a program starts, which would otherwise run unwatched meanwhile."""
+    with contextlib.suppress(OSError):  # Programs can run without the watchdog.
+        _watchdog()
+
+
 @contextlib.contextmanager
 def ended_afterwards(leader: subprocess.Popen[bytes]) -> Iterator[None]:
     try:

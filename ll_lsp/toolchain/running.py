@@ -97,6 +97,7 @@ async def run(
         source.write(encoded(stdin) if isinstance(stdin, str) else stdin)
         source.seek(0)
         stderr = log or own_stderr
+        process_groups.start_watchdog()
         try:
             process = subprocess.Popen(
                 command,
