@@ -1,39 +1,18 @@
 """The globals and types that a file names, found without parsing it, and searches among them."""
 
-import re
 import sys
 from collections.abc import Iterator, Mapping
-from enum import Enum, auto
 from typing import NamedTuple, TypeVar
 
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.symbols import Kind
+from ll_lsp.model.name_index import ENTITY, Role, role_in
 from ll_lsp.syntax import Chunk, names, per_chunk
-from ll_lsp.syntax.patterns import LOOSE_NAME, QUOTED
 
 K = TypeVar("K")
 
 _MAX_RIVALS = 8
 """A name that more files than this define outright is just a common one, like a test's `@f`."""
-_ENTITY = re.compile(
-    rf"""\n[ \t]*+(?:
-        (?P<head>(?:define|declare)\b(?:[^@";\n]|{QUOTED}){{0,2000}}+)(?P<function>@{LOOSE_NAME})
-      | (?P<variable>@{LOOSE_NAME})[ \t]*=(?P<words>[^;"\n]{{0,300}}?)
-            \b(?P<keyword>global|constant|alias|ifunc)\b
-      | (?P<type>%{LOOSE_NAME})[ \t]*=[ \t]*type\b)""",
-    re.VERBOSE | re.ASCII,
-)
-_MERGED = {"weak", "weak_odr", "linkonce", "linkonce_odr", "common", "appending"}
-
-
-class Role(Enum):
-    """What a linker makes of an entity."""
-
-    LOCAL = auto()
-    DECLARED = auto()
-    DEFINED = auto()
-    MERGED = auto()
-    """Defined, and other files may define it too."""
 
 
 class Entry(NamedTuple):
@@ -55,26 +34,16 @@ def _entries(chunk: Chunk) -> list[Entry]:
     text = "\n" + chunk.text
     entries = []
     line = counted = 0
-    for match in _ENTITY.finditer(text):
+    for match in ENTITY.finditer(text):
         line += text.count("\n", counted, match.start())
         counted = match.start()
         group = next(group for group in ("function", "variable", "type") if match[group])
         lead, written = text[counted + 1 : match.start(group)], sys.intern(match[group])
         kind = Kind.CONSTANT if match["keyword"] == "constant" else Kind[group.upper()]
         name = names.canonical(written)
-        role = _role(name, set((match["head"] or match["words"] or "").split()))
+        role = role_in(match, name)
         entries.append(Entry(name, kind, role, line, sys.intern(lead), written))
     return entries
-
-
-def _role(name: str, words: set[str]) -> Role:
-    if "declare" in words or "extern_weak" in words or "available_externally" in words:
-        return Role.DECLARED
-    if "external" in words and "define" not in words:
-        return Role.DECLARED
-    if name[0] == "%" or names.is_numbered(name) or words & {"internal", "private"}:
-        return Role.LOCAL
-    return Role.MERGED if words & _MERGED else Role.DEFINED
 
 
 def same_symbol(own: Entry, others: Mapping[K, Entry], are_linked: bool) -> dict[K, Entry]:

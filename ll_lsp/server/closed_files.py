@@ -12,7 +12,8 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from ll_lsp.checking.ordering import in_order
-from ll_lsp.ide.file_index import Role, entries_in
+from ll_lsp.ide.file_index import entries_in
+from ll_lsp.model.name_index import Role
 from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
 from ll_lsp.server import linking, other_files, publishing
 from ll_lsp.server.open_file import OpenFile

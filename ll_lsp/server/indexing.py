@@ -11,7 +11,8 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ll_lsp.ide.file_index import Entry, Role, entries_in
+from ll_lsp.ide.file_index import Entry, entries_in
+from ll_lsp.model.name_index import Role
 from ll_lsp.server import checking, closed_files, linking, publishing
 from ll_lsp.server.index import IndexedFile
 from ll_lsp.server.progress import progress

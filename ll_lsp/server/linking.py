@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ll_lsp.analysis.interfaces import Interface, interfaces
 from ll_lsp.checking import Diagnostic
-from ll_lsp.ide.file_index import Role
 from ll_lsp.model import Document
+from ll_lsp.model.name_index import Role
 from ll_lsp.rules.lint.declaration_mismatch import declared_names
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.other_files import links_of, open_files, other_paths

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ll_lsp.ide.file_index import Entry, Role, entries_in, same_symbol
+from ll_lsp.ide.file_index import Entry, entries_in, same_symbol
 from ll_lsp.model import Module
+from ll_lsp.model.name_index import Role
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
 from ll_lsp.server.server import Server

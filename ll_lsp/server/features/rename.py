@@ -4,12 +4,12 @@ from lsprotocol import types
 
 from ll_lsp.edit import Refusal
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.file_index import Role
 from ll_lsp.ide.filecheck.leftovers import left_behind, notice
 from ll_lsp.ide.filecheck.names import check_name_at
 from ll_lsp.ide.rename import renamable, rename, spelled
 from ll_lsp.model import Module
 from ll_lsp.model.mentions import Symbol
+from ll_lsp.model.name_index import Role
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_of
 from ll_lsp.server.open_file import OpenFile
