@@ -11,7 +11,7 @@ def calls_to(module: Module, header: Header) -> Iterator[Instruction[ast.Call]]:
     """The calls whose `callee` is this function, in order."""
     name = header[header.node.name]
     has_aliases = next(module.entities(ast.Alias), None) is not None
-    names = _with_aliases(module, name) if has_aliases else [name]
+    names = with_aliases(module, name) if has_aliases else [name]
     functions = {f.header: f for name in names for f in all_functions(module, mentioning=name)}
     order = {chunk: index for index, chunk in enumerate(module.chunks)} if names[1:] else {}
     for function in sorted(functions.values(), key=lambda f: order.get(f.header.chunk, 0)):
@@ -35,7 +35,8 @@ def behind_aliases(module: Module, entity: Statement[ast.Global]) -> Statement[a
     return found
 
 
-def _with_aliases(module: Module, name: str) -> list[str]:
+def with_aliases(module: Module, name: str) -> list[str]:
+    """A global's name, then those of its aliases."""
     aliases: dict[str, list[str]] = {}
     for alias in module.entities(ast.Alias):
         target = stripped(alias.node.target, Through.WRAPPERS)

@@ -4,13 +4,14 @@ import io
 import os
 import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ll_lsp.checking import Diagnostic
 from ll_lsp.model import Document
 from ll_lsp.workspace import checker, files, linking, settings
+from ll_lsp.workspace.links import Links
 from ll_lsp.workspace.project import find_project
 from ll_lsp.workspace.settings import Settings
 
@@ -24,6 +25,7 @@ class Source(NamedTuple):
     text: str
     settings: Settings
     linked: Callable[[Document], list[Diagnostic]] | None
+    links: Links | None = None
 
     @property
     def document(self) -> Document:
@@ -55,5 +57,6 @@ def read(source: object, llvm_version: int | str | None) -> Source:
     merged, _, links = project.for_file(path, own)
     if links is None:
         return Source(name, text, merged, None)
-    definitions = linking.definitions_on_disk(links, merged.pinned)
-    return Source(name, text, merged, partial(definitions.mismatches, label=links.label(path)))
+    definitions = cache(partial(linking.definitions_on_disk, links, merged.pinned))
+    label = links.label(path)
+    return Source(name, text, merged, lambda own: definitions().mismatches(own, label), links)

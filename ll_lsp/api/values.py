@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.api.source import InputError, read
@@ -11,10 +13,13 @@ from ll_lsp.model import Document, Header, Operand, as_kind
 from ll_lsp.model import function as model
 from ll_lsp.model.attributes import function_attributes
 from ll_lsp.model.bodies import all_functions, function_of
+from ll_lsp.model.program import Program
 from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.verify.unreadable_file import why_not_ir
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Span, Statement, ast
+from ll_lsp.workspace.links import Links
+from ll_lsp.workspace.programs import program_on_disk
 
 _Definition = model.Argument | model.Block | Statement
 
@@ -28,14 +33,19 @@ def parse(source: object, llvm_version: int | str | None = None) -> Module:
     if len(document.modules) != 1:
         what = "a pass log" if document.log else f"{len(document.modules)} modules"
         raise InputError(f"{given.name}: expected one module, found {what}")
-    return Module(document)
+    return Module(document, given.name, given.links)
 
 
 class Module:
     """Only `parse` makes these objects. Two for the same thing are equal."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, name: str, links: Links | None) -> None:
         self._buffer, (self._model,) = document.buffer, document.modules
+        self._document, self._name, self._links = document, name, links
+
+    @cached_property
+    def _program(self) -> Program:
+        return program_on_disk(self._name, self._document, self._links)
 
     @property
     def functions(self) -> list[Function]:

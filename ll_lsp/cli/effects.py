@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     places.add_arguments(parser, "the place of an instruction")
 
 
-def run(arguments: argparse.Namespace) -> int:
-    cursor = places.open_at(arguments)
+@places.asks_at
+def run(arguments: argparse.Namespace, cursor: Cursor) -> int:
     instruction, path = cursor.instruction, arguments.place.path
     if instruction is None or not isinstance(instruction.node, ast.Instruction):
         raise CannotRun(f"{arguments.place}: there is no instruction here that parses")

@@ -4,6 +4,7 @@ import argparse
 
 from ll_lsp.cli import options, places
 from ll_lsp.cli.errors import CannotRun
+from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import Kind, graph_at
 from ll_lsp.ide.graphs.notations import NOTATIONS
 from ll_lsp.workspace import checker
@@ -25,8 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace) -> int:
-    cursor, kind = places.open_at(arguments), Kind(arguments.kind)
+@places.asks_at
+def run(arguments: argparse.Namespace, cursor: Cursor) -> int:
+    kind = Kind(arguments.kind)
     selection = options.settings_of(arguments.place.path).settings.selection
     graph = graph_at(cursor, kind, checker.reported(cursor.document, selection), abridged=False)
     if graph is None:

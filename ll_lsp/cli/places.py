@@ -2,15 +2,19 @@
 
 import argparse
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ll_lsp.cli import bitcode, options
 from ll_lsp.cli.errors import CannotRun
+from ll_lsp.cli.inputs import Inputs
 from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor, cursor_at
 from ll_lsp.model import Document
+from ll_lsp.model.program import Program, other_file_with
 from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.syntax import Position, Span
+from ll_lsp.workspace.programs import program_on_disk
 
 _PLACE = re.compile(r"(.+?):([0-9]{1,18})(?::([0-9]{1,18}))?", re.DOTALL)
 _MAX_EXCERPT = 100
@@ -32,6 +36,15 @@ def add_arguments(
         "place", type=options.argument_type(_read), metavar="FILE:LINE[:COLUMN]", help=what
     )
     parser.add_argument("--format", choices=formats, default=formats[0])
+    parser.add_argument(
+        "--with",
+        dest="further",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="files, or folders of .ll files, that it is linked with, beside those of ll-lsp.toml",
+    )
     options.add_llvm_version(parser)
     options.add_llvm_path(parser)
 
@@ -43,14 +56,42 @@ def _read(text: str) -> FileLocation:
     return FileLocation(match[1], int(match[2]), int(match[3]) if match[3] else None)
 
 
-def open_at(arguments: argparse.Namespace) -> Cursor:
+def asks_at(
+    answer: Callable[[argparse.Namespace, Cursor], int],
+) -> Callable[[argparse.Namespace], int]:
+    """Runs a command at its place, with the files that are linked with that one."""
+
+    def run(arguments: argparse.Namespace) -> int:
+        cursor = _open_at(arguments)
+        with _program(arguments, cursor.document).linked():
+            return answer(arguments, cursor)
+
+    return run
+
+
+def _program(arguments: argparse.Namespace, document: Document) -> Program:
+    path, inputs = arguments.place.path, Inputs(arguments.further)
+    if inputs.failures:
+        raise CannotRun(inputs.failures[0])
+    if arguments.further and not inputs.paths:
+        raise CannotRun(f"--with: there is no .ll file in {', '.join(arguments.further)}")
+    inputs.tell_of_skipped()
+    further = {other: _text_of(other, arguments) for other in inputs.paths}
+    return program_on_disk(path, document, options.settings_of(path).links, further)
+
+
+def _text_of(path: str, arguments: argparse.Namespace) -> str:
+    text = bitcode.read_ir(path, arguments.llvm_path)
+    if reason := why_not_text(text):
+        raise CannotRun(f"{path}: {reason}")
+    return text
+
+
+def _open_at(arguments: argparse.Namespace) -> Cursor:
     """Without a column, at the first character of the line that is not blank."""
     place: FileLocation = arguments.place
     pinned = options.pinned_release(place.path, arguments.llvm_version)
-    text = bitcode.read_ir(place.path, arguments.llvm_path)
-    if reason := why_not_text(text):
-        raise CannotRun(f"{place.path}: {reason}")
-    document = Document(text, pinned)
+    document = Document(_text_of(place.path, arguments), pinned)
     if place.line > document.buffer.line_count:
         raise CannotRun(f"{place}: the file has no such line")
     line = document.buffer.line(place.line - 1)
@@ -64,15 +105,21 @@ def open_at(arguments: argparse.Namespace) -> Cursor:
 
 
 def located(cursor: Cursor, path: str, span: Span) -> dict[str, object]:
-    line, column = cursor.document.buffer.range(span).start
-    return {"path": path, "line": line + 1, "column": column + 1}
+    """`path` is that of the cursor's file."""
+    return _location(cursor, path, span)._asdict()
 
 
 def excerpt(cursor: Cursor, path: str, span: Span) -> str:
     """`FILE:LINE:COLUMN: text`, which editors and terminals make a link of."""
-    line, column = cursor.document.buffer.range(span).start
-    text = markup.clipped(cursor.document.buffer.line(line).strip(), _MAX_EXCERPT)
-    return f"{FileLocation(path, line + 1, column + 1)}: {text}"
+    where = _location(cursor, path, span)
+    line = markup.buffer_with(span, cursor.document.buffer).line(where.line - 1)
+    return f"{where}: {markup.clipped(line.strip(), _MAX_EXCERPT)}"
+
+
+def _location(cursor: Cursor, path: str, span: Span) -> FileLocation:
+    other = other_file_with(span.chunk)
+    line, column = markup.buffer_with(span, cursor.document.buffer).range(span).start
+    return FileLocation(other.label if other else path, line + 1, column + 1)
 
 
 def plain(cursor: Cursor, line: markup.Line) -> str:

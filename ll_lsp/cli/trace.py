@@ -11,6 +11,7 @@ from ll_lsp.cli import places
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.ide import flow
 from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.demangling import searchable
 from ll_lsp.syntax import ast
 from ll_lsp.workspace.display import printable
 
@@ -20,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--backward", action="store_true", help="find where it can come from")
 
 
-def run(arguments: argparse.Namespace) -> int:
-    cursor = places.open_at(arguments)
+@places.asks_at
+def run(arguments: argparse.Namespace, cursor: Cursor) -> int:
     found = trace(cursor.module, _value(cursor, arguments.place), arguments.backward)
     if arguments.format == "json":
         print(json.dumps(_as_json(cursor, arguments, found), indent=2), flush=True)
@@ -50,8 +51,12 @@ def _as_json(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> dic
             "name": route.name,
             "message": places.plain(cursor, flow.ending(route, arguments.backward)),
             "steps": [
-                {**places.located(cursor, arguments.place.path, step.span), "kind": step.move}
-                for step in route.steps
+                {
+                    **places.located(cursor, arguments.place.path, step.span),
+                    "kind": step.move,
+                    "callee": flow.callee_at(route, index),
+                }
+                for index, step in enumerate(route.steps)
             ],
         }
         for route in found.routes
@@ -63,10 +68,11 @@ def _as_text(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> Ite
     for route in found.routes:
         ending = places.plain(cursor, flow.ending(route, arguments.backward))
         yield f"lost track: {ending}" if route.outcome.is_lost else ending
-        for step in route.steps:
-            yield f"  {places.excerpt(cursor, arguments.place.path, step.span)}"
+        for index, step in enumerate(route.steps):
+            excerpt = places.excerpt(cursor, arguments.place.path, step.span)
+            yield f"  {flow.with_callee(excerpt, route, index)}"
         yield ""
-    names = ", ".join(found.declarations) or "none"
+    names = ", ".join(map(searchable, found.declarations)) or "none"
     verb = "come from" if arguments.backward else "reach"
     yield f"Functions without a body that it can {verb}: {names}"
     if not found.complete:

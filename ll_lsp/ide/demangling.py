@@ -1,5 +1,6 @@
 """The source language's spelling of a linker name."""
 
+import re
 from functools import lru_cache
 
 from ll_lsp.ide.markup import clipped
@@ -7,6 +8,23 @@ from ll_lsp.syntax import names
 
 _LANGUAGES = ("itanium", "rust", "msvc", "swift", "d")
 _PREFIXES = ("_Z", "__Z", "___Z", "_R", "__R", "?", "$s", "$S", "_$s", "_D")
+_INNERMOST = (
+    re.compile(r"(?:(?<=\w)(?<!operator)|(?<=operator<<))<[^<>]+>"),
+    re.compile(r"(?<!operator)\((?!anonymous)[^()]+\)"),
+)
+_FOLDED = str.maketrans({"\0": "<…>", "\1": "(…)"})
+
+
+def brief(name: str, limit: int) -> str:
+    """As in its source. A long one loses template arguments, then parameters, and then its end."""
+    text = demangled(name) if name.startswith("@") else None
+    if text is None:
+        return clipped(name, limit)
+    for pattern, mark in zip(_INNERMOST, "\0\1", strict=True):
+        count = int(len(text.translate(_FOLDED)) > limit)
+        while count:
+            text, count = pattern.subn(mark, text)
+    return clipped(text.translate(_FOLDED), limit)
 
 
 def searchable(name: str) -> str:

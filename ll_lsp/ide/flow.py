@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from ll_lsp.analysis.flow import trace
-from ll_lsp.analysis.flow.answers import Outcome, Route, Trace
+from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
 from ll_lsp.analysis.flow.search import Holder
 from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.demangling import brief
 from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, first_few, paragraph
-from ll_lsp.model import Argument, Instruction
-from ll_lsp.syntax import Span, ast
+from ll_lsp.llvm.types import PointerType
+from ll_lsp.model import Argument, Instruction, as_call
+from ll_lsp.store.outline import key_of
+from ll_lsp.syntax import Span, Statement, ast
 
 _HOVER_BUDGET = 2_000
 _LIST_BUDGET = 30_000
@@ -41,8 +44,42 @@ def sources(cursor: Cursor) -> list[Span]:
 
 
 def _steps(found: Trace) -> list[Span]:
-    steps = {(s.statement, s.node): s for route in found.routes for s in route.steps}
-    return [step.span for step in steps.values()]
+    """Each route whole, from its start, although routes share steps."""
+    return [step.span for route in found.routes for step in route.steps]
+
+
+def callee_at(route: Route, index: int) -> str | None:
+    """If a step is at a call, the function that this route has it call, through a pointer too."""
+    steps = route.steps
+    call = as_call(steps[index].statement)
+    if call is None:
+        return None
+    is_last = index == len(steps) - 1
+    if is_last and route.outcome in (Outcome.DECLARATION, Outcome.DECLARATION_MEMORY):
+        return route.name
+    if call.callee_name:
+        return call.callee_name
+    inside = [s for s in steps[index + 1 : index + 2] if s.move in (Move.PARAMETER, Move.RETURN)]
+    if index and steps[index].move in (Move.RESULT, Move.ARGUMENT):
+        inside.append(steps[index - 1])
+    headers = (each for each in map(owner_of, inside) if isinstance(each.node, ast.FunctionHeader))
+    return next((key_of(each) for each in headers if each is not call.function.header), None)
+
+
+def with_callee(text: str, route: Route, index: int) -> str:
+    """A step's text, and its callee where a pointer, mangling or clipping hides that."""
+    name = shown_name(callee_at(route, index) or "")
+    return f"{text}  [calls {name}]" if name and f"{name}(" not in text else text
+
+
+def owner_of(step: Step) -> Statement:
+    """The header of the function that a step is in, or the global that it is at."""
+    statement = step.statement
+    return statement.function.header if isinstance(statement, Instruction) else statement
+
+
+def shown_name(name: str) -> str:
+    return brief(name, _MAX_NAME_LENGTH)
 
 
 def hover(cursor: Cursor) -> Iterator[Block]:
@@ -50,14 +87,20 @@ def hover(cursor: Cursor) -> Iterator[Block]:
     if value is None or isinstance(value, str):
         return
     forward = trace(cursor.module, value, False, _HOVER_BUDGET)
-    if forward.routes:
+    # Where a mere number gets lost, or that it gets nowhere, is seldom what a reader asks.
+    is_pointer = isinstance(value.type, PointerType)
+    if _has_an_end(forward) or (is_pointer and forward.routes):
         yield paragraph(*_summary(forward, False))
-    elif value.uses:
+    elif is_pointer and value.uses:
         yield paragraph("Reaches no function without a body.")
     if isinstance(value, Argument):
         backward = trace(cursor.module, value, True, _HOVER_BUDGET)
-        if backward.routes:
+        if _has_an_end(backward):
             yield paragraph(*_summary(backward, True))
+
+
+def _has_an_end(found: Trace) -> bool:
+    return not all(route.outcome.is_lost for route in found.routes)
 
 
 def _summary(found: Trace, backward: bool) -> Iterator[Inline]:
@@ -75,7 +118,7 @@ def _summary(found: Trace, backward: bool) -> Iterator[Inline]:
 
 
 def _code(route: Route) -> Code:
-    return Code.clipped(route.name or "", _MAX_NAME_LENGTH)
+    return Code(shown_name(route.name or ""))
 
 
 def ending(route: Route, backward: bool) -> Line:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, urljoin
 
-from ll_lsp.syntax import Buffer, Span
+from ll_lsp.model.program import other_file_with
+from ll_lsp.syntax import Buffer, Position, Span
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#$!]|^[-+=]|(?<=:)/|(?<=www)\.|(?<=\d)[.)](?= )")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -32,7 +33,7 @@ class Strong:
 
 @dataclass(frozen=True)
 class Link:
-    """A link within the document. Without a label it reads `line 12`."""
+    """A link into the document or a linked file. With no label, it reads `line 12 of b.ll`."""
 
     span: Span
     label: Code | None = None
@@ -124,9 +125,10 @@ def markdown(blocks: Iterable[Block], buffer: Buffer, uri: str) -> str:
             case Strong():
                 return f"**{_escaped(part.text)}**"
             case Link():
-                line, column = buffer.position(part.span.chunk, part.span.start)
-                label = inline(part.label) if part.label else f"line {line + 1}"
-                return _link(label, f"{uri}#L{line + 1},{column + 1}")
+                other = other_file_with(part.span.chunk)
+                line, column = _start(part.span, buffer)
+                label = inline(part.label or _line_name(part.span, buffer))
+                return _link(label, f"{other.uri if other else uri}#L{line + 1},{column + 1}")
             case SourceLink():
                 fragment = f"#L{part.line},{part.column or 1}" if part.line else ""
                 return _link(_escaped(part.label), part.uri(uri) + fragment)
@@ -150,7 +152,7 @@ def plain_text(blocks: Iterable[Block], buffer: Buffer) -> str:
             case Link() if part.label:
                 return part.label.text
             case Link():
-                return f"line {buffer.position(part.span.chunk, part.span.start).line + 1}"
+                return _line_name(part.span, buffer)
             case SourceLink():
                 return part.label
             case WebLink():
@@ -159,6 +161,21 @@ def plain_text(blocks: Iterable[Block], buffer: Buffer) -> str:
 
     texts = (b.text if isinstance(b, Listing) else _with_items(b, inline, "  ") for b in blocks)
     return _separated(texts)
+
+
+def buffer_with(span: Span, own: Buffer) -> Buffer:
+    """The buffer that a place in an answer is in: a linked file's, or else the document's own."""
+    other = other_file_with(span.chunk)
+    return other.document.buffer if other else own
+
+
+def _start(span: Span, own: Buffer) -> Position:
+    return buffer_with(span, own).position(span.chunk, span.start)
+
+
+def _line_name(span: Span, own: Buffer) -> str:
+    other = other_file_with(span.chunk)
+    return f"line {_start(span, own).line + 1}" + (f" of {other.label}" if other else "")
 
 
 def _with_items(block: Paragraph, inline: Callable[[Inline], str], bullet: str) -> str:

@@ -21,8 +21,12 @@ class Part(NamedTuple):
 class Document:
     """Every answer about it is a function of its text and release, however the text came about."""
 
-    def __init__(self, text: str, pinned: int | None = None) -> None:
-        """`pinned` is the release to judge by; None lets each module's syntax decide."""
+    def __init__(self, text: str, pinned: int | None = None, skims: bool = False) -> None:
+        """`pinned` is the release to judge by; None lets each module's syntax decide.
+
+        With `skims`, its modules are read on demand as large ones are, whatever their size.
+        """
+        self._skims = skims
         self.buffer = Buffer(text)
         self.pinned = pinned
         self._modules: list[Module] = []
@@ -61,7 +65,8 @@ class Document:
                     old[index].store.update(part.chunks)
                     modules.append(old[index])
                 else:
-                    modules.append(Module(ModuleStore(part.chunks, self.pinned), part.name))
+                    store = ModuleStore(part.chunks, self.pinned, self._skims)
+                    modules.append(Module(store, part.name))
             self._modules, self._current = modules, True
         return self._modules
 

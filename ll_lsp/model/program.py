@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from ll_lsp.llvm.keywords import REPLACEABLE
@@ -20,11 +20,13 @@ from ll_lsp.model.module import Module, derived
 from ll_lsp.model.name_index import Role, roles_in
 from ll_lsp.model.operands import Callee, as_kind
 from ll_lsp.model.pointer_casts import Through, passed_through, stripped
-from ll_lsp.syntax import Chunk, Statement, ast, names
+from ll_lsp.syntax import Chunk, Statement, ast, names, per_chunk
+from ll_lsp.syntax.name_search import may_mention
 
 T = TypeVar("T")
 A = TypeVarTuple("A")
 
+_MAX_READ_WHOLE = 20_000
 _linked: ContextVar[Program | None] = ContextVar("linked", default=None)
 
 
@@ -39,13 +41,50 @@ class LinkedFile:
     groups: frozenset[Hashable] = frozenset()
     """The link groups that it is in, where the program is the union of several."""
 
+    uri: str = ""
+    """For links in an editor."""
+
     @staticmethod
-    def of_text(label: str, text: str, pinned: int | None = None) -> LinkedFile:
-        return LinkedFile(label, roles_in(text).get, lambda: Document(text, pinned))
+    def of_text(
+        label: str, text: str, pinned: int | None = None, groups: frozenset[Hashable] = frozenset()
+    ) -> LinkedFile:
+        unread = [text]  # The document has its own copy.
+        roles = cache(lambda: roles_in(unread[0]))
+
+        def load() -> Document:
+            roles()
+            return for_reading(unread.pop(), pinned)
+
+        return LinkedFile(label, lambda name: roles().get(name), load, groups)
+
+    @staticmethod
+    def of_document(
+        label: str, document: Document, groups: frozenset[Hashable] = frozenset()
+    ) -> LinkedFile:
+        def role_of(name: str) -> Role | None:
+            chunks = [chunk for chunk in document.buffer.chunks if may_mention(chunk, name)]
+            roles = [role for chunk in chunks if (role := _roles_in_chunk(chunk).get(name))]
+            return min(roles, key=lambda role: role is Role.DECLARED, default=None)
+
+        return LinkedFile(label, role_of, lambda: document, groups)
 
     @cached_property
     def document(self) -> Document:
         return self.load()
+
+    @property
+    def is_read(self) -> bool:
+        return "document" in vars(self)
+
+
+@per_chunk
+def _roles_in_chunk(chunk: Chunk) -> dict[str, Role]:
+    return roles_in(chunk.text)
+
+
+def for_reading(text: str, pinned: int | None) -> Document:
+    """A linked file that will not be checked. A question needs few of its functions."""
+    return Document(text, pinned, skims=len(text) > _MAX_READ_WHOLE)
 
 
 class Definition(NamedTuple):
@@ -185,6 +224,13 @@ def program_of(module: Module) -> Program:
     program, cache = _linked.get(), module.store.cache
     is_deriving = cache.memo is not cache.outer_memo
     return program if program and module in program and not is_deriving else _ALONE
+
+
+def other_file_with(chunk: Chunk) -> LinkedFile | None:
+    """The linked file that a place in an answer is in; None for the one that was asked about."""
+    program = _linked.get()
+    file = program.file_with(chunk) if program else None
+    return file if program and file is not program.files[0] else None
 
 
 def per_program(compute: Callable[[Module, *A], T]) -> Callable[[Module, *A], T]:

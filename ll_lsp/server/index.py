@@ -4,10 +4,14 @@ import asyncio
 import contextlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ll_lsp.analysis.interfaces import Interface
 from ll_lsp.ide.file_index import Entry
+from ll_lsp.model import Document
+from ll_lsp.model.program import LinkedFile, Program
 from ll_lsp.workspace.files import Stamp
+from ll_lsp.workspace.links import Links
 
 
 @dataclass
@@ -18,6 +22,17 @@ class IndexedFile:
     """None until a linked file needs them, since they take a parse."""
 
 
+class Version(NamedTuple):
+    """Differs once a file of a program has to be taken anew."""
+
+    path: Path
+    links: Links
+    pinned: int | None
+    document: Document | None
+    """None for a file that is not open."""
+    state: int | Stamp | None
+
+
 class Index:
     def __init__(self) -> None:
         self.files: dict[Path, IndexedFile] = {}
@@ -25,6 +40,9 @@ class Index:
         """How many symbolic links lead out of the workspace."""
         self.is_complete = asyncio.Event()
         """Set once the workspace has been gone through for the first time."""
+        self.program: Program | None = None
+        """The last that a request needed, with what was worked out about it."""
+        self.linked_files: dict[Version, LinkedFile] = {}
 
     async def complete(self, patience: float) -> None:
         """Waits for `is_complete`, but only so many seconds."""

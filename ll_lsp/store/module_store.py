@@ -24,8 +24,9 @@ N = TypeVar("N", bound=ast.Node)
 class ModuleStore:
     """Only a module, its document and the engine use it. Features read through `Module`."""
 
-    def __init__(self, chunks: list[Chunk], pinned: int | None) -> None:
+    def __init__(self, chunks: list[Chunk], pinned: int | None, skims: bool = False) -> None:
         self.pinned = pinned
+        self._always_skims = skims
         self.dating = Dating(0, False, False)
         self._unskimmed: set[Chunk] = set()
         """The chunks that skimming would misjudge, or learn too little of."""
@@ -36,7 +37,7 @@ class ModuleStore:
         self.chunks, self.dialect = chunks, dialect
         self.lately_read: dict[Chunk, None] = {}
         """The runs of metadata that are in memory now, and so are best checked next."""
-        self._skims = self.is_large = is_large(chunks)
+        self._skims = self.is_large = self._always_skims or is_large(chunks)
         self.held = HeldSections(text_to_hold(self.is_large), lambda: self.cache)
         self.cache = Dependencies()
         self.sections = {chunk: self._read(chunk) for chunk in chunks}

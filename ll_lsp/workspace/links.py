@@ -23,6 +23,9 @@ class Links(NamedTuple):
     def among(self, paths: Iterable[Path]) -> list[Path]:
         return [p for p in paths if any(_covers(group, self.base, p) for group in self.groups)]
 
+    def groups_with(self, path: Path) -> frozenset[tuple[str, ...]]:
+        return frozenset(group for group in self.groups if _covers(group, self.base, path))
+
     def label(self, path: Path) -> str:
         return path.relative_to(self.base).as_posix()
 

@@ -71,7 +71,7 @@ def test_only_the_files_that_share_a_name_are_read():
     with program.linked():
         own, other = program.modules_naming(module, "@f")
         assert program.identity(own, "@f") == program.identity(other, "@f")
-    assert ["document" in vars(file) for file in program.files] == [True, False, True, False]
+    assert [file.is_read for file in program.files] == [True, False, True, False]
 
 
 def test_a_cached_answer_belongs_to_one_program():

@@ -28,6 +28,8 @@ export interface GraphNode {
   rows: Row[];
   extent: Range;
   faint: boolean;
+  /** The linked file that its ranges are in, if that is not the one that was asked about. */
+  uri?: string;
 }
 
 export interface GraphEdge {
@@ -36,6 +38,7 @@ export interface GraphEdge {
   label: string;
   range: Range;
   back: boolean;
+  uri?: string;
   faults: Fault[];
 }
 
@@ -52,4 +55,4 @@ export interface ToPage {
   line: number;
 }
 
-export type FromPage = { type: "ready" } | { type: "jump"; to: Position };
+export type FromPage = { type: "ready" } | { type: "jump"; to: Position; uri?: string };

@@ -60,7 +60,7 @@ class GraphPanel {
     const listeners = vscode.Disposable.from(
       this.panel.webview.onDidReceiveMessage((message: FromPage) => {
         if (message.type === "jump") {
-          void this.jump(new vscode.Position(message.to.line, message.to.character));
+          void this.jump(new vscode.Position(message.to.line, message.to.character), message.uri);
         } else {
           this.drawn = "";
           this.schedule();
@@ -117,10 +117,15 @@ class GraphPanel {
     this.schedule();
   }
 
-  private async jump(to: vscode.Position): Promise<void> {
-    this.jumpedTo = to;
+  private async jump(to: vscode.Position, uri?: string): Promise<void> {
     const { document, viewColumn } = this.editor;
     const selection = new vscode.Range(to, to);
+    if (uri) {
+      // The graph then follows the cursor, into the linked file.
+      await vscode.window.showTextDocument(vscode.Uri.parse(uri), { viewColumn, selection });
+      return;
+    }
+    this.jumpedTo = to;
     await vscode.window.showTextDocument(document, { viewColumn, selection });
   }
 

@@ -6,7 +6,7 @@ import type { Fault, Graph, GraphEdge, GraphNode, Position } from "../src/graph"
 import { type Box, FONT_SIZE, type Layout, PADDING, type Point, ROW_HEIGHT } from "./layout";
 
 export type Group = Selection<SVGGElement, unknown, HTMLElement, unknown>;
-type Jump = (to: Position) => void;
+type Jump = (to: Position, uri?: string) => void;
 
 export function draw(scene: Group, graph: Graph, layout: Layout, jump: Jump): void {
   scene.attr("font-size", FONT_SIZE).selectChildren().remove();
@@ -26,7 +26,7 @@ export function draw(scene: Group, graph: Graph, layout: Layout, jump: Jump): vo
 
 function drawEdge(group: Group, edge: GraphEdge, route: Layout["edges"][0], jump: Jump): void {
   group.attr("class", `edge ${worst(edge.faults)}`).classed("back", edge.back);
-  link(group, edge.range.start, jump);
+  link(group, edge.range.start, edge.uri, jump);
   explain(group, edge.faults);
   group.append("path").attr("d", curve(route.points)).attr("marker-end", "url(#arrow)");
   if (edge.label) {
@@ -34,13 +34,13 @@ function drawEdge(group: Group, edge: GraphEdge, route: Layout["edges"][0], jump
   }
 }
 
-function link(group: Group, to: Position, jump: Jump): void {
+function link(group: Group, to: Position, uri: string | undefined, jump: Jump): void {
   // VS Code learns late that a panel has had the focus, and then takes it from the editor.
   group.on("mousedown", (event: MouseEvent) => {
     event.preventDefault();
   });
   group.on("click", () => {
-    jump(to);
+    jump(to, uri);
   });
 }
 
@@ -55,7 +55,7 @@ function drawNode(group: Group, node: GraphNode, box: Box, jump: Jump): void {
       .attr("class", `row ${worst(faults)}`)
       .classed("heading", index === 0)
       .attr("transform", down(index * ROW_HEIGHT));
-    link(row, range.start, jump);
+    link(row, range.start, node.uri, jump);
     explain(row, faults);
     row.append("rect").attr("width", box.width).attr("height", ROW_HEIGHT);
     row

@@ -34,8 +34,8 @@ const show = (message: ToPage): void => {
     select("#note").text(graph.note);
     pen.font = `${String(FONT_SIZE)}px ${getComputedStyle(canvas).fontFamily}`;
     layout = layOut(viz, graph, measure);
-    draw(scene, graph, layout, (to) => {
-      send({ type: "jump", to });
+    draw(scene, graph, layout, (to, uri) => {
+      send({ type: "jump", to, uri });
     });
   }
   markCursor();
@@ -50,24 +50,24 @@ const show = (message: ToPage): void => {
   }
 };
 
-function isAtCursor({ start, end }: Range): boolean {
-  return start.line <= line && line <= end.line;
+/** A range in a linked file has that file's `uri`. */
+function isAtCursor({ start, end }: Range, uri?: string): boolean {
+  return !uri && start.line <= line && line <= end.line;
 }
 
 /** The row that the cursor is in, or else the heading of its node. */
 function focus(): Box | undefined {
-  const index = graph.nodes.findIndex(({ extent }) => isAtCursor(extent));
+  const index = graph.nodes.findIndex(({ extent, uri }) => isAtCursor(extent, uri));
   const row = graph.nodes[index]?.rows.findIndex(({ range }) => isAtCursor(range)) ?? 0;
   const box = layout.nodes[index];
   return box && { ...box, y: box.y + Math.max(row, 0) * ROW_HEIGHT, height: ROW_HEIGHT };
 }
 
 function markCursor(): void {
-  const rows = graph.nodes.flatMap((node) => node.rows);
-  const extents = graph.nodes.map(({ extent }) => extent);
-  const ranges = rows.map(({ range }) => range);
-  scene.selectAll(".node").data(extents).classed("current", isAtCursor);
-  scene.selectAll(".row").data(ranges).classed("current", isAtCursor);
+  const nodes = graph.nodes.map(({ extent, uri }) => isAtCursor(extent, uri));
+  const rows = graph.nodes.flatMap((node) => node.rows.map((r) => isAtCursor(r.range, node.uri)));
+  scene.selectAll(".node").data(nodes).classed("current", Boolean);
+  scene.selectAll(".row").data(rows).classed("current", Boolean);
 }
 
 function send(message: FromPage): void {

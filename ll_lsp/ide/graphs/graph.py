@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.ide.demangling import demangled
-from ll_lsp.ide.markup import clipped
+from ll_lsp.ide.markup import buffer_with, clipped
+from ll_lsp.model.program import LinkedFile, other_file_with
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Buffer, Range, Span, Statement, ast
 
 _MAX_WIDTH = 90
@@ -32,6 +34,8 @@ class Node(NamedTuple):
     """The text that it stands for."""
     faint: bool = False
     """An unreachable block, a function without a body, or where a trace is lost."""
+    file: LinkedFile | None = None
+    """The linked file that its ranges are in, if that is not the one that was asked about."""
 
 
 class Edge(NamedTuple):
@@ -43,6 +47,7 @@ class Edge(NamedTuple):
     back: bool = False
     """Whether it closes a cycle."""
     faults: tuple[Fault, ...] = ()
+    file: LinkedFile | None = None
 
 
 class Graph(NamedTuple):
@@ -57,7 +62,7 @@ class Source:
     """The text that a graph is drawn from, with its errors and warnings."""
 
     def __init__(self, buffer: Buffer, diagnostics: Iterable[Diagnostic]) -> None:
-        self.range = buffer.range
+        self._buffer = buffer
         found = sorted(
             (buffer.range(each.span).start.line, Fault(each.severity, each.message))
             for each in diagnostics
@@ -66,13 +71,17 @@ class Source:
         self._lines = [line for line, _ in found]
         self._faults = [Fault(severity, _printable(message)) for _, (severity, message) in found]
 
+    def range(self, span: Span) -> Range:
+        return buffer_with(span, self._buffer).range(span)
+
     def faults(self, first_line: int, last_line: int) -> tuple[Fault, ...]:
         lines = self._lines
         return tuple(self._faults[bisect_left(lines, first_line) : bisect_right(lines, last_line)])
 
     def faults_in(self, span: Span) -> tuple[Fault, ...]:
+        """A linked file is not checked, and so has none."""
         start, end = self.range(span)
-        return self.faults(start.line, end.line)
+        return () if other_file_with(span.chunk) else self.faults(start.line, end.line)
 
 
 def shown(text: str, width: int = _MAX_WIDTH) -> str:
@@ -81,6 +90,12 @@ def shown(text: str, width: int = _MAX_WIDTH) -> str:
 
 def shown_name(name: str) -> str:
     return shown(demangled(name) or name)
+
+
+def heading(entity: Statement) -> str:
+    """A function's or a variable's name, and its file if that is a linked one."""
+    name, other = shown_name(key_of(entity)), other_file_with(entity.chunk)
+    return f"{name} in {shown(other.label)}" if other else name
 
 
 def shown_statement(statement: Statement) -> str:

@@ -8,13 +8,14 @@ from ll_lsp.ide import flow, markup
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
-from ll_lsp.model import Instruction
-from ll_lsp.store.outline import key_of
+from ll_lsp.model.program import LinkedFile, other_file_with
 from ll_lsp.syntax import Range
 
 _BUDGET = 30_000
 _MAX_NODES = 200
 _UNLABELLED = (Move.START, Move.DERIVED, Move.END)
+
+_Key = tuple[Range, str, LinkedFile | None]
 
 
 def trace_graph(cursor: Cursor, source: Source, abridged: bool, backward: bool) -> Graph | None:
@@ -24,8 +25,8 @@ def trace_graph(cursor: Cursor, source: Source, abridged: bool, backward: bool) 
     if value is None:
         return None
     routes = trace(cursor.module, value, backward, _BUDGET if abridged else FULL_BUDGET).routes
-    nodes: dict[tuple[Range, str], Node] = {}
-    moves: dict[tuple[tuple[Range, str], tuple[Range, str]], Move] = {}
+    nodes: dict[_Key, Node] = {}
+    moves: dict[tuple[_Key, _Key], Move] = {}
     note = "" if routes else "The trace finds nothing."
     for count, route in enumerate(routes):
         if abridged and len(nodes) >= _MAX_NODES:
@@ -33,14 +34,14 @@ def trace_graph(cursor: Cursor, source: Source, abridged: bool, backward: bool) 
             break
         chain = [(_step(source, step), step.move) for step in route.steps]
         chain.append((_ending(cursor, source, route, backward), Move.END))
-        keys = [(node.rows[0].range, node.rows[0].text) for node, _ in chain]
+        keys = [(node.rows[0].range, node.rows[0].text, node.file) for node, _ in chain]
         nodes |= {key: node for key, (node, _) in zip(keys, chain, strict=True)}
         for (near, far), (_, move) in zip(pairwise(keys), chain[1:], strict=True):
             if near != far:
                 moves.setdefault((far, near) if backward else (near, far), move)
     numbers = {key: number for number, key in enumerate(nodes)}
     edges = [
-        Edge(numbers[start], numbers[end], "" if move in _UNLABELLED else move.value, end[0])
+        Edge(numbers[start], numbers[end], _label(move), end[0], file=end[2])
         for (start, end), move in moves.items()
     ]
     name = graph.shown(value if isinstance(value, str) else value.name or "")
@@ -48,11 +49,16 @@ def trace_graph(cursor: Cursor, source: Source, abridged: bool, backward: bool) 
     return Graph(title, list(nodes.values()), graph.with_back_edges(edges), note)
 
 
+def _label(move: Move) -> str:
+    return "" if move in _UNLABELLED else move.value
+
+
 def _step(source: Source, step: Step) -> Node:
     statement, where = step.statement, source.range(step.span)
-    owner = statement.function.header if isinstance(statement, Instruction) else statement
+    owner = flow.owner_of(step)
     text = Row(graph.shown_statement(statement), where, source.faults_in(statement.span()))
-    return Node([Row(graph.shown_name(key_of(owner)), where), text], source.range(statement.span()))
+    rows, file = [Row(graph.heading(owner), where), text], other_file_with(statement.chunk)
+    return Node(rows, source.range(statement.span()), file=file)
 
 
 def _ending(cursor: Cursor, source: Source, route: Route, backward: bool) -> Node:
@@ -60,4 +66,4 @@ def _ending(cursor: Cursor, source: Source, route: Route, backward: bool) -> Nod
     text, is_lost = markup.plain_text([words], cursor.document.buffer), route.outcome.is_lost
     where = source.range(route.steps[-1].span)
     row = Row(graph.shown(f"lost track: {text}" if is_lost else text), where)
-    return Node([row], where, is_lost)
+    return Node([row], where, is_lost, other_file_with(route.steps[-1].span.chunk))

@@ -4,6 +4,7 @@ import importlib
 import logging
 import pkgutil
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from itertools import chain
 from types import ModuleType
@@ -20,7 +21,7 @@ from ll_lsp.ide import actions as providers
 from ll_lsp.ide.actions import Action, refactorings, upgrade
 from ll_lsp.ide.differences import edits_between
 from ll_lsp.ide.refactoring.linked_fixes import with_linked_files
-from ll_lsp.server import checking, link_group, publishing
+from ll_lsp.server import checking, link_group, programs, publishing
 from ll_lsp.server.features import extraction, pass_logs
 from ll_lsp.server.link_group import LinkGroup
 from ll_lsp.server.open_file import OpenFile
@@ -58,16 +59,23 @@ def register(server: Server) -> None:
         group = LinkGroup(server, file)
         near, touched = _nearby(file, diagnostics, where)
         offered = [*_quick_fixes(server, group, near, touched)] if _wants(only, _QUICK_FIX) else []
-        others = list(_provided(group, where, with_upgrade=_wants(only, upgrade.KIND)))
+        is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+        # Editors ask by themselves after each keystroke, too often to go through linked files.
+        is_linked = not is_automatic and bool(file.settings.linked)
+        with _linked_if(is_linked, server, file):
+            others = list(_provided(group, where, with_upgrade=_wants(only, upgrade.KIND)))
         # Working out every fix in the file is too slow for each move of the cursor.
         if _wants(only, _FIX_ALL) and any(map(_has_safe_fix, diagnostics if only else near)):
             others.insert(0, _fix_all(file))
-        if not only and params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+        if not only and is_automatic:
             # These rework the whole file, which a client without `resolve` would pay for now.
             others = [action for action in others if not action.kind.startswith("source")]
-        for action in others:
-            if _wants(only, action.kind) and (made := _offer(server, group, where, action)):
-                offered.append(made)
+        with _linked_if(is_linked, server, file):
+            for action in others:
+                if _wants(only, action.kind) and (made := _offer(server, group, where, action)):
+                    if is_linked and made.data:
+                        made.data["linked"] = True
+                    offered.append(made)
         if _wants(only, extraction.KIND):
             offered += extraction.offers(file, where.start)
         return [*offered, *(() if only else pass_logs.offers(file, where.start.line))]
@@ -80,11 +88,14 @@ def register(server: Server) -> None:
             await link_group.find_files(server, _offered_at(server, offer.data)[0])
         file, where = _offered_at(server, offer.data)
         group, title = LinkGroup(server, file), offer.data.get("title", offer.title)
-        provided = _provided(group, where, with_upgrade=offer.kind == upgrade.KIND)
+        is_linked = bool(offer.data.get("linked"))
+        with _linked_if(is_linked, server, file):
+            provided = list(_provided(group, where, with_upgrade=offer.kind == upgrade.KIND))
         for action in (_fix_all(file), *provided):
             if (action.title, action.kind) == (title, offer.kind):
                 # VS Code only logs the error reply to this request.
-                with refusals_reported(tell=lambda why: server.warn(_refused(why))):
+                refusals = refusals_reported(tell=lambda why: server.warn(_refused(why)))
+                with refusals, _linked_if(is_linked, server, file):
                     offer.edit, notices = _edit(server, group, action)
                 if offer.title != _title(action) and action.remark:
                     notices.insert(0, f"{_title(action)}.")  # The index has learnt more since.
@@ -96,6 +107,10 @@ def register(server: Server) -> None:
     @server.command(_SHOW_MESSAGE)
     def show_message(ls: Server, *arguments: object) -> None:
         server.warn(" ".join(map(str, arguments)))
+
+
+def _linked_if(is_linked: bool, server: Server, file: OpenFile) -> AbstractContextManager[None]:
+    return programs.linked(server, file) if is_linked else nullcontext()
 
 
 def _offered_at(server: Server, data: object) -> tuple[OpenFile, Range]:

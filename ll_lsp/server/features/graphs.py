@@ -7,9 +7,10 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.graphs import Kind, graph_at
-from ll_lsp.ide.graphs.graph import Edge, Graph, Row
+from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row
 from ll_lsp.ide.graphs.notations import NOTATIONS
-from ll_lsp.server import checking
+from ll_lsp.model.program import LinkedFile
+from ll_lsp.server import checking, programs
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 
@@ -33,25 +34,37 @@ def register(server: Server) -> None:
         file = server.file(uri)
         version = file.version
         await file.is_ready.wait()
+        await programs.until_known(server, file)
         # The first check of a large file takes too long to wait for.
         has_faults = file.was_checked or not file.is_large
         diagnostics = await checking.current_diagnostics(file) if has_faults else []
         if file.is_closed or file.version != version:
             raise ContentModified
         cursor = cursor_at(file.document, file.position(position))
-        found = graph_at(cursor, kind, diagnostics, abridged=True) if cursor else None
+        with programs.linked(server, file):
+            found = graph_at(cursor, kind, diagnostics, abridged=True) if cursor else None
         if found is None:
             return None
         return notation(found) if notation else _as_json(file, found)
 
 
 def _as_json(file: OpenFile, graph: Graph) -> dict[str, object]:
-    def placed(part: Row | Edge) -> dict[str, object]:
+    def placed(part: Row | Edge, other: LinkedFile | None) -> dict[str, object]:
+        fields = {name: value for name, value in part._asdict().items() if name != "file"}
         faults = [fault._asdict() for fault in part.faults]
-        return part._asdict() | {"range": file.range(part.range), "faults": faults}
+        return fields | {"range": programs.range_in(file, other, part.range), "faults": faults}
+
+    def elsewhere(part: Node | Edge) -> dict[str, object]:
+        return {"uri": part.file.uri} if part.file else {}
 
     nodes = [
-        {"rows": list(map(placed, n.rows)), "extent": file.range(n.extent), "faint": n.faint}
-        for n in graph.nodes
+        {
+            "rows": [placed(row, node.file) for row in node.rows],
+            "extent": programs.range_in(file, node.file, node.extent),
+            "faint": node.faint,
+            **elsewhere(node),
+        }
+        for node in graph.nodes
     ]
-    return graph._asdict() | {"nodes": nodes, "edges": list(map(placed, graph.edges))}
+    edges = [placed(edge, edge.file) | elsewhere(edge) for edge in graph.edges]
+    return graph._asdict() | {"nodes": nodes, "edges": edges}

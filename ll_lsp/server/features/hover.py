@@ -4,6 +4,7 @@ from lsprotocol import types
 
 from ll_lsp.ide import markup
 from ll_lsp.ide.hover import hover
+from ll_lsp.server import programs
 from ll_lsp.server.cursors import cursor_of
 from ll_lsp.server.server import Server
 
@@ -12,13 +13,14 @@ def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     def on_hover(params: types.HoverParams) -> types.Hover | None:
         file, cursor = cursor_of(server, params)
-        found = hover(cursor) if cursor else None
-        if found is None:
-            return None
         formats = server.capability("text_document.hover.content_format") or ()
-        buffer = file.document.buffer
-        if list(formats[:1]) == [types.MarkupKind.Markdown]:
-            kind, text = types.MarkupKind.Markdown, markup.markdown(found.blocks, buffer, file.uri)
-        else:
-            kind, text = types.MarkupKind.PlainText, markup.plain_text(found.blocks, buffer)
+        buffer, kinds = file.document.buffer, types.MarkupKind
+        with programs.linked(server, file):
+            found = hover(cursor) if cursor else None
+            if found is None:
+                return None
+            if list(formats[:1]) == [kinds.Markdown]:
+                kind, text = kinds.Markdown, markup.markdown(found.blocks, buffer, file.uri)
+            else:
+                kind, text = kinds.PlainText, markup.plain_text(found.blocks, buffer)
         return types.Hover(types.MarkupContent(kind, text), file.range(found.span))

@@ -10,7 +10,7 @@ from ll_lsp.ide import flow, navigation, source_places
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.filecheck.names import check_name_at
 from ll_lsp.model.mentions import Symbol
-from ll_lsp.server import other_files
+from ll_lsp.server import other_files, programs
 from ll_lsp.server.cursors import cursor_of, cursor_once_indexed
 from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
@@ -27,6 +27,12 @@ def register(server: Server) -> None:
         file, cursor = cursor_of(server, params)
         return [file.location(span) for span in find(cursor)] if cursor else []
 
+    async def steps(params: AtPosition, find: Callable[[Cursor], list[Span]]) -> Locations:
+        await programs.until_known(server, server.file(params.text_document.uri))
+        file, cursor = cursor_of(server, params)
+        with programs.linked(server, file):
+            return [programs.location(file, span) for span in find(cursor)] if cursor else []
+
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def definition(params: types.DefinitionParams) -> Locations:
         file, cursor = await cursor_once_indexed(server, params)
@@ -38,8 +44,8 @@ def register(server: Server) -> None:
         return found or _source_location(file, cursor)
 
     @server.feature(types.TEXT_DOCUMENT_DECLARATION)
-    def declaration(params: types.DeclarationParams) -> Locations:
-        return locations(params, lambda at: flow.sources(at) or navigation.declaration(at))
+    async def declaration(params: types.DeclarationParams) -> Locations:
+        return await steps(params, flow.sources) or locations(params, navigation.declaration)
 
     @server.feature(types.TEXT_DOCUMENT_TYPE_DEFINITION)
     def type_definition(params: types.TypeDefinitionParams) -> Locations:
@@ -52,7 +58,7 @@ def register(server: Server) -> None:
             return []
         spans, index = navigation.implementation(cursor), cursor.argument_index
         if index is None:
-            return _defined(server, file, cursor, spans or flow.destinations(cursor))
+            return _defined(server, file, cursor, spans) or await steps(params, flow.destinations)
         callees = [(file.location(s), _elsewhere(server, file, cursor, s)) for s in spans]
         found = []
         for here, definitions in callees:

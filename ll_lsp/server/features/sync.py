@@ -44,6 +44,9 @@ def _forget(server: Server, uri: str) -> None:
     file.is_closed = True
     file.is_ready.set()
     checking.abandon(server, file)
+    if server.index.program and not any(other.settings.linked for other in server.files.values()):
+        server.index.program, server.index.linked_files = None, {}
+        memory.release()
     if not any(other.is_large for other in server.files.values()):
         forget_shapes()
     if file.is_large or file.was_checked:
