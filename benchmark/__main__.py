@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmark import inputs
 from benchmark.client import Client
 from benchmark.diff import diff
+from benchmark.linked import linked
 from benchmark.lit_tests import lit_tests
 from benchmark.measures import Row, cost_of_check, llvm_as_seconds, p95, peer_seconds
 from benchmark.pass_log import pass_log
@@ -24,7 +25,7 @@ _GROWTH_BASE = 10_000
 
 
 def main() -> None:
-    every = (cold, editing, extremes, growth, small_files, lit_tests, pass_log, diff, soak)
+    every = (cold, editing, extremes, growth, small_files, lit_tests, pass_log, diff, linked, soak)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inputs", type=Path, default=Path(".tools/benchmark"))

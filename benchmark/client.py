@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -11,12 +12,14 @@ URI = "untitled:benchmark.ll"
 
 
 class Client:
-    def __init__(self) -> None:
+    def __init__(self, path: Path | None = None) -> None:
+        """With the path of its document, that file's folder is the workspace."""
+        self.uri, root = (path.as_uri(), path.parent.as_uri()) if path else (URI, None)
         self._process = subprocess.Popen(["ll-lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._requests = self._version = self._published = 0
         self.diagnostics: list[object] = []
         """Those that were published last."""
-        self.request("initialize", {"capabilities": {}, "processId": None, "rootUri": None})
+        self.request("initialize", {"capabilities": {}, "processId": None, "rootUri": root})
         self._send({"method": "initialized", "params": {}})
 
     def close(self) -> None:
@@ -35,12 +38,14 @@ class Client:
     def open(self, text: str) -> float:
         """Gives the time at which the text had been encoded, and sending it began."""
         self._version += 1
-        item = {"uri": URI, "languageId": "llvm", "version": self._version}
+        item = {"uri": self.uri, "languageId": "llvm", "version": self._version}
         params = {"textDocument": item | {"text": text}}
         return self._send({"method": "textDocument/didOpen", "params": params})
 
     def close_document(self) -> None:
-        self._send({"method": "textDocument/didClose", "params": {"textDocument": {"uri": URI}}})
+        self._send(
+            {"method": "textDocument/didClose", "params": {"textDocument": {"uri": self.uri}}}
+        )
 
     def time_edit(self, line: int, column: int, removed: str, text: str) -> float:
         """Seconds from an edit to its diagnostics."""
@@ -49,7 +54,7 @@ class Client:
         start = {"line": line, "character": column}
         end = {"line": line + len(whole), "character": len(last)}
         params = {
-            "textDocument": {"uri": URI, "version": self._version},
+            "textDocument": {"uri": self.uri, "version": self._version},
             "contentChanges": [{"range": {"start": start, "end": end}, "text": text}],
         }
         began = self._send({"method": "textDocument/didChange", "params": params})
@@ -64,17 +69,18 @@ class Client:
         began = time.perf_counter()
         position = {"line": line, "character": column}
         self.request(
-            f"textDocument/{feature}", {"textDocument": {"uri": URI}, "position": position}
+            f"textDocument/{feature}", {"textDocument": {"uri": self.uri}, "position": position}
         )
         return time.perf_counter() - began
 
-    def request(self, method: str, params: object) -> None:
+    def request(self, method: str, params: object) -> Any:
         self._requests += 1
         self._send({"id": self._requests, "method": method, "params": params})
         while (reply := self._receive()).get("id") != self._requests or "method" in reply:
             pass
         if "error" in reply:
             raise RuntimeError(f"{method}: {reply['error']}")
+        return reply["result"]
 
     def _send(self, message: dict[str, object]) -> float:
         assert self._process.stdin
@@ -90,7 +96,8 @@ class Client:
         message: dict[str, Any] = json.loads(
             self._process.stdout.read(int(headers[b"Content-Length"]))
         )
-        if message.get("method") == "textDocument/publishDiagnostics":
+        is_published = message.get("method") == "textDocument/publishDiagnostics"
+        if is_published and message["params"]["uri"] == self.uri:
             self._published = message["params"].get("version")
             self.diagnostics = message["params"]["diagnostics"]
         return message

@@ -16,6 +16,9 @@
 
 ;;; Code:
 
+(require 'cl-lib)
+(require 'xref)
+
 (defgroup ll-lsp nil
   "Editing LLVM IR with the ll-lsp language server."
   :group 'languages)
@@ -292,7 +295,6 @@
 (declare-function eglot--signal-textDocument/didChange "eglot")
 (declare-function eglot--xref-make-match "eglot")
 (declare-function jsonrpc-request "jsonrpc")
-(declare-function xref-show-xrefs "xref")
 
 (defun ll-lsp--server ()
   "Return this buffer's server, once it has been told of every edit."
@@ -320,6 +322,41 @@ With a prefix argument, or if MERMAID is non-nil, show it as Mermaid."
                   (user-error "Put point in a function, or for a trace on a value"))))
     (with-output-to-temp-buffer "*ll-lsp graph*"
       (princ text))))
+
+(cl-defstruct (ll-lsp--step (:constructor ll-lsp--make-step))
+  "A location that xref lists under its route, rather than under its file."
+  route location)
+
+(cl-defmethod xref-location-group ((step ll-lsp--step))
+  "Return the heading of STEP's route."
+  (ll-lsp--step-route step))
+
+(cl-defmethod xref-location-marker ((step ll-lsp--step))
+  "Return a marker at STEP."
+  (xref-location-marker (ll-lsp--step-location step)))
+
+;;;###autoload
+(defun ll-lsp-trace (&optional backward)
+  "List the routes of the value at point, for \\[next-error] to step through.
+With a prefix argument, or if BACKWARD is non-nil, list where it comes from."
+  (interactive "P")
+  (let* ((trace (or (ll-lsp--request-at-point :ll-lsp/trace :backward (if backward t :json-false))
+                    (user-error "Put point on a value")))
+         (routes (plist-get trace :routes))
+         matches)
+    (when (seq-empty-p routes)
+      (user-error "The trace finds nothing"))
+    (seq-do-indexed
+     (lambda (route index)
+       (seq-doseq (step (plist-get route :steps))
+         (let ((match (eglot--xref-make-match "" (plist-get step :uri) (plist-get step :range))))
+           (push (xref-make (plist-get step :text)
+                            (ll-lsp--make-step
+                             :route (format "%d. %s" (1+ index) (plist-get route :message))
+                             :location (xref-item-location match)))
+                 matches))))
+     routes)
+    (xref-show-xrefs (lambda () (reverse matches)) nil)))
 
 ;;;###autoload
 (defun ll-lsp-show-callers ()

@@ -66,8 +66,7 @@ def _as_json(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> dic
 
 def _as_text(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> Iterator[str]:
     for route in found.routes:
-        ending = places.plain(cursor, flow.ending(route, arguments.backward))
-        yield f"lost track: {ending}" if route.outcome.is_lost else ending
+        yield flow.plain_ending(route, arguments.backward, cursor.document.buffer)
         for index, step in enumerate(route.steps):
             excerpt = places.excerpt(cursor, arguments.place.path, step.span)
             yield f"  {flow.with_callee(excerpt, route, index)}"

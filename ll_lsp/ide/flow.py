@@ -7,11 +7,11 @@ from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
 from ll_lsp.analysis.flow.search import Holder
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.demangling import brief
-from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, first_few, paragraph
+from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, first_few, paragraph, plain_text
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import Argument, Instruction, as_call
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import Span, Statement, ast
+from ll_lsp.syntax import Buffer, Span, Statement, ast
 
 _HOVER_BUDGET = 2_000
 _LIST_BUDGET = 30_000
@@ -25,6 +25,17 @@ def value_at(cursor: Cursor) -> Holder | None:
         return found[found.node.name]
     local = cursor.local if cursor.function else None
     return local if isinstance(local, Argument | Instruction) else None
+
+
+def value_near(cursor: Cursor) -> Holder | None:
+    """The value that is named at the cursor, or else the instruction's result."""
+    instruction = cursor.instruction
+    return value_at(cursor) or (instruction if instruction and instruction.name else None)
+
+
+def routes_at(cursor: Cursor, backward: bool) -> list[Route] | None:
+    value = value_near(cursor)
+    return trace(cursor.module, value, backward, _LIST_BUDGET).routes if value else None
 
 
 def destinations(cursor: Cursor) -> list[Span]:
@@ -119,6 +130,11 @@ def _summary(found: Trace, backward: bool) -> Iterator[Inline]:
 
 def _code(route: Route) -> Code:
     return Code(shown_name(route.name or ""))
+
+
+def plain_ending(route: Route, backward: bool, buffer: Buffer) -> str:
+    text = plain_text([paragraph(*ending(route, backward))], buffer)
+    return f"lost track: {text}" if route.outcome.is_lost else text
 
 
 def ending(route: Route, backward: bool) -> Line:

@@ -125,6 +125,32 @@ def test_traces_and_sinking(name, request):
     eventually(lambda: shown_text(name, editor), lambda text: "use:\n  %sum = add" in text)
 
 
+@pytest.mark.parametrize("name", EDITORS)
+def test_a_trace_is_stepped_through_by_route(name, request):
+    editor = request.getfixturevalue(f"open_in_{name}")(SINKABLE)
+    eventually(editor.diagnostics)
+    editor.move_to(Position(3, 4))
+    steps = ["%sum = add i32 %x, 1", "call void @sink(i32 %sum)"]
+    if name == "vscode":
+        editor.command("Step Through Where This Value Goes")
+        rows = editor.page.locator(".quick-input-list .monaco-list-row")
+        rows.filter(has_text="passed to @sink").first.wait_for()
+        rows.filter(has_text=steps[1]).wait_for()
+        editor.page.keyboard.press("Escape")
+    elif name == "neovim":
+        editor.press(":LlLspTrace<CR>")
+        listed = eventually(lambda: editor.lua("return vim.fn.getqflist()"))
+        assert [(item["lnum"], item["text"]) for item in listed] == [
+            *zip((0, 3, 6), ("passed to @sink", *steps), strict=True)
+        ]
+    else:
+        editor.run("(save-window-excursion (ll-lsp-trace))")
+        listed = editor.value('(with-current-buffer "*xref*" (buffer-string))')
+        assert [line.strip() for line in listed.splitlines()] == ["1. passed to @sink", *steps]
+        editor.run('(with-current-buffer "*xref*" (goto-char (point-min)) (next-error 2))')
+        assert editor.value("(with-current-buffer (window-buffer) (line-number-at-pos))") == 6
+
+
 def test_emacs_lists_callers_without_a_lens(open_in_emacs):
     emacs = open_in_emacs(LOOP)
     eventually(emacs.diagnostics)

@@ -16,6 +16,10 @@ end, {
   end,
 })
 
+vim.api.nvim_create_user_command("LlLspTrace", function(command)
+  require("ll_lsp.trace").show(command.bang)
+end, { bang = true, desc = "List where the value at the cursor goes; with !, where it comes from" })
+
 vim.api.nvim_create_user_command("LlLspDiff", function(command)
   require("ll_lsp.diff").show(command.args ~= "" and table.concat(command.fargs, " ") or nil)
 end, { nargs = "*", complete = "file", desc = "Compare with a file, or with the version in git" })

@@ -9,6 +9,7 @@ import { previewCommands } from "./preview";
 import { Server } from "./server";
 import { PROGRAM_SECTION, SECTION } from "./settings";
 import { StatusItem } from "./status";
+import { stepCommands } from "./steps";
 
 let server: Server | undefined;
 
@@ -26,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("ll-lsp.showCallers", current.showCallers.bind(current)),
     diffCommands(current),
     graphCommands(context.extensionUri, current.graph.bind(current)),
+    stepCommands(current.trace.bind(current)),
     current.results,
     previewCommands(current, context.workspaceState),
     bitcodeViewer(current),

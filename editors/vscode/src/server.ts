@@ -23,6 +23,7 @@ import { COMMAND_SETTING, findServer, SetupError } from "./program";
 import { type Result, RESULT_SCHEME, Results } from "./results";
 import { SECTION, serverSettings } from "./settings";
 import { type Status, type StatusItem } from "./status";
+import type { Trace } from "./steps";
 
 const SCHEMES = ["file", "untitled", RESULT_SCHEME, BITCODE_SCHEME];
 const NOTIFICATIONS = { statusNotifications: true, resultNotifications: true };
@@ -78,6 +79,13 @@ export class Server {
     const convert = client.code2ProtocolConverter;
     const place = { textDocument: { uri: convert.asUri(uri) }, position: convert.asPosition(at) };
     return client.sendRequest("ll-lsp/graph", { ...place, kind });
+  }
+
+  async trace(uri: vscode.Uri, at: vscode.Position, backward: boolean): Promise<Trace | null> {
+    const client = await this.running();
+    const convert = client.code2ProtocolConverter;
+    const place = { textDocument: { uri: convert.asUri(uri) }, position: convert.asPosition(at) };
+    return client.sendRequest("ll-lsp/trace", { ...place, backward });
   }
 
   /** Runs one of the server's commands. */

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from ll_lsp.analysis.flow import FULL_BUDGET, trace
 from ll_lsp.analysis.flow.answers import Move, Route, Step
-from ll_lsp.ide import flow, markup
+from ll_lsp.ide import flow
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
 from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
@@ -20,8 +20,7 @@ _Key = tuple[Range, str, LinkedFile | None]
 
 def trace_graph(cursor: Cursor, source: Source, abridged: bool, backward: bool) -> Graph | None:
     """The trace of the value named at the cursor, or else of the instruction's result."""
-    instruction = cursor.instruction
-    value = flow.value_at(cursor) or (instruction if instruction and instruction.name else None)
+    value = flow.value_near(cursor)
     if value is None:
         return None
     routes = trace(cursor.module, value, backward, _BUDGET if abridged else FULL_BUDGET).routes
@@ -62,8 +61,7 @@ def _step(source: Source, step: Step) -> Node:
 
 
 def _ending(cursor: Cursor, source: Source, route: Route, backward: bool) -> Node:
-    words = markup.paragraph(*flow.ending(route, backward))
-    text, is_lost = markup.plain_text([words], cursor.document.buffer), route.outcome.is_lost
+    text = flow.plain_ending(route, backward, cursor.document.buffer)
     where = source.range(route.steps[-1].span)
-    row = Row(graph.shown(f"lost track: {text}" if is_lost else text), where)
-    return Node([row], where, is_lost, other_file_with(route.steps[-1].span.chunk))
+    row = Row(graph.shown(text), where)
+    return Node([row], where, route.outcome.is_lost, other_file_with(route.steps[-1].span.chunk))
