@@ -88,7 +88,7 @@ def _loaded(module: Module, holder: Statement, pointer: ast.Value) -> list[_Oper
             variable += steps.variable
             pointer = node.pointer
         elif isinstance(node, ast.Variable) and node.keyword.text == "constant":
-            entries = _entries(module, node.initializer) if node.initializer else ()
+            entries = entries_of(module, node.initializer) if node.initializer else ()
             readable = [entry for at, entry in entries if _can_add_up_to(variable, at - offset)]
             return [(holder, entry) for entry in readable] or None
         else:
@@ -105,7 +105,7 @@ def _can_add_up_to(steps: list[VariableStep], distance: int) -> bool:
     return distance % stride == 0 and (not bounded or 0 <= distance <= reach)
 
 
-def _entries(module: Module, initializer: ast.Value) -> Iterator[tuple[int, ast.Value]]:
+def entries_of(module: Module, initializer: ast.Value) -> Iterator[tuple[int, ast.Value]]:
     """The scalars of a constant that could be addresses, with their offsets."""
     pending = [(0, initializer)]
     while pending:

@@ -180,6 +180,6 @@ def test_hover():
 
 def test_places_to_step_through():
     assert go(flow.destinations, SMALL.replace("(ptr %p,", "(ptr <|>%p,")) == [
-        *("6:%p", "8:%p", "6:%p", "7:%p", "2:%q", "3:%q")
+        *("6:%p", "7:%p", "2:%q", "3:%q", "6:%p", "8:%p")
     ]
     assert go(flow.sources, SMALL.replace("%q) {", "<|>%q) {")) == ["2:%q", "7:%p", "6:%p"]

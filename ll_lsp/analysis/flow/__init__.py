@@ -2,14 +2,18 @@
 
 Both directions use the same two moves: *down* from a name to its uses, and *up* from a name to
 what it was computed from. A value that is stored goes up the pointer to the object, then down
-from the object to every load. A value that is loaded does the same, to every store.
+from the object to every load. A value that is loaded does the same, to every store. The target of
+an indirect call is found by another such search, back from the pointer.
 """
 
 from ll_lsp.analysis.flow import downward, upward
-from ll_lsp.analysis.flow.answers import Move, Step, Trace
+from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
 from ll_lsp.analysis.flow.positions import ITSELF
-from ll_lsp.analysis.flow.search import Holder, Link, Search, State
-from ll_lsp.model import Module
+from ll_lsp.analysis.flow.reader import Reader
+from ll_lsp.analysis.flow.search import Holder, Search
+from ll_lsp.analysis.flow.states import Link, State, Symbol
+from ll_lsp.model import Module, as_call
+from ll_lsp.syntax import ast
 
 FULL_BUDGET = 1_000_000
 """Roughly, how many instructions a trace may look at."""
@@ -17,9 +21,37 @@ FULL_BUDGET = 1_000_000
 
 def trace(module: Module, start: Holder, backward: bool, budget: int = FULL_BUDGET) -> Trace:
     """`start` is an argument, an instruction or the name of a global."""
-    search = Search(module, start, backward, budget)
-    first = Step(Move.START, *search.place_of(start))
-    search.add(State(None, start, ITSELF, backward), Link(None, first))
-    for state in search:
-        (upward if state.up else downward).advance(search, state)
-    return search.result()
+    reader = Reader(module, budget, None if isinstance(start, str) else start.function)
+    search = Search(reader, backward)
+    first = State(
+        None, Symbol(module, start) if isinstance(start, str) else start, ITSELF, backward
+    )
+    search.add(first, Link(None, Step(Move.START, *first.place)))
+    _run(search, first)
+    return Trace([_with_possible_callees(reader, route) for route in search.routes()])
+
+
+def _run(main: Search, latest: State) -> None:
+    """The trace itself comes before its queries, which take turns."""
+    reader = main.reader
+    while main.pending or main.waiting:
+        search = main if main.pending else main.waiting.popleft()
+        state = search.pending.popleft()
+        if search is main:
+            latest = state
+        elif search.pending:
+            main.waiting.append(search)
+        reader.spend(1)
+        if not reader.is_spent:
+            (upward if state.up else downward).advance(search, state)
+        if reader.is_spent:
+            main.end(latest, Outcome.BUDGET, None, *latest.place)
+            return
+
+
+def _with_possible_callees(reader: Reader, route: Route) -> Route:
+    call = as_call(route.steps[-1].statement)
+    is_unknown = route.outcome is Outcome.UNKNOWN_CALLEE and not route.name
+    if call and is_unknown and isinstance(call.node.callee, ast.LocalRef):
+        return route._replace(possible=reader.possible_callees(call))
+    return route

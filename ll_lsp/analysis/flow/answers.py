@@ -54,6 +54,8 @@ class Route(NamedTuple):
     """The function, global or constant that the outcome is about."""
     steps: list[Step]
     """From the start to where it ends."""
+    possible: tuple[str, ...] = ()
+    """For a callee that is not known: the functions of its type whose address is taken."""
 
 
 class Trace(NamedTuple):

@@ -1,141 +1,141 @@
-"""Takes a trace from an operand to its name, into callees and back out to callers."""
+"""Takes a trace into callees and back out to callers."""
 
 from typing import cast
 
+from ll_lsp.analysis.flow import order as ordering
 from ll_lsp.analysis.flow.answers import Move, Outcome, Step
-from ll_lsp.analysis.flow.positions import ANYWHERE, Position, moved
-from ll_lsp.analysis.flow.search import Caller, Entry, Exit, Link, Search, State
-from ll_lsp.analysis.flow.sites import Site, operands_by_global, sites_of
-from ll_lsp.analysis.pointers import address_of, name_of
+from ll_lsp.analysis.flow.indirect import for_each_caller
+from ll_lsp.analysis.flow.operands import go_up
+from ll_lsp.analysis.flow.order import Order, When
+from ll_lsp.analysis.flow.positions import ANYWHERE, Position, Role, behind, moved
+from ll_lsp.analysis.flow.search import Search
+from ll_lsp.analysis.flow.sites import Site
+from ll_lsp.analysis.flow.states import (
+    Caller,
+    Entry,
+    Exit,
+    Link,
+    Scope,
+    State,
+    context_of,
+    place_of,
+)
 from ll_lsp.llvm.keywords import REPLACEABLE
-from ll_lsp.model import Argument, Function, Header, Instruction, Operand, as_call, attributes
-from ll_lsp.syntax import Statement, ast
+from ll_lsp.model import Argument, Callee, Function, Instruction, attributes
+from ll_lsp.syntax import ast
 
 LOCAL_LINKAGES = ("private", "internal")
-
-
-def go_up(search: Search, entry: Entry | None, at: Operand, position: Position, link: Link) -> None:
-    """Continues upward at whatever an operand names."""
-    user, operand = at
-    local = user.function.definition(user, operand)
-    if isinstance(local, Argument | Instruction):
-        search.add(State(entry, local, position, True), link)
-        return
-    base, offset = address_of(user, operand)
-    if position[1:] and (name := name_of(base)):
-        search.add(State(None, name, moved(position, offset and -offset), True), link)
-    elif isinstance(operand, ast.LocalRef):
-        outcome = Outcome.EXCERPT if user.function.is_excerpt else Outcome.BROKEN
-        search.end(link, outcome, user[operand], user, operand)
-    elif not position[1:]:
-        search.end(link, Outcome.ORIGIN, user.text(operand), user, operand)
-    elif _may_be_an_address(search, user, operand):
-        search.end(link, Outcome.UNKNOWN_MEMORY, None, user, operand)
-
-
-def _may_be_an_address(search: Search, user: Instruction, constant: ast.Value) -> bool:
-    """`null` stands for no object, unless the instruction itself accesses it or counts from it."""
-    if isinstance(constant, ast.Integer):
-        return bool(constant.value) and search.can_point(constant.type)
-    if isinstance(constant, ast.Keyword):
-        return constant is getattr(user.node, "pointer", None)
-    return not isinstance(constant, ast.Float)
 
 
 def enter(
     search: Search, state: State, site: Site, index: int | None, position: Position, step: Step
 ) -> None:
     """Takes a trace into a body, by the argument at `index` or else upward by its result."""
-    header = cast(Header, site.callee)
-    function = search.function_of(header)
-    if header.node.linkage in REPLACEABLE:
+    callee = cast(Callee, site.callee)
+    function = search.reader.body_of(callee)
+    if callee.header.node.linkage in REPLACEABLE:
         search.end(state, Outcome.UNKNOWN_CALLEE, function.name, site.call, site.pointer)
+    when = None
     if index is not None and index >= len(function.arguments):
         position, index = _in_va_list(site.arguments[index], position), len(function.arguments)
-    entry = Entry(function, index, position)
-    if entry not in search.callers:
-        entry = entry._replace(position=search.widened((function, index), position))
+    elif state.order and not site.is_callback and ordering.is_orderly(function):
+        when = When.OUTSIDE if index is None else ordering.during(state.order, site.call)
+    if index in site.shifted:
+        position = moved(position, None)
+    context = search.reader.context(site, context_of(state.scope), function)
+    position = search.widened((function, index, context), position)
+    entry = Entry(function, index, position, context, when)
     caller = Caller(site, state, step)
-    search.callers.setdefault(entry, []).append(caller)
-    for exit_ in search.exits.get(entry, ()):
-        _come_back(search, exit_, site, caller)
-    if len(search.callers[entry]) > 1:
+    callers = search.callers.setdefault(entry, [])
+    callers.append(caller)
+    if len(callers) == 1:
+        _start(search, entry, caller)
         return
+    for exit_ in list(search.exits.get(entry, ())):
+        _come_back(search, function, exit_, site, state.scope, caller)
+
+
+def _start(search: Search, entry: Entry, caller: Caller) -> None:
+    function, index, position, _, when = entry
+    state = caller.state
     if index is None:
+        order = Order(when) if when else None
         for ret in function.all(ast.Ret):
             if value := ret.node.value:
                 link = Link(state, Step(Move.RETURN, ret, value), caller)
-                go_up(search, entry, ret.operand(value), entry.position, link)
+                go_up(search, entry, ret.operand(value), position, link, order)
     elif index < len(function.arguments):
         argument = function.arguments[index]
-        link = Link(state, Step(Move.PARAMETER, *search.place_of(argument)), caller)
-        search.add(State(entry, argument, entry.position, False), link)
+        link = Link(state, Step(Move.PARAMETER, *place_of(argument)), caller)
+        order = Order(when, argument, position[1]) if when else None
+        search.add(State(entry, argument, position, False, order), link)
     else:
         for call in function.all(ast.Call):
             if call.callee_name.startswith("@llvm.va_start") and call.node.arguments:
                 link = Link(state, Step(Move.PARAMETER, call), caller)
-                va_list = call.operand(call.node.arguments[0].value)
-                go_up(search, entry, va_list, entry.position, link)
+                go_up(search, entry, call.operand(call.node.arguments[0].value), position, link)
             elif call.node.argument_list.ellipsis:
                 search.end(state, Outcome.UNKNOWN_CALLEE, None, call, call.node.callee)
 
 
 def _in_va_list(argument: ast.Argument | None, position: Position) -> Position:
     """On every target, a `va_list` holds pointers to the areas that hold the arguments."""
-    is_copied = argument and attributes.find(argument.attributes, "byval") and position[1:]
-    return (ANYWHERE, ANYWHERE, ANYWHERE, *position[2 if is_copied else 1 :])
+    if argument and attributes.find(argument.attributes, "byval") and position[1:]:
+        return (ANYWHERE, ANYWHERE, position[1].shifted(None), *position[2:])
+    return (ANYWHERE, ANYWHERE, ANYWHERE, *position[1:])
 
 
 def leave(search: Search, function: Function, exit_: Exit) -> None:
     """Takes a trace out of a body, to the calls that it came in by; if by none, to all."""
-    entry = exit_.state.entry
-    if entry is not None:
-        search.exits.setdefault(entry, []).append(exit_)
-        for caller in search.callers[entry]:
-            _come_back(search, exit_, caller.site, caller)
-        return
-    if function.node is None or function.node.linkage not in LOCAL_LINKAGES:
-        search.end(exit_.state, Outcome.UNKNOWN_CALLER, function.name, *exit_.step[1:])
-    for user in search.mentions(function.name):
-        sites = _sites_entering(user, function)
-        for site in sites:
-            _come_back(search, exit_, site, None)
-        if _takes_address(user, function, sites):
-            search.end(exit_.state, Outcome.UNKNOWN_CALLER, function.name, user)
-
-
-def _sites_entering(user: Statement, function: Function) -> list[Site]:
-    call = as_call(user)
-    return [site for site in sites_of(call) if site.callee is function.header] if call else []
-
-
-def _takes_address(user: Statement, function: Function, sites: list[Site]) -> bool:
-    pointers = [site.pointer for site in sites]
-    return isinstance(user.node, ast.Broken) or any(
-        user[ref] == function.name
-        and operand not in pointers
-        and not isinstance(operand, ast.BlockAddress | ast.MetadataValue)
-        and not isinstance(user.node, ast.MetadataDefinition)
-        for ref, operand in operands_by_global(user.form)
-    )
-
-
-def _come_back(search: Search, exit_: Exit, site: Site, caller: Caller | None) -> None:
-    call, index = site.call, exit_.parameter
-    entry = caller.state.entry if caller else None
-    header = cast(Header, site.callee)
-    if index is None and site.is_callback:
-        search.end(exit_.state, Outcome.UNKNOWN_CALLER, name_of(header), call, site.pointer)
-    elif index is None:
-        step = Step(Move.RESULT, call, call.name_node)
-        link = Link(exit_.state, step, None, caller, exit_.step)
-        search.add(State(entry, call, exit_.position, False), link)
+    state, scope = exit_.state, exit_.state.scope
+    if isinstance(scope, Entry):
+        search.exits.setdefault(scope, []).append(exit_)
+        for caller in list(search.callers[scope]):
+            _come_back(search, function, exit_, caller.site, caller.state.scope, caller)
+    elif scope:
+        _come_back(search, function, exit_, scope.site, scope.outer, None)
     else:
-        is_variadic = index >= len(header.node.parameters)
+        if function.node is None or function.node.linkage not in LOCAL_LINKAGES:
+            search.end(state, Outcome.UNKNOWN_CALLER, function.name, *exit_.step[1:])
+        for_each_caller(
+            search,
+            function,
+            lambda site, context: _come_back(search, function, exit_, site, context, None),
+            lambda step: search.end(state, Outcome.UNKNOWN_CALLER, function.name, *step[1:]),
+        )
+
+
+def _come_back(
+    search: Search, function: Function, exit_: Exit, site: Site, scope: Scope, caller: Caller | None
+) -> None:
+    call, index, position = site.call, exit_.parameter, exit_.position
+    search.reader.spend(1)
+    order = _order_in_caller(exit_, site, caller)
+    if index is None and site.is_callback:
+        search.end(exit_.state, Outcome.UNKNOWN_CALLER, function.name, call, site.pointer)
+    elif index is None:
+        link = Link(exit_.state, Step(Move.RESULT, call, call.name_node), None, caller, exit_.step)
+        search.add(State(scope, call, position, False, order), link)
+    else:
+        is_variadic = index >= len(function.arguments)
+        position = moved(position, None) if index in site.shifted else position
         for argument in site.arguments[index : None if is_variadic else index + 1]:
             if argument is None:
-                search.end(exit_.state, Outcome.UNKNOWN_CALLER, name_of(header), call, site.pointer)
+                search.end(exit_.state, Outcome.UNKNOWN_CALLER, function.name, call, site.pointer)
                 continue
             step = Step(Move.ARGUMENT, call, argument.value)
             link = Link(exit_.state, step, None, caller, exit_.step)
-            go_up(search, entry, call.operand(argument.value), exit_.position, link)
+            is_copied = is_variadic and attributes.find(argument.attributes, "byval")
+            source = behind(position, ANYWHERE, Role.READ) if is_copied else position
+            go_up(search, scope, call.operand(argument.value), source, link, order)
+
+
+def _order_in_caller(exit_: Exit, site: Site, caller: Caller | None) -> Order | None:
+    """An access in a callee happens at the call. A pointer that passes through keeps its order."""
+    state = exit_.state
+    if state.order is None or site.is_callback:
+        return None
+    if isinstance(state.order.when, Instruction):
+        return ordering.at(site.call) if state.up else None
+    is_same_pointer = isinstance(state.holder, Argument) if state.up else exit_.parameter is None
+    return caller.state.order if caller and is_same_pointer else None

@@ -2,125 +2,107 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Hashable
 from itertools import groupby
-from typing import NamedTuple
 
-from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
-from ll_lsp.analysis.flow.positions import ANYWHERE, Position
+from ll_lsp.analysis.flow import positions
+from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step
+from ll_lsp.analysis.flow.order import Order
+from ll_lsp.analysis.flow.positions import DEEPER, Position, Role
+from ll_lsp.analysis.flow.reader import Reader
 from ll_lsp.analysis.flow.sites import Site
+from ll_lsp.analysis.flow.states import Caller, Context, Entry, Exit, Link, State, Symbol
 from ll_lsp.llvm import types
-from ll_lsp.model import Argument, Function, Instruction, Module
-from ll_lsp.model.bodies import chunks_mentioning, functions_in
-from ll_lsp.syntax import Chunk, Statement, ast
+from ll_lsp.model import Argument, Callee, Instruction, Module
+from ll_lsp.syntax import Statement, ast
 
 Holder = Argument | Instruction | str
 """A value of a function, or the name of a global."""
 
-_MAX_INDIRECTIONS = 5
+_MAX_RANGES = 6
+_MIN_RANGES = 4
+"""A step takes at most two ranges off a position, and looks at the first two of the rest."""
 _MAX_VARIANTS = 8
-"""After this many positions for one holder, offsets are given up: a loop could add for ever."""
+"""After this many positions for one holder, they are joined: a loop could add for ever."""
 _MAX_STEPS = 10_000
-_CHARACTERS_PER_INSTRUCTION = 100
-_CHUNKS_PER_INSTRUCTION = 8
-
-
-class Entry(NamedTuple):
-    """One way into a function. What comes out goes back only to the calls that went in so."""
-
-    function: Function
-    parameter: int | None
-    """None for its result."""
-    position: Position
-
-
-class State(NamedTuple):
-    entry: Entry | None
-    """None if the trace did not get here by a call, so that any caller may be the one."""
-    holder: Holder
-    position: Position
-    up: bool
-
-
-class Exit(NamedTuple):
-    state: State
-    parameter: int | None
-    """None for the result; the first variadic position stands for all of them."""
-    position: Position
-    step: Step
-
-
-class Caller(NamedTuple):
-    site: Site
-    state: State
-    step: Step
-
-
-class Link(NamedTuple):
-    """How a state was first reached."""
-
-    previous: State | None
-    step: Step | None
-    entered_by: Caller | None = None
-    returns_to: Caller | None = None
-    earlier_step: Step | None = None
+_QUERY_STATES = 20_000
+_STATES_ONCE_LOST = 300
 
 
 class Search:
-    def __init__(self, module: Module, start: Holder, backward: bool, budget: int) -> None:
-        self.module = module
+    def __init__(self, reader: Reader, backward: bool, parent: Search | None = None) -> None:
+        self.reader = reader
         self.backward = backward
+        self.queries: dict[Hashable, Query] = parent.queries if parent else {}
+        """All searches of a trace share these."""
+        self.waiting: deque[Search] = parent.waiting if parent else deque()
+        """The queries that have states pending."""
+        self.pending: deque[State] = deque()
         self.callers: dict[Entry, list[Caller]] = {}
         self.exits: dict[Entry, list[Exit]] = {}
-        self._budget = budget
         self._links: dict[State, Link] = {}
-        self._pending: deque[State] = deque()
-        self._variants: Counter[object] = Counter()
+        self._variants: dict[Hashable, list[Position]] = {}
+        self._orders: dict[Hashable, set[Order]] = {}
+        self._tails: dict[Position, None] = {}
+        self._folded: dict[State, Link] = {}
         self._ends: dict[tuple[Outcome, str | None, Step], Link] = {}
-        self._bodies: dict[Chunk, list[Function]] = {}
-        self._mentions: dict[str, list[Statement]] = {}
-        if not isinstance(start, str):  # Its function costs none of the budget.
-            chunk = start.function.header.chunk
-            self._bodies[chunk] = functions_in(module, chunk)
-
-    def __iter__(self) -> Iterator[State]:
-        while self._pending:
-            state = self._pending.popleft()
-            self.spend(1)
-            if not self.is_spent:
-                yield state
-            if self.is_spent:
-                self.end(state, Outcome.BUDGET, None, *self.place_of(state.holder))
-                return
-
-    def spend(self, instructions: int) -> None:
-        self._budget -= instructions
-
-    @property
-    def is_spent(self) -> bool:
-        return self._budget < 0
 
     def add(self, state: State, link: Link) -> None:
-        type_ = None if isinstance(state.holder, str) else state.holder.type
-        if state in self._links or (state.position[1:] and not self.can_point(type_)):
+        """A walk along a list makes positions of any length. All ends that are cut off them go
+        into one set, and `DEEPER` stands for any of those."""
+        scope, holder, position, up, order = state
+        if state in self._links:
             return
-        if len(state.position) > _MAX_INDIRECTIONS:
-            self.end(link, Outcome.UNKNOWN_MEMORY, None, *self.place_of(state.holder))
+        if position[1:] and not isinstance(holder, Symbol) and not _can_lead_on(holder):
             return
-        key = (state.entry, state.holder, state.up)
-        state = state._replace(position=self.widened(key, state.position))
-        if self._links.setdefault(state, link) is link:
-            self._pending.append(state)
+        if len(position) > _MAX_RANGES + (position[-1] is DEEPER):
+            self._add_tail(position[_MAX_RANGES - 1 :])
+            position = (*position[: _MAX_RANGES - 1], DEEPER)
+        elif position[-1] is DEEPER and len(position) <= _MIN_RANGES:
+            if self._folded.setdefault(state, link) is link:
+                for tail in list(self._tails):
+                    self._unfold(state, link, tail)
+            return
+        if order:
+            orders = self._orders.setdefault((scope, holder, up), set())
+            if len(orders) < _MAX_VARIANTS:
+                orders.add(order)
+            if order not in orders or State(scope, holder, position, up) in self._links:
+                order = None
+        state = State(scope, holder, self.widened((scope, holder, up), position), up, order)
+        if state not in self._links:
+            self._links[state] = link
+            self._schedule(state)
 
-    def widened(self, key: object, position: Position) -> Position:
-        self._variants[key] += 1
-        return position if self._variants[key] <= _MAX_VARIANTS else (ANYWHERE,) * len(position)
+    def _schedule(self, state: State) -> None:
+        self.pending.append(state)
 
-    def can_point(self, type_: types.Type | None) -> bool:
-        if isinstance(type_, types.IntType):
-            return type_.bits >= self.module.layout.pointer(0).bits
-        return not isinstance(type_, types.FloatType) and type_ is not types.VOID
+    def _add_tail(self, tail: Position) -> None:
+        tail = self.widened(None, tail)
+        if tail not in self._tails:
+            self._tails[tail] = None
+            for state, link in list(self._folded.items()):
+                self._unfold(state, link, tail)
+
+    def _unfold(self, state: State, link: Link, tail: Position) -> None:
+        self.reader.spend(1)
+        head = state.position[:-1]
+        if any(part.role is Role.UNSEEN for part in head):
+            tail = positions.unseen(tail)
+        self.add(state._replace(position=head + tail), link)
+
+    def widened(self, key: Hashable, position: Position) -> Position:
+        shape = key, position[-1] is DEEPER, *[part.role for part in position]
+        known = self._variants.setdefault(shape, [])
+        if position in known:
+            return position
+        if len(known) < _MAX_VARIANTS:
+            known.append(position)
+            return position
+        pairs = zip(known[-1], position, strict=True)
+        known[-1] = tuple([old if old == new else old.joined(new) for old, new in pairs])
+        return known[-1]
 
     def end(
         self,
@@ -134,43 +116,15 @@ class Search:
         link = after if isinstance(after, Link) else Link(after, None)
         self._ends.setdefault((outcome, name, Step(Move.END, statement, node)), link)
 
-    def place_of(self, holder: Holder) -> tuple[Statement, ast.Node | None]:
-        if isinstance(holder, Argument):
-            return holder.header, holder.name_node or holder.node
-        if isinstance(holder, Instruction):
-            return holder, holder.name_node
-        entity = self.module.lookup(holder)
-        assert entity is not None
-        return entity, getattr(entity.node, "name", None)
+    def passes(
+        self, state: State, outcome: Outcome, name: str, call: Statement, at: ast.Node
+    ) -> None:
+        """Lists a function of the library, through which the search goes on."""
+        self.end(state, outcome, name, call, at)
 
-    def _functions_in(self, chunk: Chunk) -> list[Function]:
-        """The store evicts bodies that it has not used lately, so the search holds its own."""
-        if chunk not in self._bodies:
-            has_bodies = self.module.section(chunk).has_bodies
-            self.spend(has_bodies * len(chunk.text) // _CHARACTERS_PER_INSTRUCTION)
-            self._bodies[chunk] = functions_in(self.module, chunk)
-        return self._bodies[chunk]
-
-    def function_of(self, header: Statement) -> Function:
-        """The body that goes with a definition's header."""
-        return next(f for f in self._functions_in(header.chunk) if f.header is header)
-
-    def mentions(self, name: str) -> list[Statement]:
-        """The statements that name a global, its definition included."""
-        if name not in self._mentions:
-            found = self._mentions[name] = []
-            self.spend(len(self.module.all_chunks()) // _CHUNKS_PER_INSTRUCTION)
-            for chunk in () if self.is_spent else chunks_mentioning(self.module, name):
-                if self.is_spent:
-                    break
-                found += [e for e in self.module.section(chunk).entities if name in e.slots]
-                for function in self._functions_in(chunk):
-                    found += [s for s in function.statements if name in s.slots]
-        return self._mentions[name]
-
-    def result(self) -> Trace:
+    def routes(self) -> list[Route]:
         ends = self._ends.items()
-        return Trace([Route(how, name, self._steps_to(link, at)) for (how, name, at), link in ends])
+        return [Route(how, name, self._steps_to(link, at)) for (how, name, at), link in ends]
 
     def _steps_to(self, link: Link, last: Step) -> list[Step]:
         steps: list[Step | None] = [last]
@@ -191,3 +145,72 @@ class Search:
         # Of several steps on one statement, the last says most.
         runs = groupby(filter(None, reversed(steps)), key=lambda step: step.statement)
         return [list(run)[-1] for _, run in runs]
+
+
+Finding = Callee | tuple[Site, Context | None] | Step
+"""A function that a pointer can be, a call that a function can get, or where that was lost."""
+
+
+class Query(Search):
+    """A search that serves others: back from a pointer to functions, or on from one to its calls.
+
+    Queries can depend on each other in a circle, so each tells its listeners as it finds more.
+    """
+
+    def __init__(self, parent: Search, backward: bool) -> None:
+        super().__init__(parent.reader, backward, parent)
+        self._findings: dict[Finding, None] = {}
+        self._listeners: list[Callable[[Finding], None]] = []
+        self._allowance = _QUERY_STATES
+        self._is_lost = False
+
+    def listen(self, listener: Callable[[Finding], None]) -> None:
+        self._listeners.append(listener)
+        for finding in list(self._findings):
+            listener(finding)
+
+    def find(self, finding: Finding) -> None:
+        if finding not in self._findings:
+            self._findings[finding] = None
+            for listener in list(self._listeners):
+                listener(finding)
+
+    def _schedule(self, state: State) -> None:
+        self._allowance -= 1
+        if self._allowance < 0:
+            self.end(state, Outcome.BUDGET, None, *state.place)
+            return
+        if not self.pending:
+            self.waiting.append(self)
+        self.pending.append(state)
+
+    def end(
+        self,
+        after: State | Link,
+        outcome: Outcome,
+        name: str | None,
+        statement: Statement,
+        node: ast.Node | None = None,
+    ) -> None:
+        """Any end leaves the answer open, and makes the rest of it worth little effort."""
+        if not self._is_lost:
+            self._is_lost, self._allowance = True, min(self._allowance, _STATES_ONCE_LOST)
+            self.find(Step(Move.END, statement, node))
+
+    def passes(
+        self, state: State, outcome: Outcome, name: str, call: Statement, at: ast.Node
+    ) -> None:
+        pass
+
+
+def _can_lead_on(value: Argument | Instruction) -> bool:
+    """A program may also copy a pointer byte by byte."""
+    if value.type is types.I8 and isinstance(value.node, ast.Load):
+        return any(isinstance(user.node, ast.Store) for user in value.users)
+    return can_point(value.module, value.type)
+
+
+def can_point(module: Module, type_: types.Type | None) -> bool:
+    if isinstance(type_, types.IntType):
+        return type_.bits >= module.layout.pointer(0).bits
+    return not isinstance(type_, types.FloatType) and type_ is not types.VOID

@@ -1,16 +1,12 @@
-"""How calls connect to bodies: directly, through known pointers, or through a broker."""
+"""How calls connect to bodies: directly, or through a broker that calls back."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.analysis.call_targets import Targets, targets_of
-from ll_lsp.analysis.pointers import name_of
-from ll_lsp.analysis.values import origin_of
-from ll_lsp.model import Header, Instruction, Module, as_kind
+from ll_lsp.llvm.library_flows import behaviour_of
+from ll_lsp.model import Callee, Instruction, Module
 from ll_lsp.model.value_types import constant_index
-from ll_lsp.syntax import Form, Statement, ast, per_form
-from ll_lsp.syntax.statement import outermost_values
+from ll_lsp.syntax import Statement, ast
 
 Call = Instruction[ast.Call]
 
@@ -19,12 +15,18 @@ class Site(NamedTuple):
     """One way in which a call enters a function."""
 
     call: Call
-    callee: Header | None
+    callee: Callee | None
     """None if we cannot tell which."""
     pointer: ast.Value
     """The operand that names it."""
     arguments: tuple[ast.Argument | None, ...]
     """By the callee's positions. None for one that a broker makes up."""
+    shifted: frozenset[int] = frozenset()
+    """The positions at which a broker passes a pointer to somewhere in the argument's object."""
+
+    @staticmethod
+    def of(call: Call, callee: Callee | None = None) -> "Site":
+        return Site(call, callee, call.node.callee, call.node.arguments)
 
     @property
     def is_callback(self) -> bool:
@@ -34,56 +36,43 @@ class Site(NamedTuple):
     def bodiless(self) -> str | None:
         """The callee's name, if it is only declared or, as in a pasted function, not even that."""
         if self.callee:
-            return name_of(self.callee) if self.callee.node.is_declaration else None
+            return self.callee.name if self.callee.header.node.is_declaration else None
         name = "" if self.is_callback else self.call.callee_name
         return name if name and not self.call.module.lookup(name) else None
 
 
-def sites_of(call: Call) -> list[Site]:
-    node = call.node
-    targets = _targets(call)
-    sites = [Site(call, header, node.callee, node.arguments) for header in targets.headers]
-    if not targets.complete:
-        sites.append(Site(call, None, node.callee, node.arguments))
-    for header in targets.headers:
-        sites += _callbacks(call, header)
-    return sites
-
-
-def _targets(call: Call) -> Targets:
-    if callee := call.callee:
-        return Targets([callee.header], not callee.replaceable)
-    if header := _function_in(call, call.node.callee):
-        return Targets([header], True)
-    return targets_of(call)
-
-
-def _function_in(call: Call, value: ast.Value) -> Header | None:
-    return as_kind(origin_of(call, value).base, ast.FunctionHeader)
-
-
-def _callbacks(call: Call, broker: Header) -> Iterator[Site]:
-    """Each `!callback` entry is the callee's position, its arguments' positions, and a flag."""
+def callbacks(site: Site) -> Iterator[Site]:
+    """The calls that a function without a body makes in turn. Their callees are left open."""
+    call, broker = site.call, site.callee
+    if broker is None or site.is_callback or not site.bodiless:
+        return
     arguments = call.node.arguments
 
     def argument(index: int | None) -> ast.Argument | None:
         return arguments[index] if index is not None and 0 <= index < len(arguments) else None
 
-    for attachment in broker.node.attachments:
-        if attachment.kind.text != "!callback" or not broker.node.is_declaration:
+    behaviour = behaviour_of(broker.name)
+    if behaviour and (known := behaviour.callback):
+        if pointer := argument(known.callee):
+            given = tuple(map(argument, known.arguments))
+            yield Site(call, None, pointer.value, given, known.shifted)
+        return
+    # Each `!callback` entry is the callee's position, its arguments' positions, and a flag.
+    module, header = broker.module, broker.header
+    for attachment in header.node.attachments:
+        if attachment.kind.text != "!callback":
             continue
-        for entry in _elements(call.module, broker, attachment.metadata):
+        for entry in _elements(module, header, attachment.metadata):
             numbers = [
                 constant_index(element.value) if isinstance(element, ast.ValueMetadata) else None
-                for _, element in _elements(call.module, *entry)
+                for _, element in _elements(module, *entry)
             ]
             if len(numbers) < 2 or (pointer := argument(numbers[0])) is None:
                 continue
             passed = [argument(index) for index in numbers[1:-1]]
             if numbers[-1]:
-                passed += arguments[len(broker.node.parameters) :]
-            callee = _function_in(call, pointer.value)
-            yield Site(call, callee, pointer.value, tuple(passed))
+                passed += arguments[len(header.node.parameters) :]
+            yield Site(call, None, pointer.value, tuple(passed))
 
 
 def _elements(
@@ -95,12 +84,3 @@ def _elements(
         holder, metadata = definition, definition.node.metadata
     elements = metadata.elements if isinstance(metadata, ast.MetadataTuple) else ()
     return [(holder, element) for element in elements]
-
-
-@per_form
-def operands_by_global(form: Form) -> list[tuple[ast.GlobalRef, ast.Value]]:
-    """Each mention of a global, with the whole operand that it is part of."""
-    outermost = outermost_values(form.all(ast.Value))
-    starts = [value.start for value in outermost]
-    references = form.all(ast.GlobalRef)
-    return [(ref, outermost[bisect_right(starts, ref.start) - 1]) for ref in references]

@@ -1,0 +1,93 @@
+"""What a search keeps: where it is, how it got there, and its ways into and out of functions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ll_lsp.analysis.flow.answers import Step
+from ll_lsp.analysis.flow.order import Order, When
+from ll_lsp.analysis.flow.positions import Position
+from ll_lsp.analysis.flow.sites import Site
+from ll_lsp.model import Argument, Function, Instruction, Module
+from ll_lsp.syntax import Statement, ast
+
+
+class Symbol(NamedTuple):
+    """A global. `Reader.symbol` gives the same one for all the modules that share it."""
+
+    module: Module
+    name: str
+
+
+@dataclass(eq=False)
+class Context:
+    """The innermost calls that are under way. They decide what a function pointer can be."""
+
+    site: Site
+    outer: Context | None
+
+
+class Entry(NamedTuple):
+    """One way into a function. Its exits are its summary, which all such calls share."""
+
+    function: Function
+    parameter: int | None
+    """None for its result."""
+    position: Position
+    context: Context | None
+    when: When | None
+
+
+Scope = Entry | Context | None
+"""Where a search returns to: the calls that it came in by, one call, or else any caller."""
+
+
+def context_of(scope: Scope) -> Context | None:
+    return scope.context if isinstance(scope, Entry) else scope
+
+
+class State(NamedTuple):
+    scope: Scope
+    holder: Argument | Instruction | Symbol
+    position: Position
+    up: bool
+    order: Order | None = None
+
+    @property
+    def place(self) -> tuple[Statement, ast.Node | None]:
+        return place_of(self.holder)
+
+
+def place_of(holder: Argument | Instruction | Symbol) -> tuple[Statement, ast.Node | None]:
+    if isinstance(holder, Argument):
+        return holder.header, holder.name_node or holder.node
+    if isinstance(holder, Instruction):
+        return holder, holder.name_node
+    entity = holder.module.lookup(holder.name)
+    assert entity is not None
+    return entity, getattr(entity.node, "name", None)
+
+
+class Exit(NamedTuple):
+    state: State
+    parameter: int | None
+    """None for the result; the first variadic position stands for all of them."""
+    position: Position
+    step: Step
+
+
+class Caller(NamedTuple):
+    site: Site
+    state: State
+    step: Step
+
+
+class Link(NamedTuple):
+    """How a state was first reached."""
+
+    previous: State | None
+    step: Step | None
+    entered_by: Caller | None = None
+    returns_to: Caller | None = None
+    earlier_step: Step | None = None
