@@ -15,6 +15,7 @@ from ll_lsp.syntax import ast
 
 _Plain = ast.Load | ast.Store | ast.AtomicRmw | ast.CmpXchg | ast.VaArg
 _PLAIN_KINDS = (ast.Load, ast.Store, ast.AtomicRmw, ast.CmpXchg, ast.VaArg)
+ACCESSING = (*_PLAIN_KINDS, ast.Call, ast.Fence)
 
 _MEMORY_INTRINSIC = re.compile(
     r"@llvm\.(mem(?:cpy|move|set)|va_(?:start|copy|end)|lifetime\.(?:start|end)|stackrestore)\b"
@@ -45,12 +46,16 @@ class Footprint(NamedTuple):
     accesses: tuple[Access, ...] = ()
     beyond: MemoryEffects = NOTHING
     """What it may touch other than through its operands."""
+    globals: tuple[tuple[str, int], ...] = ()
+    """The variables that a callee's body is known to name, each with its mode."""
 
     @property
     def mode(self) -> int:
         mode = self.beyond.anywhere
         for access in self.accesses:
             mode |= access.mode
+        for _, own in self.globals:
+            mode |= own
         return mode
 
 

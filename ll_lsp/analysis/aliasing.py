@@ -1,4 +1,7 @@
-"""Whether two accesses can touch the same bytes. "No" is a proof; "yes" only means "perhaps"."""
+"""A quick test of whether two accesses can touch the same bytes, which reads no other function.
+
+"No" is a proof; "yes" only means "perhaps", and `effects/aliases.py` can then look further.
+"""
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import Access, footprint
@@ -64,17 +67,17 @@ def _distinct(one: Base, other: Base) -> bool:
     if one is other or one is None or other is None:
         return False
     for ours, theirs in ((one, other), (other, one)):
-        if _is_local_object(ours) and (
+        if is_local_object(ours) and (
             isinstance(theirs, Argument)
             or isinstance(node_of(theirs), ast.Global)
-            or _is_local_object(theirs)
+            or is_local_object(theirs)
             or is_private(ours)
         ):
             return True
     return isinstance(node_of(one), ast.Global) and isinstance(node_of(other), ast.Global)
 
 
-def _is_local_object(base: Base) -> bool:
+def is_local_object(base: Base) -> bool:
     """Whether no pointer from outside the function can be used for the same memory."""
     if isinstance(base, Argument):
         return "noalias" in base.attributes or "byval" in base.attributes
@@ -90,7 +93,7 @@ def is_private(base: Base) -> bool:
 
 @per_function
 def _is_private(base: Argument | Instruction) -> bool:
-    if not _is_local_object(base):
+    if not is_local_object(base):
         return False
     seen, pending = {base.name}, [base]
     while pending:

@@ -56,11 +56,16 @@ def of_call(call: Instruction[ast.Call]) -> Contract:
     if not name or (callee and callee.replaceable):
         return own
     theirs = declared(module, name)
-    tags = {bundle.tag.value for bundle in node.bundles} - _HARMLESS_BUNDLES
+    tags = effective_bundles(node)
     if tags and name != "@llvm.assume":
         extra = READ if tags == {"deopt"} else BOTH
         theirs = theirs._replace(memory=MemoryEffects(*(mode | extra for mode in theirs.memory)))
     return own.meet(theirs)
+
+
+def effective_bundles(node: ast.Call) -> set[str]:
+    """The tags of the operand bundles that add to what the callee does."""
+    return {bundle.tag.value for bundle in node.bundles} - _HARMLESS_BUNDLES
 
 
 @derived

@@ -1,43 +1,15 @@
 """Whether an instruction can move down into the block where it is needed."""
 
 from collections.abc import Iterator
-from enum import StrEnum
-from itertools import islice
 from typing import NamedTuple
 
-from ll_lsp.analysis import contracts
-from ll_lsp.analysis.accesses import footprint, is_ordered, is_volatile
-from ll_lsp.analysis.aliasing import is_debug_statement, may_clobber
+from ll_lsp.analysis.aliasing import is_debug_statement
+from ll_lsp.analysis.effects.inference import Inference
+from ll_lsp.analysis.moves import Blocker, Obstacle, in_itself, on_the_way
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.llvm import features, types
-from ll_lsp.llvm.memory_effects import READ, WRITE
+from ll_lsp.llvm import features
 from ll_lsp.model import Block, Instruction, Use, as_call
 from ll_lsp.syntax import ast
-
-_MAX_CLOBBERS = 10
-_PINNED = (ast.Phi, ast.Alloca, ast.LandingPad, ast.FuncletPad)
-
-
-class Obstacle(StrEnum):
-    NO_TARGET = "no-target"
-    """It is unused, or no one later block comes before all of its uses."""
-    BROKEN = "broken"
-    PINNED = "pinned"
-    WRITES = "writes"
-    VOLATILE = "volatile"
-    ATOMIC = "atomic"
-    CONVERGENT = "convergent"
-    UNWINDS = "unwinds"
-    WILLRETURN = "willreturn"
-    LOOP = "loop"
-    FUNCLET = "funclet"
-    CLOBBERED = "clobbered"
-    SUSPENDS = "suspends"
-
-
-class Blocker(NamedTuple):
-    obstacle: Obstacle
-    at: Instruction
 
 
 class Verdict(NamedTuple):
@@ -48,26 +20,19 @@ class Verdict(NamedTuple):
     """Whether it is a call without `willreturn`, whether or not this release minds."""
 
 
-def can_sink(instruction: Instruction) -> Verdict:
+def can_sink(instruction: Instruction, inference: Inference) -> Verdict:
     function = instruction.function
     if not function.edges_known or instruction.name in function.names_in_broken:
         return Verdict(None, [Blocker(Obstacle.BROKEN, instruction)])
     target = _target(instruction)
     if target is None:
         return Verdict(None, [Blocker(Obstacle.NO_TARGET, instruction)])
-    obstacles = list(_in_itself(instruction))
-    may_hang = False
-    if call := as_call(instruction):
-        properties = contracts.of_call(call).properties
-        may_hang = "willreturn" not in properties
-        if "convergent" in properties:
-            obstacles.append(Obstacle.CONVERGENT)
-        if "nounwind" not in properties:
-            obstacles.append(Obstacle.UNWINDS)
-        if may_hang and instruction.module.release in features.SINKING_NEEDS_WILLRETURN:
-            obstacles.append(Obstacle.WILLRETURN)
+    obstacles, call = list(in_itself(instruction, inference)), as_call(instruction)
+    may_hang = call is not None and inference.of_call(call).hangs
+    if may_hang and instruction.module.release in features.SINKING_NEEDS_WILLRETURN:
+        obstacles.append(Obstacle.WILLRETURN)
     blockers = [Blocker(obstacle, instruction) for obstacle in obstacles]
-    return Verdict(target, [*blockers, *_on_the_way(instruction, target)], may_hang)
+    return Verdict(target, [*blockers, *_on_the_way(instruction, target, inference)], may_hang)
 
 
 def _target(instruction: Instruction) -> Block | None:
@@ -93,21 +58,7 @@ def _block_of(use: Use) -> Block | None:
     return user.block if isinstance(user.node, ast.Instruction) else None
 
 
-def _in_itself(instruction: Instruction) -> Iterator[Obstacle]:
-    node = instruction.node
-    if not isinstance(node, ast.Instruction):
-        yield Obstacle.BROKEN
-    elif isinstance(node, _PINNED) or node.is_terminator or instruction.type is types.TOKEN:
-        yield Obstacle.PINNED
-    elif is_volatile(instruction):
-        yield Obstacle.VOLATILE
-    elif is_ordered(node):
-        yield Obstacle.ATOMIC
-    elif footprint(instruction).mode & WRITE:
-        yield Obstacle.WRITES
-
-
-def _on_the_way(instruction: Instruction, target: Block) -> Iterator[Blocker]:
+def _on_the_way(instruction: Instruction, target: Block, inference: Inference) -> Iterator[Blocker]:
     source, tree = instruction.block, instruction.function.dominators
 
     def earlier(block: Block) -> list[Block]:
@@ -124,16 +75,9 @@ def _on_the_way(instruction: Instruction, target: Block) -> Iterator[Blocker]:
     pad = target.first_non_phi
     if pad and isinstance(pad.node, ast.CatchSwitch):
         yield Blocker(Obstacle.FUNCLET, pad)
-    elif pad and isinstance(instruction.node, ast.Call):
-        borders = [i for i in (*passed, pad) if isinstance(i.node, ast.FuncletPad | ast.FuncletRet)]
-        yield from [Blocker(Obstacle.FUNCLET, border) for border in borders[:1]]
-    if footprint(instruction).mode == READ:
-        writers = (other for other in passed if may_clobber(other, instruction))
-        for writer in islice(writers, _MAX_CLOBBERS):
-            yield Blocker(Obstacle.CLOBBERED, writer)
-    elif instruction.callee_name.startswith("@llvm.threadlocal.address"):
-        suspensions = [i for i in passed if i.callee_name.startswith("@llvm.coro.suspend")]
-        yield from [Blocker(Obstacle.SUSPENDS, other) for other in suspensions[:1]]
+    elif pad and isinstance(pad.node, ast.FuncletPad | ast.FuncletRet):
+        passed += [pad] if isinstance(instruction.node, ast.Call) else []
+    yield from on_the_way(instruction, passed, inference)
 
 
 def insertion_point(target: Block) -> Instruction:

@@ -4,18 +4,31 @@ import argparse
 import json
 from collections.abc import Iterator
 
-from ll_lsp.analysis.sinking import Verdict, can_sink
+from ll_lsp.analysis.effects.aliases import relations
+from ll_lsp.analysis.effects.inference import Inference
+from ll_lsp.analysis.hoisting import can_hoist, is_invariant
+from ll_lsp.analysis.moves import Blocker
+from ll_lsp.analysis.sinking import can_sink
 from ll_lsp.cli import places
 from ll_lsp.cli.errors import CannotRun
-from ll_lsp.ide import effects, markup
+from ll_lsp.ide import aliases, effects, markup
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.effects import Touched
+from ll_lsp.model import Instruction
 from ll_lsp.syntax import ast
 from ll_lsp.workspace.display import printable
+
+_Answer = tuple[dict[str, object], list[str]]
+"""As JSON, and as lines of text."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     places.add_arguments(parser, "the place of an instruction")
+    parser.add_argument(
+        "--alias",
+        type=int,
+        metavar="LINE",
+        help="say instead whether it may touch the same memory as the instruction on that line",
+    )
 
 
 @places.asks_at
@@ -23,41 +36,73 @@ def run(arguments: argparse.Namespace, cursor: Cursor) -> int:
     instruction, path = cursor.instruction, arguments.place.path
     if instruction is None or not isinstance(instruction.node, ast.Instruction):
         raise CannotRun(f"{arguments.place}: there is no instruction here that parses")
-    touched, verdict = effects.touched(instruction), can_sink(instruction)
-    if arguments.format == "json":
-        print(json.dumps(_as_json(cursor, path, touched, verdict), indent=2), flush=True)
+    if arguments.alias is None:
+        answer, lines = _moves(cursor, path, instruction)
     else:
-        print("\n".join(map(printable, _as_text(cursor, path, touched, verdict))), flush=True)
+        answer, lines = _aliasing(cursor, path, instruction, arguments.alias)
+    is_json = arguments.format == "json"
+    print(json.dumps(answer, indent=2) if is_json else "\n".join(map(printable, lines)), flush=True)
     return 0
 
 
-def _as_json(cursor: Cursor, path: str, touched: Touched, verdict: Verdict) -> dict[str, object]:
-    blockers = [
-        {
-            "kind": blocker.obstacle,
-            "message": places.plain(cursor, effects.reason(blocker)),
-            **places.located(cursor, path, blocker.at.span()),
-        }
-        for blocker in verdict.blockers
+def _aliasing(cursor: Cursor, path: str, one: Instruction, line: int) -> _Answer:
+    other = aliases.instruction_on(cursor.document, line - 1)
+    if other is None or not isinstance(other.node, ast.Instruction):
+        raise CannotRun(f"{path}:{line}: there is no instruction here that parses")
+    if other.function is not one.function:
+        raise CannotRun(f"{path}:{line}: this instruction is not in {one.function.name}")
+    found = relations(Inference(), one, other)
+    reasons = [
+        {"kind": each.reason, "message": places.plain(cursor, aliases.reason(each))}
+        for each in found
     ]
-    note = effects.release_note(verdict)
-    return {
+    text = places.plain(cursor, aliases.describe(found))
+    return {"alias": aliases.verdict(found), "reasons": reasons}, [text]
+
+
+def _moves(cursor: Cursor, path: str, instruction: Instruction) -> _Answer:
+    inference = Inference()
+    touched = effects.touched(instruction, inference)
+    sinking, hoisting = can_sink(instruction, inference), can_hoist(instruction, inference)
+    loop, words = hoisting.loop, effects.release_note(sinking)
+    note = words and places.plain(cursor, markup.prose(words))
+    invariant = loop is not None and is_invariant(instruction, loop, inference)
+    answer: dict[str, object] = {
         "reads": [places.plain(cursor, (place,)) for place in touched.reads],
         "writes": [places.plain(cursor, (place,)) for place in touched.writes],
-        "sinks": not blockers,
-        "target": verdict.target and verdict.target.name,
-        "blockers": blockers,
-        "note": note and places.plain(cursor, markup.prose(note)),
+        "basis": effects.basis(instruction, inference),
+        "sinks": not sinking.blockers,
+        "target": sinking.target and sinking.target.name,
+        "blockers": [_as_json(cursor, path, each) for each in sinking.blockers],
+        "note": note,
+        "loop": loop and loop.header.name,
+        "invariant": invariant,
+        "hoists": not hoisting.blockers,
+        "hoist_blockers": [_as_json(cursor, path, each) for each in hoisting.blockers],
+    }
+    into = f" into {sinking.target.name}" if sinking.target else ""
+    lines = [
+        places.plain(cursor, effects.describe_instruction(instruction, inference)),
+        f"Cannot sink{into}:" if sinking.blockers else f"Can sink{into}.",
+        *_as_text(cursor, path, sinking.blockers),
+        *([note] if note else []),
+    ]
+    if loop:
+        lines.append(places.plain(cursor, effects.describe_hoisting(hoisting, invariant)))
+        lines += _as_text(cursor, path, hoisting.blockers)
+    return answer, lines
+
+
+def _as_json(cursor: Cursor, path: str, blocker: Blocker) -> dict[str, object]:
+    return {
+        "kind": blocker.obstacle,
+        "message": places.plain(cursor, effects.reason(blocker)),
+        **places.located(cursor, path, blocker.at.span()),
     }
 
 
-def _as_text(cursor: Cursor, path: str, touched: Touched, verdict: Verdict) -> Iterator[str]:
-    yield places.plain(cursor, effects.describe(touched, cursor.call is not None))
-    into = f" into {verdict.target.name}" if verdict.target else ""
-    yield f"Cannot sink{into}:" if verdict.blockers else f"Can sink{into}."
-    for blocker in verdict.blockers:
+def _as_text(cursor: Cursor, path: str, blockers: list[Blocker]) -> Iterator[str]:
+    for blocker in blockers:
         yield f"  {places.plain(cursor, effects.reason(blocker))}"
         if blocker.at is not cursor.instruction:
             yield f"    {places.excerpt(cursor, path, blocker.at.span())}"
-    if note := effects.release_note(verdict):
-        yield places.plain(cursor, markup.prose(note))

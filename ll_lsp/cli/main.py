@@ -18,7 +18,7 @@ _COMMANDS = {
     "diff": "compare two versions of a module, whatever their numbering",
     "explain": "show a rule's page, or list the rules",
     "trace": "show where a value can go, or where it can come from",
-    "effects": "show what an instruction reads and writes, and whether it can sink",
+    "effects": "show what an instruction reads and writes, and whether it can move",
     "graph": "write control flow, calls or a value's trace as DOT or Mermaid",
     "passes": "name the pass in a log that broke the IR, and show what each changed",
     "blame": "run a pipeline, and name the pass that crashes, breaks the IR or miscompiles",

@@ -1,13 +1,16 @@
-"""What an instruction or a function touches, whether it can sink, and when an alloca is alive."""
+"""What an instruction or a function touches, whether it can move, and when an alloca is alive."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis import contracts, summaries
-from ll_lsp.analysis.accesses import footprint
+from ll_lsp.analysis.accesses import ACCESSING
+from ll_lsp.analysis.effects.inference import EDITOR_BUDGET, Inference
+from ll_lsp.analysis.hoisting import Hoisting, can_hoist, is_invariant
 from ll_lsp.analysis.lifetimes import live_ranges, markers
+from ll_lsp.analysis.moves import Blocker, Obstacle
 from ll_lsp.analysis.pointers import Base, address_of, name_of, node_of, objects_of
-from ll_lsp.analysis.sinking import Blocker, Obstacle, Verdict, can_sink
+from ll_lsp.analysis.sinking import Verdict, can_sink
 from ll_lsp.analysis.values import origin_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import (
@@ -23,13 +26,12 @@ from ll_lsp.ide.markup import (
 )
 from ll_lsp.llvm import features
 from ll_lsp.llvm.memory_effects import ANYTHING, READ, WRITE, MemoryEffects
-from ll_lsp.model import Argument, Function, Instruction, function_of
+from ll_lsp.model import Argument, Function, Instruction, as_call, function_of
 from ll_lsp.syntax import ast
 
 _MAX_ITEMS = 6
 _MAX_NAME_LENGTH = 60
 _MAX_SUMMARISED_TEXT = 200_000
-_ACCESSING = (ast.Call, ast.Load, ast.Store, ast.AtomicRmw, ast.CmpXchg, ast.VaArg, ast.Fence)
 _OBSTACLES = {
     Obstacle.NO_TARGET: "no one later block comes before all of its uses",
     Obstacle.BROKEN: "the function is incomplete, or has errors that hide its uses or its edges",
@@ -43,6 +45,10 @@ _OBSTACLES = {
     Obstacle.LOOP: "a loop would run it again",
     Obstacle.FUNCLET: "it would cross into or out of a funclet",
     Obstacle.SUSPENDS: "the coroutine may resume on another thread",
+    Obstacle.NO_LOOP: "it is in no loop that has one header",
+    Obstacle.OPERAND: "an operand is computed in the loop",
+    Obstacle.CONDITIONAL: "it is not safe to speculate, and the loop may not get as far as it",
+    Obstacle.NO_PREHEADER: "no preheader can be put on an edge into the loop",
 }
 
 
@@ -53,8 +59,8 @@ class Touched(NamedTuple):
     writes: list[Inline]
 
 
-def touched(instruction: Instruction) -> Touched:
-    found = footprint(instruction)
+def touched(instruction: Instruction, inference: Inference) -> Touched:
+    found = inference.footprint(instruction)
     lists: list[list[Inline]] = []
     for mode in (READ, WRITE):
         places: list[Inline] = []
@@ -62,8 +68,26 @@ def touched(instruction: Instruction) -> Touched:
             if access.mode & mode:
                 bases = objects_of(address_of(instruction, access.pointer).base)
                 places += [_code(name_of(b) or instruction.text(access.pointer)) for b in bases]
+        places += [_code(name) for name, own in found.globals if own & mode]
         lists.append([*dict.fromkeys(places), *_unnamed(found.beyond, mode)])
     return Touched(*lists)
+
+
+def basis(instruction: Instruction, inference: Inference) -> str | None:
+    """For a call, whether what it touches is `declared` by attributes or `inferred` from a body."""
+    call = as_call(instruction)
+    if call is None:
+        return None
+    return "inferred" if inference.is_inferred(call) else "declared"
+
+
+def describe_instruction(instruction: Instruction, inference: Inference) -> Line:
+    known = basis(instruction, inference)
+    line = describe(touched(instruction, inference), modal=known is not None)
+    if known is None or instruction.callee_name.startswith("@llvm."):
+        return line
+    cut = " `ll-lsp effects` reads more of its callees." if inference.is_cut_short else ""
+    return (f"{known.capitalize()}: ", *line, *prose(cut))
 
 
 def _unnamed(memory: MemoryEffects, mode: int) -> list[Inline]:
@@ -115,12 +139,14 @@ def instruction_hover(cursor: Cursor) -> Iterator[Block]:
     instruction = _instruction_at(cursor)
     if instruction is None:
         return
-    if isinstance(instruction.node, _ACCESSING):
-        yield paragraph(*describe(touched(instruction), isinstance(instruction.node, ast.Call)))
+    inference = Inference(EDITOR_BUDGET)
+    if isinstance(instruction.node, ACCESSING):
+        yield paragraph(*describe_instruction(instruction, inference))
     if isinstance(instruction.node, ast.Alloca):
         yield from _lifetime(instruction)
     elif not isinstance(instruction.node, ast.Phi):
-        yield from _sinking(instruction, can_sink(instruction))
+        yield from _sinking(instruction, can_sink(instruction, inference))
+        yield from _hoisting(instruction, inference)
 
 
 def _instruction_at(cursor: Cursor) -> Instruction | None:
@@ -139,16 +165,41 @@ def _sinking(instruction: Instruction, verdict: Verdict) -> Iterator[Block]:
     if verdict.target is None:
         return
     target = Link(verdict.target.name_span, Code(verdict.target.name))
-    items = []
-    for blocker in verdict.blockers[:_MAX_ITEMS]:
-        where = () if blocker.at is instruction else (", on ", Link(blocker.at.span()))
-        items.append((*reason(blocker), *where))
-    if items:
+    if items := _listed(instruction, verdict.blockers):
         yield paragraph("Cannot sink into ", target, ":", items=items)
     else:
         yield paragraph("Can sink into ", target, ".")
     if note := release_note(verdict):
         yield paragraph(*prose(note))
+
+
+def _hoisting(instruction: Instruction, inference: Inference) -> Iterator[Block]:
+    """Says nothing of what works on the loop's own values, or is there for what it writes."""
+    found = can_hoist(instruction, inference)
+    if found.loop is None or instruction.name is None:
+        return
+    invariant = is_invariant(instruction, found.loop, inference)
+    if invariant or found.blockers[0].obstacle is not Obstacle.OPERAND:
+        items = _listed(instruction, found.blockers)
+        yield paragraph(*describe_hoisting(found, invariant), items=items)
+
+
+def describe_hoisting(found: Hoisting, invariant: bool) -> Line:
+    assert found.loop
+    header, preheader = found.loop.header, found.loop.preheader
+    loop = ("the loop at ", Link(header.name_span, Code(header.name)))
+    if found.blockers:
+        opening = "Invariant, but cannot be hoisted" if invariant else "Cannot be hoisted"
+        return (f"{opening} out of ", *loop, ":")
+    into = Link(preheader.name_span, Code(preheader.name)) if preheader else "a new preheader"
+    return ("Invariant in ", *loop, ". Can be hoisted into ", into, ".")
+
+
+def _listed(instruction: Instruction, blockers: list[Blocker]) -> list[Line]:
+    return [
+        (*reason(each), *(() if each.at is instruction else (", on ", Link(each.at.span()))))
+        for each in blockers[:_MAX_ITEMS]
+    ]
 
 
 def _lifetime(alloca: Instruction) -> Iterator[Block]:
@@ -181,15 +232,22 @@ def function_hover(cursor: Cursor) -> Iterator[Block]:
 
 
 def _body(function: Function) -> Iterator[Inline]:
-    """Describes a body's own accesses, and its calls by what their callees declare."""
+    """Describes a body's own accesses, and those of its callees."""
+    inference = Inference(EDITOR_BUDGET)
+    pointers = inference.pointers(function)
     places: dict[int, dict[Inline, None]] = {READ: {}, WRITE: {}}
     for instruction in function.statements:
-        if not isinstance(instruction.node, _ACCESSING):
+        if not isinstance(instruction.node, ACCESSING):
             continue
-        found = footprint(instruction)
+        found = inference.footprint(instruction)
         for mode, seen in places.items():
             for pointer in [access.pointer for access in found.accesses if access.mode & mode]:
-                seen |= dict.fromkeys(_visible(origin_of(instruction, pointer).base))
+                if pointers:
+                    bases = list(pointers.of(instruction, pointer))
+                else:
+                    bases = objects_of(origin_of(instruction, pointer).base)
+                seen |= dict.fromkeys(_visible(bases))
+            seen |= dict.fromkeys(_code(name) for name, own in found.globals if own & mode)
             if found.beyond.anywhere & mode and isinstance(instruction.node, ast.Call):
                 seen["whatever its callees may"] = None
     ordered = [sorted(seen, key=lambda place: isinstance(place, str)) for seen in places.values()]
@@ -200,9 +258,9 @@ def _body(function: Function) -> Iterator[Inline]:
         yield " It never returns."
 
 
-def _visible(base: Base) -> Iterator[Inline]:
-    """The objects behind a base, but for the function's own stack, which no caller sees."""
-    for each in objects_of(base):
+def _visible(bases: list[Base]) -> Iterator[Inline]:
+    """These objects, but for the function's own stack, which no caller sees."""
+    for each in bases:
         if isinstance(each, Argument) or isinstance(node_of(each), ast.Global):
             yield _code(name_of(each) or "")
         elif not isinstance(node_of(each), ast.Alloca):

@@ -31,6 +31,8 @@ LINKAGES = _words(
 )
 REPLACEABLE = _words("weak linkonce extern_weak common")
 """The linkages with which the linker may choose a definition that does something else."""
+REFINABLE = _words("weak_odr linkonce_odr available_externally")
+"""The linkages with which it may choose the same source code, optimised in another way."""
 PREEMPTION = _words("dso_local dso_preemptable")
 VISIBILITIES = _words("default hidden protected")
 DLL_STORAGE = _words("dllimport dllexport")

@@ -27,6 +27,10 @@ class MemoryEffects(NamedTuple):
         """What both allow."""
         return MemoryEffects(*(ours & theirs for ours, theirs in zip(self, other, strict=True)))
 
+    def join(self, other: MemoryEffects) -> MemoryEffects:
+        """What either allows."""
+        return MemoryEffects(*(ours | theirs for ours, theirs in zip(self, other, strict=True)))
+
 
 ANYTHING = MemoryEffects()
 NOTHING = MemoryEffects(0, 0, 0, 0)

@@ -1,31 +1,38 @@
 """Definitions that lead back to themselves."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from typing import TypeVar
+
+T = TypeVar("T", bound=Hashable)
 
 
 def first_of_each_cycle(edges: Mapping[str, Collection[str]]) -> Iterator[str]:
     """The least name of each group in which all lead to one another. It takes linear time."""
-    sources: dict[str, list[str]] = {name: [] for name in edges}
+    return (min(group) for group in groups(edges) if group[1:] or group[0] in edges[group[0]])
+
+
+def groups(edges: Mapping[T, Collection[T]]) -> Iterator[list[T]]:
+    """The strongly connected components, each before those that it leads to."""
+    sources: dict[T, list[T]] = {name: [] for name in edges}
     for name, targets in edges.items():
         for target in targets:
             if target in sources:
                 sources[target].append(name)
     # Kosaraju's algorithm: in this order, going backwards stays within one group.
-    placed: set[str] = set()
+    placed: set[T] = set()
     for root in reversed(_postorder(edges)):
         if root in placed:
             continue
         placed.add(root)
         group = [root]
         for name in group:
-            fresh = set(sources[name]) - placed
-            placed |= fresh
+            fresh = [source for source in dict.fromkeys(sources[name]) if source not in placed]
+            placed.update(fresh)
             group += fresh
-        if len(group) > 1 or root in edges[root]:
-            yield min(group)
+        yield group
 
 
-def _postorder(edges: Mapping[str, Collection[str]]) -> list[str]:
+def _postorder(edges: Mapping[T, Collection[T]]) -> list[T]:
     order, seen = [], set()
     pending = [(name, False) for name in edges]
     while pending:

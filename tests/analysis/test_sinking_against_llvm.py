@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from ll_lsp.analysis.effects.inference import Inference
 from ll_lsp.analysis.sinking import can_sink
 from ll_lsp.model.bodies import all_functions
 from ll_lsp.model.document import Document
@@ -104,10 +105,10 @@ def main():
     return "define i32 @main() {\n" + "\n".join(lines) + "\nret i32 0\n}\n"
 
 
-def run(name, text, *flags):
+def run(name, text, *flags, stream="stdout"):
     done = subprocess.run([tool(name), *flags], input=text, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return done.stdout
+    return getattr(done, stream)
 
 
 def output(functions):
@@ -120,7 +121,7 @@ def generated():
     shapes, texts = zip(*map(generate, range(FUNCTIONS)), strict=True)
     (module,) = Document(PRELUDE + "".join(texts)).modules
     functions = [f for f in all_functions(module) if "%own" in f.locals]
-    verdicts = [can_sink(f.locals["%v"]) for f in functions]
+    verdicts = [can_sink(f.locals["%v"], Inference()) for f in functions]
     return list(zip(shapes, texts, verdicts, strict=True))
 
 
@@ -162,4 +163,8 @@ def why_not(shape, text, moved):
     candidate = re.search(r"%v = .*", text)[0]
     if not moved and shape == "diamond" and ("load" in candidate or "@peek" in candidate):
         return "opt looks at no block on the way, so it moves no read into a join"
+    if not moved and re.search("@throwing|@hanging", candidate):
+        return "opt does not look at the callee's body"
+    if not moved and re.search("@peek_leaked|@poke_leaked", text):
+        return "opt does not look at what the callees on the way access"
     return None

@@ -19,3 +19,5 @@ class Action(NamedTuple):
     """Changes, `LinkedChanges` for several files, or the document's whole new text."""
     remark: str = ""
     """Follows the title, and says which other files change: see `edit.linked_files`."""
+    is_answer: bool = False
+    """Whether it changes nothing: the title answers a question, and choosing it shows the title."""

@@ -1,11 +1,14 @@
-"""Sinks an instruction into the block that uses it, or deletes it."""
+"""Sinks an instruction into the block that uses it, hoists it out of its loop, or deletes it."""
 
 from collections.abc import Iterator
 
+from ll_lsp.analysis.effects.inference import EDITOR_BUDGET, Inference
+from ll_lsp.analysis.hoisting import can_hoist
 from ll_lsp.analysis.lifetimes import markers
 from ll_lsp.analysis.reloads import is_marker
 from ll_lsp.analysis.sinking import can_sink, insertion_point
 from ll_lsp.edit import deletion
+from ll_lsp.edit.hoisting import hoisted
 from ll_lsp.edit.naming import moved
 from ll_lsp.edit.numbering import titled
 from ll_lsp.ide.actions import Action
@@ -20,11 +23,16 @@ def actions(document: Document, where: Range) -> Iterator[Action]:
     instruction = cursor.instruction if cursor else None
     if cursor is None or instruction is None or not isinstance(instruction.node, ast.Instruction):
         return
-    function = instruction.function
-    verdict = can_sink(instruction)
+    function, inference = instruction.function, Inference(EDITOR_BUDGET)
+    verdict = can_sink(instruction, inference)
     if (target := verdict.target) and not verdict.blockers:
         move = moved(instruction, insertion_point(target), "sunk")
         yield Action(titled(f"Sink into {target.name}", move), "refactor.rewrite", lambda: move)
+    loop, blockers, is_speculative = can_hoist(instruction, inference)
+    if loop and not blockers:
+        lift = hoisted(instruction, loop, is_speculative)
+        into = loop.preheader.name if loop.preheader else f"a new preheader of {loop.header.name}"
+        yield Action(titled(f"Hoist into {into}", lift), "refactor.rewrite", lambda: lift)
     if instruction.node.is_terminator or isinstance(instruction.node, PADS):
         return
     title, doomed = "Delete instruction", deletion.with_dependants(instruction)

@@ -226,6 +226,9 @@ def _offer(
     server: Server, group: LinkGroup, where: Range, action: Action
 ) -> types.CodeAction | None:
     file, offer = group.file, types.CodeAction(title=_title(action), kind=action.kind)
+    if action.is_answer:
+        offer.command = types.Command(offer.title, _SHOW_MESSAGE, arguments=[offer.title])
+        return offer
     resolvable = server.capability("text_document.code_action.resolve_support.properties") or ()
     if "edit" in resolvable and server.capability("text_document.code_action.data_support"):
         offer.data = {

@@ -18,12 +18,12 @@ from ll_lsp.checking import (
     instruction_check,
 )
 from ll_lsp.checking.when_run import when_run
+from ll_lsp.edit.attributes import Owner
 from ll_lsp.llvm.instrumentation import is_instrumentation
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, WRITE
 from ll_lsp.model import Function, Instruction, Module, as_kind
 from ll_lsp.model.attributes import AttributeSet, Located, carriers, resolved
 from ll_lsp.rules.lint.broken_promise import weakening
-from ll_lsp.rules.lint.broken_promise.weakening import Owner
 from ll_lsp.syntax import ast
 
 BROKEN_PROMISE = Rule(
