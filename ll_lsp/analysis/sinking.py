@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.effects.inference import Inference
+from ll_lsp.analysis.effects.summary import at_call
 from ll_lsp.analysis.moves import Blocker, Obstacle, in_itself, on_the_way
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.llvm import features
+from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model import Block, Instruction, Use, as_call
 from ll_lsp.syntax import ast
 
@@ -29,10 +31,18 @@ def can_sink(instruction: Instruction, inference: Inference) -> Verdict:
         return Verdict(None, [Blocker(Obstacle.NO_TARGET, instruction)])
     obstacles, call = list(in_itself(instruction, inference)), as_call(instruction)
     may_hang = call is not None and inference.of_call(call).hangs
-    if may_hang and instruction.module.release in features.SINKING_NEEDS_WILLRETURN:
+    if call and may_hang and not _need_not_return(call, inference):
         obstacles.append(Obstacle.WILLRETURN)
     blockers = [Blocker(obstacle, instruction) for obstacle in obstacles]
     return Verdict(target, [*blockers, *_on_the_way(instruction, target, inference)], may_hang)
+
+
+def _need_not_return(call: Instruction[ast.Call], inference: Inference) -> bool:
+    """Older releases sink a call that may hang, if its attributes allow the move."""
+    if call.module.release in features.SINKING_NEEDS_WILLRETURN:
+        return False
+    declared, known = at_call(call, None), inference.of_call(call)
+    return (declared.mode & WRITE, declared.unwinds) == (known.mode & WRITE, known.unwinds)
 
 
 def _target(instruction: Instruction) -> Block | None:

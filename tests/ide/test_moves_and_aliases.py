@@ -136,6 +136,26 @@ def test_a_callee_in_a_linked_file(other, written, expected):
     assert (not verdict.blockers) == expected
 
 
+def test_an_older_release_sinks_no_call_that_may_hang_on_its_body_alone():
+    text = """
+        define i32 @callee() { br label %l  l: br label %l }
+        define i32 @f() { %v = call i32 @callee()  br label %use  use: ret i32 %v }
+    """
+    blockers = can_sink(value_in(Document(text, 14)), Inference()).blockers
+    assert [blocker.obstacle for blocker in blockers] == ["willreturn"]
+
+
+def test_a_summary_follows_an_edit_of_a_callee_of_the_callee():
+    text = PAST_A_CALL.replace("<|>", "") + (
+        "\ndefine void @callee(ptr %p) {\ncall void @deep(ptr %p)\nret void\n}"
+        "\ndefine void @deep(ptr %p) {\nstore i32 0, ptr %p\nret void\n}"
+    )
+    document, line = Document(text), text.count("\n") - 2
+    assert not can_sink(value_in(document), Inference()).blockers
+    document.edit(Range(Position(line, 17), Position(line, 19)), "@g")
+    assert can_sink(value_in(document), Inference()).blockers
+
+
 def test_a_hover_says_what_it_rests_on():
     text = PAST_A_CALL.replace("<|>", "").replace("call void", "<|>call void")
     callee = f"define void @callee(ptr %p) {{\n{SLOT}store i32 0, ptr %q\nstore i32 0, ptr @g\nret void\n}}"
@@ -251,6 +271,15 @@ def test_why_two_accesses_may_alias(parts, expected):
     document = Document(accessing(*parts))
     found = relations(Inference(), value_in(document), value_in(document, "%w"))
     assert [each.reason for each in found] == [expected]
+
+
+def test_an_ordering_is_not_aliasing():
+    text = accessing("", "@taken", "@holder").replace(
+        "%v = load i32, ptr @taken", "%v = load atomic i32, ptr @taken acquire, align 4"
+    )
+    document = Document(text)
+    (found,) = relations(Inference(), value_in(document), value_in(document, "%w"))
+    assert found.reason == "objects"
 
 
 def test_a_selection_and_the_command_give_the_answer(tmp_path):

@@ -6,8 +6,15 @@ from itertools import product
 from typing import NamedTuple
 
 from ll_lsp.analysis import contracts
-from ll_lsp.analysis.accesses import Access, definite_accesses, footprint, memory_intrinsic
+from ll_lsp.analysis.accesses import (
+    Access,
+    definite_accesses,
+    footprint,
+    is_ordered,
+    memory_intrinsic,
+)
 from ll_lsp.analysis.aliasing import is_local_object, may_clobber
+from ll_lsp.analysis.alignment import alignment_of
 from ll_lsp.analysis.effects import addresses, annotations
 from ll_lsp.analysis.effects.inference import Inference
 from ll_lsp.analysis.effects.points_to import ANY, Targets, constant_targets
@@ -140,7 +147,9 @@ def _places(inference: Inference, user: Instruction, mode: int) -> Iterator[_Pla
         if own & mode:
             variable = user.module.find(name, ast.Variable)
             yield _Place(user, {variable: None}, foreign=None if variable else name)
-    if (found.beyond.other | found.beyond.errno) & mode:
+    # An atomic access keeps others in order, which stops a move but is not aliasing.
+    only_orders = mode == BOTH and found.accesses and is_ordered(user.node)
+    if (found.beyond.other | found.beyond.errno) & mode and not only_orders:
         yield _Place(user, ANY, is_any_global=True)
 
 
@@ -210,8 +219,9 @@ def _apart(inference: Inference, one: _Place, a: Base, other: _Place, b: Base) -
         is_named = other.is_any_global or not inference.pointers(one.user.function)
         if not is_named and not one.foreign and inference.is_only_named(module, name):
             return Relation(Reason.ADDRESS_NOT_TAKEN, (name,))
-    size = object_size(module, a)
-    is_small = size is not None and other.size is not None and size < other.size
+    # As LLVM does, allow for a load that was widened to the object's alignment.
+    size, unit = object_size(module, a), alignment_of(module, a) or 1
+    is_small = size is not None and size + -size % unit < (other.size or 0)
     return Relation(Reason.TOO_SMALL, (name,)) if is_small else None
 
 
