@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.effects.summary import ADDRESS, NULLNESS, PROVENANCE, RETURNED, Summary, union
@@ -13,26 +12,24 @@ from ll_lsp.llvm.memory_effects import ANYTHING, OLDER_ATTRIBUTES, WRITE, Memory
 from ll_lsp.model import Header, Module, attributes
 from ll_lsp.syntax import Span, ast
 
-
-class Addition(NamedTuple):
-    text: str
-    edits: Callable[[], list[Edit]]
+Addition = Callable[[], list[Edit]]
+"""The edits that add one attribute."""
 
 
 def additions(module: Module, header: Header, summary: Summary) -> list[Addition]:
     """What says more than the header does, in words that the module's release surely reads."""
     if not attributes.function_attributes(module, header).complete:
         return []
-    found, contract = [], contracts.as_written(module, header)
+    found, contract = list[Addition](), contracts.as_written(module, header)
     if memory := _memory(module, contract, summary):
-        found.append(Addition(memory, partial(_with_memory, module, header, memory)))
+        found.append(partial(_with_memory, module, header, memory))
     if not summary.unwinds and "nounwind" not in contract.properties:
         found.append(_after(_before_attributes(header), "nounwind"))
     return [*found, *_captures(module, header, contract, summary)]
 
 
 def _after(span: Span, text: str) -> Addition:
-    return Addition(text, lambda: [Edit(span.after, f" {text}")])
+    return lambda: [Edit(span.after, f" {text}")]
 
 
 def _before_attributes(header: Header) -> Span:
@@ -72,7 +69,7 @@ def _with_memory(module: Module, header: Header, text: str) -> list[Edit]:
         and located.node.name in ("memory", *OLDER_ATTRIBUTES)
     ]
     if not old:
-        return _after(_before_attributes(header), text).edits()
+        return _after(_before_attributes(header), text)()
     return rewritten(module, header, {**dict.fromkeys(old, ""), old[0]: text})
 
 

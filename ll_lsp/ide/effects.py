@@ -86,7 +86,7 @@ def describe_instruction(instruction: Instruction, inference: Inference) -> Line
     line = describe(touched(instruction, inference), modal=known is not None)
     if known is None or instruction.callee_name.startswith("@llvm."):
         return line
-    cut = " `ll-lsp effects` reads more of its callees." if inference.is_cut_short else ""
+    cut = " `ll-lsp effects` reads further." if inference.is_cut_short else ""
     return (f"{known.capitalize()}: ", *line, *prose(cut))
 
 

@@ -54,7 +54,7 @@ def with_inferred_attributes(text):
     for header in module.entities(ast.FunctionHeader):
         summary = is_exact(module, header) and inference.summary(module, header[header.node.name])
         for addition in additions(module, header, summary) if summary else ():
-            edits += addition.edits()
+            edits += addition()
     return printing.applied(document, edits)
 
 

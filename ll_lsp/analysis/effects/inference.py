@@ -10,13 +10,17 @@ from ll_lsp.analysis.effects.points_to import PointsTo, is_whole, points_to
 from ll_lsp.analysis.effects.summary import Summary, at_call
 from ll_lsp.llvm.keywords import REFINABLE, REPLACEABLE
 from ll_lsp.model import Function, Header, Instruction, Module, derived
-from ll_lsp.model.bodies import function_named
+from ll_lsp.model.bodies import chunks_mentioning, function_named
 from ll_lsp.model.cycles import groups
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved
 from ll_lsp.syntax import ast
 
 EDITOR_BUDGET = 250_000
 """How many characters of functions a hover or an action may read."""
+LIGHT_BULB_BUDGET = 12_000
+"""The same, for the actions that an editor asks for by itself after each keystroke."""
+_SEARCH_COST = 20
+"""Searching one chunk for a name takes about as long as reading this many characters."""
 
 _Key = tuple[Module, str]
 _OPAQUE = frozenset({"naked", "presplitcoroutine", '"coroutine.presplit"', "returns_twice"})
@@ -32,7 +36,7 @@ class Inference:
     def __init__(self, budget: int | None = None) -> None:
         self.is_cut_short = False
         """Whether the budget ran out, so that some functions were judged by their attributes."""
-        self._budget = budget
+        self._budget = self._largest = budget
         self._summaries: dict[_Key, Summary | None] = {}
         self._calls: dict[Instruction, Summary] = {}
         self._only_named: dict[_Key, bool] = {}
@@ -69,14 +73,19 @@ class Inference:
 
     def pointers(self, function: Function) -> PointsTo | None:
         if function not in self._pointers:
-            fits = self._budget is None or len(function.header.chunk.text) <= EDITOR_BUDGET
+            fits = self._largest is None or len(function.header.chunk.text) <= self._largest
+            self.is_cut_short |= not fits
             self._pointers[function] = points_to(function, self.of_call) if fits else None
         return self._pointers[function]
 
     def is_only_named(self, module: Module, name: str) -> bool:
         """Whether no pointer can lead to a variable, as its address is never taken."""
         if (module, name) not in self._only_named:
-            fits = self._budget is None or self._afford(private_globals.text_to_read(module, name))
+            fits = (
+                private_globals.is_local(module, name)
+                and self._afford(_SEARCH_COST * len(module.chunks))
+                and self._afford(sum(len(c.text) for c in chunks_mentioning(module, name)))
+            )
             self._only_named[module, name] = fits and private_globals.is_only_named(module, name)
         return self._only_named[module, name]
 

@@ -10,13 +10,7 @@ from ll_lsp.model.pointer_casts import Through, stripped
 from ll_lsp.syntax import ast
 
 
-def text_to_read(module: Module, name: str) -> int:
-    """How many characters `is_only_named` may have to read."""
-    chunks = chunks_mentioning(module, name) if _is_local(module, name) else []
-    return sum(len(chunk.text) for chunk in chunks)
-
-
-def _is_local(module: Module, name: str) -> bool:
+def is_local(module: Module, name: str) -> bool:
     """The linker gives out the address of a section, as `__start_NAME`."""
     variable = module.find(name, ast.Variable)
     if variable is None or variable.node.linkage not in ("internal", "private"):
@@ -26,7 +20,7 @@ def _is_local(module: Module, name: str) -> bool:
 
 @derived
 def is_only_named(module: Module, name: str) -> bool:
-    if not _is_local(module, name):
+    if not is_local(module, name):
         return False
     for chunk in chunks_mentioning(module, name):
         for statement, _ in statements_in(module, chunk):

@@ -13,9 +13,9 @@ from ll_lsp.model import Document, Instruction, as_kind
 from ll_lsp.syntax import Position, Range, ast
 
 
-def actions(document: Document, where: Range) -> Iterator[Action]:
+def actions(document: Document, where: Range, budget: int = EDITOR_BUDGET) -> Iterator[Action]:
     if where.start.line == where.end.line:
-        yield from _attributes(document, where.start)
+        yield from _attributes(document, where.start, budget)
         return
     last = where.end.line - (where.end.column == 0)
     one, other = _access_on(document, where.start.line), _access_on(document, last)
@@ -30,18 +30,17 @@ def _access_on(document: Document, line: int) -> Instruction | None:
     return instruction if instruction and isinstance(instruction.node, ACCESSING) else None
 
 
-def _attributes(document: Document, position: Position) -> Iterator[Action]:
+def _attributes(document: Document, position: Position, budget: int) -> Iterator[Action]:
     cursor = cursor_at(document, position)
     header = as_kind(cursor.statement, ast.FunctionHeader) if cursor else None
     if cursor is None or header is None or not is_exact(cursor.module, header):
         return
     module, name = cursor.module, header[header.node.name]
-    summary = module.lookup(name) is header and Inference(EDITOR_BUDGET).summary(module, name)
+    summary = module.lookup(name) is header and Inference(budget).summary(module, name)
     found = additions(module, header, summary) if summary else []
     if found:
-        listed = ", ".join(dict.fromkeys(f"`{addition.text}`" for addition in found))
         yield Action(
-            f"Add inferred attributes: {listed}",
+            "Add inferred attributes",
             "refactor.rewrite",
-            lambda: [edit for addition in found for edit in addition.edits()],
+            lambda: [edit for addition in found for edit in addition()],
         )

@@ -18,12 +18,12 @@ from ll_lsp.model.funclets import PADS
 from ll_lsp.syntax import Range, ast
 
 
-def actions(document: Document, where: Range) -> Iterator[Action]:
+def actions(document: Document, where: Range, budget: int = EDITOR_BUDGET) -> Iterator[Action]:
     cursor = cursor_at(document, where.start)
     instruction = cursor.instruction if cursor else None
     if cursor is None or instruction is None or not isinstance(instruction.node, ast.Instruction):
         return
-    function, inference = instruction.function, Inference(EDITOR_BUDGET)
+    function, inference = instruction.function, Inference(budget)
     verdict = can_sink(instruction, inference)
     if (target := verdict.target) and not verdict.blockers:
         move = moved(instruction, insertion_point(target), "sunk")

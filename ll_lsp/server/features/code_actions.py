@@ -12,13 +12,14 @@ from types import ModuleType
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from ll_lsp.analysis.effects.inference import EDITOR_BUDGET, LIGHT_BULB_BUDGET
 from ll_lsp.checking import Diagnostic, Severity, fixing
 from ll_lsp.checking.ignore_comments import ignoring_fixes
 from ll_lsp.edit import Refusal
 from ll_lsp.edit.linked_files import LinkedChanges
 from ll_lsp.edit.printing import printed
 from ll_lsp.ide import actions as providers
-from ll_lsp.ide.actions import Action, refactorings, upgrade
+from ll_lsp.ide.actions import Action, effects, instructions, refactorings, upgrade
 from ll_lsp.ide.differences import edits_between
 from ll_lsp.ide.refactoring.linked_fixes import with_linked_files
 from ll_lsp.server import checking, link_group, programs, publishing
@@ -63,7 +64,8 @@ def register(server: Server) -> None:
         # Editors ask by themselves after each keystroke, too often to go through linked files.
         is_linked = not is_automatic and bool(file.settings.linked)
         with _linked_if(is_linked, server, file):
-            others = list(_provided(group, where, with_upgrade=_wants(only, upgrade.KIND)))
+            budget = LIGHT_BULB_BUDGET if is_automatic else EDITOR_BUDGET
+            others = list(_provided(group, where, budget, with_upgrade=_wants(only, upgrade.KIND)))
         # Working out every fix in the file is too slow for each move of the cursor.
         if _wants(only, _FIX_ALL) and any(map(_has_safe_fix, diagnostics if only else near)):
             others.insert(0, _fix_all(file))
@@ -90,7 +92,8 @@ def register(server: Server) -> None:
         group, title = LinkGroup(server, file), offer.data.get("title", offer.title)
         is_linked = bool(offer.data.get("linked"))
         with _linked_if(is_linked, server, file):
-            provided = list(_provided(group, where, with_upgrade=offer.kind == upgrade.KIND))
+            is_upgrade = offer.kind == upgrade.KIND
+            provided = list(_provided(group, where, EDITOR_BUDGET, with_upgrade=is_upgrade))
         for action in (_fix_all(file), *provided):
             if (action.title, action.kind) == (title, offer.kind):
                 # VS Code only logs the error reply to this request.
@@ -197,8 +200,11 @@ def _fix_all(file: OpenFile) -> Action:
     return Action("Apply all safe fixes", _FIX_ALL, fixed_text)
 
 
-def _provided(group: LinkGroup, where: Range, *, with_upgrade: bool) -> Iterator[Action]:
+def _provided(
+    group: LinkGroup, where: Range, budget: int, *, with_upgrade: bool
+) -> Iterator[Action]:
     further: dict[object, list[object]] = {refactorings: [group], upgrade: [group.file.checks]}
+    further |= {effects: [budget], instructions: [budget]}
     for provider in _providers():
         if provider is upgrade and not with_upgrade:
             continue  # It needs the whole check.
