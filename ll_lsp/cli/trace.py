@@ -49,6 +49,7 @@ def _as_json(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> dic
         {
             "outcome": route.outcome,
             "name": route.name,
+            "possible": route.possible,
             "message": places.plain(cursor, flow.ending(route, arguments.backward)),
             "steps": [
                 {

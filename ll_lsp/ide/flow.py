@@ -149,6 +149,9 @@ def ending(route: Route, backward: bool) -> Line:
             return ("comes from ", name)
         case Outcome.UNKNOWN_CALLEE if route.name:
             return ("what ", name, " does with it is not in this module")
+        case Outcome.UNKNOWN_CALLEE if route.possible:
+            names = first_few([Code(shown_name(each)) for each in route.possible], _MAX_NAMES)
+            return ("the callee is not known (possibly ", *names, ")")
         case Outcome.UNKNOWN_CALLEE:
             return ("the callee is not known",)
         case Outcome.UNKNOWN_CALLER:

@@ -39,6 +39,16 @@ struct SecondGetter : Getter {
 [[gnu::noinline]] std::unique_ptr<Pair> pair(void *a, void *b) {
   return std::make_unique<Pair>(Pair{a, b});
 }
+struct Base {
+  virtual void take(void *p) { sink_a(p); }
+  virtual ~Base() = default;
+};
+struct Derived : Base { void take(void *p) override { sink_b(p); } };
+struct Box {
+  void *value;
+  void set(void *p) { value = p; }
+  void *get() const { return value; }
+};
 template <class F> void call(F f) { f(); }
 }
 
@@ -107,6 +117,18 @@ void virtual_result() {
   SecondGetter second(nullptr, src_b());
   sink_a(ask(first));
   sink_b(ask(second));
+}
+void overridden() {
+  std::unique_ptr<Base> a = std::make_unique<Base>(), b = std::make_unique<Derived>();
+  a->take(src_a());
+  b->take(src_b());
+}
+void setter() {
+  Box box;
+  box.set(src_a());
+  sink_a(box.get());
+  box.set(src_b());
+  sink_b(box.get());
 }
 void virtual_on_the_heap() {
   std::unique_ptr<Sink> a = std::make_unique<SinkA>(), b = std::make_unique<SinkB>();

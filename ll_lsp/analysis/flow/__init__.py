@@ -6,7 +6,7 @@ from the object to every load. A value that is loaded does the same, to every st
 an indirect call is found by another such search, back from the pointer.
 """
 
-from ll_lsp.analysis.flow import downward, upward
+from ll_lsp.analysis.flow import crossing, downward, upward
 from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
 from ll_lsp.analysis.flow.positions import ITSELF
 from ll_lsp.analysis.flow.reader import Reader
@@ -44,6 +44,8 @@ def _run(main: Search, latest: State) -> None:
         reader.spend(1)
         if not reader.is_spent:
             (upward if state.up else downward).advance(search, state)
+        while main.to_split:
+            crossing.split(*main.to_split.pop())
         if reader.is_spent:
             main.end(latest, Outcome.BUDGET, None, *latest.place)
             return

@@ -8,7 +8,7 @@ from ll_lsp.analysis.flow.indirect import for_each_callee
 from ll_lsp.analysis.flow.positions import ANYWHERE, moved
 from ll_lsp.analysis.flow.search import Query
 from ll_lsp.analysis.flow.sites import Call, Site, callbacks
-from ll_lsp.analysis.flow.states import Exit, context_of
+from ll_lsp.analysis.flow.states import Exit
 from ll_lsp.analysis.flow.uses import Use
 from ll_lsp.llvm.library_flows import COPY, Behaviour, behaviour_of
 from ll_lsp.llvm.memory_effects import READ, WRITE
@@ -39,8 +39,9 @@ def follow(use: Use, call: Call) -> None:
 
 def _is_called(use: Use, site: Site) -> bool:
     """Answers a query for the calls of a function, if the use is the site's callee."""
-    if isinstance(use.search, Query) and site.pointer is use.operand and not use.depth:
-        use.search.find((site, context_of(use.state.scope)))
+    query = use.search
+    if isinstance(query, Query) and site.pointer is use.operand and not use.depth:
+        query.in_context(use.state.scope, lambda context: query.find((site, context)))
         return True
     return False
 

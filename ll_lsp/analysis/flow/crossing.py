@@ -12,12 +12,12 @@ from ll_lsp.analysis.flow.search import Search
 from ll_lsp.analysis.flow.sites import Site
 from ll_lsp.analysis.flow.states import (
     Caller,
+    Context,
     Entry,
     Exit,
     Link,
     Scope,
     State,
-    context_of,
     place_of,
 )
 from ll_lsp.llvm.keywords import REPLACEABLE
@@ -38,25 +38,42 @@ def enter(
     when = None
     if index is not None and index >= len(function.arguments):
         position, index = _in_va_list(site.arguments[index], position), len(function.arguments)
-    elif state.order and not site.is_callback and ordering.is_orderly(function):
+    elif position[1:] and not site.is_callback and ordering.is_orderly(function):
         when = When.OUTSIDE if index is None else ordering.during(state.order, site.call)
     if index in site.shifted:
         position = moved(position, None)
-    context = search.reader.context(site, context_of(state.scope), function)
-    position = search.widened((function, index, context), position)
-    entry = Entry(function, index, position, context, when)
-    caller = Caller(site, state, step)
+    entry = Entry(function, index, search.widened((function, index), position), when)
+    (_join_in_context if entry in search.split else _join)(search, entry, Caller(site, state, step))
+
+
+def split(search: Search, entry: Entry) -> None:
+    """Gives each caller a summary of its own, as an indirect call may depend on who called."""
+    if entry not in search.split:
+        search.split.add(entry)
+        for caller in list(search.callers[entry]):
+            _join_in_context(search, entry, caller)
+
+
+def _join_in_context(search: Search, entry: Entry, caller: Caller) -> None:
+    def join(outer: Context | None) -> None:
+        context = search.reader.context(caller.site, outer, entry.function)
+        _join(search, entry._replace(is_shared=False, context=context), caller)
+
+    search.in_context(caller.state.scope, join)
+
+
+def _join(search: Search, entry: Entry, caller: Caller) -> None:
     callers = search.callers.setdefault(entry, [])
     callers.append(caller)
     if len(callers) == 1:
         _start(search, entry, caller)
         return
     for exit_ in list(search.exits.get(entry, ())):
-        _come_back(search, function, exit_, site, state.scope, caller)
+        _come_back(search, entry.function, exit_, caller.site, caller.state.scope, caller)
 
 
 def _start(search: Search, entry: Entry, caller: Caller) -> None:
-    function, index, position, _, when = entry
+    function, index, position, when = entry[:4]
     state = caller.state
     if index is None:
         order = Order(when) if when else None
@@ -136,6 +153,8 @@ def _order_in_caller(exit_: Exit, site: Site, caller: Caller | None) -> Order | 
     if state.order is None or site.is_callback:
         return None
     if isinstance(state.order.when, Instruction):
-        return ordering.at(site.call) if state.up else None
+        return ordering.at(site.call, state.order.or_later) if state.up else None
     is_same_pointer = isinstance(state.holder, Argument) if state.up else exit_.parameter is None
-    return caller.state.order if caller and is_same_pointer else None
+    return (
+        caller.state.order if caller and is_same_pointer and caller.state.up == state.up else None
+    )

@@ -150,7 +150,9 @@ def _write(use: Use, pointer: ast.Value, value: ast.Value) -> None:
             shifted = positions.behind(moved(inside, None), whole, position[1].role)
             use.go_up(pointer, shifted, None)
         if use.wants_stores:
-            use.go_up(value, inside, Move.STORE)
+            # Whoever reads through a pointer that is stored here does so from now on.
+            is_read = inside and positions.wants_stores(inside)
+            use.go_up(value, inside, Move.STORE, order.at(user, True) if is_read else None)
         if use.wants_loads:
             use.load(inside)
     elif slot := order.variable_at(user.operand(pointer)):

@@ -12,7 +12,7 @@ from ll_lsp.analysis.flow.operands import go_up
 from ll_lsp.analysis.flow.positions import ITSELF
 from ll_lsp.analysis.flow.search import Finding, Query, Search
 from ll_lsp.analysis.flow.sites import Site
-from ll_lsp.analysis.flow.states import Context, Link, Scope, State, context_of
+from ll_lsp.analysis.flow.states import Context, Link, Scope, State
 from ll_lsp.llvm.library_flows import NEVER_CALLED
 from ll_lsp.model import Callee, Function
 from ll_lsp.syntax import ast
@@ -39,12 +39,15 @@ def for_each_callee(search: Search, scope: Scope, site: Site, then: Callable[[Si
             for header in evident.headers:
                 found(Callee(call.module, header))
             return
-    context = context_of(scope)
-    key = call, site.pointer, context
-    if key not in search.queries:
-        query = search.queries[key] = Query(search, True)
-        go_up(query, context, call.operand(site.pointer), ITSELF, Link(None, None))
-    search.queries[key].listen(found)
+
+    def ask(context: Context | None) -> None:
+        key = call, site.pointer, context
+        if key not in search.queries:
+            query = search.queries[key] = Query(search, True)
+            go_up(query, context, call.operand(site.pointer), ITSELF, Link(None, None))
+        search.queries[key].listen(found)
+
+    search.in_context(scope, ask)
 
 
 def for_each_caller(

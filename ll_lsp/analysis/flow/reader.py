@@ -72,12 +72,10 @@ class Reader:
         return self._mentions[module, name]
 
     def context(self, site: Site, outer: Context | None, function: Function) -> Context | None:
-        """The context within a call; None where it is not needed, or would never end."""
+        """The context within a call; None where there are too many, or they would never end."""
         known = self._contexts.setdefault(function, {})
         if (site, outer) not in known:
             if len(known) >= _MAX_CONTEXTS or _is_under_way(site.call, outer):
-                return None
-            if all(call.callee_name.startswith("@llvm.") for call in function.all(ast.Call)):
                 return None
             known[site, outer] = Context(site, outer)
         return known[site, outer]

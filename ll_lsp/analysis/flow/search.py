@@ -12,7 +12,7 @@ from ll_lsp.analysis.flow.order import Order
 from ll_lsp.analysis.flow.positions import DEEPER, Position, Role
 from ll_lsp.analysis.flow.reader import Reader
 from ll_lsp.analysis.flow.sites import Site
-from ll_lsp.analysis.flow.states import Caller, Context, Entry, Exit, Link, State, Symbol
+from ll_lsp.analysis.flow.states import Caller, Context, Entry, Exit, Link, Scope, State, Symbol
 from ll_lsp.llvm import types
 from ll_lsp.model import Argument, Callee, Instruction, Module
 from ll_lsp.syntax import Statement, ast
@@ -38,6 +38,8 @@ class Search:
         """All searches of a trace share these."""
         self.waiting: deque[Search] = parent.waiting if parent else deque()
         """The queries that have states pending."""
+        self.to_split: list[tuple[Search, Entry]] = parent.to_split if parent else []
+        self.split: set[Entry] = set()
         self.pending: deque[State] = deque()
         self.callers: dict[Entry, list[Caller]] = {}
         self.exits: dict[Entry, list[Exit]] = {}
@@ -74,6 +76,15 @@ class Search:
         if state not in self._links:
             self._links[state] = link
             self._schedule(state)
+
+    def in_context(self, scope: Scope, then: Callable[[Context | None], None]) -> None:
+        """A shared entry has no context. It is split instead, and its copies come here again."""
+        if not isinstance(scope, Entry):
+            then(scope)
+        elif scope.is_shared:
+            self.to_split.append((self, scope))
+        else:
+            then(scope.context)
 
     def _schedule(self, state: State) -> None:
         self.pending.append(state)

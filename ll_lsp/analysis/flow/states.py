@@ -35,16 +35,14 @@ class Entry(NamedTuple):
     parameter: int | None
     """None for its result."""
     position: Position
-    context: Context | None
     when: When | None
+    is_shared: bool = True
+    """Whether it serves all contexts. It then leaves indirect calls to `crossing.split`."""
+    context: Context | None = None
 
 
 Scope = Entry | Context | None
 """Where a search returns to: the calls that it came in by, one call, or else any caller."""
-
-
-def context_of(scope: Scope) -> Context | None:
-    return scope.context if isinstance(scope, Entry) else scope
 
 
 class State(NamedTuple):
