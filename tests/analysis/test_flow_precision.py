@@ -31,6 +31,8 @@ define internal void @apply(ptr %f, ptr %p) { call void %f(ptr %p) ret void }
 define internal void @relay(ptr %f, ptr %p) { call void @apply(ptr %f, ptr %p) ret void }
 define internal ptr @ask(ptr %f, ptr %p) { %r = call ptr %f(ptr %p) ret ptr %r }
 define internal i32 @compare(ptr %l, ptr %r) { %p = load ptr, ptr %r call void @a(ptr %p) ret i32 0 }
+define void @visit(ptr %f, ptr %g, ptr %p) { call void %f(ptr %p) call void @visit(ptr %f, ptr %g, ptr %p) ret void }
+define void @rotate(ptr %f, ptr %g, ptr %h, ptr %i, ptr %p) { call void %f(ptr %p) call void @rotate(ptr %g, ptr %h, ptr %i, ptr %f, ptr %p) ret void }
 define internal void @keep(ptr %p) { store ptr %p, ptr @own ret void }
 define internal void @maybe_clear(ptr %p, i1 %c) {
   br i1 %c, label %yes, label %no
@@ -61,6 +63,9 @@ CASES = [
     ("store ptr @a, ptr %x; call void @fill(ptr %x); %f = load ptr, ptr %x; call void %f(ptr %v)", "@a ?"),
     ("%f = select i1 %c, ptr @a, ptr %in; call void @apply(ptr %f, ptr %v)", "@a ?"),
     ("%p = call ptr @ask(ptr @id, ptr %v); call void @a(ptr %p)", "@a"),
+    ("call void @visit(ptr @a, ptr @b, ptr %v); call void @visit(ptr @b, ptr @a, ptr null)", "@a"),
+    ("call void @rotate(ptr @a, ptr @a, ptr @a, ptr @b, ptr %v)", "@a @b"),
+    ("call void @apply(ptr @shared, ptr %v)", "?"),
     # The library
     ("%p = call ptr @strchr(ptr %v, i32 1); call void @a(ptr %p)", "@a @strchr"),
     (f"%q = call ptr @strchr(ptr %x, i32 1); store ptr %v, ptr %q; {USE}", "@a"),
@@ -91,6 +96,7 @@ CASES = [
     ("br label %loop; loop:; %old = phi ptr [%y, %0], [%new, %loop]; %new = alloca [1 x ptr]; store ptr null, ptr %new; %p = load ptr, ptr %old; call void @a(ptr %p); store ptr %v, ptr %new; br i1 %c, label %loop, label %out; out:", "@a"),
     (f"invoke void @interrupted(ptr %x, ptr %v) to label %fine unwind label %pad; fine:; ret void; pad:; landingpad i32 cleanup; {USE}", "@a"),
     # Arrays, lists and bytes
+    (f"{PUT}; %i = ptrtoint ptr %x to i64; %d = bitcast i64 %i to double", "?"),
     ("%i = zext i1 %c to i64; %e = getelementptr {ptr, ptr}, ptr %x, i64 %i, i32 1; store ptr %v, ptr %e; " + USE, ""),
     ("store ptr %y, ptr %x; br label %loop; loop:; %n = phi ptr [%x, %0], [%next, %loop]; %next = load ptr, ptr %n; br i1 %c, label %loop, label %out; out:; %e = getelementptr ptr, ptr %n, i64 1; store ptr %v, ptr %e; %p = load ptr, ptr %y1; call void @a(ptr %p)", "@a"),
     (f"{PUT}; store ptr %x, ptr %y; %byte = load i8, ptr %y; store i8 %byte, ptr %y1; %q = load ptr, ptr %y1; %p = load ptr, ptr %q; call void @a(ptr %p)", "@a"),

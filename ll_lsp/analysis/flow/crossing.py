@@ -110,7 +110,8 @@ def leave(search: Search, function: Function, exit_: Exit) -> None:
         for caller in list(search.callers[scope]):
             _come_back(search, function, exit_, caller.site, caller.state.scope, caller)
     elif scope:
-        _come_back(search, function, exit_, scope.site, scope.outer, None)
+        site = scope.site
+        scope.for_each_outer(lambda outer: _come_back(search, function, exit_, site, outer, None))
     else:
         if function.node is None or function.node.linkage not in LOCAL_LINKAGES:
             search.end(state, Outcome.UNKNOWN_CALLER, function.name, *exit_.step[1:])

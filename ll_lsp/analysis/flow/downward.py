@@ -93,7 +93,7 @@ def _follow(use: Use) -> None:
             pass
         case ast.Phi() | ast.Select() | ast.Unary():
             use.derive(position)
-        case ast.Cast() if use.depth and _hides_a_short_pointer(user.module, node):
+        case ast.Cast() if use.depth and _hides_a_pointer(user.module, node):
             use.end(Outcome.UNKNOWN_MEMORY)
         case ast.Cast() | ast.ShuffleVector():
             use.derive(moved(position, 0))
@@ -119,11 +119,11 @@ def _follow(use: Use) -> None:
             use.end(Outcome.UNKNOWN_CALLER, user.function.name)
 
 
-def _hides_a_short_pointer(module: Module, cast_: ast.Cast) -> bool:
-    """In another address space, all of a pointer may fit an integer that is not followed."""
+def _hides_a_pointer(module: Module, cast_: ast.Cast) -> bool:
+    """All of a pointer may fit what is not followed: a float, or in another space an `i32`."""
     source = cast_.operand.type
     is_foreign = isinstance(source, types.PointerType) and source.space != 0
-    return is_foreign and not can_point(module, cast_.to.type)
+    return (is_foreign or cast_.opcode == "bitcast") and not can_point(module, cast_.to.type)
 
 
 def _only_counts(user: Instruction) -> bool:

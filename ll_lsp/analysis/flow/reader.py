@@ -72,13 +72,15 @@ class Reader:
         return self._mentions[module, name]
 
     def context(self, site: Site, outer: Context | None, function: Function) -> Context | None:
-        """The context within a call; None where there are too many, or they would never end."""
+        """The context within a call; None where there are too many."""
         known = self._contexts.setdefault(function, {})
         if (site, outer) not in known:
-            if len(known) >= _MAX_CONTEXTS or _is_under_way(site.call, outer):
-                return None
-            known[site, outer] = Context(site, outer)
-        return known[site, outer]
+            if again := _under_way(site, outer):
+                known[site, outer] = again
+                again.add_outer(outer)
+            elif len(known) < _MAX_CONTEXTS:
+                known[site, outer] = Context(site, outer)
+        return known.get((site, outer))
 
     def possible_callees(self, call: Call) -> tuple[str, ...]:
         """The functions of a call's type whose address its module takes."""
@@ -104,7 +106,7 @@ def _named_callee(call: ast.Call) -> ast.Value:
     return stripped(call.callee, Through.WRAPPERS)
 
 
-def _is_under_way(call: Call, context: Context | None) -> bool:
-    while context and context.site.call is not call:
-        context = context.outer
-    return context is not None
+def _under_way(site: Site, context: Context | None) -> Context | None:
+    while context and context.site != site:
+        context = context.outers[0]
+    return context

@@ -215,10 +215,11 @@ class Query(Search):
 
 
 def _can_lead_on(value: Argument | Instruction) -> bool:
-    """A program may also copy a pointer byte by byte."""
-    if value.type is types.I8 and isinstance(value.node, ast.Load):
-        return any(isinstance(user.node, ast.Store) for user in value.users)
-    return can_point(value.module, value.type)
+    """A program may also copy a pointer in pieces, or as a `double`."""
+    if can_point(value.module, value.type):
+        return True
+    is_loaded = isinstance(value.node, ast.Load)
+    return is_loaded and any(isinstance(user.node, ast.Store) for user in value.users)
 
 
 def can_point(module: Module, type_: types.Type | None) -> bool:

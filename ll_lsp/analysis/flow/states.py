@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ll_lsp.analysis.flow.answers import Step
@@ -20,12 +20,24 @@ class Symbol(NamedTuple):
     name: str
 
 
-@dataclass(eq=False)
 class Context:
     """The innermost calls that are under way. They decide what a function pointer can be."""
 
-    site: Site
-    outer: Context | None
+    def __init__(self, site: Site, outer: Context | None) -> None:
+        self.site = site
+        self.outers = [outer]
+        """The contexts that the call is made in. Recursion adds to the first."""
+        self._listeners: list[Callable[[Context | None], None]] = []
+
+    def add_outer(self, outer: Context | None) -> None:
+        self.outers.append(outer)
+        for listener in list(self._listeners):
+            listener(outer)
+
+    def for_each_outer(self, listener: Callable[[Context | None], None]) -> None:
+        self._listeners.append(listener)
+        for outer in list(self.outers):
+            listener(outer)
 
 
 class Entry(NamedTuple):

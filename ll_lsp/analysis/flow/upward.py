@@ -191,8 +191,8 @@ def _global(search: Search, state: State, symbol: Symbol) -> None:
             search.end(state, Outcome.ORIGIN, name, entity, place)
         elif header := as_kind(entity, ast.FunctionHeader):
             search.find(Callee(module, header))
-        elif not isinstance(node, ast.Variable):
-            search.end(state, Outcome.BROKEN, name, entity)
+        elif not is_constant(entity):  # A union may hold a pointer to a constant as well.
+            search.end(state, Outcome.UNKNOWN_CALLEE, name, entity)
         return
     is_read = positions.wants_stores(position)
     is_origin = is_read and not position[2:] and not isinstance(search, Query)
