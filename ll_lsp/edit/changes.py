@@ -36,7 +36,7 @@ class Removal(NamedTuple):
     function: Function
     local: Local
     stand_in: str | None = None
-    """The constant that its uses become. Without one, they refer to nothing."""
+    """The constant or named value that its uses become. Without one, they refer to nothing."""
 
 
 class Move(NamedTuple):

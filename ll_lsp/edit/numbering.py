@@ -29,10 +29,12 @@ class Numbering:
         self._freed: list[int] = []
         self._taken: set[str] = set()
         self._written_out: set[_Key] = set()
+        self._removed: set[_Key] = set()
         leaving = set()
         for change in changes:
             if isinstance(change, Removal):
                 self._names[_key(change.local)] = change.stand_in
+                self._removed.add(_key(change.local))
             elif isinstance(change, Renaming):
                 self._names[_key(change.local)] = change.new
             elif isinstance(change, Rebinding):
@@ -70,7 +72,7 @@ class Numbering:
 
     def must_be_written(self, local: Local) -> bool:
         """Whether a definition that is implicit now needs its name in the text."""
-        name = self.name(local) or ""
+        name = "" if _key(local) in self._removed else self.name(local) or ""
         return _key(local) in self._written_out or (name[:1] == "%" and not names.is_numbered(name))
 
     def of_use(self, written: str, meanings: Sequence[Local]) -> str:

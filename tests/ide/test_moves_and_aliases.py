@@ -404,3 +404,18 @@ def test_hoisting_makes_a_preheader():
           br label %4
         }
         """)
+
+
+@pytest.mark.parametrize("entry", ["br label %2", "switch i32 %0, label %2 [ i32 1, label %2 ]"])
+def test_hoisting_where_no_name_is_written(entry):
+    text = f"""
+        define void @f(i32 %0) {{
+          {entry}
+          <|>mul i32 %0, 3
+          add i32 %3, 1
+          br label %2
+        }}
+    """
+    result = apply_action(text, "Hoist")
+    assert llvm_as(result, 22) == (True, "")
+    assert re.search(r"%hoisted3 = mul i32 %0, 3\s+br label %2\s+add i32 %hoisted3, 1", result)
