@@ -27,6 +27,12 @@ define void @_Z4lastPv(ptr %r) {\r
 """
 
 
+ROUTE = [
+    *(("main.ll", 4), ("main.ll", 5), ("lib/relay.ll", 2), ("lib/relay.ll", 3)),
+    *(("lib/last.ll", 4), ("lib/last.ll", 5)),
+]
+
+
 def write_program(folder, linked='[["main.ll", "lib/*.ll"]]'):
     (folder / "lib").mkdir(exist_ok=True)
     for name, text in {"main.ll": MAIN, "lib/relay.ll": RELAY, "lib/last.ll": LAST}.items():

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.cli.command import ll_lsp
-from tests.linked_samples import write_program
+from tests.cli.command import ll_lsp, write
+from tests.linked_samples import ROUTE, write_program
 
 NAMES = ["@source", "@main", "last(void*) in lib/last.ll", "@sink in lib/last.ll"]
 
@@ -55,3 +55,28 @@ def test_names_are_demangled_but_for_scripts(tmp_path):
     answer = ll_lsp("trace", "lib/relay.ll:2:24", "--format", "json", cwd=tmp_path).json
     assert answer["reaches"] == ["@_Z4lastPv"]
     assert [step["callee"] for step in answer["paths"][0]["steps"]] == [None, "@_Z4lastPv"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--with", "lib"]])
+def test_a_trace_crosses_files(tmp_path, flags):
+    write_program(tmp_path, *([None] if flags else []))
+    answer = ll_lsp("trace", "main.ll:4", "--format", "json", *flags, cwd=tmp_path).json
+    assert (answer["reaches"], answer["complete"]) == (["@sink"], True)
+    assert [(step["path"], step["line"]) for step in answer["paths"][0]["steps"]] == ROUTE
+
+
+def test_a_trace_goes_back_across_files(tmp_path):
+    write_program(tmp_path)
+    out = ll_lsp("trace", "lib/last.ll:4:28", "--backward", cwd=tmp_path).out
+    assert "  main.ll:5:24: call void @relay(ptr %p)\n" in out
+    assert "that it can come from: @source\n" in out
+
+
+def test_effects_are_those_of_the_linked_definition(tmp_path):
+    caller = "declare void @g()\ndefine void @f() {\n  call void @g()\n  ret void\n}\n"
+    callee = "@n = internal global i8 0\ndefine void @g() {\n  store i8 1, ptr @n\n  ret void\n}\n"
+    write(tmp_path, {"a.ll": caller, "b.ll": callee})
+    assert ll_lsp("effects", "a.ll:3", "--format", "json", cwd=tmp_path).json["reads"]
+    answer = ll_lsp("effects", "a.ll:3", "--format", "json", "--with", "b.ll", cwd=tmp_path).json
+    assert answer["reads"] == []
+    assert "@n" in answer["writes"][0]
