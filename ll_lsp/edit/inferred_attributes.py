@@ -44,6 +44,8 @@ def _memory(module: Module, contract: contracts.Contract, summary: Summary) -> s
     is_writable = any("writable" in each for each in contract.parameters)
     argument = union(summary.modes) | beyond.other | (WRITE if is_writable else 0)
     inaccessible = beyond.inaccessible | summary.hidden_by(contract.memory)
+    if inaccessible & ~other and _may_have_target_memory(module):
+        other |= inaccessible
     memory = MemoryEffects(argument, inaccessible, beyond.errno | other, other).meet(
         contract.memory
     )
@@ -59,6 +61,12 @@ def _memory(module: Module, contract: contracts.Contract, summary: Summary) -> s
                 memory = memory.meet(allowed)
         text = " ".join(words)
     return text if memory != contract.memory and memory.meet(contract.memory) == memory else None
+
+
+def _may_have_target_memory(module: Module) -> bool:
+    """A summary counts `target_mem0` as inaccessible, but in `memory(…)` it has the default."""
+    is_aarch64 = module.triple.startswith(("aarch64", "arm64"))
+    return is_aarch64 or any("target_mem" in chunk.text for chunk in module.all_chunks())
 
 
 def _with_memory(module: Module, header: Header, text: str) -> list[Edit]:

@@ -169,13 +169,10 @@ def _between(inference: Inference, one: _Place, other: _Place) -> Iterable[Relat
         ours = addresses.linear(one.user, one.access.pointer)
         theirs = addresses.linear(other.user, other.access.pointer)
         if addresses.are_apart(ours, one.size, theirs, other.size):
-            loop, is_indexed = (
-                cycles(one.user.function).get(one.user.block, ()),
-                ours.terms or theirs.terms,
-            )
-            if other.user.block in loop and (
-                is_indexed or (isinstance(ours.base, Instruction) and ours.base.block in loop)
-            ):
+            loop = cycles(one.user.function).get(one.user.block, set())
+            is_indexed = ours.terms or theirs.terms
+            base_moves = isinstance(ours.base, Instruction) and ours.base.block in loop
+            if other.user.block in loop and (is_indexed or base_moves):
                 return [Relation(Reason.ONE_ITERATION)]
             return [Relation(Reason.INDEXED_OFFSETS if is_indexed else Reason.OFFSETS)]
         if (gap := addresses.distance(ours, theirs)) is not None:
