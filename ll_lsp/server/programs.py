@@ -20,14 +20,12 @@ from ll_lsp.syntax import Range, Span
 from ll_lsp.workspace.files import Stamp, stamp_of, text_on_disk
 from ll_lsp.workspace.links import Links
 
-_PATIENCE_SECONDS = 2
-
 
 async def until_known(server: Server, file: OpenFile) -> None:
-    """Just after start-up, gives the index time to find the files of a link group."""
+    """Just after start-up, waits for the index to find the files of a link group."""
     if _links(server, file) and not server.index.is_complete.is_set():
         version = file.version
-        await server.index.complete(_PATIENCE_SECONDS)
+        await server.index.is_complete.wait()
         if file.is_closed or file.version != version:
             raise ContentModified
 
@@ -36,7 +34,7 @@ async def until_known(server: Server, file: OpenFile) -> None:
 def linked(server: Server, file: OpenFile) -> Iterator[None]:
     """Answers within it follow declarations into linked files. Do not `await` within it."""
     links = _links(server, file)
-    if links is None:
+    if links is None or not server.index.is_complete.is_set():
         yield
         return
     program = _program(server, file, links)

@@ -4,6 +4,7 @@ Skimming trusts that a chunk is what it looks like. Reading it in full, later, t
 """
 
 import re
+import sys
 
 from ll_lsp.store.outline import Body, Section, key_of
 from ll_lsp.store.release import Evidence, evidence_of
@@ -14,6 +15,9 @@ from ll_lsp.syntax.reader import read, read_line
 _FIRST_NODE = re.compile(r"!([1-9][0-9]{0,6}|0) = ")
 _READ_SINGLY = 24
 """How many of a run's nodes are read one by one before all of it is."""
+# Thousands of sections share these, and replace rather than change them.
+_NO_STRAYS: list[Statement] = []
+_ONLY_A_HEADER: set[type[ast.Node]] = {ast.FunctionHeader}
 
 
 class FunctionSection(Section):
@@ -22,10 +26,10 @@ class FunctionSection(Section):
     def __init__(self, chunk: Chunk, header: Statement) -> None:
         self.chunk = chunk
         self.entities = [header]
-        self.strays = []
+        self.strays = _NO_STRAYS
         self.evidence = evidence_of(header.form)
         self.has_bodies, self.bodies = True, None
-        self.kinds = {ast.FunctionHeader}
+        self.kinds = _ONLY_A_HEADER
         self.is_read = False
 
     def read_bodies(self, dialect: Dialect) -> list[Body]:
@@ -98,7 +102,7 @@ def skim(chunk: Chunk, dialect: Dialect) -> Section:
         line = text[: chunk.line_end(0)]
         first, *others = read(Chunk(line), dialect)
         if isinstance(first.node, ast.FunctionHeader) and not others and "/*" not in line:
-            first.chunk = chunk
+            first.chunk, first.slots[:] = chunk, map(sys.intern, first.slots)
             return FunctionSection(chunk, first)
     elif (start := _FIRST_NODE.match(text)) and text.endswith("\n"):
         numbers = range(int(start[1]), int(start[1]) + chunk.newlines)
