@@ -132,7 +132,7 @@ def test_a_trace_is_stepped_through_by_route(name, request):
     editor.move_to(Position(3, 4))
     steps = ["%sum = add i32 %x, 1", "call void @sink(i32 %sum)"]
     if name == "vscode":
-        editor.command("Step Through Where This Value Goes")
+        editor.command("ll-lsp: Step Through Where This Value Goes")
         rows = editor.page.locator(".quick-input-list .monaco-list-row")
         rows.filter(has_text="passed to @sink").first.wait_for()
         rows.filter(has_text=steps[1]).wait_for()
