@@ -86,6 +86,7 @@ def program(seed):
         text += f"if (fuel_N-- < 0) return 0;\n{_LOCALS}\n{body}\n}}\n"
     body = expand("@statement\n" * 12 + "@sink(x->a); @sink(y->b); @sink(s.a);")
     start = "O one, two, *x = &one, *y = &two; long v = 0; fill_N(x); fill_N(y);"
+    start += "current_N = &home_N; home_N.p = &home_N;"  # An earlier run's stack is gone.
     text += f"void run_N(void) {{\n{start} {_LOCALS}\n{body}\n}}\n"
     return text.replace("_N", f"_{seed}")
 

@@ -36,7 +36,7 @@ def _run(main: Search, latest: State) -> None:
     reader = main.reader
     while main.pending or main.waiting:
         search = main if main.pending else main.waiting.popleft()
-        state = search.pending.popleft()
+        state = search.take()
         if search is main:
             latest = state
         elif search.pending:

@@ -21,6 +21,7 @@ from ll_lsp.analysis.flow.states import (
     place_of,
 )
 from ll_lsp.llvm.keywords import REPLACEABLE
+from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import Argument, Callee, Function, Instruction, attributes
 from ll_lsp.syntax import ast
 
@@ -39,11 +40,19 @@ def enter(
     if index is not None and index >= len(function.arguments):
         position, index = _in_va_list(site.arguments[index], position), len(function.arguments)
     elif position[1:] and not site.is_callback and ordering.is_orderly(function):
-        when = When.OUTSIDE if index is None else ordering.during(state.order, site.call)
+        when = When.OUTSIDE if index is None else _when(state, site, function, index)
     if index in site.shifted:
         position = moved(position, None)
     entry = Entry(function, index, search.widened((function, index), position), when)
     (_join_in_context if entry in search.split else _join)(search, entry, Caller(site, state, step))
+
+
+def _when(state: State, site: Site, function: Function, index: int) -> When | None:
+    """A callee that neither overwrites nor returns a pointer needs no summary for each order."""
+    when = ordering.during(state.order, site.call)
+    if when is When.OUTSIDE and not isinstance(site.call.type, PointerType):
+        return when if ordering.overwrites(function.arguments[index], 0) else None
+    return when
 
 
 def split(search: Search, entry: Entry) -> None:

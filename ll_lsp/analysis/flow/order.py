@@ -118,7 +118,7 @@ def _in_time(root: Argument | Instruction, part: Bytes, when: Instruction | When
     """From a write up to each overwrite, or from each overwrite up to a read."""
     function, is_forward = root.function, part.role is Role.WRITTEN
     stops: dict[Block, list[int]] = {}
-    for store, written in _overwrites(root, 0):
+    for store, written in overwrites(root, 0):
         if written.covers(part):
             stops.setdefault(store.block, []).append(store.index)
     if isinstance(when, Instruction):
@@ -149,7 +149,7 @@ def _walk(pending: list[tuple[Block, int]], stops: dict[Block, list[int]], forwa
 
 
 @per_function
-def _overwrites(pointer: Argument | Instruction, depth: int) -> list[tuple[Instruction, Bytes]]:
+def overwrites(pointer: Argument | Instruction, depth: int) -> list[tuple[Instruction, Bytes]]:
     """The instructions that are sure to have written some bytes at a pointer when they end."""
     found: list[tuple[Instruction, Bytes]] = []
     for user, operand, offset in _operands_by_origin(pointer.function).get(pointer, ()):
@@ -175,7 +175,7 @@ def _written_by_callee(call: Instruction[ast.Call], operand: ast.Value, depth: i
     if not parameters or "byval" in parameters[0].attributes:
         return []
     returns, dominates = function.all(ast.Ret), function.dominators.dominates
-    stores = _overwrites(parameters[0], depth)
+    stores = overwrites(parameters[0], depth)
     return [part for store, part in stores if all(dominates(store.block, r.block) for r in returns)]
 
 

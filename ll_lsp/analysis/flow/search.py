@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable
+from heapq import heappop, heappush
 from itertools import groupby
 
 from ll_lsp.analysis.flow import positions
@@ -40,7 +41,8 @@ class Search:
         """The queries that have states pending."""
         self.to_split: list[tuple[Search, Entry]] = parent.to_split if parent else []
         self.split: set[Entry] = set()
-        self.pending: deque[State] = deque()
+        self.pending: list[tuple[int, int, State]] = []
+        """A heap. What is fewest loads away comes first, as the budget may not last."""
         self.callers: dict[Entry, list[Caller]] = {}
         self.exits: dict[Entry, list[Exit]] = {}
         self._links: dict[State, Link] = {}
@@ -66,6 +68,8 @@ class Search:
                 for tail in list(self._tails):
                     self._unfold(state, link, tail)
             return
+        if position[1:] and state._replace(position=positions.moved(position, None)) in self._links:
+            return
         if order:
             orders = self._orders.setdefault((scope, holder, up), set())
             if len(orders) < _MAX_VARIANTS:
@@ -87,7 +91,10 @@ class Search:
             then(scope.context)
 
     def _schedule(self, state: State) -> None:
-        self.pending.append(state)
+        heappush(self.pending, (max(len(state.position), 2), len(self._links), state))
+
+    def take(self) -> State:
+        return heappop(self.pending)[-1]
 
     def _add_tail(self, tail: Position) -> None:
         tail = self.widened(None, tail)
@@ -193,7 +200,7 @@ class Query(Search):
             return
         if not self.pending:
             self.waiting.append(self)
-        self.pending.append(state)
+        super()._schedule(state)
 
     def end(
         self,
