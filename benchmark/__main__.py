@@ -14,6 +14,7 @@ from benchmark import inputs
 from benchmark.blame import blame
 from benchmark.client import Client
 from benchmark.diff import diff
+from benchmark.linked import linked
 from benchmark.lit_tests import lit_tests
 from benchmark.measures import Row, cost_of_check, llvm_as_seconds, p95, peer_seconds
 from benchmark.pass_log import pass_log
@@ -25,7 +26,8 @@ _GROWTH_BASE = 10_000
 
 
 def main() -> None:
-    every = (cold, editing, extremes, growth, small_files, lit_tests, pass_log, blame, diff, soak)
+    checking = (cold, editing, extremes, growth, small_files, lit_tests)
+    every = (*checking, pass_log, blame, diff, linked, soak)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inputs", type=Path, default=Path(".tools/benchmark"))
