@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ll_lsp.llvm import intrinsics
+from ll_lsp.llvm import c_library, intrinsics
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, POINTER_MODES, READ, MemoryEffects
 from ll_lsp.model import Function, Instruction, Module, as_kind, derived, per_function
 from ll_lsp.model.attributes import AttributeSet, Owner, carriers, group_names, merged
@@ -104,3 +104,16 @@ def pointer_mode(attributes: frozenset[str]) -> int:
     for name in attributes & POINTER_MODES.keys():
         mode &= POINTER_MODES[name]
     return mode
+
+
+def returns_twice(call: Instruction[ast.Call]) -> bool:
+    """`setjmp` and its kin do, even where the attribute was forgotten."""
+    name = call.callee_name
+    is_known = name in c_library.RETURNS_TWICE or name == "@llvm.eh.sjlj.setjmp"
+    return is_known or "returns_twice" in of_call(call).properties
+
+
+@per_function
+def is_reentered(function: Function) -> bool:
+    """Whether one of its calls returns twice, after which later writes have come first."""
+    return any(map(returns_twice, function.all(ast.Call)))

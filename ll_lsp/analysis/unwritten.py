@@ -55,7 +55,7 @@ def unwritten_loads(function: Function) -> Iterator[UnwrittenLoad]:
             earlier = [write for write in rivals if not _surely_precedes(reader, write)]
             if _may_precede(earlier, reader) or not _is_inside(allocation, load):
                 continue
-            if not (rivals and _returns_twice(function)):
+            if not (rivals and contracts.is_reentered(function)):
                 yield UnwrittenLoad(reader, allocation, _may_precede(rivals, reader))
 
 
@@ -164,13 +164,3 @@ def _may_precede(writes: list[Instruction], load: Instruction) -> bool:
             seen.add(block)
             pending += block.predecessors
     return False
-
-
-def _returns_twice(function: Function) -> bool:
-    """After a second return from `setjmp`, later writes have come first."""
-    return any(
-        call.callee_name in c_library.RETURNS_TWICE
-        or call.callee_name == "@llvm.eh.sjlj.setjmp"
-        or "returns_twice" in contracts.of_call(call).properties
-        for call in function.all(ast.Call)
-    )

@@ -22,7 +22,7 @@ from ll_lsp.analysis.immutable import is_invariant_load
 from ll_lsp.analysis.pointers import Base, is_constant, name_of, node_of, object_size
 from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.llvm.memory_effects import BOTH, READ, WRITE
-from ll_lsp.model import Argument, Block, Function, Instruction, as_call, per_function
+from ll_lsp.model import Argument, Block, Instruction, as_call, per_function
 from ll_lsp.model.program import program_of
 from ll_lsp.syntax import ast
 
@@ -97,7 +97,7 @@ def clobbers(
     scoped = not any(i.callee_name == "@llvm.experimental.noalias.scope.decl" for i in passed)
     is_invariant = is_invariant_load(reader)
     for writer in passed:
-        if _returns_twice(writer):
+        if (call := as_call(writer)) and contracts.returns_twice(call):
             yield writer
         elif not may_clobber(writer, reader):
             continue
@@ -235,22 +235,9 @@ def _may_precede(one: Instruction, other: Instruction) -> bool:
     """Whether `one` may have started by the time that `other` ends."""
     if one.block is other.block and one.index <= other.index:
         return True
-    return one.block in _blocks_before(other.block) or _is_reentered(one.function)
+    return one.block in _blocks_before(other.block) or contracts.is_reentered(one.function)
 
 
 @per_function
 def _blocks_before(block: Block) -> set[Block]:
     return flood(block.predecessors, lambda each: each.predecessors)
-
-
-@per_function
-def _is_reentered(function: Function) -> bool:
-    return any(map(_returns_twice, function.all(ast.Call)))
-
-
-def _returns_twice(instruction: Instruction) -> bool:
-    call = as_call(instruction)
-    if call is None:
-        return False
-    is_builtin = call.callee_name == "@llvm.eh.sjlj.setjmp"
-    return is_builtin or "returns_twice" in contracts.of_call(call).properties

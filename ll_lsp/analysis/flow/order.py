@@ -15,7 +15,6 @@ from ll_lsp.analysis.flow.positions import Bytes, Position, Role
 from ll_lsp.analysis.pointers import Base
 from ll_lsp.analysis.reloads import Slot, slot_of
 from ll_lsp.analysis.values import origin_of
-from ll_lsp.llvm import c_library
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.llvm.memory_effects import WRITE
 from ll_lsp.model import (
@@ -211,20 +210,10 @@ def is_orderly(function: Function) -> bool:
     if function.damaged or not function.edges_known or not 0 < len(function.blocks) < _MAX_BLOCKS:
         return False
     is_coroutine = any(c.callee_name.startswith("@llvm.coro.") for c in function.all(ast.Call))
-    return not is_coroutine and not _returns_twice(function)
+    return not is_coroutine and not contracts.is_reentered(function)
 
 
 def variable_at(pointer: Operand) -> Slot | None:
     """The slot that a pointer names, if the edges say which store each load of it reads."""
     slot = slot_of(pointer.definition)
-    return slot if slot and not _returns_twice(pointer.user.function) else None
-
-
-@per_function
-def _returns_twice(function: Function) -> bool:
-    return any(
-        call.callee_name in c_library.RETURNS_TWICE
-        or call.callee_name == "@llvm.eh.sjlj.setjmp"
-        or "returns_twice" in contracts.of_call(call).properties
-        for call in function.all(ast.Call)
-    )
+    return slot if slot and not contracts.is_reentered(pointer.user.function) else None
