@@ -2,6 +2,11 @@
 
 A question is asked of a program inside `with program.linked():`. Anywhere else, and within
 anything `@derived`, each module stands alone, so a module's own cache never reads another file.
+
+What reads other modules is cached with `@per_program`, and goes with the program when any of its
+files changes. `workspace/programs.py` makes a program from the disk, and `server/programs.py` keeps
+the last one, with the files that have not changed. A closed file is skimmed like a large one. A
+place in an answer finds its file with `other_file_with`.
 """
 
 from __future__ import annotations

@@ -4,6 +4,13 @@ Both directions use the same two moves: *down* from a name to its uses, and *up*
 what it was computed from. A value that is stored goes up the pointer to the object, then down
 from the object to every load. A value that is loaded does the same, to every store. The target of
 an indirect call is found by another such search, back from the pointer.
+
+The search is made on demand. A `State` is a value, and the `Position` of the traced value relative
+to it. A function is searched once for each `Entry`, whose exits are a summary that all such calls
+share. An indirect call splits that summary by calling `Context`, and a `Query` finds its targets by
+the same search, backward. `order.py` passes over accesses that come too early or late.
+`llvm/library_flows.py` says what the C and C++ libraries do with pointers. After a change, run
+`tests/analysis/test_flow_runs.py` with more seeds: it compares traces with runs under `lli`.
 """
 
 from ll_lsp.analysis.flow import crossing, downward, upward
