@@ -9,6 +9,7 @@ from ll_lsp.model.mir import Mir, as_mir
 from ll_lsp.model.module import Module
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.syntax import Buffer, Chunk, Range
+from ll_lsp.syntax.packing import pack
 
 _LOOKS_LIKE_IR = re.compile(r"^(?:define|declare) ", re.MULTILINE)
 
@@ -69,6 +70,12 @@ class Document:
                     modules.append(Module(store, part.name))
             self._modules, self._current = modules, True
         return self._modules
+
+    def pack_unread(self) -> None:
+        """Compresses the text of the functions that were only skimmed, until it is needed."""
+        for module in self.modules:
+            sections = module.store.sections.values()
+            pack(each.chunk for each in sections if each.has_bodies and not each.is_read)
 
     def _parts(self) -> list[Part]:
         if self.mir:

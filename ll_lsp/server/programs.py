@@ -115,6 +115,8 @@ def _on_disk(
         return entry.role if entry else None
 
     def load() -> Document:
-        return for_reading(text_on_disk(path), pinned)
+        document = for_reading(text_on_disk(path), pinned)
+        document.pack_unread()
+        return document
 
     return LinkedFile(label, role_of, load)

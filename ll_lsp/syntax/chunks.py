@@ -42,7 +42,7 @@ _MARKER = re.compile(MODULE_MARKER)
 class Chunk:
     """Whole lines of text that never change. An edit replaces the chunks that it touches."""
 
-    __slots__ = ("__dict__", "is_ascii", "marker", "newlines", "read_ahead", "text")
+    __slots__ = ("__dict__", "is_ascii", "marker", "newlines", "read_ahead", "text", "unpack")
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -52,6 +52,8 @@ class Chunk:
         """The comment that starts a new module, if this chunk begins with one."""
         self.read_ahead: object = None
         """What was made of it before its module was, until that takes it over."""
+        self.unpack: Callable[[], None] | None = None
+        """Set while `packing` holds its text."""
 
     @cached_property
     def pieces(self) -> Pieces | None:

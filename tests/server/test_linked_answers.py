@@ -67,3 +67,13 @@ async def test_hovers_follow_an_edit_in_a_linked_file(main, tmp_path):
     last.replace("call void @sink(ptr %r)", "")
     assert "@sink" not in await hover("%p")
     assert "no memory" in await hover("call void")
+
+
+async def test_a_trace_enters_a_closed_file_whose_functions_are_packed(start, tmp_path):
+    write_program(tmp_path)
+    others = "".join(f"define void @other{n}() {{\n  ret void ; é\n}}\n" for n in range(1000))
+    (tmp_path / "lib/last.ll").write_text(LAST + others, "utf-8")
+    main = (await start()).open(MAIN, "main.ll")
+    (route,) = (await request(main, "ll-lsp/trace", "%p")).routes
+    expected = [((tmp_path / name).as_uri(), line - 1) for name, line in ROUTE]
+    assert [(step.uri, step.range.start.line) for step in route.steps] == expected
