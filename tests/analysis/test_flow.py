@@ -13,6 +13,7 @@ from tests.llvm_tools import llvm_as
 PRELUDE = """
 @own = internal global ptr null
 @shared = global ptr null
+@listed = internal global ptr null, section "list"
 @pointing = internal constant ptr @own
 @table = internal constant [2 x ptr] [ptr @a, ptr @b]
 @other_name = internal alias ptr, ptr @own
@@ -82,6 +83,7 @@ CASES = [
     ("%h = call ptr @malloc(i64 8); store ptr %v, ptr %h", ""),
     ("store ptr %v, ptr %x; call void @walk(ptr %x)", ""),
     ("store ptr %v, ptr @shared", "?"),
+    ("store ptr %v, ptr @listed", "?"),
     ("store ptr %v, ptr %in", "?"),
     ("%h = call ptr @source(); store ptr %v, ptr %h", "?"),
     ("store ptr %v, ptr inttoptr (i64 64 to ptr)", "?"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from ll_lsp.analysis import contracts
+from ll_lsp.analysis.effects import private_globals
 from ll_lsp.analysis.flow import crossing, library, order, positions
 from ll_lsp.analysis.flow.answers import Move, Outcome, Step
 from ll_lsp.analysis.flow.indirect import for_each_callee
@@ -205,6 +206,8 @@ def _global(search: Search, state: State, symbol: Symbol) -> None:
     is_fixed = is_constant(entity) and (is_origin or is_definitive(cast(ast.Variable, node)))
     if not (is_read and is_fixed):
         is_own = isinstance(node, ast.Global) and node.linkage in crossing.LOCAL_LINKAGES
+        if isinstance(node, ast.Variable):
+            is_own = private_globals.is_local(module, name)
         _turn(search, state, is_own)
         if not is_own:
             search.end(state, Outcome.UNKNOWN_MEMORY, name, entity, place)
