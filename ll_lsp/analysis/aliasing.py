@@ -5,9 +5,18 @@
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import Access, footprint
-from ll_lsp.analysis.pointers import Base, address_of, derivation, is_constant, node_of, objects_of
+from ll_lsp.analysis.pointers import (
+    Base,
+    address_of,
+    derivation,
+    is_constant,
+    name_of,
+    node_of,
+    objects_of,
+)
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model import Argument, Instruction, Use, as_call, per_function
+from ll_lsp.model import Argument, Instruction, Module, Use, as_call, per_function
+from ll_lsp.model.program import program_of
 from ll_lsp.syntax import ast
 
 
@@ -51,7 +60,17 @@ def may_overlap(first: Instruction, ours: Access, second: Instruction, theirs: A
         if one.offset is None or other.offset is None or ours.size is None or theirs.size is None:
             return True
         return one.offset < other.offset + theirs.size and other.offset < one.offset + ours.size
-    return any(not _distinct(a, b) for a in objects_of(one.base) for b in objects_of(other.base))
+    bases = objects_of(one.base), objects_of(other.base)
+    if any(not _distinct(a, b) for a in bases[0] for b in bases[1]):
+        return True
+    named = [name_of(b) for b in (*bases[0], *bases[1]) if isinstance(node_of(b), ast.Global)]
+    return any(is_linked_alias(first.module, name or "") for name in named)
+
+
+def is_linked_alias(module: Module, name: str) -> bool:
+    """Whether a linked module makes this global another name for some other one."""
+    found = program_of(module).definition(module, name)
+    return found is not None and isinstance(found.entity.node, ast.Alias)
 
 
 def _objects(holder: Instruction, access: Access) -> list[Base]:

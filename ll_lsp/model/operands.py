@@ -120,8 +120,10 @@ class Callee(NamedTuple):
         """The function that an operand names through casts and aliases."""
         sources = operand._sources(_TO_THE_CALLEE)
         header = as_kind(next(reversed(sources), None), ast.FunctionHeader)
-        aliases = (as_kind(source, ast.Alias) for source in sources)
-        replaceable = any(alias and alias.node.linkage in REPLACEABLE for alias in aliases)
+        aliases = [alias for source in sources if (alias := as_kind(source, ast.Alias))]
+        replaceable = any(alias.node.linkage in REPLACEABLE for alias in aliases)
+        # When a weak function is replaced, its alias may keep the old body or follow the name.
+        replaceable |= bool(aliases and header and header.node.linkage in REPLACEABLE)
         return Callee(operand.user.module, header, False, replaceable) if header else None
 
 

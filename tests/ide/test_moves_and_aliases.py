@@ -305,3 +305,42 @@ def test_an_invariant_load_stays_before_what_may_free_it(other):
     assert not sinks(
         sinking("load i32, ptr %p, !invariant.load !{}", other) + "declare void @free(ptr)"
     )
+
+
+def blockers_when_linked(candidate, other, own, *others):
+    text = f"define i32 @f() {{ %v = {candidate}  {other}  br label %use  use: ret i32 %v }}\n"
+    texts = [text + own, *others]
+    program = Program([LinkedFile.of_text(f"{n}.ll", each) for n, each in enumerate(texts)])
+    with program.linked():
+        verdict = can_sink(value_in(program.files[0].document), Inference())
+    return [blocker.obstacle for blocker in verdict.blockers]
+
+
+TWO_NAMES = "@g = global i32 0\n@h = alias i32, ptr @g"
+USES_SET = "@g = global i32 0\ndeclare void @set()"
+ALIASED = "@set = alias void (), ptr @body\ndefine internal void @body() { ret void }\n"
+INTERPOSED = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"SemanticInterposition", i32 1}'
+
+
+@pytest.mark.parametrize(
+    ("other", "files", "is_clobbered"),
+    [
+        ("store i32 1, ptr @h", ["@g = external global i32\n@h = external global i32", TWO_NAMES], True),
+        ("call void @set()", ["@g = external global i32\ndeclare void @set()", TWO_NAMES, "@h = external global i32\ndefine void @set() { store i32 1, ptr @h  ret void }"], True),
+        ("call void @set()", ["@g = global i32 0\n@set = alias void (), ptr @w\ndefine weak void @w() { store i32 1, ptr @g  ret void }", "define void @w() { ret void }"], True),
+        ("call void @set()", ["@g = global i32 0\n" + ALIASED], False),
+        ("call void @set()", ["@g = global i32 0\n" + ALIASED + INTERPOSED], True),
+        ("call void @set()", [USES_SET, ALIASED], False),
+        ("call void @set()", [USES_SET, ALIASED + INTERPOSED], True),
+    ],
+)  # fmt: skip
+def test_an_alias_hides_no_write(other, files, is_clobbered):
+    assert blockers_when_linked("load i32, ptr @g", other, *files) == ["clobbered"] * is_clobbered
+
+
+def test_a_linked_files_own_variable_is_inaccessible_memory():
+    own = "declare i32 @get()\ndeclare void @set() memory(inaccessiblemem: write)"
+    other = """@state = internal global i32 0
+        define i32 @get() { %v = load i32, ptr @state  ret i32 %v }
+        define void @set() { store i32 1, ptr @state  ret void }"""
+    assert blockers_when_linked("call i32 @get()", "call void @set()", own, other) == ["clobbered"]

@@ -13,7 +13,7 @@ from ll_lsp.analysis.accesses import (
     is_ordered,
     memory_intrinsic,
 )
-from ll_lsp.analysis.aliasing import is_local_object, may_clobber
+from ll_lsp.analysis.aliasing import is_linked_alias, is_local_object, may_clobber
 from ll_lsp.analysis.alignment import alignment_of
 from ll_lsp.analysis.effects import addresses, annotations
 from ll_lsp.analysis.effects.inference import Inference
@@ -23,7 +23,6 @@ from ll_lsp.analysis.pointers import Base, is_constant, name_of, node_of, object
 from ll_lsp.analysis.reachability import cycles, flood
 from ll_lsp.llvm.memory_effects import BOTH, READ, WRITE
 from ll_lsp.model import Argument, Block, Instruction, as_call, per_function
-from ll_lsp.model.program import program_of
 from ll_lsp.syntax import ast
 
 
@@ -226,9 +225,7 @@ def _is_own_global(place: _Place, base: Base) -> bool:
     """Whether it is a global, and not one that a linked module makes an alias of another."""
     if not isinstance(node_of(base), ast.Global):
         return bool(place.foreign)
-    module = place.user.module
-    found = program_of(module).definition(module, name_of(base) or "")
-    return not (found and isinstance(found.entity.node, ast.Alias))
+    return not is_linked_alias(place.user.module, name_of(base) or "")
 
 
 def _may_precede(one: Instruction, other: Instruction) -> bool:

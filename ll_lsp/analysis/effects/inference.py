@@ -12,7 +12,6 @@ from ll_lsp.llvm.keywords import REFINABLE, REPLACEABLE
 from ll_lsp.model import Function, Header, Instruction, Module, derived
 from ll_lsp.model.bodies import chunks_mentioning, function_named
 from ll_lsp.model.cycles import groups
-from ll_lsp.model.metadata.nodes import Metadata, Unresolved
 from ll_lsp.syntax import ast
 
 EDITOR_BUDGET = 250_000
@@ -162,26 +161,15 @@ def _stands_for_all(module: Module, header: Header) -> bool:
         return False
     is_local = node.linkage in ("internal", "private")
     is_bound = is_local or any(map(node.has, ("dso_local", "hidden", "protected")))
-    return is_bound or not _has_semantic_interposition(module)
-
-
-@derived
-def _has_semantic_interposition(module: Module) -> bool:
-    try:
-        return any(
-            flag[1].string == "SemanticInterposition" and flag[2].integer != 0
-            for flags in module.find_all("!llvm.module.flags", ast.NamedMetadata)
-            for operand in flags.node.operands
-            if len(flag := Metadata(module, flags, operand).operands) == 3
-        )
-    except Unresolved:
-        return True
+    return is_bound or not linking.has_semantic_interposition(module)
 
 
 def _callee(call: Instruction[ast.Call]) -> str | None:
     """The function whose body says all that a call does."""
     callee = call.callee
     if callee is None or callee.replaceable or contracts.effective_bundles(call.node):
+        return None
+    if linking.is_interposable_alias(callee):
         return None
     is_typed_alike = callee.header.node.signature is call.node.signature
     return callee.name if is_typed_alike and not callee.name.startswith("@llvm.") else None
