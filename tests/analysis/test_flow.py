@@ -84,6 +84,8 @@ CASES = [
     ("store ptr %v, ptr %x; call void @walk(ptr %x)", ""),
     ("store ptr %v, ptr @shared", "?"),
     ("store ptr %v, ptr @listed", "?"),
+    ("store ptr %v, ptr %x; %i = ptrtoint ptr %x to i64; %h = lshr i64 %i, 32; %t = trunc i64 %h to i32", "?"),
+    ("store ptr %v, ptr %x; %i = ptrtoint ptr %x to i64; %h = lshr i64 %i, 4; %t = trunc i64 %h to i32", ""),
     ("store ptr %v, ptr %in", "?"),
     ("%h = call ptr @source(); store ptr %v, ptr %h", "?"),
     ("store ptr %v, ptr inttoptr (i64 64 to ptr)", "?"),
@@ -185,3 +187,13 @@ def test_places_to_step_through():
         *("6:%p", "7:%p", "2:%q", "3:%q", "6:%p", "8:%p")
     ]
     assert go(flow.sources, SMALL.replace("%q) {", "<|>%q) {")) == ["2:%q", "7:%p", "6:%p"]
+
+
+def test_backward_through_a_pointer_that_is_stored_in_halves():
+    text = module(
+        "store ptr %v, ptr %x; %i = ptrtoint ptr %x to i64; %h = lshr i64 %i, 32; "
+        "%low = trunc i64 %i to i32; %high = trunc i64 %h to i32; store i32 %low, ptr %y; "
+        "%y4 = getelementptr i8, ptr %y, i64 4; store i32 %high, ptr %y4; "
+        "%q = load ptr, ptr %y; %p = load ptr, ptr %q"
+    )
+    assert "@source" in traced(text, "@f", "%p", backward=True).declarations

@@ -6,7 +6,7 @@ from ll_lsp.analysis.flow import calls, crossing, order, positions
 from ll_lsp.analysis.flow.answers import Move, Outcome, Step
 from ll_lsp.analysis.flow.constants import operands_by_global, scalars_of
 from ll_lsp.analysis.flow.positions import ANYWHERE, Role, extent, moved
-from ll_lsp.analysis.flow.search import Query, Search, can_point
+from ll_lsp.analysis.flow.search import Query, Search, can_point, is_top_piece
 from ll_lsp.analysis.flow.sites import Call
 from ll_lsp.analysis.flow.states import Exit, Link, State, Symbol
 from ll_lsp.analysis.flow.uses import Use
@@ -93,7 +93,7 @@ def _follow(use: Use) -> None:
             pass
         case ast.Phi() | ast.Select() | ast.Unary():
             use.derive(position)
-        case ast.Cast() if use.depth and _hides_a_pointer(user.module, node):
+        case ast.Cast() if use.depth and _hides_a_pointer(user, node):
             use.end(Outcome.UNKNOWN_MEMORY)
         case ast.Cast() | ast.ShuffleVector():
             use.derive(moved(position, 0))
@@ -121,11 +121,12 @@ def _follow(use: Use) -> None:
             use.end(Outcome.UNKNOWN_CALLER, user.function.name)
 
 
-def _hides_a_pointer(module: Module, cast_: ast.Cast) -> bool:
-    """All of a pointer may fit what is not followed: a float, or in another space an `i32`."""
+def _hides_a_pointer(user: Instruction, cast_: ast.Cast) -> bool:
+    """All of a pointer may fit what is not followed: a float, pieces, or elsewhere an `i32`."""
     source = cast_.operand.type
     is_foreign = isinstance(source, types.PointerType) and source.space != 0
-    return (is_foreign or cast_.opcode == "bitcast") and not can_point(module, cast_.to.type)
+    is_whole = is_foreign or cast_.opcode == "bitcast" or is_top_piece(user)
+    return is_whole and not can_point(user.module, cast_.to.type)
 
 
 def _only_counts(user: Instruction) -> bool:

@@ -16,6 +16,7 @@ from ll_lsp.analysis.flow.sites import Site
 from ll_lsp.analysis.flow.states import Caller, Context, Entry, Exit, Link, Scope, State, Symbol
 from ll_lsp.llvm import types
 from ll_lsp.model import Argument, Callee, Instruction, Module
+from ll_lsp.model.constants import unsigned_value
 from ll_lsp.syntax import Statement, ast
 
 Holder = Argument | Instruction | str
@@ -223,10 +224,23 @@ class Query(Search):
 
 def _can_lead_on(value: Argument | Instruction) -> bool:
     """A program may also copy a pointer in pieces, or as a `double`."""
-    if can_point(value.module, value.type):
+    if can_point(value.module, value.type) or is_top_piece(value):
         return True
     is_loaded = isinstance(value.node, ast.Load)
     return is_loaded and any(isinstance(user.node, ast.Store) for user in value.users)
+
+
+def is_top_piece(value: Argument | Instruction) -> bool:
+    """Whether it cuts off a number's highest bits, as code that takes a pointer apart must."""
+    node = value.node
+    if not isinstance(value, Instruction) or not isinstance(node, ast.Cast):
+        return False
+    whole, piece = node.operand.type, node.to.type
+    shift = value.function.defining(value, node.operand, ast.Binary)
+    if not (shift and isinstance(whole, types.IntType) and isinstance(piece, types.IntType)):
+        return False
+    distance = unsigned_value(shift.node.right) if shift.opcode in ("lshr", "ashr") else None
+    return piece.bits < whole.bits <= piece.bits + (distance or 0)
 
 
 def can_point(module: Module, type_: types.Type | None) -> bool:
