@@ -84,6 +84,8 @@ CASES = [
     ("store ptr %v, ptr %x; call void @walk(ptr %x)", ""),
     ("store ptr %v, ptr @shared", "?"),
     ("store ptr %v, ptr @listed", "?"),
+    ("store ptr %v, ptr %x; store ptr %x, ptr %y; %d = load double, ptr %y", "?"),
+    ("store ptr %v, ptr %x; store ptr %x, ptr %y; %d = load double, ptr %y1", ""),
     ("store ptr %v, ptr %x; %i = ptrtoint ptr %x to i64; %h = lshr i64 %i, 32; %t = trunc i64 %h to i32", "?"),
     ("store ptr %v, ptr %x; %i = ptrtoint ptr %x to i64; %h = lshr i64 %i, 4; %t = trunc i64 %h to i32", ""),
     ("store ptr %v, ptr %in", "?"),

@@ -6,7 +6,7 @@ from ll_lsp.analysis.flow import calls, crossing, order, positions
 from ll_lsp.analysis.flow.answers import Move, Outcome, Step
 from ll_lsp.analysis.flow.constants import operands_by_global, scalars_of
 from ll_lsp.analysis.flow.positions import ANYWHERE, Role, extent, moved
-from ll_lsp.analysis.flow.search import Query, Search, can_point, is_top_piece
+from ll_lsp.analysis.flow.search import Query, Search, can_lead_on, can_point, is_top_piece
 from ll_lsp.analysis.flow.sites import Call
 from ll_lsp.analysis.flow.states import Exit, Link, State, Symbol
 from ll_lsp.analysis.flow.uses import Use
@@ -82,7 +82,7 @@ def _follow(use: Use) -> None:
     match node:
         case ast.Load():
             if use.wants_loads:
-                use.load(positions.inside(position, extent(user.module, user.type)))
+                _read(use)
         case ast.Store() | ast.AtomicRmw():
             _write(use, node.pointer, node.value)
         case ast.Call():
@@ -119,6 +119,16 @@ def _follow(use: Use) -> None:
             crossing.leave(use.search, user.function, exit_)
         case ast.Resume() | ast.FuncletPad():
             use.end(Outcome.UNKNOWN_CALLER, user.function.name)
+
+
+def _read(use: Use) -> None:
+    """Only at a known offset is a narrow load sure to read a pointer, and not a number near it."""
+    load, part = use.user, use.position[1]
+    inside = positions.inside(use.position, extent(load.module, load.type))
+    is_exact = part.role is Role.WRITTEN and not (part.is_anywhere or part.stride)
+    if inside and inside[1:] and is_exact and not can_lead_on(load):
+        use.end(Outcome.UNKNOWN_MEMORY)
+    use.load(inside)
 
 
 def _hides_a_pointer(user: Instruction, cast_: ast.Cast) -> bool:

@@ -59,7 +59,7 @@ class Search:
         scope, holder, position, up, order = state
         if state in self._links:
             return
-        if position[1:] and not isinstance(holder, Symbol) and not _can_lead_on(holder):
+        if position[1:] and not isinstance(holder, Symbol) and not can_lead_on(holder):
             return
         if len(position) > _MAX_RANGES + (position[-1] is DEEPER):
             self._add_tail(position[_MAX_RANGES - 1 :])
@@ -222,7 +222,7 @@ class Query(Search):
         pass
 
 
-def _can_lead_on(value: Argument | Instruction) -> bool:
+def can_lead_on(value: Argument | Instruction) -> bool:
     """A program may also copy a pointer in pieces, or as a `double`."""
     if can_point(value.module, value.type) or is_top_piece(value):
         return True
