@@ -12,6 +12,15 @@ from ll_lsp.model import Instruction
 from ll_lsp.syntax import ast, names
 
 
+def has_room(loop: Loop) -> bool:
+    """A new preheader takes over the header's phi entries from outside, so none may be missing."""
+    function = loop.header.function
+    return loop.preheader is not None or all(
+        {function.block(phi, entry.block) for entry in phi.node.entries}.issuperset(loop.entries)
+        for phi in loop.header.phis
+    )
+
+
 def hoisted(instruction: Instruction, loop: Loop, is_speculative: bool) -> list[Change]:
     node, name = instruction.node, instruction.name
     assert isinstance(node, ast.Instruction)

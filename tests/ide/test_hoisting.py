@@ -10,7 +10,7 @@ from ll_lsp.model import Document
 from tests.cli.command import ll_lsp
 from tests.fixture import source
 from tests.ide.support import plain_hover
-from tests.ide.test_effects import apply_action
+from tests.ide.test_effects import apply_action, titles
 from tests.ide.test_moves_and_aliases import METADATA, value_in
 from tests.llvm_tools import llvm_as
 
@@ -131,3 +131,20 @@ def test_hoisting_where_no_name_is_written(entry):
     result = apply_action(text, "Hoist")
     assert llvm_as(result, 22) == (True, "")
     assert re.search(r"%hoisted3 = mul i32 %0, 3\s+br label %2\s+add i32 %hoisted3, 1", result)
+
+
+@pytest.mark.parametrize(("entries", "is_offered"), [("[ 0, %entry ], ", True), ("", False)])
+def test_no_preheader_is_made_while_a_phi_lacks_an_entry(entries, is_offered):
+    text = f"""
+        define void @f(i32 %n, i1 %c) {{
+        entry:
+          br i1 %c, label %loop, label %done
+        loop:
+          %i = phi i32 {entries}[ %v, %loop ]
+          <|>%v = mul i32 %n, 3
+          br label %loop
+        done:
+          ret void
+        }}
+    """
+    assert any(title.startswith("Hoist") for title in titles(text)) == is_offered

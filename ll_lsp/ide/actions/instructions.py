@@ -8,7 +8,7 @@ from ll_lsp.analysis.lifetimes import markers
 from ll_lsp.analysis.reloads import is_marker
 from ll_lsp.analysis.sinking import can_sink, insertion_point
 from ll_lsp.edit import deletion
-from ll_lsp.edit.hoisting import hoisted
+from ll_lsp.edit.hoisting import has_room, hoisted
 from ll_lsp.edit.naming import moved
 from ll_lsp.edit.numbering import titled
 from ll_lsp.ide.actions import Action
@@ -29,7 +29,7 @@ def actions(document: Document, where: Range, budget: int = EDITOR_BUDGET) -> It
         move = moved(instruction, insertion_point(target), "sunk")
         yield Action(titled(f"Sink into {target.name}", move), "refactor.rewrite", lambda: move)
     loop, blockers, is_speculative = can_hoist(instruction, inference)
-    if loop and not blockers:
+    if loop and not blockers and has_room(loop):
         lift = hoisted(instruction, loop, is_speculative)
         into = loop.preheader.name if loop.preheader else f"a new preheader of {loop.header.name}"
         yield Action(titled(f"Hoist into {into}", lift), "refactor.rewrite", lambda: lift)
