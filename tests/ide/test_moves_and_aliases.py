@@ -330,6 +330,8 @@ INTERPOSED = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"SemanticInterposition"
         ("call void @set()", ["@g = global i32 0\n@set = alias void (), ptr @w\ndefine weak void @w() { store i32 1, ptr @g  ret void }", "define void @w() { ret void }"], True),
         ("call void @set()", ["@g = global i32 0\n" + ALIASED], False),
         ("call void @set()", ["@g = global i32 0\n" + ALIASED + INTERPOSED], True),
+        ("call void @set()", ["@g = global i32 0\n" + ALIASED.replace("alias", "weak_odr alias")], True),
+        ("call void @set()", ["@g = global i32 0\ndefine void @set() prologue i8 144 { ret void }"], True),
         ("call void @set()", [USES_SET, ALIASED], False),
         ("call void @set()", [USES_SET, ALIASED + INTERPOSED], True),
     ],

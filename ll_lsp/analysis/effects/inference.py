@@ -157,6 +157,8 @@ def _stands_for_all(module: Module, header: Header) -> bool:
     node, properties = header.node, contracts.as_written(module, header).properties
     if node.is_declaration or node.linkage in REPLACEABLE or properties & _OPAQUE:
         return False
+    if node.find("prologue"):  # It is code that no instruction shows.
+        return False
     if node.linkage in REFINABLE and "optnone" not in properties:
         return False
     is_local = node.linkage in ("internal", "private")
@@ -169,7 +171,8 @@ def _callee(call: Instruction[ast.Call]) -> str | None:
     callee = call.callee
     if callee is None or callee.replaceable or contracts.effective_bundles(call.node):
         return None
-    if linking.is_interposable_alias(callee):
+    alias = call.module.find(call.callee_name, ast.Alias)
+    if linking.is_interposable_alias(callee) or (alias and alias.node.linkage in REFINABLE):
         return None
     is_typed_alike = callee.header.node.signature is call.node.signature
     return callee.name if is_typed_alike and not callee.name.startswith("@llvm.") else None
