@@ -11,6 +11,7 @@ from benchmark import inputs
 from benchmark.blame import blame
 from benchmark.diff import diff
 from benchmark.editing import editing, extremes
+from benchmark.growth import growth
 from benchmark.linked import linked
 from benchmark.lit_tests import lit_tests
 from benchmark.measures import Row, cost_of_check, llvm_as_seconds
@@ -18,7 +19,6 @@ from benchmark.pass_log import pass_log
 from benchmark.soak import soak
 
 _ROUNDS = 5
-_GROWTH_BASE = 10_000
 
 
 def main() -> None:
@@ -52,17 +52,6 @@ def cold(folder: Path) -> Iterator[Row]:
         lines = path.read_bytes().count(b"\n")
         measure = f"Cold `check`, {lines:,} lines with `-g` (`llvm-as`: {peer:.2f} s)"
         yield Row(measure, ours / peer, must, aim)
-
-
-def growth(folder: Path) -> Iterator[Row]:
-    path = folder / "growing.ll"
-    for make in inputs.GROWING:
-        costs = []
-        for count in (_GROWTH_BASE, 10 * _GROWTH_BASE):
-            path.write_text(make(count), "utf-8")
-            costs.append(cost_of_check(path))
-        worst = max(large / small for small, large in zip(*costs, strict=True))
-        yield Row(f"Ten times the {make.__name__}: time or memory", worst, 12, 10)
 
 
 def small_files(folder: Path) -> Iterator[Row]:
