@@ -1,4 +1,4 @@
-"""The source language's spelling of a linker name."""
+"""The source language's spelling of a linker name. For lists, see `short_names/`."""
 
 import re
 from functools import lru_cache

@@ -1,0 +1,73 @@
+"""The one short form of a global's name, for wherever names are listed.
+
+A short name is the entity's own name and its nearest scope, with template arguments collapsed:
+`map<…>::operator[]`. A name that no compiler made up stays as it is, with its `@`.
+
+`folding.py` makes it from the demangled name, as text with *folds* for all that it leaves out.
+Where names would read the same, `telling_apart.py` opens the folds in which they differ. So a name
+depends only on those that share its plain short form, and a module's are worked out as asked for.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ll_lsp.ide.short_names.folding import short_name
+from ll_lsp.ide.short_names.telling_apart import told_apart
+from ll_lsp.model import Module
+from ll_lsp.model.module import derived
+
+__all__ = ["ShortNames", "distinct_names", "short_name", "short_names_in"]
+
+_WORD = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
+_ABBREVIATED = re.compile(
+    r"std|allocator|operator|closure|lambda|(basic_)?(string|[io]+stream)"
+    r"|bool|char|int|long|str|[iuf](\d+|size)|new|delete|for|vtable"
+)
+"""Words that a mangled name can mean without spelling them out."""
+
+
+def distinct_names(names: Iterable[str]) -> dict[str, str]:
+    """A different short name for each of these canonical names, such as `@_Z1fv`."""
+    alike = defaultdict(set)
+    for name in names:
+        alike[short_name(name)].add(name)
+    return {
+        name: short
+        for rivals in alike.values()
+        for name, short in told_apart(frozenset(rivals)).items()
+    }
+
+
+class ShortNames:
+    """Like `distinct_names`, but it demangles little more than what is asked for."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._unread = set(names)
+        self._alike: defaultdict[str, set[str]] = defaultdict(set)
+        self._known: dict[str, str] = {}
+
+    def __getitem__(self, name: str) -> str:
+        """A name that is not in the collection gets its plain short form."""
+        short = short_name(name)
+        if short == name:
+            return name
+        if name not in self._known:
+            self._read_those_like(name, short)
+            self._known |= told_apart(frozenset(self._alike[short]))
+        return self._known.get(name, short)
+
+    def _read_those_like(self, name: str, short: str) -> None:
+        candidates = list(self._unread)
+        for word in _WORD.findall(short):
+            if word in name and not _ABBREVIATED.fullmatch(word):
+                candidates = [other for other in candidates if word in other]
+        for other in candidates:
+            self._alike[short_name(other)].add(other)
+        self._unread.difference_update(candidates)
+
+
+@derived
+def short_names_in(module: Module) -> ShortNames:
+    """`short_names_in(module)[name]` is distinct among the module's globals."""
+    return ShortNames(module.names("@"))
