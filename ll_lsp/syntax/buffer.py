@@ -6,7 +6,8 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
-from ll_lsp.syntax.chunks import Chunk, cut, line_of, stays_one_function
+from ll_lsp.syntax import slots
+from ll_lsp.syntax.chunks import Chunk, cut, has_banner, line_of, per_chunk, stays_one_function
 from ll_lsp.syntax.statement import Span
 
 LINE_END = re.compile(r"\r\n?|\n")
@@ -40,7 +41,7 @@ class Buffer:
 
     @property
     def text(self) -> str:
-        return "".join([chunk.text for chunk in self.chunks])
+        return self._text_of(0, len(self.chunks))
 
     def replace(self, where: Range | None, text: str) -> None:
         """Replaces a range, or everything. Chunks whose text stays the same stay the same."""
@@ -56,14 +57,30 @@ class Buffer:
         # The edited line may no longer start an entity, so the chunk before is cut again too.
         begin, stop = max(first - 1, 0), last + 1
         nearby = [text, *(chunk.text for chunk in self.chunks[begin:stop])]
-        if any("/" in piece and ("/*" in piece or "*/" in piece) for piece in nearby):
-            begin, stop = 0, len(self.chunks)  # A block comment can reach any distance.
-        elif first == last and stays_one_function(text, *edited):
+        opens = any(map(slots.may_open_comment, nearby))
+        closes = any(map(slots.may_close_comment, nearby))
+        is_open_before = closes and bool(self.having(_leaves_comment_open))
+        if first == last and not (opens or is_open_before) and stays_one_function(text, *edited):
             self._put(first, stop, [text])
             return
-        around = self.chunks[begin:first], self.chunks[last + 1 : stop]
-        before, after = ("".join([chunk.text for chunk in side]) for side in around)
-        self._put(begin, stop, cut(before + text + after))
+        if (opens or closes) and (has_banner(text) or self.having(_has_banner)):
+            begin, stop = 0, len(self.chunks)  # What opens a comment in a log depends on its start.
+        elif is_open_before:
+            begin = min(begin, self.chunks.index(self.having(_leaves_comment_open)[0]))
+        texts = cut(self._text_of(begin, first) + text + self._text_of(last + 1, stop))
+        while opens and (further := self._past_comment(texts, stop)):
+            texts, stop = cut("".join([*texts, self._text_of(stop, further)])), further
+        self._put(begin, stop, texts)
+
+    def _text_of(self, begin: int, stop: int) -> str:
+        return "".join([chunk.text for chunk in self.chunks[begin:stop]])
+
+    def _past_comment(self, texts: list[str], stop: int) -> int | None:
+        """If texts leave a comment open, the index after the chunk from `stop` on that ends it."""
+        if not any(map(slots.unclosed_comments, texts)):
+            return None
+        later = enumerate(self.chunks[stop:], stop + 1)
+        return next((after for after, chunk in later if _may_close_comment(chunk)), None)
 
     def _put(self, begin: int, stop: int, texts: list[str]) -> None:
         old = {chunk.text: chunk for chunk in self.chunks[begin:stop]}
@@ -117,6 +134,19 @@ class Buffer:
         """A line without its end; empty beyond the text."""
         chunk, start = self.locate(Position(number, 0))
         return chunk.text[start : chunk.line_end(start)]
+
+
+def _leaves_comment_open(chunk: Chunk) -> bool:
+    return bool(slots.unclosed_comments(chunk.text))
+
+
+@per_chunk
+def _may_close_comment(chunk: Chunk) -> bool:
+    return slots.may_close_comment(chunk.text)
+
+
+def _has_banner(chunk: Chunk) -> bool:
+    return has_banner(chunk.text)
 
 
 def _length(chunk: Chunk) -> int:

@@ -105,6 +105,10 @@ def stays_one_function(text: str, start: int, end: int) -> bool:
     return not (_REQUIRED_CUT.search(text, *lines) or _AFTER_FUNCTION.search(text, *lines))
 
 
+def has_banner(text: str) -> bool:
+    return "***" in text and bool(_BANNER.search(f"\n{text}"))
+
+
 def _cuts(text: str) -> Iterator[int]:
     required = [match.end() for match in _REQUIRED_CUT.finditer(text)]
     if embedded := [m.end() for m in EMBEDDED_IR.finditer(text) if m.end() < len(text)]:
@@ -122,14 +126,16 @@ def _cuts(text: str) -> Iterator[int]:
 
 
 def _outside_block_comments(text: str, cuts: list[int]) -> list[int]:
+    if not slots.may_open_comment(text) or not slots.may_close_comment(text):
+        return cuts
     kept: list[int] = []
-    comment_end, opening = 0, text.find("/*")
+    comment_end, opening, last_closing = 0, text.find("/*"), text.rfind("*/")
     if opening >= 0 and (message := _COMPILERS_MESSAGE.search(text, 0, text.find("\n", opening))):
         # A log may start with warnings, whose excerpts of the source leave comments open.
         banner = _BANNER.search(text, message.end())
         opening = text.find("/*", banner.start()) if banner else opening
     for start, end in zip([0, *cuts], cuts, strict=False):
-        if 0 <= opening < end:
+        if 0 <= opening < min(end, last_closing):
             for slot in slots.SLOT.finditer(text, max(start, comment_end)):
                 if slot.start() >= end:
                     break

@@ -10,7 +10,8 @@ QUOTED = r'"[^"\n]*+"'
 LOOSE_NAME = f"(?:{NAME_CHARACTER}++|{QUOTED})"
 """A name or a label on one line. A label may start with a digit and go on with letters."""
 METADATA_NAME = r"![-\w$.\\]++"
-COMMENT = r";[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+COMMENT = r";[^\n]*+|/\*(?:[^*]*+(?>(?:\*(?!/)[^*]*+)*)\*/|[^\n]*+)"
+"""A `/*` that nothing closes is an error either way, so it takes only its line and stays local."""
 
 # A string may span lines, but not a line that is evidently IR: a missing quote stays local.
 _EVIDENTLY_IR = (

@@ -93,6 +93,18 @@ def may_open_comment(text: str) -> bool:
     return "/" in text and "/*" in text
 
 
+def may_close_comment(text: str) -> bool:
+    return "/" in text and "*/" in text
+
+
+def unclosed_comments(text: str) -> list[int]:
+    """The offset of each `/*` that nothing in the text closes."""
+    if not may_open_comment(text):
+        return []
+    opened = (slot for slot in SLOT.finditer(text) if slot[0].startswith("/*"))
+    return [slot.start() for slot in opened if not slot[0][2:].endswith("*/")]
+
+
 def count(shape: str, start: int, end: int) -> int:
     """How many slots lie between two offsets of a shape."""
     return len(_MARK.findall(shape, start, end))

@@ -102,10 +102,8 @@ def zero_bytes(module: Module, chunk: Chunk) -> Findings:
 
 @chunk_check(SYNTAX)
 def unclosed_comment(module: Module, chunk: Chunk) -> Findings:
-    for slot in slots.SLOT.finditer(chunk.text) if slots.may_open_comment(chunk.text) else ():
-        if slot[0].startswith("/*") and not slot[0][2:].endswith("*/"):
-            opening = Span(chunk, slot.start(), slot.start() + 2)
-            yield SYNTAX.at(opening, "this comment is never closed, so it hides all that follows")
+    for start in slots.unclosed_comments(chunk.text):
+        yield SYNTAX.at(Span(chunk, start, start + len("/*")), "this comment is never closed")
 
 
 @function_check(SYNTAX)
