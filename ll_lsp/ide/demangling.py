@@ -6,6 +6,9 @@ from functools import lru_cache
 from ll_lsp.ide.markup import clipped
 from ll_lsp.syntax import names
 
+MAX_SPELLING = 1000
+"""A demangled name can be far longer than its mangled one."""
+
 _LANGUAGES = ("itanium", "rust", "msvc", "swift", "d")
 _PREFIXES = ("_Z", "__Z", "___Z", "_R", "__R", "?", "$s", "$S", "_$s", "_D")
 _INNERMOST = (
@@ -31,6 +34,12 @@ def searchable(name: str) -> str:
     """A name with its demangled spelling, for lists that editors filter by one string."""
     readable = demangled(name)
     return f"{clipped(readable, 300)} ({name})" if readable else name
+
+
+def in_full(name: str) -> str:
+    """Both spellings of a name, for the detail or tooltip of its short form."""
+    readable = demangled(name)
+    return f"{clipped(readable, MAX_SPELLING)} · {name}" if readable else name
 
 
 @lru_cache(maxsize=1 << 17)

@@ -1,16 +1,22 @@
 """The globals and types that a file names, found without parsing it, and searches among them."""
 
+import re
 import sys
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from ll_lsp.ide.demangling import demangled
+from ll_lsp.ide.demangling import MAX_SPELLING, demangled, in_full
+from ll_lsp.ide.markup import clipped
+from ll_lsp.ide.short_names import distinct_names, short_name
 from ll_lsp.ide.symbols import Kind
 from ll_lsp.model.name_index import ENTITY, Role, role_in
 from ll_lsp.syntax import Chunk, names, per_chunk
 
 K = TypeVar("K")
 
+_ARGUMENTS = re.compile(r"!?[<(]…[>)]")
+_SEPARATOR = re.compile(r"::|[.#]")
 _MAX_RIVALS = 8
 """A name that more files than this define outright is just a common one, like a test's `@f`."""
 
@@ -23,6 +29,11 @@ class Entry(NamedTuple):
     lead: str
     """The line's text before the name."""
     written: str
+
+
+class Label(NamedTuple):
+    text: str
+    detail: str
 
 
 def entries_in(chunk: Chunk, first_line: int) -> Iterator[Entry]:
@@ -63,16 +74,45 @@ def rank(entry: Entry, query: str) -> int | None:
     """Lower for a better match. Each word of the query must be in one spelling of the name."""
     if entry.role is Role.DECLARED:
         return None
-    query = query.lower()
-    for spelling in _spellings(entry.name):
-        if all(word in spelling for word in query.split()):
-            stem, wanted = spelling.partition("(")[0].lstrip("@%"), query.strip().lstrip("@%")
-            last = stem.rpartition("::")[2]
-            return 0 if wanted in (stem, last) else 1 if last.startswith(wanted) else 2
-    return None
+    name, readable = entry.name, demangled(entry.name) or ""
+    written = f"{readable} {name}".lower()
+    if not all(word in written for word in _words_in(query)):
+        return None
+    wanted = query.lower().strip().lstrip("@%")
+    path = _ARGUMENTS.sub("", short_name(name))
+    if not any(_has(spelling, query) for spelling in (path, readable, name)):
+        return None
+    path = path.lower().lstrip("@%")
+    own = _SEPARATOR.split(path)[-1] if short_name(name) != name else path.rpartition("::")[2]
+    if wanted in (own, path, name[1:].lower(), readable.lower().partition("(")[0]):
+        return 0
+    return 1 if own.startswith(wanted) else 2 if _has(path, query) else 3
 
 
-def _spellings(name: str) -> Iterator[str]:
-    if readable := demangled(name):
-        yield readable.lower()
-    yield name.lower()
+def labels(found: list[str], query: str) -> dict[str, Label]:
+    """How to list the names that a search found.
+
+    Editors drop a result whose label does not match, so where only the mangled or the full name
+    does, that is the label.
+    """
+    shorts = distinct_names(name for name in found if name[0] == "@")
+    return {name: _label(name, shorts.get(name, name), query) for name in found}
+
+
+def _label(name: str, short: str, query: str) -> Label:
+    if _has(short, query) or _has(_ARGUMENTS.sub("", short_name(name)), query):
+        return Label(short, "" if short == name else in_full(name))
+    readable = demangled(name) or ""
+    if _has(readable, query):
+        return Label(clipped(readable, MAX_SPELLING), f"{short} · {name}")
+    return Label(name, "" if short == name else short)
+
+
+def _has(spelling: str, query: str) -> bool:
+    spelling = spelling.lower()
+    return all(word in spelling for word in query.lower().split())
+
+
+@lru_cache(maxsize=1)
+def _words_in(query: str) -> list[str]:
+    return re.findall(r"\w+", query.lower())

@@ -4,10 +4,12 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.gep_steps import steps_of
+from ll_lsp.ide.demangling import MAX_SPELLING, demangled
 from ll_lsp.ide.markup import clipped
+from ll_lsp.ide.short_names import short_names_in
 from ll_lsp.llvm import types
-from ll_lsp.model import Document, Function, Instruction, functions_in
-from ll_lsp.syntax import Range, Span, Statement, ast, names
+from ll_lsp.model import Document, Function, Instruction, Module, functions_in
+from ll_lsp.syntax import Chunk, Range, Span, Statement, ast, names, slots
 from ll_lsp.workspace.settings import HintKind
 
 _MAX_LABEL = 40
@@ -23,6 +25,7 @@ class Hint(NamedTuple):
     """An empty span, where the label goes."""
     label: str
     """With a space at each end that needs one."""
+    tooltip: str = ""
 
 
 def hints(document: Document, where: Range, hidden: Container[str] = ()) -> Iterator[Hint]:
@@ -35,6 +38,21 @@ def hints(document: Document, where: Range, hidden: Container[str] = ()) -> Iter
         for function in functions_in(module, chunk) if module else ():
             found = _in_function(function, low, high)
             yield from (hint for hint in found if hint.kind not in hidden)
+        if module and HintKind.SHORT_NAME not in hidden:
+            yield from _short_names(module, chunk, low, high)
+
+
+def _short_names(module: Module, chunk: Chunk, low: int, high: int) -> Iterator[Hint]:
+    """Found in the text, since a global can be named anywhere, even in a broken statement."""
+    text = module.text_of(chunk)
+    end = text.find("\n", high)
+    for slot in slots.SLOT.finditer(
+        text, text.rfind("\n", 0, low) + 1, end if end >= 0 else len(text)
+    ):
+        if slot[0][0] == "@" and (readable := demangled(name := names.canonical(slot[0]))):
+            label = f" {short_names_in(module)[name]}"
+            place = Span(chunk, slot.end(), slot.end())
+            yield Hint(HintKind.SHORT_NAME, place, label, clipped(readable, MAX_SPELLING))
 
 
 def _in_function(function: Function, low: int, high: int) -> Iterator[Hint]:

@@ -5,9 +5,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ll_lsp.ide import folding
-from ll_lsp.ide.demangling import searchable
+from ll_lsp.ide.demangling import in_full
 from ll_lsp.ide.markup import clipped
 from ll_lsp.ide.passes.outline import Heading, headings
+from ll_lsp.ide.short_names import distinct_names, short_names_in
 from ll_lsp.model import Document, Module
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Buffer, Position, Range, Statement, ast
@@ -46,7 +47,7 @@ def outline(document: Document) -> Iterator[Item]:
         yield from (_pass(buffer, heading) for heading in headings(document.log))
     for module in document.modules:
         for entity in _listed(module):
-            item = item_of(buffer, entity)
+            item = item_of(buffer, module, entity)
             if item and item.kind is Kind.FUNCTION and buffer.line_count <= _MAX_LINES_WITH_BLOCKS:
                 item = item._replace(children=tuple(_blocks(buffer, entity, item.extent)))
             if item:
@@ -54,16 +55,19 @@ def outline(document: Document) -> Iterator[Item]:
 
 
 def _pass(buffer: Buffer, heading: Heading) -> Item:
-    def item(name: str, kind: Kind, first: int, last: int) -> Item:
+    def item(name: str, detail: str, kind: Kind, first: int, last: int) -> Item:
         start = Position(first, 0)
         extent = Range(start, _end_of(buffer, last))
-        return Item(name, "", kind, extent, Range(start, _end_of(buffer, first)))
+        return Item(name, detail, kind, extent, Range(start, _end_of(buffer, first)))
 
-    functions = tuple(
-        item(searchable(version.name), Kind.FUNCTION, line, line + text.count("\n"))
-        for version, line, text in heading.changed
-    )
-    return item(heading.title, Kind.PASS, heading.first, heading.last)._replace(children=functions)
+    labels = distinct_names(version.name for version, _, _ in heading.changed)
+    functions = []
+    for version, line, text in heading.changed:
+        label, last = labels[version.name], line + text.count("\n")
+        detail = "" if label == version.name else in_full(version.name)
+        functions.append(item(label, detail, Kind.FUNCTION, line, last))
+    whole = item(heading.title, "", Kind.PASS, heading.first, heading.last)
+    return whole._replace(children=tuple(functions))
 
 
 def _listed(module: Module) -> Iterator[Statement]:
@@ -73,7 +77,7 @@ def _listed(module: Module) -> Iterator[Statement]:
             yield from (entity for entity in section.entities if isinstance(entity.node, _LISTED))
 
 
-def item_of(buffer: Buffer, entity: Statement) -> Item | None:
+def item_of(buffer: Buffer, module: Module, entity: Statement) -> Item | None:
     """An entity's item in the outline; None for a kind that the outline leaves out."""
     node, name = entity.node, key_of(entity)
     if not isinstance(node, _LISTED) or not node.name or not (kind := _kind(node, name)):
@@ -84,8 +88,11 @@ def item_of(buffer: Buffer, entity: Statement) -> Item | None:
         for region in _regions(entity):
             if region.kind is folding.Kind.FUNCTION and origin + region.first == extent.start.line:
                 extent = Range(extent.start, max(extent.end, _end_of(buffer, origin + region.last)))
-    shown = searchable(name) if name[0] == "@" else name
-    return Item(shown, _detail(node), kind, extent, buffer.range(entity.span(node.name)))
+    shown = short_names_in(module)[name] if name[0] == "@" else name
+    detail = _detail(node)
+    if shown != name:
+        detail = f"{detail} · {in_full(name)}" if detail else in_full(name)
+    return Item(shown, detail, kind, extent, buffer.range(entity.span(node.name)))
 
 
 def _regions(entity: Statement) -> list[folding.Region]:

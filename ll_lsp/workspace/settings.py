@@ -24,6 +24,7 @@ class HintKind(StrEnum):
     RESULT_TYPE = "resultTypes"
     IMPLICIT_NUMBER = "implicitNumbers"
     BYTE_OFFSET = "byteOffsets"
+    SHORT_NAME = "shortNames"
 
 
 @dataclass(frozen=True)

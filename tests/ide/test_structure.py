@@ -44,7 +44,7 @@ def test_outline():
     assert [(i.name, i.kind.name, i.extent.start.line, i.extent.end.line) for i in items] == [
         ("%S", "TYPE", 2, 2),
         ("@c", "CONSTANT", 3, 3),
-        ("f() (@_Z1fv)", "FUNCTION", 4, 10),
+        ("f", "FUNCTION", 4, 10),
         ("@short", "FUNCTION", 11, 11),
         ("@unfinished", "FUNCTION", 12, 14),
         ("@d", "FUNCTION", 15, 15),

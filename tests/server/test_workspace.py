@@ -67,7 +67,7 @@ async def test_call_hierarchy_crosses_files(main):
     (down,) = await request(
         types.CALL_HIERARCHY_OUTGOING_CALLS, types.CallHierarchyOutgoingCallsParams(caller)
     )
-    assert (down.to.name, places([down.to])) == ("step(int) (@_Z4stepi)", [("library.ll", 1, 24)])
+    assert (down.to.name, places([down.to])) == ("step", [("library.ll", 1, 24)])
     (up,) = await request(
         types.CALL_HIERARCHY_INCOMING_CALLS, types.CallHierarchyIncomingCallsParams(down.to)
     )
@@ -77,9 +77,7 @@ async def test_call_hierarchy_crosses_files(main):
 
 async def test_symbols_follow_the_disk_and_the_editor(main, tmp_path):
     session = main.session
-    assert {symbol.name for symbol in await symbols(session, "step(int")} == {
-        "step(int) (@_Z4stepi)"
-    }
+    assert {symbol.name for symbol in await symbols(session, "step(int")} == {"step(int)"}
     write(tmp_path, "new.ll", "@fresh = global i8 0")
     await indexed(session, "fresh")
     (tmp_path / "new.ll").unlink()

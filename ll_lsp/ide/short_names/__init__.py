@@ -11,6 +11,7 @@ depends only on those that share its plain short form, and a module's are worked
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 
 from ll_lsp.ide.short_names.folding import short_name
 from ll_lsp.ide.short_names.telling_apart import told_apart
@@ -20,11 +21,9 @@ from ll_lsp.model.module import derived
 __all__ = ["ShortNames", "distinct_names", "short_name", "short_names_in"]
 
 _WORD = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
-_ABBREVIATED = re.compile(
-    r"std|allocator|operator|closure|lambda|(basic_)?(string|[io]+stream)"
-    r"|bool|char|int|long|str|[iuf](\d+|size)|new|delete|for|vtable"
-)
-"""Words that a mangled name can mean without spelling them out."""
+_ABBREVIATED = re.compile(r"allocator|std|(basic_)?(string|[io]+stream)")
+"""Words that another mangled name can mean without spelling them out."""
+_READ_AHEAD = 32
 
 
 def distinct_names(names: Iterable[str]) -> dict[str, str]:
@@ -58,13 +57,16 @@ class ShortNames:
         return self._known.get(name, short)
 
     def _read_those_like(self, name: str, short: str) -> None:
-        candidates = list(self._unread)
-        for word in _WORD.findall(short):
-            if word in name and not _ABBREVIATED.fullmatch(word):
-                candidates = [other for other in candidates if word in other]
-        for other in candidates:
+        """A name with this short form has the same identifiers, which can be seen mangled."""
+        candidates = self._unread
+        for word in reversed(_WORD.findall(short)):
+            spellings = (f"{len(word)}{word}", f"{len(word)}_{word}", f"{word}@")
+            if any(each in name for each in spellings) and not _ABBREVIATED.fullmatch(word):
+                candidates = {other for other in candidates if word in other}
+        # Reading some more each time keeps asking for every name from taking quadratic time.
+        for other in [*candidates, *islice(self._unread, _READ_AHEAD)]:
             self._alike[short_name(other)].add(other)
-        self._unread.difference_update(candidates)
+            self._unread.discard(other)
 
 
 @derived

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from ll_lsp.ide import call_hierarchy, symbols
-from ll_lsp.ide.demangling import searchable
+from ll_lsp.ide.demangling import in_full
 from ll_lsp.ide.markup import counted
+from ll_lsp.ide.short_names import short_names_in
 from ll_lsp.model import Module
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_once_indexed
@@ -113,8 +114,8 @@ def _function(server: Server, uri: str, key: object) -> _Function | None:
 
 def _items(function: _Function) -> list[_Item]:
     """A function's one item; none for a broken header without a name."""
-    file, _, header = function
-    item = symbols.item_of(file.document.buffer, header)
+    file, module, header = function
+    item = symbols.item_of(file.document.buffer, module, header)
     if item is None:
         return []
     ranges = file.range(item.extent), file.range(item.name_range)
@@ -129,9 +130,9 @@ def _defining_items(server: Server, function: _Function) -> list[_Item]:
     for path, entry in other_files.definitions_elsewhere(server, file, module, name):
         at = other_files.location_of(server, path, entry)
         kind, key = types.SymbolKind.Function, {"name": name}
-        items.append(
-            _Item(searchable(name), kind, at.uri, at.range, at.range, detail=path.name, data=key)
-        )
+        label = short_names_in(module)[name]
+        detail = path.name if label == name else f"{path.name} · {in_full(name)}"
+        items.append(_Item(label, kind, at.uri, at.range, at.range, detail=detail, data=key))
     return items or _items(function)
 
 

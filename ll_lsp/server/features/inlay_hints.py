@@ -28,6 +28,7 @@ def _converted(file: OpenFile, hint: Hint) -> types.InlayHint:
         file.range(hint.place).start,
         hint.label.strip(),
         _KINDS.get(hint.kind),
+        tooltip=hint.tooltip or None,
         padding_left=hint.label.startswith(" "),
         padding_right=hint.label.endswith(" "),
     )

@@ -7,7 +7,6 @@ from pathlib import Path
 from lsprotocol import types
 
 from ll_lsp.ide import file_index
-from ll_lsp.ide.demangling import searchable
 from ll_lsp.ide.file_index import Entry
 from ll_lsp.ide.symbols import Item, Kind, outline
 from ll_lsp.server import other_files
@@ -55,11 +54,13 @@ def register(server: Server) -> None:
             if slices.is_over():
                 await slices.pause()
         best = heapq.nsmallest(_MAX_FOUND, found, key=lambda hit: (hit[0], len(hit[2].name)))
+        labels = file_index.labels([entry.name for _, _, entry in best], params.query)
         return [
             types.SymbolInformation(
                 other_files.location_of(server, path, entry),
-                searchable(entry.name),
+                labels[entry.name].text,
                 _KINDS[entry.kind],
+                container_name=labels[entry.name].detail or None,
             )
             for _, path, entry in best
         ]
