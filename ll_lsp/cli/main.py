@@ -69,6 +69,9 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument(
         "--stdio", action="store_true", help="serve on standard input and output (the default)"
     )
+    parser.add_argument(
+        "--clientProcessId", type=int, metavar="ID", help="serve only while this process runs"
+    )
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in _COMMANDS.items():
@@ -86,4 +89,4 @@ def _serve(arguments: argparse.Namespace) -> int:
 
     if sys.stdin.isatty():
         complain("waiting for an editor on standard input; see `ll-lsp --help` for the commands")
-    return serve()
+    return serve(client=arguments.clientProcessId)

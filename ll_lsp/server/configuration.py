@@ -20,9 +20,8 @@ def reconfigure_all(server: Server) -> None:
     changed = [file for file in server.files.values() if configure(server, file)]
     for file in changed:
         checking.recheck(server, file)
-    can_refresh = server.capability("workspace.diagnostics.refresh_support")
-    if changed and can_refresh and publishing.is_pulled(server):
-        server.workspace_diagnostic_refresh(None)
+    if changed:
+        publishing.ask_to_pull(server)
     if changed and server.capability("workspace.inlay_hint.refresh_support"):
         server.workspace_inlay_hint_refresh(None)
 

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
 
 from ll_lsp.ide.file_index import Entry, entries_in
 from ll_lsp.model.name_index import Role
@@ -68,11 +67,9 @@ async def refresh(server: Server) -> float:
 
 
 async def _stamps(server: Server) -> dict[Path, Stamp]:
-    workspace, slices = server.workspace, Slices()
-    uris = list(workspace.folders) or [workspace.root_uri]
-    stamps = {}
+    slices, stamps = Slices(), {}
     skipped: set[str] = set()
-    for folder in [path for uri in uris if uri and (path := to_fs_path(uri))]:
+    for folder in map(str, server.folders):
         for paths in ir_files_by_folder(folder, on_skipped=skipped.add):
             stamps.update({path: stamp for path in map(Path, paths) if (stamp := stamp_of(path))})
             if slices.is_over():
@@ -113,6 +110,5 @@ async def _follow_links(server: Server) -> None:
         for file in stale:
             file.linked_state = linking.linked_state(server, file)
             checking.recheck(server, file)
-        can_refresh = server.capability("workspace.diagnostics.refresh_support")
-        if stale and can_refresh and publishing.is_pulled(server):
-            server.workspace_diagnostic_refresh(None)
+        if stale:
+            publishing.ask_to_pull(server)

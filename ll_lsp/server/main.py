@@ -6,9 +6,9 @@ import logging
 import os
 import pkgutil
 import sys
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
-from ll_lsp.server import features, memory, transport
+from ll_lsp.server import client_process, features, memory, transport
 from ll_lsp.server.server import Server
 
 _log = logging.getLogger(__name__)
@@ -24,7 +24,8 @@ def create_server() -> Server:
     return server
 
 
-def serve(server: Server | None = None) -> NoReturn:
+def serve(server: Server | None = None, client: int | None = None) -> NoReturn:
+    """Until the conversation ends, or the process with the id `client` does."""
     # The protocol gets a stream of its own; whatever else is printed goes to standard error.
     incoming, outgoing = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)
@@ -32,6 +33,11 @@ def serve(server: Server | None = None) -> NoReturn:
     logging.getLogger("pygls").setLevel(logging.ERROR)
     server = server or create_server()
     memory.settle()
-    status = asyncio.run(transport.converse(server.protocol, incoming, outgoing))
+    status = asyncio.run(_run(server, client, incoming, outgoing))
     sys.stderr.flush()
     os._exit(status)  # Editors kill a server that spends seconds on freeing a large module.
+
+
+async def _run(server: Server, client: int | None, incoming: BinaryIO, outgoing: BinaryIO) -> int:
+    client_process.end_with(server, client)
+    return await transport.converse(server.protocol, incoming, outgoing)

@@ -1,10 +1,13 @@
-"""pygls's protocol, changed so that every request gets a reply."""
+"""pygls's protocol, changed so that every request gets a reply.
+
+Only this module uses private members of pygls, which is why its minor version is pinned:
+`_send_data`, and `_handle_request`, `_execute_handler` and `_send_handler_result` to delay one.
+"""
 
 import inspect
 import json
 import logging
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from functools import partial
 from typing import Any, TypeVar
 
@@ -27,6 +30,14 @@ _OURS = (
 _WITHOUT_PARAMETERS: dict[str, object] = {types.SHUTDOWN: None, types.INITIALIZED: {}}
 
 
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """A refusal is an answer, and no fault to log."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+
+
+logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
+
+
 class Protocol(LanguageServerProtocol):
     def __init__(self, server: LanguageServer, converter: Converter) -> None:
         super().__init__(server, converter)
@@ -34,18 +45,19 @@ class Protocol(LanguageServerProtocol):
         """Ends the conversation."""
         self.delay_for: Callable[[Any], Awaitable[None] | None] = lambda params: None
         """What a request with these parameters must wait for before its handler starts."""
+        self.on_malformed: Callable[[str, Any], None] = lambda method, params: None
+        """Hears of a notification that was dropped, with its parameters as JSON has them."""
+        self.is_shut_down = False
+        self._has_begun = False
+        self._structure = converter.structure
         for method in _OURS:
             del self.fm.builtin_features[method]
-
-    @property
-    def is_shut_down(self) -> bool:
-        return self._shutdown
 
     def notify_plainly(self, method: str, params: dict[str, Any]) -> None:
         self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
 
     def structure(self, plain: dict[str, Any], kind: type[T]) -> T:
-        return self._converter.structure(plain, kind)
+        return self._structure(plain, kind)
 
     def receive(self, body: bytes) -> None:
         try:
@@ -60,9 +72,9 @@ class Protocol(LanguageServerProtocol):
             self._receive_response(data)
         elif data["method"] == types.EXIT:
             self.stop()
-        elif self._shutdown:
+        elif self.is_shut_down:
             self._refuse(data, types.ErrorCodes.InvalidRequest, "the server has shut down")
-        elif self._workspace is None and data["method"] != types.INITIALIZE:
+        elif not self._has_begun and data["method"] != types.INITIALIZE:
             self._refuse(data, types.ErrorCodes.ServerNotInitialized, "`initialize` comes first")
         else:
             self._receive_call(data)
@@ -74,8 +86,13 @@ class Protocol(LanguageServerProtocol):
         except (JsonRpcException, TypeError):
             reason = f"malformed parameters for {data['method']}"
             self._refuse(data, types.ErrorCodes.InvalidParams, reason)
+            if "id" not in data:
+                self.on_malformed(data["method"], data.get("params"))
         else:
             self.handle_message(message)
+            if "id" in data:
+                self._has_begun |= data["method"] == types.INITIALIZE
+                self.is_shut_down = data["method"] == types.SHUTDOWN
 
     def _receive_response(self, data: dict[str, Any]) -> None:
         try:
@@ -103,19 +120,3 @@ class Protocol(LanguageServerProtocol):
 
         reply = partial(self._send_handler_result, msg_id=msg_id)
         self._execute_handler(msg_id, delayed, reply, (params,))
-
-    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
-        """A refusal is an answer, and no fault to log."""
-        error = None if future.cancelled() else future.exception()
-        if isinstance(error, JsonRpcException):
-            self._request_futures.pop(msg_id, None)
-            self._send_response(msg_id, error=error.to_response_error())
-        else:
-            super()._send_handler_result(future, msg_id=msg_id)
-
-    def _send_response(
-        self, msg_id: int | str, result: Any = None, error: types.ResponseError | None = None
-    ) -> None:
-        """Plain lists and dictionaries go straight to JSON, which long results need."""
-        outcome = {"result": result} if error is None else {"error": error}
-        self._send_data({"jsonrpc": self.VERSION, "id": msg_id, **outcome})

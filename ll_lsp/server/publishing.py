@@ -10,7 +10,7 @@ from lsprotocol import types
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.checking.finding import RULES
 from ll_lsp.server.open_file import OpenFile
-from ll_lsp.server.server import Server
+from ll_lsp.server.server import OutOfStep, Server
 from ll_lsp.syntax import Chunk
 from ll_lsp.syntax.names import as_unicode
 
@@ -43,13 +43,34 @@ _last_shown: WeakKeyDictionary[OpenFile, dict[int, _Shown]] = WeakKeyDictionary(
 
 
 def is_pulled(server: Server) -> bool:
-    return server.capability("text_document.diagnostic") is not None
+    """Diagnostics also change with settings and linked files, which a client does not see. So
+    one that cannot be asked to pull again is pushed to."""
+    return server.capability("text_document.diagnostic") is not None and bool(
+        server.capability("workspace.diagnostics.refresh_support")
+    )
+
+
+def ask_to_pull(server: Server) -> None:
+    if is_pulled(server):
+        server.workspace_diagnostic_refresh(None)
 
 
 def publish(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> None:
-    shown = for_client(server, file, diagnostics)
-    params = {"uri": file.uri, "diagnostics": shown, "version": file.version}
-    server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+    if file.uri not in server.out_of_step:
+        shown = for_client(server, file, diagnostics)
+        params = {"uri": file.uri, "diagnostics": shown, "version": file.version}
+        server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+
+def out_of_step_note(uri: str) -> Plain:
+    """Stands for all the diagnostics of a text that is not known."""
+    start = {"line": 0, "character": 0}
+    return {
+        "range": {"start": start, "end": start},
+        "severity": types.DiagnosticSeverity.Warning,
+        "source": _SOURCE,
+        "message": OutOfStep(uri).message,
+    }
 
 
 def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[Plain]:

@@ -14,7 +14,7 @@ from pygls.uris import to_fs_path
 
 from ll_lsp import __version__
 from ll_lsp.edit import Change
-from ll_lsp.server import protocol
+from ll_lsp.server import conversion, protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.toolchain import Toolchain
@@ -38,12 +38,30 @@ class ContentModified(JsonRpcException):
     MESSAGE = "the document has changed"
 
 
+class OutOfStep(JsonRpcException):
+    """Answers a request that needs a text of which we have missed a change."""
+
+    CODE = types.LSPErrorCodes.RequestFailed.value
+
+    def __init__(self, uri: str) -> None:
+        super().__init__(
+            f"ll-lsp could not follow the editor's text of {uri}; close it and open it again"
+        )
+
+
 class Server(LanguageServer):
     protocol: protocol.Protocol
 
     def __init__(self) -> None:
-        super().__init__("ll-lsp", __version__, protocol_cls=protocol.Protocol)
+        super().__init__(
+            "ll-lsp",
+            __version__,
+            protocol_cls=protocol.Protocol,
+            converter_factory=conversion.converter,
+        )
         self.files: dict[str, OpenFile] = {}
+        self.out_of_step: set[str] = set()
+        """The URIs whose text in the editor is not known, since a notification was of no use."""
         self.index = Index()
         self.visited: Counter[Path] = Counter()
         """How often each file has been opened. Their definitions may have been edited."""
@@ -68,6 +86,8 @@ class Server(LanguageServer):
 
     def file(self, uri: str) -> OpenFile:
         """The open file with a URI. If there is none, the request gets an error reply."""
+        if uri in self.out_of_step:
+            raise OutOfStep(uri)
         if uri not in self.files:
             raise JsonRpcInvalidParams(f"{uri} is not open")
         return self.files[uri]
@@ -95,6 +115,9 @@ class Server(LanguageServer):
 
     def edit_of_files(self, edits: Mapping[OpenFile, list[types.TextEdit]]) -> types.WorkspaceEdit:
         """Tied to the open files' present versions, for a client that can check that."""
+        for file in edits:
+            if file.uri in self.out_of_step:
+                raise OutOfStep(file.uri)
         if not self.capability("workspace.workspace_edit.document_changes"):
             return types.WorkspaceEdit(changes={file.uri: own for file, own in edits.items()})
         changes = []
@@ -106,8 +129,10 @@ class Server(LanguageServer):
 
     @property
     def folders(self) -> list[Path]:
-        uris = [*self.workspace.folders, self.workspace.root_uri]
-        return [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
+        # The keys of `workspace.folders` are unquoted, and so no longer URIs.
+        uris = [folder.uri for folder in self.workspace.folders.values()]
+        uris = uris or [self.workspace.root_uri or ""]
+        return [Path(path) for uri in uris if (path := to_fs_path(uri))]
 
     def folder_at(self, path: Path | None) -> Path | None:
         """The innermost workspace folder that holds a path; else the first one, if any."""

@@ -22,9 +22,11 @@ from tests.fixture import source
 PATIENCE = 120
 """Seconds, after which a missing message fails the test."""
 
-BARE = {}
+_LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
+BARE = {"textDocument": {"codeAction": _LITERALS}}
 PUSH = {
     "textDocument": {
+        "codeAction": _LITERALS,
         "publishDiagnostics": {"relatedInformation": True, "versionSupport": True},
         "hover": {"contentFormat": ["markdown", "plaintext"]},
     },
@@ -39,7 +41,7 @@ PULL = {
     "textDocument": PUSH["textDocument"]
     | {
         "diagnostic": {},
-        "codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}},
+        "codeAction": _LITERALS | {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}},
     },
 }
 

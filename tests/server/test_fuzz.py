@@ -43,7 +43,7 @@ JUNK = [None, -1, 0, 2**31 - 1, 2**70, 1.5, True, "", "x", "\ud800", [], [None],
 class Peer:
     def __init__(self, process, log):
         self.process, self.log = process, log
-        capabilities = PULL | {"workspace": {"workspaceEdit": {"documentChanges": True}}}
+        capabilities = PULL | {"workspace": PULL["workspace"] | {"configuration": False}}
         self.ask("initialize", {"capabilities": capabilities})
         self.tell("initialized", {})
 

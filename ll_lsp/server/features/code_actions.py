@@ -23,7 +23,7 @@ from ll_lsp.ide.actions import Action, effects, instructions, refactorings, upgr
 from ll_lsp.ide.differences import edits_between
 from ll_lsp.ide.refactoring.linked_fixes import with_linked_files
 from ll_lsp.server import checking, link_group, programs, publishing
-from ll_lsp.server.features import extraction, lit_tests, pass_logs
+from ll_lsp.server.features import action_commands, extraction, lit_tests, pass_logs
 from ll_lsp.server.link_group import LinkGroup
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported
@@ -49,7 +49,9 @@ _log = logging.getLogger(__name__)
 
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, _OPTIONS)
-    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+    async def code_action(
+        params: types.CodeActionParams,
+    ) -> Sequence[types.CodeAction | types.Command]:
         file = server.file(params.text_document.uri)
         version, where, only = file.version, file.own_range(params.range), params.context.only
         needs_check = any(_wants(only, kind) for kind in (_QUICK_FIX, _FIX_ALL, upgrade.KIND))
@@ -82,7 +84,8 @@ def register(server: Server) -> None:
             offered += extraction.offers(file, where.start)
         if not only:
             offered += lit_tests.offers(server, file, where.start)
-        return [*offered, *(() if only else pass_logs.offers(file, where.start.line))]
+            offered += pass_logs.offers(file, where.start.line)
+        return action_commands.for_client(server, offered)
 
     @server.feature(types.CODE_ACTION_RESOLVE)
     async def resolve(offer: types.CodeAction) -> types.CodeAction:

@@ -23,7 +23,9 @@ _MAX_OUTPUT = 1_000_000
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
-        file = server.file(params.text_document.uri)
+        file = server.files.get(params.text_document.uri)
+        if file is None or file.uri in server.out_of_step:  # Some editors save after they close.
+            return
         is_wanted = file.settings.selection.wants(EXTERNAL_VERIFIER.code) and not file.is_excluded
         if file.settings.external_verifier and is_wanted:
             if file.verification:

@@ -19,7 +19,7 @@ def register(server: Server) -> None:
             found = hover(cursor) if cursor else None
             if found is None:
                 return None
-            if list(formats[:1]) == [kinds.Markdown]:
+            if next((f for f in formats if isinstance(f, kinds)), None) is kinds.Markdown:
                 kind, text = kinds.Markdown, markup.markdown(found.blocks, buffer, file.uri)
             else:
                 kind, text = kinds.PlainText, markup.plain_text(found.blocks, buffer)

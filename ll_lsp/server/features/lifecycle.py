@@ -2,14 +2,13 @@
 
 import asyncio
 import contextlib
-import os
-import sys
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from ll_lsp.server import configuration, indexing, publishing
+from ll_lsp.server import client_process, configuration, indexing, publishing
 from ll_lsp.server.configuration import SECTION
+from ll_lsp.server.features import action_commands
 from ll_lsp.server.server import Server
 
 _PATIENCE_SECONDS = 2
@@ -43,11 +42,12 @@ def register(server: Server) -> None:
         take(None)
         if not publishing.is_pulled(server):
             del server.protocol.fm.features[types.TEXT_DOCUMENT_DIAGNOSTIC]
+        if not action_commands.takes_literals(server):
+            del server.protocol.fm.feature_options[types.TEXT_DOCUMENT_CODE_ACTION]
         if not server.capability("workspace.configuration"):
             server.settings_known.set()
         server.spawn(_watch_projects(server))
-        if params.process_id and _is_running(params.process_id):
-            server.spawn(_watch_client(server, params.process_id))
+        client_process.end_with(server, params.process_id)
 
     @server.feature(types.INITIALIZED)
     def initialized(params: types.InitializedParams) -> None:
@@ -72,21 +72,3 @@ async def _watch_projects(server: Server) -> None:
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         configuration.reconfigure_all(server)
-
-
-async def _watch_client(server: Server, process: int) -> None:
-    """A client's death closes our input too, unless a child of its own holds that open."""
-    while _is_running(process):
-        await asyncio.sleep(_POLL_SECONDS)
-    server.protocol.stop()
-
-
-def _is_running(process: int) -> bool:
-    """False also for one that cannot be seen from here, as from inside a container."""
-    if sys.platform == "win32":  # There, every signal ends the process.
-        return False
-    try:
-        os.kill(process, 0)
-    except OSError:
-        return False
-    return True

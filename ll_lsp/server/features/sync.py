@@ -1,15 +1,30 @@
 """Keeps our copy of each open document."""
 
+import logging
+
 from lsprotocol import types
 
 from ll_lsp.server import checking, closed_files, configuration, memory, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
-from ll_lsp.server.server import Server
+from ll_lsp.server.server import OutOfStep, Server
 from ll_lsp.syntax.reader import forget_shapes
+
+_log = logging.getLogger(__name__)
 
 
 def register(server: Server) -> None:
+    def on_malformed(method: str, params: object) -> None:
+        if method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE):
+            match params:
+                case {"textDocument": {"uri": str(uri)}}:
+                    _lose_step(server, uri)
+                case _:
+                    for uri in server.files:  # It could have been about any.
+                        _lose_step(server, uri)
+
+    server.protocol.on_malformed = on_malformed
+
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
         _forget(server, params.text_document.uri)
@@ -21,10 +36,23 @@ def register(server: Server) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
-        file = server.file(params.text_document.uri)
+        uri, changes = params.text_document.uri, params.content_changes
+        file = server.files.get(uri)
+        if file is None:
+            _lose_step(server, uri)
+            return
+        if any(isinstance(c, types.TextDocumentContentChangeWholeDocument) for c in changes):
+            server.out_of_step.discard(uri)
+        if uri in server.out_of_step:
+            return
         file.version = params.text_document.version
-        for change in params.content_changes:
-            file.edit(change)
+        try:
+            for change in changes:
+                file.edit(change)
+        except Exception:
+            _log.exception("could not apply a change to %s", uri)
+            _lose_step(server, uri)
+            return
         configuration.configure(server, file)
         checking.recheck(server, file)
 
@@ -37,7 +65,23 @@ def register(server: Server) -> None:
             server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
 
 
+def _lose_step(server: Server, uri: str) -> None:
+    """The protocol has no way to ask for the text, so the user has to be asked."""
+    if uri in server.out_of_step:
+        return
+    if file := server.files.get(uri):
+        checking.abandon(server, file)
+        file.is_ready.set()
+    server.out_of_step.add(uri)
+    server.warn(OutOfStep(uri).message)
+    publishing.ask_to_pull(server)
+    if not publishing.is_pulled(server):
+        params = {"uri": uri, "diagnostics": [publishing.out_of_step_note(uri)]}
+        server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+
 def _forget(server: Server, uri: str) -> None:
+    server.out_of_step.discard(uri)
     file = server.files.pop(uri, None)
     if file is None:
         return
