@@ -34,7 +34,8 @@ _MASK = str.maketrans(_MASKED, _MASKS)
 _UNMASK = str.maketrans(_MASKS + TYPE + ADDRESS, _MASKED + "%@")
 _OUR_CHARACTERS = HOLE + TYPE + ADDRESS + _MASKS
 _PLAIN_THEN_SPECIAL = re.compile(
-    rf'((?:[^";/]++|"[^"\n%@!#^]*+"|/(?!\*))*+)'
+    # Before 3.11.5, Python misplaces the end of a group with `*+` whose last attempt failed.
+    rf'((?>(?:[^";/]++|"[^"\n%@!#^]*+"|/(?!\*))*))'
     rf'(?:({patterns.STRING_LITERAL})|({patterns.COMMENT})|(".*)|\Z)',
     re.ASCII,
 )
