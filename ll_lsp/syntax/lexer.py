@@ -25,29 +25,36 @@ INVALID = "INVALID"
 _TOO_DEEP = f"more than {MAX_NESTING} levels of nesting"
 TOO_LONG = f"a number of more than {MAX_DIGITS} digits"
 
+_KINDS = {
+    "SIGN": r"[=,*\[\]{}>()|]",
+    "LABEL": f"(?:{NAME_CHARACTER}++|{slots.STRING}):",
+    "LONG_NAME": f"[{slots.NAME_MARKS}][0-9]{{{MAX_DIGITS - NAME_DIGITS + 1},}}+",
+    "MARK": f"[{slots.MARKS}]",
+    "FLOAT": r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?"
+    r"|[-+]?0x[0-9a-fA-F]+\.[0-9a-fA-F]*[pP][-+]?[0-9]+"
+    r"|(?:0x[KLMHR]?|f0x)[0-9a-fA-F]+"
+    r"|[-+](?:inf|qnan|s?nan\(0x[0-9a-fA-F]+\))",
+    "INTEGER": "-?[0-9]+|[us]0x[0-9a-fA-F]+",
+    "CSTRING": rf"c[ \t]*{slots.STRING}",
+    "TYPE": r"i[0-9]+|b[0-9]+\b",
+    "WORD": r"cc(?=[0-9])|[a-zA-Z_]\w*",
+    "KIND": r"![-a-zA-Z$._\\][-\w$.\\]*",
+    "RECORD": r"#dbg_\w*",
+    "PLACEHOLDER": r"<(?:badref|null(?: operand!)?|0x[0-9a-fA-F]+|temporary!"
+    r"|placeholder or erroneous Constant|unknown|UNKNOWN|deleted)>",
+    "LATE_SIGN": r"\.\.\.|[<!]",
+    "UNCLOSED": rf'"[^\n]{{{_LONG_STRING},}}+',
+    "OTHER": r"[^ \t\n\0]",
+}
+"""Tried in this order. A late sign may also begin a token of one of the kinds before it."""
+_SIGNS = ("SIGN", "LATE_SIGN")
+_SPACE = r"[ \t\n\0]*+"
 _TOKEN = re.compile(
-    rf"""[ \t\n\0]*+(?:
-        (?P<LABEL>(?:{NAME_CHARACTER}++|{slots.STRING}):)
-      | (?P<FLOAT>[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?
-            | [-+]?0x[0-9a-fA-F]+\.[0-9a-fA-F]*[pP][-+]?[0-9]+
-            | (?:0x[KLMHR]?|f0x)[0-9a-fA-F]+
-            | [-+](?:inf|qnan|s?nan\(0x[0-9a-fA-F]+\)))
-      | (?P<INTEGER>-?[0-9]+|[us]0x[0-9a-fA-F]+)
-      | (?P<CSTRING>c[ \t]*{slots.STRING})
-      | (?P<TYPE>i[0-9]+|b[0-9]+\b)
-      | (?P<WORD>cc(?=[0-9])|[a-zA-Z_]\w*)
-      | (?P<LONG_NAME>[{slots.NAME_MARKS}][0-9]{{{MAX_DIGITS - NAME_DIGITS + 1},}}+)
-      | (?P<MARK>[{slots.MARKS}])
-      | (?P<KIND>![-a-zA-Z$._\\][-\w$.\\]*)
-      | (?P<RECORD>\#dbg_\w*)
-      | (?P<PLACEHOLDER><(?:badref|null(?:\ operand!)?|0x[0-9a-fA-F]+|temporary!
-            |placeholder\ or\ erroneous\ Constant|unknown|UNKNOWN|deleted)>)
-      | (?P<PUNCTUATION>\.\.\.|[=,*\[\]{{}}<>()!|])
-      | (?P<UNCLOSED>"[^\n]{{{_LONG_STRING},}}+)
-      | (?P<OTHER>[^ \t\n\0])
-    )""",
-    re.VERBOSE | re.ASCII,
+    f"{_SPACE}(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})",
+    re.ASCII,
 )
+_SPACE_AND_TEXT = re.compile(f"({_SPACE})({'|'.join(_KINDS.values())})", re.ASCII)
+_MAX_SPELLINGS = 10_000
 
 _MARK_TYPES = {
     slots.LOCAL: "LOCAL",
@@ -83,6 +90,11 @@ _WORD_CLASSES = {
 }
 OPENERS = frozenset("([{<")
 CLOSERS = frozenset(")]}>")
+_NESTING = OPENERS | CLOSERS | frozenset(",=*")
+_OPENINGS = {"KIND": "NODE_KIND"}
+_BEFORE_LISTS = ("WORD", "LABEL")
+_WITH_ONE_SLOT = {*_MARK_TYPES.values(), "MARK"} - {"OTHER"}
+_NOT_PLAIN = ("MARK", "KIND", "LABEL", "CSTRING", "LONG_NAME", "UNCLOSED")
 
 
 def lexemes(text: str) -> Iterator[tuple[str, int, int]]:
@@ -91,7 +103,7 @@ def lexemes(text: str) -> Iterator[tuple[str, int, int]]:
     growth, shift = iter([len(slot) - (3 if slot[0] == ":" else 1) for slot in written]), 0
     for match in _TOKEN.finditer(shape):
         kind = match.lastgroup or ""
-        if kind != "PUNCTUATION":
+        if kind not in _SIGNS:
             start, end = match.span(kind)
             origin = start + shift
             if kind == "MARK":
@@ -107,51 +119,93 @@ class Lexer:
         """`literals` gives the terminal of each keyword and sign that the grammar spells out."""
         classes = {word: name for name, words in _WORD_CLASSES.items() for word in words}
         self._terminals = classes | literals
+        self._known: dict[str, tuple[str, bool]] = {}
+        """For each spelling met, its terminal, and whether there is no more to do for it."""
 
     def tokens(self, shape: str, start: int, end: int, origin: int, slot: int) -> list[Word]:
         """The tokens between two offsets, placed from `origin`; the first mark is `slot`."""
-        tokens = list(self._scan(shape, start, end, origin, slot))
-        _classify_by_context(tokens)
-        return list(_with_lists(tokens))
-
-    def _scan(self, shape: str, start: int, end: int, origin: int, slot: int) -> Iterator[Word]:
-        terminals = self._terminals
-        depth = stars = 0
-        last_type = ""
-        for match in _TOKEN.finditer(shape, start, end):
-            kind = match.lastgroup or ""
-            text = match[kind]
-            stop = match.end() - origin
-            token = Word(kind, text, stop - len(text), stop)
-            if kind == "WORD":
-                token.type = terminals.get(text, kind)
-            elif kind == "PUNCTUATION":
-                token.type = terminals[text]
-                depth += (text in OPENERS) - (text in CLOSERS)
-                stars = 0 if text == "," or text == "=" else stars + (text == "*")
-                if depth + stars > MAX_NESTING and (text in OPENERS or text == "*"):
-                    # The bracket follows, so that the statement's end can be found.
-                    yield Word(INVALID, _TOO_DEEP, token.start, stop)
-            elif kind == "LONG_NAME":
-                token.type, token.text = INVALID, TOO_LONG
-                slot += 1
-            elif kind == "UNCLOSED":
-                token = Word("OTHER", '"', token.start, token.start + 1)
-                slot += slots.count(text, 0, len(text))
-            elif kind == "MARK" or slots.STRING in text:
+        tokens: list[Word] = []
+        known, stop, has_list = self._known.get, start - origin, False
+        last = before = Word("", "", 0, 0)
+        for space, text in _SPACE_AND_TEXT.findall(shape, start, end):
+            terminal, is_plain = known(text) or self._classify(text)
+            at = stop + len(space)
+            stop = at + len(text)
+            token = Word(terminal, text, at, stop)
+            if is_plain:
+                pass
+            elif terminal in _WITH_ONE_SLOT:
                 token.slot = slot
                 slot += 1
                 if text == slots.COMMENT:
                     continue
-                token.type = _MARK_TYPES.get(text, kind)
-            elif len(text) > MAX_DIGITS and (kind in ("INTEGER", "TYPE") or text[:-1].isdigit()):
-                if kind != "INTEGER" or not _has_room(last_type, text):
-                    token.type, token.text = INVALID, TOO_LONG
-            elif kind == "TYPE":
-                last_type = text
-            if token.type == "LABEL":
-                token.text = text[:-1]
-            yield token
+            elif text == "=" or text == "(":
+                # This gives the parser the second token of lookahead that IR needs.
+                if last.type == "KIND" and before.type == "ATTACH":
+                    before.type = self._terminals[","]
+                last.type = (_DEFINITIONS if text == "=" else _OPENINGS).get(last.type, last.type)
+                has_list = has_list or (text == "(" and last.type in _BEFORE_LISTS)
+            elif terminal == "KIND":
+                last.type = "ATTACH" if last.text == "," else last.type
+            else:
+                slot += _finish_rare(token, slot)
+            before, last = last, token
+            tokens.append(token)
+        if end - start > MAX_NESTING:
+            tokens = _within_limits(tokens)
+        return list(_with_lists(tokens)) if has_list else tokens
+
+    def _classify(self, text: str) -> tuple[str, bool]:
+        match = _TOKEN.match(text)
+        assert match and match.lastgroup
+        terminal = kind = match.lastgroup
+        if kind == "WORD" or kind in _SIGNS:
+            terminal = self._terminals.get(text, kind)
+        elif kind == "MARK":
+            terminal = _MARK_TYPES.get(text, kind)
+        is_plain = text not in ("=", "(") and kind not in _NOT_PLAIN
+        if len(self._known) > _MAX_SPELLINGS:
+            self._known.clear()
+        if len(text) < _LONG_STRING:
+            self._known[text] = terminal, is_plain
+        return terminal, is_plain
+
+
+def _finish_rare(token: Word, slot: int) -> int:
+    """For a token that may hold any number of marks. Gives that number."""
+    marks = slots.count(token.text, 0, len(token.text))
+    if token.type == "LONG_NAME":
+        token.type, token.text = INVALID, TOO_LONG
+    elif token.type == "UNCLOSED":
+        token.type, token.text, token.end = "OTHER", '"', token.start + 1
+    elif marks:
+        token.slot = slot
+    if token.type == "LABEL":
+        token.text = token.text[:-1]
+    return marks
+
+
+def _within_limits(tokens: list[Word]) -> list[Word]:
+    """Makes an `INVALID` token of a number that is too long, or puts one where nesting is."""
+    kept = []
+    depth = stars = 0
+    last_type = ""
+    for token in tokens:
+        text = token.text
+        if text in _NESTING:
+            depth += (text in OPENERS) - (text in CLOSERS)
+            stars = 0 if text == "," or text == "=" else stars + (text == "*")
+            if depth + stars > MAX_NESTING and (text in OPENERS or text == "*"):
+                # The bracket follows, so that the statement's end can be found.
+                kept.append(Word(INVALID, _TOO_DEEP, token.start, token.end))
+        elif token.end - token.start > MAX_DIGITS:
+            is_number = token.type in ("INTEGER", "TYPE") or text.isdigit()
+            if is_number and (token.type != "INTEGER" or not _has_room(last_type, text)):
+                token.type, token.text = INVALID, TOO_LONG
+        elif token.type == "TYPE" and text not in KEYWORD_TYPES:
+            last_type = text
+        kept.append(token)
+    return kept
 
 
 def _has_room(type_: str, number: str) -> bool:
@@ -161,19 +215,6 @@ def _has_room(type_: str, number: str) -> bool:
     return len(number) <= (bits // 4 if is_hexadecimal else bits * log10(2)) + len("u0x0")
 
 
-def _classify_by_context(tokens: list[Word]) -> None:
-    """Gives the parser the second token of lookahead that IR needs."""
-    following = Word("", "", 0, 0)
-    for token in reversed(tokens):
-        if following.text == "=":
-            token.type = _DEFINITIONS.get(token.type, token.type)
-        elif token.type == "KIND" and following.text == "(":
-            token.type = "NODE_KIND"
-        elif following.type == "KIND" and token.text == ",":
-            token.type = "ATTACH"
-        following = token
-
-
 def _with_lists(tokens: list[Word]) -> Iterator[Word]:
     """Makes one token of an attribute's arguments and of a summary entry's contents."""
     index = 0
@@ -181,7 +222,7 @@ def _with_lists(tokens: list[Word]) -> Iterator[Word]:
         token = tokens[index]
         yield token
         index += 1
-        if token.type not in ("WORD", "LABEL") or index == len(tokens):
+        if token.type not in _BEFORE_LISTS or index == len(tokens):
             continue
         if tokens[index].text == "(" and (close := _closing(tokens, index)):
             whole = Word("LIST", "(", tokens[index].start, tokens[close].end)

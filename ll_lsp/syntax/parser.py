@@ -1,25 +1,22 @@
-"""Parses one statement's tokens with lark."""
+"""Parses one statement's tokens by lark's tables.
 
-import contextlib
-from collections.abc import Iterator
+lark's own loop makes a tree for each inlined rule, and takes three times as long.
+"""
+
+from collections.abc import Callable
 from functools import cache
-from importlib import resources
 from typing import Any, NamedTuple
 
-import platformdirs
-from lark import Lark
-from lark.exceptions import UnexpectedToken
-from lark.lexer import Lexer as LarkLexer
-from lark.parsers.lalr_interactive_parser import InteractiveParser
-
-from ll_lsp import __version__
-from ll_lsp.syntax import ast
+from ll_lsp.syntax import ast, tables
 from ll_lsp.syntax.build import Builder, Malformed
+from ll_lsp.syntax.build.base import SPANNING, Parts
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import Lexer
 from ll_lsp.syntax.statement import Form
 
-END = ast.Word("$END", "", 0, 0)
+END = ast.Word(tables.END, "", 0, 0)
+
+_State = dict[str, int]
 
 
 class Parsed(NamedTuple):
@@ -34,64 +31,72 @@ class Failure(NamedTuple):
     malformed: Malformed | None = None
 
 
-class _FedByHand(LarkLexer):
-    def __init__(self, configuration: object) -> None:
-        pass
-
-    def lex(self, *arguments: Any, **keywords: Any) -> Iterator[Any]:
-        return iter(())
-
-
 class Parser:
     def __init__(self) -> None:
         self._builder = Builder()
-        folder = platformdirs.user_cache_path("ll-lsp")
-        with contextlib.suppress(OSError):  # Without the cache, starting takes a second longer.
-            folder.mkdir(parents=True, exist_ok=True)
-        self._lark = Lark(
-            resources.files(__package__).joinpath("grammar.lark").read_text("utf-8"),
-            parser="lalr",
-            lexer=_FedByHand,
-            transformer=self._builder,
-            keep_all_tokens=True,
-            maybe_placeholders=False,
-            cache=str(folder / f"grammar-{__version__}"),
-        )
-        self.literals = {terminal.name: terminal.pattern.value for terminal in self._lark.terminals}
-        """The text of each terminal that the grammar spells out."""
+        self._states, self._start, rules, self.literals = tables.tables()
         self.lexer = Lexer({text: name for name, text in self.literals.items()})
+        self._rules: list[tuple[int, str, Callable[[Parts], Any] | None, bool]] = [
+            (size, name, getattr(self._builder, method) if method else None, method in SPANNING)
+            for size, name, method in rules
+        ]
 
     def parse(
         self, tokens: list[ast.Word], slots: list[str], first: int, dialect: Dialect
     ) -> Parsed | Failure:
         """Parses all of `tokens`, whose slots count from `slots[first]`."""
-        builder = self._builder
+        builder, states, rules = self._builder, self._states, self._rules
         builder.begin(slots, first, dialect)
-        feed: Any = self._lark.parse_interactive("").parser_state.feed_token
-        index = 0
-        try:
-            for index, token in enumerate(tokens):  # noqa: B007
-                feed(token)
-            index = len(tokens)
-            node = feed(END, True)
-        except UnexpectedToken:
-            return Failure(index)
-        except Malformed as malformed:
-            return Failure(index, malformed)
-        return Parsed(Form(node, builder.nodes, tokens), builder.fixed)
+        nodes, state = builder.nodes, states[self._start]
+        parts: list[Any] = []
+        # Each state, with where its symbol's parts begin. An inlined rule leaves them as they are.
+        stack, starts = [state], [0]
+        for index, token in enumerate([*tokens, END]):
+            terminal = token.type
+            while (action := state.get(terminal)) is not None and action < 0:
+                size, name, build, is_spanning = rules[~action]
+                if size > 1:
+                    del stack[1 - size :], starts[1 - size :]
+                elif not size:
+                    stack.append(state)
+                    starts.append(len(parts))
+                state = stack[-1] = states[stack[-2][name]]
+                if build:
+                    start = starts[-1]
+                    own = Parts(parts[start:])
+                    try:
+                        node = build(own)
+                    except Malformed as malformed:
+                        return Failure(index, malformed)
+                    if is_spanning:
+                        node.start, node.end = own[0].start, own[-1].end
+                        nodes.append(node)
+                    parts[start:] = (node,)
+            if action is None:
+                return Failure(index)
+            state = states[action]
+            stack.append(state)
+            starts.append(len(parts))
+            parts.append(token)
+        return Parsed(Form(parts[0], nodes, tokens), builder.fixed)
 
     def expected(self, tokens: list[ast.Word]) -> set[str]:
-        """The terminals that can follow `tokens`, which must begin a statement."""
-        parser = self._without_builder()
-        token: Any
-        for token in tokens:
-            parser.feed_token(token)
-        return set(parser.accepts())  # type: ignore[no-untyped-call]
+        """The terminals that can follow `tokens`; none if they begin no statement."""
+        stack = [self._states[self._start]]
+        if not all(self._takes(stack, token.type) for token in tokens):
+            return set()
+        return {name for name in stack[-1] if name.isupper() and self._takes([*stack], name)}
 
-    def _without_builder(self) -> InteractiveParser:
-        parser = self._lark.parse_interactive("")
-        parser.parser_state.parse_conf.callbacks = {}
-        return parser
+    def _takes(self, stack: list[_State], terminal: str) -> bool:
+        """Whether the terminal can come next. It moves `stack` on, and builds nothing."""
+        while (action := stack[-1].get(terminal)) is not None:
+            if action >= 0:
+                stack.append(self._states[action])
+                return True
+            size, name, _, _ = self._rules[~action]
+            del stack[len(stack) - size :]
+            stack.append(self._states[stack[-1][name]])
+        return False
 
 
 @cache

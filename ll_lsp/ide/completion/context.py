@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lark.exceptions import UnexpectedToken
-
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm.opcodes import CALLS, OPCODES
 from ll_lsp.llvm.types import VOID, Type
@@ -92,10 +90,7 @@ class Context:
     @cached_property
     def expected(self) -> set[str]:
         """Terminals; none if the text so far starts no statement."""
-        try:
-            return shared_parser().expected(self.tokens) if self._is_read else set()
-        except UnexpectedToken:
-            return set()
+        return shared_parser().expected(self.tokens) if self._is_read else set()
 
     @property
     def last(self) -> str:

@@ -64,12 +64,14 @@ class Typed(ast.Node):
 class Parts(list[Any]):
     """The children of one rule, tokens included."""
 
+    __slots__ = ()
+
     def all(self, kind: type[N]) -> tuple[N, ...]:
         return tuple([part for part in self if isinstance(part, kind)])
 
     def find(self, kind: type[N]) -> N | None:
         for part in self:
-            if isinstance(part, kind):
+            if type(part) is not ast.Word and isinstance(part, kind):
                 return part
         return None
 
@@ -82,7 +84,10 @@ class Parts(list[Any]):
         return tuple([part for part in self if type(part) is ast.Word and part.type in types])
 
     def token(self, *types: str) -> ast.Word | None:
-        return next(iter(self.tokens(*types)), None)
+        for part in self:
+            if type(part) is ast.Word and part.type in types:
+                return part
+        return None
 
     def word(self, text: str) -> ast.Word | None:
         for part in self:
@@ -92,13 +97,13 @@ class Parts(list[Any]):
 
     @property
     def values(self) -> tuple[ast.Value, ...]:
-        return tuple(
-            [
-                part.value if isinstance(part, Typed) else part
-                for part in self
-                if isinstance(part, Typed | ast.Value)
-            ]
-        )
+        found = []
+        for part in self:
+            if type(part) is Typed:
+                found.append(part.value)
+            elif type(part) is not ast.Word and isinstance(part, ast.Value):
+                found.append(part)
+        return tuple(found)
 
     @property
     def attributes(self) -> ast.Attributes:
@@ -106,13 +111,11 @@ class Parts(list[Any]):
         return run.items if run else ()
 
 
-def builds(method: Callable[[B, Parts], N]) -> Callable[[B, list[Any]], N]:
+SPANNING: set[str] = set()
+"""The methods that `builds` marks. The parser places and records their nodes."""
+
+
+def builds(method: Callable[[B, Parts], N]) -> Callable[[B, Parts], N]:
     """For a method whose node spans all of its rule."""
-
-    def build(self: B, children: list[Any]) -> N:
-        node = method(self, Parts(children))
-        node.start, node.end = children[0].start, children[-1].end
-        self.nodes.append(node)
-        return node
-
-    return build
+    SPANNING.add(method.__name__)
+    return method

@@ -10,8 +10,7 @@ _ACCESS_FLAGS = ("ATOMIC", "VOLATILE", "ELEMENTWISE")
 
 
 class InstructionBuilder(BaseBuilder):
-    def instruction(self, children: list[Any]) -> ast.Instruction:
-        parts = Parts(children)
+    def instruction(self, parts: Parts) -> ast.Instruction:
         instruction = parts.one(ast.Instruction)
         if instruction is not parts[0]:
             instruction.result = self.name(parts[0])

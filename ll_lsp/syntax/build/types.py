@@ -9,6 +9,7 @@ from ll_lsp.syntax.lexer import MAX_DIGITS, TOO_LONG
 
 _WIDEST_READ = 1 << 24
 """No release takes more bits, and one value of a far wider type would fill the memory."""
+_COMMON_TYPES = types.KEYWORD_TYPES | {f"i{n}": types.IntType(n) for n in (1, 8, 16, 32, 64)}
 
 
 def integer_value(text: str) -> int:
@@ -38,26 +39,27 @@ class TypeBuilder(BaseBuilder):
     @builds
     def keyword_type(self, parts: Parts) -> ast.TypeRef:
         text = parts[0].text
-        kind = types.ByteType if text[0] == "b" else types.IntType
-        if text not in types.KEYWORD_TYPES and int(text[1:]) > _WIDEST_READ:
+        if common := _COMMON_TYPES.get(text):
+            return ast.TypeRef(common)
+        if int(text[1:]) > _WIDEST_READ:
             raise Malformed(parts[0], "an integer type has from 1 to 8,388,608 bits")
-        return ast.TypeRef(types.KEYWORD_TYPES.get(text) or kind(int(text[1:])))
+        return ast.TypeRef((types.ByteType if text[0] == "b" else types.IntType)(int(text[1:])))
 
     @builds
     def opaque_pointer(self, parts: Parts) -> ast.TypeRef:
-        return ast.TypeRef(types.PointerType(parts[1].value if parts[1:] else 0, None))
+        return ast.TypeRef(types.PointerType(parts[1].value, None) if len(parts) > 1 else types.PTR)
 
     @builds
     def named_type(self, parts: Parts) -> ast.TypeRef:
         name = self.read(parts[0])
         self.add(ast.TypeName(parts[0].slot), parts[0])
-        return ast.TypeRef(dict(self.dialect.aliases).get(name) or types.NamedType(name))
+        aliases = self.dialect.aliases
+        return ast.TypeRef((aliases and dict(aliases).get(name)) or types.NamedType(name))
 
     @builds
     def typed_pointer(self, parts: Parts) -> ast.TypeRef:
-        space = parts.find(ast.AddressSpace)
         pointee = None if self.dialect.opaque else parts[0].type
-        pointer = types.PointerType(space.value if space else 0, pointee)
+        pointer = types.PointerType(parts[1].value if len(parts) > 2 else 0, pointee)
         return ast.TypeRef(pointer, (parts[0],), starred=True)
 
     @builds
@@ -153,4 +155,4 @@ class TypeBuilder(BaseBuilder):
 
     @builds
     def align(self, parts: Parts) -> ast.Align:
-        return ast.Align(parts.one(ast.Number))
+        return ast.Align(parts[2])
