@@ -112,7 +112,7 @@ def test_a_file_that_could_not_be_opened_is_told_once(wire):
     wire.ask("workspace/symbol", {"query": ""})
     (told,) = [message for message in wire.received if message["method"] == "window/showMessage"]
     assert URI in told["params"]["message"]
-    assert "Traceback" not in wire.log.read_text()
+    assert "ERROR ll_lsp" not in wire.log.read_text()
 
 
 def test_a_pulling_client_is_told_that_files_depend_on_each_other(wire):
