@@ -2,13 +2,13 @@
 
 import argparse
 import multiprocessing
-import statistics
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmark import inputs
 from benchmark.blame import blame
+from benchmark.cold import cold
 from benchmark.diff import diff
 from benchmark.editing import editing, extremes
 from benchmark.growth import growth
@@ -17,8 +17,6 @@ from benchmark.lit_tests import lit_tests
 from benchmark.measures import Row, cost_of_check, llvm_as_seconds
 from benchmark.pass_log import pass_log
 from benchmark.soak import soak
-
-_ROUNDS = 5
 
 
 def main() -> None:
@@ -42,16 +40,6 @@ def _print_rows(part: Callable[[Path], Iterator[Row]], folder: Path) -> None:
         shown = [f"1/{1 / n:.0f}" if n <= 0.1 else f"{n:.3g}" for n in figures]
         met = "yes" if figures[0] <= figures[1] else "no"
         print(f"| {' | '.join([measure, *shown, met])} |", flush=True)
-
-
-def cold(folder: Path) -> Iterator[Row]:
-    for path, must, aim in [(inputs.rust(folder), 2, 1), (inputs.regex(folder), 4, 2)]:
-        # In turns, so that a shared machine's changes of pace fall on both alike.
-        rounds = [(llvm_as_seconds(path), cost_of_check(path).seconds) for _ in range(_ROUNDS)]
-        peer, ours = map(statistics.median, zip(*rounds, strict=True))
-        lines = path.read_bytes().count(b"\n")
-        measure = f"Cold `check`, {lines:,} lines with `-g` (`llvm-as`: {peer:.2f} s)"
-        yield Row(measure, ours / peer, must, aim)
 
 
 def small_files(folder: Path) -> Iterator[Row]:

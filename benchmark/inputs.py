@@ -2,15 +2,32 @@
 
 import re
 import subprocess
+import tarfile
 from pathlib import Path
 
 PROGRAMS = Path(__file__).parents[1] / "tests" / "programs"
 SMALL_FILES = 5_000
+_CORPUS = Path(__file__).parents[2] / "shared" / "corpus" / "large.tar.xz"
 
 
-def rust(folder: Path) -> Path:
-    flags = ["--edition=2021", "-g", "--cfg=large", "--emit=llvm-ir", "-Ccodegen-units=1"]
-    return _compiled(folder / "rust.ll", "rustc", *flags, str(PROGRAMS / "words.rs"))
+def rust(folder: Path, name: str = "rust", flag: str = "-g") -> Path:
+    flags = ["--edition=2021", flag, "--cfg=large", "--emit=llvm-ir", "-Ccodegen-units=1"]
+    return _compiled(folder / f"{name}.ll", "rustc", *flags, str(PROGRAMS / "words.rs"))
+
+
+def plain_regex(folder: Path, release: int) -> Path:
+    """At `-O0` and without `-g`. clang 14 writes typed pointers."""
+    path = folder / f"clang{release}-O0.ll"
+    return _compiled(path, f"clang-{release}", "-S", "-emit-llvm", str(PROGRAMS / "search.cpp"))
+
+
+def of_the_corpus(folder: Path, name: str) -> Path | None:
+    """One of the large files that lie beside the repository, if they do."""
+    if not (folder / name).exists() and _CORPUS.exists():
+        with tarfile.open(_CORPUS) as archive:
+            if member := archive.extractfile(name):
+                (folder / name).write_bytes(member.read())
+    return folder / name if (folder / name).exists() else None
 
 
 def regex(folder: Path) -> Path:

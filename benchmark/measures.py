@@ -31,8 +31,9 @@ def peer_seconds(path: Path) -> float:
     return min(llvm_as_seconds(path) for _ in range(2))
 
 
-def llvm_as_seconds(path: Path) -> float:
-    return cost_of("llvm-as-22", str(path), "-o", os.devnull).seconds
+def llvm_as_seconds(path: Path, release: int = 22) -> float:
+    """It must accept the file, or it may not have read it to the end."""
+    return cost_of(f"llvm-as-{release}", "-disable-output", str(path), statuses=(0,)).seconds
 
 
 def cost_of_check(path: Path) -> Cost:
