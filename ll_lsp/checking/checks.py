@@ -6,7 +6,6 @@ Each takes the rules that its check may report, so that it does not run if none 
 import re
 from collections.abc import Callable, Container, Iterable
 from enum import IntEnum, auto
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from ll_lsp.checking.finding import Finding, Rule
@@ -48,6 +47,7 @@ class Check(NamedTuple):
     rules: tuple[Rule, ...]
     on: Kinds
     when: When
+    opcodes: Container[str] = OPCODES
 
 
 CHECKS: list[Check] = []
@@ -60,11 +60,7 @@ def instruction_check(
 
     `when(node)` is asked once for each form, and spares the instructions that cannot be at fault.
     """
-
-    def applies(node: ast.Instruction) -> object:
-        return (opcodes is OPCODES or node.opcode in opcodes) and (when is None or when(node))
-
-    return _registering(Scope.INSTRUCTION, rules, on, applies)
+    return _registering(Scope.INSTRUCTION, rules, on, when, opcodes)
 
 
 def intrinsic_check(*rules: Rule, name: str) -> Callable[[_OfIntrinsic], _OfIntrinsic]:
@@ -80,10 +76,16 @@ def function_check(*rules: Rule, when: When = None) -> Callable[[_OfFunction], _
     return _registering(Scope.FUNCTION, rules, when=when)
 
 
-@cache
+class Having(frozenset[type]):
+    """A condition that the engine asks once for all functions with the same kinds of statement."""
+
+    def __call__(self, function: Function) -> bool:
+        return not self.isdisjoint(function.by_kind)
+
+
 def having(*kinds: type[ast.Node]) -> When:
     """The `when` of a function check that is about statements of exactly these kinds."""
-    return lambda function: not function.by_kind.keys().isdisjoint(kinds)
+    return Having(kinds)
 
 
 def module_check(*rules: Rule) -> Callable[[_OfModule], _OfModule]:
@@ -121,13 +123,17 @@ def chunk_check(*rules: Rule, when: When = None) -> Callable[[_OfChunk], _OfChun
 
 
 def _registering(
-    scope: Scope, rules: tuple[Rule, ...], on: Kinds = (), when: When = None
+    scope: Scope,
+    rules: tuple[Rule, ...],
+    on: Kinds = (),
+    when: When = None,
+    opcodes: Container[str] = OPCODES,
 ) -> Callable[[_Run], _Run]:
     if not rules or not all(isinstance(rule, Rule) for rule in rules):
         raise TypeError(f"write `@{scope.name.lower()}_check(RULE)`, with the rules it reports")
 
     def register(run: _Run) -> _Run:
-        CHECKS.append(Check(scope, run, rules, on, when))
+        CHECKS.append(Check(scope, run, rules, on, when, opcodes))
         return run
 
     return register

@@ -5,16 +5,15 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import compress, product, repeat
 from operator import not_
-from typing import cast
 
 from ll_lsp.checking.checks import Check, Scope
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix, judged
 from ll_lsp.checking.finding import RULES, Finding, Fix
 from ll_lsp.checking.ordering import settled
-from ll_lsp.checking.registry import Checks, checks_for
+from ll_lsp.checking.registry import Checks, Groups, checks_for
 from ll_lsp.edit import Change
 from ll_lsp.edit.changes import Place
-from ll_lsp.model import Function, Instruction
+from ll_lsp.model import Function
 from ll_lsp.model.bodies import functions_in, statements_by_form
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, intrinsic_call
 from ll_lsp.model.module import Module, derived, while_held
@@ -118,25 +117,27 @@ def _check_module(module: Module, check: Check) -> list[Diagnostic]:
 
 def _check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnostic]:
     findings: list[tuple[Finding, Statement | None]] = []
+    for_statements = checks.for_statements
     for form, group in statements_by_form(module, chunk).items():
         if shared := _check_form(module, form, checks):
             findings += product(shared, group)
-        if plan := checks.for_statements(form):
+        if plan := for_statements(form):
             findings += _check_statements(module, group, plan)
-    findings += zip(_run_all(checks, Scope.CHUNK, Span(chunk, 0, 0), module, chunk), repeat(None))
+    findings += zip(_run_all(checks.for_chunks, Span(chunk, 0, 0), module, chunk), repeat(None))
     for function in functions_in(module, chunk):
         if not function.is_excerpt:
-            found = _run_all(checks, Scope.FUNCTION, function.header.node, function)
+            groups = checks.for_functions(frozenset(function.by_kind))
+            found = _run_all(groups, function.header.node, function)
             findings += zip(found, repeat(function.header))
         if checks.of[Scope.INTRINSIC]:
             findings += _check_intrinsics(module, function, checks)
     return [each for finding, at in findings if (each := judged(module, finding, at))]
 
 
-def _run_all(checks: Checks, scope: Scope, place: Place, *arguments: object) -> list[Finding]:
+def _run_all(groups: Groups, place: Place, *arguments: object) -> list[Finding]:
     """This is `run_check`, written out for dozens of checks of thousands of small functions."""
     found = []
-    for when, group in checks.by_condition[scope]:
+    for when, group in groups:
         try:
             if when and not when(*arguments):
                 continue
@@ -168,7 +169,7 @@ def _check_statements(
 def _check_intrinsics(
     module: Module, function: Function, checks: Checks
 ) -> Iterator[tuple[Finding, Statement]]:
-    for statement in cast("list[Instruction[ast.Call]]", function.by_kind.get(ast.Call, [])):
+    for statement in function.all(ast.Call):
         callee = statement.node.callee
         name = statement.slots[callee.slot] if type(callee) is ast.GlobalRef else ""
         if not name.startswith(INTRINSIC_PREFIX) or name.startswith("@llvm.dbg."):

@@ -2,13 +2,18 @@
 
 import importlib
 import pkgutil
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
-from ll_lsp.checking.checks import CHECKS, Check, Scope, When
+from ll_lsp.checking.checks import CHECKS, Check, Having, Scope, When
 from ll_lsp.checking.finding import RULES, Rule
 from ll_lsp.syntax import Form, ast, per_form
 
 _PACKAGE = "ll_lsp.rules"
+_MAX_MIXES = 1_000
+
+Groups = list[tuple[When, list[Check]]]
+"""Checks, by the condition that they share."""
 
 
 @cache
@@ -35,30 +40,49 @@ class Checks:
 
     def __init__(self, selected: list[Check]) -> None:
         self.of = {scope: [each for each in selected if each.scope is scope] for scope in Scope}
-        self.by_condition = {scope: _by_condition(self.of[scope]) for scope in Scope}
+        self.for_chunks = _by_condition(self.of[Scope.CHUNK])
+        self.for_functions = lru_cache(_MAX_MIXES)(self._for_functions)
         self.on_kind = {scope: _ByKind(self.of[scope]) for scope in Scope}
+        self._on_opcode: Callable[[type, str], list[Check]] = cache(self._checks_on)
         self.on_intrinsic = cache(self._on_intrinsic)
         self.for_statements = per_form(self._for_statements)
 
     def _on_intrinsic(self, name: str) -> list[Check]:
         return [check for check in self.of[Scope.INTRINSIC] if check.when and check.when(name)]
 
+    def _for_functions(self, kinds: frozenset[type]) -> Groups:
+        """What to run on a function that has these kinds of statement."""
+        return _by_condition(
+            [
+                check._replace(when=None) if isinstance(check.when, Having) else check
+                for check in self.of[Scope.FUNCTION]
+                if not (isinstance(check.when, Having) and check.when.isdisjoint(kinds))
+            ]
+        )
+
+    def _checks_on(self, kind: type, opcode: str) -> list[Check]:
+        return [check for check in self.on_kind[Scope.INSTRUCTION][kind] if opcode in check.opcodes]
+
     def _for_statements(self, form: Form) -> list[tuple[Check, ast.Node | None]]:
         """What to run on each statement of a form: with a node, or else on the instruction."""
-        on_kind = self.on_kind[Scope.STATEMENT]
+        on_kind, own = self.on_kind[Scope.STATEMENT], form.node
         plan: list[tuple[Check, ast.Node | None]] = [
             (check, node)
             for node in form.nodes
             for check in on_kind[type(node)]
             if check.when is None or check.when(node)
         ]
-        own = self.on_kind[Scope.INSTRUCTION][type(form.node)]
-        return plan + [(check, None) for check in own if not check.when or check.when(form.node)]
+        if isinstance(own, ast.Instruction):
+            checks = self._on_opcode(type(own), own.opcode)
+            plan += [(check, None) for check in checks if not check.when or check.when(own)]
+        return plan
 
 
-def _by_condition(checks: list[Check]) -> list[tuple[When, list[Check]]]:
-    conditions = dict.fromkeys(check.when for check in checks)
-    return [(when, [check for check in checks if check.when is when]) for when in conditions]
+def _by_condition(checks: list[Check]) -> Groups:
+    groups: dict[When, list[Check]] = {}
+    for check in checks:
+        groups.setdefault(check.when, []).append(check)
+    return list(groups.items())
 
 
 @cache

@@ -14,6 +14,8 @@ class AttrPosition(Enum):
     PARAMETER = "parameter"
     RESULT = "result"
 
+    __hash__ = object.__hash__  # An enumeration's own runs Python code at each look-up.
+
 
 class Argument(Enum):
     """What follows an attribute's keyword. Each value is an example."""
@@ -46,6 +48,8 @@ class TypeClass(Enum):
     FLOAT_STRUCT = "structs of one float type"
     OTHER = "other types"
     VOID = "void"
+
+    __hash__ = object.__hash__
 
 
 class AttributeInfo(NamedTuple):

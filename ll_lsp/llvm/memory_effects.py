@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import and_, or_
 from typing import NamedTuple
 
 READ, WRITE = 1, 2
@@ -25,11 +26,11 @@ class MemoryEffects(NamedTuple):
 
     def meet(self, other: MemoryEffects) -> MemoryEffects:
         """What both allow."""
-        return MemoryEffects(*(ours & theirs for ours, theirs in zip(self, other, strict=True)))
+        return self if other is ANYTHING else MemoryEffects(*map(and_, self, other))
 
     def join(self, other: MemoryEffects) -> MemoryEffects:
         """What either allows."""
-        return MemoryEffects(*(ours | theirs for ours, theirs in zip(self, other, strict=True)))
+        return MemoryEffects(*map(or_, self, other))
 
 
 ANYTHING = MemoryEffects()

@@ -7,19 +7,21 @@ sizes) is in `ll_lsp.model`.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
-_INSTANCES: WeakValueDictionary[tuple[object, ...], Type] = WeakValueDictionary()
+_INSTANCES: dict[tuple[object, ...], ref[Type]] = {}
+"""A `WeakValueDictionary` would double the cost of making a type."""
 
 
 class _Interned(type):
     def __call__(cls, *fields: object) -> Any:
-        key = (cls, *fields)
-        instance = _INSTANCES.get(key)
-        if instance is None:
-            instance = _INSTANCES[key] = super().__call__(*fields)
+        key = cls, fields
+        if (known := _INSTANCES.get(key)) and (instance := known()):
+            return instance
+        instance = super().__call__(*fields)
+        _INSTANCES[key] = ref(instance, partial(_INSTANCES.pop, key))
         return instance
 
 

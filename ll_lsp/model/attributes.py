@@ -14,6 +14,7 @@ from ll_lsp.syntax import Span, Statement, ast
 
 Owner = ast.FunctionHeader | ast.Call
 Written = ast.Attribute | ast.StringAttribute
+_ABOUT_MEMORY = {"memory", *OLDER_ATTRIBUTES}
 
 
 class AttributeSet:
@@ -22,11 +23,20 @@ class AttributeSet:
     def __init__(
         self, written: Iterable[ast.Node] = (), owner: Owner | None = None, broken: bool = False
     ) -> None:
-        self._written = [each for each in written if isinstance(each, Written)]
-        self.by_name = {_name(each): each for each in self._written}
+        self._written: list[Written] = []
+        self.by_name: dict[str, Written] = {}
+        for each in written:
+            if type(each) is ast.Attribute:
+                self.by_name[each.name] = each
+                broken = broken or each.name not in ATTRIBUTES
+            elif type(each) is ast.StringAttribute:
+                self.by_name[f'"{each.key}"'] = each
+            else:
+                continue
+            self._written.append(each)
         self.owner = owner
         """The header or call whose function attributes these are."""
-        self.complete = not broken and all(n[0] == '"' or n in ATTRIBUTES for n in self.by_name)
+        self.complete = not broken
         """False if a misspelt attribute or a broken group may have been meant to add something."""
 
     def __contains__(self, name: str) -> bool:
@@ -43,11 +53,15 @@ class AttributeSet:
     @cached_property
     def names(self) -> frozenset[str]:
         """The names in one spelling for all releases: `captures(none)` counts as `nocapture`."""
+        if "captures" not in self.by_name:
+            return frozenset(self.by_name)
         return frozenset(["nocapture" if _captures_none(a) else _name(a) for a in self._written])
 
     @cached_property
     def memory(self) -> MemoryEffects:
         """What `memory(…)` and the older function attributes allow between them."""
+        if _ABOUT_MEMORY.isdisjoint(self.by_name):
+            return ANYTHING
         return reduce(MemoryEffects.meet, map(_memory_effects, self._written), ANYTHING)
 
 
@@ -128,6 +142,6 @@ def carriers(node: Owner) -> tuple[ast.Parameter | ast.Argument, ...]:
 def find(attributes: ast.Attributes, name: str) -> ast.Attribute | None:
     """A keyword attribute of a parameter, an argument or a result, which cannot be in a group."""
     for attribute in attributes:
-        if isinstance(attribute, ast.Attribute) and attribute.name == name:
+        if type(attribute) is ast.Attribute and attribute.name == name:
             return attribute
     return None

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ll_lsp.llvm.opcodes import Opcode
 from ll_lsp.llvm.types import LABEL, Type
@@ -257,21 +257,24 @@ class Function:
         return AttributeSet(self.node.result_attributes if self.node else ())
 
     def all(self, kind: type[N] | tuple[type[N], ...]) -> list[Instruction[N]]:
+        by_kind: dict[Any, list[Any]] = self.by_kind
         if kind in _EXACT_KINDS:
-            return list(self.by_kind.get(kind, ()))  # type: ignore[arg-type]
-        groups = [group for own, group in self.by_kind.items() if issubclass(own, kind)]
-        found = sorted(chain(*groups), key=_INDEX) if len(groups) > 1 else list(*groups)
-        return cast("list[Instruction[N]]", found)
+            return by_kind[kind].copy() if kind in by_kind else []
+        found = []
+        for own in ast.exact_kinds(cast(type, kind)).intersection(by_kind):
+            found += by_kind[own]
+        found.sort(key=_INDEX)
+        return found
 
     def definition(self, user: Statement, value: ast.Node) -> Local | None:
         """What an operand names; None for a constant, a global or an undefined name."""
-        return self.locals.get(user.slots[value.slot]) if isinstance(value, ast.LocalRef) else None
+        return self.locals.get(user.slots[value.slot]) if type(value) is ast.LocalRef else None
 
     def defining(self, user: Statement, value: ast.Node, kind: type[N]) -> Instruction[N] | None:
         """The instruction that an operand names, if it is of that kind."""
         found = self.definition(user, value)
-        matches = isinstance(found, Instruction) and isinstance(found.node, kind)
-        return cast("Instruction[N]", found) if matches else None
+        matches = type(found) is Instruction and isinstance(found.node, kind)
+        return found if matches else None  # type: ignore[return-value]
 
     def block(self, user: Statement, value: ast.Node) -> Block | None:
         found = self.definition(user, value)

@@ -11,8 +11,14 @@ from ll_lsp.llvm.vocabulary import ATOMIC_OPERATIONS, EXPRESSIONS, FLAGS, OPCODE
 from ll_lsp.store.metadata_constructs import metadata_constructs
 from ll_lsp.syntax import Form, ast, per_form
 
-_AGELESS = (ast.Slot, ast.Integer, ast.Number, ast.Field, ast.Argument, ast.Parameter)
+_AGELESS = {
+    *(ast.Name, ast.LocalRef, ast.GlobalRef, ast.TypeName, ast.MetadataRef, ast.GroupRef),
+    *(ast.Integer, ast.Number, ast.NumberSlot, ast.Align, ast.Field, ast.Attachment, ast.PhiEntry),
+    *(ast.Argument, ast.ArgumentList, ast.Parameter, ast.ParameterList),
+}
 """The commonest nodes, which every release reads."""
+_AGELESS_TYPES = {types.IntType, types.PointerType, types.NamedType, types.FunctionType}
+_AGELESS_ATTRIBUTES = {name for name, info in ATTRIBUTES.items() if info.releases == ALL}
 
 
 class Construct(NamedTuple):
@@ -25,24 +31,32 @@ class Construct(NamedTuple):
 @per_form
 def constructs(form: Form) -> list[Construct]:
     """All but `ptr`, which `store/release.py` weighs against typed pointers."""
-    found = [found for node in form.nodes if not isinstance(node, _AGELESS) for found in _of(node)]
-    if form.tokens[3:] and form.tokens[0].text == "module" and isinstance(form.node, ast.Directive):
+    found: list[Construct] = []
+    for node in form.nodes:
+        if type(node) in _AGELESS:
+            continue
+        if type(node) is ast.TypeRef:
+            if type(node.type) not in _AGELESS_TYPES:
+                found += _type(node)
+        elif type(node) is ast.Attribute:
+            if node.name in ATTRIBUTES and (node.arguments or node.name not in _AGELESS_ATTRIBUTES):
+                found += _attribute(node)
+        else:
+            found += _of(node)
+    if type(form.node) is ast.Directive and form.tokens[3:] and form.tokens[0].text == "module":
         what = "this form of `module asm`"
         found.append(Construct(form.node.keyword, what, features.MODULE_ASM_LISTS))
     return [construct for construct in found if construct.releases != ALL]
 
 
 def _of(node: ast.Node) -> Iterator[Construct]:
-    if isinstance(node, ast.TypeRef):
-        yield from _type(node)
-    elif isinstance(node, ast.Value):
-        yield from _value(node)
-    elif isinstance(node, ast.Instruction):
-        yield from _instruction(node)
-    elif isinstance(node, ast.SpecialisedNode):
-        yield from (Construct(*found) for found in metadata_constructs(node))
-    else:
-        yield from _other(node)
+    if isinstance(node, ast.Instruction):
+        return _instruction(node)
+    if isinstance(node, ast.Value):
+        return _value(node)
+    if isinstance(node, ast.SpecialisedNode):
+        return (Construct(*found) for found in metadata_constructs(node))
+    return _other(node)
 
 
 def _word(word: ast.Word, table: dict[str, Releases] = WORDS) -> Construct:
@@ -86,14 +100,14 @@ def _instruction(node: ast.Instruction) -> Iterator[Construct]:
     if node.constant:
         releases = EXPRESSIONS.get(opcode, ALL)
         yield Construct(node.keyword, f"`{opcode}` as a constant expression", releases)
-    else:
+    elif opcode in OPCODES:
         yield _word(node.keyword, OPCODES)
     for flag in node.flags:
         yield Construct(flag, f"`{opcode} {flag.text}`", FLAGS.get((opcode, flag.text), ALL))
     if isinstance(node, ast.AtomicRmw):
         word = node.operation
         yield Construct(word, f"`atomicrmw {word.text}`", ATOMIC_OPERATIONS.get(word.text, ALL))
-    if isinstance(node, ast.AtomicRmw | ast.CmpXchg) and node.align:
+    if isinstance(node, (ast.AtomicRmw, ast.CmpXchg)) and node.align:
         yield Construct(node.align, f"`align` on `{opcode}`", features.ATOMIC_ALIGN)
     elif isinstance(node, ast.Phi) and not node.entries:
         yield Construct(node.keyword, "a `phi` without entries", features.EMPTY_PHI)
@@ -114,8 +128,6 @@ def _attribute(node: ast.Attribute) -> Iterator[Construct]:
 
 def _other(node: ast.Node) -> Iterator[Construct]:
     match node:
-        case ast.Attribute() if node.name in ATTRIBUTES:
-            yield from _attribute(node)
         case ast.Convention() if node.word.text in CONVENTIONS:
             yield Construct(node, f"`{node.word.text}`", CONVENTIONS[node.word.text].releases)
         case ast.DebugRecord() if node.kind.text == "#dbg_declare_value":

@@ -1,7 +1,6 @@
 """Sorts a chunk's statements into top-level entities and function bodies."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import chain
 from typing import NamedTuple, cast
 
@@ -60,7 +59,7 @@ class Section:
         self.bodies = None
 
     def may_hold(self, kind: type[ast.Node]) -> bool:
-        return not self.kinds.isdisjoint(_with_subclasses(cast(type, kind)))
+        return not self.kinds.isdisjoint(ast.exact_kinds(cast(type, kind)))
 
     def _sort(self, stretches: list[Stretch], places: dict[Form, int], bodies: list[Body]) -> None:
         body: list[Statement] | None = None
@@ -98,16 +97,8 @@ class Section:
 
 def holding(sections: Iterable[Section], kind: type[ast.Node]) -> list[Section]:
     """The sections that `may_hold` a kind, found quickly among thousands."""
-    lacks = _with_subclasses(cast(type, kind)).isdisjoint
+    lacks = ast.exact_kinds(cast(type, kind)).isdisjoint
     return [section for section in sections if not lacks(section.kinds)]
-
-
-@cache
-def _with_subclasses(kind: type) -> frozenset[type]:
-    kinds = [kind]
-    for known in kinds:
-        kinds += known.__subclasses__()
-    return frozenset(kinds)
 
 
 @per_form

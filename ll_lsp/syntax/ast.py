@@ -7,12 +7,14 @@ slot that does, and their offsets mean something only through `Statement.span`.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TypeVar, dataclass_transform
 
 from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.types import FunctionType, Type
 
 _T = TypeVar("_T")
+_OPCODES = {opcode.value: opcode for opcode in opcodes.Opcode}
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
@@ -27,6 +29,13 @@ class Node:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({vars(self)})"
+
+
+@cache
+def exact_kinds(kinds: type | tuple[type, ...]) -> frozenset[type]:
+    """These and their subclasses. Looking a node's class up is quicker than `isinstance`."""
+    classes = [each for each in globals().values() if type(each) is type]
+    return frozenset(each for each in classes if issubclass(each, kinds))
 
 
 def between(start: int, end: int) -> Node:
@@ -318,7 +327,7 @@ class Instruction(Node):
     """Whether it is the operation of a constant expression."""
 
     def __post_init__(self) -> None:
-        self.opcode = opcodes.Opcode(self.keyword.text)
+        self.opcode = _OPCODES[self.keyword.text]
 
     def has(self, flag: str) -> bool:
         return any(word.text == flag for word in self.flags)
@@ -537,10 +546,7 @@ class Call(Instruction):
     bundles: tuple[Bundle, ...]
     destinations: tuple[Value, ...]
     """The normal destination, then the unwind destination or the indirect ones."""
-
-    @property
-    def arguments(self) -> tuple[Argument, ...]:
-        return self.argument_list.items
+    arguments: tuple[Argument, ...]
 
     @property
     def targets(self) -> tuple[Value, ...]:
@@ -753,10 +759,7 @@ class FunctionHeader(Global):
     parameter_list: ParameterList
     attributes: Attributes
     signature: FunctionType
-
-    @property
-    def parameters(self) -> tuple[Parameter, ...]:
-        return self.parameter_list.items
+    parameters: tuple[Parameter, ...]
 
 
 @_node

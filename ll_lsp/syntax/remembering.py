@@ -17,7 +17,8 @@ class _Fact(Generic[S, T]):
         self._compute = compute
 
     def __get__(self, subject: S, owner: type) -> T:
-        known = vars(subject)[self.name] = self._compute(subject)
+        known = self._compute(subject)
+        setattr(subject, self.name, known)
         return known
 
 

@@ -193,14 +193,13 @@ def rechecked(monkeypatch):
     """Applies an edit, and names the functions that are checked again."""
     seen = []
     spy = Check(Scope.FUNCTION, lambda function: seen.append(function.name) or (), (), (), None)
-    registered = checks_for(None).by_condition
+    checks = checks_for(None)
+    registered = checks.for_functions
 
     def after(old, new):
         document = Document(CALLERS)
         checker.check(document)
-        monkeypatch.setitem(
-            registered, Scope.FUNCTION, [*registered[Scope.FUNCTION], (None, [spy])]
-        )
+        monkeypatch.setattr(checks, "for_functions", lambda k: [*registered(k), (None, [spy])])
         edit_towards(document, CALLERS.replace(old, new, 1))
         assert answers(document) == answers(Document(document.buffer.text))
         return seen[:-3]

@@ -153,6 +153,7 @@ class EntityBuilder(BaseBuilder):
             result_attributes=parts.attributes,
             result=result,
             parameter_list=parameters,
+            parameters=parameters.items,
             attributes=tuple([part for part in suffix if isinstance(part, _ATTRIBUTES)]),
             signature=signature,
         )

@@ -178,6 +178,7 @@ class InstructionBuilder(BaseBuilder):
             signature=signature,
             callee=values[0],
             argument_list=arguments,
+            arguments=arguments.items,
             attributes=runs.get(False, ()),
             bundles=parts.all(ast.Bundle),
             destinations=values[1:],
