@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ll_lsp.cli import bitcode, options, terminal
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.diff import Change, Diff, DiffLine, Status, compare, unified
+from ll_lsp.ide.short_names import with_short_names
 from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.syntax import names
 from ll_lsp.workspace import display, files
@@ -102,11 +103,12 @@ def _summary(diff: Diff, changes: list[Change], arguments: argparse.Namespace) -
     for change in changes:
         kind = _NUMBERED.get(change.entity[0]) if names.is_numbered(change.entity) else None
         rows.setdefault(kind or change.entity, []).append(change)
+    labels = with_short_names(rows)
     for name, own in rows.items():
         statuses = {change.status for change in own}
         status = statuses.pop() if len(statuses) == 1 else Status.CHANGED
         removed, added = sum(len(c.removed) for c in own), sum(len(c.added) for c in own)
-        yield f"{status:8}{f'-{removed:,}':>7} {f'+{added:,}':>7}  {printable(name)}"
+        yield f"{status:8}{f'-{removed:,}':>7} {f'+{added:,}':>7}  {printable(labels[name])}"
     if not changes:
         ignored = ["debug info"] * arguments.ignore_debug_info
         ignored += ["local names"] * arguments.ignore_names

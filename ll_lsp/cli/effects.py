@@ -62,7 +62,7 @@ def _aliasing(cursor: Cursor, path: str, one: Instruction, line: int) -> _Answer
 
 def _moves(cursor: Cursor, path: str, instruction: Instruction) -> _Answer:
     inference = Inference()
-    touched = effects.touched(instruction, inference)
+    touched = effects.touched(instruction, inference, as_written=True)
     sinking, hoisting = can_sink(instruction, inference), can_hoist(instruction, inference)
     loop, words = hoisting.loop, effects.release_note(sinking)
     note = words and places.plain(cursor, markup.prose(words))
@@ -96,7 +96,7 @@ def _moves(cursor: Cursor, path: str, instruction: Instruction) -> _Answer:
 def _as_json(cursor: Cursor, path: str, blocker: Blocker) -> dict[str, object]:
     return {
         "kind": blocker.obstacle,
-        "message": places.plain(cursor, effects.reason(blocker)),
+        "message": places.plain(cursor, effects.reason(blocker, as_written=True)),
         **places.located(cursor, path, blocker.at.span()),
     }
 

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from ll_lsp.ide.short_names import ShortNames
 from ll_lsp.model.logs.bisection import Announcement
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.model.logs.patches import uncoloured
@@ -161,17 +162,18 @@ def as_text(path: str, found: Report, paint: Paint) -> Iterator[str]:
 def _summaries(rows: Sequence[Row]) -> Iterator[tuple[Row, str]]:
     """The rows worth showing. A dump may show an earlier pass's work, so numbers are kept."""
     labels: dict[str, str] = {}
+    functions = ShortNames(delta.function for row in rows for delta in row.deltas)
     for row in rows:
         name = row.banner.pass_name
         label = name if row.bisect is None else f"({row.bisect}) {name}"
         if row.banner.when is When.AFTER:
             labels[name] = label
         if row.changed or (row.deltas and row.changed is None):
-            yield row, _summary(row, label, labels)
+            yield row, _summary(row, label, labels, functions)
         labels[name] = label
 
 
-def _summary(row: Row, own: str, labels: dict[str, str]) -> str:
+def _summary(row: Row, own: str, labels: dict[str, str], functions: ShortNames) -> str:
     passes = dict.fromkeys(labels.get(name, name) for delta in row.deltas for name in delta.passes)
     who = ", ".join(passes) if row.changed else own
     if row.banner.when is not When.AFTER and not (row.changed and passes):
@@ -181,7 +183,9 @@ def _summary(row: Row, own: str, labels: dict[str, str]) -> str:
         before, after = sum(d.before or 0 for d in deltas), sum(d.after or 0 for d in deltas)
         first = all(delta.is_first for delta in deltas)
         deltas = [Delta(f"{len(deltas):,} functions", (), before, after, first, None)]
-    what = ", ".join(f"{d.function or 'a function'} {_counts(d, row.is_loop)}" for d in deltas)
+    what = ", ".join(
+        f"{functions[d.function] or 'a function'} {_counts(d, row.is_loop)}" for d in deltas
+    )
     what += " (machine IR)" * row.is_machine_code
     return f"{who or own}  {what or 'globals or declarations'}"
 

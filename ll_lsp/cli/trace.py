@@ -11,7 +11,7 @@ from ll_lsp.cli import places
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.ide import flow
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.demangling import searchable
+from ll_lsp.ide.short_names import with_short_names
 from ll_lsp.syntax import ast
 from ll_lsp.workspace.display import printable
 
@@ -50,7 +50,9 @@ def _as_json(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> dic
             "outcome": route.outcome,
             "name": route.name,
             "possible": route.possible,
-            "message": places.plain(cursor, flow.ending(route, arguments.backward)),
+            "message": places.plain(
+                cursor, flow.ending(route, arguments.backward, flow.name_for_scripts)
+            ),
             "steps": [
                 {
                     **places.located(cursor, arguments.place.path, step.span),
@@ -72,7 +74,7 @@ def _as_text(cursor: Cursor, arguments: argparse.Namespace, found: Trace) -> Ite
             excerpt = places.excerpt(cursor, arguments.place.path, step.span)
             yield f"  {flow.with_callee(excerpt, route, index)}"
         yield ""
-    names = ", ".join(map(searchable, found.declarations)) or "none"
+    names = ", ".join(with_short_names(found.declarations).values()) or "none"
     verb = "come from" if arguments.backward else "reach"
     yield f"Functions without a body that it can {verb}: {names}"
     if not found.complete:

@@ -30,25 +30,24 @@ def brief(name: str, limit: int) -> str:
     return clipped(text.translate(_FOLDED), limit)
 
 
-def searchable(name: str) -> str:
-    """A name with its demangled spelling, for lists that editors filter by one string."""
-    readable = demangled(name)
-    return f"{clipped(readable, 300)} ({name})" if readable else name
-
-
 def in_full(name: str) -> str:
     """Both spellings of a name, for the detail or tooltip of its short form."""
     readable = demangled(name)
     return f"{clipped(readable, MAX_SPELLING)} · {name}" if readable else name
 
 
+def looks_mangled(name: str) -> bool:
+    """Much quicker than `demangled`, which may still fail."""
+    return names.bare(name).removeprefix("\x01").startswith(_PREFIXES)
+
+
 @lru_cache(maxsize=1 << 17)
 def demangled(name: str) -> str | None:
     """A global's or comdat's name as in its source; None if it is not mangled, or badly."""
-    mangled = names.bare(name).removeprefix("\x01")
-    if not mangled.startswith(_PREFIXES):
+    if not looks_mangled(name):
         return None
     import demangle  # Slow to load, and many files have no mangled name.
 
+    mangled = names.bare(name).removeprefix("\x01")
     readable = demangle.demangle(mangled, language=_LANGUAGES)
     return None if readable == mangled else readable

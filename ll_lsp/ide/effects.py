@@ -24,9 +24,10 @@ from ll_lsp.ide.markup import (
     paragraph,
     prose,
 )
+from ll_lsp.ide.short_names import short_names_in
 from ll_lsp.llvm import features
 from ll_lsp.llvm.memory_effects import ANYTHING, READ, WRITE, MemoryEffects
-from ll_lsp.model import Argument, Function, Instruction, as_call, function_of
+from ll_lsp.model import Argument, Function, Instruction, Module, as_call, function_of
 from ll_lsp.syntax import ast
 
 _MAX_ITEMS = 6
@@ -59,7 +60,9 @@ class Touched(NamedTuple):
     writes: list[Inline]
 
 
-def touched(instruction: Instruction, inference: Inference) -> Touched:
+def touched(instruction: Instruction, inference: Inference, as_written: bool = False) -> Touched:
+    """`as_written` is for scripts: mangled names stay mangled."""
+    module = None if as_written else instruction.module
     found = inference.footprint(instruction)
     lists: list[list[Inline]] = []
     for mode in (READ, WRITE):
@@ -67,8 +70,10 @@ def touched(instruction: Instruction, inference: Inference) -> Touched:
         for access in found.accesses:
             if access.mode & mode:
                 bases = objects_of(address_of(instruction, access.pointer).base)
-                places += [_code(name_of(b) or instruction.text(access.pointer)) for b in bases]
-        places += [_code(name) for name, own in found.globals if own & mode]
+                places += [
+                    _code(name_of(b) or instruction.text(access.pointer), module) for b in bases
+                ]
+        places += [_code(name, module) for name, own in found.globals if own & mode]
         lists.append([*dict.fromkeys(places), *_unnamed(found.beyond, mode)])
     return Touched(*lists)
 
@@ -100,7 +105,10 @@ def _unnamed(memory: MemoryEffects, mode: int) -> list[Inline]:
     return [words for allowed, words in kinds if allowed & mode]
 
 
-def _code(text: str) -> Code:
+def _code(text: str, module: Module | None) -> Code:
+    """A global has its short name in the module, if one is given."""
+    if module and text[:1] == "@":
+        return Code(short_names_in(module)[text])
     return Code.clipped(text, _MAX_NAME_LENGTH)
 
 
@@ -116,12 +124,13 @@ def describe(found: Touched, modal: bool) -> Line:
     return (*line, ".") if line else ("Touches no memory.",)
 
 
-def reason(blocker: Blocker) -> Line:
+def reason(blocker: Blocker, as_written: bool = False) -> Line:
     if blocker.obstacle is not Obstacle.CLOBBERED:
         return prose(_OBSTACLES[blocker.obstacle])
     callee = blocker.at.callee_name
+    module = None if as_written else blocker.at.module
     opcode = blocker.at.opcode or "statement"
-    subject = ("the call to ", _code(callee)) if callee else ("the ", Code(opcode))
+    subject = ("the call to ", _code(callee, module)) if callee else ("the ", Code(opcode))
     return (*subject, " may write what it reads")
 
 
@@ -246,8 +255,10 @@ def _body(function: Function) -> Iterator[Inline]:
                     bases = list(pointers.of(instruction, pointer))
                 else:
                     bases = objects_of(origin_of(instruction, pointer).base)
-                seen |= dict.fromkeys(_visible(bases))
-            seen |= dict.fromkeys(_code(name) for name, own in found.globals if own & mode)
+                seen |= dict.fromkeys(_visible(bases, function.module))
+            seen |= dict.fromkeys(
+                _code(name, function.module) for name, own in found.globals if own & mode
+            )
             if found.beyond.anywhere & mode and isinstance(instruction.node, ast.Call):
                 seen["whatever its callees may"] = None
     ordered = [sorted(seen, key=lambda place: isinstance(place, str)) for seen in places.values()]
@@ -258,10 +269,10 @@ def _body(function: Function) -> Iterator[Inline]:
         yield " It never returns."
 
 
-def _visible(bases: list[Base]) -> Iterator[Inline]:
+def _visible(bases: list[Base], module: Module) -> Iterator[Inline]:
     """These objects, but for the function's own stack, which no caller sees."""
     for each in bases:
         if isinstance(each, Argument) or isinstance(node_of(each), ast.Global):
-            yield _code(name_of(each) or "")
+            yield _code(name_of(each) or "", module)
         elif not isinstance(node_of(each), ast.Alloca):
             yield "memory through other pointers"

@@ -1,13 +1,24 @@
 """Where a value goes and where it comes from: in words, and as places to step through."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ll_lsp.analysis.flow import trace
 from ll_lsp.analysis.flow.answers import Move, Outcome, Route, Step, Trace
 from ll_lsp.analysis.flow.search import Holder
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.demangling import brief
-from ll_lsp.ide.markup import Block, Code, Inline, Line, Link, first_few, paragraph, plain_text
+from ll_lsp.ide.markup import (
+    Block,
+    Code,
+    Inline,
+    Line,
+    Link,
+    clipped,
+    first_few,
+    paragraph,
+    plain_text,
+)
+from ll_lsp.ide.short_names import short_name, short_names_in
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import Argument, Instruction, as_call
 from ll_lsp.store.outline import key_of
@@ -79,7 +90,7 @@ def callee_at(route: Route, index: int) -> str | None:
 
 def with_callee(text: str, route: Route, index: int) -> str:
     """A step's text, and its callee where a pointer, mangling or clipping hides that."""
-    name = shown_name(callee_at(route, index) or "")
+    name = shown_name(route, callee_at(route, index) or "")
     return f"{text}  [calls {name}]" if name and f"{name}(" not in text else text
 
 
@@ -89,7 +100,17 @@ def owner_of(step: Step) -> Statement:
     return statement.function.header if isinstance(statement, Instruction) else statement
 
 
-def shown_name(name: str) -> str:
+def shown_name(route: Route, name: str) -> str:
+    """Short, and distinct in the module where the route ends."""
+    statements = (step.statement for step in reversed(route.steps))
+    last = next((each for each in statements if isinstance(each, Instruction)), None)
+    if name[:1] != "@":
+        return clipped(name, _MAX_NAME_LENGTH)
+    return short_names_in(last.module)[name] if last else short_name(name)
+
+
+def name_for_scripts(route: Route, name: str) -> str:
+    """As JSON's messages have it, which does not depend on the module's other names."""
     return brief(name, _MAX_NAME_LENGTH)
 
 
@@ -129,7 +150,7 @@ def _summary(found: Trace, backward: bool) -> Iterator[Inline]:
 
 
 def _code(route: Route) -> Code:
-    return Code(shown_name(route.name or ""))
+    return Code(shown_name(route, route.name or ""))
 
 
 def plain_ending(route: Route, backward: bool, buffer: Buffer) -> str:
@@ -137,9 +158,9 @@ def plain_ending(route: Route, backward: bool, buffer: Buffer) -> str:
     return f"lost track: {text}" if route.outcome.is_lost else text
 
 
-def ending(route: Route, backward: bool) -> Line:
+def ending(route: Route, backward: bool, shown: Callable[[Route, str], str] = shown_name) -> Line:
     """What happens at the end of a route."""
-    name = _code(route)
+    name = Code(shown(route, route.name or ""))
     match route.outcome:
         case Outcome.DECLARATION:
             return ("returned by " if backward else "passed to ", name)
@@ -150,7 +171,7 @@ def ending(route: Route, backward: bool) -> Line:
         case Outcome.UNKNOWN_CALLEE if route.name:
             return ("what ", name, " does with it is not in this module")
         case Outcome.UNKNOWN_CALLEE if route.possible:
-            names = first_few([Code(shown_name(each)) for each in route.possible], _MAX_NAMES)
+            names = first_few([Code(shown(route, each)) for each in route.possible], _MAX_NAMES)
             return ("the callee is not known (possibly ", *names, ")")
         case Outcome.UNKNOWN_CALLEE:
             return ("the callee is not known",)

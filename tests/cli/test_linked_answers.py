@@ -7,7 +7,7 @@ import pytest
 from tests.cli.command import ll_lsp, write
 from tests.linked_samples import ROUTE, write_program
 
-NAMES = ["@source", "@main", "last(void*) in lib/last.ll", "@sink in lib/last.ll"]
+NAMES = ["@source", "@main", "last in lib/last.ll", "@sink in lib/last.ll"]
 
 
 def headings(run):
@@ -29,7 +29,7 @@ def test_a_call_graph_crosses_files(tmp_path, further):
 def test_callers_are_found_in_other_files(tmp_path):
     write_program(tmp_path)
     run = ll_lsp("graph", "last.ll:4", "--kind", "calls", cwd=tmp_path / "lib")
-    assert headings(run) == ["@sink", "last(void*)", "@main in ../main.ll", "@relay in relay.ll"]
+    assert headings(run) == ["@sink", "last", "@main in ../main.ll", "@relay in relay.ll"]
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,11 @@ def test_a_further_path_that_is_of_no_use(tmp_path, further, message):
 def test_names_are_demangled_but_for_scripts(tmp_path):
     write_program(tmp_path, None)
     assert ll_lsp("trace", "lib/relay.ll:2:24", cwd=tmp_path).out.split("\n")[:5] == [
-        "passed to last(void*)",
+        "passed to last",
         "  lib/relay.ll:2:24: define void @relay(ptr %q) {",
-        "  lib/relay.ll:3:28: call void @_Z4lastPv(ptr %q)  [calls last(void*)]",
+        "  lib/relay.ll:3:28: call void @_Z4lastPv(ptr %q)  [calls last]",
         "",
-        "Functions without a body that it can reach: last(void*) (@_Z4lastPv)",
+        "Functions without a body that it can reach: last (@_Z4lastPv)",
     ]
     answer = ll_lsp("trace", "lib/relay.ll:2:24", "--format", "json", cwd=tmp_path).json
     assert answer["reaches"] == ["@_Z4lastPv"]

@@ -98,16 +98,16 @@ def test_call():
         attributes #1 = { cold }
         """,
         """
-        define internal fastcc i8 @_Z1gPvil(ptr byval(i8) %p, i32 %n, i64 %size) nounwind "a"="b"
-
-        g(void*, int, long)
-
-        This call → the callee:
+        This call → g:
           ccc → fastcc ⚠ the conventions differ
           ptr %q → ptr byval(i8) %p ⚠ only the callee has byval
           i32 1 → i32 %n
           i32 2 → i64 %size ⚠ the types differ
           result i16 → i8 ⚠ the types differ
+
+        define internal fastcc i8 @_Z1gPvil(ptr byval(i8) %p, i32 %n, i64 %size) nounwind "a"="b"
+
+        g(void*, int, long)
 
         Attributes of this call: cold
 

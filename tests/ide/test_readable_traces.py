@@ -40,11 +40,11 @@ def hover(name):
 def test_a_hover_with_nothing_to_say_is_silent():
     assert hover("%low") == ""
     assert "is lost" in hover("%next")
-    assert hover("%shown").strip() == "Can reach log(int), @b."
+    assert hover("%shown").strip() == "Can reach log, @b."
 
 
 def test_a_hover_that_names_an_end_says_that_there_may_be_more():
-    assert hover("%x").startswith("Can reach log(int), @b. The trace is lost on line 10")
+    assert hover("%x").startswith("Can reach log, @b. The trace is lost on line 10")
     assert "back" not in hover("%x")
 
 

@@ -13,6 +13,7 @@ from ll_lsp.ide.actions import Action
 from ll_lsp.ide.cursor import Cursor, cursor_at
 from ll_lsp.ide.refactoring import function_uses, local_names, signatures
 from ll_lsp.ide.refactoring.debug_info import without_debug_info
+from ll_lsp.ide.short_names import short_name
 from ll_lsp.llvm import conventions, types
 from ll_lsp.llvm.conventions import ENTRY_POINTS
 from ll_lsp.model import Document, Function, Header, Module, all_functions, derived
@@ -69,10 +70,10 @@ def _on_numbers(cursor: Cursor, function: Function) -> Iterator[Action]:
         return
     if function.node and any(map(names.is_numbered, function.locals)):
         naming = partial(local_names.with_all_named, cursor.document, function)
-        yield Action(f"Name the unnamed values of {function.name}", REWRITE, naming)
+        yield Action(f"Name the unnamed values of {short_name(function.name)}", REWRITE, naming)
     if function.node and not local_names.is_in_sequence(function):
         renumbering = partial(local_names.renumbered, function)
-        yield Action(f"Renumber {function.name}", REWRITE, renumbering)
+        yield Action(f"Renumber {short_name(function.name)}", REWRITE, renumbering)
 
 
 def _on_header(files: LinkedFiles, cursor: Cursor, header: Header) -> Iterator[Action]:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from ll_lsp.ide.completion import calls, metadata, values, words
 from ll_lsp.ide.completion.context import Context, context_at
-from ll_lsp.ide.completion.items import MAX_ITEMS, Item, Kind, pattern_for
+from ll_lsp.ide.completion.items import MAX_ITEMS, Item, Kind, distance, pattern_for
 from ll_lsp.ide.cursor import Cursor
+from ll_lsp.ide.demangling import demangled, in_full
+from ll_lsp.ide.short_names import distinct_names
 from ll_lsp.syntax import Span
 
 
@@ -24,12 +26,22 @@ def completions(cursor: Cursor, pops_up: bool = False) -> Completions | None:
         return None
     typed, matches = context.typed, pattern_for(context.typed).match
     found = [item for item in _candidates(context) if matches(item.label)]
-    found.sort(key=lambda item: (item.label != typed, not item.label.startswith(typed)))
+    found.sort(key=lambda item: (item.label != typed, distance(typed, item.label)))
     is_listed = not found or found[0].label == typed
     # A list that pops up at a bare `%` may still be showing when the name's Enter comes.
     if not is_listed and (pops_up or typed != "%") and (new := _new_name(context)):
         found.insert(0, new)
-    return Completions(context.word, found[:MAX_ITEMS])
+    return Completions(context.word, _with_short_names(found[:MAX_ITEMS]))
+
+
+def _with_short_names(items: list[Item]) -> list[Item]:
+    shorts = distinct_names(i.label for i in items if i.label[0] == "@" and demangled(i.label))
+    return [
+        item._replace(short_name=shorts[item.label], documentation=in_full(item.label))
+        if item.label in shorts
+        else item
+        for item in items
+    ]
 
 
 def _new_name(context: Context) -> Item | None:

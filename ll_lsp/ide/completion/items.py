@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ll_lsp.edit import Edit
+from ll_lsp.ide.demangling import looks_mangled
 
 MAX_ITEMS = 200
 
@@ -44,11 +45,20 @@ class Item(NamedTuple):
     """What replaces the word, if that is not just the label."""
     also: tuple[Edit, ...] = ()
     """Edits elsewhere."""
+    short_name: str = ""
+    """What is listed in place of a mangled label."""
 
     @property
     def text(self) -> str:
         parts = (part if isinstance(part, str) else part.text for part in self.template)
         return "".join(parts) or self.label
+
+    def filter_text(self, typed: str) -> str:
+        """VS Code matches only 128 characters, and a mangled name's own name may come later."""
+        if not self.short_name or self.label.startswith(typed):
+            return self.label
+        at = self.label.find(typed[1:])
+        return f"@{self.label[at:]}" if at > 0 else self.label
 
 
 def pattern_for(typed: str) -> re.Pattern[str]:
@@ -59,9 +69,19 @@ def pattern_for(typed: str) -> re.Pattern[str]:
 
 
 def best(typed: str, labels: Iterable[str]) -> list[str]:
-    """The labels that match, in their order but with the ones that start as typed first."""
+    """The labels that match, the closest first and otherwise in their order."""
     matching = filter(pattern_for(typed).match, labels)
-    return sorted(matching, key=lambda label: not label.startswith(typed))[:MAX_ITEMS]
+    return sorted(matching, key=lambda label: distance(typed, label))[:MAX_ITEMS]
+
+
+def distance(typed: str, label: str) -> int:
+    """A long mangled name has the letters of almost any word, so it counts to have it whole."""
+    if label.startswith(typed):
+        return 0
+    word = typed[1:]
+    if word not in label or not looks_mangled(label):
+        return 3
+    return 1 if f"{len(word)}{word}" in label else 2
 
 
 def joined(parts: Iterable[Template]) -> Iterator[str | Blank]:

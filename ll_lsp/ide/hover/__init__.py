@@ -14,6 +14,7 @@ Section = Callable[[Cursor], Iterable[Block]]
 SECTIONS: tuple[Section, ...] = (
     # What it is. Some editors show only the first line until they are asked for more.
     origins.location,
+    calls.comparison,
     calls.callee,
     locals_.value,
     locals_.block,
@@ -23,7 +24,7 @@ SECTIONS: tuple[Section, ...] = (
     # What else is known of it. A feature that has more to say adds its section here.
     origins.source_of_name,
     words.intrinsic,
-    calls.arguments,
+    calls.attributes,
     calls.receiving_parameter,
     words.keyword,
     effects.instruction_hover,

@@ -1,19 +1,22 @@
 """Hover on a call: what it calls, and each argument beside its parameter."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from ll_lsp.analysis.call_mismatches import RESULT, Kind, Mismatch, convention_of, mismatches
 from ll_lsp.analysis.call_targets import targets_of
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.demangling import demangled
+from ll_lsp.ide.demangling import MAX_SPELLING, demangled
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, attribute_text, capped, one_line, signature
 from ll_lsp.ide.markup import Block, Code, Line, Link, Listing, Strong, paragraph
 from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
+from ll_lsp.ide.short_names import short_names_in
 from ll_lsp.llvm import conventions
 from ll_lsp.model import Callee, Header, Instruction, Module
 from ll_lsp.syntax import Statement, ast
 
 _MAX_ROWS = 40
+_ROWS_IN_SIGHT = 8
 _PROBLEMS = {
     Kind.CONVENTION: "the conventions differ",
     Kind.MISSING_ARGUMENT: "no argument is passed",
@@ -38,7 +41,7 @@ def called_at(cursor: Cursor) -> list[Header]:
 def function_summary(module: Module, header: Header) -> Iterator[Block]:
     yield Listing(signature(module, header))
     if readable := demangled(header[header.node.name]):
-        yield paragraph(Code.clipped(readable, 1000))
+        yield paragraph(Code.clipped(readable, MAX_SPELLING))
 
 
 def callee(cursor: Cursor) -> Iterator[Block]:
@@ -55,23 +58,41 @@ def callee(cursor: Cursor) -> Iterator[Block]:
 
 def _target(call: Instruction[ast.Call], header: Header) -> Line:
     name = header[header.node.name]
-    link = Link(header.span(header.node.name), Code.clipped(demangled(name) or name, 80))
+    link = Link(header.span(header.node.name), Code(short_names_in(call.module)[name]))
     found = mismatches(call, Callee(call.module, header))
     return (link, ": ", Code.clipped(str(header.node.signature), 80), *_marks(found))
 
 
-def arguments(cursor: Cursor) -> Iterator[Block]:
+def comparison(cursor: Cursor) -> Iterator[Block]:
     module, call, headers = cursor.module, cursor.call, called_at(cursor)
-    if call is None or not is_on_call(cursor):
+    if call is None or len(headers) != 1:
         return
-    if len(headers) == 1:
-        target = call.callee or Callee(module, headers[0])
-        rows = list(_rows(call, target.header, mismatches(call, target)))
-        if rows:
-            more = [(f"and {len(rows) - _MAX_ROWS:,} more",)] if rows[_MAX_ROWS:] else []
-            yield paragraph("This call → the callee:", items=[*rows[:_MAX_ROWS], *more])
-    if call.node.attributes:
-        text = attribute_text(module, call, call.node.attributes)
+    target = call.callee or Callee(module, headers[0])
+    if rows := _warnings_in_sight(list(_rows(call, target.header, mismatches(call, target)))):
+        more = [(f"and {len(rows) - _MAX_ROWS:,} more",)] if rows[_MAX_ROWS:] else []
+        name = Code(short_names_in(module)[target.name])
+        yield paragraph("This call → ", name, ":", items=[*rows[:_MAX_ROWS], *more])
+
+
+def _warnings_in_sight(rows: list[Line]) -> list[Line]:
+    """Where a warning would need scrolling to, runs of rows without one are only counted."""
+
+    def warns(row: Line) -> bool:
+        return any(isinstance(part, Strong) for part in row)
+
+    if not any(map(warns, rows[_ROWS_IN_SIGHT:])):
+        return rows
+    shown: list[Line] = []
+    for is_warning, group in groupby(rows, warns):
+        run = list(group)
+        shown += run if is_warning or len(run) == 1 else [(f"{len(run):,} without a fault",)]
+    return shown
+
+
+def attributes(cursor: Cursor) -> Iterator[Block]:
+    call = cursor.call
+    if call and is_on_call(cursor) and call.node.attributes:
+        text = attribute_text(cursor.module, call, call.node.attributes)
         yield paragraph("Attributes of this call: ", Code(text))
 
 
@@ -160,5 +181,5 @@ def receiving_parameter(cursor: Cursor) -> Iterator[Block]:
         if mismatch.position == index and mismatch.kind in (Kind.ARGUMENT_TYPE, Kind.ATTRIBUTE)
     ]
     parameter = _parameter(target.header, index)
-    function = Code.clipped(target.name, 60)
+    function = Code(short_names_in(cursor.module)[target.name])
     yield paragraph("Passed to ", function, " as ", parameter, *_marks(differences))

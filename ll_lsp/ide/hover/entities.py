@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.demangling import demangled
+from ll_lsp.ide.demangling import MAX_SPELLING, demangled
 from ll_lsp.ide.hover.calls import called_at, function_summary
 from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
 from ll_lsp.ide.hover.layouts import size_line
@@ -27,7 +27,7 @@ def definition(cursor: Cursor) -> Iterator[Block]:
     texts = [wrapped(one_line(entity)) for entity in entities]
     yield Listing("\n".join([*texts, *_operands(module, symbol.name, entities[0])]))
     if symbol.name[0] in "@$" and (readable := demangled(symbol.name)):
-        yield paragraph(Code.clipped(readable, 1000))
+        yield paragraph(Code.clipped(readable, MAX_SPELLING))
     node = entities[0].node
     if isinstance(node, ast.Variable) and (size := size_line(module, node.value_type)):
         yield paragraph(size)

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from ll_lsp.ide.markup import Code, Line, Link, clipped
+from ll_lsp.ide.short_names import short_names_in
 from ll_lsp.model import Instruction, Module, attributes
 from ll_lsp.syntax import Statement, ast, slots
 
@@ -83,7 +84,7 @@ def site(statement: Statement, node: ast.Node | None, with_function: bool) -> Li
     """A link to a statement, and what it says."""
     where: Line = (Link(statement.span(node)),)
     if with_function and isinstance(statement, Instruction):
-        where += (" in ", Code.clipped(statement.function.name, 40))
+        where += (" in ", Code(short_names_in(statement.module)[statement.function.name]))
     return (*where, ": ", Code(brief(statement)))
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.folding import Kind, Region, most_useful, regions_in
 from ll_lsp.ide.markup import clipped
-from ll_lsp.model.logs.dumps import Piece
+from ll_lsp.ide.short_names import short_name
+from ll_lsp.model.logs.dumps import Piece, global_name
 from ll_lsp.model.logs.log import Log
 from ll_lsp.model.logs.steps import Step
 from ll_lsp.syntax.banners import Banner, When
@@ -44,7 +46,8 @@ def _title(step: Step, banner: Banner) -> str:
     unit = banner.unit or step.function or ""
     if not unit and len(step.dump.pieces) == 1:
         unit = next(iter(step.dump.pieces))
-    unit = clipped(unit, _MAX_UNIT)
+    name = unit if unit[:1] == "@" else global_name(unit)
+    unit = short_name(name) if demangled(name) else clipped(unit, _MAX_UNIT)
     before = "Before " if banner.when in (When.BEFORE, When.CRASH) else ""
     mark = " (unchanged)" if step.changed is False else ""
     mark = " (machine IR)" * step.is_machine_code + mark

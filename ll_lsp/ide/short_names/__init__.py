@@ -10,15 +10,16 @@ depends only on those that share its plain short form, and a module's are worked
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 
+from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.short_names.folding import short_name
 from ll_lsp.ide.short_names.telling_apart import told_apart
 from ll_lsp.model import Module
 from ll_lsp.model.module import derived
 
-__all__ = ["ShortNames", "distinct_names", "short_name", "short_names_in"]
+__all__ = ["ShortNames", "distinct_names", "short_name", "short_names_in", "with_short_names"]
 
 _WORD = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
 _ABBREVIATED = re.compile(r"allocator|std|(basic_)?(string|[io]+stream)")
@@ -36,6 +37,12 @@ def distinct_names(names: Iterable[str]) -> dict[str, str]:
         for rivals in alike.values()
         for name, short in told_apart(frozenset(rivals)).items()
     }
+
+
+def with_short_names(names: Collection[str]) -> dict[str, str]:
+    """`f (@_Z1fv)` for each mangled name, for text that has no tooltip. Others stay as they are."""
+    shorts = distinct_names(filter(demangled, names))
+    return {name: f"{shorts[name]} ({name})" if name in shorts else name for name in names}
 
 
 class ShortNames:

@@ -5,8 +5,7 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from ll_lsp.ide.demangling import demangled
-from ll_lsp.ide.markup import clipped
+from ll_lsp.ide.demangling import MAX_SPELLING, demangled
 from ll_lsp.ide.short_names.pieces import Pieces, is_group, items_in, pieces_of, split
 from ll_lsp.syntax import names
 
@@ -19,9 +18,16 @@ _UNIQUE_SUFFIX = re.compile(r"\.(?:llvm|__uniq)\.\w+")
 _PHRASE = re.compile(r"[A-Za-z][A-Za-z#\d -]*? (?:for|to|of) ")
 _NOISE = re.compile(r"\b(?:__cxx11|__1|__ndk1|_V2)::|\(anonymous namespace\)::|\[abi:\w+\]")
 _MSVC_NOISE = re.compile(r"\b(?:class|struct|union|enum) |`anonymous namespace'::|`\d+'::")
-_NAMELESS = re.compile(r"\$_\d|'(?:lambda|unnamed)|\{|<lambda|__lambda")
+_NAMELESS = re.compile(r"\$_\d|'(?:lambda|unnamed)|\{|<lambda|__lambda|\*")
+_NAME = re.compile(r"~?[\w$'`]")
 _TYPE_PARAMETER = re.compile(r"(?:&|\*const |\*)?(?:mut )?[A-Z]")
-_CRYSTAL = re.compile(r"\*([^#]+?)(@[A-Z][^#]*?)?(#|::)([a-z_]\w*[?!=]?|[^\w\s:]+?)(<.*>)?(:.*)?")
+_MSVC_FUNCTION = re.compile(r"`.*__(?:cdecl|\w+call) .*\(")
+_AROUND = re.compile(r"\((?:__\w+ )?[*&]")
+_CRYSTAL = re.compile(
+    r"""\*(?:(?P<owner>[A-Z/][^#]*?)(?P<origin>@[A-Z][^#]*?)?(?P<sign>\#|::))?
+    (?P<own>[a-z_]\w*[?!=]?|<<(?=[<:])|<=>?|<|[^\w\s:<]+)(?P<parameters><.*>)?(?P<result>:[^:].*)?""",
+    re.VERBOSE,
+)
 
 
 class Part(IntEnum):
@@ -49,11 +55,34 @@ class Fold(NamedTuple):
 
 Folded = tuple[str | Fold, ...]
 
+_BEFORE_TYPE = Fold(Part.TRAIT, "")
+"""Where `<` goes when the trait after a type is opened."""
+
 
 @lru_cache(maxsize=1 << 17)
 def short_name(name: str) -> str:
     """The short form of a canonical name, such as `@_Z1fv`. Two names may have the same one."""
-    return clipped(text_of(folded(name)), MAX_LENGTH)
+    return fitted(text_of(folded(name)))
+
+
+def fitted(label: str) -> str:
+    """A label that is too long loses its middle, as the entity's own name is at the end."""
+    half = MAX_LENGTH // 2
+    return label if len(label) <= MAX_LENGTH else f"{label[: half - 1]}…{label[-half:]}"
+
+
+def with_content(form: Folded, index: int, content: Folded) -> Folded:
+    """The form with one of its folds opened."""
+    before, fold = list(form[:index]), form[index]
+    if isinstance(fold, Fold) and fold.part is Part.TRAIT:
+        waiting = []
+        for at, each in enumerate(before):
+            if each == _BEFORE_TYPE:
+                waiting.append(at)
+            elif isinstance(each, Fold) and each.part is Part.TRAIT:
+                waiting.pop()
+        before[waiting[-1]] = "<"
+    return (*before, *content, *form[index + 1 :])
 
 
 def text_of(form: Folded) -> str:
@@ -71,12 +100,10 @@ def folded(name: str) -> Folded:
         separator = "." if bare.startswith(("_D", "$", "_$")) else "::"
         suffix = bare[len(stem) :]
         entity = _entity(_NOISE.sub("", readable), separator)
-        return (*entity, _UNIQUE_SUFFIX.sub("", suffix), Fold(Part.REST, _unique_part(suffix)))
-    return (_spelled_out(bare) if name[1:2] == '"' and bare.isprintable() else None) or (name,)
-
-
-def _unique_part(suffix: str) -> str:
-    return "".join(_UNIQUE_SUFFIX.findall(suffix))
+        if text_of(entity):
+            return (*entity, _UNIQUE_SUFFIX.sub("", suffix))
+    is_spelled_out = name[1:2] == '"' and len(bare) <= MAX_SPELLING and bare.isprintable()
+    return (_spelled_out(bare) if is_spelled_out else None) or (name,)
 
 
 def _spelled_out(bare: str) -> Folded | None:
@@ -92,7 +119,12 @@ def _spelled_out(bare: str) -> Folded | None:
         )
     path = split(pieces_of(bare), ".")
     is_generic = any(is_group(piece, "(") for step in path for piece in step)
-    if is_generic and len(path) > 1 and all(step and " " not in step for step in path):
+    if (
+        is_generic
+        and path[1:]
+        and bare[0].isalpha()
+        and all(step and " " not in step for step in path)
+    ):
         return _path(path, ".", 2, 0)
     return None
 
@@ -101,12 +133,12 @@ def _entity(text: str, separator: str) -> Folded:
     """A declaration: `PHRASE RESULT PATH(PARAMETERS) QUALIFIERS`, of which only PATH is sure."""
     phrase = match[0] if (match := _PHRASE.match(text)) else ""
     pieces = pieces_of(text[len(phrase) :])
-    if phrase.startswith(("typeinfo", "construction")):
+    if phrase.startswith(("typeinfo", "vtable", "VTT", "construction")):
         return (phrase, *folded_type("".join(pieces), separator))
     end = _end_of_path(pieces, separator)
-    if pieces[end - 1 : end] == [" "] and pieces[end][:2] in ("(*", "(&"):
+    if pieces[end - 1 : end] == [" "] and (around := _AROUND.match("".join(pieces[end:]))):
         # It returns a pointer to a function or array, whose type is written around it.
-        return (phrase, *_entity(pieces[end][2:-1], separator))
+        return (phrase, *_entity(pieces[end][around.end() : -1], separator))
     start = _start_of_path(pieces[:end], separator)
     path = _path(split(pieces[start:end], separator), separator, 2, 0)
     after = pieces[end:]
@@ -157,10 +189,7 @@ def _path(steps: list[list[str]], separator: str, count: int, depth: int) -> Fol
         Fold(Part.SCOPE, separator.join(map("".join, steps[:first])), separator)
     ]
     for step in steps[first:]:
-        form += (
-            *_step(step, separator, depth, step is steps[-1] and step[:1] != ["'lambda'"]),
-            separator,
-        )
+        form += (*_step(step, separator, depth, step is steps[-1]), separator)
     return tuple(form[:-1])
 
 
@@ -184,11 +213,12 @@ def _step(step: Pieces, separator: str, depth: int, is_last: bool = False) -> Fo
         return (*_implementer(first[1:-1], depth + 1), *_step(step[1:], separator, depth + 1))
     if first == "operator":
         return (first, *folded_type("".join(step[1:]), separator, depth + 1))
-    if is_group(first, "`") and "(" in first and depth < _MAX_NESTING:  # MSVC's enclosing function.
+    if _MSVC_FUNCTION.match(first):
         return _entity(first[1:-1], separator)
-    form: list[str | Fold] = [first]
+    is_function = separator == "::" and (not is_last or first.startswith("'lambda"))
+    form: list[str | Fold] = [first + " " * (first.endswith("<") and len(step) > 1)]
     for piece in step[1:]:
-        if is_group(piece, "(") and separator == "::" and not is_last:
+        if is_function and is_group(piece, "("):
             return (*form, Fold(Part.PARAMETERS, piece[1:-1]))
         form += _collapsed(piece, separator) if is_group(piece, "<(") else [piece]
     return tuple(form)
@@ -210,7 +240,7 @@ def _implementer(text: str, depth: int) -> Folded:
     type_ = folded_type(own, "::", depth)
     if trait and _TYPE_PARAMETER.fullmatch(own):  # `T::fmt` would say nothing.
         return ("<", *type_, " as ", *folded_type(trait, "::", depth), ">")
-    return (*type_, Fold(Part.TRAIT, trait))
+    return (_BEFORE_TYPE, *type_, Fold(Part.TRAIT, trait)) if trait else type_
 
 
 @lru_cache(maxsize=1 << 14)
@@ -237,14 +267,12 @@ def folded_type(text: str, separator: str, depth: int = 0) -> Folded:
 
 
 def _continues(path: Pieces, piece: str, separator: str) -> bool:
+    """Whether a piece of a type starts a path or goes on with it."""
     if is_group(piece):
         return piece[0] in "<{" or (piece[0] == "(" and bool(path))
-    return (
-        piece[-1].isalnum()
-        or piece[0] in "_$'`"
-        or piece[-1] == "_"
-        or (bool(path) and (piece in (separator, "!") or piece.startswith("operator")))
-    )
+    if piece == "*":  # A pointer to a member.
+        return path[-1:] == [separator]
+    return bool(_NAME.match(piece) or (path and piece in (separator, "!")))
 
 
 def folded_list(text: str, separator: str, depth: int = 0) -> Folded:

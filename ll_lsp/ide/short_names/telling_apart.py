@@ -2,29 +2,35 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import count
 
+from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.markup import clipped
 from ll_lsp.ide.short_names.folding import (
     MAX_LENGTH,
     Fold,
     Folded,
     Part,
+    fitted,
     folded,
     folded_list,
     folded_type,
     short_name,
     text_of,
+    with_content,
 )
 from ll_lsp.ide.short_names.pieces import items_in
 
 _Forms = Mapping[str, Folded]
-_Place = tuple[Part, int]
-"""A fold's kind and offset in the label. Among equal labels, it is the same fold in each."""
+_Place = tuple[Part, int, int]
+"""A fold's kind, offset and rank there, by which the folds of equal labels are paired up."""
 
 _MAX_WHOLE_PARAMETERS = 30
 _MAX_OPENINGS = 24
+_MAX_WORD = 24
+_WORD = re.compile(r"(?<!\.)\b[\w$#]++(?!::)")
 _RUST_HASH = re.compile(r"17h([0-9a-f]{4})[0-9a-f]{12}E")
 _VARIANTS = {
     "C1": "complete",
@@ -45,7 +51,7 @@ def told_apart(rivals: frozenset[str]) -> Mapping[str, str]:
         return {name: short_name(name) for name in rivals}
     alike = defaultdict(list)
     for name, label in _labels({name: folded(name) for name in sorted(rivals)}, _MAX_OPENINGS):
-        alike[clipped(label, MAX_LENGTH)].append(name)
+        alike[fitted(label)].append(name)
     return {
         name: label + mark
         for label, same in alike.items()
@@ -67,10 +73,12 @@ def _labels(forms: _Forms, openings: int) -> Iterator[tuple[str, str]]:
 
 
 def _with_a_fold_opened(forms: _Forms) -> _Forms | None:
-    """The best fold that shows a difference at once, or else the first that hides one."""
+    """Of the best kind of fold that hides a difference, one that shows it at once, if any does."""
     places = {name: _places(form) for name, form in forms.items()}
-    deeper = None
+    deeper, deeper_part = None, None
     for place in sorted({place for found in places.values() for place in found}):
+        if deeper and place[0] is not deeper_part:
+            break
         folds = {name: found[place] for name, found in places.items() if place in found}
         hidden = {fold for _, fold in folds.values()}
         if len(hidden) == 1 and len(folds) == len(forms):
@@ -78,10 +86,12 @@ def _with_a_fold_opened(forms: _Forms) -> _Forms | None:
         contents = _contents(hidden)
         opened = dict(forms)
         for name, (index, fold) in folds.items():
-            opened[name] = forms[name][:index] + contents[fold] + forms[name][index + 1 :]
-        if len({text_of(content) for content in contents.values()}) > 1:
+            form = with_content(forms[name], index, contents[fold])
+            opened[name] = form if len(text_of(form)) <= MAX_LENGTH else forms[name]
+        if len(set(map(text_of, opened.values()))) > 1:
             return opened
-        deeper = deeper or opened
+        if not deeper and opened != forms:
+            deeper, deeper_part = opened, place[0]
     return deeper
 
 
@@ -89,8 +99,9 @@ def _places(form: Folded) -> dict[_Place, tuple[int, Fold]]:
     places: dict[_Place, tuple[int, Fold]] = {}
     offset = 0
     for index, each in enumerate(form):
-        if isinstance(each, Fold):
-            places.setdefault((each.part, offset), (index, each))
+        if isinstance(each, Fold) and (each.text or each.part is Part.PARAMETERS):
+            rank = next(n for n in count() if (each.part, offset, n) not in places)
+            places[each.part, offset, rank] = index, each
         offset += len(each.shown if isinstance(each, Fold) else each)
     return places
 
@@ -113,14 +124,12 @@ def _contents(folds: set[Fold]) -> dict[Fold, Folded]:
 
 
 def _content(fold: Fold) -> Folded:
-    if not fold.text:
-        return ()
     form = folded_type(fold.text, fold.separator)
     if fold.part is Part.SCOPE:
         return (*form, fold.separator)
     if fold.part is Part.TRAIT:
-        return (" as ", *form)
-    return (fold.text,) if fold.text[0] == "." else form
+        return (" as ", *form, ">")
+    return form
 
 
 def _telling_item(lists: Mapping[Fold, tuple[str, ...]]) -> int:
@@ -147,13 +156,25 @@ def _around(items: tuple[str, ...], index: int, separator: str) -> Folded:
 
 
 def _marks(same: list[str]) -> list[str]:
-    """For names that read the same: a constructor's variant, Rust's hash, or a number."""
+    """For names that read the same: a word, a constructor's variant, Rust's hash, or a number."""
     if len(same) == 1:
         return [""]
-    at = next((i for i, column in enumerate(zip(*same, strict=False)) if len(set(column)) > 1), 0)
-    variants = [_VARIANTS.get(name[at - 1 : at + 1]) for name in same]
-    hashes = [match and match[1] for match in map(_RUST_HASH.search, same)]
-    for words, pattern in ((hashes, " #{}"), (variants, " [{}]")):
+    at = _first_difference(same)
+    variants = [_VARIANTS.get(name[at - 1 : at + 1], "") for name in same]
+    hashes = [match[1] if match else "" for match in map(_RUST_HASH.search, same)]
+    for words, pattern in ((_telling_words(same), " [{}]"), (hashes, " #{}"), (variants, " [{}]")):
         if all(words) and len(set(words)) == len(same):
             return [pattern.format(word) for word in words]
     return [f" #{number}" for number in range(1, len(same) + 1)]
+
+
+def _telling_words(same: list[str]) -> list[str]:
+    """The word at which the full names part, for a difference too deep to open folds down to."""
+    words = [_WORD.findall(demangled(name) or "") for name in same]
+    at = _first_difference(words)
+    return [clipped("".join(each[at : at + 1]), _MAX_WORD) for each in words]
+
+
+def _first_difference(rows: Sequence[Sequence[str]]) -> int:
+    columns = enumerate(zip(*rows, strict=False))
+    return next((index for index, column in columns if len(set(column)) > 1), 0)

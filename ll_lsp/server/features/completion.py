@@ -47,7 +47,11 @@ def register(server: Server) -> None:
             return None
         snippets = server.capability("text_document.completion.completion_item.snippet_support")
         word = file.range(found.word)
-        items = [_item(file, word, *ranked, bool(snippets)) for ranked in enumerate(found.items)]
+        start = file.document.buffer.range(found.word).start
+        typed = file.document.buffer.line(start.line)[start.column : position.column]
+        items = [
+            _item(file, word, typed, *ranked, bool(snippets)) for ranked in enumerate(found.items)
+        ]
         return types.CompletionList(is_incomplete=True, items=items)
 
     @server.feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions([*"(,"]))
@@ -85,16 +89,16 @@ async def _passes(server: Server, file: OpenFile) -> list[PassName]:
 
 
 def _item(
-    file: OpenFile, word: types.Range, rank: int, item: Item, snippets: bool
+    file: OpenFile, word: types.Range, typed: str, rank: int, item: Item, snippets: bool
 ) -> types.CompletionItem:
     is_snippet = snippets and not all(isinstance(part, str) for part in item.template)
     return types.CompletionItem(
-        label=as_unicode(item.label),
+        label=as_unicode(item.short_name or item.label),
         kind=_KINDS[item.kind],
         detail=as_unicode(item.detail) or None,
         documentation=item.documentation or None,
         sort_text=f"{rank:03}",
-        filter_text=as_unicode(item.label),
+        filter_text=as_unicode(item.filter_text(typed)),
         insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
         text_edit=types.TextEdit(word, as_unicode(_snippet(item) if is_snippet else item.text)),
         additional_text_edits=file.text_edits(item.also) or None,

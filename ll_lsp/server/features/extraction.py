@@ -12,6 +12,7 @@ from lsprotocol import types
 from ll_lsp.edit import Refusal
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.refactoring.extraction import extracted
+from ll_lsp.ide.short_names import short_name
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import Server
@@ -47,7 +48,7 @@ def offers(file: OpenFile, position: Position) -> Iterator[types.CodeAction]:
     """Offers the command on a definition's header."""
     cursor = None if file.document.is_read_only else cursor_at(file.document, position)
     if cursor and cursor.function and cursor.statement is cursor.function.header:
-        title = names.as_unicode(f"Extract {cursor.function.name} into a new file")
+        title = names.as_unicode(f"Extract {short_name(cursor.function.name)} into a new file")
         command = types.Command(title, COMMAND, arguments=[file.uri, position.line])
         yield types.CodeAction(title, kind=KIND, command=command)
 

@@ -14,6 +14,7 @@ from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.differences import edits_between
 from ll_lsp.ide.lit_updates import with_function_from
 from ll_lsp.ide.lit_verdicts import verdict
+from ll_lsp.ide.short_names import short_name
 from ll_lsp.lit import RunLine, lit_test
 from ll_lsp.lit.one_line import with_one_line
 from ll_lsp.llvm import DEFAULT
@@ -112,7 +113,7 @@ def offers(server: Server, file: OpenFile, position: Position) -> list[types.Cod
         commands.insert(1, _command("Run this RUN line", RUN, file, line=position.line))
     if _script(server, file):
         if function := _function_at(file.document, position.line):
-            title = names.as_unicode(f"Update the checks of {function.name}")
+            title = names.as_unicode(f"Update the checks of {short_name(function.name)}")
             commands.append(_command(title, UPDATE, file, line=position.line))
         commands.append(_command("Update all checks", UPDATE, file))
     return [types.CodeAction(command.title, command=command) for command in commands]
