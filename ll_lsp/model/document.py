@@ -1,12 +1,13 @@
 """A buffer and the modules in it."""
 
 import re
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ll_lsp.model.logs.log import Log, is_log
 from ll_lsp.model.mir import Mir, as_mir
 from ll_lsp.model.module import Module
+from ll_lsp.pausing import Resumable, unbroken
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.syntax import Buffer, Chunk, Range
 from ll_lsp.syntax.packing import pack
@@ -32,6 +33,8 @@ class Document:
         self.pinned = pinned
         self._modules: list[Module] = []
         self._current = False
+        self._catching_up: Resumable[list[Module]] | None = None
+        """Nobody sees the modules meanwhile. It ends even if an edit has overtaken it."""
 
     def edit(self, where: Range | None, text: str) -> None:
         """Replaces a range, or everything. The modules catch up when they are next asked for."""
@@ -58,18 +61,28 @@ class Document:
     @property
     def modules(self) -> list[Module]:
         """A log lists none: `module_of` reads each of its dumps on demand."""
-        if not self._current:
-            old, self._modules = self._modules, []
-            modules = []
-            for index, part in enumerate(self._parts()):
-                if index < len(old) and old[index].name == part.name:
-                    old[index].store.update(part.chunks)
-                    modules.append(old[index])
-                else:
-                    store = ModuleStore(part.chunks, self.pinned, self._skims)
-                    modules.append(Module(store, part.name))
-            self._modules, self._current = modules, True
+        while self._catching_up or not self._current:
+            self._catch_up()
         return self._modules
+
+    def _catch_up(self) -> None:
+        if self._catching_up is None:
+            with unbroken():
+                work = partial(_caught_up, self._modules, self._parts(), self.pinned, self._skims)
+            self._modules, self._current, self._catching_up = [], True, Resumable(work)
+        running = self._catching_up
+        try:
+            modules = running.result()
+        finally:
+            if running.has_failed and self._catching_up is running:
+                self._current, self._catching_up = False, None
+        if self._catching_up is running:
+            self._modules, self._catching_up = modules, None
+
+    @property
+    def caches(self) -> list[object]:
+        """Those of the modules that are up to date. A module that is made anew gets another."""
+        return [module.store.cache for module in self._modules] if self._current else []
 
     def pack_unread(self) -> None:
         """Compresses the text of the functions that were only skimmed, until it is needed."""
@@ -87,6 +100,19 @@ class Document:
         if self.log:
             return self.log.module_of(chunk)
         return next((module for module in self.modules if chunk in module), None)
+
+
+def _caught_up(
+    old: list[Module], parts: list[Part], pinned: int | None, skims: bool
+) -> list[Module]:
+    modules = []
+    for index, part in enumerate(parts):
+        if index < len(old) and old[index].name == part.name:
+            old[index].store.update(part.chunks)
+            modules.append(old[index])
+        else:
+            modules.append(Module(ModuleStore(part.chunks, pinned, skims), part.name))
+    return modules
 
 
 def _parts(chunks: list[Chunk]) -> list[Part]:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from ll_lsp.model.function import Function, Local
 from ll_lsp.model.module import Module
+from ll_lsp.pausing import checkpoint
 
 S = TypeVar("S", bound=Function | Local)
 T = TypeVar("T")
@@ -23,6 +24,7 @@ def per_function(compute: Callable[[S, *A], T]) -> Callable[[S, *A], T]:
     def cached(subject: S, *arguments: *A) -> T:
         memo, key = memo_of(subject.module), (compute, subject, *arguments)
         if key not in memo:
+            checkpoint()
             memo[key] = compute(subject, *arguments)
         known: T = memo[key]
         return known

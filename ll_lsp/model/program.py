@@ -25,6 +25,7 @@ from ll_lsp.model.module import Module, derived
 from ll_lsp.model.name_index import Role, roles_in
 from ll_lsp.model.operands import Callee, as_kind
 from ll_lsp.model.pointer_casts import Through, passed_through, stripped
+from ll_lsp.pausing import Resumable
 from ll_lsp.syntax import Chunk, Statement, ast, names, per_chunk
 from ll_lsp.syntax.name_search import may_mention
 
@@ -75,7 +76,11 @@ class LinkedFile:
 
     @cached_property
     def document(self) -> Document:
-        return self.load()
+        return self._loading.result()
+
+    @cached_property
+    def _loading(self) -> Resumable[Document]:
+        return Resumable(self.load)
 
     @property
     def is_read(self) -> bool:

@@ -4,11 +4,13 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from itertools import chain
 
 from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.llvm import DEFAULT
+from ll_lsp.pausing import checkpoint
 from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import linking, memory, publishing
@@ -16,6 +18,7 @@ from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
+from ll_lsp.server.work import until_done
 from ll_lsp.store.read_ahead import read_ahead
 from ll_lsp.syntax import Span
 from ll_lsp.syntax.name_search import globals_digest
@@ -30,7 +33,7 @@ _log = logging.getLogger(__name__)
 def recheck(server: Server, file: OpenFile) -> None:
     """Call it at once after any change to a file's text or settings."""
     abandon(server, file)
-    file.check = server.spawn(_check_and_report(server, file))
+    file.check = server.spawn(until_done(partial(_check_and_report, server, file)))
 
 
 def abandon(server: Server, file: OpenFile) -> None:
@@ -90,7 +93,7 @@ async def _check(server: Server, file: OpenFile) -> list[Diagnostic]:
             return await _check_in_slices(server, file, lambda fraction: None)
     async with progress(server, f"Checking {file.path.name if file.path else file.uri}") as report:
         with memory.loading():
-            await _read_in_slices(file, lambda done: report(done * _READING_SHARE))
+            _read_ahead(file, lambda done: report(done * _READING_SHARE))
             diagnostics = await _check_in_slices(
                 server, file, lambda done: report(_READING_SHARE + done * (1 - _READING_SHARE))
             )
@@ -98,29 +101,25 @@ async def _check(server: Server, file: OpenFile) -> list[Diagnostic]:
     return diagnostics
 
 
-async def _read_in_slices(file: OpenFile, report: Callable[[float], None]) -> None:
-    buffer, slices = file.document.buffer, Slices()
+def _read_ahead(file: OpenFile, report: Callable[[float], None]) -> None:
+    buffer = file.document.buffer
     if not file.is_ready.is_set() and not why_unreadable(buffer):
         for done, _ in enumerate(read_ahead(buffer.chunks)):
-            if slices.is_over():
-                report(done / len(buffer.chunks))
-                await slices.pause()
+            report(done / len(buffer.chunks))
+            checkpoint()
     file.is_ready.set()
-    for _ in map(globals_digest, buffer.chunks):  # Or the first hover on a global would wait.
-        if slices.is_over():
-            await slices.pause()
+    for chunk in buffer.chunks:
+        globals_digest(chunk)  # Or the first hover on a global would wait.
 
 
 async def _check_in_slices(
     server: Server, file: OpenFile, report: Callable[[float], None]
 ) -> list[Diagnostic]:
-    document, slices = file.document, Slices()
-    steps = []
+    document, steps = file.document, []
     for step in checker.check_in_steps(document, file.checks):
         steps.append(step)
-        if slices.is_over():
-            report(len(steps) / len(document.buffer.chunks))
-            await slices.pause()
+        report(len(steps) / len(document.buffer.chunks))
+        checkpoint()
     steps.append(await linking.declaration_mismatches(server, file))
     return file.settings.selection.apply(document, in_order(document, steps))
 

@@ -6,6 +6,7 @@ file, so these diagnostics are pushed to all.
 
 import asyncio
 import logging
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from ll_lsp.server import linking, other_files, publishing
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
+from ll_lsp.server.work import until_done
 from ll_lsp.workspace.files import Stamp
 from ll_lsp.workspace.linking import Definitions
 from ll_lsp.workspace.settings import Settings
@@ -68,7 +70,7 @@ async def follow(server: Server) -> None:
         if present != state:
             state = present
             try:
-                checked = await _report(server, groups, checked)
+                checked = await until_done(partial(_report, server, groups, checked))
             except Exception:
                 _log.exception("could not check the closed linked files")
 

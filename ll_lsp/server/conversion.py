@@ -7,6 +7,8 @@ from cattrs import Converter
 from lsprotocol import types
 from pygls.protocol import JsonRPCResponseMessage, default_converter
 
+from ll_lsp.server.encoding import left_for_later
+
 
 def converter() -> Converter:
     made: Converter = default_converter()  # type: ignore[no-untyped-call]
@@ -18,6 +20,7 @@ def converter() -> Converter:
     made.register_unstructure_hook(
         JsonRPCResponseMessage, lambda it: {"jsonrpc": it.jsonrpc, "id": it.id, "result": it.result}
     )
+    made.register_unstructure_hook(types.Range, left_for_later)
     return made
 
 

@@ -6,6 +6,7 @@ It looks for changes itself, because not every editor can watch files.
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
@@ -17,6 +18,7 @@ from ll_lsp.server.index import IndexedFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
+from ll_lsp.server.work import until_done
 from ll_lsp.syntax import Buffer
 from ll_lsp.workspace.files import (
     Stamp,
@@ -41,7 +43,7 @@ def start(server: Server) -> None:
 
 async def _follow_disk(server: Server) -> None:
     while True:
-        walked = await refresh(server)
+        walked = await until_done(partial(refresh, server))
         await asyncio.sleep(max(_POLL_SECONDS, _IDLE_FACTOR * walked))
 
 

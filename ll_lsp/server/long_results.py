@@ -3,21 +3,25 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from ll_lsp.pausing import checkpoint
 from ll_lsp.server.open_file import OpenFile
-from ll_lsp.server.server import ContentModified
-from ll_lsp.server.slices import Slices
+from ll_lsp.server.work import in_slices, note_use
 
 T = TypeVar("T")
 
 
 async def gathered(file: OpenFile, items: Iterable[T]) -> list[T]:
-    """`items` reads the file, so an edit in the meantime ends the request."""
-    version, document, slices = file.version, file.document, Slices()
-    found = []
-    for item in items:
-        found.append(item)
-        if slices.is_over():
-            await slices.pause()
-            if file.is_closed or file.version != version or file.document is not document:
-                raise ContentModified
-    return found
+    """For a background task, which does not run in slices by itself as a handler does.
+
+    `items` reads the file, so an edit in the meantime raises `ContentModified`.
+    """
+
+    async def gather() -> list[T]:
+        note_use(file)
+        found = []
+        for item in items:
+            found.append(item)
+            checkpoint()
+        return found
+
+    return await in_slices(gather, may_repeat=False)

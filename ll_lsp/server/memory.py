@@ -9,6 +9,7 @@ from ll_lsp.store import collector
 _IDLE_SECONDS = 1
 
 _relaxing: asyncio.TimerHandle | None = None
+_hurried = 0
 
 
 def settle() -> None:
@@ -28,15 +29,18 @@ def loading() -> Iterator[None]:
 @contextmanager
 def hurrying() -> Iterator[None]:
     """Collects seldom until the user pauses, as each edit frees most of what the last one made."""
-    global _relaxing
+    global _relaxing, _hurried
+    _hurried += 1
     if _relaxing:
         _relaxing.cancel()
     collector.set_pace(collector.BULK)
     try:
         yield
     finally:
-        loop = asyncio.get_running_loop()
-        _relaxing = loop.call_later(_IDLE_SECONDS, collector.set_pace, collector.EVERYDAY)
+        _hurried -= 1
+        if not _hurried:
+            loop = asyncio.get_running_loop()
+            _relaxing = loop.call_later(_IDLE_SECONDS, collector.set_pace, collector.EVERYDAY)
 
 
 def release() -> None:

@@ -13,7 +13,7 @@ from ll_lsp.edit import Change
 from ll_lsp.edit.printing import printed
 from ll_lsp.ide.actions import upgrade
 from ll_lsp.model import Document
-from ll_lsp.server import memory
+from ll_lsp.server import memory, work
 from ll_lsp.server.positions import Mapper, well_formed
 from ll_lsp.syntax import Position, Range, Span
 from ll_lsp.syntax.buffer import LINE_END
@@ -34,6 +34,7 @@ class OpenFile:
         """None for an untitled buffer or a result."""
         self.is_ready = asyncio.Event()
         """Clear while a large file is being read in the background. Requests wait for it."""
+        self._changes = 0
         self._load(well_formed(item.text), None)
         self.mapper = mapper
         self.settings = Settings()
@@ -53,14 +54,31 @@ class OpenFile:
         self._note_line_end(item.text)
 
     def _load(self, text: str, pinned: int | None) -> None:
-        self.document = Document(text, pinned)
-        """Replaced when the settings pin another release, so do not keep it across an `await`."""
+        self._document = Document(text, pinned)
+        self._changes += 1
         self.was_checked = False
         """Whether it has been checked to the end while large, so that most results are cached."""
         if self.is_large:
             self.is_ready.clear()
         else:
             self.is_ready.set()
+
+    @property
+    def document(self) -> Document:
+        """Replaced when the settings pin another release, so do not keep it across an `await`."""
+        work.note_use(self)
+        return self._document
+
+    def watch(self) -> Callable[[], None]:
+        changes, caches = self._changes, self._document.caches
+
+        def raise_if_changed() -> None:
+            if self.is_closed or self._changes != changes:
+                raise work.Edited
+            if caches and self._document.caches != caches:
+                raise work.Remade
+
+        return raise_if_changed
 
     @property
     def is_large(self) -> bool:
@@ -77,6 +95,7 @@ class OpenFile:
             where = self.own_range(change.range)
         if where is None or where.start.line == 0:
             self._note_line_end(change.text)
+        self._changes += 1
         self.document.edit(where, well_formed(change.text))
 
     def _note_line_end(self, text: str) -> None:

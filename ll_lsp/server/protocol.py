@@ -1,7 +1,7 @@
-"""pygls's protocol, changed so that every request gets a reply.
+"""pygls's protocol, changed so that every request gets a reply, and none holds up the others.
 
-Only this module uses private members of pygls, which is why its minor version is pinned:
-`_send_data`, and `_handle_request`, `_execute_handler` and `_send_handler_result` to delay one.
+Only this module uses private members of pygls, which is why its minor version is pinned: those
+that start a handler, to run it in slices, and those that encode and send a message.
 """
 
 import inspect
@@ -16,6 +16,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
+
+from ll_lsp.server import encoding
+from ll_lsp.server.encoding import Encoded
+from ll_lsp.server.work import in_slices
 
 T = TypeVar("T")
 
@@ -109,14 +113,47 @@ class Protocol(LanguageServerProtocol):
 
     def _handle_request(self, msg_id: int | str, method_name: str, params: Any) -> None:
         handler = self.fm.features.get(method_name)
-        if handler is None or (delay := self.delay_for(params)) is None:
+        if handler is None or method_name in self.fm.builtin_features:
             super()._handle_request(msg_id, method_name, params)
             return
 
-        async def delayed(params: object) -> object:
-            await delay
-            result = handler(params)
-            return await result if inspect.isawaitable(result) else result
+        async def answer() -> Encoded:
+            if delay := self.delay_for(params):
+                await delay
+            return await in_slices(partial(self._encoded_result, handler, params))
 
-        reply = partial(self._send_handler_result, msg_id=msg_id)
-        self._execute_handler(msg_id, delayed, reply, (params,))
+        self._execute_handler(msg_id, answer, partial(self._send_handler_result, msg_id=msg_id))
+
+    def _execute_handler(
+        self,
+        msg_id: int | str,
+        handler: Callable[..., Any],
+        callback: Any,
+        args: tuple[Any, ...] | None = None,
+        kwargs: dict[str, Any] | None = None,
+    ) -> None:
+        if handler in self.fm.commands.values():
+            command = partial(self._encoded_result, partial(handler, *args or (), **kwargs or {}))
+            handler, args, kwargs = in_slices, (command,), {"may_repeat": False}
+        super()._execute_handler(msg_id, handler, callback, args, kwargs)
+
+    async def _encoded_result(self, handler: Callable[..., Any], *params: object) -> Encoded:
+        result = handler(*params)
+        if inspect.isawaitable(result):
+            result = await result
+        return encoding.encoded(result, self._serialize_message)
+
+    def _serialize_message(self, data: Any) -> dict[str, Any]:
+        if isinstance(data, types.Range):
+            return encoding.plain_range(data)
+        return super()._serialize_message(data)
+
+    def _send_response(
+        self, msg_id: int | str, result: Any = None, error: types.ResponseError | None = None
+    ) -> None:
+        if not isinstance(result, Encoded):
+            super()._send_response(msg_id, result, error)
+            return
+        assert self.writer
+        body = f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"result":{result.text}}}'.encode()
+        self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))

@@ -17,6 +17,7 @@ from ll_lsp.edit import Change
 from ll_lsp.server import conversion, protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.work import ContentModified as ContentModified
 from ll_lsp.toolchain import Toolchain
 from ll_lsp.workspace.project import FileSettings, Project, find_project
 from ll_lsp.workspace.settings import Settings
@@ -29,13 +30,6 @@ _log = logging.getLogger(__name__)
 class AtPosition(Protocol):
     text_document: types.TextDocumentIdentifier
     position: types.Position
-
-
-class ContentModified(JsonRpcException):
-    """Answers a request whose document has changed since."""
-
-    CODE = types.LSPErrorCodes.ContentModified.value
-    MESSAGE = "the document has changed"
 
 
 class OutOfStep(JsonRpcException):
@@ -118,6 +112,9 @@ class Server(LanguageServer):
         for file in edits:
             if file.uri in self.out_of_step:
                 raise OutOfStep(file.uri)
+        closed = {file.path for file in edits if self.files.get(file.uri) is not file}
+        if any(file.path in closed for file in self.files.values() if file.path):
+            raise ContentModified  # It was opened while the work was paused.
         if not self.capability("workspace.workspace_edit.document_changes"):
             return types.WorkspaceEdit(changes={file.uri: own for file, own in edits.items()})
         changes = []

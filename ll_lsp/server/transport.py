@@ -34,8 +34,9 @@ async def converse(protocol: Protocol, incoming: BinaryIO, outgoing: BinaryIO) -
         while (body := await bodies.get()) is not None:
             protocol.receive(body)
             del body  # It may be a whole large file, and the next message may be long in coming.
-            # An async handler starts now, so that it sees exactly the edits sent before it.
+            # A handler starts now, so that it sees exactly the edits sent before it.
             await asyncio.sleep(0)
+            await asyncio.sleep(0)  # If it has ended, its reply goes out before the next message.
     return 0 if protocol.is_shut_down else 1
 
 

@@ -1,7 +1,11 @@
 """A cache whose entries record what they read, and go when any of that changes."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakSet
+
+from ll_lsp.pausing import checkpoint
 
 T = TypeVar("T")
 
@@ -15,6 +19,16 @@ class _Entry(NamedTuple):
     value: Any
     names: tuple[str, ...]
     places: tuple[Hashable, ...]
+
+
+class _Progress(NamedTuple):
+    """What a cache holds for the one piece of work that is running."""
+
+    names: set[str]
+    places: set[Hashable]
+    memo: dict[Hashable, Any]
+    outer_memo: dict[Hashable, Any]
+    invalidations: int
 
 
 class Dependencies:
@@ -35,6 +49,8 @@ class Dependencies:
         self.keys = self._entries.keys()
         self._readers: dict[Hashable, set[Hashable]] = {}
         self._not_empty: dict[Hashable, Any] = {}
+        self._invalidations = 0
+        _CACHES.add(self)
 
     def results(self, keys: Iterable[Hashable]) -> list[Any]:
         """What `result` gave for each of many keys, but for the empty ones, which are most."""
@@ -62,6 +78,7 @@ class Dependencies:
     def _compute(
         self, key: Hashable, compute: Callable[..., object], arguments: tuple[object, ...]
     ) -> _Entry:
+        checkpoint()
         outer = self.names, self.places, self.memo
         self.names, self.places, self.memo = set(), set(), {}
         try:
@@ -72,13 +89,15 @@ class Dependencies:
             raise
         finally:
             self.names, self.places, self.memo = outer
-        self._entries[key] = entry
+        # Other work may have made it during a pause, and a function must stay one object.
+        entry = self._entries.setdefault(key, entry)
         for place in entry.places:
             self._readers.setdefault(place, set()).add(key)
         return entry
 
     def invalidate(self, names: set[str], places: Iterable[Hashable]) -> None:
         """Must not be called from within a computation."""
+        self._invalidations += 1
         self.names.clear()
         self.places.clear()
         self.memo.clear()
@@ -95,3 +114,37 @@ class Dependencies:
         for place in entry.places if entry else ():
             if readers := self._readers.get(place):
                 readers.discard(key)
+
+    def take_progress(self) -> _Progress:
+        taken = _Progress(self.names, self.places, self.memo, self.outer_memo, self._invalidations)
+        self.names, self.places = set(), set()
+        self.memo = self.outer_memo = {}
+        return taken
+
+    def put_back(self, progress: _Progress) -> None:
+        self.names, self.places, self.memo, self.outer_memo, invalidations = progress
+        if invalidations != self._invalidations:
+            self.outer_memo.clear()
+
+
+_CACHES: WeakSet[Dependencies] = WeakSet()
+
+
+@contextmanager
+def set_aside() -> Iterator[None]:
+    """Around a pause: other work neither adds to this work's reads nor sees its memos.
+
+    A memo may be half made, or rest on linked files. An exception says that the work is abandoned.
+    """
+    held = {cache: cache.take_progress() for cache in _CACHES}
+    try:
+        yield
+    except BaseException:
+        for progress in held.values():
+            progress.outer_memo.clear()
+        raise
+    finally:
+        for cache in list(_CACHES):
+            cache.take_progress()
+            if cache in held:
+                cache.put_back(held[cache])

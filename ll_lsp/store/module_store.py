@@ -6,6 +6,7 @@ from operator import is_not
 from typing import TypeVar, cast
 
 from ll_lsp.llvm.data_layout import DataLayout
+from ll_lsp.pausing import checkpoint, unbroken
 from ll_lsp.store.dating import Dating, dated, evidence_in
 from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies
 from ll_lsp.store.dialects import dialect_for
@@ -58,6 +59,7 @@ class ModuleStore:
         return {run.chunk for run in map(self.symbols.run_of, names) if run}
 
     def _read(self, chunk: Chunk) -> Section:
+        checkpoint()
         section = section_of(chunk, self.dialect, self._skims and chunk not in self._unskimmed)
         section = as_excerpt(section, self.dialect)
         if section.bodies:
@@ -76,6 +78,7 @@ class ModuleStore:
         if dialect != self.dialect:
             self._load(self.chunks, dialect)
 
+    @unbroken()
     def confirm(self) -> bool:
         """Whether what was skimmed has held up, as far as it has been read since.
 
@@ -160,6 +163,7 @@ class ModuleStore:
                     yield cast("Statement[N]", entity)
 
     def section(self, chunk: Chunk) -> Section:
+        checkpoint()
         self.cache.places.add(chunk)
         section = self.sections[chunk]
         if isinstance(section, NodeRun):
@@ -167,6 +171,7 @@ class ModuleStore:
         return section
 
     def bodies(self, chunk: Chunk) -> list[Body]:
+        checkpoint()
         self.cache.places.add(chunk)
         section = self.sections[chunk]
         if not section.has_bodies:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
+from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.chunks import Chunk, cut, has_banner, line_of, per_chunk, stays_one_function
 from ll_lsp.syntax.statement import Span
@@ -115,6 +116,7 @@ class Buffer:
         return self._first_line_of[chunk]
 
     def position(self, chunk: Chunk, offset: int) -> Position:
+        checkpoint()
         line = line_of(chunk, offset)
         return Position(self._first_line_of[chunk] + line, offset - chunk.line_starts[line])
 

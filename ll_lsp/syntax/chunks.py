@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
+from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.patterns import LOOSE_NAME
@@ -20,6 +21,9 @@ from ll_lsp.syntax.remembering import remembered_on
 T = TypeVar("T")
 
 _TARGET_SIZE = 32 * 1024
+_WINDOW = 1024 * 1024
+"""How much text is searched between two checkpoints."""
+_LOOK_AHEAD = 16 * 1024
 
 MODULE_MARKER = (
     r";--- (?P<part>[^\n]+)|; __CLANG_OFFLOAD_BUNDLE____(?P<edge>START|END)__ (?P<bundle>[^\n]*)"
@@ -45,6 +49,7 @@ class Chunk:
     __slots__ = ("__dict__", "is_ascii", "marker", "newlines", "read_ahead", "text", "unpack")
 
     def __init__(self, text: str) -> None:
+        checkpoint()
         self.text = text
         self.is_ascii = text.isascii()
         self.newlines = text.count("\n")
@@ -88,7 +93,12 @@ class Chunk:
 
 def per_chunk(compute: Callable[[Chunk], T]) -> Callable[[Chunk], T]:
     """Remembers a fact that follows from a chunk's text alone, for as long as the chunk lives."""
-    return remembered_on(Chunk, compute)
+
+    def after_checkpoint(chunk: Chunk) -> T:
+        checkpoint()
+        return compute(chunk)
+
+    return remembered_on(Chunk, after_checkpoint)
 
 
 def cut(text: str) -> list[str]:
@@ -110,10 +120,11 @@ def has_banner(text: str) -> bool:
 
 
 def _cuts(text: str) -> Iterator[int]:
-    required = [match.end() for match in _REQUIRED_CUT.finditer(text)]
-    if embedded := [m.end() for m in EMBEDDED_IR.finditer(text) if m.end() < len(text)]:
+    required = list(_match_ends(_REQUIRED_CUT, text))
+    if embedded := [end for end in _match_ends(EMBEDDED_IR, text) if end < len(text)]:
         required = sorted({*required, *embedded})
     for start, end in zip([0, *required], [*required, len(text)], strict=True):
+        checkpoint()
         if start:
             yield start
         if _STARTS_FUNCTION.match(text, start):
@@ -123,6 +134,13 @@ def _cuts(text: str) -> Iterator[int]:
         while found:
             yield found.end()
             found = _OPTIONAL_CUT.search(text, found.end() + _TARGET_SIZE, end)
+
+
+def _match_ends(pattern: re.Pattern[str], text: str) -> Iterator[int]:
+    for start in range(0, len(text), _WINDOW):
+        checkpoint()
+        found = pattern.finditer(text, start, start + _WINDOW + _LOOK_AHEAD)
+        yield from (match.end() for match in found if match.start() < start + _WINDOW)
 
 
 def _outside_block_comments(text: str, cuts: list[int]) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import names
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.patterns import NAME, NAME_CHARACTER
@@ -16,6 +17,7 @@ _ESCAPED_NAME = re.compile(r'"(?<=[@%$]")[^"\n\\]*+\\')
 def may_mention(chunk: Chunk, name: str) -> bool:
     if name[0] == "@" and not globals_digest(chunk) >> hash(name) % _DIGEST_BITS & 1:
         return False
+    checkpoint()
     text = chunk.text
     if name[0] not in _sigils(chunk):
         return False

@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ll_lsp.llvm import keywords, opcodes
+from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
@@ -148,6 +149,7 @@ def _read(
     values: list[str],
     breaks: re.Pattern[str] = _RUN_BREAK,
 ) -> list[Statement[ast.Node]]:
+    checkpoint()
     runs = breaks.split(shape)
     if max(map(len, runs)) > _MAX_CACHED_LENGTH:
         runs = [part for run in runs for part in _broken_up(run)]
@@ -175,6 +177,7 @@ def _read(
             statements.append(Statement(chunk, at, form, [names.label_name(label[2])]))
             end = at + len(run)
         else:
+            checkpoint()
             parser = RunParser(chunk, shape, values, dialect, runs, index, at, first)
             new = parser.statements()
             if parser.whole:

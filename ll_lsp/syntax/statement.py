@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.remembering import remembered_on
@@ -150,6 +151,7 @@ class Statement(Generic[N_co]):
 
     def span(self, node: ast.Node | None = None) -> Span:
         """Where one of this statement's nodes is, or the whole statement."""
+        checkpoint()
         node = node or self.node
         return Span(self, self.offset(node.start), self.offset(node.end))
 

@@ -16,7 +16,6 @@ from ll_lsp.rules.verify.unreadable_file import why_unreadable
 from ll_lsp.server import checking
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
-from ll_lsp.server.slices import Slices
 from ll_lsp.syntax import Chunk, Position
 from ll_lsp.syntax.buffer import Range
 
@@ -79,23 +78,16 @@ def register(server: Server) -> None:
 
 async def _encode_all(file: OpenFile) -> dict[Chunk, _Encoded]:
     document, version = file.document, file.version
-
-    def stop_if_stale() -> None:
-        if file.is_closed or (file.document, file.version) != (document, version):
-            raise ContentModified
-
     if file.is_large:  # Colouring takes as long as checking, and matters less.
         await checking.current_diagnostics(file)
-        stop_if_stale()
-    encoded, slices, prefixes = {}, Slices(), coloured_prefixes(document)
+        if file.is_closed or (file.document, file.version) != (document, version):
+            raise ContentModified
+    encoded, prefixes = {}, coloured_prefixes(document)
     modules = document.log.modules() if document.log and not file.is_large else document.modules
     for module in modules:
         for chunk in module.chunks:
             own = tuple(prefix for prefix in prefixes if prefix in chunk.text)
             encoded[chunk] = _encode_whole(module, chunk, own, file.mapper.length)
-            if slices.is_over():
-                await slices.pause()
-                stop_if_stale()
     return encoded
 
 

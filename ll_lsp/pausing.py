@@ -1,0 +1,138 @@
+"""Lets the server pause, or abandon, a computation that knows nothing of it.
+
+The layers that every feature goes through call `checkpoint`. It does nothing except within a
+`Resumable` whose time is up. Other work then runs, so put a checkpoint only where whatever is
+shared is whole, or else mark the stretch `unbroken`. An abandoned computation gets a
+`BaseException` from its checkpoint, so fill a shared cache only with finished values.
+
+A paused computation keeps its stack in a thread. Only one thread ever runs, and it hands over only
+at a checkpoint, so nothing needs a lock, and none may be held there. greenlet would do the same,
+but it is compiled, and the VS Code extension bundles only pure Python.
+"""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+_deadline: float | None = None
+_running: "list[_Stack]" = []
+"""Each has handed over to the next, and waits for it."""
+
+
+def checkpoint() -> None:
+    if _deadline is not None and monotonic() > _deadline:
+        _running[-1].pause()
+
+
+@contextmanager
+def _until(deadline: float | None) -> Iterator[None]:
+    global _deadline
+    outer, _deadline = _deadline, deadline
+    try:
+        yield
+    finally:
+        _deadline = outer
+
+
+@contextmanager
+def unbroken() -> Iterator[None]:
+    """No checkpoint pauses within it. It decorates a function too."""
+    with _until(None):
+        yield
+
+
+class Resumable(Generic[T]):
+    """A computation that runs once, and that whoever needs its result takes further.
+
+    So nobody waits for another, and a caller that is abandoned leaves it to the next one.
+    """
+
+    def __init__(self, compute: Callable[[], T]) -> None:
+        self._outcome = _Outcome(compute)
+        self._stack: _Stack | None = None
+
+    def result(self) -> T:
+        while not self._advance(None):
+            checkpoint()
+        if self._outcome.error:
+            raise self._outcome.error
+        return self._outcome.value
+
+    @property
+    def has_failed(self) -> bool:
+        return self._outcome.error is not None
+
+    def run_for(self, seconds: float, interruption: BaseException | None = None) -> bool:
+        """Whether it has ended. `interruption` is raised from the checkpoint where it paused."""
+        with _until(monotonic() + seconds):
+            return self._advance(interruption)
+
+    def _advance(self, interruption: BaseException | None) -> bool:
+        if self._outcome.is_known:
+            return True
+        if self._stack is None and _deadline is None:
+            self._outcome.compute()
+            return True
+        if self._stack is None:
+            self._stack = _Stack(self._outcome.compute)
+            weakref.finalize(self, self._stack.unwind).atexit = False
+        self._stack.resume(interruption)
+        return self._outcome.is_known
+
+
+class _Outcome(Generic[T]):
+    def __init__(self, compute: Callable[[], T]) -> None:
+        self._pending = [compute]
+        """Emptied at the start, so that the outcome holds none of its arguments."""
+        self.is_known = False
+        self.value: T
+        self.error: BaseException | None = None
+
+    def compute(self) -> None:
+        try:
+            self.value = self._pending.pop()()
+        except BaseException as error:
+            self.error = error
+        self.is_known = True
+
+
+class _Stack:
+    """A thread that runs only while the one that resumed it waits."""
+
+    def __init__(self, run: Callable[[], None]) -> None:
+        self._may_run, self._has_stopped = threading.Lock(), threading.Lock()
+        self._may_run.acquire()
+        self._has_stopped.acquire()
+        self._interruption: BaseException | None = None
+        self._has_ended = False
+        threading.Thread(target=self._main, args=(run,), daemon=True).start()
+
+    def _main(self, run: Callable[[], None]) -> None:
+        self._may_run.acquire()
+        run()
+        self._has_ended = True
+        self._has_stopped.release()
+
+    def resume(self, interruption: BaseException | None) -> None:
+        self._interruption = interruption
+        _running.append(self)
+        self._may_run.release()
+        self._has_stopped.acquire()
+        _running.pop()
+
+    def pause(self) -> None:
+        self._has_stopped.release()
+        self._may_run.acquire()
+        if self._interruption:
+            raise self._interruption
+
+    def unwind(self) -> None:
+        """Ends a computation that nobody can resume any more, which frees what it holds."""
+        if not self._has_ended:
+            with unbroken():
+                self.resume(GeneratorExit())
