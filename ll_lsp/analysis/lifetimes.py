@@ -1,12 +1,12 @@
 """Where stack objects are alive, by their `llvm.lifetime` markers."""
 
-from bisect import bisect_left
-from heapq import heappop, heappush
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp.analysis.accesses import memory_intrinsics
+from ll_lsp.analysis.dataflow import all_in_order, arriving
 from ll_lsp.analysis.pointers import Base, address_of, node_of, object_size, objects_of
-from ll_lsp.analysis.reachability import flood
 from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
@@ -62,22 +62,9 @@ class Liveness:
                 (started if starts else ended)[block] |= bit
             if not any(marker.starts for marker in own):
                 unmarked |= bit
-        self._on_entry = alive = [unmarked] + [0] * (len(blocks) - 1)
-        order = function.dominators.order
-        rank = {block: position for position, block in enumerate(order)}
-        pending = list(range(len(order)))
-        waiting = set(pending)
-        while pending:
-            block_rank = heappop(pending)
-            waiting.remove(block_rank)
-            index = order[block_rank].index
-            out = alive[index] & ~ended[index] | started[index]
-            for successor in order[block_rank].successors:
-                if out & ~alive[successor.index]:
-                    alive[successor.index] |= out
-                    if rank[successor] not in waiting:
-                        waiting.add(rank[successor])
-                        heappush(pending, rank[successor])
+        started[0] |= unmarked & ~ended[0]
+        self._on_entry = arriving(function.dominators.order, started, ended)
+        self._on_entry[0] |= unmarked
 
     def is_dead(self, base: Base, at: Instruction) -> bool:
         """Whether an object with markers is dead on every path to an instruction."""
@@ -93,26 +80,67 @@ def live_ranges(alloca: Instruction) -> list[LiveRange]:
     if not starts:
         return [LiveRange(None, own)]
     return [
-        LiveRange(start, [end for end in markers_after(own, start.call) if not end.starts])
+        LiveRange(start, [end for end in markers_after(alloca, start.call) if not end.starts])
         for start in starts
     ]
 
 
-def markers_after(own: list[Marker], point: Instruction) -> list[Marker]:
-    """The markers of one object that can come next after an instruction."""
-    later = [m for m in own if m.call.block is point.block and m.call.index > point.index]
-    first = {marker.call.block: marker for marker in reversed(own)}
-    reached = flood(point.block.successors, lambda b: () if b in first else b.successors)
-    return later[:1] or _in_blocks(first, reached)
+def markers_after(base: Base, point: Instruction) -> list[Marker]:
+    """The markers of one object that can come next after an instruction, in order."""
+    own = markers(point.function)[base]
+    position = bisect_right(own, point.index, key=_index)
+    if position < len(own) and own[position].call.block is point.block:
+        return [own[position]]
+    return _nearest(point.function, True).of(base, point.block)
 
 
-def markers_before(own: list[Marker], point: Instruction) -> list[Marker]:
-    """The markers of one object that can have come last before an instruction."""
-    earlier = [m for m in own if m.call.block is point.block and m.call.index < point.index]
-    last = {marker.call.block: marker for marker in own}
-    reached = flood(point.block.predecessors, lambda b: () if b in last else b.predecessors)
-    return earlier[-1:] or _in_blocks(last, reached)
+def markers_before(base: Base, point: Instruction) -> list[Marker]:
+    """The markers of one object that can have come last before an instruction, in order."""
+    own = markers(point.function)[base]
+    position = bisect_left(own, point.index, key=_index)
+    if position and own[position - 1].call.block is point.block:
+        return [own[position - 1]]
+    return _nearest(point.function, False).of(base, point.block)
 
 
-def _in_blocks(by_block: dict[Block, Marker], blocks: set[Block]) -> list[Marker]:
-    return [by_block[block] for block in sorted(blocks & by_block.keys(), key=lambda b: b.index)]
+def _index(marker: Marker) -> int:
+    return marker.call.index
+
+
+class _Nearest:
+    """Which markers reach each block with no other of their object between. Each has a bit."""
+
+    def __init__(self, function: Function, backwards: bool) -> None:
+        self._markers = markers(function)
+        self._first_bits: dict[Base, int] = {}
+        self._known: dict[tuple[Base, int], list[Marker]] = {}
+        made, stopped = [0] * len(function.blocks), [0] * len(function.blocks)
+        first = 0
+        for base, own in self._markers.items():
+            self._first_bits[base] = first
+            bits = list(enumerate(own, first))
+            outermost = {m.call.block.index: bit for bit, m in (bits[::-1] if backwards else bits)}
+            for index, bit in outermost.items():
+                made[index] |= 1 << bit
+                stopped[index] |= (1 << len(own)) - 1 << first
+            first += len(own)
+        order = all_in_order(function)
+        self._arriving = arriving(order[::-1] if backwards else order, made, stopped, backwards)
+
+    def of(self, base: Base, block: Block) -> list[Marker]:
+        own = self._markers[base]
+        bits = self._arriving[block.index] >> self._first_bits[base] & (1 << len(own)) - 1
+        if (base, bits) not in self._known:
+            self._known[base, bits] = [own[position] for position in _positions(bits)]
+        return self._known[base, bits]
+
+
+@per_function
+def _nearest(function: Function, backwards: bool) -> _Nearest:
+    return _Nearest(function, backwards)
+
+
+def _positions(bits: int) -> Iterator[int]:
+    while lowest := bits & -bits:
+        yield lowest.bit_length() - 1
+        bits ^= lowest

@@ -7,6 +7,7 @@ from typing import TypeVar
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.values import known_integer
 from ll_lsp.model import Block, Function, Instruction, per_function
+from ll_lsp.model.cycles import groups
 from ll_lsp.model.dominators import DominatorTree
 from ll_lsp.model.funclets import PADS
 from ll_lsp.syntax import ast
@@ -111,6 +112,19 @@ def flood(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]
                 seen.add(found)
                 pending.append(found)
     return seen
+
+
+def downstream(start: Block, goal: Block) -> set[Block]:
+    """`start` and blocks that it leads to, among them all those from which `goal` is reached."""
+    stages = _stages(start.function)
+    return flood([start], lambda block: block.successors if stages[block] <= stages[goal] else ())
+
+
+@per_function
+def _stages(function: Function) -> dict[Block, int]:
+    """A number for each block, which no edge makes smaller."""
+    found = groups({block: block.successors for block in function.blocks})
+    return {block: stage for stage, group in enumerate(found) for block in group}
 
 
 @per_function

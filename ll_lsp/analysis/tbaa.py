@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ll_lsp.model.metadata.nodes import STRING, Metadata
+from ll_lsp.model import Module, derived
+from ll_lsp.model.memos import memo_of
+from ll_lsp.model.metadata.nodes import STRING, Metadata, Unresolved
 from ll_lsp.syntax import Span
 
 Problems = Iterator[tuple[Span, str]]
 """What makes a tag malformed, and where. Only the first holds: do not go on after it."""
+
+_DEEP = 16
+"""More ancestors than a compiler gives a type."""
+_OWN_ANCESTOR = "this type is its own ancestor"
 
 
 def attached_tag(tag: Metadata) -> Problems:
@@ -59,20 +65,68 @@ def _is_root(node: Metadata) -> bool:
     return len(node.operands) < 2
 
 
+class _Ancestry(NamedTuple):
+    """What lies between a scalar type and its root."""
+
+    problem: tuple[Span, str] | None = None
+    widths: frozenset[int] = frozenset()
+    """Those of the offsets that the types on the way hold."""
+
+
+_Key = tuple[object, int]
+_Ancestries = dict[_Key, _Ancestry | None]
+"""By a type's `key`. None if a node on the way is undefined or broken."""
+
+
 def _scalar(node: Metadata) -> Problems:
-    seen = set()
-    while True:
-        operands = node.operands
-        if len(operands) not in (2, 3) or operands[0].kind != STRING or not operands[1].is_node:
-            yield node.home, "a scalar type must hold a name, its parent and at most a 0"
-        elif operands[2:] and operands[2].integer != 0:
-            yield operands[2].span, "a scalar type's offset must be 0"
-        elif node.key in seen:
-            yield node.home, "this type is its own ancestor"
-        seen.add(node.key)
-        node = operands[1]
-        if _is_root(node):
-            return
+    if problem := _ancestry(node).problem:
+        yield problem
+
+
+def _ancestry(node: Metadata) -> _Ancestry:
+    """Goes up to a type that is known already, and takes note of each on the way."""
+    tables: list[_Ancestries] = [memo_of(node.module).setdefault(_ancestry, {})]
+    way: dict[_Key, tuple[Metadata, frozenset[int]]] = {}
+    try:
+        while (key := node.key) not in tables[-1] and key not in way:
+            operands = node.operands
+            if problem := _own_problem(node, operands):
+                tables[-1][key] = _Ancestry(problem)
+                break
+            way[key] = node, frozenset(offset.bits for offset in operands[2:])
+            node = operands[1]
+            if _is_root(node):
+                break
+            if len(way) == _DEEP:
+                tables.append(_deep_ancestries(node.module))
+        found = tables[-1].get(key, _Ancestry())
+    except Unresolved:
+        found = None
+    is_in_cycle = node.key in way
+    for key, (each, widths) in reversed(way.items()):
+        if is_in_cycle:
+            found, is_in_cycle = _Ancestry((each.home, _OWN_ANCESTOR)), key != node.key
+        found = found and found._replace(widths=found.widths | widths)
+        for table in tables:
+            table[key] = found
+    if found is None:
+        raise Unresolved
+    return found
+
+
+@derived
+def _deep_ancestries(module: Module) -> _Ancestries:
+    """What all tags share of long chains. Any edit empties it, so short ones do without."""
+    module.all_chunks()
+    return {}
+
+
+def _own_problem(node: Metadata, operands: list[Metadata]) -> tuple[Span, str] | None:
+    if len(operands) not in (2, 3) or operands[0].kind != STRING or not operands[1].is_node:
+        return node.home, "a scalar type must hold a name, its parent and at most a 0"
+    if operands[2:] and operands[2].integer != 0:
+        return operands[2].span, "a scalar type's offset must be 0"
+    return None
 
 
 class _Member(NamedTuple):
@@ -125,7 +179,7 @@ def _path(base: Metadata, access: Metadata, offset: Metadata, sized: bool) -> Pr
         if members and members[0].offset.bits != offset.bits:
             message = f"this offset must be `i{members[0].offset.bits}`, like those of the types"
             yield offset.span, message
-        if sized and reached:
+        if reached and (sized or (is_access and _ancestry(access).widths <= {offset.bits})):
             return
         before = [member for member in members if (member.offset.integer or 0) <= left]
         if is_pair:

@@ -1,8 +1,9 @@
 """A finding as it is reported: judged by its module's release, with every place a span."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from ll_lsp.checking.finding import Finding, Fixes, Severity
@@ -22,9 +23,12 @@ class Note(NamedTuple):
 
 
 class QuickFix:
-    def __init__(self, title: str, edits: Iterable[Change], safe: bool) -> None:
+    def __init__(
+        self, title: str, edits: Iterable[Change], safe: bool, key: Hashable = None
+    ) -> None:
         self.title = title
         self.safe = safe
+        self.key = key
         self._edits = edits
 
     @cached_property
@@ -51,13 +55,13 @@ class Diagnostic(NamedTuple):
             span=_detached(self.span), related=related, statement=None, find_fixes=None
         )
 
-    def fixes(self) -> list[QuickFix]:
+    def fixes(self, limit: int | None = None) -> list[QuickFix]:
         """Best first. They are for the present text, so ask before the next edit."""
         found = []
         try:
-            for fix in self.find_fixes() if self.find_fixes else ():
+            for fix in islice(self.find_fixes(), limit) if self.find_fixes else ():
                 title = titled(fix.title, fix.edits) if isinstance(fix.edits, list) else fix.title
-                found.append(QuickFix(title, map(self._placed, fix.edits), fix.safe))
+                found.append(QuickFix(title, map(self._placed, fix.edits), fix.safe, fix.key))
         except Exception:
             _log.exception("could not work out a fix for %s", self.code)
         return found

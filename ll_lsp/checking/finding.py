@@ -1,6 +1,6 @@
 """What a rule is made of: its description, its findings and their fixes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -25,9 +25,15 @@ class Severity(StrEnum):
 class Fix(NamedTuple):
     title: str
     edits: Iterable[Change]
-    """If they are a list that shifts numbers, the title will say so. Others use `titled`."""
+    """If they are a list that shifts numbers, the title will say so. Others use `titled`.
+
+    Every listing makes a list anew, so edits that take a search, or may be many, come from a
+    generator or `edits.later`, which runs only when the fix is applied.
+    """
     safe: bool = False
     """Whether it can neither change what a correct program does nor guess at intent."""
+    key: Hashable = None
+    """The same for each finding that offers this very fix, so that `--fix` works it out once."""
 
 
 class Related(NamedTuple):
@@ -36,7 +42,7 @@ class Related(NamedTuple):
 
 
 Fixes = Callable[[], Iterable[Fix]]
-"""Best first. It is called only when someone asks, so it may take its time."""
+"""Best first. `check` calls it for each finding that it shows, so they must share any search."""
 
 
 class Finding(NamedTuple):

@@ -48,9 +48,10 @@ def _faults(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
 
 
 def _batch(document: Document, diagnostics: list[Diagnostic], unsafe: bool) -> Batch:
-    batch = Batch(document)
+    batch, tried = Batch(document), set()
     for fault in _faults(diagnostics):
-        for fix in [] if batch.is_closed(fault.span.chunk) else fault.fixes()[:1]:
-            if fix.safe or unsafe:
+        for fix in [] if batch.is_closed(fault.span.chunk) else fault.fixes(limit=1):
+            if (fix.safe or unsafe) and (fix.key is None or fix.key not in tried):
+                tried.add(fix.key)
                 batch.add(fix.edits)
     return batch

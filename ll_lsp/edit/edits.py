@@ -1,6 +1,8 @@
 """Small edits that keep comments and layout, for fixes to be made of."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.llvm import features, types
@@ -100,7 +102,8 @@ def remove_items(
     statement: Statement, items: Sequence[ast.Node], doomed: Iterable[ast.Node]
 ) -> list[Edit]:
     """Removes some of a list's items, each with one of the commas between them."""
-    going = sorted(items.index(item) for item in set(doomed) if item in items)
+    places = {item: bisect_left(items, item.start, key=attrgetter("start")) for item in doomed}
+    going = sorted(index for item, index in places.items() if item in items[index : index + 1])
     leading = next((rank for rank, index in enumerate(going) if rank != index), len(going))
     gaps = [ast.between(items[index - 1].end, items[index].end) for index in going[leading:]]
     if leading:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ll_lsp.analysis.reachability import flood
+from ll_lsp.analysis.reachability import downstream
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
@@ -109,7 +109,7 @@ def _incoming(
     definition: Instruction, goal: Block, filler: str
 ) -> dict[Block, list[str | Block]] | None:
     """For each block on the way, what each edge brings: a value, or what a block starts with."""
-    downstream = flood([definition.block], lambda block: block.successors)
+    after = downstream(definition.block, goal)
     incoming: dict[Block, list[str | Block]] = {}
     pending = [goal]
     while pending:
@@ -120,7 +120,7 @@ def _incoming(
             return None
         sources = incoming[block] = []
         for source in block.predecessors:
-            if source not in downstream or not goal.function.dominators.is_reachable(source):
+            if source not in after or not goal.function.dominators.is_reachable(source):
                 sources.append(filler)
             elif reaches_edge(definition, source, block):
                 sources.append(definition.name or "")

@@ -31,6 +31,8 @@ class Evidence(NamedTuple):
     """Whether some of the syntax is newer than the default release."""
     inexact_decimals: bool = False
     """They show the newest release if LLVM printed them, as it did those in a pass log."""
+    predates_opaque_pointers: bool = False
+    """Whether some construct is read by no release that has opaque pointers."""
 
     @staticmethod
     def combined(parts: Iterable["Evidence"]) -> "Evidence":
@@ -47,6 +49,7 @@ def _combined(parts: frozenset[Evidence]) -> Evidence:
         any(part.by_llvmlite for part in parts),
         any(part.newest for part in parts),
         any(part.inexact_decimals for part in parts),
+        any(part.predates_opaque_pointers for part in parts),
     )
 
 
@@ -62,6 +65,7 @@ def evidence_of(form: Form) -> Evidence:
         False,
         bool(newest_syntax(form)),
         bool(inexact_decimals(form)),
+        any(map(features.OPAQUE_POINTERS.isdisjoint, readable)),
     )
 
 

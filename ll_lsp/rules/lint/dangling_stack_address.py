@@ -94,8 +94,8 @@ def _tail_call(call: Instruction[ast.Call], tail: ast.Word) -> Findings:
 
 def _may_need_to_be_a_jump(call: Instruction[ast.Call]) -> bool:
     """`tailcc` and other conventions guarantee a jump, and a recursive call may be a loop."""
-    following = (i.node for i in call.block.instructions if i.index > call.index)
-    if not isinstance(next(following, None), ast.Ret):
+    last_two = call.block.instructions[-2:]
+    if last_two[0] is not call or not isinstance(last_two[-1].node, ast.Ret):
         return False
     is_recursive = call.callee_name == call.function.name
     return is_recursive or convention_of(call.node) != conventions.C

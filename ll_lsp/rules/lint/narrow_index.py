@@ -1,6 +1,6 @@
 """Indices that are too narrow for their array, since `getelementptr` reads them as signed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import cast
 
@@ -12,7 +12,7 @@ from ll_lsp.checking import Findings, Fix, Rule, Severity, instruction_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit import Edit, edits, fresh_name
 from ll_lsp.llvm import types
-from ll_lsp.model import Argument, Instruction, Local, Operand, attributes
+from ll_lsp.model import Argument, Instruction, Local, Operand, attributes, per_function
 from ll_lsp.model.constants import signed, unsigned_value
 from ll_lsp.model.value_types import step_into
 from ll_lsp.syntax import ast
@@ -173,22 +173,36 @@ def _is_counter(local: Instruction) -> bool:
 def _increments(local: Local) -> list[Instruction]:
     """For a phi, the additions to it that it takes in the next time round."""
     is_phi = isinstance(local, Instruction) and isinstance(local.node, ast.Phi)
-    return [user for user in local.users if is_phi and user.opcode == "add" and local in user.users]
+    users = local.users if is_phi else ()
+    return [user for user in users if user.opcode == "add" and local in user.users]
 
 
+@per_function
 def _is_tested(local: Argument | Instruction, half: int) -> bool:
     """Whether a comparison may keep it below `half`: of it, a copy, or a counter's next value."""
-    values: list[Argument | Instruction] = [local, *_increments(local)]
-    if isinstance(local, Instruction) and isinstance(local.node, ast.Load):
-        slot = slot_of(address_of(local, local.node.pointer).base)
-        values += slot.loads if slot else ()
-    for store in local.users:
-        if isinstance(store.node, ast.Store):
-            slot = slot_of(address_of(store, store.node.pointer).base)
-            values += slot.loads if slot else ()
-    values += [user for value in values for user in value.users if user.opcode in ("zext", "sext")]
-    is_counter = bool(_increments(local))
-    for use in (use for value in values for use in value.uses):
+    increments = _increments(local)
+    accesses = [local, *(user for user in local.users if isinstance(user.node, ast.Store))]
+    homes = [
+        address_of(each, each.node.pointer).base
+        for each in accesses
+        if isinstance(each, Instruction) and isinstance(each.node, ast.Load | ast.Store)
+    ]
+    return _is_compared([local, *increments], half, bool(increments)) or any(
+        _is_reloaded_and_compared(home, half, bool(increments))
+        for home in homes
+        if isinstance(home, Instruction)
+    )
+
+
+@per_function
+def _is_reloaded_and_compared(home: Instruction, half: int, is_counter: bool) -> bool:
+    slot = slot_of(home)
+    return slot is not None and _is_compared(slot.loads, half, is_counter)
+
+
+def _is_compared(values: Sequence[Argument | Instruction], half: int, is_counter: bool) -> bool:
+    widened = [user for value in values for user in value.users if user.opcode in ("zext", "sext")]
+    for use in (use for value in (*values, *widened) for use in value.uses):
         node = use.user.node
         if isinstance(node, ast.Switch):
             return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, statement_check
 from ll_lsp.edit import Edit, edits
@@ -78,10 +79,13 @@ def _rename(module: Module, header: Header, new_name: str) -> Iterator[Fix]:
         change = Edit(header.node.name, new_name)
     else:
         return
-    calls = direct_calls(module, header[header.node.name])
-    renames = [Edit(call.span(call.node.callee), new_name) for call in calls]
     safe = _is_surely_known(module, new_name, header.node.signature)
-    yield Fix(f"Rename to `{new_name}`", [change, *renames], safe)
+    yield Fix(f"Rename to `{new_name}`", chain([change], _in_calls(module, header, new_name)), safe)
+
+
+def _in_calls(module: Module, header: Header, new_name: str) -> Iterator[Edit]:
+    for call in direct_calls(module, header[header.node.name]):
+        yield Edit(call.span(call.node.callee), new_name)
 
 
 def _is_surely_known(module: Module, name: str, signature: FunctionType) -> bool:

@@ -1,6 +1,7 @@
 """Accesses to a stack object while its lifetime markers say that it is dead."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from typing import cast
@@ -12,17 +13,18 @@ from ll_lsp.analysis.accesses import (
     memory_intrinsic,
     memory_intrinsics,
 )
+from ll_lsp.analysis.dataflow import all_in_order, arriving
 from ll_lsp.analysis.lifetimes import Liveness, Marker, markers, markers_after, markers_before
 from ll_lsp.analysis.pointers import Base, name_of, root_of
 from ll_lsp.analysis.producers import is_compiled
-from ll_lsp.analysis.reachability import cycles, flood
+from ll_lsp.analysis.reachability import cycles
 from ll_lsp.analysis.values import origin_of, traceable_accesses
 from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, function_check
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit import deletion, edits, naming
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import READ
-from ll_lsp.model import Argument, Function, Instruction, Local, per_function
+from ll_lsp.model import Argument, Block, Function, Instruction, Local, per_function
 from ll_lsp.model.availability import reaches
 from ll_lsp.syntax import Form, ast, per_form
 
@@ -63,8 +65,8 @@ OUTSIDE_LIFETIME = Rule(
 )
 
 _MAX_NOTES = 3
-_MAX_PER_OBJECT = 20
-"""Each finding searches the function for its marker, and one fix mends them all."""
+_MAX_PER_MARKER = 20
+"""One fix mends all the accesses that follow a marker, so the rest would say nothing new."""
 _TAKES_NOTE_OF_ADDRESS = re.compile(
     r"@(?:llvm\.(?:localescape|gcroot|stackprotector|coro\.|var\.annotation|fake\.use"
     r"|aarch64\.settag)|__[a-z]+san_)"
@@ -79,12 +81,16 @@ def dead_accesses(function: Function) -> Findings:
     dead = sorted(_dead_accesses(function), key=lambda each: each[0].index)
     if dead and any("lifetime" in name for name in function.names_in_broken):
         return  # A marker that does not parse may make all the difference.
-    reported: dict[Base, set[Instruction]] = {}
+    reported: dict[tuple[Base, Marker | None], set[Instruction]] = {}
     for instruction, access, base in dead:
-        own = reported.setdefault(base, set())
-        if instruction not in own and len(own) < _MAX_PER_OBJECT:
+        own = reported.setdefault((base, _sole(markers_before(base, instruction))), set())
+        if instruction not in own and len(own) < _MAX_PER_MARKER:
             own.add(instruction)
             yield _finding(instruction, access, base)
+
+
+def _sole(found: list[Marker]) -> Marker | None:
+    return found[0] if len(found) == 1 else None
 
 
 @per_function
@@ -126,10 +132,10 @@ def _pointers_passed(form: Form) -> list[Access]:
 
 
 def _finding(instruction: Instruction, access: Access, base: Base) -> Finding:
-    own = markers(instruction.function)[base]
-    ends = markers_before(own, instruction)
-    starts = [marker for marker in markers_after(own, instruction) if marker.starts]
-    is_early = not ends or (bool(starts) and not any(reaches(m.call, instruction) for m in ends))
+    ends = markers_before(base, instruction)
+    has_ended = any(reaches(marker.call, instruction) for marker in ends)
+    starts = [] if has_ended else [m for m in markers_after(base, instruction) if m.starts]
+    is_early = not ends or bool(starts)
     when = "before its lifetime starts" if is_early else "after its lifetime has ended"
     note = "it starts here" if is_early else "it ends here"
     culprits = starts if is_early else ends
@@ -159,27 +165,53 @@ def _may_be_harmless(instruction: Instruction, access: Access, is_early: bool) -
 def _fixes(access: Instruction, base: Base, culprits: list[Marker]) -> Iterator[Fix]:
     if len(culprits) == 1 and (moved := _moved(access, base, culprits[0])):
         yield moved
-    every = [marker.call for marker in markers(access.function)[base]]
+    function = access.function
+    removal = edits.later(lambda: deletion.removal(function, _calls(function, base)))
+    yield Fix(_title_of_removal(function, base), removal, safe=True, key=(OUTSIDE_LIFETIME, base))
+
+
+def _calls(function: Function, base: Base) -> list[Instruction]:
+    return [marker.call for marker in markers(function)[base]]
+
+
+@per_function
+def _title_of_removal(function: Function, base: Base) -> str:
     title = f"Remove the lifetime markers of `{name_of(base)}`"
-    yield Fix(title, deletion.removal(access.function, every), safe=True)
+    return deletion.titled_removal(title, function, _calls(function, base))
+
+
+@per_function
+def _furthest(function: Function, starts: bool) -> dict[tuple[Marker | None, Block], Instruction]:
+    """In each block, the first dead access before each start, or the last after each end."""
+    neighbours = markers_after if starts else markers_before
+    dead = sorted(_dead_accesses(function), key=lambda each: each[0].index, reverse=starts)
+    return {(_sole(neighbours(base, each)), each.block): each for each, _, base in dead}
+
+
+@per_function
+def _followed_elsewhere(function: Function) -> set[tuple[Base, Block]]:
+    """The blocks with a dead access that lead to another with one of the same object."""
+    places = dict.fromkeys((base, each.block) for each, _, base in _dead_accesses(function))
+    made, of_object = [0] * len(function.blocks), defaultdict[Base, int](int)
+    for bit, (base, block) in enumerate(places):
+        made[block.index] |= 1 << bit
+        of_object[base] |= 1 << bit
+    ahead = arriving(all_in_order(function)[::-1], made, [0] * len(made), backwards=True)
+    return {(o, b) for o, b in places if ahead[b.index] & ~made[b.index] & of_object[o]}
 
 
 def _moved(access: Instruction, base: Base, marker: Marker) -> Fix | None:
     """Moves a marker past all the dead accesses that share a block with this one."""
-    call, own = marker.call, markers(access.function)[base]
-    dead = [each for each, _, target in _dead_accesses(access.function) if target is base]
-    here = [each for each in dead if each.block is access.block]
+    call = marker.call
+    run = access, _furthest(access.function, marker.starts).get((marker, access.block), access)
     if marker.starts:
-        run = [i for i in here if i.index <= access.index and markers_after(own, i) == [marker]]
-        return _moved_up(call, min(run, key=lambda i: i.index, default=access))
-    run = [i for i in here if i.index >= access.index and markers_before(own, i) == [marker]]
-    last = max(run, key=lambda i: i.index, default=access)
-    later = flood(last.block.successors, lambda block: block.successors)
+        return _moved_up(call, min(run, key=lambda i: i.index))
+    last = max(run, key=lambda i: i.index)
     if last is last.block.terminator or not reaches(call, last):
         return None
     if call.block is not last.block and last.block in cycles(access.function):
         return None
-    if any(i.block in later and i.block is not last.block for i in dead):
+    if (base, last.block) in _followed_elsewhere(access.function):
         return None
     move = [edits.remove_statement(call), edits.insert_after(last, call.text())]
     return Fix("Move `llvm.lifetime.end` after the last access", move)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, module_check
 from ll_lsp.edit import Edit
@@ -10,7 +11,6 @@ from ll_lsp.llvm.asm_constraints import BadConstraint, parse_constraints
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
 from ll_lsp.model import Module, attributes
 from ll_lsp.model.pointer_syntax import statements_in, typed_pointers, with_typed_pointers
-from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.syntax import Statement, ast
 
 TYPED_POINTER = Rule(
@@ -50,16 +50,18 @@ def outdated_pointers(module: Module) -> Findings:
 
 def _upgrade(module: Module) -> Iterator[Fix]:
     """Not offered where other syntax would then be read by no release."""
-    if all(construct.releases & features.OPAQUE_POINTERS for construct in _constructs(module)):
-        changes = [edit for statement in with_typed_pointers(module) for edit in _edits(statement)]
+    if not module.chunks_showing(attrgetter("predates_opaque_pointers")):
         # LLVM 15 reads both kinds, but cannot link a module of one kind with one of the other.
         safe = module.is_surely_for(features.OPAQUE_POINTERS) and not module.typed_pointers
-        yield Fix("Change all typed pointers to `ptr`", changes, safe)
+        yield Fix("Change all typed pointers to `ptr`", _all_edits(module), safe)
 
 
-def _constructs(module: Module) -> Iterator[Construct]:
-    forms = {s.form for chunk in module.all_chunks() for s in statements_in(module, chunk)}
-    return (found for form in forms for found in constructs(form))
+def _all_edits(module: Module) -> Iterator[Edit]:
+    """Reads every chunk, as this process may have left the checking of most to workers."""
+    for chunk in module.all_chunks():
+        for statement in statements_in(module, chunk):
+            if typed_pointers(statement.form):
+                yield from _edits(statement)
 
 
 def _edits(statement: Statement) -> Iterator[Edit]:

@@ -7,7 +7,7 @@ from itertools import chain
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
-from ll_lsp.model import Block, Function, Local
+from ll_lsp.model import Block, Function, Local, per_function
 from ll_lsp.model.bodies import addressed_names
 
 UNREACHABLE_BLOCK = Rule(
@@ -39,19 +39,29 @@ def unreachable_blocks(function: Function) -> Findings:
         return
     if len(function.dominators.order) == len(function.blocks):
         return
-    dead = [block for block in function.blocks if not function.dominators.is_reachable(block)]
-    for block in dead:
+    for block in _dead(function):
         first = block.label or block.instructions[0]
         place = first.span().to(block.instructions[-1].span())
         message = f"no path from the entry leads to `{block.name}`"
-        yield UNREACHABLE_BLOCK.at(place, message, fixes=partial(_prune, dead))
+        yield UNREACHABLE_BLOCK.at(place, message, fixes=partial(_prune, function))
 
 
-def _prune(dead: list[Block]) -> Iterator[Fix]:
-    function = dead[0].function
+def _dead(function: Function) -> list[Block]:
+    return [block for block in function.blocks if not function.dominators.is_reachable(block)]
+
+
+def _prune(function: Function) -> Iterator[Fix]:
+    if title := _title(function):
+        removal = later(lambda: deletion.removal(function, (), _dead(function)))
+        yield Fix(title, removal, safe=True, key=(UNREACHABLE_BLOCK, function))
+
+
+@per_function
+def _title(function: Function) -> str | None:
+    """None if the address of one of the blocks is taken, so that they must stay."""
+    dead = _dead(function)
     if not addressed_names(function.module, function).isdisjoint(block.name for block in dead):
-        return
+        return None
     title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"
     removed: Iterator[Local] = chain(dead, *(block.instructions for block in dead))
-    title = deletion.titled_removal(title, function, removed)
-    yield Fix(title, later(lambda: deletion.removal(function, (), dead)), safe=True)
+    return deletion.titled_removal(title, function, removed)

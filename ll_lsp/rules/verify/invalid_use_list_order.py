@@ -2,10 +2,11 @@
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, statement_check
 from ll_lsp.edit import edits
-from ll_lsp.model import Block, Function, Instruction, Module
-from ll_lsp.model.bodies import all_functions, function_named
+from ll_lsp.model import Block, Function, Instruction, Module, derived, per_function
+from ll_lsp.model.bodies import chunks_mentioning, function_named, statements_in
+from ll_lsp.model.module import while_held
 from ll_lsp.model.order import is_below
-from ll_lsp.syntax import Form, Statement, ast
+from ll_lsp.syntax import Chunk, Form, Statement, ast
 
 INVALID_USE_LIST_ORDER = Rule(
     "invalid-use-list-order",
@@ -74,22 +75,28 @@ def _count_uses(module: Module, statement: _Directive) -> int | None:
     return None
 
 
+@per_function
 def _local_uses(function: Function, name: str) -> int | None:
     module, local = function.module, function.locals.get(name)
     if local is None or function.damaged:
         return None
-    if isinstance(local, Block) and any("blockaddress" in c.text for c in module.all_chunks()):
+    if isinstance(local, Block) and _has_block_addresses(module):
         return None
     return sum(_is_operand(use.user.form, use.value) for use in function.uses.get(name, ()))
 
 
+@derived
+def _has_block_addresses(module: Module) -> bool:
+    return any("blockaddress" in chunk.text for chunk in module.all_chunks())
+
+
 def _global_uses(module: Module, name: str, directive: Statement) -> int | None:
     """Counts the uses of a global that LLVM has read when it comes to the directive."""
-    if module.find(name, ast.Global) is None:
+    if module.find(name, ast.Global) is None or _has_broken_entities(module):
         return None
-    bodies = [s for function in all_functions(module, name) for s in function.statements]
     count = 0
-    for user in (*module.entities(ast.Node), *bodies):
+    mentions = (_mentions(module, chunk) for chunk in chunks_mentioning(module, name))
+    for user in (user for users in mentions for user in users.get(name, []) + users.get(None, [])):
         refs = [ref for ref in user.form.all(ast.GlobalRef) if user[ref] == name]
         nests = refs and any(isinstance(node, _NESTING) for node in user.form.nodes)
         if nests or isinstance(user.node, ast.Broken):
@@ -97,6 +104,22 @@ def _global_uses(module: Module, name: str, directive: Statement) -> int | None:
         if refs and is_below(module, directive, user):
             count += sum(_is_operand(user.form, ref) for ref in refs)
     return count
+
+
+@derived
+def _has_broken_entities(module: Module) -> bool:
+    return any(module.entities(ast.Broken))
+
+
+@while_held
+def _mentions(module: Module, chunk: Chunk) -> dict[str | None, list[Statement]]:
+    """The statements that name each global. Under None are the broken ones, which may name any."""
+    found: dict[str | None, list[Statement]] = {}
+    for user in statements_in(module, chunk):
+        names = {user[ref] for ref in user.form.all(ast.GlobalRef)}
+        for name in [None] if isinstance(user.node, ast.Broken) else names:
+            found.setdefault(name, []).append(user)
+    return found
 
 
 def _is_operand(form: Form, ref: ast.Value) -> bool:

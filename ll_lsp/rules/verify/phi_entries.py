@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
+from typing import cast
 
-from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, instruction_check
+from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, instruction_check
 from ll_lsp.checking.fixes.spelling import changes_to
 from ll_lsp.edit import Edit, edits, phis
-from ll_lsp.llvm.types import IntType
-from ll_lsp.model import Block, Instruction
-from ll_lsp.model.availability import available_at_end
+from ll_lsp.llvm.types import IntType, Type
+from ll_lsp.model import Block, Function, Instruction, per_function
+from ll_lsp.model.availability import end_of, is_available
 from ll_lsp.model.constants import is_undefined
 from ll_lsp.model.value_types import constant_index
 from ll_lsp.syntax import ast
@@ -39,6 +41,7 @@ PHI_ENTRIES = Rule(
 )
 
 Phi = Instruction[ast.Phi]
+_MAX_OFFERED = 3
 
 
 @instruction_check(PHI_ENTRIES, on=ast.Phi)
@@ -49,7 +52,7 @@ def phi_entries(phi: Phi) -> Findings:
         return
     sources = [function.block(phi, entry.block) for entry in phi.node.entries]
     listed = [source for source in sources if source]
-    if len(listed) < len(sources) or any(b in function.redefinitions for b in listed):
+    if len(listed) < len(sources):
         return
     if listed != block.predecessors and Counter(listed) != Counter(block.predecessors):
         yield from _mismatched(phi, listed)
@@ -59,23 +62,34 @@ def phi_entries(phi: Phi) -> Findings:
 
 def _mismatched(phi: Phi, listed: list[Block]) -> Findings:
     block, missing = phi.block, phis.unlisted_predecessors(phi)
-    edges = Counter(block.predecessors)
-    stale = []
+    edges, stale = Counter(block.predecessors), []
+    sources, branches = set(edges), _branches(missing)
     for entry, source in zip(phi.node.entries, listed, strict=True):
         edges[source] -= 1
         if edges[source] < 0:
             stale.append((entry, source))
     for entry, source in stale:
-        yield _stale(phi, entry, source, missing)
+        if source in sources:
+            message = f"this phi has more entries for `{source.name}` than there are edges from it"
+        else:
+            message = f"`{source.name}` does not branch to `{block.name}`, "
+            message += "so a phi there cannot name it"
+        if missing:
+            message += f"; `{missing[0].name}` has no entry"
+        related = branches or [
+            Related(source.instructions[-1].span(), f"`{source.name}` ends here")
+        ]
+        fixes = partial(_for_stale, phi, entry, source)
+        yield PHI_ENTRIES.at(entry.block, message, related=related, fixes=fixes)
     if len(missing) > len(stale):
         shown = ", ".join(f"`{source.name}`" for source in list(dict.fromkeys(missing))[:5])
         message = f"this phi has no entry for {shown}, from which control reaches `{block.name}`"
-        if all(source in listed for source in missing):
+        if set(missing) <= set(listed):
             message = f"this phi needs one entry for each edge, and there are more from {shown}"
         yield PHI_ENTRIES.at(
             phi.node.keyword,
             message,
-            related=_branches(missing),
+            related=branches,
             fixes=lambda: _additions(phi, missing),
         )
 
@@ -87,28 +101,39 @@ def _branches(sources: list[Block]) -> list[Related]:
     ]
 
 
-def _stale(phi: Phi, entry: ast.PhiEntry, source: Block, missing: list[Block]) -> Finding:
-    block = phi.block
-    if source in block.predecessors:
-        message = f"this phi has more entries for `{source.name}` than there are edges from it"
-    else:
-        message = f"`{source.name}` does not branch to `{block.name}`, "
-        message += "so a phi there cannot name it"
-    if missing:
-        message += f"; `{missing[0].name}` has no entry"
+def _for_stale(phi: Phi, entry: ast.PhiEntry, source: Block) -> Iterator[Fix]:
+    for other in _likeliest(phi, source):
+        same = phis.value_from(phi, other) in (None, phi.text(entry.value))
+        if same and phis.can_come_from(phi, entry.value, other):
+            yield Fix(f"Change to `{other.name}`", [Edit(entry.block, other.name)])
+    yield Fix("Remove this entry", phis.remove_entries(phi, [entry]))
 
-    def fixes() -> Iterator[Fix]:
-        tree = block.function.dominators
-        # A block that was split leaves its last part, which it dominates, as the predecessor.
-        likeliest = sorted(dict.fromkeys(missing), key=lambda b: not tree.dominates(source, b))
-        for other in likeliest[:3]:
-            same = phis.value_from(phi, other) in (None, phi.text(entry.value))
-            if same and phis.can_come_from(phi, entry.value, other):
-                yield Fix(f"Change to `{other.name}`", [Edit(entry.block, other.name)])
-        yield Fix("Remove this entry", phis.remove_entries(phi, [entry]))
 
-    end = Related(source.instructions[-1].span(), f"`{source.name}` ends here")
-    return PHI_ENTRIES.at(entry.block, message, related=_branches(missing) or [end], fixes=fixes)
+def _likeliest(phi: Phi, source: Block) -> list[Block]:
+    """A block that was split leaves its last part, which it dominates, as the predecessor."""
+    shortlists, tree = _shortlists(phi), phi.function.dominators
+    ranks = shortlists[None] | shortlists.get(source, {})
+    return sorted(ranks, key=lambda b: (not tree.dominates(source, b), ranks[b]))[:_MAX_OFFERED]
+
+
+@per_function
+def _shortlists(phi: Phi) -> dict[Block | None, dict[Block, int]]:
+    """The first few unlisted predecessors that each block dominates, with their ranks.
+
+    Under None are the first of all, and the first unreachable ones, which every block dominates.
+    """
+    tree = phi.function.dominators
+    ranked = [(b, rank) for rank, b in enumerate(dict.fromkeys(phis.unlisted_predecessors(phi)))]
+    unreachable = [(block, rank) for block, rank in ranked if not tree.is_reachable(block)]
+    found: dict[Block | None, dict[Block, int]] = {}
+    found[None] = dict(ranked[:_MAX_OFFERED] + unreachable[:_MAX_OFFERED])
+    above_all = tree.parent(phi.block)
+    for block, rank in ranked:
+        above: Block | None = block
+        while above and above is not above_all and len(found.setdefault(above, {})) < _MAX_OFFERED:
+            found[above][block] = rank
+            above = tree.parent(above)
+    return found
 
 
 def _additions(phi: Phi, missing: list[Block]) -> Iterator[Fix]:
@@ -116,7 +141,7 @@ def _additions(phi: Phi, missing: list[Block]) -> Iterator[Fix]:
     options: dict[Block, list[str]] = {}
     for source in missing:
         known = phis.value_from(phi, source)
-        guesses = [*_likely_values(phi, source)[:1], *filter(None, [filler])]
+        guesses = list(filter(None, [_likely_value(phi, source), filler]))
         options[source] = [known] if known else guesses
     safe = all(phis.value_from(phi, source) for source in missing)
     if all(options.values()):
@@ -127,11 +152,29 @@ def _additions(phi: Phi, missing: list[Block]) -> Iterator[Fix]:
             yield Fix(title, [phis.add_entries(phi, entries)], safe)
 
 
-def _likely_values(phi: Phi, source: Block) -> list[str]:
+def _likely_value(phi: Phi, source: Block) -> str | None:
     """A value of the right type that nothing uses yet was probably made for this."""
-    uses = source.function.uses
-    unused = (v for v in available_at_end(source) if v.type is phi.type and v.name not in uses)
-    return [value.name or "" for value in unused if isinstance(value, Instruction)]
+    unused, block = _unused(source.function, phi.type), cast("Block | None", source)
+    while block and (nearest := unused.get(block)):
+        for value in reversed(nearest):
+            if is_available(value, source, end_of(source)):
+                return value.name
+        block = source.function.dominators.parent(nearest[0].block)
+    return None
+
+
+@per_function
+def _unused(function: Function, type_: Type | None) -> dict[Block, list[Instruction]]:
+    """A block's unused values of a type, or else those of its nearest dominator that has any."""
+    uses, tree = function.uses, function.dominators
+    found = {
+        block: [i for i in block.instructions if i.type is type_ and i.name and i.name not in uses]
+        for block in function.blocks
+    }
+    for block in tree.order:
+        if not found[block] and (parent := tree.parent(block)):
+            found[block] = found[parent]
+    return found
 
 
 def _ambiguous(phi: Phi, listed: list[Block]) -> Findings:

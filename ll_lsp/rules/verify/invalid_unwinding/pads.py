@@ -18,7 +18,7 @@ from ll_lsp.checking import (
 from ll_lsp.edit import Edit, edges, edits, fresh_name
 from ll_lsp.edit.naming import moved
 from ll_lsp.llvm import types
-from ll_lsp.model import Block, Function, Instruction, Module
+from ll_lsp.model import Block, Function, Instruction, Module, derived
 from ll_lsp.model.funclets import PADS, Pad, pad_of, unwind_target
 from ll_lsp.model.type_facts import is_value_type, telling_apart
 from ll_lsp.model.value_types import global_type
@@ -78,10 +78,15 @@ def _add_personality(function: Function) -> Iterator[Fix]:
     assert function.node is not None
     attachments = function.node.attachments
     before = header.span(attachments[0] if attachments else header.form.tokens[-1]).before
-    for name in sorted(filter(_PERSONALITY.search, function.module.names("@"))):
-        if function.module.find(name, ast.FunctionHeader):
-            text = f"personality {global_type(function.module, name)} {name} "
-            yield Fix(f"Add the personality `{name}`", [Edit(before, text)])
+    for name in _personalities(function.module):
+        text = f"personality {global_type(function.module, name)} {name} "
+        yield Fix(f"Add the personality `{name}`", [Edit(before, text)])
+
+
+@derived
+def _personalities(module: Module) -> list[str]:
+    likely = sorted(filter(_PERSONALITY.search, module.names("@")))
+    return [name for name in likely if module.find(name, ast.FunctionHeader)]
 
 
 def _one_exception_type(module: Module, users: list[Instruction]) -> Findings:
