@@ -46,3 +46,27 @@ latch{n}:
         for n in range(loops)
     )
     return f"define void @big(ptr %p) {{\n  br label %head0{body}\nhead{loops}:\n  ret void\n}}\n"
+
+
+def calling(calls, linkage="linkonce_odr"):
+    """A module from `{function: callees}`. A callee that is not a key is only declared."""
+    declared = {callee for callees in calls.values() for callee in callees} - calls.keys()
+    return "".join(
+        f'define {linkage} void @"{name}"() {{\n'
+        + "".join(f'  call void @"{callee}"()\n' for callee in callees)
+        + "  ret void\n}\n"
+        for name, callees in calls.items()
+    ) + "".join(f'declare void @"{name}"()\n' for name in sorted(declared))
+
+
+SORTING = calling(
+    {
+        "main": ["_ZSt4sortv", "puts"],
+        "_ZSt4sortv": ["_ZSt9partitionv", "_ZSt4heapv"],
+        "_ZSt9partitionv": ["_ZZ4mainENK3$_0clEv", "memmove"],
+        "_ZSt4heapv": ["_ZSt4swapv", "memmove"],
+        "_ZSt4swapv": [],
+        "_ZZ4mainENK3$_0clEv": [],
+    }
+)
+"""`main` calls `std::sort`, which leads back to a lambda."""

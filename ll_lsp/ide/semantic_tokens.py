@@ -13,7 +13,7 @@ from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
 from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.model import Module
-from ll_lsp.syntax import Chunk, ast, names
+from ll_lsp.syntax import Chunk, Span, ast, names, per_chunk
 from ll_lsp.syntax.lexer import lexemes
 from ll_lsp.syntax.patterns import (
     LOOSE_NAME,
@@ -68,7 +68,22 @@ _AFTER_TYPE = re.compile(r"[ \t]*+(?:[*%@({]|= type\b|(?:zeroinitializer|poison|
 def tokens_in(module: Module, chunk: Chunk) -> Iterator[Token]:
     """The tokens of a chunk, in order."""
     text = module.text_of(chunk)
-    locals_ = _locals(text)
+    return _tokens(module, text, _locals(text))
+
+
+def tokens_of(module: Module, span: Span) -> Iterator[Token]:
+    """The tokens of a statement, or of a part of one."""
+    offset = span.start
+    for start, end, kind in _tokens(module, span.text, _locals_in(span.chunk)):
+        yield offset + start, offset + end, kind
+
+
+@per_chunk
+def _locals_in(chunk: Chunk) -> dict[str, Kind]:
+    return _locals(chunk.text)
+
+
+def _tokens(module: Module, text: str, locals_: dict[str, Kind]) -> Iterator[Token]:
     previous_end, in_list = 0, False
     for type_, start, end in lexemes(text):
         if start < previous_end:
@@ -89,7 +104,7 @@ def tokens_in(module: Module, chunk: Chunk) -> Iterator[Token]:
         elif type_ == "LABEL":
             kind, end = Kind.FIELD if in_list else Kind.LABEL, end - 1
         elif text.startswith(('"', 'c"'), start):  # An unclosed string ends with its line.
-            kind, end = Kind.STRING, chunk.line_end(start)
+            kind, end = Kind.STRING, next(_LINE.finditer(text, start)).end()
         else:
             continue
         previous_end = end

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.cli.command import ll_lsp, write
-from tests.graph_samples import LOOP
+from tests.graph_samples import LOOP, SORTING
 
 
 def test_control_flow_as_dot_follows_the_configuration(tmp_path):
@@ -19,6 +19,15 @@ def test_a_trace_as_mermaid(tmp_path):
     run = ll_lsp("graph", "a.ll:14", "--kind=forward-trace", "--format=mermaid", cwd=tmp_path)
     assert "\nflowchart TD\n" in run.out
     assert '["passed to #64;sink"]' in run.out
+
+
+def test_calls_run_left_to_right_with_short_names_and_nothing_folded(tmp_path):
+    write(tmp_path, {"a.ll": SORTING})
+    out = ll_lsp("graph", "a.ll:1", "--kind=calls", cwd=tmp_path).out
+    assert "\n  rankdir=LR\n" in out
+    assert '[label="std::swap\\l"]' in out
+    out = ll_lsp("graph", "a.ll:1", "--kind=calls", "--format=mermaid", cwd=tmp_path).out
+    assert "\nflowchart LR\n" in out
 
 
 @pytest.mark.parametrize(

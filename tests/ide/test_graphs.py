@@ -11,11 +11,11 @@ from ll_lsp.workspace import checker
 from tests.graph_samples import HTML, LOOP, many_blocks
 
 
-def graph_of(text, needle, kind=Kind.CONTROL_FLOW, abridged=True):
+def graph_of(text, needle, kind=Kind.CONTROL_FLOW, abridged=True, **options):
     *lines, last = text[: text.index(needle)].split("\n")
     document = Document(text)
     cursor = cursor_at(document, Position(len(lines), len(last)))
-    return graph_at(cursor, kind, checker.check(document), abridged=abridged)
+    return graph_at(cursor, kind, checker.check(document), abridged=abridged, **options)
 
 
 def arrows(graph, row=0):
@@ -93,6 +93,7 @@ def test_a_long_block_keeps_its_ends_and_its_faults():
         *("store i32 28, ptr %p", "… 21 more", "store i32 %gone, ptr %p"),
         *("… 40 more", "store i32 91, ptr %p"),
     ]
+    assert "store i32 40," in node.rows[30].hidden
     assert len(graph_of(text, "ret", abridged=False).nodes[0].rows) == 102
 
 
@@ -122,21 +123,47 @@ CALLS = """
 
 def test_calls_around_a_function_and_in_the_module():
     graph = graph_of(CALLS, "call void @leaf", Kind.CALLS)
-    around = ["@middle -2 calls> @leaf", "@middle ~> @middle", "top() -> @middle"]
+    around = ["@middle -2 calls> @leaf", "@middle ~> @middle", "top -> @middle"]
     assert arrows(graph) == around
     assert [bool(edge.faults) for edge in graph.edges] == [False, False, True]
     assert [node.faint for node in graph.nodes] == [True, False, False]
-    assert arrows(graph_of(CALLS, "@table", Kind.CALLS)) == [*around, "top() -> @sibling"]
+    assert arrows(graph_of(CALLS, "@table", Kind.CALLS)) == [*around, "top -> @sibling"]
 
 
-def test_a_large_call_graph_keeps_the_nearest_and_says_so():
-    text = "".join(
-        f"define void @f{n}() {{\n  call void @f{(n + 1) % 200}()\n  ret void\n}}\n"
-        for n in range(200)
-    )
-    graph = graph_of(text, "define void @f100(", Kind.CALLS)
-    assert [node.rows[0].text for node in graph.nodes] == [f"@f{n}" for n in range(71, 131)]
-    assert graph.note == "Only 60 functions are shown."
+def test_loops_nest_and_a_cycle_with_two_ways_in_is_none():
+    text = """
+        define void @f(i1 %c) {
+          br label %outer
+        outer:
+          br label %inner
+        inner:
+          br i1 %c, label %inner, label %latch
+        latch:
+          br i1 %c, label %outer, label %fork
+        fork:
+          br i1 %c, label %left, label %right
+        left:
+          br label %right
+        right:
+          br label %left
+        }"""
+    assert graph_of(text, "br").loops == (([1, 2, 3], 1), ([2], 2))
+    assert graph_of(many_blocks(400), "%v80 =").loops[0] == ([0], 1)  # The latch of a cut loop.
+
+
+def test_an_instruction_has_colours_and_keeps_its_names_in_sight():
+    attributes = "noundef nonnull align 8 dereferenceable(72)"
+    call = f"%r = call {attributes} ptr @_ZNSt3mapIiiEixEOi(ptr {attributes} %p, i32 7)"
+    text = f"define void @_ZN1a1fEPv(ptr %p) {{\n  {call}\n  ret void\n}}\n"
+    graph = graph_of(text + "declare ptr @_ZNSt3mapIiiEixEOi(ptr, i32)", "%r")
+    row = graph.nodes[0].rows[1]
+    assert graph.title == "Control flow of a::f"
+    assert (row.text, row.detail) == ("%r = call … ptr map<…>::operator[](ptr … %p, i32 7)", call)
+    assert "".join(text for text, _ in row.tokens) == row.text
+    kinds = dict(row.tokens)
+    assert [kinds[word] for word in ("%r", "call", "map<…>::operator[]", "%p", "7")] == [
+        *("variable", "keyword", "function", "parameter", "number")
+    ]
 
 
 def test_both_traces_point_the_way_the_value_moves():

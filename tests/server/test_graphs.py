@@ -2,7 +2,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from tests.graph_samples import LOOP
+from tests.graph_samples import LOOP, SORTING
 
 
 async def graph(file, needle, **fields):
@@ -46,9 +46,26 @@ async def test_other_kinds_and_formats(session):
     assert await graph(file, "declare") is None
 
 
+async def test_a_fold_opens_and_follows_edits(session):
+    file = session.open(SORTING)
+    found = await graph(file, "ret", kind="calls", whole=True)
+    assert (found.title, found.direction) == ("Calls in the module", "right")
+    found = await graph(file, "ret", kind="calls", unfolded=found.nodes[-1].unfolds)
+    assert found.note.startswith("4 of 8 functions.")
+    file.replace('call void @"_ZSt4swapv"()', "")
+    found = await graph(file, "ret", kind="calls")
+    assert [row.text for row in found.nodes[-1].rows] == ["std::sort", "+ 3 more"]
+
+
 async def test_bad_parameters(session):
     file = session.open(LOOP)
-    for bad in ({"kind": "pie"}, {"format": "png"}, {"position": 3}, {"textDocument": None}):
+    for bad in (
+        {"kind": "pie"},
+        {"format": "png"},
+        {"position": 3},
+        {"textDocument": None},
+        {"unfolded": "@f"},
+    ):
         with pytest.raises(JsonRpcInvalidParams, match="takes a textDocument"):
             await graph(file, "%next =", **bad)
     with pytest.raises(JsonRpcInvalidParams, match="is not open"):

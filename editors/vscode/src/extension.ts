@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 
 import { bitcodeViewer } from "./bitcode";
 import { diffCommands } from "./diffs";
-import { graphCommands } from "./graphPanel";
+import { graphCommands } from "./graphCommands";
 import { litCommands } from "./litTests";
 import { adoptLogs, onceThereIsIr } from "./logs";
 import { optStatus } from "./optStatus";

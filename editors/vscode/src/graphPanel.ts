@@ -1,71 +1,46 @@
-/** The panel that shows a graph of whatever the cursor is in. */
+/** A panel that shows a graph of whatever the cursor is in, or was in when it was pinned. */
 
-import { randomUUID } from "node:crypto";
+import { posix } from "node:path";
 
 import * as vscode from "vscode";
 
-import type { FromPage, Graph, Kind, ToPage } from "./graph";
+import type { FromPage, Graph, Kind, PanelState, Position, Question, ToPage } from "./graph";
+import { tokenColours } from "./graphColours";
+import { page } from "./graphPage";
 
-type Ask = (uri: vscode.Uri, at: vscode.Position, kind: Kind) => Promise<Graph | null>;
+export type Ask = (uri: vscode.Uri, at: vscode.Position, what: Question) => Promise<Graph | null>;
 
 const NO_VALUE = "Put the cursor on a value.";
-const VIEWS: Record<Kind, { command: string; title: string; hint: string }> = {
-  "control-flow": {
-    command: "ll-lsp.showControlFlow",
-    title: "Control Flow",
-    hint: "Put the cursor in a function.",
-  },
-  calls: { command: "ll-lsp.showCallGraph", title: "Calls", hint: "There are no functions here." },
-  "forward-trace": { command: "ll-lsp.showForwardTrace", title: "Forward Trace", hint: NO_VALUE },
-  "backward-trace": { command: "ll-lsp.showBackwardTrace", title: "Backward Trace", hint: NO_VALUE },
+const VIEWS: Record<Kind, { title: string; hint: string }> = {
+  "control-flow": { title: "Control Flow", hint: "Put the cursor in a function." },
+  calls: { title: "Calls", hint: "There are no functions here." },
+  "forward-trace": { title: "Forward Trace", hint: NO_VALUE },
+  "backward-trace": { title: "Backward Trace", hint: NO_VALUE },
 };
 const PAUSE_MS = 120;
 
-export function graphCommands(extension: vscode.Uri, ask: Ask): vscode.Disposable {
-  let panel: GraphPanel | undefined;
-  const commands = (Object.keys(VIEWS) as Kind[]).map((kind) =>
-    vscode.commands.registerTextEditorCommand(VIEWS[kind].command, (editor) => {
-      panel ??= new GraphPanel(extension, ask, editor, () => (panel = undefined));
-      panel.show(kind, editor);
-    }),
-  );
-  return vscode.Disposable.from(...commands, { dispose: () => panel?.close() });
-}
-
-class GraphPanel {
-  private readonly panel: vscode.WebviewPanel;
-  private kind: Kind = "control-flow";
-  /** Where the graph is asked for. A click in the graph moves the cursor, but not this. */
-  private anchor: vscode.Position;
-  private jumpedTo: vscode.Position | undefined;
-  /** The text and kind that the page's graph is of. */
+export class GraphPanel {
+  private graph = notice("");
+  /** The text and kind that the graph is of. */
   private drawn = "";
+  /** The last editor of IR that was used. */
+  private editor: vscode.TextEditor | undefined;
+  private hasMoved = false;
+  /** Where a click in the graph has put the cursor, which does not move the anchor. */
+  private jump: Promise<vscode.Location | undefined> | undefined;
+  /** Whether the user has asked for something that is worth reading a closed file for. */
+  private mayOpen = true;
   private timer: NodeJS.Timeout | undefined;
   private turn = 0;
 
   constructor(
+    private readonly view: vscode.WebviewPanel,
     extension: vscode.Uri,
     private readonly ask: Ask,
-    private editor: vscode.TextEditor,
-    onClose: () => void,
+    private readonly state: PanelState,
   ) {
-    this.anchor = editor.selection.active;
-    const assets = vscode.Uri.joinPath(extension, "out", "webview");
-    this.panel = vscode.window.createWebviewPanel(
-      "ll-lsp.graph",
-      "Graph",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: [assets] },
-    );
     const listeners = vscode.Disposable.from(
-      this.panel.webview.onDidReceiveMessage((message: FromPage) => {
-        if (message.type === "jump") {
-          void this.jump(new vscode.Position(message.to.line, message.to.character), message.uri);
-        } else {
-          this.drawn = "";
-          this.schedule();
-        }
-      }),
+      view.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
       vscode.window.onDidChangeActiveTextEditor((active) => {
         this.follow(active);
       }),
@@ -73,60 +48,117 @@ class GraphPanel {
         this.follow(textEditor);
       }),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (document === this.editor.document && contentChanges.length > 0) {
-          this.jumpedTo = undefined;
-          this.follow(this.editor);
+        if (document.languageId === "llvm" && contentChanges.length > 0) {
+          if (this.isSource(document.uri)) {
+            state.anchor = contentChanges.reduce(shifted, position(state.anchor));
+          }
+          this.schedule();
+        }
+      }),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+        if (this.isSource(uri)) {
+          this.schedule();
         }
       }),
       vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-        if (uris.some((uri) => uri.toString() === this.editor.document.uri.toString())) {
+        if (uris.some((uri) => this.isSource(uri))) {
           this.schedule();
         }
       }),
     );
-    this.panel.onDidDispose(() => {
+    view.onDidDispose(() => {
       this.cancel();
       listeners.dispose();
-      onClose();
     });
-    this.panel.webview.html = page(this.panel.webview, assets);
+    const assets = vscode.Uri.joinPath(extension, "out", "webview");
+    view.webview.options = {
+      enableScripts: true,
+      enableForms: false,
+      localResourceRoots: [assets],
+    };
+    view.webview.html = page(view.webview, assets);
+  }
+
+  get isPinned(): boolean {
+    return this.state.pinned;
   }
 
   show(kind: Kind, editor: vscode.TextEditor): void {
-    this.kind = kind;
-    this.jumpedTo = undefined;
-    this.panel.title = VIEWS[kind].title;
-    this.panel.reveal(undefined, true);
+    Object.assign(this.state, { kind, whole: false, unfolded: [] });
+    [this.graph, this.drawn, this.jump] = [notice(""), "", undefined];
+    this.view.title = VIEWS[kind].title;
+    this.view.reveal(undefined, true);
     this.follow(editor);
   }
 
-  close(): void {
-    this.panel.dispose();
-  }
-
-  private follow(editor: vscode.TextEditor | undefined): void {
-    if (editor?.document.languageId !== "llvm") {
-      return;
+  private async receive(message: FromPage): Promise<void> {
+    switch (message.type) {
+      case "theme":
+        await this.post({ type: "colours", colours: await tokenColours(message.id) });
+        return;
+      case "save":
+        await this.save(message.svg);
+        return;
+      case "jump":
+        this.jump = this.goTo(message.to, message.uri ?? this.state.uri);
+        break;
+      case "switch":
+        this.state[message.name] = !this.state[message.name];
+        this.hasMoved ||= message.name === "pinned";
+        this.mayOpen ||= message.name === "whole";
+        break;
+      case "unfolded":
+        this.state.unfolded = message.functions;
+        this.mayOpen = true;
+        break;
+      case "ready":
     }
-    const cursor = editor.selection.active;
-    if (editor.document !== this.editor.document || !this.jumpedTo?.isEqual(cursor)) {
-      this.anchor = cursor;
-      this.jumpedTo = undefined;
-    }
-    this.editor = editor;
     this.schedule();
   }
 
-  private async jump(to: vscode.Position, uri?: string): Promise<void> {
-    const { document, viewColumn } = this.editor;
-    const selection = new vscode.Range(to, to);
-    if (uri) {
-      // The graph then follows the cursor, into the linked file.
-      await vscode.window.showTextDocument(vscode.Uri.parse(uri), { viewColumn, selection });
-      return;
+  private follow(editor: vscode.TextEditor | undefined): void {
+    if (editor?.document.languageId === "llvm") {
+      [this.editor, this.hasMoved] = [editor, true];
+      this.schedule();
     }
-    this.jumpedTo = to;
-    await vscode.window.showTextDocument(document, { viewColumn, selection });
+  }
+
+  private async goTo(to: Position, file: string): Promise<vscode.Location | undefined> {
+    const [uri, selection] = [vscode.Uri.parse(file), new vscode.Range(position(to), position(to))];
+    const editors = vscode.window.visibleTextEditors;
+    const near = [file, this.state.uri].map((each) =>
+      editors.find((e) => isFile(e.document.uri, each)),
+    );
+    const elsewhere = vscode.window.tabGroups.all.find(
+      (g) => g.viewColumn !== this.view.viewColumn,
+    );
+    const viewColumn = (near.find(Boolean) ?? elsewhere)?.viewColumn ?? vscode.ViewColumn.Beside;
+    const document = await opened(uri);
+    if (!document) {
+      void vscode.window.showWarningMessage(`${posix.basename(uri.path)} is no longer there.`);
+      return undefined;
+    }
+    // A preview would take the place of the graph's own file, if that is one.
+    await vscode.window.showTextDocument(document, { viewColumn, selection, preview: false });
+    return new vscode.Location(uri, selection);
+  }
+
+  private async save(svg: string): Promise<void> {
+    const source = vscode.Uri.parse(this.state.uri);
+    const folder =
+      source.scheme === "file"
+        ? vscode.Uri.joinPath(source, "..")
+        : vscode.workspace.workspaceFolders?.[0]?.uri;
+    const name = `${posix.parse(source.path).name}-${this.state.kind}.svg`;
+    const defaultUri = folder && vscode.Uri.joinPath(folder, name);
+    const target = await vscode.window.showSaveDialog({ defaultUri, filters: { SVG: ["svg"] } });
+    try {
+      if (target) {
+        await vscode.workspace.fs.writeFile(target, new TextEncoder().encode(svg));
+      }
+    } catch (error) {
+      void vscode.window.showErrorMessage(`The graph was not saved: ${messageOf(error)}`);
+    }
   }
 
   private cancel(): void {
@@ -140,26 +172,75 @@ class GraphPanel {
   }
 
   private async refresh(): Promise<void> {
-    if (!this.panel.visible) {
+    const { turn, state } = this;
+    const jumpedTo = await this.jump;
+    if (turn !== this.turn) {
+      return;
+    }
+    this.moveAnchor(jumpedTo);
+    if (!this.view.visible) {
       return; // Its page is loaded anew when it is next shown, and says so.
     }
-    const { turn, kind } = this;
-    const { uri, version } = this.editor.document;
-    const subject = JSON.stringify([uri.toString(), version, kind]);
-    let graph: Graph | undefined;
-    try {
-      // Between two functions or values, the last graph stays for as long as it is true.
-      graph =
-        (await this.ask(uri, this.anchor, kind)) ??
-        (subject === this.drawn ? undefined : notice(VIEWS[kind].hint));
-    } catch (error) {
-      graph = notice(error instanceof Error ? error.message : String(error));
+    const uri = vscode.Uri.parse(state.uri);
+    const source = this.mayOpen ? await opened(uri) : openDocument(uri);
+    let [graph, subject] = [this.graph, this.drawn];
+    if (source?.languageId === "llvm") {
+      const { kind, whole, unfolded } = state;
+      subject = JSON.stringify([state.uri, source.version, kind]);
+      try {
+        // Between two functions or values, the last graph stays for as long as it is true.
+        graph =
+          (await this.ask(uri, position(state.anchor), { kind, whole, unfolded })) ??
+          (subject === this.drawn ? graph : notice(VIEWS[kind].hint));
+      } catch (error) {
+        [graph, subject] = [notice(messageOf(error)), ""];
+      }
     }
+    // Closing or editing the file starts another turn, so what the server says to that is dropped.
     if (turn === this.turn) {
-      this.drawn = subject;
-      const message: ToPage = { graph, line: this.editor.selection.active.line };
-      await this.panel.webview.postMessage(message);
+      [this.graph, this.drawn, this.mayOpen] = [graph, subject, false];
+      const warning = source?.languageId === "llvm" ? "" : `${posix.basename(uri.path)} is closed.`;
+      await this.post({ type: "graph", graph, state, warning, cursor: this.cursor() });
     }
+  }
+
+  /** The anchor is where the graph is asked for. */
+  private moveAnchor(jumpedTo: vscode.Location | undefined): void {
+    const { editor, state, hasMoved } = this;
+    this.hasMoved = false;
+    if (!editor || editor.document.isClosed || !hasMoved || state.pinned) {
+      return;
+    }
+    const [uri, at] = [editor.document.uri.toString(), editor.selection.active];
+    const isOnTrace =
+      state.kind.endsWith("trace") &&
+      this.graph.nodes.some(
+        ({ extent, uri: linked }) =>
+          isFile(editor.document.uri, linked ?? state.uri) &&
+          extent.start.line <= at.line &&
+          at.line <= extent.end.line,
+      );
+    if (!isOnTrace && !(jumpedTo?.uri.toString() === uri && jumpedTo.range.start.isEqual(at))) {
+      Object.assign(state, { uri, anchor: at }, uri === state.uri ? {} : { unfolded: [] });
+      this.jump = undefined;
+    }
+  }
+
+  private cursor(): { line: number; uri?: string } | undefined {
+    if (!this.editor) {
+      return undefined;
+    }
+    const { document, selection } = this.editor;
+    const node = this.graph.nodes.find(({ uri }) => isFile(document.uri, uri ?? this.state.uri));
+    return node && { line: selection.active.line, uri: node.uri };
+  }
+
+  private isSource(uri: vscode.Uri): boolean {
+    return uri.toString() === this.state.uri;
+  }
+
+  private async post(message: ToPage): Promise<void> {
+    await this.view.webview.postMessage(message);
   }
 }
 
@@ -167,39 +248,41 @@ function notice(note: string): Graph {
   return { title: "", nodes: [], edges: [], note };
 }
 
-/** No text of the user's is in it: the script gets graphs as messages. */
-function page(webview: vscode.Webview, assets: vscode.Uri): string {
-  const asset = (name: string): string =>
-    webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
-  const nonce = randomUUID();
-  const policy = [
-    "default-src 'none'",
-    `script-src 'nonce-${nonce}' 'wasm-unsafe-eval'`,
-    `style-src ${webview.cspSource}`,
-    "base-uri 'none'",
-    "form-action 'none'",
-  ].join("; ");
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-  <meta charset="utf-8">
-  <meta http-equiv="Content-Security-Policy" content="${policy}">
-  <link rel="stylesheet" href="${asset("page.css")}">
-</head>
-<body>
-  <header>
-    <h1 id="title"></h1>
-    <button id="out" aria-label="Zoom out">−</button>
-    <button id="in" aria-label="Zoom in">+</button>
-    <button id="fit">Fit</button>
-  </header>
-  <p id="note" role="status"></p>
-  <svg id="canvas" tabindex="0" aria-labelledby="title">
-    <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8"
-      markerUnits="userSpaceOnUse" orient="auto-start-reverse"><path d="M0 0L8 4L0 8z"/></marker>
-    <g id="scene"></g>
-  </svg>
-  <script type="module" nonce="${nonce}" src="${asset("page.js")}"></script>
-</body>
-</html>`;
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+function position({ line, character }: Position): vscode.Position {
+  return new vscode.Position(line, character);
+}
+
+/** The server may escape a path differently. */
+function isFile(uri: vscode.Uri, other: string): boolean {
+  return uri.toString() === vscode.Uri.parse(other).toString();
+}
+
+function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((each) => each.uri.toString() === uri.toString());
+}
+
+/** Opening an untitled buffer that has been closed would make an empty one. */
+async function opened(uri: vscode.Uri): Promise<vscode.TextDocument | undefined> {
+  return uri.scheme === "untitled"
+    ? openDocument(uri)
+    : vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
+}
+
+/** Where a place is after a change. One in the replaced text keeps its line if it can. */
+function shifted(
+  at: vscode.Position,
+  change: vscode.TextDocumentContentChangeEvent,
+): vscode.Position {
+  const { start, end } = change.range;
+  const lines = change.text.split("\n");
+  const lastLine = start.line + lines.length - 1;
+  if (at.isBefore(end)) {
+    return at.with(Math.min(at.line, lastLine));
+  }
+  const lastColumn = (lines.length > 1 ? 0 : start.character) + (lines.at(-1)?.length ?? 0);
+  return at.translate(lastLine - end.line, at.line === end.line ? lastColumn - end.character : 0);
 }

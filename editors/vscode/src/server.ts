@@ -16,7 +16,7 @@ import {
 
 import { BITCODE_SCHEME } from "./bitcode";
 import { diffWithPrevious } from "./diffs";
-import type { Graph, Kind } from "./graph";
+import type { Graph, Question } from "./graph";
 import { grammarFirst } from "./highlighting";
 import { lacksTrust } from "./litTests";
 import { withCursor } from "./logs";
@@ -76,11 +76,11 @@ export class Server {
     }
   }
 
-  async graph(uri: vscode.Uri, at: vscode.Position, kind: Kind): Promise<Graph | null> {
+  async graph(uri: vscode.Uri, at: vscode.Position, question: Question): Promise<Graph | null> {
     const client = await this.running();
     const convert = client.code2ProtocolConverter;
     const place = { textDocument: { uri: convert.asUri(uri) }, position: convert.asPosition(at) };
-    return client.sendRequest("ll-lsp/graph", { ...place, kind });
+    return client.sendRequest("ll-lsp/graph", { ...place, ...question });
   }
 
   async trace(uri: vscode.Uri, at: vscode.Position, backward: boolean): Promise<Trace | null> {

@@ -6,7 +6,7 @@ import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from "d3-zoom";
 import type { Group } from "./drawing";
 import type { Box } from "./layout";
 
-const LEGIBLE = 0.75;
+const LEGIBLE = 0.7;
 const STEP = 60;
 const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [STEP, 0],
@@ -53,7 +53,22 @@ export class Viewport {
     if (this.scaleFor(whole) >= LEGIBLE) {
       this.fit(whole);
     } else {
-      this.centre(focus, Math.max(LEGIBLE, this.scaleFor({ ...focus, height: 1 })));
+      const scale = Math.max(LEGIBLE, this.scaleFor({ ...focus, height: 1 }));
+      this.centre(focus, scale);
+      // No room is left empty on one side while some of the graph is out of sight on the other.
+      const { width, height } = this.canvas.getBoundingClientRect();
+      const bounded = this.zoom.constrain()(
+        zoomTransform(this.canvas),
+        [
+          [0, 0],
+          [width, height],
+        ],
+        [
+          [whole.x, whole.y],
+          [whole.x + whole.width, whole.y + whole.height],
+        ],
+      );
+      this.zoom.transform(select(this.canvas), bounded);
     }
   }
 
@@ -63,6 +78,15 @@ export class Viewport {
     const { width, height } = this.canvas.getBoundingClientRect();
     if (x < 0 || x > width || y < 0 || y > height) {
       this.centre(box, now.k);
+    }
+  }
+
+  /** Brings it into view, at a size that can be read. */
+  approach(box: Box): void {
+    if (zoomTransform(this.canvas).k < LEGIBLE) {
+      this.centre(box, LEGIBLE);
+    } else {
+      this.reveal(box);
     }
   }
 

@@ -1,110 +1,145 @@
-"""What leads to a function and what it leads to; or all the calls of a module.
+"""What leads to a function and what it leads to; or all the calls of a module."""
 
-In a program, a declaration stands for its definition, and callers may be in any linked file.
-"""
+from collections.abc import Collection, Iterable, Iterator
 
-import sys
-from collections import deque
-from collections.abc import Hashable, Iterator
-from itertools import islice
-from typing import NamedTuple
-
-from ll_lsp.ide import call_hierarchy
+from ll_lsp.analysis.reachability import flood
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
-from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
-from ll_lsp.model import Callee, Module, as_kind, function_of
-from ll_lsp.model.program import other_file_with, program_of
-from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import Range, Span, Statement, ast
-
-_MAX_FUNCTIONS = 60
-
-
-class _Function(NamedTuple):
-    module: Module
-    header: Statement
-
-    @property
-    def key(self) -> Hashable:
-        """The copies of an inline function are one node."""
-        return program_of(self.module).identity(self.module, key_of(self.header))
+from ll_lsp.ide.graphs.callers import Vertex, functions_of
+from ll_lsp.ide.graphs.folding import MAX_UNFOLDED, Fold, Folding
+from ll_lsp.ide.graphs.graph import Direction, Edge, Graph, Node, Row, Source
+from ll_lsp.ide.short_names import distinct_names
+from ll_lsp.model import function_of
+from ll_lsp.model.program import other_file_with
+from ll_lsp.syntax import Range, Span, ast
 
 
-def call_graph(cursor: Cursor, source: Source, abridged: bool) -> Graph | None:
-    module, limit = cursor.module, _MAX_FUNCTIONS if abridged else sys.maxsize - 1
-    centre = cursor.function.header if cursor.function else cursor.statement
-    if centre and (cursor.function or isinstance(centre.node, ast.FunctionHeader)):
-        title = f"Calls around {graph.shown_name(key_of(centre))}"
-        functions = _around(_defined(module, centre), limit + 1)
+def call_graph(
+    cursor: Cursor, source: Source, abridged: bool, whole: bool, unfolded: Collection[str]
+) -> Graph | None:
+    module, functions = cursor.module, functions_of(cursor.module)
+    header = cursor.function.header if cursor.function else cursor.statement
+    folding, centre, title = Folding(source, unfolded), None, "Calls in the module"
+    if header and not whole and (cursor.function or isinstance(header.node, ast.FunctionHeader)):
+        centre, title = Vertex.of(module, header), f"Calls around {graph.name_of(module, header)}"
+    if not abridged:
+        around = centre and flood([centre], Vertex.callees) | flood([centre], Vertex.callers)
+        folding.shown = dict.fromkeys(around or functions)
+    elif centre:
+        folding.around(centre)
     else:
-        title = "Calls in the module"
-        every = module.entities(ast.FunctionHeader)
-        wanted = (each for each in every if not key_of(each).startswith("@llvm.dbg."))
-        defined = (_defined(module, header) for header in islice(wanted, limit + 1))
-        functions = list({function.key: function for function in defined}.values())
-    note = f"Only {limit} functions are shown." if len(functions) > limit else ""
-    placed = {function.key: (function, _node(source, function)) for function in functions[:limit]}
-    ordered = sorted(placed.values(), key=lambda each: _order(each[1]))
-    numbers = {function.key: number for number, (function, _) in enumerate(ordered)}
-    edges = [
-        Edge(
-            number,
-            numbers[callee.key],
-            f"{len(sites):,} calls" if sites[1:] else "",
-            source.range(sites[0]),
-            faults=tuple(fault for site in sites for fault in source.faults_in(site)),
-            file=node.file,
+        folding.of_module(functions)
+    if not folding.shown and not folding.folds:
+        return None
+    drawing = _Drawing(source, folding, centre)
+    nodes, edges = drawing.nodes(), graph.with_back_edges(list(drawing.edges()))
+    folded = {member for fold in folding.folds for member in fold.members}
+    total = len(folded.union(functions, folding.shown, folding.beyond))
+    if folding.beyond:
+        left = (
+            [] if centre else [f for f in functions if f not in folding.shown and f not in folded]
         )
-        for number, (function, node) in enumerate(ordered)
-        for callee, sites in _callees(function)
-        if callee.key in numbers
-    ]
-    nodes = [node for _, node in ordered]
-    return Graph(title, nodes, graph.with_back_edges(edges), note) if nodes else None
+        heading = f"{len(left):,} more" if left else "More functions"
+        nodes.append(drawing.stand_in([heading], list(folding.beyond), left or folding.beyond))
+    return Graph(title, nodes, edges, _note(folding, len(folded), total), Direction.RIGHT)
 
 
-def _order(node: Node) -> tuple[str, Range]:
-    return node.file.label if node.file else "", node.extent
+def _note(folding: Folding, folded: int, total: int) -> str:
+    if not folding.folds and not folding.beyond:
+        return ""
+    note = f"{len(folding.shown):,} of {total:,} functions."
+    note += f" {folded:,} more are folded as library code." * bool(folded)
+    return note + " There is too much of it to follow every call." * folding.is_cut_short
 
 
-def _defined(module: Module, header: Statement) -> _Function:
-    if own := as_kind(header, ast.FunctionHeader):
-        found = program_of(module).defining(Callee(module, own))
-        return _Function(found.module, found.header)
-    return _Function(module, header)
+class _Drawing:
+    """The shown functions in the order of their text, and then the folds."""
+
+    def __init__(self, source: Source, folding: Folding, centre: Vertex | None) -> None:
+        self._source, self._folding, self._centre = source, folding, centre
+        self._shown = sorted(folding.shown, key=self._order)
+        self._numbers = {function: number for number, function in enumerate(self._shown)}
+        leads: list[Vertex] = []
+        for fold in folding.folds:
+            leads.append(next((e for e in fold.entries if e not in leads), fold.entries[0]))
+        self._leads = leads
+        self._names = distinct_names(each.name for each in [*self._shown, *leads])
+
+    def nodes(self) -> list[Node]:
+        nodes = [self._node(function) for function in self._shown]
+        for number, (fold, lead) in enumerate(zip(self._folding.folds, self._leads, strict=True)):
+            heading, count = self._heading(lead), f"+ {len(fold.members) - 1:,} more"
+            if not fold.callers:
+                heading, count = "Other library code", f"+ {len(fold.members):,} functions"
+            elif lead in self._leads[:number]:
+                heading += f" for {self._heading(fold.callers[0])}"
+            nodes.append(self.stand_in([heading, count], fold.entries, fold.members))
+        return nodes
+
+    def stand_in(self, texts: list[str], entries: list[Vertex], members: Iterable[Vertex]) -> Node:
+        """Its place is that of its first entry."""
+        entries, members = entries[:MAX_UNFOLDED], sorted(members, key=self._order)
+        first, source = entries[0], self._source
+        where = source.range(first.header.span())
+        listed = distinct_names(each.name for each in entries)
+        detail = "\n".join(graph.shown(listed[each.name]) for each in entries)
+        faulty = (each for each in members if source.has_faults(each.module, each.header))
+        faults = tuple(fault for each in faulty for fault in source.faults_in(_span(each)))
+        hidden = "\n".join(graph.searched_name(each.name) for each in members)
+        rows = [Row(texts[0], where, faults, detail, hidden)]
+        rows += [Row(text, where, detail=detail) for text in texts[1:]]
+        unfolds = tuple(each.reference for each in entries)
+        return Node(rows, where, file=other_file_with(first.header.chunk), unfolds=unfolds)
+
+    def edges(self) -> Iterator[Edge]:
+        folds = list(enumerate(self._folding.folds, len(self._shown)))
+        fold_of = {caller: (number, fold) for number, fold in folds for caller in fold.callers}
+        for number, function in enumerate(self._shown):
+            sites: dict[int, list[Span]] = {}
+            for callee, found in function.calls():
+                if callee in self._numbers:
+                    sites.setdefault(self._numbers[callee], []).extend(found)
+                elif function in fold_of and callee in fold_of[function][1].members:
+                    sites.setdefault(fold_of[function][0], []).extend(found)
+            yield from (self._edge(number, target, found) for target, found in sites.items())
+        for number, fold in folds:
+            yield from (self._edge(number, *each) for each in self._calls_out_of(fold).items())
+
+    def _calls_out_of(self, fold: Fold) -> dict[int, list[Span]]:
+        """Nearly all library code calls `memcpy` and the like, which would only be clutter."""
+
+        def matters(callee: Vertex) -> bool:
+            return callee in self._numbers and (callee.has_body or callee == self._centre)
+
+        sites: dict[int, list[Span]] = {}
+        callers = [each for each in fold.members if any(map(matters, self._folding.callees(each)))]
+        for member in sorted(callers, key=self._order):
+            for callee, found in member.calls():
+                if matters(callee):
+                    sites.setdefault(self._numbers[callee], []).extend(found)
+        return sites
+
+    def _edge(self, source: int, target: int, sites: list[Span]) -> Edge:
+        label = f"{len(sites):,} calls" if sites[1:] else ""
+        faults = tuple(fault for site in sites for fault in self._source.faults_in(site))
+        where, file = self._source.range(sites[0]), other_file_with(sites[0].chunk)
+        return Edge(source, target, label, where, faults=faults, file=file)
+
+    def _node(self, function: Vertex) -> Node:
+        source, header, span = self._source, function.header, _span(function)
+        name = header.node.name if isinstance(header.node, ast.FunctionHeader) else None
+        where, detail = source.range(header.span(name)), graph.name_in_full(function.name)
+        row = Row(self._heading(function), where, source.faults_in(span), detail)
+        return Node([row], source.range(span), not function.has_body, other_file_with(header.chunk))
+
+    def _heading(self, function: Vertex) -> str:
+        return graph.heading(self._names[function.name], function.header)
+
+    def _order(self, function: Vertex) -> tuple[str, Range]:
+        file = other_file_with(function.header.chunk)
+        return file.label if file else "", self._source.range(function.header.span())
 
 
-def _callees(function: _Function) -> Iterator[tuple[_Function, list[Span]]]:
-    for header, sites in call_hierarchy.outgoing(*function):
-        yield _defined(function.module, header), sites
-
-
-def _callers(function: _Function) -> Iterator[tuple[_Function, list[Span]]]:
-    for module, edge in call_hierarchy.incoming_in_program(*function):
-        yield _Function(module, edge.header), edge.sites
-
-
-def _around(centre: _Function, count: int) -> list[_Function]:
-    """A function's callers' callers and its callees' callees, the nearest first."""
-    found = {centre.key: centre}
-    pending = deque((centre, follow) for follow in (_callees, _callers))
-    seen = {(centre.key, follow) for _, follow in pending}
-    while pending:
-        function, follow = pending.popleft()
-        for other, _ in follow(function):
-            found.setdefault(other.key, other)
-            if len(found) == count:
-                return list(found.values())
-            if (other.key, follow) not in seen:
-                seen.add((other.key, follow))
-                pending.append((other, follow))
-    return list(found.values())
-
-
-def _node(source: Source, function: _Function) -> Node:
-    body, header = function_of(*function), function.header
-    span = body.span if body else header.span()
-    name = header.node.name if isinstance(header.node, ast.FunctionHeader) else None
-    row = Row(graph.heading(header), source.range(header.span(name)), source.faults_in(span))
-    return Node([row], source.range(span), body is None, other_file_with(header.chunk))
+def _span(function: Vertex) -> Span:
+    body = function_of(function.module, function.header)
+    return body.span if body else function.header.span()

@@ -1,12 +1,15 @@
 """The blocks of a function, with their instructions, and the edges between them."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, chain, groupby, pairwise, repeat
 
+from ll_lsp.analysis.loops import innermost_loop
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
-from ll_lsp.ide.graphs.graph import Edge, Graph, Node, Row, Source
+from ll_lsp.ide.graphs.graph import Edge, Graph, Loop, Node, Row, Source
+from ll_lsp.ide.graphs.instructions import row_of
 from ll_lsp.model import Block, Instruction
 from ll_lsp.syntax import Position, Range, ast
 
@@ -35,39 +38,53 @@ def control_flow_graph(cursor: Cursor, source: Source, abridged: bool) -> Graph 
     nodes = []
     for block in blocks:
         extent = Range(starts[block.index], ends[block.index])
-        rows = _rows(source, block, extent)
         unreachable = function.edges_known and not function.dominators.is_reachable(block)
-        nodes.append(Node(_abridged(rows) if abridged else rows, extent, unreachable))
+        nodes.append(Node(_rows(source, block, extent, abridged), extent, unreachable))
+    every = graph.with_back_edges([e for b in function.blocks for e in _edges(source, b)])
     edges = [
         edge._replace(source=edge.source - first, target=edge.target - first)
-        for edge in graph.with_back_edges([e for b in function.blocks for e in _edges(source, b)])
+        for edge in every
         if all(first <= end < first + len(blocks) for end in (edge.source, edge.target))
     ]
-    return Graph(f"Control flow of {graph.shown_name(function.name)}", nodes, edges, note)
+    headers = [function.blocks[index] for index in sorted({e.target for e in every if e.back})]
+    title = f"Control flow of {graph.name_of(cursor.module, function.header)}"
+    return Graph(title, nodes, edges, note, loops=_loops(headers, blocks))
 
 
-def _rows(source: Source, block: Block, extent: Range) -> list[Row]:
-    """A block's rows. Each has the faults up to the next, with those of debug records."""
-    texts = [graph.shown(block.name), *map(graph.shown_statement, block.instructions)]
-    ranges = [source.range(s) for s in (block.name_span, *(i.span() for i in block.instructions))]
-    lines = [extent.start.line, *(each.start.line for each in ranges[1:]), extent.end.line + 1]
-    return [
-        Row(text, where, source.faults(line, following - 1))
-        for text, where, (line, following) in zip(texts, ranges, pairwise(lines), strict=True)
-    ]
+def _loops(headers: list[Block], shown: list[Block]) -> tuple[Loop, ...]:
+    """The natural loops. A cycle with two ways in is not one, and has only its dashed edge."""
+    found = [loop for each in headers if (loop := innermost_loop(each)) and loop.header is each]
+    numbers = {block: number for number, block in enumerate(shown)}
+    depths: Counter[Block] = Counter()
+    loops = []
+    for loop in sorted(found, key=lambda loop: -len(loop.blocks)):
+        depths.update(loop.blocks)
+        if nodes := sorted(numbers[block] for block in loop.blocks if block in numbers):
+            loops.append(Loop(nodes, depths[loop.header]))
+    return tuple(loops)
 
 
-def _abridged(rows: list[Row]) -> list[Row]:
-    """The middle of a long block is left out, but for its faults."""
-    middle = rows[_FIRST_ROWS:-_LAST_ROWS]
-    if not middle:
-        return rows
-    kept = []
-    for faulty, group in groupby(middle, lambda row: bool(row.faults)):
+def _rows(source: Source, block: Block, extent: Range, abridged: bool) -> list[Row]:
+    """A block's rows. Each has the faults up to the next, with those of debug records.
+
+    The middle of a long block is left out of an abridged graph, but for its faults.
+    """
+    instructions = block.instructions
+    ranges = [source.range(each.span()) for each in instructions]
+    lines = [extent.start.line, *(each.start.line for each in ranges), extent.end.line + 1]
+    at_label, *faults = (source.faults(line, following - 1) for line, following in pairwise(lines))
+    middle = range(_FIRST_ROWS - 1, len(instructions) - _LAST_ROWS) if abridged else ()
+    rows = [Row(graph.shown(block.name), source.range(block.name_span), at_label)]
+    for is_dull, group in groupby(range(len(ranges)), lambda i: i in middle and not faults[i]):
         run = list(group)
-        where = Range(run[0].range.start, run[-1].range.end)
-        kept += run if faulty or len(run) == 1 else [Row(f"… {len(run):,} more", where)]
-    return [*rows[:_FIRST_ROWS], *kept, *rows[-_LAST_ROWS:]]
+        if is_dull and run[1:]:
+            where = Range(ranges[run[0]].start, ranges[run[-1]].end)
+            text = instructions[run[0]].span().to(instructions[run[-1]].span()).text
+            rows.append(Row(f"… {len(run):,} more", where, hidden=text))
+        else:
+            module = block.function.module
+            rows += [row_of(module, instructions[i], ranges[i], faults[i]) for i in run]
+    return rows
 
 
 def _edges(source: Source, block: Block) -> Iterator[Edge]:

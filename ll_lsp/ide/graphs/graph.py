@@ -3,17 +3,31 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from ll_lsp.checking import Diagnostic, Severity
-from ll_lsp.ide.demangling import demangled
+from ll_lsp.ide.demangling import in_full
 from ll_lsp.ide.markup import buffer_with, clipped
+from ll_lsp.ide.short_names import short_name, short_names_in
+from ll_lsp.ide.short_names.folding import MAX_LENGTH
+from ll_lsp.model import Module, function_of
 from ll_lsp.model.program import LinkedFile, other_file_with
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Buffer, Range, Span, Statement, ast
 
-_MAX_WIDTH = 90
+MAX_WIDTH = 90
+_MAX_NAME = MAX_LENGTH + 20
+"""What tells two long names apart comes last."""
 _LINE_BREAK = re.compile(r"\n[ \t]*|\t")
+
+Token = tuple[str, str]
+"""A piece of a row's text, and its type as a semantic token, if it has one."""
+
+
+class Direction(StrEnum):
+    DOWN = "down"
+    RIGHT = "right"
 
 
 class Fault(NamedTuple):
@@ -25,6 +39,11 @@ class Row(NamedTuple):
     text: str
     range: Range
     faults: tuple[Fault, ...] = ()
+    detail: str = ""
+    """What the text is short for. It may have several lines."""
+    hidden: str = ""
+    """The text of what the row stands in for. It is for searching, and may hold anything."""
+    tokens: tuple[Token, ...] = ()
 
 
 class Node(NamedTuple):
@@ -36,6 +55,8 @@ class Node(NamedTuple):
     """An unreachable block, a function without a body, or where a trace is lost."""
     file: LinkedFile | None = None
     """The linked file that its ranges are in, if that is not the one that was asked about."""
+    unfolds: tuple[str, ...] = ()
+    """Of a node that stands for several functions, those to show when it is opened."""
 
 
 class Edge(NamedTuple):
@@ -50,12 +71,21 @@ class Edge(NamedTuple):
     file: LinkedFile | None = None
 
 
+class Loop(NamedTuple):
+    nodes: list[int]
+    """With those of the loops inside it."""
+    depth: int
+
+
 class Graph(NamedTuple):
     title: str
     nodes: list[Node]
     edges: list[Edge]
     note: str = ""
     """What is left out."""
+    direction: Direction = Direction.DOWN
+    loops: tuple[Loop, ...] = ()
+    """Each comes before those inside it."""
 
 
 class Source:
@@ -63,11 +93,12 @@ class Source:
 
     def __init__(self, buffer: Buffer, diagnostics: Iterable[Diagnostic]) -> None:
         self._buffer = buffer
+        serious = [d for d in diagnostics if d.severity in (Severity.ERROR, Severity.WARNING)]
         found = sorted(
             (buffer.range(each.span).start.line, Fault(each.severity, each.message))
-            for each in diagnostics
-            if each.severity in (Severity.ERROR, Severity.WARNING)
+            for each in serious
         )
+        self._chunks = {each.span.chunk for each in serious}
         self._lines = [line for line, _ in found]
         self._faults = [Fault(severity, _printable(message)) for _, (severity, message) in found]
 
@@ -83,29 +114,55 @@ class Source:
         start, end = self.range(span)
         return () if other_file_with(span.chunk) else self.faults(start.line, end.line)
 
+    def has_faults(self, module: Module, header: Statement) -> bool:
+        """Whether a function has any. Most bodies need not be read for that."""
+        if header.chunk not in self._chunks:
+            return False
+        body = function_of(module, header)
+        return bool(self.faults_in(body.span if body else header.span()))
 
-def shown(text: str, width: int = _MAX_WIDTH) -> str:
+
+def one_line(text: str) -> str:
+    return _printable(_LINE_BREAK.sub(" ", text))
+
+
+def shown(text: str, width: int = MAX_WIDTH) -> str:
     return _printable(clipped(_LINE_BREAK.sub(" ", text), width))
 
 
-def shown_name(name: str) -> str:
-    return shown(demangled(name) or name)
+def name_of(module: Module, entity: Statement) -> str:
+    return shown(short_names_in(module)[key_of(entity)], _MAX_NAME)
 
 
-def heading(entity: Statement) -> str:
+def name_in_full(name: str) -> str:
+    """Empty if the name is shown as it is."""
+    return "" if shown(short_name(name), _MAX_NAME) == name else one_line(in_full(name))
+
+
+def searched_name(name: str) -> str:
+    return f"{short_name(name)} {name}"
+
+
+def heading(name: str, entity: Statement) -> str:
     """A function's or a variable's name, and its file if that is a linked one."""
-    name, other = shown_name(key_of(entity)), other_file_with(entity.chunk)
+    name, other = shown(name, _MAX_NAME), other_file_with(entity.chunk)
     return f"{name} in {shown(other.label)}" if other else name
 
 
-def shown_statement(statement: Statement) -> str:
-    """A statement's text without its metadata, or the cases of a `switch`."""
+def essence(statement: Statement) -> tuple[Span, str]:
+    """A statement without its metadata or the cases of a `switch`, and a sign for the cases."""
     node, span = statement.node, statement.span()
     if isinstance(node, ast.Switch) and node.cases:
-        return shown(span.to(statement.span(node.destinations[0])).text + " […]")
+        return span.to(statement.span(node.destinations[0])), " […]"
     if isinstance(node, ast.Instruction) and node.attachments:
-        return shown(span.to(statement.span(node.attachments[0]).before).text.rstrip(", \t\n"))
-    return shown(span.text)
+        kept = span.to(statement.span(node.attachments[0]).before).text.rstrip(", \t\n")
+        return Span(span.anchor, span.start, span.start + len(kept)), ""
+    return span, ""
+
+
+def shown_statement(statement: Statement) -> str:
+    span, ending = essence(statement)
+    return shown(span.text + ending)
 
 
 def with_back_edges(edges: list[Edge]) -> list[Edge]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from ll_lsp.checking import Severity
-from ll_lsp.ide.graphs.graph import Fault, Graph, Node, shown
+from ll_lsp.ide.graphs.graph import Direction, Fault, Graph, Node, shown
 
 _ERROR, _WARNING, _BACK = "#d1242f", "#bf8700", "#0969da"
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
@@ -14,7 +14,6 @@ config:
   flowchart: {wrappingWidth: 900}
   themeCSS: ".nodeLabel p { text-align: left }"
 ---
-flowchart TD
 """
 _MERMAID_SYNTAX = re.compile(r"[^A-Za-z0-9 ,.=\x80-\U0010ffff]")
 """A label may hold HTML, Markdown, icons and formulas."""
@@ -26,6 +25,8 @@ def dot(graph: Graph) -> str:
         "labelloc=t",
         'node [shape=box, fontname="Courier"]',
     ]
+    if graph.direction is Direction.RIGHT:
+        lines.append("rankdir=LR")
     for number, node in enumerate(graph.nodes):
         label = "\n    + ".join(f'"{line.translate(_DOT_ESCAPES)}\\l"' for line in _lines(node))
         colour = _node_colour(node)
@@ -54,7 +55,8 @@ def mermaid(graph: Graph) -> str:
         lines.append(f"n{edge.source} {'-.->' if edge.back else '-->'}{label} n{edge.target}")
         if colour := _colour(edge.faults):
             lines.append(f"linkStyle {number} stroke:{colour}")
-    return _MERMAID_START + "".join(f"  {line}\n" for line in lines)
+    start = f"{_MERMAID_START}flowchart {'LR' if graph.direction is Direction.RIGHT else 'TD'}\n"
+    return start + "".join(f"  {line}\n" for line in lines)
 
 
 NOTATIONS: dict[str, Callable[[Graph], str]] = {"dot": dot, "mermaid": mermaid}

@@ -153,6 +153,16 @@ def _entity(text: str, separator: str) -> Folded:
     )
 
 
+def path_of(readable: str) -> list[str]:
+    """How each step of a demangled name begins, from the outermost scope to its own name."""
+    phrase = match[0] if (match := _PHRASE.match(readable)) else ""
+    pieces = pieces_of(readable[len(phrase) :])
+    separator = "::" if "::" in pieces else "."
+    pieces = pieces[: _end_of_path(pieces, separator)]
+    steps = split(pieces[_start_of_path(pieces, separator) :], separator)
+    return [step[0] for step in steps if step]
+
+
 def _end_of_path(pieces: Pieces, separator: str) -> int:
     """A function in the path, as the scope of a lambda, has parameters of its own."""
     end = len(pieces)

@@ -16,9 +16,10 @@ from ll_lsp.server.server import ContentModified, Server
 
 GRAPH = "ll-lsp/graph"
 
+_OPTIONAL = ("detail", "hidden", "tokens")
 _USAGE = (
     f"{GRAPH} takes a textDocument, a position, a kind ({', '.join(Kind)}) "
-    f"and perhaps a format ({', '.join(NOTATIONS)})"
+    f"and perhaps a format ({', '.join(NOTATIONS)}), whole (a boolean) and unfolded (a list)"
 )
 
 
@@ -29,6 +30,9 @@ def register(server: Server) -> None:
             uri, kind = str(params.textDocument.uri), Kind(params.kind)
             position = types.Position(params.position.line, params.position.character)
             notation = NOTATIONS[params.format] if hasattr(params, "format") else None
+            whole, unfolded = getattr(params, "whole", False), getattr(params, "unfolded", [])
+            if not isinstance(whole, bool) or not isinstance(unfolded, list):
+                raise TypeError
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise JsonRpcInvalidParams(_USAGE) from error
         file = server.file(uri)
@@ -41,8 +45,11 @@ def register(server: Server) -> None:
         if file.is_closed or file.version != version:
             raise ContentModified
         cursor = cursor_at(file.document, file.position(position))
+        if cursor is None:
+            return None
         with programs.linked(server, file):
-            found = graph_at(cursor, kind, diagnostics, abridged=True) if cursor else None
+            names = list(map(str, unfolded))
+            found = graph_at(cursor, kind, diagnostics, abridged=True, whole=whole, unfolded=names)
         if found is None:
             return None
         return notation(found) if notation else _as_json(file, found)
@@ -50,7 +57,9 @@ def register(server: Server) -> None:
 
 def _as_json(file: OpenFile, graph: Graph) -> dict[str, object]:
     def placed(part: Row | Edge, other: LinkedFile | None) -> dict[str, object]:
-        fields = {name: value for name, value in part._asdict().items() if name != "file"}
+        fields = {
+            k: v for k, v in part._asdict().items() if k != "file" and (v or k not in _OPTIONAL)
+        }
         faults = [fault._asdict() for fault in part.faults]
         return fields | {"range": programs.range_in(file, other, part.range), "faults": faults}
 
@@ -63,8 +72,10 @@ def _as_json(file: OpenFile, graph: Graph) -> dict[str, object]:
             "extent": programs.range_in(file, node.file, node.extent),
             "faint": node.faint,
             **elsewhere(node),
+            **({"unfolds": node.unfolds} if node.unfolds else {}),
         }
         for node in graph.nodes
     ]
     edges = [placed(edge, edge.file) | elsewhere(edge) for edge in graph.edges]
-    return graph._asdict() | {"nodes": nodes, "edges": edges}
+    loops = [loop._asdict() for loop in graph.loops]
+    return graph._asdict() | {"nodes": nodes, "edges": edges, "loops": loops}
