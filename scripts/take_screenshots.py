@@ -1,17 +1,19 @@
 #!/usr/bin/env python3
 """Takes the documentation's screenshots in VS Code, with a freshly packaged extension.
 
-Needs the editors that `scripts/test` installs.
+Needs the editors and the clang that `scripts/test` installs.
 """
 
 import argparse
 import json
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 from package_vscode import ROOT, package
 
+from ll_lsp.llvm import DEFAULT
 from tests.editors.editor import Position, eventually
 from tests.editors.graph_panel import GraphPanel
 from tests.editors.programs import find_program
@@ -41,6 +43,25 @@ SCALE = """define i32 @scale(i32 %x) {
   ret i32 %result
 }
 """
+READING_SIZE = (1300, 420)
+CART = """#include <vector>
+
+namespace shop {
+struct Cart {
+  std::vector<int> prices;
+  int total() const;
+};
+
+int discounted(int price);
+
+int Cart::total() const {
+  int sum = 0;
+  for (int price : prices)
+    sum += discounted(price);
+  return sum;
+}
+}
+"""
 SHOW_HOVER = {"key": "F4", "command": "editor.action.showHover"}
 """VS Code's own key for this does nothing while the menu of fixes is open."""
 
@@ -49,6 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images")
     parser.add_argument("--tour", action="store_true", help="only those of features.md")
+    parser.add_argument("--reading", action="store_true", help="only those of the reading aids")
     arguments = parser.parse_args()
     out = arguments.out
     programs = find_program("code-server"), find_program("chromium")
@@ -60,15 +82,21 @@ def main() -> None:
         file = Path(shutil.copy(EXAMPLE, scratch / "examples"))
         loop = Path(shutil.copy(EXAMPLE.with_name("find-loop.ll"), file.parent))
         look = SETTINGS | {"workbench.colorTheme": THEMES["light"]}
+        cart, plain = compiled_cart(file.parent), look | {"editor.codeLens": False}
+        with start_vscode(
+            *programs, vsix, scratch / "reading", cart, look=plain, size=READING_SIZE
+        ) as vscode:
+            photograph_reading(vscode, cart, out)
+        if arguments.reading:
+            return
         with start_vscode(
             *programs, vsix, scratch / "tour", loop, look=look, size=TOUR_SIZE
         ) as vscode:
             photograph_tour(vscode, out)
         scale = file.with_name("scale.ll")
         scale.write_text(SCALE, encoding="utf-8")
-        look |= {"editor.codeLens": False}
         with start_vscode(
-            *programs, vsix, scratch / "preview", scale, look=look, size=PREVIEW_SIZE, scale=2
+            *programs, vsix, scratch / "preview", scale, look=plain, size=PREVIEW_SIZE, scale=2
         ) as vscode:
             photograph_preview(vscode, out / "preview.png")
         for name, theme in () if arguments.tour else THEMES.items():
@@ -101,6 +129,38 @@ def photograph(vscode: VSCode, image: Path) -> None:
     page.locator(".monaco-hover:visible", has_text="Quick Fix").wait_for()
     top = page.locator(".part.editor").evaluate("part => part.getBoundingClientRect().top")
     page.screenshot(path=image, clip={"x": 0, "y": top, "width": SIZE[0], "height": SIZE[1] - top})
+
+
+def compiled_cart(folder: Path) -> Path:
+    (folder / "cart.cpp").write_text(CART, encoding="utf-8")
+    flags = ["-g", "-O1", "-S", "-emit-llvm", "-fdebug-compilation-dir=."]
+    subprocess.run([f"clang-{DEFAULT}", *flags, "cart.cpp"], cwd=folder, check=True)
+    return folder / "cart.ll"
+
+
+def photograph_reading(vscode: VSCode, file: Path, out: Path) -> None:
+    page, groups = vscode.page, vscode.page.locator(".editor-group-container")
+    lines = file.read_text(encoding="utf-8").split("\n")
+    call = next(number for number, line in enumerate(lines, 1) if "call noundef" in line)
+
+    def take(name: str, lit_group: int) -> None:
+        groups.nth(lit_group).locator(".view-overlays [class*=DecorationType]").first.wait_for()
+        groups.first.locator(".view-line [class*=DecorationType]").first.wait_for()
+        page.locator(".part.editor").screenshot(path=out / f"{name}.png")
+        print(out / f"{name}.png")
+
+    vscode.command("View: Toggle Primary Side Bar Visibility")
+    eventually(lambda: vscode.status_text().startswith("LLVM"))
+    vscode.command("ll-lsp: Toggle Dimming of Metadata")
+    vscode.move_to(Position(call, 1))
+    vscode.command("ll-lsp: Open Reading View")
+    groups.nth(1).locator(".view-line", has_text="shop::discounted").first.wait_for()
+    take("reading-view", 0)
+    vscode.command("View: Close Editor")
+    vscode.command("ll-lsp: Open Source Beside")
+    groups.nth(1).locator(".view-line", has_text="discounted").first.click()
+    vscode.move_to(Position(CART[: CART.index("sum +=")].count("\n") + 1, 1))
+    take("source-beside", 0)
 
 
 def photograph_preview(vscode: VSCode, image: Path) -> None:

@@ -436,9 +436,9 @@ With a prefix argument, or if BACKWARD is non-nil, list where it comes from."
     (current-buffer)))
 
 (cl-defmethod eglot-handle-notification
-  (server (_method (eql 'll-lsp/result)) &key id name language text reveal &allow-other-keys)
+  (server (_method (eql 'll-lsp/result)) &key id name language text reveal line &allow-other-keys)
   "Show TEXT as SERVER's result ID, called NAME, in LANGUAGE.
-It gets a window if REVEAL is t."
+It gets a window if REVEAL is t.  A reading view opens at LINE."
   (when-let* ((buffer (or (seq-find (lambda (buffer)
                                       (equal (cadr (buffer-local-value 'll-lsp--result buffer)) id))
                                     (buffer-list))
@@ -447,7 +447,9 @@ It gets a window if REVEAL is t."
       (setq ll-lsp--result (list server id))
       (ll-lsp--fill text))
     (when (eq reveal t)
-      (display-buffer buffer))))
+      (if line
+          (ll-lsp--enter-view buffer line)
+        (display-buffer buffer)))))
 
 ;;;; Running LLVM
 
@@ -533,6 +535,28 @@ With a prefix argument, or if MODULE is non-nil, take the whole module."
 With a prefix argument, or if RUN is non-nil, also compare runs under lli."
   (interactive "P")
   (ll-lsp--preview "blame" :run (and run t)))
+
+;;;; The reading view
+
+(defun ll-lsp--enter-view (buffer line)
+  "Select the reading view in BUFFER, with point on LINE as the server counts it."
+  (pop-to-buffer buffer)
+  (local-set-key (kbd "RET") #'ll-lsp-show-in-file)
+  (goto-char (point-min))
+  (forward-line line)
+  (set-window-start nil (pos-bol -2)))
+
+;;;###autoload
+(defun ll-lsp-reading-view ()
+  "Show this file without its metadata, and with short names.
+The view follows your edits, and \\`RET' in it leads back to the file."
+  (interactive)
+  (ll-lsp--execute "showReadingView"))
+
+(defun ll-lsp-show-in-file ()
+  "Go from this line of a reading view to the same line of its file."
+  (interactive)
+  (ll-lsp--execute "showInFile"))
 
 ;;;; Lit tests
 

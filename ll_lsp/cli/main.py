@@ -15,6 +15,7 @@ from ll_lsp.store import collector
 _COMMANDS = {
     "check": "report what is wrong with IR files, and fix it",
     "format": "give IR files the layout that LLVM prints",
+    "show": "print a module without its metadata, and with short names",
     "diff": "compare two versions of a module, whatever their numbering",
     "explain": "show a rule's page, or list the rules",
     "trace": "show where a value can go, or where it can come from",

@@ -5,7 +5,7 @@ No part is ever read as markup, so any of them may hold a user's text.
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import quote, urljoin
 
 from ll_lsp.model.program import other_file_with
@@ -47,6 +47,8 @@ class SourceLink:
     line: int
     """Counted from 1, like the column; 0 if unknown."""
     column: int = 0
+    checksum: str = field(default="", compare=False)
+    """Of the text that was compiled, if the debug info has one."""
 
     @property
     def label(self) -> str:
@@ -117,7 +119,14 @@ def clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def markdown(blocks: Iterable[Block], buffer: Buffer, uri: str) -> str:
+def markdown(
+    blocks: Iterable[Block],
+    buffer: Buffer,
+    uri: str,
+    local: Callable[[SourceLink], SourceLink] = lambda link: link,
+) -> str:
+    """`local` gives the place on this machine of a source file."""
+
     def inline(part: Inline) -> str:
         match part:
             case Code():
@@ -131,7 +140,7 @@ def markdown(blocks: Iterable[Block], buffer: Buffer, uri: str) -> str:
                 return _link(label, f"{other.uri if other else uri}#L{line + 1},{column + 1}")
             case SourceLink():
                 fragment = f"#L{part.line},{part.column or 1}" if part.line else ""
-                return _link(_escaped(part.label), part.uri(uri) + fragment)
+                return _link(_escaped(part.label), local(part).uri(uri) + fragment)
             case WebLink():
                 return _link(_escaped(part.label), part.url)
         return _escaped(part)

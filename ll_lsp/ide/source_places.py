@@ -119,7 +119,7 @@ def place_of(node: DebugNode) -> SourceLink | None:
     if file is None or not (name := file.text("filename")):
         return None
     path = name if ntpath.isabs(name) else posixpath.join(file.text("directory"), name)
-    return SourceLink(path, node.number("line"), node.number("column"))
+    return SourceLink(path, node.number("line"), node.number("column"), file.text("checksum"))
 
 
 def variables_of(function: Function, name: str) -> list[Variable]:

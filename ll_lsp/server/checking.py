@@ -74,7 +74,7 @@ async def _check_and_report(server: Server, file: OpenFile) -> list[Diagnostic]:
     await server.settings_known.wait()
     await Slices().pause()  # Further edits may be on their way.
     try:
-        diagnostics = [] if file.is_excluded else await _check(server, file)
+        diagnostics = [] if file.is_excluded or file.is_reading_view else await _check(server, file)
     except Exception as error:
         _log.exception("could not check %s", file.uri)
         diagnostics = [_internal_error(file, error)]

@@ -12,6 +12,7 @@ from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.edit import Change
 from ll_lsp.edit.printing import printed
 from ll_lsp.ide.actions import upgrade
+from ll_lsp.ide.reading.view import View
 from ll_lsp.model import Document
 from ll_lsp.server import memory, work
 from ll_lsp.server.positions import Mapper, well_formed
@@ -21,6 +22,9 @@ from ll_lsp.workspace.settings import Settings
 
 RESULT = "ll-lsp-result"
 """The scheme of a result's URI. A client that opens only files makes it a folder's name."""
+
+READING_SUFFIX = ".reading.ll"
+"""Ends the name of a result that is a reading view."""
 
 _LARGE = 20_000
 
@@ -32,6 +36,10 @@ class OpenFile:
         path = to_fs_path(item.uri) if item.uri.startswith("file:") else None
         self.path = Path(path) if path and Path(path).parent.parent.name != RESULT else None
         """None for an untitled buffer or a result."""
+        self.is_reading_view = RESULT in item.uri and item.uri.endswith(READING_SUFFIX)
+        """Such a text is no whole module, so it is not checked."""
+        self.view: View | None = None
+        """The reading view of it that the client has."""
         self.is_ready = asyncio.Event()
         """Clear while a large file is being read in the background. Requests wait for it."""
         self._changes = 0

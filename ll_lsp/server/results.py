@@ -1,6 +1,7 @@
 """Read-only documents that the server writes, and may rewrite until the client closes them."""
 
 import hashlib
+import stat
 import tempfile
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
@@ -8,7 +9,7 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 
-from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.open_file import RESULT, OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.syntax.names import as_unicode
 
@@ -23,7 +24,7 @@ class Result:
     def __init__(
         self, server: Server, file: OpenFile, suffix: str, on_close: Callable[[], None]
     ) -> None:
-        self.id = hashlib.blake2s(ascii((file.uri, suffix)).encode(), digest_size=4).hexdigest()
+        self.id = id_of(file, suffix)
         self.name = PurePosixPath(source_name(file)).stem + suffix
         self.language = _LANGUAGES[PurePosixPath(self.name).suffix]
         self._server, self._source = server, file.uri
@@ -31,17 +32,29 @@ class Result:
         close(server, self.id)
         server.results[self.id] = on_close
 
-    def show(self, text: str) -> None:
-        """The first text opens it. A client that cannot follow a result gets that one as a file."""
+    def show(self, text: str, line: int | None = None) -> None:
+        """The first text opens it. A client that cannot follow a result gets that one as a file.
+
+        With a `line`, it is a view to move in: it opens there, and takes the focus.
+        """
         if not self._server.sends_results:
-            show_as_file(self._server, self.name, text)
+            if line is None:
+                show_as_file(self._server, self.name, text)
+            else:
+                _show_read_only(self._server, Path(RESULT, self.id, self.name), text, line)
             close(self._server, self.id)
         elif text != self._shown:
             identity = {"id": self.id, "name": self.name, "source": self._source}
             content = {"language": self.language, "text": as_unicode(text)}
-            params = identity | content | {"reveal": self._shown is None}
+            params: dict[str, object] = {**identity, **content, "reveal": self._shown is None}
+            if line is not None and self._shown is None:
+                params["line"] = line
             self._server.protocol.notify_plainly(NOTIFICATION, params)
         self._shown = text
+
+
+def id_of(file: OpenFile, suffix: str) -> str:
+    return hashlib.blake2s(ascii((file.uri, suffix)).encode(), digest_size=4).hexdigest()
 
 
 def close(server: Server, result_id: str) -> None:
@@ -58,7 +71,20 @@ def show_as_file(server: Server, name: str, text: str) -> None:
     """The file outlives the server, since the user may go on to edit it."""
     path = Path(tempfile.mkdtemp(prefix="ll-lsp-"), name)
     path.write_text(text, "utf-8", "surrogateescape")
+    _show_file(server, path, None)
+
+
+def _show_read_only(server: Server, name: Path, text: str, line: int) -> None:
+    path = tempfile.mkdtemp(prefix="ll-lsp-") / name
+    path.parent.mkdir(parents=True)
+    path.write_text(text, "utf-8", "surrogateescape")
+    path.chmod(stat.S_IRUSR)
+    start = types.Position(line, 0)
+    _show_file(server, path, types.Range(start, start))
+
+
+def _show_file(server: Server, path: Path, selection: types.Range | None) -> None:
     if server.capability("window.show_document.support"):
-        server.window_show_document(types.ShowDocumentParams(path.as_uri(), None, True))
+        server.window_show_document(types.ShowDocumentParams(path.as_uri(), None, True, selection))
     else:
         server.tell(f"Wrote {path.as_uri()}")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ll_lsp.rules.filecheck.unused_prefix import UNUSED_PREFIX
 from ll_lsp.workspace.links import Links
 from ll_lsp.workspace.lit_configuration import allows_unused_prefixes
-from ll_lsp.workspace.settings import PROJECT_KEYS, Settings, parse
+from ll_lsp.workspace.settings import PROJECT_KEYS, Settings, SourceMap, parse
 
 FILE_NAME = "ll-lsp.toml"
 
@@ -34,6 +34,8 @@ class Project(NamedTuple):
         """`stronger` has the flags or an editor's settings, whose patterns start at `base`."""
         stronger = stronger or Settings()
         settings = stronger.over(self.settings)
+        if maps := _anchored(stronger, base) + _anchored(self.settings, self.folder):
+            settings = replace(settings, source_map=maps)
         if self.allows_unused_prefixes:
             ignored = (settings.ignore or frozenset()) | {UNUSED_PREFIX.code}
             settings = replace(settings, ignore=ignored)
@@ -43,6 +45,14 @@ class Project(NamedTuple):
         is_excluded = excluding is not None and settings.excludes(path, excluding)
         links = Links.of(path, settings, self.folder if stronger.linked is None else base)
         return FileSettings(settings, is_excluded, links)
+
+
+def _anchored(settings: Settings, base: Path | None) -> SourceMap:
+    """The source map, with its relative folders starting at `base`."""
+    return tuple(
+        (prefix, os.path.join(base or "", os.path.expanduser(folder)))
+        for prefix, folder in settings.source_map or ()
+    )
 
 
 def find_project(folder: Path) -> Project:

@@ -15,6 +15,8 @@ from ll_lsp.llvm.releases import OLDEST
 from ll_lsp.syntax.lookalikes import nearest
 
 LlvmVersion = int | Literal["auto"]
+SourceMap = tuple[tuple[str, str], ...]
+"""Each start of a path in debug info, and the folder that it stands for, in the order to try."""
 
 
 class HintKind(StrEnum):
@@ -25,6 +27,10 @@ class HintKind(StrEnum):
     IMPLICIT_NUMBER = "implicitNumbers"
     BYTE_OFFSET = "byteOffsets"
     SHORT_NAME = "shortNames"
+    SOURCE_LINE = "sourceLines"
+
+
+HIDDEN_BY_DEFAULT = frozenset({HintKind.SOURCE_LINE})
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class Settings:
     linked: tuple[tuple[str, ...], ...] | None = None
     """The patterns of each group of files that are linked together."""
     hidden_hints: frozenset[str] | None = None
+    source_map: SourceMap | None = None
 
     def over(self, weaker: "Settings") -> "Settings":
         own = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -53,6 +60,9 @@ class Settings:
     @property
     def pinned(self) -> int | None:
         return None if self.llvm_version == "auto" else self.llvm_version
+
+    def shows(self, kind: HintKind) -> bool:
+        return kind not in (HIDDEN_BY_DEFAULT if self.hidden_hints is None else self.hidden_hints)
 
     @property
     def selection(self) -> Selection:
@@ -75,6 +85,7 @@ PROJECT_KEYS = {
     "severity": "severity",
     "exclude": "exclude",
     "linked": "linked",
+    "source-map": "source_map",
 }
 EDITOR_KEYS = {
     "llvmVersion": "llvm_version",
@@ -87,6 +98,7 @@ EDITOR_KEYS = {
     "passPlugins": "pass_plugins",
     "linked": "linked",
     "inlayHints": "hidden_hints",
+    "sourceMap": "source_map",
 }
 
 
@@ -159,7 +171,15 @@ def _hidden_hints(value: object) -> frozenset[str]:
             raise ValueError(f"expected one of {', '.join(HintKind)}, found `{kind}`")
         if not isinstance(is_shown, bool | None):
             raise ValueError(f"expected true or false for `{kind}`, found {is_shown!r}")
-    return frozenset(kind for kind, is_shown in switches.items() if is_shown is False)
+    hidden = {kind for kind, is_shown in switches.items() if is_shown is False}
+    return frozenset(hidden | {kind for kind in HIDDEN_BY_DEFAULT if not switches.get(kind)})
+
+
+def _source_map(value: object) -> SourceMap:
+    table = {} if value == [] else value
+    if not isinstance(table, dict) or not all(isinstance(each, str) for each in table.values()):
+        raise ValueError(f'expected a table such as {{"/build": "src"}}, found {value!r}')
+    return tuple(sorted(table.items(), key=lambda entry: -len(entry[0])))
 
 
 def _one_or_more(value: object) -> tuple[str, ...]:
@@ -193,4 +213,5 @@ _READERS: dict[str, Callable[[object], object]] = {
     "pass_plugins": _one_or_more,
     "linked": _groups,
     "hidden_hints": _hidden_hints,
+    "source_map": _source_map,
 }

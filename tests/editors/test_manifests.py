@@ -6,7 +6,7 @@ import sys
 
 from ll_lsp import __version__
 from ll_lsp.llvm import releases
-from ll_lsp.workspace.settings import EDITOR_KEYS, HintKind
+from ll_lsp.workspace.settings import EDITOR_KEYS, HintKind, Settings
 from tests.editors.editor import ROOT, run
 from tests.editors.emacs import PACKAGE
 
@@ -35,7 +35,8 @@ def test_every_server_setting_is_described_and_unset_by_default():
     for name, schema in forwarded.items():
         assert schema["markdownDescription"], name
         # `ll-lsp.toml` has no say in inlay hints, so nothing is left for it to decide.
-        assert schema["default"] is (True if ".inlayHints." in name else None), name
+        kind = name.partition(".inlayHints.")[2]
+        assert schema["default"] is (Settings().shows(HintKind(kind)) if kind else None), name
 
 
 def test_every_kind_of_inlay_hint_has_a_switch():

@@ -7,6 +7,7 @@ import { litCommands } from "./litTests";
 import { adoptLogs, onceThereIsIr } from "./logs";
 import { optStatus } from "./optStatus";
 import { previewCommands } from "./preview";
+import { readingCommands } from "./reading";
 import { Server } from "./server";
 import { PROGRAM_SECTION, SECTION } from "./settings";
 import { StatusItem } from "./status";
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
     stepCommands(current.trace.bind(current)),
     current.results,
     previewCommands(current, context.workspaceState),
+    readingCommands(current, context.workspaceState),
     litCommands(),
     testingView(current),
     bitcodeViewer(current),

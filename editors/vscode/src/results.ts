@@ -11,6 +11,8 @@ export interface Result {
   source: string;
   text: string;
   reveal: boolean;
+  /** Where to put the cursor, in a result that takes the focus. */
+  line?: number;
 }
 
 const FORGOTTEN = "This result is from an earlier session. Run its command again.\n";
@@ -35,7 +37,7 @@ export class Results implements vscode.TextDocumentContentProvider, vscode.Dispo
 
   constructor(private readonly onClose: (id: string) => void) {}
 
-  async take({ id, name, text, reveal }: Result, source: vscode.Uri): Promise<void> {
+  async take({ id, name, text, reveal, line }: Result, source: vscode.Uri): Promise<void> {
     if (!reveal && !this.texts.has(id)) {
       return;
     }
@@ -44,7 +46,8 @@ export class Results implements vscode.TextDocumentContentProvider, vscode.Dispo
     this.changed.fire(uri);
     if (reveal) {
       const viewColumn = columnFor(id, source);
-      await vscode.window.showTextDocument(uri, { viewColumn, preserveFocus: true, preview: false });
+      const place = line === undefined ? { preserveFocus: true } : { selection: new vscode.Range(line, 0, line, 0) };
+      await vscode.window.showTextDocument(uri, { viewColumn, preview: false, ...place });
       // A quick answer may have come while the document was opening.
       this.changed.fire(uri);
     }

@@ -23,7 +23,7 @@ from ll_lsp.ide.actions import Action, effects, instructions, refactorings, upgr
 from ll_lsp.ide.differences import edits_between
 from ll_lsp.ide.refactoring.linked_fixes import with_linked_files
 from ll_lsp.server import checking, link_group, programs, publishing
-from ll_lsp.server.features import action_commands, extraction, lit_tests, pass_logs
+from ll_lsp.server.features import action_commands, extraction, lit_tests, pass_logs, reading
 from ll_lsp.server.link_group import LinkGroup
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.refusals import refusals_reported
@@ -53,6 +53,9 @@ def register(server: Server) -> None:
         params: types.CodeActionParams,
     ) -> Sequence[types.CodeAction | types.Command]:
         file = server.file(params.text_document.uri)
+        if file.is_reading_view:
+            back = reading.offers_in_view(server, file, params.range.start)
+            return action_commands.for_client(server, [] if params.context.only else back)
         version, where, only = file.version, file.own_range(params.range), params.context.only
         needs_check = any(_wants(only, kind) for kind in (_QUICK_FIX, _FIX_ALL, upgrade.KIND))
         diagnostics = await checking.current_diagnostics(file) if needs_check else []
@@ -82,6 +85,8 @@ def register(server: Server) -> None:
                     offered.append(made)
         if _wants(only, extraction.KIND):
             offered += extraction.offers(file, where.start)
+        if _wants(only, reading.KIND) and (only or not is_automatic):
+            offered += reading.offers(file, params.range.start, is_asked_for=bool(only))
         if not only:
             offered += lit_tests.offers(server, file, where.start)
             offered += pass_logs.offers(file, where.start.line)

@@ -1,11 +1,14 @@
 """Inlay hints."""
 
+from itertools import chain
+
 from lsprotocol import types
 
 from ll_lsp.ide.inlay_hints import Hint, hints
 from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
+from ll_lsp.server.source_hints import source_hints
 from ll_lsp.workspace.settings import HintKind
 
 _KINDS = {
@@ -19,8 +22,10 @@ def register(server: Server) -> None:
     async def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
         await server.settings_known.wait()
         file = server.file(params.text_document.uri)
-        found = hints(file.document, file.own_range(params.range), file.settings.hidden_hints or ())
-        return await gathered(file, (_converted(file, hint) for hint in found))
+        where = file.own_range(params.range)
+        found = hints(file.document, where, file.settings.hidden_hints or ())
+        converted = (_converted(file, hint) for hint in found)
+        return await gathered(file, chain(converted, source_hints(server, file, where)))
 
 
 def _converted(file: OpenFile, hint: Hint) -> types.InlayHint:

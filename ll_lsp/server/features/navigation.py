@@ -1,10 +1,8 @@
 """Definition, declaration, implementation, type definition and references, across files too."""
 
-import os
 from collections.abc import Callable
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
 
 from ll_lsp.ide import flow, navigation, source_places
 from ll_lsp.ide.cursor import Cursor
@@ -14,12 +12,13 @@ from ll_lsp.server import other_files, programs
 from ll_lsp.server.cursors import cursor_of, cursor_once_indexed
 from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.reading_view import in_original
+from ll_lsp.server.refusals import refusals_reported
 from ll_lsp.server.server import AtPosition, Server
-from ll_lsp.syntax import Span, Statement, ast
+from ll_lsp.server.source_files import SourceFiles, location_of
+from ll_lsp.syntax import Range, Span, Statement, ast
 
 Locations = list[types.Location]
-
-_MAX_POSITION = 2**31 - 1
 
 
 def register(server: Server) -> None:
@@ -39,9 +38,9 @@ def register(server: Server) -> None:
         if name := check_name_at(file.document, file.position(params.position)):
             return [file.location(each.span) for each in name.mentions if each.defines]
         if cursor is None:
-            return []
+            return _shown_by(server, file, params.position)
         found = _defined(server, file, cursor, navigation.definition(cursor))
-        return found or _source_location(file, cursor)
+        return found or _shown_by(server, file, params.position) or _source_location(file, cursor)
 
     @server.feature(types.TEXT_DOCUMENT_DECLARATION)
     async def declaration(params: types.DeclarationParams) -> Locations:
@@ -119,12 +118,14 @@ def _source_location(file: OpenFile, cursor: Cursor) -> Locations:
     """From `!dbg` itself; the number after it leads to its node."""
     node = source_places.node_at(cursor)
     frames = source_places.frames(node) if node else []
-    if not frames:
+    path = SourceFiles(file).path(frames[0].place) if frames else None
+    return [location_of(frames[0].place, path)] if path else []
+
+
+def _shown_by(server: Server, file: OpenFile, at: types.Position) -> Locations:
+    """From a reading view, whatever names nothing in it leads back to the file."""
+    if not file.is_reading_view:
         return []
-    place = frames[0].place
-    path = to_fs_path(uri := place.uri(file.uri))
-    if not path or not os.path.isfile(path):
-        return []
-    line, column = (min(max(n - 1, 0), _MAX_POSITION) for n in (place.line, place.column))
-    start = types.Position(line, column)
-    return [types.Location(uri, types.Range(start, start))]
+    with refusals_reported():
+        original, position = in_original(server, file, at)
+    return [original.location(Range(position, position))]

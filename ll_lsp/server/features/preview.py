@@ -147,6 +147,8 @@ def _cursor(file: OpenFile, arguments: Arguments) -> Cursor:
     document = file.document
     if unreadable := why_unreadable(document.buffer):
         raise Refusal(unreadable.message)
+    if file.is_reading_view:
+        raise Refusal("this reading view lacks attributes and metadata: go back to the file first")
     if document.log:
         raise Refusal("this is a pass log: extract a dump as a module first")
     position = file.position(arguments.position) if arguments.position else Position(0, 0)

@@ -69,6 +69,9 @@ function M.take(_, result, context)
     if result.language == "llvm" then
       vim.lsp.buf_attach_client(buffer, context.client_id)
     end
+    if result.line then
+      require("ll_lsp.reading").enter(buffer, result.line)
+    end
   end
 end
 

@@ -1,0 +1,70 @@
+"""Finds functions by a name that a person typed."""
+
+import re
+from collections.abc import Iterator
+
+from ll_lsp.ide.demangling import demangled
+from ll_lsp.ide.reading.view import short_names_of
+from ll_lsp.ide.short_names import short_name
+from ll_lsp.model import Document, Module, function_of
+from ll_lsp.store.outline import key_of
+from ll_lsp.syntax import Span, Statement, ast, names
+from ll_lsp.syntax.lookalikes import nearest
+
+_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(?:::)?<[^<>]*>")
+_MAX_GUESSES = 3
+
+
+def functions_called(document: Document, typed: str) -> list[Span]:
+    """Those with that very name, or else that short name, or else a name that ends so."""
+    bare = names.bare(names.canonical(typed)) if typed.startswith("@") else typed
+    headers = list(_headers(document))
+    defined = {key_of(header) for _, header in headers}
+    short_names, wanted = short_names_of(document.buffer), bare.replace("<...>", "<…>")
+    ending = "::" + _without_arguments(wanted)
+    chosen = (
+        {name for name in defined if names.bare(name) == bare}
+        or {name for name in defined if short_name(name) == wanted}
+        or {name for name in defined if wanted in (demangled(name), short_names[name])}
+        or {name for name in defined if "<" not in ending and _has_ending(name, ending)}
+        or {name for name in defined if f"::{short_name(name)}".endswith("::" + wanted)}
+    )
+    return [_extent(module, header) for module, header in headers if key_of(header) in chosen]
+
+
+def names_like(document: Document, typed: str) -> list[str]:
+    known = {short_name(key_of(header)).removeprefix("@") for _, header in _headers(document)}
+    return list(nearest(typed.removeprefix("@"), known, _MAX_GUESSES))
+
+
+def _has_ending(name: str, ending: str) -> bool:
+    spellings = filter(None, (short_name(name), demangled(name)))
+    paths = (_without_arguments(each).partition("(")[0] for each in spellings)
+    return any(f"::{path}".endswith((ending, " " + ending[2:])) for path in paths)
+
+
+def _without_arguments(text: str) -> str:
+    count = 1
+    while count:
+        text, count = _ARGUMENTS.subn("", text)
+    return text
+
+
+def _headers(document: Document) -> Iterator[tuple[Module, Statement]]:
+    for module in document.log.modules() if document.log else document.modules:
+        for entity in module.outline():
+            node = entity.node
+            is_broken = isinstance(node, ast.Broken) and node.opens_body and node.name
+            if is_broken or isinstance(node, ast.FunctionHeader):
+                yield module, entity
+
+
+def _extent(module: Module, header: Statement) -> Span:
+    """What follows a body that closes too early is shown with it."""
+    function = function_of(module, header)
+    if function is None:
+        return header.span()
+    chunk, start, end = function.span.locate()
+    if any(stray.span().start >= end for stray in module.section(chunk).strays):
+        end = len(chunk.text)
+    return Span(chunk, start, end)
