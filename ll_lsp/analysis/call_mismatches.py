@@ -7,9 +7,10 @@ from typing import NamedTuple
 from ll_lsp.llvm import conventions, intrinsics, upgrades
 from ll_lsp.llvm.types import VOID, FunctionType, Type
 from ll_lsp.model import Callee, Instruction, Module, derived
+from ll_lsp.model.attributes import carriers
 from ll_lsp.model.intrinsic_calls import is_consistent
 from ll_lsp.model.sizes import size_of
-from ll_lsp.syntax import ast, names
+from ll_lsp.syntax import Form, ast, names, per_form
 
 RESULT = -1
 """The position that stands for the result."""
@@ -47,6 +48,8 @@ class Mismatch(NamedTuple):
 
 
 def mismatches(call: Instruction[ast.Call], callee: Callee) -> list[Mismatch]:
+    if _interface(call.form) == _interface(callee.header.form):
+        return []
     header = callee.header.node
     exact = needs_exact_type(call)
     found = _compare(call.module, call.node, header, callee.direct, exact)
@@ -66,6 +69,23 @@ def mismatches(call: Instruction[ast.Call], callee: Callee) -> list[Mismatch]:
         # C's `int f();` says nothing of the arguments.
         return [m for m in found if m.kind in (Kind.CONVENTION, Kind.RESULT_TYPE)]
     return found
+
+
+@per_form
+def _interface(form: Form) -> tuple[object, ...]:
+    """All that `_compare` looks at in a call or a header. For most calls, the two are equal."""
+    node = form.node
+    assert isinstance(node, ast.Call | ast.FunctionHeader)
+    items = carriers(node)
+    if node.signature.variadic:
+        items = items[: len(node.signature.parameters)]
+    marks = [
+        (index, attribute.name, attribute.type_ref and attribute.type_ref.type)
+        for index, written in enumerate([node.result_attributes, *[i.attributes for i in items]])
+        for attribute in written
+        if type(attribute) is ast.Attribute and attribute.name in ABI_ATTRIBUTES
+    ]
+    return convention_of(node), node.signature, [item.type_ref.type for item in items], marks
 
 
 def _is_intrinsic(module: Module, name: str) -> bool:

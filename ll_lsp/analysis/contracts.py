@@ -94,8 +94,16 @@ def as_written(module: Module, owner: Statement[Owner]) -> Contract:
 @derived
 def _as_written(module: Module, node: Owner, groups: tuple[str, ...]) -> Contract:
     own = merged(module, node, groups)
-    parameters = tuple([AttributeSet(item.attributes).names for item in carriers(node)])
-    return Contract(own.memory, own.names, parameters, AttributeSet(node.result_attributes).names)
+    parameters = tuple([_names(item.attributes) for item in carriers(node)])
+    return Contract(own.memory, own.names, parameters, _names(node.result_attributes))
+
+
+def _names(written: ast.Attributes) -> frozenset[str]:
+    """Most attributes are keywords whose arguments do not matter here."""
+    plain = [each.name for each in written if type(each) is ast.Attribute]
+    if len(plain) == len(written) and "captures" not in plain:
+        return frozenset(plain)
+    return AttributeSet(written).names
 
 
 def pointer_mode(attributes: frozenset[str]) -> int:

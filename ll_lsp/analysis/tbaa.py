@@ -1,16 +1,19 @@
 """Type-based alias analysis: access tags, and the type nodes that they lead to."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ll_lsp.model import Module, derived
 from ll_lsp.model.memos import memo_of
-from ll_lsp.model.metadata.nodes import STRING, Metadata, Unresolved
-from ll_lsp.syntax import Span
+from ll_lsp.model.metadata.nodes import STRING, Metadata, Unresolved, named
+from ll_lsp.syntax import Span, ast
 
 Problems = Iterator[tuple[Span, str]]
 """What makes a tag malformed, and where. Only the first holds: do not go on after it."""
 
+_LAYOUTS = {True: (3, 3), False: (1, 2)}
+"""Where a struct type's members start and how many operands each has, by whether it has sizes."""
 _DEEP = 16
 """More ancestors than a compiler gives a type."""
 _OWN_ANCESTOR = "this type is its own ancestor"
@@ -135,7 +138,7 @@ class _Member(NamedTuple):
 
 
 def _members(operands: list[Metadata], sized: bool) -> list[_Member]:
-    start, step = (3, 3) if sized else (1, 2)
+    start, step = _LAYOUTS[sized]
     return [_Member(*operands[i : i + 2]) for i in range(start, len(operands), step)]
 
 
@@ -160,35 +163,69 @@ def _aggregate(node: Metadata, operands: list[Metadata], sized: bool) -> Problem
         previous = offset.integer or 0
 
 
+class _Struct(NamedTuple):
+    problem: tuple[Span, str] | None
+    offsets: list[int]
+    """Those of its members, which do not decrease."""
+    width: int
+
+
+def _struct(node: Metadata, sized: bool) -> _Struct:
+    name = node.name
+    return _named_struct(node.module, name, sized) if name else _read_struct(node, sized)
+
+
+@derived
+def _named_struct(module: Module, name: str, sized: bool) -> _Struct:
+    """Each member may have a tag, so they share one reading of the type."""
+    return _read_struct(named(module, name), sized)
+
+
+def _read_struct(node: Metadata, sized: bool) -> _Struct:
+    operands = node.operands
+    if problem := next(_aggregate(node, operands, sized), None):
+        return _Struct(problem, [], 0)
+    offsets = [member.offset for member in _members(operands, sized)]
+    return _Struct(None, [each.integer or 0 for each in offsets], offsets[0].bits if offsets else 0)
+
+
+def _elements(node: Metadata) -> Sequence[ast.Node]:
+    """Its operands as they are written, which costs nothing however many they are."""
+    return node.node.elements if isinstance(node.node, ast.MetadataTuple) else ()
+
+
 def _path(base: Metadata, access: Metadata, offset: Metadata, sized: bool) -> Problems:
     """Walks from the base type, through the members at the offset, up to the root."""
     node, left = base, offset.integer or 0
+    start, step = _LAYOUTS[sized]
     seen = set()
     reached = False
-    while len(operands := node.operands) >= 2:
+    while (count := len(_elements(node))) >= 2 or not _is_root(node):
         if node.key in seen:
             yield node.home, "this type contains itself"
         seen.add(node.key)
-        is_pair = len(operands) == 2
-        yield from _scalar(node) if is_pair else _aggregate(node, operands, sized)
-        is_access = node.same(access)
+        is_pair = count == 2
+        problem, offsets, width = (
+            (_ancestry(node).problem, [], 0) if is_pair else _struct(node, sized)
+        )
+        if problem:
+            yield problem
+        is_access = count == len(_elements(access)) and node.same(access)
         reached |= is_access
-        if left and (is_access or (len(operands) < 4 and not any(_scalar(node)))):
+        if left and (is_access or (count < 4 and not any(_scalar(node)))):
             yield offset.span, "this offset is not the start of a member of the base type"
-        members = [] if is_pair else _members(operands, sized)
-        if members and members[0].offset.bits != offset.bits:
-            message = f"this offset must be `i{members[0].offset.bits}`, like those of the types"
-            yield offset.span, message
+        if offsets and width != offset.bits:
+            yield offset.span, f"this offset must be `i{width}`, like those of the types"
         if reached and (sized or (is_access and _ancestry(access).widths <= {offset.bits})):
             return
-        before = [member for member in members if (member.offset.integer or 0) <= left]
         if is_pair:
-            node = operands[1]
-        elif before:
-            node, left = before[-1].type, left - (before[-1].offset.integer or 0)
-        elif members:
+            node = node.operands[1]
+        elif before := bisect_right(offsets, left):
+            member = _elements(node)[start + step * (before - 1)]
+            node, left = Metadata(node.module, node.statement, member), left - offsets[before - 1]
+        elif offsets:
             yield offset.span, "the base type has no member at this offset"
         else:
-            node, left = operands[0], left - (operands[1].integer or 0)
+            node, left = node.operands[0], left - (node.operands[1].integer or 0)
     if not reached:
         yield access.span, "the base type does not have this access type at the offset"

@@ -1,4 +1,4 @@
-"""The uses of names that nothing defines."""
+"""The uses of names that nothing defines, and the names that are defined twice."""
 
 from typing import TypeVar
 
@@ -34,6 +34,11 @@ def _symbol_slots(form: Form) -> list[int]:
 
 def has_doubtful_uses(function: Function) -> bool:
     return bool(function.doubtful_uses)
+
+
+@per_function
+def redefined_names(function: Function) -> set[str | None]:
+    return {local.name for local in function.redefinitions}
 
 
 @per_function

@@ -1,11 +1,13 @@
 """Changes to the edges between blocks, each with its phi entries and `; preds` comment."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from operator import attrgetter
 
 from ll_lsp.edit import edits, phis
 from ll_lsp.edit.changes import Change, Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
-from ll_lsp.model import Block, Function, Instruction, per_function
+from ll_lsp.model import Block, Function, Instruction, Use, per_function
 from ll_lsp.syntax import Span, ast, comments
 
 Jump = Instruction[ast.Instruction]
@@ -27,6 +29,7 @@ def _listings(function: Function) -> dict[str, dict[Block, list[Span]]]:
     return listings
 
 
+@per_function
 def claiming(function: Function, name: str) -> list[Block]:
     """The blocks whose phis or comments have `name` as a predecessor, whether it is one or not."""
     users = (use.user for use in function.uses.get(name, ()) if use.value.type is Block.type)
@@ -59,8 +62,13 @@ def added(
 
 def is_last_branch(source: Block, name: str) -> bool:
     """Whether no other block branches to a name."""
-    users = (use.user for use in source.function.uses.get(name, ()))
-    return all(user.block is source or user is not user.block.terminator for user in users)
+    return all(use.user.block is source for use in in_terminators(source.function, name))
+
+
+@per_function
+def in_terminators(function: Function, name: str) -> list[Use]:
+    """The uses of a name by terminators."""
+    return [use for use in function.uses.get(name, ()) if use.user is use.user.block.terminator]
 
 
 def forgotten(target: Block, sources: set[str]) -> list[Change]:
@@ -94,8 +102,16 @@ def relisted(block: Block, gone: set[str], new: list[str]) -> Iterator[Edit]:
 
 def labels_for(jump: Jump, name: str) -> list[ast.Value]:
     """The operands by which a terminator goes to a name."""
-    uses = jump.function.uses.get(name, ())
-    return [use.value for use in uses if use.user is jump and use.value.type is Block.type]
+    return _labels(jump).get(name, [])
+
+
+@per_function
+def _labels(jump: Jump) -> dict[str, list[ast.Value]]:
+    found: dict[str, list[ast.Value]] = {}
+    for ref in jump.form.local_uses:
+        if ref.type is Block.type:
+            found.setdefault(jump[ref], []).append(ref)
+    return found
 
 
 def retargeted(jump: Jump, name: str, target: Block) -> list[Change]:
@@ -150,7 +166,7 @@ def without_labels(jump: Jump, labels: list[ast.Value]) -> list[Edit] | None:
         operands = ast.between(node.keyword.end, node.targets[-1].end)
         cuts = [Edit(jump.span(operands), f" label {jump.text(other)}")]
     elif isinstance(node, ast.Switch) and node.targets[0] not in labels:
-        indices = map(node.targets.index, labels)
+        indices = (bisect_left(node.targets, to.start, key=attrgetter("start")) for to in labels)
         cases = ((node.cases[index - 1], node.targets[index]) for index in indices)
         cuts = [edits.remove_text(jump.span(c.type_ref).to(jump.span(to))) for c, to in cases]
     elif isinstance(node, ast.IndirectBr):

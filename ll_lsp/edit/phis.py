@@ -83,6 +83,7 @@ def replace_entries(
 
 def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[Edit]] | None:
     """The name and the phis that bring a value to the start of `goal`; `filler` on other paths."""
+    goal = _outermost(definition.block, goal)
     incoming = _incoming(definition, goal, filler)
     if incoming is None:
         return None
@@ -103,6 +104,22 @@ def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[
         line = f"{names[block]} = phi {definition.type} {entries}"
         changes.append(edits.insert_at_start(block, line))
     return spell(goal), changes
+
+
+def _outermost(home: Block, goal: Block) -> Block:
+    """Of `goal` and its dominators, the highest that every path from `home` to `goal` enters."""
+    tree, known, way = goal.function.dominators, _known_outermost(home), []
+    while goal not in known and (parent := tree.parent(goal)) and not tree.dominates(parent, home):
+        way.append(goal)
+        goal = parent
+    goal = known.get(goal, goal)
+    known.update(dict.fromkeys(way, goal))
+    return goal
+
+
+@per_function
+def _known_outermost(home: Block) -> dict[Block, Block]:
+    return {}
 
 
 def _incoming(

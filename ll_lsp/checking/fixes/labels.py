@@ -7,8 +7,9 @@ from typing import cast
 from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import Change, Edit, Renaming, edges, edits, fresh_name, phis
 from ll_lsp.edit.changes import Rebinding
+from ll_lsp.edit.numbering import titled
 from ll_lsp.llvm.types import LABEL
-from ll_lsp.model import Block, Function, Instruction
+from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.model.bodies import addressed_names
 from ll_lsp.model.funclets import PADS, unwind_target
 from ll_lsp.syntax import ast, names
@@ -26,15 +27,23 @@ def in_phi(phi: Instruction[ast.Phi], label: ast.Value) -> Iterator[Fix]:
         if phis.can_come_from(phi, entry.value, block):
             yield Fix(f"Change to `{block.name}`", [Edit(phi.span(label), block.name)])
     name = phi[label] if isinstance(label, ast.LocalRef) else ""
-    uses = phi.function.uses.get(name, ())
-    jumps = (u for u in uses if u.user is u.user.block.terminator and u.type is LABEL)
+    jumps = (use for use in edges.in_terminators(phi.function, name) if use.type is LABEL)
     removal = phis.remove_entries(phi, [entry])
     if branch := next(jumps, None):
         # The entry may be needed yet: that depends on what becomes of the branch.
-        yield from islice(in_terminator(cast(edges.Jump, branch.user), branch.value), 1)
+        yield from _preferred(cast(edges.Jump, branch.user), branch.value)
     elif name not in phi.function.locals:
         removal += edges.relisted(phi.block, {name}, [])
     yield Fix("Remove this entry", removal)
+
+
+@per_function
+def _preferred(jump: edges.Jump, label: ast.LocalRef) -> list[Fix]:
+    """A branch's first fix, which every phi that names its target offers too."""
+    return [
+        Fix(titled(fix.title, fix.edits), tuple(fix.edits), fix.safe, key=(jump, label))
+        for fix in islice(in_terminator(jump, label), 1)
+    ]
 
 
 def in_terminator(jump: edges.Jump, label: ast.LocalRef) -> Iterator[Fix]:

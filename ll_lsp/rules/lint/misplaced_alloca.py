@@ -9,7 +9,7 @@ from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check, havin
 from ll_lsp.checking.when_run import when_run
 from ll_lsp.edit.naming import moved
 from ll_lsp.llvm import types
-from ll_lsp.model import Block, Function, Instruction
+from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.syntax import ast
 
 MISPLACED_ALLOCA = Rule(
@@ -90,6 +90,9 @@ def _is_from_builtin(function: Function, node: ast.Alloca) -> bool:
 
 
 def _hoist(alloca: Instruction[ast.Alloca]) -> Iterator[Fix]:
-    function = alloca.function
-    first = next(i for i in function.blocks[0].instructions if not isinstance(i.node, ast.Alloca))
-    yield Fix("Move it to the entry block", moved(alloca, first, "slot"))
+    yield Fix("Move it to the entry block", moved(alloca, _after_slots(alloca.function), "slot"))
+
+
+@per_function
+def _after_slots(function: Function) -> Instruction:
+    return next(i for i in function.blocks[0].instructions if not isinstance(i.node, ast.Alloca))

@@ -37,8 +37,8 @@ UNREACHABLE_BLOCK = Rule(
 def unreachable_blocks(function: Function) -> Findings:
     if len(function.blocks) < 2 or function.damaged or not function.edges_known:
         return
-    if len(function.dominators.order) == len(function.blocks):
-        return
+    if all(b.predecessors and b.predecessors[0].index < b.index for b in function.blocks[1:]):
+        return  # Each is reached from one above it, which needs no search to tell.
     for block in _dead(function):
         first = block.label or block.instructions[0]
         place = first.span().to(block.instructions[-1].span())

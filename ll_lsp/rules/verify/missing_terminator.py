@@ -1,7 +1,7 @@
 """Blocks that do not end in a terminator. Mirrors `LLParser::parseBasicBlock`."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.edit import edges, edits
@@ -24,10 +24,12 @@ MISSING_TERMINATOR = Rule(
 
 @function_check(MISSING_TERMINATOR)
 def block_ends(function: Function) -> Findings:
-    return [each for b in function.blocks if not b.terminated for each in _unterminated(b)]
+    unterminated = [block for block in function.blocks if not block.terminated]
+    repeats = set(function.redefinitions)
+    return [each for block in unterminated for each in _unterminated(block, repeats)]
 
 
-def _unterminated(block: Block) -> Findings:
+def _unterminated(block: Block, repeats: Container[object]) -> Findings:
     function = block.function
     last = block.instructions[-1] if block.instructions else None
     is_last = block is function.blocks[-1]
@@ -35,9 +37,9 @@ def _unterminated(block: Block) -> Findings:
         return
     if (is_last and function.end is None) or (not function.names_known and not last):
         return
-    if not is_last and function.blocks[block.index + 1] in function.redefinitions:
+    if not is_last and function.blocks[block.index + 1] in repeats:
         return
-    if block in function.redefinitions:
+    if block in repeats:
         return
     final = _last_statement(block)
     place = final.span() if final else block.name_span

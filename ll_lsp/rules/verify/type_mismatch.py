@@ -5,7 +5,7 @@ Mirrors `LLParser::checkValidVariableType`.
 
 from collections.abc import Iterator
 
-from ll_lsp.analysis.undefined import has_doubtful_uses
+from ll_lsp.analysis.undefined import has_doubtful_uses, redefined_names
 from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, function_check, statement_check
 from ll_lsp.checking.fixes.operands import operand_fixes
 from ll_lsp.edit import Edit, casts, values
@@ -52,7 +52,7 @@ def _local(user: Instruction, ref: ast.LocalRef, definition: Local) -> Findings:
     actual = definition.type
     if actual is wanted or actual is VOID:
         return
-    if any(other.name == definition.name for other in user.block.function.redefinitions):
+    if definition.name in redefined_names(user.function):
         return
     if isinstance(definition, Block) and not definition.label and user.block.function.damaged:
         return
@@ -69,6 +69,8 @@ def global_types(module: Module, user: Statement, ref: ast.GlobalRef) -> Finding
 @statement_check(TYPE_MISMATCH, on=ast.Call, when=names_a_global)
 def callee_types(module: Module, user: Instruction[ast.Call], call: ast.Call) -> Findings:
     assert isinstance(call.callee, ast.GlobalRef)
+    if (header := user.called_function) and not (call.space or header.node.space):
+        return
     actual, wanted = global_type(module, user[call.callee]), callee_type(module, call)
     if actual is wanted or actual is None:
         return

@@ -149,8 +149,12 @@ def _action(effect: Effect, name: str | None) -> str:
 
 
 def _has_promises(call: ast.Call) -> bool:
-    names = (AttributeSet(argument.attributes).names for argument in call.arguments)
-    return bool(call.attributes) or not all(map(_LIMITING.isdisjoint, names))
+    return bool(call.attributes) or any(
+        type(attribute) is ast.Attribute
+        and (attribute.name in _LIMITING or attribute.name == "captures")
+        for argument in call.arguments
+        for attribute in argument.attributes
+    )
 
 
 @instruction_check(BROKEN_PROMISE, on=ast.Call, when=_has_promises)
