@@ -152,7 +152,9 @@ def test_indentation_words_comments_and_snippets(open_in_vscode):
         vscode.command("Reindent Lines")
         return vscode.lines()
 
-    # VS Code loads a language's rules some time after it shows the file.
+    # VS Code loads a language's settings and rules some time after it shows the file. Lines that
+    # were indented by 4 before the settings came would make it take 4 for the file's own style.
+    vscode.status("status.editor.indentation").get_by_text("Spaces: 2").wait_for()
     eventually(reindent, lambda lines: lines == indented)
 
     vscode.move_to(position_of("b)", indented[0]))
