@@ -3,7 +3,7 @@
 from ll_lsp.llvm.types import PointerType
 from ll_lsp.model import Function, Instruction, attributes, per_function
 from ll_lsp.model.intrinsic_calls import has_fixed_attributes
-from ll_lsp.syntax import Form, ast, per_form
+from ll_lsp.syntax import Form, ast, per_pattern
 
 _MARKS = ("swifterror", "inalloca", "preallocated")
 
@@ -24,7 +24,7 @@ def marked_arguments(function: Function) -> list[tuple[str, Instruction[ast.Call
     return found
 
 
-@per_form
+@per_pattern
 def _passes_pointers(form: Form) -> bool:
     call = form.node
     assert isinstance(call, ast.Call)
@@ -32,7 +32,7 @@ def _passes_pointers(form: Form) -> bool:
     return has_pointer and call.opcode != "callbr"
 
 
-@per_form
+@per_pattern
 def _marks(form: Form) -> frozenset[tuple[int, str]]:
     node = form.node
     assert isinstance(node, ast.Call | ast.FunctionHeader)

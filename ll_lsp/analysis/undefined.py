@@ -5,7 +5,7 @@ from typing import TypeVar
 from ll_lsp.model import Function, Operand, per_function
 from ll_lsp.model.bodies import statements_by_form, statements_in
 from ll_lsp.model.module import Module, while_held
-from ll_lsp.syntax import Chunk, Form, Statement, ast, names, per_form
+from ll_lsp.syntax import Chunk, Form, Statement, ast, names, per_pattern
 
 S = TypeVar("S", bound=ast.Symbol)
 
@@ -27,7 +27,7 @@ def all_undefined_symbols(module: Module, chunk: Chunk) -> list[tuple[Statement,
     return [(user, use) for user in users for use in user.form.symbol_uses if user[use] in missing]
 
 
-@per_form
+@per_pattern
 def _symbol_slots(form: Form) -> list[int]:
     return [use.slot for use in form.symbol_uses if not isinstance(use, ast.SummaryRef)]
 

@@ -186,6 +186,8 @@ def _check_intrinsics(
 @derived
 def _check_form(module: Module, form: Form, checks: Checks) -> list[Finding]:
     """This is `run_check`, written out for the many checks that find nothing in a form."""
+    if form.pattern and _is_sound_with_any_types(module, form.pattern, checks):
+        return []
     found, on_kind = [], checks.on_kind[Scope.FORM]
     for subject in (form, *form.nodes):
         for check in on_kind[type(subject)]:
@@ -196,6 +198,15 @@ def _check_form(module: Module, form: Form, checks: Checks) -> list[Finding]:
                 place = subject if isinstance(subject, ast.Node) else form.node
                 found.append(_internal_error(check.run, place, error))
     return found
+
+
+@derived
+def _is_sound_with_any_types(module: Module, form: Form, checks: Checks) -> bool:
+    """Whether the form checks find nothing, without having asked what any named type is."""
+    if _check_form(module, form, checks):
+        return False
+    read = module.store.cache
+    return not read.places and not any(name[0] == "%" for name in read.names)
 
 
 def run_check(check: Check, place: Place, *arguments: object) -> list[Finding]:

@@ -65,6 +65,11 @@ class Checks:
 
     def _for_statements(self, form: Form) -> list[tuple[Check, ast.Node | None]]:
         """What to run on each statement of a form: with a node, or else on the instruction."""
+        if pattern := form.pattern:
+            return [
+                (check, node and form.nodes[pattern.nodes.index(node)])
+                for check, node in self.for_statements(pattern)
+            ]
         on_kind, own = self.on_kind[Scope.STATEMENT], form.node
         plan: list[tuple[Check, ast.Node | None]] = [
             (check, node)

@@ -22,7 +22,7 @@ def per_function(compute: Callable[[S, *A], T]) -> Callable[[S, *A], T]:
 
     @wraps(compute)
     def cached(subject: S, *arguments: *A) -> T:
-        memo, key = memo_of(subject.module), (compute, subject, *arguments)
+        memo, key = subject.module.store.cache.memo, (compute, subject, *arguments)
         if key not in memo:
             checkpoint()
             memo[key] = compute(subject, *arguments)

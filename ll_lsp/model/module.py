@@ -10,7 +10,7 @@ from ll_lsp.llvm import NEWEST, Releases, features
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.llvm.types import NamedType, PointerType, StructType, Type
 from ll_lsp.store import release as releases
-from ll_lsp.store.dependencies import EVERYTHING, OUTLINE
+from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, cached_by_arguments
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.store.outline import NAMELESS, Section
 from ll_lsp.store.skimming import NodeRun
@@ -27,12 +27,7 @@ def derived(compute: Callable[[Module, *A], T]) -> Callable[[Module, *A], T]:
 
     Pass names, types, forms or nodes. A function or an instruction would outlive its text.
     """
-
-    @wraps(compute)
-    def cached(module: Module, *arguments: *A) -> T:
-        return module.store.cache.get((compute, *arguments), compute, module, *arguments)
-
-    return cached
+    return cast("Callable[[Module, *A], T]", cached_by_arguments(compute))
 
 
 def while_held(compute: Callable[[Module, Chunk], T]) -> Callable[[Module, Chunk], T]:
@@ -71,7 +66,11 @@ class Module:
 
     def find(self, name: str, kind: type[N]) -> Statement[N] | None:
         """The definition of a name, if it parses and is of that kind."""
-        found = self.lookup(name)
+        store = self.store
+        if found := store.symbols.first.get(name):
+            store.cache.names.add(name)
+        else:
+            found = self.lookup(name)
         return found if found and isinstance(found.node, kind) else None  # type: ignore[return-value]
 
     def find_all(self, name: str, kind: type[N]) -> list[Statement[N]]:
@@ -192,6 +191,7 @@ class Module:
         return directive_string(self.find_all(keyword, ast.Directive))
 
     @property
+    @derived
     def triple(self) -> str:
         """With `amdgcn` for the names that newer releases have for it."""
         written = self.directive("triple") or ""
@@ -200,6 +200,7 @@ class Module:
         return written
 
     @property
+    @derived
     def layout(self) -> DataLayout:
         return DataLayout.parse(self.directive("datalayout") or "")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
@@ -15,10 +16,8 @@ EVERYTHING = "all of the text"
 """The place that is read by whatever goes through a module's function bodies."""
 
 
-class _Entry(NamedTuple):
-    value: Any
-    names: tuple[str, ...]
-    places: tuple[Hashable, ...]
+_Entry = tuple[Any, tuple[str, ...], tuple[Hashable, ...]]
+"""A value, and the names and places that it read. A plain tuple is the quickest to unpack."""
 
 
 class _Progress(NamedTuple):
@@ -70,7 +69,7 @@ class Dependencies:
 
     def result(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
         """Like `get`, for the engine: it is not itself cached, and asks for `results` later."""
-        value: T = (self._entries.get(key) or self._compute(key, compute, arguments)).value
+        value: T = (self._entries.get(key) or self._compute(key, compute, arguments))[0]
         if value:
             self._not_empty[key] = value
         return value
@@ -82,7 +81,7 @@ class Dependencies:
         outer = self.names, self.places, self.memo
         self.names, self.places, self.memo = set(), set(), {}
         try:
-            entry = _Entry(compute(*arguments), tuple(self.names), tuple(self.places))
+            entry: _Entry = compute(*arguments), tuple(self.names), tuple(self.places)
         except Exception:
             outer[0].update(self.names)
             outer[1].update(self.places)
@@ -91,7 +90,7 @@ class Dependencies:
             self.names, self.places, self.memo = outer
         # Other work may have made it during a pause, and a function must stay one object.
         entry = self._entries.setdefault(key, entry)
-        for place in entry.places:
+        for place in entry[2]:
             self._readers.setdefault(place, set()).add(key)
         return entry
 
@@ -104,14 +103,14 @@ class Dependencies:
         stale = [key for place in places for key in self._readers.pop(place, ())]
         if names:
             unaffected = names.isdisjoint
-            stale += [key for key, entry in self._entries.items() if not unaffected(entry.names)]
+            stale += [key for key, (_, read, _) in self._entries.items() if not unaffected(read)]
         for key in stale:
             self.forget(key)
 
     def forget(self, key: Hashable) -> None:
         self._not_empty.pop(key, None)
         entry = self._entries.pop(key, None)
-        for place in entry.places if entry else ():
+        for place in entry[2] if entry else ():
             if readers := self._readers.get(place):
                 readers.discard(key)
 
@@ -125,6 +124,28 @@ class Dependencies:
         self.names, self.places, self.memo, self.outer_memo, invalidations = progress
         if invalidations != self._invalidations:
             self.outer_memo.clear()
+
+
+def cached_by_arguments(compute: Callable[..., T]) -> Callable[..., T]:
+    """`Dependencies.get` for a function whose first argument has a store. It is written out, as a
+    check calls such functions several times for each line.
+    """
+
+    @wraps(compute)
+    def cached(module: Any, *arguments: Hashable) -> T:
+        cache: Dependencies = module.store.cache
+        key = compute, arguments
+        value: T
+        value, names, places = cache._entries.get(key) or cache._compute(
+            key, compute, (module, *arguments)
+        )
+        if names and cache.memo is not cache.outer_memo:
+            cache.names.update(names)
+        if places and cache.memo is not cache.outer_memo:
+            cache.places.update(places)
+        return value
+
+    return cached
 
 
 _CACHES: WeakSet[Dependencies] = WeakSet()

@@ -84,7 +84,7 @@ class _IndexedByName(Dependencies):
     def _compute(
         self, key: Hashable, compute: Callable[..., object], arguments: tuple[object, ...]
     ) -> _Entry:
-        entry = super()._compute(key, compute, arguments)
-        for name in entry.names:
+        entry = _value, names, _places = super()._compute(key, compute, arguments)
+        for name in names:
             self._readers.setdefault(name, set()).add(key)
         return entry

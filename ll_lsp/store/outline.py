@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 from ll_lsp.llvm import keywords
 from ll_lsp.store.release import Evidence, evidence_of
-from ll_lsp.syntax import Chunk, Form, Statement, ast, per_form
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_pattern
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import Stretch, read_in_stretches
 
@@ -101,7 +101,7 @@ def holding(sections: Iterable[Section], kind: type[ast.Node]) -> list[Section]:
     return [section for section in sections if not lacks(section.kinds)]
 
 
-@per_form
+@per_pattern
 def _place(form: Form) -> int:
     node = form.node
     if isinstance(node, ast.Entity):

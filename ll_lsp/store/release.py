@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ll_lsp.llvm import ALL, DEFAULT, NEWEST, Releases, features, floats
 from ll_lsp.llvm.releases import is_newer, since
-from ll_lsp.llvm.types import FloatType, PointerType
+from ll_lsp.llvm.types import FloatType
 from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.store.implied_pointees import releases_implying
-from ll_lsp.syntax import Form, ast, per_form
+from ll_lsp.syntax import Form, ast, per_pattern
 
 _LLVMLITE = re.compile(r'^; ModuleID = "|%"\.[0-9]+"', re.MULTILINE)
 """LLVM itself puts a module's name in single quotes, and a name such as `%.1` in none."""
@@ -53,20 +53,25 @@ def _combined(parts: frozenset[Evidence]) -> Evidence:
     )
 
 
-@per_form
+@per_pattern
 def evidence_of(form: Form) -> Evidence:
-    pointers = [ref for ref in form.all(ast.TypeRef) if isinstance(ref.type, PointerType)]
+    terminals = {token.type for token in form.tokens}
     readable = [found.releases for found in constructs(form)]
-    return Evidence(
-        releases_implying(form.node).intersection(*filter(None, readable)),
-        any(ref.starred for ref in pointers),
-        any(token.text == "ptr" and token.type == "PTR" for token in form.tokens),
-        any(space.symbol for space in form.all(ast.AddressSpace)),
+    readers = releases_implying(form.node)
+    return _evidence(
+        readers.intersection(*filter(None, readable)) if readable else readers,
+        "STAR" in terminals and any(ref.starred for ref in form.all(ast.TypeRef)),
+        "PTR" in terminals,
+        "ADDRSPACE" in terminals and any(space.symbol for space in form.all(ast.AddressSpace)),
         False,
         bool(newest_syntax(form)),
-        bool(inexact_decimals(form)),
+        "FLOAT" in terminals and bool(inexact_decimals(form)),
         any(map(features.OPAQUE_POINTERS.isdisjoint, readable)),
     )
+
+
+_evidence = cache(Evidence)
+"""Equal evidence is one object, which is quicker to compare."""
 
 
 def newest_syntax(form: Form) -> list[Construct]:

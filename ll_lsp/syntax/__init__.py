@@ -2,7 +2,7 @@
 
 from ll_lsp.syntax.buffer import Buffer, Position, Range
 from ll_lsp.syntax.chunks import Chunk, per_chunk
-from ll_lsp.syntax.statement import Form, Span, Statement, per_form
+from ll_lsp.syntax.statement import Form, Span, Statement, per_form, per_pattern
 
 __all__ = [
     "Buffer",
@@ -14,4 +14,5 @@ __all__ = [
     "Statement",
     "per_chunk",
     "per_form",
+    "per_pattern",
 ]

@@ -18,7 +18,7 @@ from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import MAX_DIGITS
-from ll_lsp.syntax.parser import Parsed
+from ll_lsp.syntax.parser import Parsed, shared_parser
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 from ll_lsp.syntax.pieces import Piece
 from ll_lsp.syntax.run_parser import NAMED, RunParser
@@ -46,20 +46,35 @@ _LABEL = re.compile(rf"([ \t]*)({NAME_CHARACTER}{{1,{MAX_DIGITS}}}+):", re.ASCII
 class _Shape:
     """The forms of one shape: one for each text of the slots that the builder read."""
 
-    __slots__ = ("forms", "key", "only", "slot_count")
+    __slots__ = ("fixed", "forms", "key", "only", "patterns", "slot_count", "tokens")
 
-    def __init__(self, parsed: Parsed, slot_count: int) -> None:
+    def __init__(self, parsed: Parsed, slot_count: int, dialect: Dialect) -> None:
         self.slot_count = slot_count
         self.only = None if parsed.fixed else parsed.form
         self.key: Callable[[list[str]], object] = itemgetter(*parsed.fixed) if parsed.fixed else len
         self.forms: dict[object, Form] = {}
+        self.fixed = parsed.fixed
+        named = {name.slot for name in parsed.form.all(ast.TypeName)} if parsed.fixed else None
+        varies_in_types = named == set(parsed.fixed) and not dialect.aliases
+        self.tokens = parsed.form.tokens if varies_in_types else None
+        """Set if its forms differ only in the names of types, and so have the same tokens."""
+        self.patterns: dict[tuple[int, ...], Form] = {}
+        """The first form for each way in which those names repeat."""
+
+    def add(self, form: Form, own: list[str]) -> None:
+        self.forms[self.key(own)] = form
+        if self.tokens:
+            written = [own[slot] for slot in self.fixed]
+            first = self.patterns.setdefault(tuple(map(written.index, written)), form)
+            form.pattern = None if first is form else first
 
 
 class _Cache:
     added = 0
     """To all caches, since `forget_shapes` last emptied them."""
 
-    def __init__(self) -> None:
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
         self.shapes: dict[str, _Shape] = {}
         self.size = 0
 
@@ -71,14 +86,24 @@ class _Cache:
         if self.size > _MAX_SHAPES:
             self.shapes.clear()
             self.size = 0
-        shape = self.shapes.setdefault(text, _Shape(parsed, len(own)))
+        if text not in self.shapes:
+            self.shapes[text] = _Shape(parsed, len(own), self.dialect)
         if parsed.fixed:
-            shape.forms[shape.key(own)] = parsed.form
+            self.shapes[text].add(parsed.form, own)
+
+    def vary(self, text: str, own: list[str]) -> Form | None:
+        """The form of a known shape with other types' names, which needs no lexing."""
+        tokens = self.shapes[text].tokens
+        parsed = shared_parser().parse(tokens, own, 0, self.dialect) if tokens else None
+        if not isinstance(parsed, Parsed):
+            return None
+        self.add(text, parsed, own)
+        return parsed.form
 
 
 @lru_cache(maxsize=8)
 def _cache(dialect: Dialect) -> _Cache:
-    return _Cache()
+    return _Cache(dialect)
 
 
 def forget_shapes() -> None:
@@ -86,6 +111,13 @@ def forget_shapes() -> None:
     if _Cache.added > _FEW_SHAPES:
         _Cache.added = 0
         _cache.cache_clear()
+
+
+@lru_cache(maxsize=4096)
+def _label(text: str) -> tuple[Form, str] | None:
+    """The form and the name of a label without quotes."""
+    label = _LABEL.fullmatch(text)
+    return label and (_label_form(len(label[1]), len(label[2])), names.label_name(label[2]))
 
 
 @lru_cache(maxsize=1024)
@@ -164,7 +196,7 @@ def _read(
         found = known(text)
         if found:
             own = values[first : first + found.slot_count]
-            form = found.only or found.forms.get(found.key(own))
+            form = found.only or found.forms.get(found.key(own)) or cache.vary(text, own)
             if form:
                 statements.append(Statement(chunk, at, form, own))
                 first += found.slot_count
@@ -172,20 +204,19 @@ def _read(
                     first += run.count(slots.COMMENT, len(text))
                 at += len(run) + 1
                 continue
-        if label := _LABEL.fullmatch(text):
-            form = _label_form(len(label[1]), len(label[2]))
-            statements.append(Statement(chunk, at, form, [names.label_name(label[2])]))
-            end = at + len(run)
-        else:
-            checkpoint()
-            parser = RunParser(chunk, shape, values, dialect, runs, index, at, first)
-            new = parser.statements()
-            if parser.whole:
-                cache.add(text, parser.whole, new[0].slots)
-            statements += new
-            end, skip_to = parser.end, parser.next_run
-        first += slots.count(shape, at, end)
-        at = end + 1
+        if text[-1:] == ":" and (label := _label(text)):
+            statements.append(Statement(chunk, at, label[0], [label[1]]))
+            first += run.count(slots.COMMENT)
+            at += len(run) + 1
+            continue
+        checkpoint()
+        parser = RunParser(chunk, shape, values, dialect, runs, index, at, first)
+        new = parser.statements()
+        if parser.whole:
+            cache.add(text, parser.whole, new[0].slots)
+        statements += new
+        first += parser.slot_count
+        at, skip_to = parser.end + 1, parser.next_run
     return statements
 
 

@@ -48,7 +48,7 @@ class RunParser:
         self.whole: Parsed | None = None
         """The parse of the run, if that was exactly one statement."""
         self._tokens = self._parser.lexer.tokens(shape, at, self.end, at, 0)
-        self._slot_count = slots.count(shape, at, self.end)
+        self.slot_count = slots.count(shape, at, self.end)
 
     def statements(self) -> list[Statement[ast.Node]]:
         statements: list[Statement[ast.Node]] = []
@@ -105,17 +105,17 @@ class RunParser:
         if end == self.end:
             return False
         lexer = self._parser.lexer
-        self._tokens += lexer.tokens(self._shape, self.end, end, self._at, self._slot_count)
-        self._slot_count += slots.count(self._shape, self.end, end)
+        self._tokens += lexer.tokens(self._shape, self.end, end, self._at, self.slot_count)
+        self.slot_count += slots.count(self._shape, self.end, end)
         self.end = end
         return True
 
     def _mark(self) -> tuple[int, int, int, int]:
-        return len(self._tokens), self._slot_count, self.next_run, self.end
+        return len(self._tokens), self.slot_count, self.next_run, self.end
 
     def _back_to(self, mark: tuple[int, int, int, int]) -> None:
         """Gives back the runs that were joined since the mark."""
-        count, self._slot_count, self.next_run, self.end = mark
+        count, self.slot_count, self.next_run, self.end = mark
         del self._tokens[count:]
 
     def _join_closers(self, depth: int) -> None:

@@ -24,19 +24,24 @@ else:
 class Form:
     """One parse, shared by all statements that differ only in names, strings and the like."""
 
+    __slots__ = ("__dict__", "local_uses", "node", "nodes", "pattern", "tokens")
+
     def __init__(self, node: ast.Node, nodes: list[ast.Node], tokens: list[ast.Word]) -> None:
         self.node = node
         self.nodes = nodes
         """Every node of the statement but its tokens, inner ones first."""
         self.tokens = tokens
+        self.local_uses = [each for each in nodes if type(each) is ast.LocalRef]
+        """The uses of the enclosing function's values and blocks."""
+        self.pattern: Form | None = None
+        """An earlier form that is this one but for a one-to-one renaming of named types.
+
+        Their nodes correspond by position. Typed pointers make most forms such copies.
+        """
 
     def all(self, kind: type[N]) -> list[N]:
-        return [node for node in self.nodes if isinstance(node, kind)]
-
-    @cached_property
-    def local_uses(self) -> list[ast.LocalRef]:
-        """The uses of the enclosing function's values and blocks."""
-        return self.all(ast.LocalRef)
+        kinds = ast.exact_kinds(kind)  # type: ignore[arg-type]
+        return [node for node in self.nodes if type(node) in kinds]  # type: ignore[misc]
 
     @cached_property
     def operands(self) -> list[ast.Value]:
@@ -62,6 +67,12 @@ def outermost_values(values: list[ast.Value]) -> list[ast.Value]:
 def per_form(compute: Callable[[Form], T]) -> Callable[[Form], T]:
     """Remembers a fact that follows from a form alone, for as long as the form lives."""
     return remembered_on(Form, compute)
+
+
+def per_pattern(compute: Callable[[Form], T]) -> Callable[[Form], T]:
+    """Like `per_form`, for a fact that holds no node and that renaming a type cannot change."""
+    fact: Callable[[Form], T] = per_form(lambda f: fact(f.pattern) if f.pattern else compute(f))
+    return fact
 
 
 class Span:

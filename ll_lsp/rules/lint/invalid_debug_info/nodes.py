@@ -25,7 +25,7 @@ from ll_lsp.rules.lint.invalid_debug_info.fields import SETTINGS, field_conflict
 from ll_lsp.rules.lint.invalid_debug_info.links import LINKS, Link
 from ll_lsp.rules.lint.invalid_debug_info.relations import RELATIONS, Relation
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
-from ll_lsp.syntax import Chunk, Form, Statement, ast, per_form
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_pattern
 
 
 class _Plan(NamedTuple):
@@ -92,7 +92,7 @@ def _by_settings(
     return alike.items()
 
 
-@per_form
+@per_pattern
 def _setting_slots(form: Form) -> tuple[list[int]] | None:
     """The slots that the plans depend on; None if there is nothing to check."""
     if not form.all(ast.SpecialisedNode) or not is_sound(form):

@@ -19,7 +19,7 @@ from ll_lsp.model.plans import planned_groups
 from ll_lsp.model.value_types import result_type
 from ll_lsp.rules.verify.invalid_attachment import contents, profiles, ranges
 from ll_lsp.rules.verify.invalid_attachment.rule import INVALID_ATTACHMENT
-from ll_lsp.syntax import Chunk, Form, Statement, ast, per_form
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_pattern
 
 NodeCheck = Callable[[Metadata], Faults]
 FitCheck = Callable[[Metadata, Statement], Faults]
@@ -243,7 +243,7 @@ def relaxed_call(call: Instruction[ast.Call]) -> Findings:
         yield INVALID_ATTACHMENT.at(attachment.kind, message, releases=features.MMRA, fixes=fixes)
 
 
-@per_form
+@per_pattern
 def _has_checked_attachment(form: Form) -> bool:
     owner = form.node
     if not isinstance(owner, ast.Instruction | ast.Global):
