@@ -13,7 +13,7 @@ from ll_lsp.syntax.patterns import LOOSE_NAME
 LABEL = re.compile(rf"\n[ \t]*+(?={LOOSE_NAME}:)", re.ASCII)
 _DEFINITION = re.compile(rf"\n[ \t]*+(%{LOOSE_NAME})[ \t]*[=:]", re.ASCII)
 _HEADER = re.compile(r"(?:;.*\n)?(.*)")
-_ENTRY = re.compile(rf"(\n(?:;.*\n)?+.*+\s*+)(%{LOOSE_NAME}):", re.ASCII)
+_ENTRY = re.compile(rf"(\n(?>(?:;.*\n)?).*+\s*+)(%{LOOSE_NAME}):", re.ASCII)
 _LOCAL = re.compile(f"%{LOOSE_NAME}", re.ASCII)
 _OPCODE = re.compile(r"(?:\S+ = )?(?:tail )?(\S+)")
 _LABEL_SHAPE = f"{code.HOLE} :"

@@ -13,7 +13,7 @@ _OPERAND = re.compile(
     rf"(?:label %(?P<label>{LOOSE_NAME})|[^\s!@][^=]* (?P<global>@{LOOSE_NAME}))\s*$"
 )
 _RENUMBERED = re.compile(r"(?<=[!#])[0-9]+|<0x[0-9a-f]+>")
-_CODE = re.compile(r'[ \t]*((?:[ \t]*+(?:"[^"\n]*"|[^;\s]))*+)')
+_CODE = re.compile(r'[ \t]*((?>(?:[ \t]*+(?:"[^"\n]*"|[^;\s]))*))')
 _WORD = re.compile(rf"[%@!]?{LOOSE_NAME}")
 
 

@@ -58,7 +58,7 @@ _WORDS = (
 _LINE = re.compile(r"[^\n]+")
 _LINE_WITH_LOCAL = re.compile(
     rf"^[ \t]*+(?:(?P<label>{LOOSE_NAME}):|(?P<value>%{LOOSE_NAME})[ \t]*=(?![ \t]*type\b)"
-    r"|(?:define|declare)[ \t](?P<header>[^{\n]*+(?:\n[ \t]++[^{\n]*+)*+[^\n]*+))",
+    r"|(?:define|declare)[ \t](?P<header>[^{\n]*+(?>(?:\n[ \t]++[^{\n]*+)*)[^\n]*+))",
     re.MULTILINE | re.ASCII,
 )
 _PARAMETER = re.compile(rf'[\w*)\]}}>"][ \t]++(%{LOOSE_NAME})\s*+[,)]', re.ASCII)

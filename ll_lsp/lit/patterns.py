@@ -12,7 +12,7 @@ from ll_lsp.lit.regexes import regex_fault
 VARIABLE_NAME = re.compile(r"\$?[A-Za-z_]\w*+", re.ASCII)
 
 _NOT_BRACKET = r"[^\[\]\\\n]++|\\."
-_BALANCED = reduce(lambda inner, _: rf"(?:{_NOT_BRACKET}|\[{inner}\])*+", range(8), "")
+_BALANCED = reduce(lambda inner, _: rf"(?>(?:{_NOT_BRACKET}|\[{inner}\])*)", range(8), "")
 _BLOCK = re.compile(rf"\{{\{{(?:.*?\}}\}}|.*)|\[\[(?!\[)(?:({_BALANCED})\]\]|.*)")
 _LEGACY_LINE = re.compile(r"@LINE(?:[-+][0-9]+)?")
 _NUMERIC = re.compile(

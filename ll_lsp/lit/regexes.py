@@ -6,7 +6,7 @@ from functools import lru_cache
 _TOKEN = re.compile(
     r"(?P<repetition>[*+?]|\{(?P<least>[0-9]+)(?:,(?P<most>[0-9]*))?(?P<brace>\})?)"
     r"|\[\[:[<>]:\]\]"
-    r"|\[\^?+(?P<set>\]?+(?:\[([:.=]).{0,32}?\6\]|[^\]])*+)(?P<bracket>\])?"
+    r"|\[\^?+(?P<set>\]?+(?>(?:\[([:.=]).{0,32}?\6\]|[^\]])*))(?P<bracket>\])?"
     r"|\\?."
 )
 _IN_SET = re.compile(r"\[:(?P<class>.{0,32}?):\]|\[([.=]).{0,32}?\2\]|(?P<low>.)-(?P<high>.)|.")

@@ -24,7 +24,7 @@ KEYWORDS = (
 )
 
 _KEYWORD = re.compile(f"({'|'.join(map(re.escape, KEYWORDS))})(.*)")
-_OUTSIDE_STRINGS = re.compile(r'(?:[^";]|"[^"]*+")*+(?:;.*)?')
+_OUTSIDE_STRINGS = re.compile(r'(?>(?:[^";]|"[^"]*+")*)(?:;.*)?')
 _AFTER_LABEL = re.compile(r"\s*(?:;|$)")
 _NAME = r"%\{[A-Za-z_][-\w:]*\}"
 _DEFINITION = re.compile(rf"\s*({_NAME})\s*=")

@@ -9,10 +9,10 @@ from ll_lsp.lit.text import Text
 BESIDE_TEST = re.compile(r"%/?[Sp]\b")
 """The test's folder, with which a word names another input."""
 
-_QUOTED = r"""'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\(.)"""
+_QUOTED = r"""'([^']*+)'?|"((?>(?:[^"\\]|\\.)*))"?|\\(.)"""
 _TOKEN = re.compile(
     r"(?P<redirection>[0-9]*+(?:>>|>&|<&|<<|[<>])|&>)|(?P<pipe>\|&|\|(?!\|))|(?P<end>[|&;()]++)"
-    rf"""|(?:[^\s|&;<>'"\\()]++|(?<=[^\s|&;(])\([^\s|&;<>'"]*|{_QUOTED})++"""
+    rf"""|(?>(?:[^\s|&;<>'"\\()]++|(?<=[^\s|&;(])\([^\s|&;<>'"]*|{_QUOTED})+)"""
 )
 _QUOTING = re.compile(_QUOTED)
 _ESCAPE_IN_QUOTES = re.compile(r'\\(["\\])')

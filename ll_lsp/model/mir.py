@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ll_lsp.syntax import Chunk
 from ll_lsp.syntax.chunks import EMBEDDED_IR, YAML_EDGE
 
-_COMMENTS = re.compile(r"(?:[ \t]*+(?:#.*+)?\n)*+")
+_COMMENTS = re.compile(r"(?>(?:[ \t]*+(?:#.*+)?\n)*)")
 _EDGE = re.compile(YAML_EDGE)
 _FUNCTION = re.compile(rf"---.*+\n{_COMMENTS.pattern}\w+:")
 

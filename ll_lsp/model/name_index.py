@@ -8,7 +8,7 @@ from ll_lsp.syntax.patterns import LOOSE_NAME, QUOTED
 
 ENTITY = re.compile(
     rf"""\n[ \t]*+(?:
-        (?P<head>(?:define|declare)\b(?:[^@";\n]|{QUOTED}){{0,2000}}+)(?P<function>@{LOOSE_NAME})
+        (?P<head>(?:define|declare)\b(?>(?:[^@";\n]|{QUOTED}){{0,2000}}))(?P<function>@{LOOSE_NAME})
       | (?P<variable>@{LOOSE_NAME})[ \t]*=(?P<words>[^;"\n]{{0,300}}?)
             \b(?P<keyword>global|constant|alias|ifunc)\b
       | (?P<type>%{LOOSE_NAME})[ \t]*=[ \t]*type\b)""",

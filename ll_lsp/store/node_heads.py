@@ -29,9 +29,9 @@ _OPENING = re.compile(
 _NODE = "!(?:[1-9][0-9]{0,8}+|0)"
 _SCOPED = re.compile(
     r"\n(![0-9]++) = (?:distinct )?(!DI(?:Location|LocalVariable|LexicalBlock(?:File)?))\("
-    rf"(?:(?:line|column): [0-9]++, |name: {QUOTED}, )*+(?:arg: ([0-9]{{1,9}}+), )?"
+    rf"(?>(?:(?:line|column): [0-9]++, |name: {QUOTED}, )*)(?:arg: ([0-9]{{1,9}}+), )?"
     rf"scope: ({_NODE})(?:, inlinedAt: ({_NODE}))?(?:, atomGroup: ([0-9]++))?"
-    r"(?:, (?:file|line|type|column|flags|align|discriminator|atomRank): [!\w| ]++)*+\)(?=\n)",
+    r"(?>(?:, (?:file|line|type|column|flags|align|discriminator|atomRank): [!\w| ]++)*)\)(?=\n)",
     re.ASCII,
 )
 

@@ -2,7 +2,7 @@ r"""C's escapes in a string. IR has only `\\` and `\XX`, and keeps any other bac
 
 import re
 
-C_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+C_STRING = re.compile(r'"(?>(?:[^"\\\n]|\\.)*)"')
 """A string as C reads it, in which `\\"` is not the end."""
 
 _NAMED = dict(zip("0abefnrtv\"'?", b"\0\a\b\x1b\f\n\r\t\v\"'?", strict=True))

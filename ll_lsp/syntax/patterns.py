@@ -17,6 +17,6 @@ COMMENT = r";[^\n]*+|/\*(?:[^*]*+(?>(?:\*(?!/)[^*]*+)*)\*/|[^\n]*+)"
 _EVIDENTLY_IR = (
     rf"[ \t]*(?:[%@!$^]{LOOSE_NAME}[ \t]*=|(?:define|declare|attributes)\b|;|\}}[ \t]*\n)"
 )
-STRING_LITERAL = rf'"[^"\n]*+(?:\n(?!{_EVIDENTLY_IR})[^"\n]*+){{0,200}}+"'
+STRING_LITERAL = rf'"[^"\n]*+(?>(?:\n(?!{_EVIDENTLY_IR})[^"\n]*+){{0,200}})"'
 NAME = f"(?:{BARE}|{DIGITS}|{STRING_LITERAL})"
 """What follows a sigil."""

@@ -11,7 +11,7 @@ from ll_lsp.syntax.patterns import LOOSE_NAME, NAME_CHARACTER
 
 _GLOBAL = re.compile(f"@{LOOSE_NAME}")
 _WORD = re.compile(f"{NAME_CHARACTER}+")
-_COMMENTS_BELOW = re.compile(r"[^\n]*\n(?:[ \t]*;[^\n]*\n)*+(?=[ \t]*\n|\Z)")
+_COMMENTS_BELOW = re.compile(r"[^\n]*\n(?>(?:[ \t]*;[^\n]*\n)*)(?=[ \t]*\n|\Z)")
 
 
 def is_about(test: LitTest, commands: Iterable[Command], module: Module) -> bool:

@@ -17,7 +17,7 @@ from ll_lsp.syntax import Span, ast, names
 
 PASSED = "Passed"
 
-_RECORD = re.compile(r"^--- !(\w+)[ \t]*\r?\n((?:(?!---|\.\.\.).*\n?)*+)", re.MULTILINE)
+_RECORD = re.compile(r"^--- !(\w+)[ \t]*\r?\n((?>(?:(?!---|\.\.\.).*\n?)*))", re.MULTILINE)
 _NODE_NUMBER = re.compile(r"!([0-9]{1,9})\s*=")
 _CALL_SITE = re.compile(r" at callsite .*;$")
 _VERSION_FLAG = '!"Debug Info Version"'

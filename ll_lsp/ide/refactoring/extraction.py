@@ -13,7 +13,7 @@ from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.chunks import MODULE_MARKER
 
 _UNITS = "!llvm.dbg.cu"
-_COMMENTS = re.compile(r"(?:[ \t]*(?:;.*|(?>/\*.*?\*/)))++[ \t]*")
+_COMMENTS = re.compile(r"(?>(?:[ \t]*(?:;.*|(?>/\*.*?\*/)))+)[ \t]*")
 _ABOUT_THE_FILE = re.compile(
     r"\b(?:RUN|REQUIRES|UNSUPPORTED|XFAIL|(?:RE)?DEFINE):|; ModuleID\b|; NOTE: Assertions have"
     rf"|{MODULE_MARKER}|{BANNER_START}"

@@ -35,7 +35,7 @@ STRING_ATTRIBUTE_VALUE = Rule(
 _VECTOR_PARAMETER = r"(?:[vu]|[lRLU](?:s\d+|n?\d*))(?:a\d+)?"
 _VECTOR_VARIANT = re.compile(
     r"_ZGV(?P<isa>_LLVM_|.)[MN](?P<lanes>x|0*[1-9]\d*)"
-    rf"(?P<parameters>(?:{_VECTOR_PARAMETER})++)_[^(]+(?P<redirection>\(.+\))?"
+    rf"(?P<parameters>(?>(?:{_VECTOR_PARAMETER})+))_[^(]+(?P<redirection>\(.+\))?"
 )
 
 
