@@ -9,11 +9,10 @@ from itertools import chain
 
 from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.ordering import in_order
-from ll_lsp.llvm import DEFAULT
 from ll_lsp.pausing import checkpoint
 from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
-from ll_lsp.server import linking, memory, publishing
+from ll_lsp.server import linking, memory, publishing, status
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.progress import progress
 from ll_lsp.server.server import Server
@@ -79,7 +78,7 @@ async def _check_and_report(server: Server, file: OpenFile) -> list[Diagnostic]:
         _log.exception("could not check %s", file.uri)
         diagnostics = [_internal_error(file, error)]
     else:
-        _send_status(server, file)
+        status.send(server, file)
     file.is_ready.set()
     if not publishing.is_pulled(server):
         publishing.publish(server, file, diagnostics)
@@ -128,12 +127,3 @@ def _internal_error(file: OpenFile, error: Exception) -> Diagnostic:
     rule, start = INTERNAL_ERROR, Span(file.document.buffer.chunks[0], 0, 0)
     message = f"ll-lsp failed on this file: {error!r}"
     return Diagnostic(rule.code, rule.severity, start, message, (), None, None)
-
-
-def _send_status(server: Server, file: OpenFile) -> None:
-    document = file.document
-    if not server.sends_status or file.is_excluded or why_unreadable(document.buffer):
-        return
-    apparent = min((module.release for module in document.modules), default=DEFAULT)
-    release = str(document.pinned) if document.pinned else f"{apparent} (auto)"
-    server.protocol.notify("ll-lsp/status", {"uri": file.uri, "llvmVersion": release})

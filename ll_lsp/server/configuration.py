@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from ll_lsp.server import checking, publishing
+from ll_lsp.server import checking, publishing, status
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.workspace.settings import EDITOR_KEYS, parse
@@ -27,11 +27,12 @@ def reconfigure_all(server: Server) -> None:
 
 
 def configure(server: Server, file: OpenFile) -> bool:
-    """Whether the file's settings changed."""
+    """Whether the file's settings changed, or their origins for a client that shows those."""
     project = server.project_at(file.path)
     _show_new(server, project.folder, project.problems)
     settings, is_excluded, _ = server.settings_at(file.path)
-    return file.configure(settings, is_excluded)
+    before, file.origins = file.origins, status.origins(server, project, is_excluded)
+    return file.configure(settings, is_excluded) or (server.sends_status and before != file.origins)
 
 
 def _show_new(server: Server, source: object, problems: Iterable[str]) -> None:

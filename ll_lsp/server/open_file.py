@@ -47,6 +47,8 @@ class OpenFile:
         self.mapper = mapper
         self.settings = Settings()
         self.is_excluded = False
+        self.origins: dict[str, str] = {}
+        """Where its settings come from, for `status.py`."""
         self.is_closed = False
         self.check: asyncio.Task[list[Diagnostic]] | None = None
         """The check of the present text and settings."""

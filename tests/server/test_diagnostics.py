@@ -131,6 +131,26 @@ async def test_status_names_the_release_for_a_client_that_asks(start):
     assert session.client.messages == []
 
 
+async def test_status_says_which_setting_decides(start, tmp_path):
+    project = tmp_path / "ll-lsp.toml"
+    project.write_text('llvm-version = 19\nexclude = ["old.ll"]\n')
+    session = await start(PUSH, options={"statusNotifications": True})
+
+    async def status_is(file, **fields):
+        expected = {"uri": file.uri, **fields}
+        await session.until(lambda: expected in [each._asdict() for each in session.statuses])
+
+    by_project = {"llvmVersion": "19", "setBy": "project", "projectFile": str(project)}
+    new, old = session.open("", "new.ll"), session.open("", "old.ll")
+    await status_is(new, **by_project)
+    await status_is(old, **by_project, excludedBy="project")
+    session.change_settings({"llvmVersion": 19})  # Only the origin changes.
+    await status_is(new, llvmVersion="19", setBy="editor")
+    session.change_settings({"llvmVersion": "auto", "exclude": ["new.ll"]})
+    await status_is(new, llvmVersion="auto", setBy="editor", excludedBy="editor")
+    await status_is(old, llvmVersion="22 (auto)", setBy="editor")
+
+
 async def test_bitcode_in_an_editor_gets_one_finding(session):
     (finding,) = await session.open("BC\ufffd\ufffd5\x14\0\0\x05\n%x\n}\n@\n").diagnostics()
     assert "llvm-dis" in finding.message

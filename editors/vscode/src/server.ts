@@ -133,9 +133,9 @@ export class Server {
           this.status.setState(newState);
         }
       });
-      client.onNotification("ll-lsp/status", ({ uri, llvmVersion }: Status) => {
-        this.status.setRelease(client.protocol2CodeConverter.asUri(uri), llvmVersion);
-        this.checked.fire({ uri, llvmVersion });
+      client.onNotification("ll-lsp/status", (status: Status) => {
+        this.status.setStatus(client.protocol2CodeConverter.asUri(status.uri), status);
+        this.checked.fire(status);
       });
       client.onNotification("ll-lsp/result", (result: Result) =>
         this.results.take(result, client.protocol2CodeConverter.asUri(result.source)),
