@@ -42,7 +42,38 @@ def misspellings(count: int) -> str:
     return f"define void @f(ptr %p) {{\n{body}  ret void\n}}\n"
 
 
-_GROWING: list[Callable[[int], str]] = [lines, blocks, uses, errors, mismatches, misspellings]
+def stale_phi_entries(count: int) -> str:
+    sources = range(count // 10)
+    dead = "".join(f"b{n}:\n  ret i32 0\n" for n in sources)
+    entries = "".join(f", [ {n}, %b{n} ]" for n in sources)
+    join = f"join:\n  %r = phi i32 [ 0, %entry ]{entries}\n  ret i32 %r\n"
+    return f"define i32 @f() {{\nentry:\n  br label %join\n{dead}{join}}}\n"
+
+
+def uses_after_lifetimes(count: int) -> str:
+    """Each is of an object of its own, and in the block after that object's `lifetime.end`."""
+    objects, edges = range(count // 10), ("start", "end")
+    slots = "".join(f"  %x{n} = alloca i32\n" for n in objects)
+    markers = "".join(f"  call void @llvm.lifetime.{edge}.p0(ptr %x{{0}})\n" for edge in edges)
+    use = markers + "  br label %b{0}\nb{0}:\n  store i32 0, ptr %x{0}\n"
+    declarations = "".join(f"declare void @llvm.lifetime.{edge}.p0(ptr)\n" for edge in edges)
+    body = slots + "".join(map(use.format, objects))
+    return f"define void @f() {{\n{body}  ret void\n}}\n{declarations}"
+
+
+def tbaa_types(count: int) -> str:
+    """Each is the parent of the next, and has an access."""
+    types = range(2, count // 5, 2)
+    stores = "".join(f"  store i32 0, ptr %p, !tbaa !{n + 1}\n" for n in types)
+    pair = '!{0} = !{{!"t{0}", !{1}, i64 0}}\n!{2} = !{{!{0}, !{0}, i64 0}}\n'
+    nodes = "".join(pair.format(n, n - 2, n + 1) for n in types)
+    return f'define void @f(ptr %p) {{\n{stores}  ret void\n}}\n!0 = !{{!"root"}}\n{nodes}'
+
+
+_GROWING: list[Callable[[int], str]] = [
+    *(lines, blocks, uses, errors, mismatches, misspellings),
+    *(stale_phi_entries, uses_after_lifetimes, tbaa_types),
+]
 
 
 def growth(folder: Path) -> Iterator[Row]:
@@ -53,4 +84,4 @@ def growth(folder: Path) -> Iterator[Row]:
             path.write_text(make(count), "utf-8")
             costs.append(cost_of_check(path))
         worst = max(large / small for small, large in zip(*costs, strict=True))
-        yield Row(f"Ten times the {make.__name__}: time or memory", worst, 12, 10)
+        yield Row(f"Ten times the {make.__name__.replace('_', ' ')}: time or memory", worst, 12, 10)

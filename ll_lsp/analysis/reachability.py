@@ -96,6 +96,13 @@ def _taken(block: Block) -> list[Block]:
     return successors
 
 
+def unreachable(function: Function) -> list[Block]:
+    """The blocks to which no path leads from the entry."""
+    if all(b.predecessors and b.predecessors[0].index < b.index for b in function.blocks[1:]):
+        return []  # Each is reached from one above it, which needs no search to tell.
+    return [block for block in function.blocks if not function.dominators.is_reachable(block)]
+
+
 def is_pad(block: Block) -> bool:
     """Whether it is entered by unwinding."""
     first = block.first_non_phi

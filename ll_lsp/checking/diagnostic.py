@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ll_lsp.checking.finding import Finding, Fixes, Severity
+from ll_lsp.checking.late_spans import LateSpan
 from ll_lsp.edit import Change, Edit
 from ll_lsp.edit.changes import Place
 from ll_lsp.edit.numbering import titled
@@ -92,6 +93,8 @@ def judged(module: Module, finding: Finding, statement: Statement | None) -> Dia
 
 
 def _detached(span: Span) -> Span:
+    if isinstance(span, LateSpan):
+        return span.detached()
     return Span(*span.locate()) if isinstance(span.anchor, Instruction) else span
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ll_lsp.checking.combining import combined
 from ll_lsp.checking.diagnostic import Diagnostic, judged
 from ll_lsp.checking.finding import RULES
+from ll_lsp.checking.late_spans import LateSpan
 from ll_lsp.model import Document, Module
 from ll_lsp.syntax import Chunk
 
@@ -55,7 +56,10 @@ def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diag
 
 def _sorted(in_one_chunk: list[Diagnostic]) -> list[Diagnostic]:
     """Sorts findings and drops repeats: each user of a shared node finds the same fault in it."""
-    distinct = {(*d.span.locate()[1:], d.code, d.message): d for d in in_one_chunk}
+    ranks = [(d.span.rank, 0) for d in in_one_chunk if isinstance(d.span, LateSpan)]
+    if len(ranks) < len(in_one_chunk):
+        ranks = [found.span.locate()[1:] for found in in_one_chunk]
+    distinct = {(rank, d.code, d.message): d for rank, d in zip(ranks, in_one_chunk, strict=True)}
     return [distinct[key] for key in sorted(distinct)]
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
+from ll_lsp.analysis.reachability import unreachable
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
-from ll_lsp.model import Block, Function, Local, per_function
+from ll_lsp.model import Function, Local, per_function
 from ll_lsp.model.bodies import addressed_names
 
 UNREACHABLE_BLOCK = Rule(
@@ -37,29 +38,23 @@ UNREACHABLE_BLOCK = Rule(
 def unreachable_blocks(function: Function) -> Findings:
     if len(function.blocks) < 2 or function.damaged or not function.edges_known:
         return
-    if all(b.predecessors and b.predecessors[0].index < b.index for b in function.blocks[1:]):
-        return  # Each is reached from one above it, which needs no search to tell.
-    for block in _dead(function):
+    for block in unreachable(function):
         first = block.label or block.instructions[0]
         place = first.span().to(block.instructions[-1].span())
         message = f"no path from the entry leads to `{block.name}`"
         yield UNREACHABLE_BLOCK.at(place, message, fixes=partial(_prune, function))
 
 
-def _dead(function: Function) -> list[Block]:
-    return [block for block in function.blocks if not function.dominators.is_reachable(block)]
-
-
 def _prune(function: Function) -> Iterator[Fix]:
     if title := _title(function):
-        removal = later(lambda: deletion.removal(function, (), _dead(function)))
+        removal = later(lambda: deletion.removal(function, (), unreachable(function)))
         yield Fix(title, removal, safe=True, key=(UNREACHABLE_BLOCK, function))
 
 
 @per_function
 def _title(function: Function) -> str | None:
     """None if the address of one of the blocks is taken, so that they must stay."""
-    dead = _dead(function)
+    dead = unreachable(function)
     if not addressed_names(function.module, function).isdisjoint(block.name for block in dead):
         return None
     title = "Delete this block" if len(dead) == 1 else f"Delete the {len(dead)} unreachable blocks"

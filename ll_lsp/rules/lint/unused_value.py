@@ -7,7 +7,9 @@ from operator import not_
 
 from ll_lsp.analysis.accesses import memory_intrinsics
 from ll_lsp.analysis.lifetimes import markers
+from ll_lsp.analysis.reachability import unreachable
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
+from ll_lsp.checking.late_spans import LateSpan
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
 from ll_lsp.model import Function, Instruction
@@ -47,15 +49,14 @@ def unused_values(function: Function) -> Findings:
     for base, own in markers(function).items() if memory_intrinsics(function) else ():
         if isinstance(base, Instruction) and 0 < counts[base.index] <= len(own) + 1:
             suspects.append(base)
+    dead = set(unreachable(function)) if suspects else ()
     for instruction in suspects:
-        if not deletion.has_no_effect(instruction):
-            continue
-        if not function.dominators.is_reachable(instruction.block):
+        if instruction.block in dead or not deletion.has_no_effect(instruction):
             continue
         if not counts[instruction.index] or deletion.with_dependants(instruction):
             fixes = partial(_delete, instruction)
             message = f"`{instruction.name}` is never used"
-            yield UNUSED_VALUE.at(instruction.span(), message, fixes=fixes)
+            yield UNUSED_VALUE.at(LateSpan(instruction), message, fixes=fixes)
 
 
 def _delete(instruction: Instruction) -> Iterator[Fix]:
