@@ -78,21 +78,22 @@ def _check_lightly(
     The few functions that an edit affects stay in memory, as the next edit may affect them too.
     """
     is_ours_alone = in_passing and not module.store.holds(chunk) and not chunk.pieces
-    kept = [_light(module, chunk, found) for found in _check_chunk(module, chunk, checks)]
+    kept = [light(module, chunk, found) for found in _check_chunk(module, chunk, checks)]
     if is_ours_alone:
         module.store.evict(chunk)
     return settled(chunk, kept)
 
 
-def _light(module: Module, chunk: Chunk, found: Diagnostic) -> Diagnostic:
-    light = found.detached()
-    fixes = partial(_fixes_anew, module, chunk, light)
-    return light._replace(find_fixes=fixes) if found.find_fixes else light
+def light(module: Module, chunk: Chunk, found: Diagnostic) -> Diagnostic:
+    """The same without its function, which is checked again if its fixes are asked for."""
+    detached = found.detached()
+    fixes = partial(_fixes_anew, module, chunk, detached)
+    return detached._replace(find_fixes=fixes) if found.find_fixes else detached
 
 
 def _fixes_anew(module: Module, chunk: Chunk, wanted: Diagnostic) -> Iterator[Fix]:
     for fix in _by_identity(module, chunk)[_identity(wanted)].fixes():
-        yield Fix(fix.title, _edits_of(fix), fix.safe)
+        yield Fix(fix.title, _edits_of(fix), fix.safe, fix.key)
 
 
 @while_held

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from ll_lsp.checking import Diagnostic, engine
+from ll_lsp.checking import Diagnostic, engine, listing
 from ll_lsp.checking.lit_checks import check_test
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.checking.registry import Checks, checks_for
@@ -21,9 +21,13 @@ def reported(
     document: Document,
     selection: Selection,
     linked: Callable[[Document], list[Diagnostic]] | None = None,
+    lists: listing.Lists | None = None,
 ) -> list[Diagnostic]:
-    """What a user with these settings sees. `linked` compares it with its link group."""
-    steps = list(check_in_steps(document, selection.checks))
+    """What a user with these settings sees. `linked` compares it with its link group.
+
+    `lists` is for a document that will not be edited. It makes listing those findings' fixes quick.
+    """
+    steps = list(check_in_steps(document, selection.checks, lists))
     if linked and selection.wants(DECLARATION_MISMATCH.code):
         steps.append(linked(document))
     return selection.apply(document, in_order(document, steps))
@@ -34,7 +38,9 @@ def check(document: Document, checks: Checks | None = None) -> list[Diagnostic]:
     return in_order(document, check_in_steps(document, checks or checks_for(None)))
 
 
-def check_in_steps(document: Document, checks: Checks) -> Iterator[list[Diagnostic]]:
+def check_in_steps(
+    document: Document, checks: Checks, lists: listing.Lists | None = None
+) -> Iterator[list[Diagnostic]]:
     """The same, one short step at a time. An edit to the document ends the iterator's use."""
     if log := document.log:
         yield from introduced_faults(log)
@@ -51,11 +57,16 @@ def check_in_steps(document: Document, checks: Checks) -> Iterator[list[Diagnost
             yield list(map(filled.in_test, step))
         yield from check_test(document, checks)
     else:
-        yield from _check_modules(document, checks)
+        yield from _check_modules(document, checks, lists)
         yield from check_test(document, checks)
 
 
-def _check_modules(document: Document, checks: Checks) -> Iterator[list[Diagnostic]]:
+def _check_modules(
+    document: Document, checks: Checks, lists: listing.Lists | None = None
+) -> Iterator[list[Diagnostic]]:
     for module in document.modules:
-        yield from engine.check_chunks(module, checks)
+        if lists and module.is_large:
+            yield from listing.check_chunks(module, checks, lists)
+        else:
+            yield from engine.check_chunks(module, checks)
         yield from engine.check_whole(module, checks)
