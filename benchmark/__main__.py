@@ -10,7 +10,7 @@ from benchmark import inputs
 from benchmark.blame import blame
 from benchmark.cold import cold
 from benchmark.diff import diff
-from benchmark.editing import editing, extremes
+from benchmark.editing import editing, extremes, waiting
 from benchmark.growth import growth
 from benchmark.linked import linked
 from benchmark.lit_tests import lit_tests
@@ -20,7 +20,7 @@ from benchmark.soak import soak
 
 
 def main() -> None:
-    checking = (cold, editing, extremes, growth, small_files, lit_tests)
+    checking = (cold, editing, extremes, waiting, growth, small_files, lit_tests)
     every = (*checking, pass_log, blame, diff, linked, soak)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)

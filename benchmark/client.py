@@ -1,6 +1,7 @@
 """The least of an editor that it takes to time the server."""
 
 import json
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -10,16 +11,21 @@ import psutil
 
 URI = "untitled:benchmark.ll"
 
+_PUBLISH = "textDocument/publishDiagnostics"
+_RESULT = re.compile(rb'\{"jsonrpc":"2.0","id":([0-9]+),"result":')
+
 
 class Client:
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, capabilities: object = None) -> None:
         """With the path of its document, that file's folder is the workspace."""
         self.uri, root = (path.as_uri(), path.parent.as_uri()) if path else (URI, None)
         self._process = subprocess.Popen(["ll-lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._requests = self._version = self._published = 0
+        self._replies: dict[int, bytes] = {}
         self.diagnostics: list[object] = []
         """Those that were published last."""
-        self.request("initialize", {"capabilities": {}, "processId": None, "rootUri": root})
+        params = {"capabilities": capabilities or {}, "processId": None, "rootUri": root}
+        self.request("initialize", params)
         self._send({"method": "initialized", "params": {}})
 
     def close(self) -> None:
@@ -49,6 +55,12 @@ class Client:
 
     def time_edit(self, line: int, column: int, removed: str, text: str) -> float:
         """Seconds from an edit to its diagnostics."""
+        began = self.edit(line, column, removed, text)
+        self.wait_until_checked()
+        return time.perf_counter() - began
+
+    def edit(self, line: int, column: int, removed: str, text: str) -> float:
+        """Gives the time at which it was sent."""
         self._version += 1
         *whole, last = (" " * column + removed).split("\n")
         start = {"line": line, "character": column}
@@ -57,29 +69,38 @@ class Client:
             "textDocument": {"uri": self.uri, "version": self._version},
             "contentChanges": [{"range": {"start": start, "end": end}, "text": text}],
         }
-        began = self._send({"method": "textDocument/didChange", "params": params})
-        self.wait_until_checked()
-        return time.perf_counter() - began
+        return self._send({"method": "textDocument/didChange", "params": params})
 
     def wait_until_checked(self) -> None:
         while not self.is_checked:
             self._receive()
 
+    def place(self, line: int, column: int) -> dict[str, object]:
+        return {"textDocument": {"uri": self.uri}, "position": {"line": line, "character": column}}
+
     def time_request(self, feature: str, line: int, column: int) -> float:
         began = time.perf_counter()
-        position = {"line": line, "character": column}
-        self.request(
-            f"textDocument/{feature}", {"textDocument": {"uri": self.uri}, "position": position}
-        )
+        self.request(f"textDocument/{feature}", self.place(line, column))
         return time.perf_counter() - began
 
     def request(self, method: str, params: object) -> Any:
+        return self.result(self.ask(method, params))
+
+    def ask(self, method: str, params: object) -> int:
+        """Sends a request, and gives its id."""
         self._requests += 1
         self._send({"id": self._requests, "method": method, "params": params})
-        while (reply := self._receive()).get("id") != self._requests or "method" in reply:
-            pass
+        return self._requests
+
+    def is_answered(self, request: int) -> bool:
+        return request in self._replies
+
+    def result(self, request: int) -> Any:
+        while not self.is_answered(request):
+            self._receive()
+        reply = json.loads(self._replies.pop(request))
         if "error" in reply:
-            raise RuntimeError(f"{method}: {reply['error']}")
+            raise RuntimeError(f"request {request}: {reply['error']}")
         return reply["result"]
 
     def _send(self, message: dict[str, object]) -> float:
@@ -90,14 +111,16 @@ class Client:
         self._process.stdin.flush()
         return began
 
-    def _receive(self) -> dict[str, Any]:
+    def _receive(self) -> None:
         assert self._process.stdout
         headers = dict(line.split(b": ") for line in iter(self._process.stdout.readline, b"\r\n"))
-        message: dict[str, Any] = json.loads(
-            self._process.stdout.read(int(headers[b"Content-Length"]))
-        )
-        is_published = message.get("method") == "textDocument/publishDiagnostics"
-        if is_published and message["params"]["uri"] == self.uri:
+        body = self._process.stdout.read(int(headers[b"Content-Length"]))
+        if reply := _RESULT.match(body):  # Decoding a long one would count against another.
+            self._replies[int(reply[1])] = body
+            return
+        message = json.loads(body)
+        if "method" not in message:
+            self._replies[message["id"]] = body
+        elif message["method"] == _PUBLISH and message["params"]["uri"] == self.uri:
             self._published = message["params"].get("version")
             self.diagnostics = message["params"]["diagnostics"]
-        return message

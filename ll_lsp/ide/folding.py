@@ -1,8 +1,10 @@
 """The stretches of lines that can be put away. Layout alone decides, so broken text folds too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from ll_lsp.syntax import Buffer, Chunk, per_chunk
@@ -45,19 +47,18 @@ def folds(buffer: Buffer, limit: int) -> list[Region]:
     """The regions that fold, in order. A function's region leaves its `}` in view."""
     found: list[Region] = []
     run: Region | None = None
-    for region in regions_in(buffer, Kind.RUN, Kind.FUNCTION):
+    for region in _placed(buffer, _outer_folds):
         if region.kind is Kind.RUN and run and run.name == region.name:
             run = run._replace(last=region.last)
         elif region.kind is Kind.RUN:
             found += [run] if run else []
             run = region
         else:
-            is_closed = buffer.line(region.last).lstrip().startswith("}")
-            found += [*([run] if run else []), region._replace(last=region.last - is_closed)]
+            found += [run, region] if run else [region]
             run = None
     found = [region for region in (*found, run) if region and region.last > region.first]
-    if len(found) < limit:
-        found += regions_in(buffer, Kind.BLOCK, Kind.COMMENT)
+    for kind in (Kind.BLOCK, Kind.COMMENT):
+        found += islice(_placed(buffer, partial(_inner_folds, kind)), max(limit - len(found), 0))
     return most_useful(found, limit)
 
 
@@ -68,16 +69,44 @@ def most_useful(found: list[Region], limit: int) -> list[Region]:
 
 
 def regions_in(buffer: Buffer, *kinds: Kind) -> Iterator[Region]:
+    return (region for region in _placed(buffer, regions) if region.kind in kinds)
+
+
+def _placed(buffer: Buffer, regions_of: Callable[[Chunk], list[Region]]) -> Iterator[Region]:
     for chunk in buffer.chunks:
         origin = buffer.first_line(chunk)
-        for kind, first, last, name in regions(chunk):
-            if kind in kinds:
-                yield Region(kind, origin + first, origin + last, name)
+        for kind, first, last, name in regions_of(chunk):
+            yield Region(kind, origin + first, origin + last, name)
+
+
+@per_chunk
+def _outer_folds(chunk: Chunk) -> list[Region]:
+    lines = chunk.text.split("\n")
+    return [
+        region._replace(last=region.last - 1)
+        if region.kind is Kind.FUNCTION and lines[region.last].lstrip().startswith("}")
+        else region
+        for region in outer_regions(chunk)
+    ]
+
+
+def _inner_folds(kind: Kind, chunk: Chunk) -> list[Region]:
+    return [each for each in regions(chunk) if each.kind is kind and each.last > each.first]
+
+
+@per_chunk
+def outer_regions(chunk: Chunk) -> list[Region]:
+    """Its functions and runs. A large file has too many blocks to keep them all, or to show."""
+    return [region for region in _regions(chunk) if region.kind <= Kind.FUNCTION]
 
 
 @per_chunk
 def regions(chunk: Chunk) -> list[Region]:
     """A chunk's regions, with lines counted from its first. Some are a single line."""
+    return _regions(chunk)
+
+
+def _regions(chunk: Chunk) -> list[Region]:
     matches = enumerate(map(_LINE_START.match, chunk.text.split("\n")))
     lines = [(number, m.lastgroup or "", m["label"]) for number, m in matches if m]
     code = [line for line in lines if line[1] != "comment"]

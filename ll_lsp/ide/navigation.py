@@ -7,8 +7,10 @@ from ll_lsp.ide.cursor import Cursor
 from ll_lsp.llvm import types
 from ll_lsp.llvm.opcodes import CALLS
 from ll_lsp.model import Header, Module
-from ll_lsp.model.mentions import Symbol, definitions, occurrences
-from ll_lsp.syntax import Span, ast
+from ll_lsp.model.mentions import Symbol, chunks_with, definitions, occurrences
+from ll_lsp.store.outline import key_of
+from ll_lsp.syntax import Chunk, Span, ast
+from ll_lsp.syntax.name_search import places_of_global
 
 
 def definition(cursor: Cursor) -> list[Span]:
@@ -25,8 +27,24 @@ def declaration(cursor: Cursor) -> list[Span]:
 
 
 def references(module: Module, symbol: Symbol, with_definitions: bool) -> Iterator[Span]:
-    found = occurrences(module, symbol)
-    return (mention.span for mention in found if with_definitions or not mention.defines)
+    for chunk in chunks_with(module, symbol):
+        if symbol.name[0] == "@" and _only_uses(module, chunk, symbol.name):
+            yield from (Span(chunk, *place) for place in places_of_global(chunk, symbol.name))
+        else:
+            found = occurrences(module, symbol, [chunk])
+            yield from (each.span for each in found if with_definitions or not each.defines)
+
+
+def _only_uses(module: Module, chunk: Chunk, name: str) -> bool:
+    """Whether a chunk is known to be one sound function with another name.
+
+    Wherever its code spells the name, that is a use, so it need not be read again.
+    """
+    section = module.section(chunk)
+    if not (section.is_read and section.has_bodies) or section.strays:
+        return False
+    header, *others = section.entities
+    return not others and not section.may_hold(ast.Broken) and key_of(header) != name
 
 
 def implementation(cursor: Cursor) -> list[Span]:

@@ -11,7 +11,7 @@ from ll_lsp.ide.passes.outline import Heading, headings
 from ll_lsp.ide.short_names import distinct_names, short_names_in
 from ll_lsp.model import Document, Module
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import Buffer, Position, Range, Statement, ast
+from ll_lsp.syntax import Buffer, Chunk, Position, Range, Statement, ast
 
 _MAX_LINES_WITH_BLOCKS = 50_000
 _LISTED = (ast.Global, ast.TypeDefinition, ast.AttributeGroup, ast.NamedMetadata, ast.Broken)
@@ -46,12 +46,22 @@ def outline(document: Document) -> Iterator[Item]:
     if document.log:
         yield from (_pass(buffer, heading) for heading in headings(document.log))
     for module in document.modules:
-        for entity in _listed(module):
-            item = item_of(buffer, module, entity)
-            if item and item.kind is Kind.FUNCTION and buffer.line_count <= _MAX_LINES_WITH_BLOCKS:
-                item = item._replace(children=tuple(_blocks(buffer, entity, item.extent)))
-            if item:
-                yield item._replace(detail=f"{module.name}: {item.detail}") if module.name else item
+        for chunk in module.chunks:
+            yield from items_in(buffer, module, chunk, shows_blocks(buffer))
+
+
+def shows_blocks(buffer: Buffer) -> bool:
+    return buffer.line_count <= _MAX_LINES_WITH_BLOCKS
+
+
+def items_in(buffer: Buffer, module: Module, chunk: Chunk, with_blocks: bool) -> Iterator[Item]:
+    section = module.section(chunk)
+    for entity in section.entities if any(map(section.may_hold, _LISTED)) else ():
+        item = item_of(buffer, module, entity)
+        if item and item.kind is Kind.FUNCTION and with_blocks:
+            item = item._replace(children=tuple(_blocks(buffer, entity, item.extent)))
+        if item:
+            yield item._replace(detail=f"{module.name}: {item.detail}") if module.name else item
 
 
 def _pass(buffer: Buffer, heading: Heading) -> Item:
@@ -70,22 +80,18 @@ def _pass(buffer: Buffer, heading: Heading) -> Item:
     return whole._replace(children=tuple(functions))
 
 
-def _listed(module: Module) -> Iterator[Statement]:
-    for chunk in module.chunks:
-        section = module.section(chunk)
-        if any(map(section.may_hold, _LISTED)):
-            yield from (entity for entity in section.entities if isinstance(entity.node, _LISTED))
-
-
 def item_of(buffer: Buffer, module: Module, entity: Statement) -> Item | None:
     """An entity's item in the outline; None for a kind that the outline leaves out."""
-    node, name = entity.node, key_of(entity)
-    if not isinstance(node, _LISTED) or not node.name or not (kind := _kind(node, name)):
+    node = entity.node
+    if not isinstance(node, _LISTED) or not node.name:
+        return None
+    name = key_of(entity)
+    if not (kind := _kind(node, name)):
         return None
     extent = buffer.range(entity.span())
     if kind is Kind.FUNCTION:
         origin = buffer.first_line(entity.chunk)
-        for region in _regions(entity):
+        for region in () if _is_declaration(node) else folding.outer_regions(entity.chunk):
             if region.kind is folding.Kind.FUNCTION and origin + region.first == extent.start.line:
                 extent = Range(extent.start, max(extent.end, _end_of(buffer, origin + region.last)))
     shown = short_names_in(module)[name] if name[0] == "@" else name
@@ -95,10 +101,8 @@ def item_of(buffer: Buffer, module: Module, entity: Statement) -> Item | None:
     return Item(shown, detail, kind, extent, buffer.range(entity.span(node.name)))
 
 
-def _regions(entity: Statement) -> list[folding.Region]:
-    node = entity.node
-    is_declaration = isinstance(node, ast.FunctionHeader) and node.is_declaration
-    return [] if is_declaration else folding.regions(entity.chunk)
+def _is_declaration(node: ast.Node) -> bool:
+    return isinstance(node, ast.FunctionHeader) and node.is_declaration
 
 
 def _kind(node: ast.Node, name: str) -> Kind | None:
@@ -123,7 +127,8 @@ def _detail(node: ast.Node) -> str:
 
 def _blocks(buffer: Buffer, header: Statement, extent: Range) -> Iterator[Item]:
     origin = buffer.first_line(header.chunk)
-    for kind, first, last, label in _regions(header):
+    regions = [] if _is_declaration(header.node) else folding.regions(header.chunk)
+    for kind, first, last, label in regions:
         line = origin + first
         if kind is folding.Kind.BLOCK and extent.start.line < line <= extent.end.line:
             start = Position(line, buffer.line(line).index(label))

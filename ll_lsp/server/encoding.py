@@ -20,7 +20,7 @@ class Encoded:
 
     @staticmethod
     def array(items: Iterable[str]) -> "Encoded":
-        """Of items that are JSON each."""
+        """Each is one item as JSON, or several with commas between."""
         return Encoded(f"[{','.join(items)}]")
 
 
@@ -42,7 +42,7 @@ def plain_range(where: types.Range) -> dict[str, dict[str, int]]:
     }
 
 
-def encoded(result: object, make_plain: Callable[[Any], object]) -> Encoded:
+def encoded(result: object, make_plain: Callable[[Any], object] = plain_range) -> Encoded:
     """`make_plain` takes apart an object that JSON does not have."""
     if isinstance(result, Encoded):
         return result

@@ -60,6 +60,9 @@ class Protocol(LanguageServerProtocol):
     def notify_plainly(self, method: str, params: dict[str, Any]) -> None:
         self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
 
+    def encoded(self, result: object) -> Encoded:
+        return encoding.encoded(result, self._serialize_message)
+
     def structure(self, plain: dict[str, Any], kind: type[T]) -> T:
         return self._structure(plain, kind)
 
@@ -141,7 +144,7 @@ class Protocol(LanguageServerProtocol):
         result = handler(*params)
         if inspect.isawaitable(result):
             result = await result
-        return encoding.encoded(result, self._serialize_message)
+        return self.encoded(result)
 
     def _serialize_message(self, data: Any) -> dict[str, Any]:
         if isinstance(data, types.Range):

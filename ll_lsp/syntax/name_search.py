@@ -6,12 +6,13 @@ from functools import lru_cache
 from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import names
 from ll_lsp.syntax.chunks import Chunk, per_chunk
-from ll_lsp.syntax.patterns import NAME, NAME_CHARACTER
+from ll_lsp.syntax.patterns import COMMENT, NAME, NAME_CHARACTER, STRING_LITERAL
 
 _DIGEST_BITS = 1024
 _GLOBAL = re.compile(f"@(?=({NAME}))", re.ASCII)
 """It consumes only the sigil, as one that ends a string would seem to open a quoted name."""
 _ESCAPED_NAME = re.compile(r'"(?<=[@%$]")[^"\n\\]*+\\')
+_GLOBAL_OR_TEXT = re.compile(f"@{NAME}|{STRING_LITERAL}|{COMMENT}", re.ASCII)
 
 
 def may_mention(chunk: Chunk, name: str) -> bool:
@@ -24,6 +25,16 @@ def may_mention(chunk: Chunk, name: str) -> bool:
     if name[1:] not in text and "\\" not in name and not _has_escaped_name(chunk):
         return False
     return any(pattern.search(text) for pattern in spellings(name))
+
+
+def places_of_global(chunk: Chunk, name: str) -> list[tuple[int, int]]:
+    """Where a global's name is written outside strings and comments, in any spelling."""
+    return [
+        found.span()
+        for found in _GLOBAL_OR_TEXT.finditer(chunk.text)
+        if (written := found[0]) == name
+        or (written.startswith(('@"', "@0")) and names.canonical(written) == name)
+    ]
 
 
 @per_chunk

@@ -11,12 +11,13 @@ from ll_lsp.ide.short_names import short_names_in
 from ll_lsp.model import Module
 from ll_lsp.server import other_files
 from ll_lsp.server.cursors import cursor_once_indexed
+from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.features import lit_tests
-from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
+from ll_lsp.server.whole_file import by_chunk
 from ll_lsp.store.outline import key_of
-from ll_lsp.syntax import Position, Statement, ast
+from ll_lsp.syntax import Chunk, Position, Statement, ast
 
 SHOW_CALLERS = "ll-lsp.showCallers"
 """Run by the editor, with the lens's URI and position and the calls' locations."""
@@ -43,9 +44,9 @@ def register(server: Server) -> None:
             return []
         file, module, header = function
         others = other_files.namesakes(server, file, module, key_of(header))
-        found = await gathered(file, _incoming(function))
+        found = list(_incoming(function))
         async for other in other_files.globals_elsewhere(server, others):
-            found += await gathered(other[0], _incoming(other))
+            found += _incoming(other)
         return found
 
     @server.feature(types.CALL_HIERARCHY_OUTGOING_CALLS)
@@ -63,12 +64,15 @@ def register(server: Server) -> None:
         ]
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS, types.CodeLensOptions(resolve_provider=True))
-    async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+    def code_lens(params: types.CodeLensParams) -> Encoded:
         file = server.file(params.text_document.uri)
-        return [*lit_tests.lenses(server, file), *await gathered(file, _lenses(file))]
+        runs = [server.protocol.encoded(lens).text for lens in lit_tests.lenses(server, file)]
+        for index, module in enumerate(file.document.modules):
+            runs += by_chunk(file, module, _lenses, index)
+        return Encoded.array(runs)
 
     @server.feature(types.CODE_LENS_RESOLVE)
-    async def resolve(lens: types.CodeLens) -> types.CodeLens:
+    def resolve(lens: types.CodeLens) -> types.CodeLens:
         if lens.command:
             return lens
         uri = lens.data.get("uri", "") if isinstance(lens.data, dict) else ""
@@ -77,7 +81,7 @@ def register(server: Server) -> None:
             raise ContentModified
         file, module, header = function
         edges = call_hierarchy.incoming(module, header)
-        callers = await gathered(file, (list(map(file.location, sites)) for _, sites in edges))
+        callers = [list(map(file.location, sites)) for _, sites in edges]
         title = counted(len(callers), "caller") if callers else "no callers"
         if other_files.namesakes(server, file, module, key_of(header)):
             title += " in this file"
@@ -143,9 +147,8 @@ def _incoming(function: _Function) -> Iterator[types.CallHierarchyIncomingCall]:
             yield types.CallHierarchyIncomingCall(item, list(map(file.range, sites)))
 
 
-def _lenses(file: OpenFile) -> Iterator[types.CodeLens]:
-    for module in file.document.modules:
-        for header in module.entities(ast.FunctionHeader):
-            if not header.node.is_declaration:
-                data = _key(file, module, header) | {"uri": file.uri}
-                yield types.CodeLens(file.range(header.span(header.node.name)), data=data)
+def _lenses(file: OpenFile, module: Module, chunk: Chunk, index: int) -> Iterator[object]:
+    for header in module.section(chunk).entities:
+        if isinstance(header.node, ast.FunctionHeader) and not header.node.is_declaration:
+            data = {"name": key_of(header), "module": index, "uri": file.uri}
+            yield {"range": file.plain_range(header.span(header.node.name)), "data": data}

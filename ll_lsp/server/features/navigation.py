@@ -1,6 +1,6 @@
 """Definition, declaration, implementation, type definition and references, across files too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from lsprotocol import types
 
@@ -10,7 +10,6 @@ from ll_lsp.ide.filecheck.names import check_name_at
 from ll_lsp.model.mentions import Symbol
 from ll_lsp.server import other_files, programs
 from ll_lsp.server.cursors import cursor_of, cursor_once_indexed
-from ll_lsp.server.long_results import gathered
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.reading_view import in_original
 from ll_lsp.server.refusals import refusals_reported
@@ -65,21 +64,25 @@ def register(server: Server) -> None:
         return found
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
-    async def references(params: types.ReferenceParams) -> Locations:
+    async def references(params: types.ReferenceParams) -> list[dict[str, object]]:
         file, cursor = await cursor_once_indexed(server, params)
         wanted = params.context.include_declaration
         if name := check_name_at(file.document, file.position(params.position)):
-            return [file.location(m.span) for m in name.mentions if wanted or not m.defines]
+            return _plain(file, (m.span for m in name.mentions if wanted or not m.defines))
         symbol = navigation.symbol_at(cursor) if cursor else None
         if cursor is None or symbol is None:
             return []
         others = other_files.namesakes(server, file, cursor.module, symbol.name)
         mentions = navigation.references(cursor.module, symbol, wanted)
-        found = await gathered(file, map(file.location, mentions))
+        found = _plain(file, mentions)
         async for other, module, _ in other_files.globals_elsewhere(server, others):
             mentions = navigation.references(module, Symbol(symbol.name), wanted)
-            found += await gathered(other, map(other.location, mentions))
+            found += _plain(other, mentions)
         return found
+
+
+def _plain(file: OpenFile, spans: Iterable[Span]) -> list[dict[str, object]]:
+    return [{"uri": file.uri, "range": file.plain_range(span)} for span in spans]
 
 
 def _defined(server: Server, file: OpenFile, cursor: Cursor, spans: list[Span]) -> Locations:

@@ -8,15 +8,12 @@ from ll_lsp.ide.highlights import highlights
 from ll_lsp.ide.passes.outline import folds
 from ll_lsp.ide.selection import selections
 from ll_lsp.server.cursors import cursor_of
-from ll_lsp.server.long_results import gathered
+from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 
 _MAX_FOLDS = 20_000
-_FOLD_KINDS = {
-    folding.Kind.RUN: types.FoldingRangeKind.Region,
-    folding.Kind.COMMENT: types.FoldingRangeKind.Comment,
-}
+_FOLD_KINDS = {folding.Kind.RUN: ',"kind":"region"', folding.Kind.COMMENT: ',"kind":"comment"'}
 
 
 def register(server: Server) -> None:
@@ -35,15 +32,15 @@ def register(server: Server) -> None:
         return [_selection(file, position) for position in params.positions]
 
     @server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
-    async def folding_range(params: types.FoldingRangeParams) -> list[types.FoldingRange]:
-        file = server.file(params.text_document.uri)
-        await gathered(file, map(folding.regions, file.document.buffer.chunks))  # They are kept.
+    def folding_range(params: types.FoldingRangeParams) -> Encoded:
+        document = server.file(params.text_document.uri).document
         limit = server.capability("text_document.folding_range.range_limit") or _MAX_FOLDS
-        log = file.document.log
-        return [
-            types.FoldingRange(region.first, region.last, kind=_FOLD_KINDS.get(region.kind))
-            for region in (folds(log, limit) if log else folding.folds(file.document.buffer, limit))
-        ]
+        log = document.log
+        regions = folds(log, limit) if log else folding.folds(document.buffer, limit)
+        return Encoded.array(
+            f'{{"startLine":{first},"endLine":{last}{_FOLD_KINDS.get(kind, "")}}}'
+            for kind, first, last, _ in regions
+        )
 
 
 def _selection(file: OpenFile, position: types.Position) -> types.SelectionRange:

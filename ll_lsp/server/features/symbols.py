@@ -1,19 +1,24 @@
 """The outline of a document, and the search for a symbol in the workspace."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from lsprotocol import types
 
 from ll_lsp.ide import file_index
 from ll_lsp.ide.file_index import Entry
-from ll_lsp.ide.symbols import Item, Kind, outline
+from ll_lsp.ide.symbols import Item, Kind, items_in, outline, shows_blocks
+from ll_lsp.model import Module
 from ll_lsp.server import other_files
-from ll_lsp.server.long_results import gathered
+from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
+from ll_lsp.server.whole_file import by_chunk
+from ll_lsp.syntax import Chunk
+
+_Plain = dict[str, object]
 
 _MAX_FOUND = 200
 _PATIENCE_SECONDS = 2
@@ -31,14 +36,16 @@ _KINDS = {
 
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-    async def document_symbol(
-        params: types.DocumentSymbolParams,
-    ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+    def document_symbol(params: types.DocumentSymbolParams) -> Encoded | list[_Plain]:
         file = server.file(params.text_document.uri)
-        items = outline(file.document)
-        if server.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
-            return await gathered(file, (_nested(file, item) for item in items))
-        return await gathered(file, _flat(file, items, None))
+        nests = "text_document.document_symbol.hierarchical_document_symbol_support"
+        document, convert = file.document, _nested if server.capability(nests) else _flat
+        if document.log:
+            return convert(file, outline(document))
+        options = convert, shows_blocks(document.buffer)
+        return Encoded.array(
+            run for module in document.modules for run in by_chunk(file, module, _listed, *options)
+        )
 
     @server.feature(types.WORKSPACE_SYMBOL)
     async def workspace_symbol(
@@ -66,24 +73,38 @@ def register(server: Server) -> None:
         ]
 
 
-def _nested(file: OpenFile, item: Item) -> types.DocumentSymbol:
-    return types.DocumentSymbol(
-        name=item.name,
-        kind=_KINDS[item.kind],
-        range=file.range(item.extent),
-        selection_range=file.range(item.name_range),
-        detail=item.detail or None,
-        children=[_nested(file, child) for child in item.children] or None,
-    )
+def _listed(
+    file: OpenFile,
+    module: Module,
+    chunk: Chunk,
+    convert: Callable[[OpenFile, Iterable[Item]], list[_Plain]],
+    with_blocks: bool,
+) -> list[_Plain]:
+    return convert(file, items_in(file.document.buffer, module, chunk, with_blocks))
 
 
-def _flat(
-    file: OpenFile, items: Iterable[Item], container: str | None
-) -> Iterator[types.SymbolInformation]:
+def _nested(file: OpenFile, items: Iterable[Item]) -> list[_Plain]:
+    return [
+        {
+            "name": item.name,
+            "kind": _KINDS[item.kind],
+            "range": file.range(item.extent),
+            "selectionRange": file.range(item.name_range),
+            **({"detail": item.detail} if item.detail else {}),
+            **({"children": _nested(file, item.children)} if item.children else {}),
+        }
+        for item in items
+    ]
+
+
+def _flat(file: OpenFile, items: Iterable[Item], container: str | None = None) -> list[_Plain]:
+    found: list[_Plain] = []
+    within = {} if container is None else {"containerName": container}
     for item in items:
-        location, kind = file.location(item.extent), _KINDS[item.kind]
-        yield types.SymbolInformation(location, item.name, kind, container_name=container)
-        yield from _flat(file, item.children, item.name)
+        location = {"uri": file.uri, "range": file.range(item.extent)}
+        found.append({"name": item.name, "kind": _KINDS[item.kind], "location": location, **within})
+        found += _flat(file, item.children, item.name)
+    return found
 
 
 def _all_entries(server: Server) -> Iterator[tuple[Path, Entry]]:

@@ -1,0 +1,198 @@
+"""Work that is paused, interleaved or abandoned at any checkpoint answers as if it ran alone."""
+
+import asyncio
+import gc
+import itertools
+import random
+import weakref
+from functools import cached_property, partial
+
+import pytest
+from lsprotocol import types
+
+from ll_lsp import pausing
+from ll_lsp.model import Document, derived
+from ll_lsp.model.bodies import function_named
+from ll_lsp.model.memos import per_function
+from ll_lsp.pausing import Resumable, checkpoint
+from ll_lsp.server import memory, work
+from ll_lsp.server.open_file import OpenFile
+from ll_lsp.server.positions import Mapper
+from ll_lsp.server.work import ContentModified, in_slices
+from ll_lsp.store import collector, read_ahead
+from ll_lsp.syntax import Position, Range
+from tests.compilers import clang
+from tests.ide import sweep
+from tests.model.test_incremental import answers
+
+SMALL = "@a = global i8 0\n@b = global i8 0\ndefine void @f() {\n  ret void\n}\n"
+
+
+@pytest.fixture(autouse=True)
+def checkpoints_per_slice(monkeypatch):
+    """Time is counted in checkpoints, and at first each one pauses."""
+
+    def set_to(count):
+        monkeypatch.setattr(work, "SLICE_SECONDS", count - 1)
+        monkeypatch.setattr(work, "_FIRST_SLICE_SECONDS", count - 1)
+
+    monkeypatch.setattr(pausing, "monotonic", itertools.count().__next__)
+    monkeypatch.setattr(work, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(collector, "set_pace", lambda thresholds: None)
+    monkeypatch.setattr(memory, "_relaxing", None)
+    set_to(1)
+    return set_to
+
+
+def opened(text):
+    return OpenFile(types.TextDocumentItem("untitled:1", "llvm", 1, text), Mapper("utf-16"))
+
+
+def insert(file, line, text):
+    at = types.Position(line, 0)
+    file.edit(types.TextDocumentContentChangePartial(types.Range(at, at), text))
+
+
+def started(compute):
+    async def handler():
+        return compute()
+
+    return asyncio.create_task(in_slices(handler))
+
+
+async def turns(count):
+    for _ in range(count):
+        await asyncio.sleep(0)
+
+
+def everything(document):
+    places = [Position(line, 12) for line in range(30, document.buffer.line_count, 97)]
+    return sweep._answers(document, places), answers(document)
+
+
+@pytest.mark.parametrize(("release", "flags"), [(22, ["-O1", "-g"]), (14, ["-O0"])])
+async def test_interleaved_and_abandoned_work_leaves_the_answers_of_a_fresh_open(
+    release, flags, checkpoints_per_slice, monkeypatch
+):
+    monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 6000)  # It is skimmed, and much is evicted.
+    checkpoints_per_slice(23)
+    file, generator = opened(clang("tokens.c", *flags, release=release)), random.Random(release)
+    lines = file.document.buffer.text.split("\n")
+    in_bodies = [number for number, line in enumerate(lines) if line.startswith("  ")]
+    for wait in (1, 3, 10, 30):
+        doomed = [started(lambda ask=ask: ask(file.document)) for ask in (answers, everything)]
+        await turns(wait)
+        insert(file, generator.choice(in_bodies), generator.choice(["\n", "  %x = add i8 %y, 1\n"]))
+        ends = await asyncio.gather(*doomed, return_exceptions=True)
+        assert isinstance(ends[1], ContentModified)
+    first = started(lambda: answers(file.document))
+    both = [started(lambda: everything(file.document)) for _ in range(2)]
+    fresh = everything(Document(file.document.buffer.text))
+    assert await asyncio.gather(first, *both) == [fresh[1], fresh, fresh]
+
+
+async def test_each_computation_records_its_own_reads():
+    computed = []
+
+    @derived
+    def exists(module, name):
+        computed.append(name)
+        checkpoint()
+        found = module.lookup(name) is not None
+        checkpoint()
+        return found
+
+    file = opened(SMALL)
+
+    def ask(name):
+        return exists(file.document.modules[0], name)
+
+    assert not any(await asyncio.gather(*(started(partial(ask, name)) for name in ("@x", "@y"))))
+    insert(file, 1, "@x = global i8 0\n")
+    assert (ask("@x"), ask("@y"), sorted(computed)) == (True, False, ["@x", "@x", "@y"])
+
+
+async def test_a_function_that_two_build_at_once_is_one_object():
+    file = opened(SMALL)
+    [module] = file.document.modules
+    tasks = [started(partial(function_named, module, "@f")) for _ in range(2)]
+    first, second = await asyncio.gather(*tasks)
+    assert first is second is function_named(module, "@f")
+
+
+async def test_nobody_sees_a_half_made_memo_during_a_pause_or_after_a_cancellation():
+    notes = per_function(lambda function: [])
+    function = function_named(opened(SMALL).document.modules[0], "@f")
+    noted = []
+
+    def fill():
+        notes(function).append("half")
+        noted.append(True)
+        while True:
+            checkpoint()
+
+    task = started(fill)
+    while not noted:
+        await turns(1)
+    assert notes(function) == []
+    task.cancel()
+    await asyncio.wait([task])
+    assert task.cancelled() and notes(function) == []
+
+
+async def test_an_edit_ends_only_the_work_that_has_read_that_file():
+    edited, other = opened(SMALL), opened(SMALL)
+    doomed, spared = (started(lambda f=f: answers(f.document)) for f in (edited, other))
+    await turns(2)
+    assert not spared.done()
+    insert(edited, 0, "\n")
+    assert await spared == answers(Document(SMALL))
+    with pytest.raises(ContentModified):
+        await doomed
+
+
+async def test_work_starts_again_if_a_check_finds_that_skimming_misjudged(monkeypatch):
+    monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 10)
+    file = opened("define void @f() {\n  ret void\n} @hidden = global i8 0\n")
+    assert not file.document.modules[0].lookup("@hidden")
+
+    def ask():
+        found = file.document.modules[0].lookup("@hidden")
+        checkpoint()
+        return found
+
+    task = started(ask)
+    await turns(1)
+    answers(file.document)
+    assert await task
+
+
+async def test_two_can_be_paused_in_one_cached_property():
+    class Slow:
+        @cached_property
+        def value(self):
+            checkpoint()
+            return 1
+
+    assert await asyncio.gather(*(started(lambda: Slow().value) for _ in range(2))) == [1, 1]
+
+
+def test_reading_that_was_left_half_done_is_finished_by_the_next_to_ask():
+    document = Document(SMALL)
+    asking = Resumable(lambda: document.modules)
+    assert not asking.run_for(0)
+    assert asking.run_for(0, KeyboardInterrupt())
+    document.edit(Range(Position(0, 0), Position(0, 0)), "@c = global i8 0\n")
+    assert sorted(document.modules[0].names("@")) == ["@a", "@b", "@c", "@f"]
+
+
+def test_a_computation_that_nobody_can_resume_is_freed():
+    def hold(document):
+        checkpoint()
+
+    document = Document(SMALL)
+    left, held = Resumable(partial(hold, document)), weakref.ref(document)
+    assert not left.run_for(0)
+    del left, document
+    gc.collect()
+    assert held() is None
