@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ll_lsp.checking import Diagnostic
 from ll_lsp.model import Document
-from ll_lsp.workspace import checker, files, linking, settings
+from ll_lsp.workspace import checker, files, limits, linking, settings
 from ll_lsp.workspace.links import Links
 from ll_lsp.workspace.project import find_project
 from ll_lsp.workspace.settings import Settings
@@ -44,7 +44,10 @@ def read(source: object, llvm_version: int | str | None) -> Source:
     if source is None or isinstance(source, bytes | bytearray | io.IOBase):
         raise InputError(f"source: expected text or a `Path`, found {type(source).__name__}")
     if not isinstance(source, os.PathLike):
-        return Source("<string>", str(source), own, None)
+        text = str(source)
+        if reason := limits.why_too_large(text):
+            raise InputError(f"source: {reason}")
+        return Source("<string>", text, own, None)
     name = os.fsdecode(source)
     try:
         text = files.read_text(os.path.abspath(name))

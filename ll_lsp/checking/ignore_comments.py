@@ -13,6 +13,7 @@ from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.slots import SLOT
 
 _DIRECTIVE = re.compile(r";[ \t]*ll-lsp:[ \t]*ignore(?P<file>-file)?\[(?P<codes>[-\w, \t]*)\]")
+_CODE = re.compile(r"[-\w]+")
 _ABOUT_COMMENTS = "filecheck-"
 """How the codes start whose findings are in comments."""
 _NO_CODE = re.compile(r"[ \t]*(?:;|$)")
@@ -22,6 +23,8 @@ class _Directive(NamedTuple):
     line: int | None
     """Counted from its chunk's first; None if it is for the whole file."""
     codes: list[str]
+    places: list[tuple[int, int]]
+    """Where each code is in the chunk."""
 
 
 def without_ignored(document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -56,10 +59,14 @@ def ignoring_fixes(document: Document, diagnostic: Diagnostic) -> list[QuickFix]
     ]
 
 
+def named_codes(chunk: Chunk) -> list[Span]:
+    return [Span(chunk, *place) for each in _directives(chunk) for place in each.places]
+
+
 def _ignored(buffer: Buffer) -> Iterator[tuple[int | None, str]]:
     target = -1
     for chunk in buffer.having(_directives):
-        for line, codes in _directives(chunk):
+        for line, codes, _ in _directives(chunk):
             if line is not None:
                 # A comment with a line to itself is for the next line that has IR on it.
                 target = max(target, buffer.first_line(chunk) + line)
@@ -86,8 +93,9 @@ def _directives(chunk: Chunk) -> list[_Directive]:
         _Directive(
             None if found["file"] else line_of(chunk, slot.start()),
             found["codes"].replace(",", " ").split(),
+            [code.span() for code in _CODE.finditer(chunk.text, *found.span("codes"))],
         )
         for slot in SLOT.finditer(chunk.text)
         if slot[0][0] == ";"
-        for found in _DIRECTIVE.finditer(slot[0])
+        for found in _DIRECTIVE.finditer(chunk.text, *slot.span())
     ]

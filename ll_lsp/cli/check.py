@@ -57,16 +57,16 @@ def run(arguments: argparse.Namespace) -> int:
     entries = [entry for outcome in outcomes for entry in outcome.entries]
     pairs = zip(jobs, outcomes, strict=True)
     shown = [entry for job, outcome in pairs for entry in outcome.entries if job.shows(entry)]
+    failures = given.failures + [outcome.failure for outcome in outcomes if outcome.failure]
     if prints_ir:
         patches.write_exactly("".join(outcome.output for outcome in outcomes))
     if arguments.format != "text":
-        sys.stdout.write(FORMATS[arguments.format](entries))
+        sys.stdout.write(FORMATS[arguments.format](entries, failures))
     elif not arguments.diff:
         stream = sys.stderr if prints_ir else sys.stdout
         paint = terminal.painter(stream)
         stream.writelines(text_format.render(entry, paint) + "\n" for entry in shown)
     sys.stdout.flush()
-    failures = given.failures + [outcome.failure for outcome in outcomes if outcome.failure]
     for failure in failures:
         complain(failure)
     for path in filter(None, (outcome.unsettled for outcome in outcomes)):

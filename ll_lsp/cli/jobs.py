@@ -1,7 +1,6 @@
 """Checks and fixes files, several at a time."""
 
 import os
-import signal
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Literal, NamedTuple
 from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.fixing import fix_all
 from ll_lsp.checking.registry import all_rules
-from ll_lsp.cli import bitcode, large_file, patches
+from ll_lsp.cli import bitcode, large_file, patches, sarif, workers
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.model import Document
 from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
@@ -26,6 +25,7 @@ from ll_lsp.workspace.text_format import is_only_counted
 Action = Literal["check", "fix", "diff"]
 
 _MAX_BATCH = 16
+_OWN_DESCRIPTORS = ("/dev/fd/", "/dev/stdin", "/proc/self/")
 
 
 class Job(NamedTuple):
@@ -35,8 +35,10 @@ class Job(NamedTuple):
     unsafe_fixes: bool
     format: str
     text: str | None = None
-    """Standard input, which only the first process can read."""
+    """Of standard input or a pipe, which only the first process can read."""
     links: Links | None = None
+    failure: str | None = None
+    """Why that process could not."""
 
     @property
     def file(self) -> Path:
@@ -44,12 +46,25 @@ class Job(NamedTuple):
 
     @property
     def is_filter(self) -> bool:
-        return self.action == "fix" and self.text is not None
+        return self.action == "fix" and self.path == files.STANDARD_INPUT
 
-    def entries(self, document: Document, found: Iterable[Diagnostic]) -> list[Entry]:
-        return [
-            entry_of(self.path, document.buffer, each, self._lists_fixes(each)) for each in found
-        ]
+    def read(self) -> "Job":
+        """The same with its `text`, or else with a `failure`."""
+        if self.text is not None or self.failure:
+            return self
+        try:
+            return self._replace(text=files.read_text(self.path))
+        except OSError as error:
+            return self._replace(failure=f"cannot read {self.path}: {error.strerror}")
+
+    def entries(self, document: Document, text: str, found: Iterable[Diagnostic]) -> list[Entry]:
+        entries = []
+        for each in found:
+            entry = entry_of(self.path, document.buffer, each, self._lists_fixes(each))
+            if self.format == "sarif" and entry.fails:
+                entry = entry._replace(patches=tuple(sarif.patches_of(document, text, each)))
+            entries.append(entry)
+        return entries
 
     def shows(self, found: Entry | Diagnostic) -> bool:
         return self.format != "text" or not is_only_counted(found, self.settings.select)
@@ -85,15 +100,20 @@ class Outcome(NamedTuple):
 
 def run_all(jobs: Sequence[Job]) -> Iterator[Outcome]:
     """In the order of the jobs."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if len(jobs) < 2:
-        return (run(job, cores or 1) for job in jobs)
-    return _in_processes(jobs, min(cores or 1, len(jobs)))
+        return (run(job, workers.cores()) for job in jobs)
+    sendable = [job.read() if _is_ours_alone(job.path) else job for job in jobs]
+    return _in_processes(sendable, min(workers.cores(), len(jobs)))
 
 
-def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
+def _is_ours_alone(path: str) -> bool:
+    """A worker that is not forked lacks our descriptors, and a pipe cannot be read twice."""
+    return os.path.abspath(path).startswith(_OWN_DESCRIPTORS) or not os.path.isfile(path)
+
+
+def _in_processes(jobs: Sequence[Job], count: int) -> Iterator[Outcome]:
     """If a process dies, runs the next job alone, to learn whether that one was the cause."""
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
 
     # Forked workers share what is loaded now.
     all_rules()
@@ -102,10 +122,8 @@ def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     done, alone = 0, False
     while done < len(jobs):
         waiting = jobs[done : done + 1] if alone else jobs[done:]
-        batch = max(1, min(_MAX_BATCH, len(waiting) // (8 * workers)))
-        pool = ProcessPoolExecutor(
-            workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
-        )
+        batch = max(1, min(_MAX_BATCH, len(waiting) // (8 * count)))
+        pool = workers.pool(count)
         try:
             for outcome in pool.map(run, waiting, chunksize=batch):
                 done += 1
@@ -121,10 +139,9 @@ def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
 
 
 def run(job: Job, cores: int = 1) -> Outcome:
-    try:
-        text = files.read_text(job.path) if job.text is None else job.text
-    except OSError as error:
-        return Outcome(failure=f"cannot read {job.path}: {error.strerror}")
+    job = job.read()
+    if (text := job.text) is None:
+        return Outcome(failure=job.failure)
     try:
         if is_bitcode(text):
             return _check_bitcode(job, text, cores)
@@ -144,11 +161,11 @@ def _check(job: Job, text: str, cores: int = 1) -> Outcome:
     document = Document(text, job.settings.pinned)
 
     def report(found: list[Diagnostic]) -> list[Entry]:
-        return job.entries(document, job.settings.selection.apply(document, found))
+        return job.entries(document, text, job.settings.selection.apply(document, found))
 
     if not job.links and large_file.is_worthwhile(document, cores):
         return Outcome(large_file.check(document, job.settings.selection.checks, report, cores))
-    return Outcome(job.entries(document, job.diagnostics(document)))
+    return Outcome(job.entries(document, text, job.diagnostics(document)))
 
 
 def _check_bitcode(job: Job, data: str, cores: int) -> Outcome:
@@ -159,6 +176,7 @@ def _check_bitcode(job: Job, data: str, cores: int) -> Outcome:
         entries = [entry._replace(message=str(error)) for entry in _check(job, data).entries]
     else:
         entries = list(_check(job, text, cores).entries)
+    entries = [entry._replace(patches=()) for entry in entries]
     preferred = [entry.fixes[0] for entry in entries if entry.fails and entry.fixes]
     is_refused = job.action != "check" and any(fix.safe or job.unsafe_fixes for fix in preferred)
     refusal = f"cannot fix {job.path}: it is bitcode; fix the text that `llvm-dis` makes of it"
@@ -168,13 +186,13 @@ def _check_bitcode(job: Job, data: str, cores: int) -> Outcome:
 
 def _fix(job: Job, text: str) -> Outcome:
     fixed = fix_all(text, job.settings.pinned, job.unsafe_fixes, job.diagnostics)
-    entries = job.entries(fixed.document, fixed.remaining)
+    entries = job.entries(fixed.document, fixed.text, fixed.remaining)
     if job.links and fixed.text != text:
         entries += linking.left_behind(text, fixed.document, job.file, job.links)
     outcome = Outcome(entries, fixed.applied, unsettled=None if fixed.settled else job.path)
     if job.action == "diff":
         return outcome._replace(output=patches.diff(job.path, text, fixed.text))
-    if job.text is not None:
+    if job.is_filter:
         return outcome._replace(output=fixed.text)
     if fixed.text != text:
         try:

@@ -2,7 +2,6 @@
 
 import mmap
 import os
-import signal
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from ll_lsp.checking import Diagnostic, engine
 from ll_lsp.checking.combining import may_combine
 from ll_lsp.checking.ordering import in_order, is_summarised
 from ll_lsp.checking.registry import Checks
-from ll_lsp.cli import terminal
+from ll_lsp.cli import terminal, workers
 from ll_lsp.lit import lit_test
 from ll_lsp.model import Document, Module
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
@@ -55,18 +54,13 @@ def is_worthwhile(document: Document, cores: int) -> bool:
 
 def check(document: Document, checks: Checks, report: Report, cores: int) -> list[Entry]:
     """What `report(checker.check(document, checks))` gives."""
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor, wait
+    from concurrent.futures import wait
 
     global _task
     (module,) = document.modules
     _task = _Task(module, checks, report, mmap.mmap(-1, len(module.chunks)))
     collector.freeze()
-    forking, interruptible = multiprocessing.get_context("fork"), (signal.SIGINT, signal.SIG_DFL)
-    with (
-        ProcessPoolExecutor(cores, forking, signal.signal, interruptible) as pool,
-        terminal.progress_line() as show,
-    ):
+    with workers.pool(cores, "fork") as pool, terminal.progress_line() as show:
         futures = [pool.submit(_work, start) for start in _starts(module, cores)]
         while wait(futures, terminal.SECONDS_BETWEEN_UPDATES).not_done:
             show(f"Checked {_task.taken[:].count(1) / len(module.chunks):.0%}")
@@ -81,11 +75,11 @@ def check(document: Document, checks: Checks, report: Report, cores: int) -> lis
     return sorted(entries, key=lambda entry: (entry.place[:4], entry.code, entry.message))
 
 
-def _starts(module: Module, workers: int) -> Iterable[int]:
+def _starts(module: Module, count: int) -> Iterable[int]:
     """The chunks that workers start at: far apart, as neighbours share their metadata."""
     functions = [i for i, chunk in enumerate(module.chunks) if chunk.text.startswith("define")]
     places = functions or range(len(module.chunks))
-    return (places[len(places) * worker // workers] for worker in range(workers))
+    return (places[len(places) * worker // count] for worker in range(count))
 
 
 def _work(start: int) -> _Share:

@@ -1,15 +1,10 @@
 """Findings for programs: JSON, GitHub's workflow commands and SARIF."""
 
 import json
-import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from urllib.parse import quote
 
-from ll_lsp import __version__
-from ll_lsp.checking import Rule, Severity
-from ll_lsp.checking.pages import page
-from ll_lsp.checking.registry import all_rules
+from ll_lsp.checking import Severity
+from ll_lsp.cli.sarif import as_sarif
 from ll_lsp.workspace.display import printable
 from ll_lsp.workspace.report import Entry, SourceRange
 
@@ -68,54 +63,9 @@ def _annotation(entry: Entry) -> str:
     return f"::{_LEVELS.get(entry.severity, 'notice')} {listed}::{text}\n"
 
 
-def as_sarif(entries: Sequence[Entry]) -> str:
-    rules = [all_rules()[code] for code in sorted({entry.code for entry in entries})]
-    driver = {"name": "ll-lsp", "version": __version__, "rules": list(map(_sarif_rule, rules))}
-    run = {
-        "tool": {"driver": driver},
-        "columnKind": "unicodeCodePoints",
-        "results": list(map(_sarif_result, entries)),
-    }
-    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2) + "\n"
-
-
-def _sarif_rule(rule: Rule) -> Json:
-    return {
-        "id": rule.code,
-        "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.why},
-        "help": {"text": page(rule), "markdown": page(rule)},
-        "defaultConfiguration": {"level": _LEVELS.get(rule.severity, "note")},
-    }
-
-
-def _sarif_result(entry: Entry) -> Json:
-    return {
-        "ruleId": entry.code,
-        "level": _LEVELS.get(entry.severity, "note"),
-        "message": {"text": entry.message},
-        "locations": [_sarif_location(entry.path, entry.place)],
-        "relatedLocations": [
-            _sarif_location(entry.path, note.place) | {"id": id_, "message": {"text": note.message}}
-            for id_, note in enumerate(entry.related)
-        ],
-    }
-
-
-def _sarif_location(path: str, place: SourceRange) -> Json:
-    file = Path(path)
-    uri = file.as_uri() if file.is_absolute() else quote(os.fsencode(file.as_posix()))
-    region = {
-        "startLine": place.line,
-        "startColumn": place.column,
-        "endLine": place.end_line,
-        "endColumn": place.end_column,
-    }
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
-
-
-FORMATS: dict[str, Callable[[Sequence[Entry]], str]] = {
-    "json": as_json,
-    "github": as_github,
+FORMATS: dict[str, Callable[[Sequence[Entry], Sequence[str]], str]] = {
+    "json": lambda entries, failures: as_json(entries),
+    "github": lambda entries, failures: as_github(entries),
     "sarif": as_sarif,
 }
+"""Each takes the findings, and why some files could not be read or written."""

@@ -32,8 +32,10 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     collector.set_pace(collector.BULK)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
+    if sys.stdout is None:
+        complain("standard output is closed")
+        return CANNOT_RUN
     try:
         if "blame" in argv[:1]:
             from ll_lsp.cli.blame import for_argparse
@@ -58,6 +60,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception:
         traceback.print_exc()
         return CANNOT_RUN  # Python's own status, 1, would say that the IR has faults.
+
+
+def _prepare_streams() -> None:
+    if sys.stderr is None:  # `print` would take that to mean standard output.
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
@@ -87,7 +98,8 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
 def _serve(arguments: argparse.Namespace) -> int:
     from ll_lsp.server.main import serve  # Importing lsprotocol takes 0.4 s.
+    from ll_lsp.workspace.files import standard_input
 
-    if sys.stdin.isatty():
+    if standard_input().isatty():
         complain("waiting for an editor on standard input; see `ll-lsp --help` for the commands")
     return serve(client=arguments.clientProcessId)

@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     function = wanted and global_name(names.bare(wanted) if wanted[0] == "@" else wanted)
     investigation = Investigation(options.pinned_release(path, arguments.llvm_version))
     history, rows, tally = History(), [], Tally()
-    with sys.stdin.buffer if path == files.STANDARD_INPUT else open(path, "rb") as stream:
+    with files.standard_input() if path == files.STANDARD_INPUT else open(path, "rb") as stream:
         entries = banners.entries(_blocks(stream))
         for entry in terminal.with_progress(entries, None, "dumps"):
             if entry.line == 0 and (reason := why_not_text(entry.text)):

@@ -9,15 +9,46 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO
+
+from ll_lsp.workspace import limits
 
 STANDARD_INPUT = "-"
 Stamp = tuple[int, int, int]
 
+_BLOCK = 1 << 20
+
 
 def read_text(path: str) -> str:
     """A file or standard input, such that `encoded` gives back the same bytes."""
-    data = sys.stdin.buffer.read() if path == STANDARD_INPUT else Path(path).read_bytes()
-    return data.decode("utf-8", "surrogateescape")
+    return _read_bytes(path).decode("utf-8", "surrogateescape")
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise OSError(errno.EBADF, "standard input is closed")
+    return sys.stdin.buffer
+
+
+def _read_bytes(path: str) -> bytes:
+    """Raises `OSError` for what is beyond the `limits`, too."""
+
+    def refuse(reason: str | None) -> None:
+        if reason:
+            raise OSError(errno.EFBIG, reason, path)
+
+    is_file = path != STANDARD_INPUT
+    with open(path, "rb") if is_file else contextlib.nullcontext(standard_input()) as stream:
+        expected = os.fstat(stream.fileno()).st_size if is_file else 0  # A pipe has no size.
+        refuse(limits.why_too_many(expected))
+        blocks, size = [], 0
+        while block := stream.read(max(expected - size, _BLOCK)):
+            blocks.append(block)
+            size += len(block)
+            refuse(limits.why_too_many(size))
+    data = b"".join(blocks)
+    refuse(limits.why_too_large(data))
+    return data
 
 
 def encoded(text: str) -> bytes:
@@ -36,7 +67,7 @@ def stamp_of(path: Path) -> Stamp | None:
 def text_on_disk(path: Path) -> str:
     """As an editor would show it; empty if it cannot be read."""
     try:
-        return path.read_bytes().decode("utf-8-sig", "replace")
+        return _read_bytes(os.path.abspath(path)).decode("utf-8-sig", "replace")
     except OSError:
         return ""
 

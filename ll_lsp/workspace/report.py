@@ -38,6 +38,13 @@ class Offer(NamedTuple):
     safe: bool
 
 
+class Patch(NamedTuple):
+    """A fix with its edits: each is a place and its new text."""
+
+    offer: Offer
+    edits: tuple[tuple[SourceRange, str], ...]
+
+
 class Entry(NamedTuple):
     path: str
     place: SourceRange
@@ -46,6 +53,8 @@ class Entry(NamedTuple):
     message: str
     related: tuple[Note, ...] = ()
     fixes: tuple[Offer, ...] = ()
+    patches: tuple[Patch, ...] = ()
+    """Only for a format that shows edits, since they take long to work out."""
 
     @property
     def fails(self) -> bool:

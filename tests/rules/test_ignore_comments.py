@@ -3,7 +3,7 @@ import pytest
 from ll_lsp.model.document import Document
 from ll_lsp.workspace import checker
 from ll_lsp.workspace.settings import Settings
-from tests.fixture import source
+from tests.fixture import check_diagnostics, check_fix, source
 
 
 def reported_lines(text):
@@ -38,3 +38,15 @@ def test_a_string_is_no_comment(form):
     assert reported_lines(f'@a = global ptr @b, section "; ll-lsp: {form}[undefined-global]"') == [
         1
     ]
+
+
+def test_a_code_that_no_rule_has_gets_a_hint():
+    text = """
+        @s = constant [21 x i8] c"; ll-lsp: ignore[nil]"
+        @g = global i8 0 ; ll-lsp: ignore[syntax, undefined-valeu]
+        ;                                         ^^^^^^^^^^^^^^^ hint[unknown-code] (fix)
+        ; ll-lsp: ignore-file[no-such-code]
+        ;                     ^^^^^^^^^^^^ hint[unknown-code]
+    """
+    check_diagnostics(text, hints=True)
+    check_fix(text.replace("valeu", "<|>valeu"), text.replace("valeu", "value"))

@@ -7,10 +7,13 @@ import re
 from itertools import chain
 from typing import NamedTuple
 
-from ll_lsp.checking import Diagnostic, Rule, Severity
+from ll_lsp.checking import Diagnostic, Fix, Rule, Severity
+from ll_lsp.edit import Edit
+from ll_lsp.lit import lit_test
 from ll_lsp.llvm.releases import OLDEST
 from ll_lsp.model import Document
 from ll_lsp.model.bodies import statements_in
+from ll_lsp.model.logs.log import is_log
 from ll_lsp.syntax import Buffer, Chunk, Span, ast, per_chunk
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 from ll_lsp.syntax.slots import SLOT
@@ -18,12 +21,14 @@ from ll_lsp.syntax.slots import SLOT
 UNREADABLE_FILE = Rule(
     "unreadable-file",
     Severity.ERROR,
-    "Reports a file that is bitcode, UTF-16, a flex scanner or in the syntax of LLVM 3.",
+    "Reports a file that is bitcode, UTF-16, a flex scanner, coloured for a terminal or in the "
+    "syntax of LLVM 3.",
     why="Nearly every line of such a file would be an error, so this is its only finding. The "
     "message says how to convert it. For a flex scanner, which shares the extension `.ll`, add "
     "the file to the `exclude` setting.",
     bad="define i32 @get(i32* %p) {\n  %v = load i32* %p\n  ret i32 %v\n}",
     good="define i32 @get(ptr %p) {\n  %v = load i32, ptr %p\n  ret i32 %v\n}",
+    fix="Removes a terminal's colour codes. Unsafe: one in a string may be meant.",
     ends_check=True,
 )
 
@@ -45,6 +50,8 @@ _SIGNATURES = (
         "this is an object file, an archive or compressed data, not LLVM IR",
     ),
 )
+_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
+_COLOUR_OR_SLOT = re.compile(f"(?P<colour>{_COLOUR.pattern})|{SLOT.pattern}", SLOT.flags)
 _FLEX_DIVIDER = re.compile(r"^%%(?=[ \t]*(?:$|/\*))", re.MULTILINE)
 _EVIDENTLY_IR = re.compile(
     rf"^[ \t]*(?:(?:define|declare) [^@\n]*+@|target \w+ =|[@!]{NAME_CHARACTER}++ = |; RUN:)",
@@ -80,6 +87,12 @@ def why_unreadable(buffer: Buffer) -> Diagnostic | None:
     if len(buffer.chunks) == 1 and (divider := _flex_divider(first)):
         message = "this is a flex scanner, not LLVM IR: add it to the `exclude` setting"
         return _finding(Span(first, *divider), message)
+    if span := _first_colour(buffer):
+        message = (
+            "this text has a terminal's colour codes, which LLVM does not read: remove them, or "
+            "write it again without colour"
+        )
+        return _finding(span, message)._replace(find_fixes=lambda: [_without_colours(buffer)])
     if span := _llvm_3_keyword(buffer):
         message = (
             f"this `{span.text}` is written as in LLVM 3.6 or earlier, and ll-lsp reads LLVM "
@@ -121,6 +134,24 @@ def _finding(span: Span, message: str) -> Diagnostic:
 def _flex_divider(chunk: Chunk) -> tuple[int, int] | None:
     divider = _FLEX_DIVIDER.search(chunk.text)
     return divider.span() if divider and not _EVIDENTLY_IR.search(chunk.text) else None
+
+
+def _first_colour(buffer: Buffer) -> Span | None:
+    """A log may be coloured, and so may the parts of a `split-file` test that are not IR."""
+    coloured = buffer.having(_colour_in_code)
+    if not coloured or is_log(buffer.chunks) or lit_test(buffer).parts:
+        return None
+    return _colour_in_code(coloured[0])
+
+
+def _colour_in_code(chunk: Chunk) -> Span | None:
+    found = _COLOUR_OR_SLOT.finditer(chunk.text) if "\x1b" in chunk.text else ()
+    return next((Span(chunk, *each.span()) for each in found if each["colour"]), None)
+
+
+def _without_colours(buffer: Buffer) -> Fix:
+    codes = (Span(c, *code.span()) for c in buffer.chunks for code in _COLOUR.finditer(c.text))
+    return Fix("Remove all colour codes", (Edit(code, "") for code in codes))
 
 
 def _llvm_3_keyword(buffer: Buffer) -> Span | None:
