@@ -187,7 +187,8 @@ def _check_intrinsics(
 @derived
 def _check_form(module: Module, form: Form, checks: Checks) -> list[Finding]:
     """This is `run_check`, written out for the many checks that find nothing in a form."""
-    if form.pattern and _is_sound_with_any_types(module, form.pattern, checks):
+    is_vouched_for = form.pattern and _is_sound_with_any_types(module, form.pattern, checks)
+    if is_vouched_for and all(map(module.defines_type, form.type_names)):
         return []
     found, on_kind = [], checks.on_kind[Scope.FORM]
     for subject in (form, *form.nodes):
@@ -203,11 +204,8 @@ def _check_form(module: Module, form: Form, checks: Checks) -> list[Finding]:
 
 @derived
 def _is_sound_with_any_types(module: Module, form: Form, checks: Checks) -> bool:
-    """Whether the form checks find nothing, without having asked what any named type is."""
-    if _check_form(module, form, checks):
-        return False
-    read = module.store.cache
-    return not read.places and not any(name[0] == "%" for name in read.names)
+    """Whether the form checks find nothing, having asked of its types only that they exist."""
+    return not _check_form(module, form, checks) and not module.store.cache.has_read_a_type
 
 
 def run_check(check: Check, place: Place, *arguments: object) -> list[Finding]:

@@ -10,7 +10,7 @@ from ll_lsp.llvm import NEWEST, Releases, features
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.llvm.types import NamedType, PointerType, StructType, Type
 from ll_lsp.store import release as releases
-from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, cached_by_arguments
+from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, cached_by_arguments, existence_of
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.store.outline import NAMELESS, Section
 from ll_lsp.store.skimming import NodeRun
@@ -78,6 +78,14 @@ class Module:
         first = self.lookup(name)
         entities = self.store.symbols.repeated.get(name) or ([first] if first else [])
         return [cast("Statement[N]", e) for e in entities if isinstance(e.node, kind)]
+
+    def defines_type(self, name: str) -> bool:
+        """Whether `find` gives a definition. The answer says nothing of its body."""
+        found = self.store.symbols.first.get(name)
+        if found and type(found.node) is ast.TypeDefinition:
+            self.store.cache.names.add(existence_of(name))
+            return True
+        return self.find(name, ast.TypeDefinition) is not None
 
     def undefined(self, names: set[str]) -> set[str]:
         """Those of `names`, as operands spell them, that nothing defines or evidently meant to."""

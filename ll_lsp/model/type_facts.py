@@ -29,7 +29,7 @@ def is_sound(module: Module, type_: Type) -> bool:
         current = pending.pop()
         if type_limits.is_malformed(current):
             return False
-        if isinstance(current, types.NamedType) and not _definition(module, current):
+        if isinstance(current, types.NamedType) and not module.defines_type(current.name):
             return False
         pending += [part for part in current.parts if part not in seen]
         seen.update(current.parts)

@@ -3,17 +3,32 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 from weakref import WeakSet
 
 from ll_lsp.pausing import checkpoint
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Hashable)
 
 OUTLINE = "the list of entities"
 """The place that is read by whatever goes through a module's entities."""
 EVERYTHING = "all of the text"
 """The place that is read by whatever goes through a module's function bodies."""
+
+
+def existence_of(type_name: str) -> str:
+    """What is read by asking only whether a type is defined. It changes with the type's name."""
+    return f"is there {type_name}"
+
+
+def _with_existence(read: Iterable[R]) -> list[R | str]:
+    given = list(read)
+    return [*given, *(existence_of(each) for each in given if _is_type_name(each))]
+
+
+def _is_type_name(read: object) -> TypeGuard[str]:
+    return isinstance(read, str) and read.startswith("%")
 
 
 _Entry = tuple[Any, tuple[str, ...], tuple[Hashable, ...]]
@@ -74,6 +89,11 @@ class Dependencies:
             self._not_empty[key] = value
         return value
 
+    @property
+    def has_read_a_type(self) -> bool:
+        """Whether the running computation may rest on what some named type stands for."""
+        return bool(self.places) or any(map(_is_type_name, self.names))
+
     def _compute(
         self, key: Hashable, compute: Callable[..., object], arguments: tuple[object, ...]
     ) -> _Entry:
@@ -100,9 +120,9 @@ class Dependencies:
         self.names.clear()
         self.places.clear()
         self.memo.clear()
-        stale = [key for place in places for key in self._readers.pop(place, ())]
+        stale = [key for place in _with_existence(places) for key in self._readers.pop(place, ())]
         if names:
-            unaffected = names.isdisjoint
+            unaffected = set(_with_existence(names)).isdisjoint
             stale += [key for key, (_, read, _) in self._entries.items() if not unaffected(read)]
         for key in stale:
             self.forget(key)

@@ -66,7 +66,8 @@ class _Shape:
         if self.tokens:
             written = [own[slot] for slot in self.fixed]
             first = self.patterns.setdefault(tuple(map(written.index, written)), form)
-            form.pattern = None if first is form else first
+            if first is not form:
+                form.pattern, form.type_names = first, written
 
 
 class _Cache:

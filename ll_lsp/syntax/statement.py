@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -24,7 +24,7 @@ else:
 class Form:
     """One parse, shared by all statements that differ only in names, strings and the like."""
 
-    __slots__ = ("__dict__", "local_uses", "node", "nodes", "pattern", "tokens")
+    __slots__ = ("__dict__", "local_uses", "node", "nodes", "pattern", "tokens", "type_names")
 
     def __init__(self, node: ast.Node, nodes: list[ast.Node], tokens: list[ast.Word]) -> None:
         self.node = node
@@ -38,6 +38,8 @@ class Form:
 
         Their nodes correspond by position. Typed pointers make most forms such copies.
         """
+        self.type_names: Sequence[str] = ()
+        """Those that it has in place of its pattern's."""
 
     def all(self, kind: type[N]) -> list[N]:
         kinds = ast.exact_kinds(kind)  # type: ignore[arg-type]

@@ -11,7 +11,6 @@ from ll_lsp.checking.templates import FilledTemplate
 from ll_lsp.lit import lit_test
 from ll_lsp.lit.templates import template_of
 from ll_lsp.model import Document
-from ll_lsp.passlog.investigation import introduced_faults
 from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
 from ll_lsp.rules.lint.machine_ir import not_checked
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
@@ -43,6 +42,8 @@ def check_in_steps(
 ) -> Iterator[list[Diagnostic]]:
     """The same, one short step at a time. An edit to the document ends the iterator's use."""
     if log := document.log:
+        from ll_lsp.passlog.investigation import introduced_faults  # Only a log pays for it.
+
         yield from introduced_faults(log)
     elif mir := document.mir:
         for step in _check_modules(document, checks):

@@ -3,6 +3,8 @@
 import pytest
 
 from ll_lsp import check
+from ll_lsp.model import Document
+from ll_lsp.workspace import checker
 from tests.fixture import check_diagnostics
 
 TYPES = """
@@ -21,6 +23,32 @@ def test_a_sound_form_does_not_vouch_for_a_type_with_another_body():
       ret void
     }}
     """)
+
+
+def test_a_sound_form_does_not_vouch_for_an_opaque_or_an_undefined_type():
+    check_diagnostics(f"""{TYPES}
+    declare void @f(%a* byval(%a), %b)
+    declare void @g(%hidden* byval(%hidden), %b)
+    ;                              ^^^^^^^ error[attribute-type]
+    declare void @h(%a* byval(%a), %lost)
+    ;                              ^^^^^ error[undefined-type]
+    """)
+
+
+def test_a_shared_verdict_follows_an_edit_of_a_type():
+    body = "define void @f({0}* %p) {{\n  %q = bitcast {0}* %p to i8\n  ret void\n}}\n"
+    text = (
+        "%a = type {}\n%b = type {}\n" + body.format("%a") + body.format("%b").replace("@f", "@g")
+    )
+    document = Document(text)
+    for changed in (text.replace("%b = ", "%c = "), text, text.replace("%a = ", "%c = ")):
+        checker.check(document)
+        document.edit(None, changed)
+        assert messages(document) == messages(Document(changed))
+
+
+def messages(document):
+    return [found.message for found in checker.check(document)]
 
 
 @pytest.mark.parametrize("sound_first", [True, False])

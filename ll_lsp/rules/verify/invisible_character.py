@@ -44,8 +44,8 @@ _KINDS = (
     (ZERO_WIDTH_SPACE, "zero-width space", "Remove the zero-width spaces"),
     (IDEOGRAPHIC_SPACE, "ideographic space", "Change the ideographic spaces to plain ones"),
 )
-_RUN = re.compile("|".join(f"[{characters}]+" for characters, _, _ in _KINDS))
-_SLOT_OR_RUN = re.compile(f"{SLOT.pattern}|{_RUN.pattern}", SLOT.flags)
+_RUN = "|".join(f"[{characters}]+" for characters, _, _ in _KINDS)
+"""It is slow to compile, and most files need not."""
 
 
 @module_check(INVISIBLE_CHARACTER)
@@ -97,6 +97,7 @@ def _plain(runs: list[Span]) -> Iterator[Edit]:
 
 @per_chunk
 def _runs(chunk: Chunk) -> list[tuple[int, int]]:
-    if chunk.is_ascii or not _RUN.search(chunk.text):
+    if chunk.is_ascii or not re.search(_RUN, chunk.text):
         return []
-    return [found.span() for found in _SLOT_OR_RUN.finditer(chunk.text) if found[1] is None]
+    slots_and_runs = re.finditer(f"{SLOT.pattern}|{_RUN}", chunk.text, SLOT.flags)
+    return [found.span() for found in slots_and_runs if found[1] is None]
