@@ -125,7 +125,8 @@ def waiting(folder: Path) -> Iterator[Row]:
     peer, text = peer_seconds(path), path.read_text("utf-8").split("\n")
     text[:_UNFORMATTED_LINES] = [line.removeprefix(" ") for line in text[:_UNFORMATTED_LINES]]
     text[1] = "\xa0" + text[1]  # It has a safe fix.
-    client = Client(capabilities=_CAPABILITIES)
+    (folder / "empty").mkdir(exist_ok=True)  # Only a file with a path is searched for symbols.
+    client = Client(folder.resolve() / "empty" / path.name, _CAPABILITIES)
     client.open("\n".join(text))
     client.wait_until_checked()
     [use] = _places(text, r"  .* = load [^,]*, ptr %()", 1)

@@ -8,8 +8,8 @@ from ll_lsp.ide import folding
 from ll_lsp.ide.demangling import in_full
 from ll_lsp.ide.markup import clipped
 from ll_lsp.ide.passes.outline import Heading, headings
-from ll_lsp.ide.short_names import distinct_names, short_names_in
-from ll_lsp.model import Document, Module
+from ll_lsp.ide.short_names import ShortNames, distinct_names, short_names_in
+from ll_lsp.model import Document, Module, derived
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Buffer, Chunk, Position, Range, Statement, ast
 
@@ -46,18 +46,26 @@ def outline(document: Document) -> Iterator[Item]:
     if document.log:
         yield from (_pass(buffer, heading) for heading in headings(document.log))
     for module in document.modules:
+        labels = all_short_names(module)
         for chunk in module.chunks:
-            yield from items_in(buffer, module, chunk, shows_blocks(buffer))
+            yield from items_in(buffer, module, chunk, labels, shows_blocks(buffer))
+
+
+@derived
+def all_short_names(module: Module) -> dict[str, str]:
+    return distinct_names(module.names("@"))
 
 
 def shows_blocks(buffer: Buffer) -> bool:
     return buffer.line_count <= _MAX_LINES_WITH_BLOCKS
 
 
-def items_in(buffer: Buffer, module: Module, chunk: Chunk, with_blocks: bool) -> Iterator[Item]:
+def items_in(
+    buffer: Buffer, module: Module, chunk: Chunk, labels: dict[str, str], with_blocks: bool
+) -> Iterator[Item]:
     section = module.section(chunk)
     for entity in section.entities if any(map(section.may_hold, _LISTED)) else ():
-        item = item_of(buffer, module, entity)
+        item = _item(buffer, entity, labels)
         if item and item.kind is Kind.FUNCTION and with_blocks:
             item = item._replace(children=tuple(_blocks(buffer, entity, item.extent)))
         if item:
@@ -82,6 +90,10 @@ def _pass(buffer: Buffer, heading: Heading) -> Item:
 
 def item_of(buffer: Buffer, module: Module, entity: Statement) -> Item | None:
     """An entity's item in the outline; None for a kind that the outline leaves out."""
+    return _item(buffer, entity, short_names_in(module))
+
+
+def _item(buffer: Buffer, entity: Statement, labels: dict[str, str] | ShortNames) -> Item | None:
     node = entity.node
     if not isinstance(node, _LISTED) or not node.name:
         return None
@@ -94,7 +106,7 @@ def item_of(buffer: Buffer, module: Module, entity: Statement) -> Item | None:
         for region in () if _is_declaration(node) else folding.outer_regions(entity.chunk):
             if region.kind is folding.Kind.FUNCTION and origin + region.first == extent.start.line:
                 extent = Range(extent.start, max(extent.end, _end_of(buffer, origin + region.last)))
-    shown = short_names_in(module)[name] if name[0] == "@" else name
+    shown = labels[name] if name[0] == "@" else name
     detail = _detail(node)
     if shown != name:
         detail = f"{detail} · {in_full(name)}" if detail else in_full(name)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ll_lsp.ide.demangling import MAX_SPELLING, demangled
 from ll_lsp.ide.short_names.pieces import Pieces, is_group, items_in, pieces_of, split
+from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import names
 
 MAX_LENGTH = 100
@@ -90,6 +91,7 @@ def text_of(form: Folded) -> str:
 
 
 def folded(name: str) -> Folded:
+    checkpoint()
     if name[:1] not in ("@", "$"):
         return (name,)
     bare = names.bare(name).removeprefix("\x01")

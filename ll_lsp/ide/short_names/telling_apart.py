@@ -22,6 +22,7 @@ from ll_lsp.ide.short_names.folding import (
     with_content,
 )
 from ll_lsp.ide.short_names.pieces import items_in
+from ll_lsp.pausing import checkpoint
 
 _Forms = Mapping[str, Folded]
 _Place = tuple[Part, int, int]
@@ -61,6 +62,7 @@ def told_apart(rivals: frozenset[str]) -> Mapping[str, str]:
 
 def _labels(forms: _Forms, openings: int) -> Iterator[tuple[str, str]]:
     """Opens one fold in forms that read the same, and goes on with those that still do."""
+    checkpoint()
     opened = _with_a_fold_opened(forms) if len(forms) > 1 and openings else None
     if opened is None:
         yield from ((name, text_of(form)) for name, form in forms.items())
@@ -86,6 +88,7 @@ def _with_a_fold_opened(forms: _Forms) -> _Forms | None:
         contents = _contents(hidden)
         opened = dict(forms)
         for name, (index, fold) in folds.items():
+            checkpoint()
             form = with_content(forms[name], index, contents[fold])
             opened[name] = form if len(text_of(form)) <= MAX_LENGTH else forms[name]
         if len(set(map(text_of, opened.values()))) > 1:
@@ -124,6 +127,7 @@ def _contents(folds: set[Fold]) -> dict[Fold, Folded]:
 
 
 def _content(fold: Fold) -> Folded:
+    checkpoint()
     form = folded_type(fold.text, fold.separator)
     if fold.part is Part.SCOPE:
         return (*form, fold.separator)
@@ -146,6 +150,7 @@ def _telling_item(lists: Mapping[Fold, tuple[str, ...]]) -> int:
 
 def _around(items: tuple[str, ...], index: int, separator: str) -> Folded:
     """One item of a list, between folds for the others."""
+    checkpoint()
     before, after = (", ".join(side) for side in (items[:index], items[index + 1 :]))
     forms = [
         (Fold(Part.ARGUMENTS, before, separator),) if before else (),

@@ -68,7 +68,7 @@ def register(server: Server) -> None:
         file = server.file(params.text_document.uri)
         runs = [server.protocol.encoded(lens).text for lens in lit_tests.lenses(server, file)]
         for index, module in enumerate(file.document.modules):
-            runs += by_chunk(file, module, _lenses, index)
+            runs += _lenses_of(file, module, index)
         return Encoded.array(runs)
 
     @server.feature(types.CODE_LENS_RESOLVE)
@@ -145,6 +145,10 @@ def _incoming(function: _Function) -> Iterator[types.CallHierarchyIncomingCall]:
     for caller, sites in call_hierarchy.incoming(module, header):
         for item in _items((file, module, caller)):
             yield types.CallHierarchyIncomingCall(item, list(map(file.range, sites)))
+
+
+def _lenses_of(file: OpenFile, module: Module, index: int) -> Iterator[str]:
+    return by_chunk(file, module, _lenses, lambda entities: (index,))
 
 
 def _lenses(file: OpenFile, module: Module, chunk: Chunk, index: int) -> Iterator[object]:

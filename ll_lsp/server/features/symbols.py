@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from ll_lsp.ide import file_index
 from ll_lsp.ide.file_index import Entry
-from ll_lsp.ide.symbols import Item, Kind, items_in, outline, shows_blocks
+from ll_lsp.ide.symbols import Item, Kind, all_short_names, items_in, outline, shows_blocks
 from ll_lsp.model import Module
 from ll_lsp.server import other_files
 from ll_lsp.server.encoding import Encoded
@@ -16,9 +16,11 @@ from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
 from ll_lsp.server.whole_file import by_chunk
-from ll_lsp.syntax import Chunk
+from ll_lsp.store.outline import key_of
+from ll_lsp.syntax import Chunk, Statement
 
 _Plain = dict[str, object]
+_Convert = Callable[[OpenFile, Iterable[Item]], list[_Plain]]
 
 _MAX_FOUND = 200
 _PATIENCE_SECONDS = 2
@@ -42,10 +44,7 @@ def register(server: Server) -> None:
         document, convert = file.document, _nested if server.capability(nests) else _flat
         if document.log:
             return convert(file, outline(document))
-        options = convert, shows_blocks(document.buffer)
-        return Encoded.array(
-            run for module in document.modules for run in by_chunk(file, module, _listed, *options)
-        )
+        return Encoded.array(run for m in document.modules for run in _runs(file, m, convert))
 
     @server.feature(types.WORKSPACE_SYMBOL)
     async def workspace_symbol(
@@ -73,14 +72,25 @@ def register(server: Server) -> None:
         ]
 
 
+def _runs(file: OpenFile, module: Module, convert: _Convert) -> Iterator[str]:
+    labels, with_blocks = all_short_names(module), shows_blocks(file.document.buffer)
+
+    def options_for(entities: Iterable[Statement]) -> tuple[object, ...]:
+        own = {name: labels[name] for name in map(key_of, entities) if name in labels}
+        return convert, own, with_blocks
+
+    return by_chunk(file, module, _listed, options_for)
+
+
 def _listed(
     file: OpenFile,
     module: Module,
     chunk: Chunk,
-    convert: Callable[[OpenFile, Iterable[Item]], list[_Plain]],
+    convert: _Convert,
+    labels: dict[str, str],
     with_blocks: bool,
 ) -> list[_Plain]:
-    return convert(file, items_in(file.document.buffer, module, chunk, with_blocks))
+    return convert(file, items_in(file.document.buffer, module, chunk, labels, with_blocks))
 
 
 def _nested(file: OpenFile, items: Iterable[Item]) -> list[_Plain]:
