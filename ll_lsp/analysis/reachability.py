@@ -121,6 +121,22 @@ def flood(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]
     return seen
 
 
+def outermost(home: Block, goal: Block) -> Block:
+    """Of `goal` and its dominators, the highest that every path from `home` to `goal` enters."""
+    tree, known, way = goal.function.dominators, _known_outermost(home), []
+    while goal not in known and (parent := tree.parent(goal)) and not tree.dominates(parent, home):
+        way.append(goal)
+        goal = parent
+    goal = known.get(goal, goal)
+    known.update(dict.fromkeys(way, goal))
+    return goal
+
+
+@per_function
+def _known_outermost(home: Block) -> dict[Block, Block]:
+    return {}
+
+
 def downstream(start: Block, goal: Block) -> set[Block]:
     """`start` and blocks that it leads to, among them all those from which `goal` is reached."""
     stages = _stages(start.function)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ll_lsp.analysis.reachability import downstream
+from ll_lsp.analysis.reachability import downstream, outermost
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
@@ -83,7 +83,7 @@ def replace_entries(
 
 def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[Edit]] | None:
     """The name and the phis that bring a value to the start of `goal`; `filler` on other paths."""
-    goal = _outermost(definition.block, goal)
+    goal = outermost(definition.block, goal)
     incoming = _incoming(definition, goal, filler)
     if incoming is None:
         return None
@@ -104,22 +104,6 @@ def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[
         line = f"{names[block]} = phi {definition.type} {entries}"
         changes.append(edits.insert_at_start(block, line))
     return spell(goal), changes
-
-
-def _outermost(home: Block, goal: Block) -> Block:
-    """Of `goal` and its dominators, the highest that every path from `home` to `goal` enters."""
-    tree, known, way = goal.function.dominators, _known_outermost(home), []
-    while goal not in known and (parent := tree.parent(goal)) and not tree.dominates(parent, home):
-        way.append(goal)
-        goal = parent
-    goal = known.get(goal, goal)
-    known.update(dict.fromkeys(way, goal))
-    return goal
-
-
-@per_function
-def _known_outermost(home: Block) -> dict[Block, Block]:
-    return {}
 
 
 def _incoming(

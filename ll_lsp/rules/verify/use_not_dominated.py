@@ -6,6 +6,7 @@ Mirrors `Verifier::verifyDominatesUse`.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp.analysis.reachability import outermost
 from ll_lsp.analysis.undefined import has_doubtful_uses
 from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, function_check
 from ll_lsp.edit import Edit, edits, phis, values
@@ -154,8 +155,8 @@ def _hoisting_place(fault: _Fault) -> Instruction | None:
     """The last instruction that comes before both the definition and the use."""
     tree, home = fault.block.function.dominators, fault.definition.block
     block: Block | None = fault.block
-    while block and not tree.dominates(block, home):
-        block = tree.parent(block)
+    if not tree.dominates(fault.block, home):
+        block = tree.parent(outermost(home, fault.block))
     if block is None or not tree.is_reachable(home):
         return None
     place = fault.user if block is fault.user.block and not fault.source else block.terminator
