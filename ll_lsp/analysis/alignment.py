@@ -32,7 +32,7 @@ class Misalignment(NamedTuple):
 def misalignment(user: Instruction, access: Access, address: Address) -> Misalignment | None:
     base, claimed = address.base, access.alignment or 1
     own = alignment_of(user.module, base) if claimed > 1 else None
-    if own is None:
+    if own is None or (address.offset is not None and _common(own, address.offset) >= claimed):
         return None
     # An alloca of variable size gets the stack's alignment, and MemorySanitizer relies on it.
     is_sure = (
@@ -43,7 +43,7 @@ def misalignment(user: Instruction, access: Access, address: Address) -> Misalig
         actual = _common(own, address.offset)
         what = f"offset {address.offset} of {name}" if address.offset else name
         reason = f"{what} is aligned only to {actual}"
-        return Misalignment(reason, actual, address, is_sure) if actual < claimed else None
+        return Misalignment(reason, actual, address, is_sure)
     offset = offset_of(user, access.pointer)
     loose = [term for term in offset.terms if term.stride % claimed]
     actual = _common(own, offset.constant, *(term.stride for term in offset.terms))

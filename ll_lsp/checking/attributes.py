@@ -10,7 +10,7 @@ from functools import partial, wraps
 from itertools import product
 from typing import NamedTuple, cast
 
-from ll_lsp.checking.checks import Findings
+from ll_lsp.checking.checks import Findings, chunk_check
 from ll_lsp.checking.finding import Fix, Fixes, Related, Rule
 from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm import ALL, Releases
@@ -89,16 +89,29 @@ class Fault(NamedTuple):
     """Given where the culprit is written, this gives the fixes."""
 
 
-_Checks = tuple[Callable[[Module, AttributeSet], Iterable[Fault]], ...]
+_Check = Callable[[Module, AttributeSet], Iterable[Fault]]
 _Key = tuple[Owner | None, tuple[str, ...]]
 """What statements with the same function attributes share: their node and their groups' names."""
 
 
-def in_function_attributes(rule: Rule, module: Module, chunk: Chunk, checks: _Checks) -> Findings:
-    """Runs each `check(module, attributes)` once for each distinct `AttributeSet` in a chunk."""
-    for key, alike in by_attributes(module, chunk).items():
-        for fault, statement in product(_faults(module, checks, key), alike):
-            if place := _place_to_report(module, checks, fault, statement):
+_CHECKS: list[_Check] = []
+
+
+def function_attribute_check(rule: Rule) -> Callable[[_Check], _Check]:
+    """`check(module, attributes)` runs once for each distinct set of function attributes."""
+
+    def register(check: _Check) -> _Check:
+        _CHECKS.append(check)
+        chunk_check(rule, when=_at_fault)(wraps(check)(partial(_findings, rule, check)))
+        return check
+
+    return register
+
+
+def _findings(rule: Rule, check: _Check, module: Module, chunk: Chunk) -> Findings:
+    for key, alike in _at_fault(module, chunk).items():
+        for fault, statement in product(_faults(module, key).get(check, ()), alike):
+            if place := _place_to_report(module, check, fault, statement):
                 at, written = place
                 related = [] if at is fault.culprit else [Related(written, "it is written here")]
                 # A group's attribute may be right for its other users.
@@ -108,7 +121,8 @@ def in_function_attributes(rule: Rule, module: Module, chunk: Chunk, checks: _Ch
 
 
 @while_held
-def by_attributes(module: Module, chunk: Chunk) -> dict[_Key, list[Statement]]:
+def _at_fault(module: Module, chunk: Chunk) -> dict[_Key, list[Statement]]:
+    """The statements in whose attributes any check finds a fault. There are seldom any."""
     alike: dict[_Key, list[Statement]] = defaultdict(list)
     for form, statements in statements_by_form(module, chunk).items():
         node = form.node
@@ -119,29 +133,32 @@ def by_attributes(module: Module, chunk: Chunk) -> dict[_Key, list[Statement]]:
         elif isinstance(node, Owner) and node.attributes and _is_verified(node):
             for owner in cast("list[Statement[Owner]]", statements):
                 alike[node, group_names(owner)].append(owner)
-    return alike
+    return {key: statements for key, statements in alike.items() if _faults(module, key)}
 
 
 @derived
-def _faults(module: Module, checks: _Checks, key: _Key) -> list[Fault]:
-    attributes = merged(module, *key)
-    faults = (fault for check in checks for fault in check(module, attributes))
-    return [fault for fault in faults if module.release in fault.releases]
+def _faults(module: Module, key: _Key) -> dict[_Check, list[Fault]]:
+    attributes, found = merged(module, *key), defaultdict(list)
+    for check in _CHECKS:
+        for fault in check(module, attributes):
+            if module.release in fault.releases:
+                found[check].append(fault)
+    return found
 
 
-def _has(module: Module, checks: _Checks, key: _Key, fault: Fault) -> bool:
-    faults = _faults(module, checks, key)
+def _has(module: Module, check: _Check, key: _Key, fault: Fault) -> bool:
+    faults = _faults(module, key).get(check, ())
     return any(f.culprit is fault.culprit and f.message == fault.message for f in faults)
 
 
 def _place_to_report(
-    module: Module, checks: _Checks, fault: Fault, statement: Statement
+    module: Module, check: _Check, fault: Fault, statement: Statement
 ) -> tuple[ast.Node, Span] | None:
     """Where a statement answers for a fault, if it does, and where the culprit is written."""
     node, culprit = statement.node, fault.culprit
     if isinstance(node, ast.AttributeGroup):
         users = _users(module, statement[node.name])
-        is_judged = any(_has(module, checks, (u.node, group_names(u)), fault) for u in users)
+        is_judged = any(_has(module, check, (u.node, group_names(u)), fault) for u in users)
         return (culprit, statement.span(culprit)) if is_judged else None
     assert isinstance(node, Owner)
     if isinstance(node, ast.FunctionHeader) and _is_dropped(module, culprit, statement):
@@ -151,14 +168,23 @@ def _place_to_report(
     for reference in [each for each in node.attributes if isinstance(each, ast.GroupRef)]:
         group = group_named(module, statement[reference])
         if group and culprit in group.node.attributes:
-            is_its_own = _has(module, checks, (None, (statement[reference],)), fault)
+            is_its_own = _has(module, check, (None, (statement[reference],)), fault)
             return None if is_its_own else (reference, group.span(culprit))
     return None
 
 
-def _users(module: Module, group: str) -> Iterator[Statement[Owner]]:
+@derived
+def _headers_by_group(module: Module) -> dict[str, list[Statement[ast.FunctionHeader]]]:
+    found = defaultdict(list)
     for header in module.entities(ast.FunctionHeader):
-        if group in header.slots and not has_fixed_attributes(module, header):
+        for group in group_names(header):
+            found[group].append(header)
+    return found
+
+
+def _users(module: Module, group: str) -> Iterator[Statement[Owner]]:
+    for header in _headers_by_group(module).get(group, ()):
+        if not has_fixed_attributes(module, header):
             yield header
     for function in all_functions(module, mentioning=group):
         for call in function.all(ast.Call):

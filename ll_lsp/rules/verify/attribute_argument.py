@@ -5,8 +5,8 @@ Mirrors `LLParser::parseEnumAttribute` and `Verifier::verifyFunctionAttrs`.
 
 from collections.abc import Iterator
 
-from ll_lsp.checking import Finding, Findings, Fix, Fixes, Rule, Severity, chunk_check, form_check
-from ll_lsp.checking.attributes import Fault, by_attributes, in_function_attributes
+from ll_lsp.checking import Finding, Findings, Fix, Fixes, Rule, Severity, form_check
+from ll_lsp.checking.attributes import Fault, function_attribute_check
 from ll_lsp.checking.fixes.spelling import changes_to, respellings
 from ll_lsp.checking.newer_words import may_be_newer, newer_message
 from ll_lsp.edit import Edit
@@ -22,7 +22,7 @@ from ll_lsp.llvm.types import IntType, PointerType
 from ll_lsp.model import AttributeSet, Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.attribute_sites import Site, sites
-from ll_lsp.syntax import Chunk, Form, ast
+from ll_lsp.syntax import Form, ast
 
 ATTRIBUTE_ARGUMENT = Rule(
     "attribute-argument",
@@ -175,12 +175,7 @@ def _malformed(module: Module, attribute: ast.Attribute, error: arguments.BadArg
     return ATTRIBUTE_ARGUMENT.at(place, f"in `{attribute.name}`: {error.message}", fixes=fixes)
 
 
-@chunk_check(ATTRIBUTE_ARGUMENT, when=by_attributes)
-def of_functions(module: Module, chunk: Chunk) -> Findings:
-    checks = (_allocation_kind, _vscale_bounds)
-    return in_function_attributes(ATTRIBUTE_ARGUMENT, module, chunk, checks)
-
-
+@function_attribute_check(ATTRIBUTE_ARGUMENT)
 def _allocation_kind(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.keyword("allockind")
     kinds = attribute and arguments.readable(arguments.allocation_kinds, attribute)
@@ -197,6 +192,7 @@ def _allocation_kind(module: Module, attributes: AttributeSet) -> Iterator[Fault
     yield Fault(attribute, f"`allockind` {problem}")
 
 
+@function_attribute_check(ATTRIBUTE_ARGUMENT)
 def _vscale_bounds(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.keyword("vscale_range")
     bounds = attribute and arguments.readable(arguments.one_or_two_integers, attribute)

@@ -11,14 +11,12 @@ from ll_lsp.checking import (
     Fix,
     Rule,
     Severity,
-    chunk_check,
     form_check,
     instruction_check,
 )
 from ll_lsp.checking.attributes import (
     Fault,
-    by_attributes,
-    in_function_attributes,
+    function_attribute_check,
     removal,
     remove,
     where_verified,
@@ -39,7 +37,7 @@ from ll_lsp.model import attributes as written
 from ll_lsp.model.attribute_sites import is_verified_call, sites
 from ll_lsp.model.attributes import AttributeSet, Owner
 from ll_lsp.model.function import Instruction
-from ll_lsp.syntax import Chunk, Form, Span, ast
+from ll_lsp.syntax import Form, Span, ast
 
 ATTRIBUTE_CONFLICT = Rule(
     "attribute-conflict",
@@ -131,17 +129,13 @@ def variadic_struct_return(call: Instruction[ast.Call]) -> Findings:
         yield ATTRIBUTE_CONFLICT.at(attribute, message, fixes=removal(call.form, attribute))
 
 
-@chunk_check(ATTRIBUTE_CONFLICT, when=by_attributes)
-def of_functions(module: Module, chunk: Chunk) -> Findings:
-    checks = (_on_a_function, _prerequisites, _writable_arguments)
-    return in_function_attributes(ATTRIBUTE_CONFLICT, module, chunk, checks)
-
-
+@function_attribute_check(ATTRIBUTE_CONFLICT)
 def _on_a_function(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     for attribute, message, releases in _clashes(module, attributes.by_name, FUNCTION_CONFLICTS):
         yield Fault(attribute, message, releases, remove)
 
 
+@function_attribute_check(ATTRIBUTE_CONFLICT)
 def _prerequisites(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     present, owner = attributes.by_name, attributes.owner
     if not attributes.complete:
@@ -163,6 +157,7 @@ def _add_noinline(optnone: Span) -> list[Fix]:
     return [Fix("Add `noinline`", [Edit(optnone.before, "noinline ")]), *remove(optnone)]
 
 
+@function_attribute_check(ATTRIBUTE_CONFLICT)
 def _writable_arguments(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     owner = attributes.owner
     items = written.carriers(owner) if owner else ()

@@ -5,11 +5,10 @@ Mirrors `Verifier::verifyParameterAttrs` and `verifyFunctionAttrs`.
 
 from collections.abc import Iterator
 
-from ll_lsp.checking import Findings, Rule, Severity, chunk_check, form_check
+from ll_lsp.checking import Findings, Rule, Severity, form_check
 from ll_lsp.checking.attributes import (
     Fault,
-    by_attributes,
-    in_function_attributes,
+    function_attribute_check,
     removal,
     where_verified,
 )
@@ -25,7 +24,7 @@ from ll_lsp.model.attribute_sites import Site, sites, type_class
 from ll_lsp.model.attributes import AttributeSet, Owner
 from ll_lsp.model.sizes import bits_of, size_of
 from ll_lsp.model.type_facts import is_sound, sizeless_part, target_parts
-from ll_lsp.syntax import Chunk, Form, ast
+from ll_lsp.syntax import Form, ast
 
 ATTRIBUTE_TYPE = Rule(
     "attribute-type",
@@ -130,11 +129,7 @@ def _converts_freely(module: Module, source: Type, target: Type) -> bool:
     return len(widths) == 1
 
 
-@chunk_check(ATTRIBUTE_TYPE, when=by_attributes)
-def of_functions(module: Module, chunk: Chunk) -> Findings:
-    return in_function_attributes(ATTRIBUTE_TYPE, module, chunk, (_allocation_size,))
-
-
+@function_attribute_check(ATTRIBUTE_TYPE)
 def _allocation_size(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.keyword("allocsize")
     if attribute is None or attributes.owner is None:

@@ -46,6 +46,9 @@ INVALID_TYPE = Rule(
 
 
 _TYPED = (ast.TypeRef, ast.Value, ast.Parameter, ast.Argument, ast.Instruction, ast.FunctionHeader)
+_LIMITED = (types.IntType, types.TargetType)
+_CARRIERS = (ast.Parameter, ast.Argument)
+_NAMING_THEIR_TYPE = (ast.Phi, ast.Load, ast.VaArg, ast.LandingPad)
 
 
 @form_check(INVALID_TYPE, on=ast.AddressSpace)
@@ -74,13 +77,13 @@ def _faults(module: Module, form: Form) -> Findings:
         if isinstance(node, ast.TypeRef):
             if node.type is types.VOID:
                 voids.append(node)
-            elif node.parts or isinstance(node.type, types.IntType | types.TargetType):
+            elif node.parts or isinstance(node.type, _LIMITED):
                 yield from _composition(module, node)
                 judged.update(node.parts)
         elif isinstance(node, ast.Value):
             if node.type_ref and isinstance(node.type, types.FunctionType):
                 yield _function_as_value(module, node.type_ref)
-        elif isinstance(node, ast.Parameter | ast.Argument):
+        elif isinstance(node, _CARRIERS):
             yield from _parameter(module, node.type_ref, _is_whole_list(form, node))
         elif isinstance(node, ast.FunctionHeader):
             yield from _result(node.result)
@@ -91,7 +94,7 @@ def _faults(module: Module, form: Form) -> Findings:
             judged.add(node.type_ref)
         elif isinstance(node, ast.Ret):
             judged.add(node.type_ref)
-        elif isinstance(node, ast.Phi | ast.Load | ast.VaArg | ast.LandingPad):
+        elif isinstance(node, _NAMING_THEIR_TYPE):
             if isinstance(node.type_ref.type, types.FunctionType):
                 yield _function_as_value(module, node.type_ref)
         elif isinstance(node, ast.Cast) and isinstance(node.to.type, types.FunctionType):
@@ -132,16 +135,13 @@ def _cannot_hold(whole: types.Type, part: types.Type) -> str:
 
 def _pointer(module: Module, ref: ast.TypeRef) -> Findings:
     (pointee,) = ref.parts
-    plain = ref.type.erased
     if isinstance(pointee.type, types.PointerType) and _is_written_ptr(pointee):
         message = "`ptr` takes no `*`: it points to anything, pointers included"
-        releases = ALL
-    else:
-        message = f"nothing can point to {show(pointee.type)}"
-        releases = type_limits.as_pointee(pointee.type)
+        yield INVALID_TYPE.at(ref, message, fixes=changes_to(ref, ref.type.erased))
+    elif releases := type_limits.as_pointee(pointee.type):
+        message, plain = f"nothing can point to {show(pointee.type)}", ref.type.erased
         if module.typed_pointers and isinstance(plain, types.PointerType):
             plain = types.PointerType(plain.space, types.I8)
-    if releases:
         yield INVALID_TYPE.at(ref, message, releases=releases, fixes=changes_to(ref, plain))
 
 

@@ -10,12 +10,16 @@ from ll_lsp.checking import (
     Findings,
     Rule,
     Severity,
-    chunk_check,
     form_check,
     instruction_check,
     statement_check,
 )
-from ll_lsp.checking.attributes import Fault, by_attributes, in_function_attributes, removal, remove
+from ll_lsp.checking.attributes import (
+    Fault,
+    function_attribute_check,
+    removal,
+    remove,
+)
 from ll_lsp.llvm import ALL, features
 from ll_lsp.llvm.attributes import ATTRIBUTES, AttrPosition
 from ll_lsp.model import Instruction, Module
@@ -23,7 +27,7 @@ from ll_lsp.model import attributes as written
 from ll_lsp.model.attribute_sites import Site, is_verified_call, sites
 from ll_lsp.model.attributes import AttributeSet, function_attributes
 from ll_lsp.model.intrinsic_calls import INTRINSIC_PREFIX, has_fixed_attributes, intrinsic_call
-from ll_lsp.syntax import Chunk, Form, Statement, ast
+from ll_lsp.syntax import Form, Statement, ast
 
 MISPLACED_ATTRIBUTE = Rule(
     "misplaced-attribute",
@@ -65,6 +69,8 @@ def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
     elif isinstance(attribute, ast.Attribute) and attribute.name in ATTRIBUTES:
         if attribute.name == "builtin" and isinstance(form.node, ast.FunctionHeader):
             return "`builtin` is for calls, not for the function itself"
+        if attribute.name in site.keywords:
+            return None
         places = [at for at, releases in ATTRIBUTES[attribute.name].places.items() if releases]
         if site.position not in places:
             right = " or ".join(f"a {place.value}" for place in places)
@@ -72,11 +78,7 @@ def _problem(form: Form, site: Site, attribute: ast.Node) -> str | None:
     return None
 
 
-@chunk_check(MISPLACED_ATTRIBUTE, when=by_attributes)
-def of_functions(module: Module, chunk: Chunk) -> Findings:
-    return in_function_attributes(MISPLACED_ATTRIBUTE, module, chunk, (_calls_or_functions_only,))
-
-
+@function_attribute_check(MISPLACED_ATTRIBUTE)
 def _calls_or_functions_only(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     if isinstance(attributes.owner, ast.FunctionHeader):
         for name, releases in _CALLS_ONLY.items():

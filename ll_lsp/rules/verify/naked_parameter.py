@@ -1,5 +1,6 @@
 """Uses of the parameters of a `naked` function. Mirrors `Verifier::visitFunction`."""
 
+from ll_lsp.analysis import contracts
 from ll_lsp.checking import Findings, Rule, Severity, function_check
 from ll_lsp.llvm import features
 from ll_lsp.model import Function, Use
@@ -24,7 +25,7 @@ NAKED_PARAMETER = Rule(
 
 @function_check(NAKED_PARAMETER)
 def parameter_uses(function: Function) -> Findings:
-    if not function.arguments or "naked" not in function.function_attributes:
+    if not function.arguments or "naked" not in contracts.of_function(function).properties:
         return
     for argument in function.arguments:
         for use in filter(_is_operand, argument.uses):

@@ -7,8 +7,12 @@ import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from ll_lsp.checking import Findings, Fix, Rule, Severity, chunk_check, form_check
-from ll_lsp.checking.attributes import Fault, by_attributes, in_function_attributes, where_verified
+from ll_lsp.checking import Findings, Fix, Rule, Severity, form_check
+from ll_lsp.checking.attributes import (
+    Fault,
+    function_attribute_check,
+    where_verified,
+)
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.attributes import AttrPosition
@@ -17,7 +21,7 @@ from ll_lsp.model import Module
 from ll_lsp.model import attribute_arguments as arguments
 from ll_lsp.model.attribute_sites import sites
 from ll_lsp.model.attributes import AttributeSet, Owner, function_attributes
-from ll_lsp.syntax import Chunk, Form, Span, ast, names
+from ll_lsp.syntax import Form, Span, ast, names
 from ll_lsp.syntax.lookalikes import nearest
 
 STRING_ATTRIBUTE_VALUE = Rule(
@@ -74,18 +78,14 @@ def on_parameters(module: Module, form: Form, owner: Owner) -> Findings:
                     yield STRING_ATTRIBUTE_VALUE.at(attribute, message, releases=releases)
 
 
-@chunk_check(STRING_ATTRIBUTE_VALUE, when=by_attributes)
-def of_functions(module: Module, chunk: Chunk) -> Findings:
-    checks = (_values, _vector_variant, _modular_format, _zeroed_variant)
-    return in_function_attributes(STRING_ATTRIBUTE_VALUE, module, chunk, checks)
-
-
+@function_attribute_check(STRING_ATTRIBUTE_VALUE)
 def _values(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     for attribute in attributes.by_name.values():
         if isinstance(attribute, ast.StringAttribute):
             yield from _value_faults(attribute)
 
 
+@function_attribute_check(STRING_ATTRIBUTE_VALUE)
 def _vector_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.string("vector-function-abi-variant")
     if attribute is None:
@@ -103,6 +103,7 @@ def _vector_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]
     yield Fault(attribute, f"this vector variant {problem}", features.VFABI_CHECK)
 
 
+@function_attribute_check(STRING_ATTRIBUTE_VALUE)
 def _modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.string("modular-format")
     if attribute is None:
@@ -120,6 +121,7 @@ def _modular_format(module: Module, attributes: AttributeSet) -> Iterator[Fault]
     yield Fault(attribute, f'`"modular-format"` {problem}', features.MODULAR_FORMAT)
 
 
+@function_attribute_check(STRING_ATTRIBUTE_VALUE)
 def _zeroed_variant(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     attribute = attributes.string("alloc-variant-zeroed")
     if attribute is None or not attribute.value or attributes.owner is None:

@@ -11,8 +11,8 @@ from ll_lsp.checking.metadata import Fault, Faults, named_fault
 from ll_lsp.llvm import ALL, features, types
 from ll_lsp.model import as_kind
 from ll_lsp.model.attributes import function_attributes
-from ll_lsp.model.metadata.nodes import STRING, TUPLE, Metadata, global_behind
-from ll_lsp.syntax import Statement, ast
+from ll_lsp.model.metadata.nodes import STRING, TUPLE, Metadata, definition, global_behind
+from ll_lsp.syntax import Form, Statement, ast, per_form
 
 _CAPTURES = ("address_is_null", "address", "read_provenance", "provenance")
 _VISITED_FIRST = ("!DILocation", "!DISubprogram", "!DICompileUnit")
@@ -109,6 +109,9 @@ def scope_list(node: Metadata) -> Faults:
 
 
 def _scope(scope: Metadata) -> Faults:
+    usual = scope.name and _own_references(scope.statement, 1)
+    if usual and _own_references(definition(scope.module, usual[0]), 0) is not None:
+        return
     if not scope.is_node:
         yield Fault(scope.span, "this must be a scope: a list of scopes holds only nodes")
     else:
@@ -118,6 +121,25 @@ def _scope(scope: Metadata) -> Faults:
             yield Fault(domain.span, "a scope's domain must be a node")
         else:
             yield from _identified(domain, "a domain", "an identity", 1)
+
+
+def _own_references(statement: Statement, count: int) -> list[str] | None:
+    """The other nodes in one as LLVM makes them: itself, `count` nodes, and perhaps a name."""
+    slots = _reference_slots(statement.form)
+    if len(slots) != count + 1 or statement.slots[slots[0]] != statement.slots[0]:
+        return None
+    return [statement.slots[slot] for slot in slots[1:]]
+
+
+@per_form
+def _reference_slots(form: Form) -> list[int]:
+    """Those of a tuple that holds only names of nodes, and then at most a string."""
+    node = form.node.metadata if isinstance(form.node, ast.MetadataDefinition) else None
+    elements = list(node.elements) if isinstance(node, ast.MetadataTuple) else []
+    if elements and isinstance(elements[-1], ast.MetadataString):
+        elements.pop()
+    slots = [each.slot for each in elements if isinstance(each, ast.MetadataRef)]
+    return slots if len(slots) == len(elements) else []
 
 
 def _identified(node: Metadata, what: str, parts: str, count: int) -> Faults:
