@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from ll_lsp.checking import Diagnostic
 from ll_lsp.checking.fixing import fix_all
+from ll_lsp.checking.listing import Lists
 from ll_lsp.checking.registry import all_rules
 from ll_lsp.cli import bitcode, large_file, patches, sarif, workers
 from ll_lsp.cli.errors import CannotRun
@@ -18,7 +19,7 @@ from ll_lsp.store import collector
 from ll_lsp.syntax.parser import shared_parser
 from ll_lsp.workspace import checker, files, linking
 from ll_lsp.workspace.links import Links
-from ll_lsp.workspace.report import Entry, SourceRange, entry_of
+from ll_lsp.workspace.report import Entry, SourceRange, counted_entry, entry_of
 from ll_lsp.workspace.settings import Settings
 from ll_lsp.workspace.text_format import is_only_counted
 
@@ -60,7 +61,10 @@ class Job(NamedTuple):
     def entries(self, document: Document, text: str, found: Iterable[Diagnostic]) -> list[Entry]:
         entries = []
         for each in found:
-            entry = entry_of(self.path, document.buffer, each, self._lists_fixes(each))
+            if not self.shows(each):
+                entries.append(counted_entry(self.path, document.buffer, each))
+                continue
+            entry = entry_of(self.path, document.buffer, each, self.lists_fixes(each))
             if self.format == "sarif" and entry.fails:
                 entry = entry._replace(patches=tuple(sarif.patches_of(document, text, each)))
             entries.append(entry)
@@ -69,11 +73,11 @@ class Job(NamedTuple):
     def shows(self, found: Entry | Diagnostic) -> bool:
         return self.format != "text" or not is_only_counted(found, self.settings.select)
 
-    def _lists_fixes(self, found: Diagnostic) -> bool:
+    def lists_fixes(self, found: Diagnostic) -> bool:
         return self.format in ("text", "json") and self.shows(found)
 
-    def diagnostics(self, document: Document) -> list[Diagnostic]:
-        return checker.reported(document, self.settings.selection, self._mismatches)
+    def diagnostics(self, document: Document, lists: Lists | None = None) -> list[Diagnostic]:
+        return checker.reported(document, self.settings.selection, self._mismatches, lists)
 
     def _mismatches(self, document: Document) -> list[Diagnostic]:
         if self.links is None:
@@ -165,7 +169,7 @@ def _check(job: Job, text: str, cores: int = 1) -> Outcome:
 
     if not job.links and large_file.is_worthwhile(document, cores):
         return Outcome(large_file.check(document, job.settings.selection.checks, report, cores))
-    return Outcome(job.entries(document, text, job.diagnostics(document)))
+    return Outcome(job.entries(document, text, job.diagnostics(document, job.lists_fixes)))
 
 
 def _check_bitcode(job: Job, data: str, cores: int) -> Outcome:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ll_lsp.checking import Diagnostic, Severity
+from ll_lsp.checking.late_spans import LateSpan
 from ll_lsp.syntax import Buffer, Span
 from ll_lsp.syntax.names import as_unicode
 
@@ -73,6 +74,14 @@ def entry_of(path: str, buffer: Buffer, diagnostic: Diagnostic, with_fixes: bool
             Offer(as_unicode(f.title), f.safe) for f in (diagnostic.fixes() if with_fixes else ())
         ),
     )
+
+
+def counted_entry(path: str, buffer: Buffer, diagnostic: Diagnostic) -> Entry:
+    """For a finding that is counted and not shown. Its place only tells it from the others."""
+    span = diagnostic.span
+    rank = span.rank if isinstance(span, LateSpan) else span.start
+    place = SourceRange(buffer.first_line(span.chunk), rank)
+    return Entry(path, place, diagnostic.severity, diagnostic.code, message="")
 
 
 def place_of(buffer: Buffer, span: Span) -> SourceRange:

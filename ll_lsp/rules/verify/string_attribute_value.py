@@ -36,6 +36,7 @@ STRING_ATTRIBUTE_VALUE = Rule(
 )
 
 
+_JUDGED = {*SYNTAXES, *NUMBERS}
 _VECTOR_PARAMETER = r"(?:[vu]|[lRLU](?:s\d+|n?\d*))(?:a\d+)?"
 _VECTOR_VARIANT = re.compile(
     r"_ZGV(?P<isa>_LLVM_|.)[MN](?P<lanes>x|0*[1-9]\d*)"
@@ -81,7 +82,7 @@ def on_parameters(module: Module, form: Form, owner: Owner) -> Findings:
 @function_attribute_check(STRING_ATTRIBUTE_VALUE)
 def _values(module: Module, attributes: AttributeSet) -> Iterator[Fault]:
     for attribute in attributes.by_name.values():
-        if isinstance(attribute, ast.StringAttribute):
+        if type(attribute) is ast.StringAttribute and attribute.key in _JUDGED:
             yield from _value_faults(attribute)
 
 
