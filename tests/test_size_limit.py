@@ -1,11 +1,17 @@
 """A file or a line that is too large is refused, which never looks like a clean check."""
 
+import sys
+
 import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 import ll_lsp
 from ll_lsp.workspace import limits
 from tests.cli.command import ll_lsp as command
 from tests.cli.command import write
+from tests.server.asking import ask_about
+from tests.server.session import PULL, PUSH, Session
 
 LOWERED = "from ll_lsp.workspace import limits; limits.MAX_FILE, limits.MAX_LINE = 5000, 1000"
 LONG_LINE = "\n;" + "x" * 1000 + "\n"
@@ -40,3 +46,39 @@ def test_the_api_raises(tmp_path, monkeypatch, text):
     for source in text, tmp_path / "a.ll":
         with pytest.raises(ll_lsp.InputError, match="the most that ll-lsp reads"):
             ll_lsp.check(source)
+
+
+def test_a_linked_file_that_is_too_large_is_not_passed_over(tmp_path, monkeypatch):
+    caller = "declare void @g(ptr)\ndefine void @f(ptr %p) {\n  %q = freeze ptr %p\n  call void @g(ptr %q)\n  ret void\n}\n"
+    write(
+        tmp_path, {"a.ll": caller, "b.ll": LONG_FILE, "ll-lsp.toml": 'linked = [["a.ll", "b.ll"]]'}
+    )
+    for arguments in ["check", "a.ll"], ["trace", "a.ll:3"]:
+        run = command(*arguments, cwd=tmp_path, prelude=LOWERED)
+        assert run.status == 2
+        assert "b.ll: it is larger" in run.err
+    monkeypatch.setattr(limits, "MAX_FILE", 5000)
+    with pytest.raises(ll_lsp.InputError, match=r"b\.ll: it is larger"):
+        ll_lsp.check(tmp_path / "a.ll")
+
+
+@pytest.mark.parametrize("capabilities", [PUSH, PULL], ids=["push", "pull"])
+async def test_the_server_says_why_it_checks_and_answers_nothing(tmp_path, capabilities):
+    write(tmp_path, {"closed.ll": LONG_FILE})
+    session = Session(tmp_path)
+    serving = f"{LOWERED}; from ll_lsp.server.main import serve; serve()"
+    await session.start(capabilities, command=[sys.executable, "-c", serving])
+    try:
+        await session.until(lambda: "closed.ll: it is larger" in str(session.client.messages))
+        opened, grown = session.open("@g = global i8 0" + LONG_LINE), session.open("; a", "b.ll")
+        grown.replace("a", LONG_LINE)
+        for file in opened, grown:
+            with pytest.raises(JsonRpcException, match="the most that ll-lsp reads"):
+                await ask_about(file, types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+            if capabilities is PULL:
+                (note,) = await file.diagnostics()
+            else:
+                (note,) = [p for p in session.published if p.uri == file.uri][-1].diagnostics
+            assert "the most that ll-lsp reads" in note.message
+    finally:
+        await session.stop()

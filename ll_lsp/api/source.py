@@ -3,7 +3,8 @@
 import io
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,14 @@ class InputError(ValueError):
     """An argument cannot be used. Faults in the IR are findings, and never raise this."""
 
 
+@contextmanager
+def reading_linked_files() -> Iterator[None]:
+    try:
+        yield
+    except files.TooLarge as error:
+        raise InputError(error.complaint) from None
+
+
 class Source(NamedTuple):
     name: str
     text: str
@@ -32,7 +41,8 @@ class Source(NamedTuple):
         return Document(self.text, self.settings.pinned)
 
     def diagnostics(self, document: Document) -> list[Diagnostic]:
-        return checker.reported(document, self.settings.selection, self.linked)
+        with reading_linked_files():
+            return checker.reported(document, self.settings.selection, self.linked)
 
 
 def read(source: object, llvm_version: int | str | None) -> Source:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.call_mismatches import convention_of
-from ll_lsp.api.source import InputError, read
+from ll_lsp.api.source import InputError, read, reading_linked_files
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import Type
 from ll_lsp.model import Document, Header, Operand, as_kind
@@ -45,7 +45,8 @@ class Module:
 
     @cached_property
     def _program(self) -> Program:
-        return program_on_disk(self._name, self._document, self._links)
+        with reading_linked_files():
+            return program_on_disk(self._name, self._document, self._links)
 
     @property
     def functions(self) -> list[Function]:

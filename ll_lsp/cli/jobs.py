@@ -150,9 +150,11 @@ def run(job: Job, cores: int = 1) -> Outcome:
         if is_bitcode(text):
             return _check_bitcode(job, text, cores)
         return _check(job, text, cores) if job.action == "check" else _fix(job, text)
+    except files.TooLarge as error:  # A linked file is.
+        outcome = Outcome(failure=f"cannot check {job.path}: {error.complaint}")
     except Exception as error:
-        # A filter must not swallow its input.
-        return _crashed(job, repr(error))._replace(output=text if job.is_filter else "")
+        outcome = _crashed(job, repr(error))
+    return outcome._replace(output=text if job.is_filter else "")  # It must not swallow its input.
 
 
 def _crashed(job: Job, cause: str) -> Outcome:

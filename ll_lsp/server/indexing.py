@@ -22,6 +22,7 @@ from ll_lsp.server.work import until_done
 from ll_lsp.syntax import Buffer
 from ll_lsp.workspace.files import (
     Stamp,
+    TooLarge,
     ir_files_by_folder,
     skipped_links_notice,
     stamp_of,
@@ -88,7 +89,7 @@ async def _read(
 ) -> None:
     slices = Slices()
     for done, (path, stamp) in enumerate(changed.items()):
-        buffer = Buffer(text_on_disk(path))
+        buffer = Buffer(text_on_disk(path, partial(_tell_left_out, server)))
         entries: dict[str, Entry] = {}
         for chunk in buffer.chunks:
             for entry in entries_in(chunk, buffer.first_line(chunk)):
@@ -98,6 +99,10 @@ async def _read(
                 report(done / len(changed))
                 await slices.pause()
         server.index.files[path] = IndexedFile(stamp, entries)
+
+
+def _tell_left_out(server: Server, error: TooLarge) -> None:
+    server.warn(f"ll-lsp {error.complaint}. Searches, renames and linked checks leave it out.")
 
 
 async def _follow_links(server: Server) -> None:

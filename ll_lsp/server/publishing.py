@@ -10,7 +10,7 @@ from lsprotocol import types
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.checking.finding import RULES
 from ll_lsp.server.open_file import OpenFile
-from ll_lsp.server.server import OutOfStep, Server
+from ll_lsp.server.server import Server
 from ll_lsp.syntax import Chunk
 from ll_lsp.syntax.names import as_unicode
 
@@ -62,14 +62,14 @@ def publish(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -
         server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
 
-def out_of_step_note(uri: str) -> Plain:
+def out_of_step_note(server: Server, uri: str) -> Plain:
     """Stands for all the diagnostics of a text that is not known."""
     start = {"line": 0, "character": 0}
     return {
         "range": {"start": start, "end": start},
         "severity": types.DiagnosticSeverity.Warning,
         "source": _SOURCE,
-        "message": OutOfStep(uri).message,
+        "message": server.out_of_step[uri],
     }
 
 

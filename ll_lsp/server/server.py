@@ -33,14 +33,9 @@ class AtPosition(Protocol):
 
 
 class OutOfStep(JsonRpcException):
-    """Answers a request that needs a text of which we have missed a change."""
+    """Answers a request that needs a text which we do not have as the editor does."""
 
     CODE = types.LSPErrorCodes.RequestFailed.value
-
-    def __init__(self, uri: str) -> None:
-        super().__init__(
-            f"ll-lsp could not follow the editor's text of {uri}; close it and open it again"
-        )
 
 
 class Server(LanguageServer):
@@ -54,8 +49,8 @@ class Server(LanguageServer):
             converter_factory=conversion.converter,
         )
         self.files: dict[str, OpenFile] = {}
-        self.out_of_step: set[str] = set()
-        """The URIs whose text in the editor is not known, since a notification was of no use."""
+        self.out_of_step: dict[str, str] = {}
+        """For each URI whose text in the editor we could not take, what to tell the user."""
         self.index = Index()
         self.visited: Counter[Path] = Counter()
         """How often each file has been opened. Their definitions may have been edited."""
@@ -81,7 +76,7 @@ class Server(LanguageServer):
     def file(self, uri: str) -> OpenFile:
         """The open file with a URI. If there is none, the request gets an error reply."""
         if uri in self.out_of_step:
-            raise OutOfStep(uri)
+            raise OutOfStep(self.out_of_step[uri])
         if uri not in self.files:
             raise JsonRpcInvalidParams(f"{uri} is not open")
         return self.files[uri]
@@ -111,7 +106,7 @@ class Server(LanguageServer):
         """Tied to the open files' present versions, for a client that can check that."""
         for file in edits:
             if file.uri in self.out_of_step:
-                raise OutOfStep(file.uri)
+                raise OutOfStep(self.out_of_step[file.uri])
         closed = {file.path for file in edits if self.files.get(file.uri) is not file}
         if any(file.path in closed for file in self.files.values() if file.path):
             raise ContentModified  # It was opened while the work was paused.

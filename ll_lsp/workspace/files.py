@@ -19,6 +19,14 @@ Stamp = tuple[int, int, int]
 _BLOCK = 1 << 20
 
 
+class TooLarge(OSError):
+    """A file is beyond the `limits`."""
+
+    @property
+    def complaint(self) -> str:
+        return f"cannot read {self.filename}: {self.strerror}"
+
+
 def read_text(path: str) -> str:
     """A file or standard input, such that `encoded` gives back the same bytes."""
     return _read_bytes(path).decode("utf-8", "surrogateescape")
@@ -31,11 +39,9 @@ def standard_input() -> BinaryIO:
 
 
 def _read_bytes(path: str) -> bytes:
-    """Raises `OSError` for what is beyond the `limits`, too."""
-
     def refuse(reason: str | None) -> None:
         if reason:
-            raise OSError(errno.EFBIG, reason, path)
+            raise TooLarge(errno.EFBIG, reason, path)
 
     is_file = path != STANDARD_INPUT
     with open(path, "rb") if is_file else contextlib.nullcontext(standard_input()) as stream:
@@ -64,11 +70,13 @@ def stamp_of(path: Path) -> Stamp | None:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def text_on_disk(path: Path) -> str:
+def text_on_disk(path: Path, on_too_large: Callable[[TooLarge], None] | None = None) -> str:
     """As an editor would show it; empty if it cannot be read."""
     try:
         return _read_bytes(os.path.abspath(path)).decode("utf-8-sig", "replace")
-    except OSError:
+    except OSError as error:
+        if on_too_large and isinstance(error, TooLarge):
+            on_too_large(error)
         return ""
 
 

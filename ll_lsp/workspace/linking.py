@@ -50,10 +50,12 @@ def left_behind(before: str, after: Document, own: Path, links: Links) -> Iterat
 
 
 def _documents(links: Links, pinned: int | None) -> Iterator[tuple[Path, Document]]:
-    """A file that cannot be read is reported when it is checked itself."""
+    """A file that cannot be read is reported when it is checked itself, unless too large."""
     for path in links.among(map(Path, files.ir_files_under(str(links.base)))):
         try:
             text = files.read_text(str(path))
+        except files.TooLarge:
+            raise
         except OSError:
             continue
         yield path, Document(text, pinned)

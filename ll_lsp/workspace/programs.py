@@ -22,9 +22,13 @@ def program_on_disk(
     for member, own_groups in _members(links) if links else ():
         if (real := os.path.realpath(member)) not in found:
             label = str(member) if os.path.isabs(path) else os.path.relpath(member)
-            text = files.text_on_disk(member)
+            text = files.text_on_disk(member, _refuse)
             found[real] = LinkedFile.of_text(label, text, document.pinned, own_groups)
     return Program(list(found.values()))
+
+
+def _refuse(error: files.TooLarge) -> None:
+    raise error
 
 
 def _members(links: Links) -> Iterator[tuple[Path, frozenset[tuple[str, ...]]]]:

@@ -150,11 +150,11 @@ def test_a_missing_file_does_not_stop_the_others(tmp_path):
     assert (run.status, found(run)) == (2, [("-", "undefined-value")])
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 14), reason="workers inherit the fault only by fork")
 @pytest.mark.parametrize("crash", ["raise MemoryError", "os._exit(9)"])
 def test_a_crash_in_one_file_is_one_finding(tmp_path, crash):
     prelude = f"""
-import os
+import multiprocessing, os
+multiprocessing.set_start_method("fork")  # So that workers inherit the fault.
 from ll_lsp.model.document import Document
 load = Document.__init__
 def fragile(self, text, pinned):

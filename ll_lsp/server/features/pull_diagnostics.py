@@ -15,7 +15,7 @@ def register(server: Server) -> None:
     async def diagnostic(params: types.DocumentDiagnosticParams) -> publishing.Plain:
         uri = params.text_document.uri
         if uri in server.out_of_step:
-            return {"kind": "full", "items": [publishing.out_of_step_note(uri)]}
+            return {"kind": "full", "items": [publishing.out_of_step_note(server, uri)]}
         file = server.file(uri)
         found = await checking.current_diagnostics(file)
         return {"kind": "full", "items": publishing.for_client(server, file, found)}
