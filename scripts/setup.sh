@@ -3,6 +3,7 @@
 # Each step does nothing when its work is already done, and reports on standard error.
 
 EDITORS_PREFIX=$PWD/.tools/editors
+NEWEST_PYTHON=$PWD/.tools/newest-python
 
 say() {
     printf '%s\n' "$*" >&2
@@ -68,19 +69,31 @@ install_judges() {
     command -v rustc >/dev/null || install_debian_packages rustc
 }
 
+# install_conda_packages PREFIX PACKAGE...
+install_conda_packages() {
+    local conda prefix=$1 stamp=$1/installed.txt
+    shift
+    [[ $(cat "$stamp" 2>/dev/null) != "$*" ]] || return 0
+    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+        fail "these come from conda-forge: $*. Install micromamba, or use scripts/test --no-editors."
+    say "Installing from conda-forge: $*"
+    rm -rf "$prefix"
+    "$conda" create --yes --quiet --prefix "$prefix" \
+        --override-channels --channel conda-forge "$@" >&2 || return
+    printf '%s\n' "$*" >"$stamp"
+}
+
+# With ll-lsp as a user installs it, and what tests/cli needs. To move on, delete the folder.
+install_newest_python() {
+    install_conda_packages "$NEWEST_PYTHON" python pip
+    "$NEWEST_PYTHON/bin/python" -m pip install --quiet --disable-pip-version-check \
+        . jsonschema psutil pytest pytest-asyncio pytest-xdist >&2
+}
+
 # Debian's Neovim and Emacs are too old, and it has no VS Code.
 install_editors() {
-    local conda packages=(nvim=0.12 emacs=30 code-server=4) stamp=$EDITORS_PREFIX/installed.txt
     install_debian_packages chromium fonts-dejavu-core
-    if [[ $(cat "$stamp" 2>/dev/null) != "${packages[*]}" ]]; then
-        conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-            fail "the editors come from conda-forge. Install micromamba, or pass --no-editors."
-        say "Installing from conda-forge: ${packages[*]}"
-        rm -rf "$EDITORS_PREFIX"
-        "$conda" create --yes --quiet --prefix "$EDITORS_PREFIX" \
-            --override-channels --channel conda-forge "${packages[@]}" >&2
-        printf '%s\n' "${packages[*]}" >"$stamp"
-    fi
+    install_conda_packages "$EDITORS_PREFIX" nvim=0.12 emacs=30 code-server=4
     # code-server brings a Node.js, which serves to build the extension where there is no other.
     export PATH=$PATH:$EDITORS_PREFIX/bin
 }
