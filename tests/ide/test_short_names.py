@@ -68,6 +68,8 @@ RIVALS = [
     {"@_Z1fv": "f()", "@_Z1fi": "f(int)", "@_Z1fiz": "f(int, ...)"},
     {"@_Z2cbMN1n1BEi": "cb(int B::*)", "@_Z2cbPi": "cb(int*)"},
     {"@_ZN1A5beginEv": "A::begin", "@_ZNK1A5beginEv": "A::begin const"},
+    {"@_ZN1PdeEv": "P::operator*()", "@_ZN1PmlEi": "P::operator*(int)"},
+    {"@_Znwm": "operator new(unsigned long)", "@_ZnwmPv": "operator new(unsigned long, void*)"},
     {"@_ZN1a1C1gEv": "a::C::g", "@_ZN1b1C1gEv": "b::C::g"},
     {"@_Z1tIiLb0EEvv": "t<…, false>", "@_Z1tIiLb1EEvv": "t<…, true>"},
     {"@_Z1uI3BoxIiEEvv": "u<Box<int>>", "@_Z1uI3BoxIcEEvv": "u<Box<char>>"},
@@ -97,10 +99,11 @@ def test_asking_for_one_name_gives_what_asking_for_all_does():
     assert {name: ShortNames(everything)[name] for name in expected} == expected
 
 
-def test_asking_for_one_name_demangles_few_others():
-    others = [f"@_Z9lazy{n:05}v" for n in range(2000)]
+@pytest.mark.parametrize("name", [PUSH, "@_Znwm", "@_ZNSsixEm", "@_ZNSaIcEC2Ev"])
+def test_asking_for_one_name_demangles_few_others(name):
+    others = [f"@_Z11lazy{len(name):02}{n:05}v" for n in range(2000)]
     before = demangled.cache_info().misses
-    assert ShortNames([*others, PUSH])[PUSH] == "vector<…>::push_back"
+    assert ShortNames([*others, name])[name] == short_name(name)
     assert demangled.cache_info().misses - before < 100
 
 
@@ -188,3 +191,12 @@ def test_a_warning_on_a_late_argument_comes_into_sight():
         "  50 without a fault",
         "  i8 1 → i64 ⚠ the types differ",
     ]
+
+
+def test_the_outline_of_a_pass_log():
+    dump = "; *** IR Dump After {} ***\ndefine void @_Z3logi(i32 %n) {{\n  {}\n}}\n"
+    other = "define void @f() {\n  ret void\n}\n"
+    log = dump.format("A on _Z3logi", "ret void") + dump.format("B on [module]", "unreachable")
+    first, second = outline(Document(log + other))
+    assert first.name == "A on log"
+    assert "log" in [child.name for child in second.children]

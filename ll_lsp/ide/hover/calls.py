@@ -16,7 +16,8 @@ from ll_lsp.model import Callee, Header, Instruction, Module
 from ll_lsp.syntax import Statement, ast
 
 _MAX_ROWS = 40
-_ROWS_IN_SIGHT = 8
+_ROWS_IN_SIGHT = 5
+"""VS Code shows about 13 lines of a hover, and a row of C++ arguments takes two."""
 _PROBLEMS = {
     Kind.CONVENTION: "the conventions differ",
     Kind.MISSING_ARGUMENT: "no argument is passed",

@@ -5,25 +5,23 @@ A short name is the entity's own name and its nearest scope, with template argum
 
 `folding.py` makes it from the demangled name, as text with *folds* for all that it leaves out.
 Where names would read the same, `telling_apart.py` opens the folds in which they differ. So a name
-depends only on those that share its plain short form, and a module's are worked out as asked for.
+depends only on those that share its plain short form, and a module's are worked out as asked for:
+`signs.py` says which others must be demangled to find those.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import islice
 
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.short_names.folding import short_name
+from ll_lsp.ide.short_names.signs import signs_of
 from ll_lsp.ide.short_names.telling_apart import told_apart
 from ll_lsp.model import Module
 from ll_lsp.model.module import derived
 
 __all__ = ["ShortNames", "distinct_names", "short_name", "short_names_in", "with_short_names"]
 
-_WORD = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
-_ABBREVIATED = re.compile(r"allocator|std|(basic_)?(string|[io]+stream)")
-"""Words that another mangled name can mean without spelling them out."""
 _READ_AHEAD = 32
 
 
@@ -64,12 +62,9 @@ class ShortNames:
         return self._known.get(name, short)
 
     def _read_those_like(self, name: str, short: str) -> None:
-        """A name with this short form has the same identifiers, which can be seen mangled."""
         candidates = self._unread
-        for word in reversed(_WORD.findall(short)):
-            spellings = (f"{len(word)}{word}", f"{len(word)}_{word}", f"{word}@")
-            if any(each in name for each in spellings) and not _ABBREVIATED.fullmatch(word):
-                candidates = {other for other in candidates if word in other}
+        for sign in signs_of(name, short) if candidates else ():
+            candidates = set(filter(sign.search, candidates))
         # Reading some more each time keeps asking for every name from taking quadratic time.
         for other in [*candidates, *islice(self._unread, _READ_AHEAD)]:
             self._alike[short_name(other)].add(other)
