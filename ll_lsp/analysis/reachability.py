@@ -121,6 +121,17 @@ def flood(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]
     return seen
 
 
+@per_function
+def is_reducible(function: Function) -> bool:
+    """Whether every block is reachable, and each loop is entered by only one of its blocks."""
+    tree = function.dominators
+    ranks = {block: rank for rank, block in enumerate(tree.order)}
+    edges = ((source, target) for source in tree.order for target in source.successors)
+    return len(ranks) == len(function.blocks) and all(
+        ranks[source] < ranks[target] or tree.dominates(target, source) for source, target in edges
+    )
+
+
 def outermost(home: Block, goal: Block) -> Block:
     """Of `goal` and its dominators, the highest that every path from `home` to `goal` enters."""
     tree, known, way = goal.function.dominators, _known_outermost(home), []

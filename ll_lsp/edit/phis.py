@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ll_lsp.analysis.reachability import downstream, outermost
+from ll_lsp.analysis.reachability import downstream, is_reducible, outermost
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
@@ -83,7 +83,8 @@ def replace_entries(
 
 def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[Edit]] | None:
     """The name and the phis that bring a value to the start of `goal`; `filler` on other paths."""
-    goal = outermost(definition.block, goal)
+    if is_reducible(goal.function):  # Then no block below that one needs a phi.
+        goal = outermost(definition.block, goal)
     incoming = _incoming(definition, goal, filler)
     if incoming is None:
         return None
