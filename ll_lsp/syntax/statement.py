@@ -84,6 +84,7 @@ class Span:
 
     def __init__(self, anchor: Statement[ast.Node] | Chunk, start: int, end: int) -> None:
         """`start` and `end` count from the start of the anchor's chunk."""
+        checkpoint()
         self.anchor = anchor
         self._chunk = anchor if isinstance(anchor, Chunk) else anchor.chunk
         self._origin = 0 if isinstance(anchor, Chunk) else anchor.offset(anchor.node.start)
@@ -164,7 +165,6 @@ class Statement(Generic[N_co]):
 
     def span(self, node: ast.Node | None = None) -> Span:
         """Where one of this statement's nodes is, or the whole statement."""
-        checkpoint()
         node = node or self.node
         return Span(self, self.offset(node.start), self.offset(node.end))
 
