@@ -36,7 +36,8 @@ class OpenFile:
         path = to_fs_path(item.uri) if item.uri.startswith("file:") else None
         self.path = Path(path) if path and Path(path).parent.parent.name != RESULT else None
         """None for an untitled buffer or a result."""
-        self.is_reading_view = RESULT in item.uri and item.uri.endswith(READING_SUFFIX)
+        is_result = self.path is None and RESULT in item.uri
+        self.is_reading_view = is_result and item.uri.endswith(READING_SUFFIX)
         """Such a text is no whole module, so it is not checked."""
         self.view: View | None = None
         """The reading view of it that the client has."""

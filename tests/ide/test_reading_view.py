@@ -75,6 +75,16 @@ def test_an_instruction_that_shares_a_line_with_noise_stays():
     assert shown(text).split() == ["define", "void", "@f()", "{", "ret", "void", "}", ";", "why"]
 
 
+def test_a_blank_line_between_two_kinds_of_noise_stays():
+    text = "@g = global i8 0, !a !{}\n\n; Function Attrs: cold\ndeclare void @f()\n"
+    assert shown(text) == "@g = global i8 0\n\ndeclare void @f()\n"
+
+
+def test_pasted_instructions():
+    text = "  %a = add i8 %x, 1, !dbg !4\n  ret i8 %a, !dbg !5\n"
+    assert shown(text, checks=False) == "  %a = add i8 %x, 1\n  ret i8 %a\n"
+
+
 def test_each_module_of_a_bundle_is_shown_and_other_parts_are_left_alone():
     parts = f"; RUN: split-file %s %t\n;--- a.ll\n{NOISY};--- notes.txt\n!0 = !{{}}\n;--- b.ll\n"
     text = shown(parts + NOISY)

@@ -76,12 +76,20 @@ async def test_a_view_opens_at_the_cursor_leads_back_and_follows_edits(start):
         await definition(view, "ret i32")
 
 
+async def test_a_large_files_view_gets_its_faulty_lines_once_it_is_checked(start):
+    session = await start(options=OPTIONS)
+    nodes = "".join(f"!{number} = !{{}}\n" for number in range(11, 21_000))
+    await opened_view(session.open(NOISY.replace("!dbg !8", "!dbg !99999") + nodes))
+    await session.until(lambda: "!dbg !99999" in session.results[-1].text)
+    assert session.results[-1].text.partition("\n")[2].replace(", !dbg !99999", "") == QUIET
+
+
 async def test_a_view_gets_no_findings_for_what_it_leaves_out(start):
     session = await start(options=OPTIONS)
     text = "declare void @llvm.f(metadata)\ndefine void @f() {\n  call void @llvm.f(metadata !0)\n"
     _, view = await opened_view(session.open(text + "  ret void\n}\n!0 = !{}\n"), "ret")
     assert await view.codes() == []
-    assert await session.open(view.text, "copy.reading.ll").codes() != []
+    assert await session.open(view.text, "ll-lsp-results/copy.reading.ll").codes() != []
 
 
 async def test_another_client_gets_a_read_only_file_by_a_code_action(start):

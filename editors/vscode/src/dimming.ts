@@ -16,6 +16,7 @@ const MARGIN = 60;
 export function dimming(server: Server, memory: vscode.Memento): vscode.Disposable {
   const faint = vscode.window.createTextEditorDecorationType({
     opacity: "0.35",
+    dark: { opacity: "0.5" },
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });
   /** The editors with a request under way, and whether another is to follow it. */

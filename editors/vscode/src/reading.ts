@@ -75,6 +75,8 @@ export function readingCommands(server: Server, memory: vscode.Memento): vscode.
             : "put the cursor on a line that has a source location in its !dbg.",
         );
       }
+      // Its column would scroll a narrow editor sideways.
+      source.range.start.character = 0;
       await show(source, vscode.ViewColumn.Beside, true);
       await light(editor, true);
     }),

@@ -42,7 +42,7 @@ def parts_of(module: Module, span: Span, spared: Container[int] = ()) -> list[Pa
     broken = {
         line
         for statement in (*statements, *module.section(chunk).strays)
-        if isinstance(statement.node, ast.Broken)
+        if type(statement.node) is ast.Broken  # A `MissingHeader` has no text.
         for line in lines_of(statement)
     }
     parts = [

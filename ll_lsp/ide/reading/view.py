@@ -19,6 +19,7 @@ from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.patterns import LOOSE_NAME
 
 _GLOBAL = re.compile(f"@{LOOSE_NAME}")
+_GAP = re.compile(r"[ \t]*\n?[ \t]*")
 
 
 class Cut(NamedTuple):
@@ -121,11 +122,11 @@ def _faulty_lines(faults: Iterable[Diagnostic]) -> defaultdict[Chunk, set[int]]:
 
 @derived
 def _parts(module: Module, chunk: Chunk, spared: frozenset[int]) -> list[Part]:
-    """Noise with only white space between is one part, so a run of metadata is cheap to keep."""
+    """Noise that goes on in the same or the next line is one part, so a run of metadata is cheap to keep."""
     merged: list[Part] = []
     for part in parts_of(module, Span(chunk, 0, len(chunk.text)), spared):
         last = merged[-1] if merged and not merged[-1].name else None
-        if last and not part.name and not chunk.text[last.end : part.start].strip():
+        if last and not part.name and _GAP.fullmatch(chunk.text, last.end, part.start):
             merged[-1] = Part(last.start, max(last.end, part.end))
         else:
             merged.append(part)
