@@ -89,6 +89,17 @@ def test_a_large_graph_keeps_the_nearest_and_says_so():
     assert boxes(calls(text))[-2:] == ["@f59", "140 more"]
 
 
+def test_bodies_come_before_declarations_when_there_is_no_room_for_both():
+    text = calling({"main": [*(f"libc{n}" for n in range(70)), "helper"], "helper": []})
+    assert boxes(calls(text))[:2] == ["@main", "@helper"]
+    assert boxes(calls(text))[-1] == "12 more"
+
+
+def test_rusts_library_names_are_anyones_in_cxx():
+    text = calling({"main": ["_ZN4core1aEv"], "_ZN4core1aEv": ["_ZN5alloc1bEv"]})
+    assert boxes(calls(text)) == ["@main", "core::a", "alloc::b"]
+
+
 def test_it_says_when_it_gives_up_following_library_code(monkeypatch):
     monkeypatch.setattr(folding, "_MAX_BODIES", 2)
     graph = calls(SORTING)

@@ -46,7 +46,7 @@ async def test_steps_are_in_their_own_files(main, tmp_path):
     (route,) = (await request(main, "ll-lsp/trace", "%p")).routes
     assert route.message == "passed to @sink"
     assert [(step.uri, step.range.start.line) for step in route.steps] == expected
-    assert route.steps[3].text.endswith("[calls last(void*)]")
+    assert route.steps[3].text.endswith("[calls last]")
     listed = await ask(main, types.TEXT_DOCUMENT_IMPLEMENTATION, "%p")
     assert [(at.uri, at.range.start.line) for at in listed] == expected
     drawn = await request(main, "ll-lsp/graph", "%p", kind="forward-trace")

@@ -5,43 +5,50 @@ from collections.abc import Collection, Iterable, Iterator
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.graphs import graph
-from ll_lsp.ide.graphs.callers import Vertex, functions_of
 from ll_lsp.ide.graphs.folding import MAX_UNFOLDED, Fold, Folding
 from ll_lsp.ide.graphs.graph import Direction, Edge, Graph, Node, Row, Source
+from ll_lsp.ide.graphs.vertices import Vertex, functions_of, headers_of
 from ll_lsp.ide.short_names import distinct_names
-from ll_lsp.model import function_of
+from ll_lsp.model import Module, function_of
 from ll_lsp.model.program import other_file_with
+from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Range, Span, ast
 
 
 def call_graph(
     cursor: Cursor, source: Source, abridged: bool, whole: bool, unfolded: Collection[str]
 ) -> Graph | None:
-    module, functions = cursor.module, functions_of(cursor.module)
+    module = cursor.module
     header = cursor.function.header if cursor.function else cursor.statement
     folding, centre, title = Folding(source, unfolded), None, "Calls in the module"
     if header and not whole and (cursor.function or isinstance(header.node, ast.FunctionHeader)):
         centre, title = Vertex.of(module, header), f"Calls around {graph.name_of(module, header)}"
+    functions = [] if centre else functions_of(module)
     if not abridged:
         around = centre and flood([centre], Vertex.callees) | flood([centre], Vertex.callers)
         folding.shown = dict.fromkeys(around or functions)
     elif centre:
         folding.around(centre)
     else:
-        folding.of_module(functions)
+        folding.of_module(module, functions)
     if not folding.shown and not folding.folds:
         return None
     drawing = _Drawing(source, folding, centre)
     nodes, edges = drawing.nodes(), graph.with_back_edges(list(drawing.edges()))
     folded = {member for fold in folding.folds for member in fold.members}
-    total = len(folded.union(functions, folding.shown, folding.beyond))
+    met = folded.union(folding.shown, folding.beyond)
+    total = len(functions) or _count_with(module, met)
     if folding.beyond:
-        left = (
-            [] if centre else [f for f in functions if f not in folding.shown and f not in folded]
-        )
+        left = [each for each in functions if each not in folding.shown and each not in folded]
         heading = f"{len(left):,} more" if left else "More functions"
         nodes.append(drawing.stand_in([heading], list(folding.beyond), left or folding.beyond))
     return Graph(title, nodes, edges, _note(folding, len(folded), total), Direction.RIGHT)
+
+
+def _count_with(module: Module, met: set[Vertex]) -> int:
+    """A module's functions, and those of linked files that it does not declare."""
+    names = {key_of(header) for header in headers_of(module)}
+    return len(names) + sum(each.name not in names for each in met)
 
 
 def _note(folding: Folding, folded: int, total: int) -> str:

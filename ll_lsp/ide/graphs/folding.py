@@ -9,9 +9,10 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from ll_lsp.analysis.reachability import flood
-from ll_lsp.ide.graphs.callers import Vertex
 from ll_lsp.ide.graphs.graph import Source
 from ll_lsp.ide.graphs.libraries import is_library
+from ll_lsp.ide.graphs.vertices import Vertex
+from ll_lsp.model import Module
 
 MAX_SHOWN = 60
 MAX_UNFOLDED = 30
@@ -43,12 +44,16 @@ class Folding:
         self._is_library: Callable[[Vertex], bool] = is_library
         self._callees: dict[Vertex, list[Vertex]] = {}
         self._searches = 0
+        self._module: Module | None = None
+        self._leaves: list[Vertex] = []
+        """The declarations that shown functions call. They get the room that bodies leave."""
         self._reached: dict[_Follow, dict[Vertex, None]] = {self.callees: {}, self._callers: {}}
 
-    def of_module(self, functions: list[Vertex]) -> None:
-        own = [each for each in functions if each.has_body and not is_library(each)]
+    def of_module(self, module: Module, functions: list[Vertex]) -> None:
+        self._module = module
+        own = [each for each in functions if self._is_followed(each) and not is_library(each)]
         if not own:
-            own, self._is_library = [each for each in functions if each.has_body], lambda _: False
+            own, self._is_library = list(filter(self._is_followed, functions)), lambda _: False
         urgent = [each for each in functions if self._is_asked_for(each)]
         for function in [*urgent, *(callee for each in urgent for callee in self._misused(each))]:
             self._admit(function)
@@ -60,19 +65,19 @@ class Folding:
         for function in left:
             if not self._is_library(function):
                 self._admit(function)
-        self._fold_the_rest([each for each in self._left_of(left) if self._is_library(each)])
+        self._fold_the_rest(self._left_of(left))
 
     def around(self, centre: Vertex) -> None:
         self._admit(centre)
-        if is_library(centre):
-            for function in [*centre.callers(), *centre.callees()]:
+        for function in [*centre.callees(), *centre.callers()]:
+            if is_library(centre) or not is_library(function):
                 self._admit(function)
         self._spread(centre, list(self._reached))
         self._fold()
         self._fold_the_rest(self._left_of(self._reached[self._callers]))
 
     def callees(self, function: Vertex) -> list[Vertex]:
-        if function not in self._callees and function.has_body:
+        if function not in self._callees and self._is_followed(function):
             if function in self.shown or len(self._callees) < _MAX_BODIES:
                 self._callees[function] = function.callees()
             else:
@@ -85,6 +90,10 @@ class Folding:
             return function.callers()
         self.is_cut_short = True
         return []
+
+    def _is_followed(self, function: Vertex) -> bool:
+        """A module's graph ends at its declarations, though linked files define them."""
+        return function.has_body and self._module in (None, function.module)
 
     def _is_asked_for(self, function: Vertex) -> bool:
         is_unfolded = bool(self._unfolded) and function.reference in self._unfolded
@@ -99,7 +108,7 @@ class Folding:
 
     def _is_foldable(self, function: Vertex) -> bool:
         """One without a body, such as `strlen`, is folded if only library code calls it."""
-        return not function.has_body or self._is_library(function)
+        return not self._is_followed(function) or self._is_library(function)
 
     def _admit(self, function: Vertex) -> None:
         if function in self.shown:
@@ -124,15 +133,19 @@ class Folding:
             for other in self._misused(function) if is_shown else ():
                 self._admit(other)
             for other in follow(function):
-                is_own = (is_shown or other.has_body) and not self._is_library(other)
-                if is_own or self._is_asked_for(other):
+                is_own = not self._is_library(other)
+                if (is_own and self._is_followed(other)) or self._is_asked_for(other):
                     self._admit(other)
+                elif is_own and is_shown:
+                    self._leaves.append(other)
                 if other not in self._reached[follow]:
                     self._reached[follow][other] = None
                     pending.append((other, follow))
 
     def _fold(self) -> None:
         """A fold of one function would only hide its name."""
+        for function in self._leaves:
+            self._admit(function)
         while True:
             self.folds = self._folds()
             alone = [fold.entries[0] for fold in self.folds if len(fold.members) == 1]

@@ -4,15 +4,17 @@ import re
 from functools import lru_cache
 
 from ll_lsp.ide.demangling import demangled
-from ll_lsp.ide.graphs.callers import Vertex
+from ll_lsp.ide.graphs.vertices import Vertex
 from ll_lsp.ide.short_names.folding import path_of
 from ll_lsp.ide.short_names.pieces import is_group, pieces_of
 from ll_lsp.model import as_kind
 from ll_lsp.syntax import ast, names
 
 _RUNTIME = re.compile(r"llvm\.|__|_Unwind_|rust_eh_")
-_STANDARD = re.compile(r"std|core|alloc|hashbrown|Swift|_[_A-Z]\w*|operator (?:new|delete).*")
-"""C++ reserves names such as `__gnu_cxx`. Rust's `HashMap` is in `hashbrown`."""
+_STANDARD = re.compile(r"std|Swift|_[_A-Z]\w*|operator (?:new|delete).*")
+"""C++ reserves names such as `__gnu_cxx`."""
+_RUST_STANDARD = frozenset(("std", "core", "alloc", "hashbrown", "__rustc"))
+_D_STANDARD = frozenset(("std", "core", "object"))
 _RUST = re.compile(r"_?_R|_?_ZN.*17h[0-9a-f]{16}E")
 _CRATE = re.compile(r"(\w+)\.[0-9a-f]+-cgu\.")
 
@@ -24,7 +26,9 @@ def is_library(function: Vertex) -> bool:
         crate = _CRATE.match(function.module.directive("source_filename") or "")
         if crate and crate[1] in roots:
             return False
-        return bool(crate and function.has_body) or all(map(_STANDARD.fullmatch, roots))
+        return bool(crate and function.has_body) or _RUST_STANDARD.issuperset(roots)
+    if bare.startswith("_D") and roots:
+        return roots[0] in _D_STANDARD
     header = as_kind(function.header, ast.FunctionHeader)
     if header and function.has_body and header.node.linkage == "external":
         return False

@@ -57,10 +57,13 @@ class Vertex:
         return _found(_caller_names(self.module, self.name))
 
 
-def functions_of(module: Module) -> list[Vertex]:
+def headers_of(module: Module) -> Iterator[Statement]:
     every = module.entities(ast.FunctionHeader)
-    wanted = (each for each in every if not key_of(each).startswith("@llvm.dbg."))
-    return list(dict.fromkeys(Vertex.of(module, header) for header in wanted))
+    return (each for each in every if not key_of(each).startswith("@llvm.dbg."))
+
+
+def functions_of(module: Module) -> list[Vertex]:
+    return list(dict.fromkeys(Vertex.of(module, header) for header in headers_of(module)))
 
 
 def _found(names: list[tuple[Module, str]]) -> list[Vertex]:
