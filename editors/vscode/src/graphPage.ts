@@ -42,7 +42,7 @@ export function page(webview: vscode.Webview, assets: vscode.Uri): string {
   <p id="note" role="status"></p>
   <svg id="canvas" tabindex="0" aria-labelledby="title">
     <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8"
-      markerUnits="userSpaceOnUse" orient="auto-start-reverse"><path d="M0 0L8 4L0 8z"/></marker>
+      markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>
     <g id="scene"></g>
   </svg>
   <script type="module" nonce="${nonce}" src="${asset("page.js")}"></script>

@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 
 import * as vscode from "vscode";
+import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
 
 import type { FromPage, Graph, Kind, PanelState, Position, Question, ToPage } from "./graph";
 import { tokenColours } from "./graphColours";
@@ -193,7 +194,10 @@ export class GraphPanel {
           (await this.ask(uri, position(state.anchor), { kind, whole, unfolded })) ??
           (subject === this.drawn ? graph : notice(VIEWS[kind].hint));
       } catch (error) {
-        [graph, subject] = [notice(messageOf(error)), ""];
+        // The server is not given every document: an old version from git, for one.
+        const isUnread = error instanceof ResponseError && error.code === ErrorCodes.InvalidParams;
+        const text = isUnread ? "ll-lsp does not read this document." : messageOf(error);
+        [graph, subject] = [notice(text), ""];
       }
     }
     // Closing or editing the file starts another turn, so what the server says to that is dropped.

@@ -64,8 +64,9 @@ const show = (update: Update): void => {
   const isReshaped =
     state.compact !== was?.compact || state.unfolded.length !== was.unfolded.length;
   const isOtherPart = state.kind === "control-flow" && graph.note !== previous.note;
-  if (graph.title !== previous.title || isReshaped || isOtherPart) {
-    const unfolded = graph.title === previous.title ? firstNew(previous) : undefined;
+  const isSame = graph.title === previous.title && state.uri === was?.uri;
+  if (!isSame || isReshaped || isOtherPart) {
+    const unfolded = isSame ? firstNew(previous) : undefined;
     viewport.open(layout.whole, unfolded ?? after ?? start());
   } else if (after && hasMoved) {
     viewport.reveal(after);
