@@ -62,6 +62,24 @@ int Cart::total() const {
 }
 }
 """
+SHOP = """#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <vector>
+
+struct Cart {
+  std::vector<int> prices;
+  std::map<int, int> counts;
+  void add(int price) { prices.push_back(price), counts[price]++; }
+  void sort() { std::sort(prices.begin(), prices.end(), [](int a, int b) { return a > b; }); }
+  void print() { for (int price : prices) printf("%d\\n", price); }
+};
+
+int main() {
+  Cart cart;
+  cart.add(3), cart.sort(), cart.print();
+}
+"""
 SHOW_HOVER = {"key": "F4", "command": "editor.action.showHover"}
 """VS Code's own key for this does nothing while the menu of fixes is open."""
 
@@ -82,7 +100,9 @@ def main() -> None:
         file = Path(shutil.copy(EXAMPLE, scratch / "examples"))
         loop = Path(shutil.copy(EXAMPLE.with_name("find-loop.ll"), file.parent))
         look = SETTINGS | {"workbench.colorTheme": THEMES["light"]}
-        cart, plain = compiled_cart(file.parent), look | {"editor.codeLens": False}
+        compiled(file.with_name("shop.cpp"), SHOP)
+        cart = compiled(file.with_name("cart.cpp"), CART, "-g", "-O1", "-fdebug-compilation-dir=.")
+        plain = look | {"editor.codeLens": False}
         with start_vscode(
             *programs, vsix, scratch / "reading", cart, look=plain, size=READING_SIZE
         ) as vscode:
@@ -131,11 +151,11 @@ def photograph(vscode: VSCode, image: Path) -> None:
     page.screenshot(path=image, clip={"x": 0, "y": top, "width": SIZE[0], "height": SIZE[1] - top})
 
 
-def compiled_cart(folder: Path) -> Path:
-    (folder / "cart.cpp").write_text(CART, encoding="utf-8")
-    flags = ["-g", "-O1", "-S", "-emit-llvm", "-fdebug-compilation-dir=."]
-    subprocess.run([f"clang-{DEFAULT}", *flags, "cart.cpp"], cwd=folder, check=True)
-    return folder / "cart.ll"
+def compiled(source: Path, text: str, *flags: str) -> Path:
+    source.write_text(text, encoding="utf-8")
+    command = [f"clang-{DEFAULT}", *flags, "-S", "-emit-llvm", source.name]
+    subprocess.run(command, cwd=source.parent, check=True)
+    return source.with_suffix(".ll")
 
 
 def photograph_reading(vscode: VSCode, file: Path, out: Path) -> None:
@@ -183,6 +203,14 @@ def photograph_tour(vscode: VSCode, out: Path) -> None:
         page.locator(".part.editor").screenshot(path=out / f"{name}.png")
         print(out / f"{name}.png")
 
+    def switch_to(name: str) -> None:
+        page.locator(".tab", has_text="find-loop.ll").click()
+        page.keyboard.press("F1")
+        page.locator(".quick-input-box input").fill(name)
+        vscode.pick(name)
+        page.locator(".tab.active", has_text=name).wait_for()
+        eventually(lambda: vscode.status_text().startswith("LLVM"))
+
     vscode.command("View: Toggle Primary Side Bar Visibility")
     page.locator(".squiggly-error").first.wait_for()
     vscode.move_to(Position(11, 3))
@@ -190,10 +218,14 @@ def photograph_tour(vscode: VSCode, out: Path) -> None:
     panel.page.locator("#fit").click()
     take("control-flow")
 
-    page.locator(".tab", has_text="find-loop.ll").click()
-    page.keyboard.press("F1")
-    page.locator(".quick-input-box input").fill(EXAMPLE.name)
-    vscode.pick(EXAMPLE.name)
+    switch_to("shop.ll")
+    vscode.command("ll-lsp: Show Call Graph")
+    panel.row("Cart::sort").click()
+    panel.page.locator(".node.current").wait_for()
+    page.mouse.move(0, 0)
+    take("call-graph")
+
+    switch_to(EXAMPLE.name)
     page.locator(".squiggly-warning").first.wait_for()
     vscode.move_to(Position(16, 4))
     vscode.command("ll-lsp: Show Where This Value Goes")
