@@ -122,7 +122,7 @@ def _faulty_lines(faults: Iterable[Diagnostic]) -> defaultdict[Chunk, set[int]]:
 
 @derived
 def _parts(module: Module, chunk: Chunk, spared: frozenset[int]) -> list[Part]:
-    """Noise that goes on in the same or the next line is one part, so a run of metadata is cheap to keep."""
+    """Adjoining noise is one part, so that a run of metadata is cheap to keep."""
     merged: list[Part] = []
     for part in parts_of(module, Span(chunk, 0, len(chunk.text)), spared):
         last = merged[-1] if merged and not merged[-1].name else None
