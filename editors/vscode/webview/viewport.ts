@@ -8,6 +8,8 @@ import type { Box } from "./layout";
 
 const LEGIBLE = 0.7;
 const STEP = 60;
+/** In pixels, as the graph's own margin shrinks with it. */
+const SPARE = 6;
 const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [STEP, 0],
   ArrowRight: [-STEP, 0],
@@ -92,7 +94,7 @@ export class Viewport {
 
   private scaleFor(box: Box): number {
     const { width, height } = this.canvas.getBoundingClientRect();
-    return Math.min(1, width / box.width, height / box.height);
+    return Math.min(1, (width - SPARE) / box.width, (height - SPARE) / box.height);
   }
 
   private centre(box: Box, scale: number): void {
