@@ -1,12 +1,13 @@
 """The graphs in each real editor."""
 
 import re
+from xml.etree import ElementTree
 
 import pytest
 
 from tests.editors.editor import Position, eventually
 from tests.editors.graph_panel import GraphPanel
-from tests.graph_samples import HTML, LOOP, many_blocks
+from tests.graph_samples import HTML, LOOP, SORTING, many_blocks
 
 pytestmark = pytest.mark.editor
 
@@ -58,11 +59,55 @@ def test_the_panel_follows_the_cursor_and_edits(open_in_vscode):
     eventually(lambda: "call void @sink(i32 %value)" in panel.texts(".row.current text"))
     assert vscode.cursor_line() == IN_RELAY.line
     assert panel.texts("#title") == ["Where %next can go"]
+    vscode.move_to(Position(19, 25))  # Another value, on one of the trace's lines.
+    eventually(lambda: "call void @relay(i32 %next)" in panel.texts(".row.current text"))
+    vscode.move_to(Position(3, 33))
+    eventually(lambda: panel.texts(".row.current text"), lambda rows: "define" in str(rows))
+    assert panel.texts("#title") == ["Where %next can go"]
+    vscode.move_to(Position(15, 3))
+    eventually(lambda: panel.texts("#title") == ["Where %more can go"])
 
 
 @pytest.mark.xdist_group("vscode")
-def test_a_hundred_blocks_pan_zoom_and_take_the_theme(open_in_vscode, tmp_path):
-    vscode = open_in_vscode(many_blocks(25), look={"workbench.colorTheme": "Default Dark Modern"})
+def test_a_pinned_graph_opens_folds_and_outlives_its_file_and_window(open_in_vscode, workspace):
+    (workspace / "ll-lsp.toml").write_text('linked = [["*.ll"]]\n')
+    (workspace / "io.ll").write_text("\n\ndefine void @puts() {\n  ret void\n}\n")
+    vscode = open_in_vscode(SORTING, look={"window.restoreWindows": "preserve"})
+    eventually(vscode.status_text, lambda text: text.startswith("LLVM"))
+    panel, page = GraphPanel(vscode, "Show Call Graph"), vscode.page
+    panel.row("std::sort").click()
+    eventually(lambda: panel.texts("#note")[0].startswith("4 of 8 functions."))
+
+    panel.row("@puts in io.ll").click()
+    page.locator(".tab.active", has_text="io.ll").wait_for()
+    eventually(lambda: panel.texts(".row.current text") == ["@puts in io.ll"])
+    assert (vscode.cursor_line(), panel.texts("#title")) == (3, ["Calls around @main"])
+
+    panel.switch_on("pinned")
+    panel.row("std::sort").click()
+    eventually(lambda: panel.texts(".row.current text") == ["std::sort"])
+    page.keyboard.press("Control+Home")
+    vscode.paste("declare void @new()\n" * 9)
+    eventually(lambda: panel.texts("#note")[0].startswith("4 of 9 functions."))
+    vscode.save()
+    assert panel.texts("#title") == ["Calls around @main"]
+
+    drawn = panel.texts(".row text")
+    page.locator(".tab", has_text="module.ll").click(button="middle")
+    eventually(lambda: panel.texts("#note")[0].startswith("module.ll is closed."))
+    assert panel.texts(".row text") == drawn
+    panel.row("@main").click()
+    eventually(lambda: panel.texts(".row.current text") == ["@main"])
+
+    with page.expect_navigation():
+        vscode.command("Developer: Reload Window")
+    panel.page.locator("#pinned[aria-pressed=true]").wait_for()
+    eventually(lambda: panel.texts(".row text") == drawn)
+
+
+@pytest.mark.xdist_group("vscode")
+def test_a_hundred_blocks_pan_zoom_and_take_the_theme(open_in_vscode, workspace, tmp_path):
+    vscode = open_in_vscode(many_blocks(25), look={"workbench.colorTheme": "Monokai"})
     eventually(vscode.status_text, lambda text: text.startswith("LLVM"))
     panel, page = GraphPanel(vscode, "Show Control Flow Graph"), vscode.page
     assert (len(panel.texts(".node")), len(panel.texts(".edge.back"))) == (102, 25)
@@ -95,6 +140,29 @@ def test_a_hundred_blocks_pan_zoom_and_take_the_theme(open_in_vscode, tmp_path):
     effect = edge.evaluate("path => getComputedStyle(path).vectorEffect")
     assert effect == "non-scaling-stroke", "edges should stay visible from afar"
 
+    assert len(panel.texts(".loop")) == 25
+    panel.page.locator("#search").fill("%V7 ")
+    eventually(lambda: panel.texts("#matches") == ["1 of 2"])
+    panel.page.locator("#search").press("Enter")
+    eventually(lambda: panel.texts(".chosen text") == ["%odd7 = trunc i32 %v7 to i1"])
+    assert is_in_view(panel.page.locator(".chosen"))
+
+    def colour(locator, name):
+        return locator.first.evaluate(f"element => getComputedStyle(element).{name}")
+
+    def has_the_editors_colours():
+        word = page.locator(".view-line span span", has_text=re.compile(r"^\s*ret\s*$"))
+        return colour(panel.page.locator(".token-keyword"), "fill") == colour(word, "color")
+
+    eventually(has_the_editors_colours)
+    svg = ElementTree.parse(panel.save(workspace / "module-control-flow.svg"))
+    word = next(each for each in svg.iter() if each.text == "trunc")
+    assert word.get("fill") == colour(panel.page.locator(".token-keyword"), "fill").replace(" ", "")
+    assert not any({"class", "style"} & each.attrib.keys() for each in svg.iter())
+    panel.switch_on("compact")
+    eventually(lambda: panel.texts(".match text") == ["%head7"])
+    assert len(panel.texts(".row")) == 102
+
     def text_brightness():
         text = panel.page.locator(".row text").first
         return int(re.findall(r"\d+", text.evaluate("text => getComputedStyle(text).fill"))[0])
@@ -103,6 +171,8 @@ def test_a_hundred_blocks_pan_zoom_and_take_the_theme(open_in_vscode, tmp_path):
     page.locator(".editor-instance .view-lines").first.click(position={"x": 5, "y": 5}, force=True)
     vscode.command("Preferences: Toggle between Light/Dark Themes")
     eventually(text_brightness, lambda brightness: brightness < 128)
+    panel.page.locator("#compact").click()
+    eventually(has_the_editors_colours)
 
 
 def test_neovim_shows_a_graph_as_text(open_in_neovim):
@@ -112,6 +182,7 @@ def test_neovim_shows_a_graph_as_text(open_in_neovim):
     for arguments, filetype, expected in (
         ("", "dot", 'n1 -> n2 [label="false"]'),
         ("mermaid calls", "mermaid", "n2 --> n1"),
+        ("calls", "dot", "rankdir=LR"),
     ):
         neovim.press(f":LlLspGraph {arguments}<CR>")
         eventually(lambda: neovim.lua("return vim.bo.filetype"), filetype.__eq__)
