@@ -13,7 +13,7 @@ from ll_lsp.model.module import Module, derived, while_held
 from ll_lsp.model.value_types import result_type
 from ll_lsp.store.outline import Body, key_of
 from ll_lsp.syntax import Chunk, Form, Statement, ast, per_chunk
-from ll_lsp.syntax.name_search import may_mention
+from ll_lsp.syntax.name_search import digest_bit, globals_digest, may_mention
 
 HIGHEST_NUMBER = 2**32 - 1
 
@@ -63,7 +63,14 @@ def all_functions(module: Module, mentioning: str | None = None) -> Iterator[Fun
 @derived
 def chunks_mentioning(module: Module, name: str) -> list[Chunk]:
     """The chunks that `may_mention` a name."""
-    return [chunk for chunk in module.all_chunks() if may_mention(chunk, name)]
+    chunks = _chunks_with_bit(module, digest_bit(name)) if name[0] == "@" else module.all_chunks()
+    return [chunk for chunk in chunks if may_mention(chunk, name)]
+
+
+@derived
+def _chunks_with_bit(module: Module, bit: int) -> list[Chunk]:
+    """However many names are searched for, there are only so many bits."""
+    return [chunk for chunk in module.all_chunks() if globals_digest(chunk) >> bit & 1]
 
 
 def chunks_mentioning_any(module: Module, names: list[str]) -> list[Chunk]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from ll_lsp.llvm.types import PointerType
-from ll_lsp.model.bodies import all_functions
+from ll_lsp.model.bodies import chunks_mentioning, functions_in
 from ll_lsp.model.function import Instruction
-from ll_lsp.model.module import Module
-from ll_lsp.syntax import ast
+from ll_lsp.model.module import Module, while_held
+from ll_lsp.syntax import Chunk, ast
 
 
 def is_musttail(call: ast.Call) -> bool:
@@ -30,5 +30,14 @@ def instructions_after(call: Instruction[ast.Call]) -> Iterator[Instruction]:
 
 def direct_calls(module: Module, name: str) -> Iterator[Instruction[ast.Call]]:
     """The calls that name a global with no cast or alias between, in order."""
-    calls = (call for function in all_functions(module, name) for call in function.all(ast.Call))
-    return (call for call in calls if call.callee_name == name)
+    for chunk in chunks_mentioning(module, name):
+        yield from _calls_by_callee(module, chunk).get(name, ())
+
+
+@while_held
+def _calls_by_callee(module: Module, chunk: Chunk) -> dict[str, list[Instruction[ast.Call]]]:
+    found: dict[str, list[Instruction[ast.Call]]] = {}
+    for function in functions_in(module, chunk):
+        for call in function.all(ast.Call):
+            found.setdefault(call.callee_name, []).append(call)
+    return found

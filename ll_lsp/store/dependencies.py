@@ -51,6 +51,8 @@ class Dependencies:
     Places change on every edit, so they are indexed. Names seldom do, and are searched for.
     """
 
+    _only_edits_invalidate = True
+
     def __init__(self) -> None:
         self.names: set[str] = set()
         """The names that the running computation has read."""
@@ -102,6 +104,8 @@ class Dependencies:
         self.names, self.places, self.memo = set(), set(), {}
         try:
             entry: _Entry = compute(*arguments), tuple(self.names), tuple(self.places)
+            if EVERYTHING in self.places and self._only_edits_invalidate:
+                entry = entry[0], (), (EVERYTHING,)  # Each of its readers would copy the rest.
         except Exception:
             outer[0].update(self.names)
             outer[1].update(self.places)

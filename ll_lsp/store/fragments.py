@@ -81,6 +81,8 @@ class StageStore(FragmentStore):
 class _IndexedByName(Dependencies):
     """Here names change as often as places do, so they are invalidated as places."""
 
+    _only_edits_invalidate = False
+
     def _compute(
         self, key: Hashable, compute: Callable[..., object], arguments: tuple[object, ...]
     ) -> _Entry:

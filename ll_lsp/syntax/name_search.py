@@ -16,7 +16,7 @@ _GLOBAL_OR_TEXT = re.compile(f"@{NAME}|{STRING_LITERAL}|{COMMENT}", re.ASCII)
 
 
 def may_mention(chunk: Chunk, name: str) -> bool:
-    if name[0] == "@" and not globals_digest(chunk) >> hash(name) % _DIGEST_BITS & 1:
+    if name[0] == "@" and not globals_digest(chunk) >> digest_bit(name) & 1:
         return False
     checkpoint()
     text = chunk.text
@@ -37,11 +37,15 @@ def places_of_global(chunk: Chunk, name: str) -> list[tuple[int, int]]:
     ]
 
 
+def digest_bit(name: str) -> int:
+    return hash(name) % _DIGEST_BITS
+
+
 @per_chunk
 def globals_digest(chunk: Chunk) -> int:
     """A bit for each global that it names, so that a search need not touch most chunks' text."""
     written = set(_GLOBAL.findall(chunk.text))
-    return sum({1 << hash(names.canonical("@" + name)) % _DIGEST_BITS for name in written})
+    return sum({1 << digest_bit(names.canonical("@" + name)) for name in written})
 
 
 @per_chunk

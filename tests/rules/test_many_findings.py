@@ -107,6 +107,14 @@ SHAPES = {
         ),
         "invalid-use-list-order",
     ),
+    "intrinsics": (
+        lambda n: (
+            each(n, "declare i32 @llvm.ctpop.iN(i64)")
+            + "\n"
+            + function(each(n, "call i32 @llvm.ctpop.iN(i64 0)"))
+        ),
+        "intrinsic-signature",
+    ),
     "tbaa chain": (chain, None),
     "tbaa members": (wide_struct, None),
 }

@@ -1,5 +1,7 @@
 """A call with fewer or more arguments than its callee has parameters."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from ll_lsp.analysis.call_mismatches import Kind, surplus_positions
@@ -11,6 +13,7 @@ from ll_lsp.edit.declaring import abi_words
 from ll_lsp.llvm.types import FunctionType, IntType
 from ll_lsp.model import Argument, Function, Instruction, Module, attributes, derived, function_of
 from ll_lsp.syntax import ast, names
+from ll_lsp.syntax.patterns import NAME
 
 ARGUMENT_COUNT = Rule(
     "argument-count",
@@ -23,6 +26,8 @@ ARGUMENT_COUNT = Rule(
     fix="Passes a value that is in scope (the caller's like-named parameter first, `poison` last), "
     "drops the surplus argument, or adds the parameter. Unsafe: it guesses.",
 )
+
+_GLOBAL = re.compile(f"@(?=({NAME}))", re.ASCII)
 
 
 @function_check(ARGUMENT_COUNT, when=mismatched_calls)
@@ -135,9 +140,16 @@ def _can_change_callee(site: CallSite) -> bool:
     return not has_musttail_calls(site.callee)
 
 
-@derived
 def _mentions(module: Module, name: str) -> int:
-    return sum(chunk.text.count(name) for chunk in module.all_chunks())
+    """How often the text has a global's name, if only as the start of another."""
+    written, bare = _written_globals(module), name[1:]
+    start = bisect_left(written, bare)
+    return bisect_right(written, bare, start, key=lambda other: other[: len(bare)]) - start
+
+
+@derived
+def _written_globals(module: Module) -> list[str]:
+    return sorted(name for chunk in module.all_chunks() for name in _GLOBAL.findall(chunk.text))
 
 
 def _new_parameters(site: CallSite, positions: list[int]) -> Iterator[Edit]:
