@@ -59,6 +59,11 @@ def test_a_huge_number_is_refused(text):
     assert faults(text) == [("syntax", "ll-lsp does not read a number of more than 4000 digits")]
 
 
+def test_a_line_of_embedded_data_is_checked():
+    count = 10_000_000
+    assert faults(f'@g = constant [{3 * count} x i8] c"' + "ab\\00" * count + '"') == []
+
+
 @cases(letters="a", escapes="\\00", backslashes="\\", code="then call (%d) { ret @x ")
 def test_an_unclosed_string_is_named(text):
     text = '@g = global [3 x i8] c"' + text * (10_000_000 // len(text)) + "\n@h = global ptr @g"

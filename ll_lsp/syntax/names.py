@@ -12,7 +12,7 @@ DELETED = "deleted."
 """`%deleted.3` is what an edit calls a dangling `%3` whose number it needs."""
 
 _BARE = re.compile(BARE)
-_ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
+_LONE_BACKSLASH = re.compile(rb"\\(?![0-9a-fA-F]{2})")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
 
@@ -20,7 +20,11 @@ _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
 def string_bytes(quoted: str) -> bytes:
     """The bytes that a quoted string stands for."""
     raw = quoted[1:-1].encode("utf-8", "surrogateescape")
-    return _ESCAPE.sub(lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), raw)
+    if b"\\" not in raw:
+        return raw
+    # Embedded data has millions of escapes, so they become Python's, which decodes them at once.
+    in_hex = _LONE_BACKSLASH.sub(rb"\\5C", raw.replace(b"\\\\", b"\\5C"))
+    return in_hex.replace(b"\\", b"\\x").decode("unicode_escape").encode("latin-1")
 
 
 def unquote(quoted: str) -> str:
