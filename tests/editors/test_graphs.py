@@ -103,6 +103,14 @@ def test_a_pinned_graph_opens_folds_and_outlives_its_file_and_window(open_in_vsc
         vscode.command("Developer: Reload Window")
     panel.page.locator("#pinned[aria-pressed=true]").wait_for()
     eventually(lambda: panel.texts(".row text") == drawn)
+    panel.switch_on("whole")
+    assert panel.texts("#title") == ["Calls in the module"]
+
+    page.locator(".tab", has_text="module.ll").click()
+    eventually(vscode.status_text, lambda text: text.startswith("LLVM"))
+    vscode.command("ll-lsp: Show Control Flow Graph")
+    page.locator(".tab", has_text="Control Flow").wait_for()
+    assert page.locator(".tab", has_text="Calls").count() == 1
 
 
 @pytest.mark.xdist_group("vscode")
