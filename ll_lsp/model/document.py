@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from ll_lsp.model.logs.log import Log, is_log
@@ -13,6 +14,7 @@ from ll_lsp.syntax import Buffer, Chunk, Range
 from ll_lsp.syntax.packing import pack
 
 _LOOKS_LIKE_IR = re.compile(r"^(?:define|declare) ", re.MULTILINE)
+_marker = attrgetter("marker")
 
 
 class Part(NamedTuple):
@@ -93,7 +95,7 @@ class Document:
     def _parts(self) -> list[Part]:
         if self.mir:
             return [Part(None, self.mir.embedded)] if self.mir.embedded else []
-        return [] if self.log else _parts(self.buffer.chunks)
+        return [] if self.log else _parts(self.buffer)
 
     def module_of(self, chunk: Chunk) -> Module | None:
         """None for a part of a `split-file` test that is not IR, and between a log's dumps."""
@@ -115,8 +117,9 @@ def _caught_up(
     return modules
 
 
-def _parts(chunks: list[Chunk]) -> list[Part]:
-    markers = {index: chunk.marker for index, chunk in enumerate(chunks) if chunk.marker}
+def _parts(buffer: Buffer) -> list[Part]:
+    chunks = buffer.chunks
+    markers = {buffer.index(each): each.marker for each in buffer.having(_marker) if each.marker}
     # A comment such as `;--- helpers` splits nothing unless the file is a `split-file` test.
     is_split = (markers and "split-file" in chunks[0].text) or any(
         (marker["part"] or "").rstrip().endswith(".ll") for marker in markers.values()

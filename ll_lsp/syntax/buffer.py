@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from ll_lsp.pausing import checkpoint
@@ -38,7 +38,19 @@ class Buffer:
         lines = list(accumulate([chunk.newlines for chunk in self.chunks], initial=0))
         self.line_count = lines.pop() + 1
         self._first_lines = lines
-        self._first_line_of = dict(zip(self.chunks, lines, strict=True))
+        self._index_of = dict(zip(self.chunks, count()))
+
+    def _index_again(self, begin: int, gone: list[Chunk]) -> None:
+        """After some chunks were replaced by as many, as at most keystrokes."""
+        stop, lines = begin + len(gone), self._first_lines
+        new = self.chunks[begin:stop]
+        for chunk in gone:
+            del self._index_of[chunk]
+        self._index_of.update(zip(new, count(begin)))
+        lines[begin:stop] = accumulate([c.newlines for c in new[:-1]], initial=lines[begin])
+        if added := sum(c.newlines for c in new) - sum(c.newlines for c in gone):
+            lines[stop:] = [line + added for line in lines[stop:]]
+            self.line_count += added
 
     @property
     def text(self) -> str:
@@ -67,7 +79,7 @@ class Buffer:
         if (opens or closes) and (has_banner(text) or self.having(_has_banner)):
             begin, stop = 0, len(self.chunks)  # What opens a comment in a log depends on its start.
         elif is_open_before:
-            begin = min(begin, self.chunks.index(self.having(_leaves_comment_open)[0]))
+            begin = min(begin, self.index(self.having(_leaves_comment_open)[0]))
         texts = cut(self._text_of(begin, first) + text + self._text_of(last + 1, stop))
         while opens and (further := self._past_comment(texts, stop)):
             texts, stop = cut("".join([*texts, self._text_of(stop, further)])), further
@@ -84,14 +96,18 @@ class Buffer:
         return next((after for after, chunk in later if _may_close_comment(chunk)), None)
 
     def _put(self, begin: int, stop: int, texts: list[str]) -> None:
-        old = {chunk.text: chunk for chunk in self.chunks[begin:stop]}
+        gone = self.chunks[begin:stop]
+        old = {chunk.text: chunk for chunk in gone}
         new = self.chunks[begin:stop] = [old.pop(p) if p in old else Chunk(p) for p in texts]
         if old:
             max(new, key=_length).succeed(max(old.values(), key=_length))
         for fact, chunks in self._having.items():
-            chunks.difference_update(old.values())
+            chunks.difference_update(gone)
             chunks.update(filter(fact, new))
-        self._index()
+        if len(new) == len(gone):
+            self._index_again(begin, gone)
+        else:
+            self._index()
 
     def having(self, fact: Callable[[Chunk], object]) -> list[Chunk]:
         """In order, the chunks whose text has something rare. An edit tests only its own."""
@@ -113,12 +129,15 @@ class Buffer:
         return index, min(start + position.column, chunk.line_end(start))
 
     def first_line(self, chunk: Chunk) -> int:
-        return self._first_line_of[chunk]
+        return self._first_lines[self._index_of[chunk]]
+
+    def index(self, chunk: Chunk) -> int:
+        return self._index_of[chunk]
 
     def position(self, chunk: Chunk, offset: int) -> Position:
         checkpoint()
         line = line_of(chunk, offset)
-        return Position(self._first_line_of[chunk] + line, offset - chunk.line_starts[line])
+        return Position(self.first_line(chunk) + line, offset - chunk.line_starts[line])
 
     def range(self, span: Span) -> Range:
         return Range(self.position(span.chunk, span.start), self.position(span.chunk, span.end))
