@@ -12,7 +12,7 @@ but it is compiled, and the VS Code extension bundles only pure Python.
 
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Generic, TypeVar
@@ -27,6 +27,13 @@ _running: "list[_Stack]" = []
 def checkpoint() -> None:
     if _deadline is not None and monotonic() > _deadline:
         _running[-1].pause()
+
+
+def one_by_one(items: Iterable[T]) -> Iterator[T]:
+    """The same items, with a checkpoint before each."""
+    for item in items:
+        checkpoint()
+        yield item
 
 
 @contextmanager

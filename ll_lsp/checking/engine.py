@@ -9,7 +9,7 @@ from operator import not_
 from ll_lsp.checking.checks import Check, Scope
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix, judged
 from ll_lsp.checking.finding import RULES, Finding, Fix
-from ll_lsp.checking.ordering import settled
+from ll_lsp.checking.ordering import settled, together
 from ll_lsp.checking.registry import Checks, Groups, checks_for
 from ll_lsp.edit import Change
 from ll_lsp.edit.changes import Place
@@ -42,7 +42,7 @@ def check_chunks(module: Module, checks: Checks) -> Iterator[list[Diagnostic]]:
                 cache.result(key, check, module, chunk, checks)
                 yield []
         if module.store.confirm() and module.store.cache is cache:
-            yield from cache.results(keys)
+            yield together(cache.results(keys))
             return
 
 

@@ -1,7 +1,9 @@
 """Puts what the steps of a check found into the order of the text, each finding once."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from ll_lsp.checking.combining import combined
 from ll_lsp.checking.diagnostic import Diagnostic, judged
@@ -18,6 +20,14 @@ class _Settled(list[Diagnostic]):
     chunk: Chunk
 
 
+class _Together(list[Diagnostic]):
+    """The findings of many chunks, so that a keystroke does next to no work for each."""
+
+    __slots__ = ("others", "runs")
+    runs: list[_Settled]
+    others: list[Diagnostic]
+
+
 def is_summarised(found: Diagnostic) -> bool:
     """Whether one finding may come to stand for it and others."""
     return RULES[found.code].summarise is not None
@@ -32,25 +42,47 @@ def settled(chunk: Chunk, found: list[Diagnostic]) -> list[Diagnostic]:
     return ordered
 
 
+def together(by_chunk: list[list[Diagnostic]]) -> list[Diagnostic]:
+    """The findings of a module's chunks, given in order, as one step."""
+    runs = [each for each in by_chunk if type(each) is _Settled]
+    others = [found for each in by_chunk if type(each) is not _Settled for found in each]
+    whole = _Together(chain.from_iterable(by_chunk))
+    whole.runs, whole.others = runs, others
+    return whole
+
+
 def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diagnostic]:
     """All findings in the order of the text, with a rule's summary in place of its findings."""
-    by_chunk: dict[Chunk, list[Diagnostic]] = {}
+    index_of = document.buffer.index
+
+    def place(run: _Settled) -> int:
+        return index_of(run.chunk)
+
+    runs: list[_Settled] = []
+    single: list[_Settled] = []
     loose: dict[Chunk, list[Diagnostic]] = defaultdict(list)
     for step in steps:
         if isinstance(step, _Settled):
-            by_chunk[step.chunk] = step
-        else:
-            for found in step:
-                loose[found.span.chunk].append(found)
-    for chunk, others in loose.items():
-        by_chunk[chunk] = _sorted(by_chunk.get(chunk, []) + others)
+            single.append(step)
+            continue
+        if isinstance(step, _Together):
+            runs += step.runs
+        for found in step.others if isinstance(step, _Together) else step:
+            loose[found.span.chunk].append(found)
+    if single:
+        runs = sorted(runs + single, key=place)
     ordered: list[Diagnostic] = []
     groups: dict[tuple[Module | None, str], list[int]] = defaultdict(list)
-    for chunk in sorted(by_chunk, key=document.buffer.first_line):
-        for index, found in enumerate(by_chunk[chunk], len(ordered)) if chunk in loose else ():
+    done = 0
+    for chunk in sorted(loose, key=index_of):
+        at = bisect_left(runs, index_of(chunk), done, key=place)
+        ordered += chain.from_iterable(runs[done:at])
+        done = at + (at < len(runs) and runs[at].chunk is chunk)
+        for found in _sorted([*chain.from_iterable(runs[at:done]), *loose[chunk]]):
             if is_summarised(found):
-                groups[document.module_of(chunk), found.code].append(index)
-        ordered += by_chunk[chunk]
+                groups[document.module_of(chunk), found.code].append(len(ordered))
+            ordered.append(found)
+    ordered += chain.from_iterable(runs[done:])
     return combined(document, _summarised(ordered, groups))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ll_lsp.checking.combining import COMBINATIONS, in_text_order, of_parts
+from ll_lsp.checking.combining import COMBINATIONS, in_text_order, may_combine, of_parts
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.checking.ignore_comments import without_ignored
@@ -33,7 +33,8 @@ class Selection(NamedTuple):
 
         Every finding that a user sees passes through here, so this has the last word on `safe`.
         """
-        if any(found.parts for found in diagnostics):
+        may_have_parts = diagnostics and any(map(may_combine, document.modules))
+        if may_have_parts and any(found.parts for found in diagnostics):
             regrouped = [each for found in diagnostics for each in self._regrouped(document, found)]
             diagnostics = in_text_order(document, regrouped)
         return unsafe_in_lit_test(document, self._kept(document, diagnostics))

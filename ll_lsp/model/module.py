@@ -156,6 +156,12 @@ class Module:
         self.store.cache.places.add(EVERYTHING)
         return self.chunks
 
+    def chunks_having(self, fact: Callable[[Chunk], object]) -> list[Chunk]:
+        """Like filtering `all_chunks` by a rare fact of their text, but quick after an edit."""
+        chunks = self.all_chunks()
+        found = self.store.rare.having(fact, chunks)
+        return list(filter(found.__contains__, chunks)) if found else []
+
     def __contains__(self, chunk: Chunk) -> bool:
         return chunk in self.store.sections
 

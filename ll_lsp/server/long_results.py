@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from ll_lsp.pausing import checkpoint
+from ll_lsp.pausing import one_by_one
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.work import in_slices, note_use
 
@@ -18,10 +18,6 @@ async def gathered(file: OpenFile, items: Iterable[T]) -> list[T]:
 
     async def gather() -> list[T]:
         note_use(file)
-        found = []
-        for item in items:
-            found.append(item)
-            checkpoint()
-        return found
+        return list(one_by_one(items))
 
     return await in_slices(gather, may_repeat=False)

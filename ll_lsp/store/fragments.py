@@ -64,6 +64,7 @@ class StageStore(FragmentStore):
         """Makes this the only chunk."""
         gone = [*self.chunks, *self.symbols.first]
         section, self.symbols = self._read_alone(chunk)
+        self.rare.replace(self.chunks, [chunk])
         self.chunks, self.sections = [chunk], {chunk: section}
         self.held = HeldSections(0, lambda: self.cache)
         self.cache.invalidate(set(), [EVERYTHING, OUTLINE, *gone, *self.symbols.first])

@@ -18,6 +18,7 @@ from ll_lsp.store.skimming import NodeRun, chunks_with_new_evidence
 from ll_lsp.store.symbols import SymbolTable, directive_string
 from ll_lsp.syntax import Chunk, Statement, ast
 from ll_lsp.syntax.dialect import Dialect
+from ll_lsp.syntax.rare_facts import RareFacts
 
 N = TypeVar("N", bound=ast.Node)
 
@@ -36,6 +37,7 @@ class ModuleStore:
 
     def _load(self, chunks: list[Chunk], dialect: Dialect) -> None:
         self.chunks, self.dialect = chunks, dialect
+        self.rare = RareFacts()
         self.lately_read: dict[Chunk, None] = {}
         """The runs of metadata that are in memory now, and so are best checked next."""
         self._skims = self.is_large = self._always_skims or is_large(chunks)
@@ -111,6 +113,7 @@ class ModuleStore:
             self._load(chunks, Dialect())
             self._settle()
             return
+        self.rare.replace(self.chunks[start:stop], stretch)
         self.chunks = chunks
         after = sections[start:stop] = [known.get(chunk) or self._read(chunk) for chunk in stretch]
         self.sections = dict(zip(chunks, sections, strict=True))

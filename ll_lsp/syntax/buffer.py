@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
 from itertools import accumulate, count
 from typing import NamedTuple
 
-from ll_lsp.pausing import checkpoint
+from ll_lsp.pausing import checkpoint, one_by_one
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.chunks import Chunk, cut, has_banner, line_of, per_chunk, stays_one_function
+from ll_lsp.syntax.rare_facts import Fact, RareFacts
 from ll_lsp.syntax.statement import Span
 
 LINE_END = re.compile(r"\r\n?|\n")
@@ -31,7 +31,7 @@ class Buffer:
 
     def __init__(self, text: str) -> None:
         self.chunks = [Chunk(piece) for piece in cut(_with_plain_line_ends(text))]
-        self._having: dict[Callable[[Chunk], object], set[Chunk]] = {}
+        self._rare = RareFacts()
         self._index()
 
     def _index(self) -> None:
@@ -97,23 +97,20 @@ class Buffer:
 
     def _put(self, begin: int, stop: int, texts: list[str]) -> None:
         gone = self.chunks[begin:stop]
-        old = {chunk.text: chunk for chunk in gone}
-        new = self.chunks[begin:stop] = [old.pop(p) if p in old else Chunk(p) for p in texts]
+        old = {chunk.text: chunk for chunk in one_by_one(gone)}
+        new = [old.pop(p) if p in old else Chunk(p) for p in one_by_one(texts)]
+        self.chunks[begin:stop] = new
         if old:
             max(new, key=_length).succeed(max(old.values(), key=_length))
-        for fact, chunks in self._having.items():
-            chunks.difference_update(gone)
-            chunks.update(filter(fact, new))
+        self._rare.replace(gone, new)
         if len(new) == len(gone):
             self._index_again(begin, gone)
         else:
             self._index()
 
-    def having(self, fact: Callable[[Chunk], object]) -> list[Chunk]:
+    def having(self, fact: Fact) -> list[Chunk]:
         """In order, the chunks whose text has something rare. An edit tests only its own."""
-        if fact not in self._having:
-            self._having[fact] = set(filter(fact, self.chunks))
-        return sorted(self._having[fact], key=self.first_line)
+        return sorted(self._rare.having(fact, self.chunks), key=self.index)
 
     def locate(self, position: Position) -> tuple[Chunk, int]:
         """The chunk and offset of a position. One beyond its line or the text is moved back."""

@@ -9,9 +9,10 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
-from ll_lsp.pausing import checkpoint
+from ll_lsp.pausing import checkpoint, one_by_one
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.patterns import LOOSE_NAME
@@ -39,6 +40,7 @@ _COMPILERS_MESSAGE = re.compile(r"^[^\s;/].*:[0-9]+:[0-9]+: (?:warning|remark): 
 _BANNER = re.compile(rf"\n{BANNER_START}")
 _AFTER_FUNCTION = re.compile(rf"\n(?={_OTHER_ENTITY})", re.ASCII)
 _OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{LOOSE_NAME} = type )", re.ASCII)
+_CLOSING = re.compile(r"\*/")
 _STARTS_FUNCTION = re.compile(_DEFINE)
 _MARKER = re.compile(MODULE_MARKER)
 
@@ -104,7 +106,7 @@ def per_chunk(compute: Callable[[Chunk], T]) -> Callable[[Chunk], T]:
 def cut(text: str) -> list[str]:
     """`text` in pieces that join to it."""
     cuts = _outside_block_comments(text, list(_cuts(text)))
-    return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+    return [text[start:end] for start, end in one_by_one(pairwise([0, *cuts, len(text)]))]
 
 
 def stays_one_function(text: str, start: int, end: int) -> bool:
@@ -144,7 +146,7 @@ def _match_ends(pattern: re.Pattern[str], text: str) -> Iterator[int]:
 
 
 def _outside_block_comments(text: str, cuts: list[int]) -> list[int]:
-    if not slots.may_open_comment(text) or not slots.may_close_comment(text):
+    if not any(_match_ends(_CLOSING, text)):
         return cuts
     kept: list[int] = []
     comment_end, opening, last_closing = 0, text.find("/*"), text.rfind("*/")

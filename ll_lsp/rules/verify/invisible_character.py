@@ -50,11 +50,15 @@ _RUN = "|".join(f"[{characters}]+" for characters, _, _ in _KINDS)
 
 @module_check(INVISIBLE_CHARACTER)
 def invisible_characters(module: Module) -> Findings:
-    chunks = [chunk for chunk in module.all_chunks() if not chunk.is_ascii]
+    chunks = module.chunks_having(_is_beyond_ascii)
     runs = [Span(chunk, *run) for chunk in chunks for run in _runs(chunk)]
     for characters, what, title in _KINDS:
         if own := [run for run in runs if run.text[0] in characters]:
             yield _finding(own, what, title)
+
+
+def _is_beyond_ascii(chunk: Chunk) -> bool:
+    return not chunk.is_ascii
 
 
 def _finding(runs: list[Span], what: str, title: str) -> Finding:

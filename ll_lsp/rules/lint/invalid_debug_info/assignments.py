@@ -39,7 +39,8 @@ def shared_identifiers(module: Module) -> Findings:
 
 def _overlapping(module: Module) -> list[Chunk]:
     """The chunks that may share an identifier. LLVM numbers each function's after the last's."""
-    ranges = [(found, chunk) for chunk in module.all_chunks() if (found := _numbers(chunk))]
+    chunks = module.chunks_having(_numbers)
+    ranges = [(found, chunk) for chunk in chunks if (found := _numbers(chunk))]
     ranges.sort(key=lambda each: each[0])
     suspects: dict[Chunk, None] = {}
     reach, widest = -1.0, None
