@@ -155,10 +155,13 @@ def test_a_client_without_action_literals_gets_commands(wire):
     assert wire.request("workspace/executeCommand", commands[0])["error"]["code"] == -32801
 
 
-def test_a_client_that_takes_no_edit_in_any_way_is_offered_none(wire):
+def test_a_client_that_takes_no_edit_in_any_way_is_told_so(wire):
     wire.begin({})
     asked = wire.open(URI, UNDEFINED) | {"range": TYPO, "context": {"diagnostics": []}}
-    assert wire.ask("textDocument/codeAction", asked) == []
+    commands = wire.ask("textDocument/codeAction", asked)
+    assert "%count" in commands[0]["title"]
+    wire.send({"id": "fix", "method": "workspace/executeCommand", "params": commands[0]})
+    assert "check --fix" in wire.next("window/showMessage")["params"]["message"]
 
 
 def test_nothing_about_a_closed_file_is_logged_as_a_fault(wire):

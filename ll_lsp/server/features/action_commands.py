@@ -29,11 +29,11 @@ def for_client(
     commands = []
     for action in actions:
         command = action.command
-        if action.edit and server.capability("workspace.apply_edit"):
+        if action.edit:
             notices = list(command.arguments or ()) if command else []
             arguments = [action.edit, versions, notices]
             commands.append(types.Command(action.title, _APPLY, arguments=arguments))
-        elif command and not action.edit:
+        elif command:
             arguments = list(command.arguments or ())
             commands.append(types.Command(action.title, command.command, arguments=arguments))
     return commands
@@ -54,6 +54,9 @@ def register(server: Server) -> None:
             raise JsonRpcInvalidParams(f"{_APPLY} takes what the server gave it") from None
         if not is_current:
             raise ContentModified
+        if not server.capability("workspace.apply_edit"):
+            server.warn("This editor takes no edits from a server. Use `ll-lsp check --fix`.")
+            return
         reply = await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
         if reply.applied and notices:
             server.warn(" ".join(map(str, notices)))
