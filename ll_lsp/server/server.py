@@ -18,6 +18,7 @@ from ll_lsp.server import conversion, protocol
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.work import ContentModified as ContentModified
+from ll_lsp.server.work import note_use
 from ll_lsp.toolchain import Toolchain
 from ll_lsp.workspace.project import FileSettings, Project, find_project
 from ll_lsp.workspace.settings import Settings
@@ -79,6 +80,7 @@ class Server(LanguageServer):
             raise OutOfStep(self.out_of_step[uri])
         if uri not in self.files:
             raise JsonRpcInvalidParams(f"{uri} is not open")
+        note_use(self.files[uri])
         return self.files[uri]
 
     def capability(self, path: str) -> Any:

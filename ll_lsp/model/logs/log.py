@@ -10,6 +10,7 @@ from ll_lsp.model.logs.fragment import Fragment
 from ll_lsp.model.logs.history import History
 from ll_lsp.model.logs.steps import Step
 from ll_lsp.model.module import Module
+from ll_lsp.pausing import checkpoint
 from ll_lsp.store.fragments import FragmentStore
 from ll_lsp.syntax import Buffer, Chunk, Position, banners, names
 
@@ -47,6 +48,7 @@ class Log:
         """Each step with its text, while its run is as it was at that step."""
         history = History()
         for entry in banners.entries(chunk.text for chunk in self.buffer.chunks):
+            checkpoint()
             yield history.take(entry), entry.text
 
     @cached_property
