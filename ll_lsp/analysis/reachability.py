@@ -10,6 +10,7 @@ from ll_lsp.model import Block, Function, Instruction, per_function
 from ll_lsp.model.cycles import groups
 from ll_lsp.model.dominators import DominatorTree
 from ll_lsp.model.funclets import PADS
+from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import ast
 
 T = TypeVar("T")
@@ -114,6 +115,7 @@ def flood(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]
     seen = set(starts)
     pending = list(seen)
     while pending:
+        checkpoint()
         for found in neighbours(pending.pop()):
             if found not in seen:
                 seen.add(found)

@@ -7,6 +7,7 @@ Comments are gone, and the sigils in strings are masked, so that simple patterns
 import re
 from functools import lru_cache
 
+from ll_lsp.pausing import one_by_one
 from ll_lsp.syntax import names, patterns
 from ll_lsp.syntax.patterns import LOOSE_NAME, NAME_CHARACTER
 from ll_lsp.syntax.slots import BYTE_ORDER_MARK
@@ -53,7 +54,7 @@ def code_of(text: str, keeps_attributes: bool) -> str:
     for character in _OUR_CHARACTERS:
         text = text.replace(character, chr(0xE000 + ord(character)))
     parts: list[str] = []
-    for found in _PLAIN_THEN_SPECIAL.finditer(text):
+    for found in one_by_one(_PLAIN_THEN_SPECIAL.finditer(text)):
         plain, string, comment, unclosed = found.groups("")
         if string:
             # An empty line is part of a string, so it gets a masked space.

@@ -13,6 +13,7 @@ from ll_lsp.diff.bodies import Body
 from ll_lsp.diff.numbered import Numbered, Side
 from ll_lsp.diff.sequences import Pair, gaps, line_up
 from ll_lsp.diff.source import Source
+from ll_lsp.pausing import one_by_one
 from ll_lsp.syntax import names as spelling
 from ll_lsp.syntax.patterns import BARE, QUOTED
 
@@ -97,7 +98,7 @@ class Diff:
         self.numbered = numbered = Numbered(old, new)
         self.pairs: dict[str, Change] = {}
         """By old name, the entities that both have, but for unchanged nodes and groups."""
-        for name in old.entities:
+        for name in one_by_one(old.entities):
             if name in numbered.old.colours:
                 if old.entities[name].is_function and name in numbered.partners:
                     self._pair(name, numbered.partners[name])
@@ -106,7 +107,7 @@ class Diff:
         uses = [pair for change in self.pairs.values() for pair in change.match.others]
         numbered.pair_by_use(uses)
         self._old_meanings, self._new_meanings, changed = numbered.meanings()
-        for a, b in numbered.partners.items():
+        for a, b in one_by_one(numbered.partners.items()):
             if a in old.entities and a not in self.pairs and (a in changed or a[0] not in "!^"):
                 self._pair(a, b)
         self.partners = {a: a for a in self.pairs} | numbered.partners | self._group_partners(uses)
@@ -165,11 +166,11 @@ class Diff:
         """The old and the new name of each entity."""
         following: dict[str | None, list[tuple[str, str | None]]] = {}
         partner = None
-        for name in self.old.entities:
+        for name in one_by_one(self.old.entities):
             partner = self.partners.get(name, partner)
             following.setdefault(partner, []).append((name, self.partners.get(name)))
         yield from following.get(None, ())
-        for name in self.new.entities:
+        for name in one_by_one(self.new.entities):
             yield from following.get(name, [(None, name)])
 
     def changes_of(self, function: str) -> list[Change] | None:

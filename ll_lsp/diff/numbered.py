@@ -13,6 +13,7 @@ from ll_lsp.diff import code
 from ll_lsp.diff.bodies import Body
 from ll_lsp.diff.locals_ import by_preceding_word
 from ll_lsp.diff.source import Source
+from ll_lsp.pausing import checkpoint, one_by_one
 
 _MAX_ROUNDS = 8
 _NUMBERED = re.compile(rf"[!#@^{code.TYPE}][0-9]+")
@@ -31,7 +32,7 @@ class Side:
         self.links: dict[str, list[str]] = {}
         self.colours: dict[str, Hashable] = {}
         """Equal for two that are paired, or that nothing in their content tells apart."""
-        for name, entity in source.entities.items():
+        for name, entity in one_by_one(source.entities.items()):
             if not _NUMBERED.fullmatch(name) or name in source.repeated:
                 continue
             if name[0] == "#":
@@ -78,16 +79,23 @@ class Numbered:
         sides = self.old, self.new
         keys: list[dict[str, Hashable]] = [{**side.shapes} for side in sides]
         for _ in range(_MAX_ROUNDS):
-            for side, own in zip(sides, keys, strict=True):
+            for side, own in one_by_one(zip(sides, keys, strict=True)):
                 side.colours.update(own)
             counts = Counter(keys[0].values()), Counter(keys[1].values())
-            unique = {k: b for b, k in keys[1].items() if counts[0].get(k) == 1 == counts[1][k]}
-            found = [(a, unique[key]) for a, key in keys[0].items() if key in unique]
-            for a, b in found:
+            unique = {
+                k: b
+                for b, k in one_by_one(keys[1].items())
+                if counts[0].get(k) == 1 == counts[1][k]
+            }
+            found = [(a, unique[key]) for a, key in one_by_one(keys[0].items()) if key in unique]
+            for a, b in one_by_one(found):
                 self._pair(a, b)
                 del keys[0][a], keys[1][b]
             refined: list[dict[str, Hashable]] = [
-                {n: hash((key, *map(side.colours.get, side.links[n]))) for n, key in own.items()}
+                {
+                    n: hash((key, *map(side.colours.get, side.links[n])))
+                    for n, key in one_by_one(own.items())
+                }
                 for side, own in zip(sides, keys, strict=True)
             ]
             if not found and len(set(refined[0].values())) == len(counts[0]):
@@ -113,10 +121,10 @@ class Numbered:
     def _pair_in_order(self, key_of: Callable[[Side, str], Hashable]) -> None:
         """Pairs those that are left and have the same key, if that is not None."""
         free = defaultdict(list)
-        for b in reversed(self.new.shapes):
+        for b in one_by_one(reversed(self.new.shapes)):
             if b not in self._taken and (key := key_of(self.new, b)) is not None:
                 free[key].append(b)
-        for a in self.old.shapes:
+        for a in one_by_one(self.old.shapes):
             if a not in self.partners and (left := free.get(key_of(self.old, a))):
                 self._pair(a, left.pop())
 
@@ -131,9 +139,10 @@ class Numbered:
 
     def _spread(self, offers: list[tuple[str, str]], must_be_alike: bool) -> list[tuple[str, str]]:
         """Tries the offers, and then what each new pair refers to. Returns all that it tried."""
-        for a, b in offers:
+        for a, b in one_by_one(offers):
             self._offer(a, b, must_be_alike)
         while self._unvisited:
+            checkpoint()
             for a, b in self._linked(*self._unvisited.pop()):
                 if a not in self.partners:
                     self._offer(a, b, must_be_alike)
@@ -162,10 +171,12 @@ class Numbered:
         before = {name: first_with[c] for name, c in old.groups.items() if c in first_with}
         before |= self.partners
         changed = {
-            a for a, b in self.partners.items() if a[0] in "!^" and self._differs(a, b, before)
+            a
+            for a, b in one_by_one(self.partners.items())
+            if a[0] in "!^" and self._differs(a, b, before)
         }
         users = defaultdict(list)
-        for name, links in old.links.items() if changed else ():
+        for name, links in one_by_one(old.links.items()) if changed else ():
             if old.kind(name) in _PARTS_OF_THEIR_USERS:
                 for link in links:
                     users[link].append(name)

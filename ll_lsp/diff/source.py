@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ll_lsp.diff import code
 from ll_lsp.diff.debug_info import without_debug_info
+from ll_lsp.pausing import one_by_one
 from ll_lsp.syntax import names
 from ll_lsp.syntax.buffer import LINE_END
 from ll_lsp.syntax.patterns import LOOSE_NAME, METADATA_NAME
@@ -50,7 +51,7 @@ class Source:
         self.entities: dict[str, Entity] = {}
         """By name. A name's later definitions have a count after it."""
         self.repeated: dict[str, int] = {}
-        for entity in found:
+        for entity in one_by_one(found):
             if self.entities.setdefault(entity.name, entity) is not entity:
                 count = self.repeated[entity.name] = self.repeated.get(entity.name, 1) + 1
                 self.entities[f"{entity.name} {count}"] = entity
@@ -70,7 +71,7 @@ def _entities(text: str) -> list[Entity]:
     text = f"\n{text}"
     entities = []
     name, is_function, start, line, header = FRAGMENT, False, 1, 0, -1
-    for found in _ENTITY.finditer(text):
+    for found in one_by_one(_ENTITY.finditer(text)):
         end = found.end()
         if end == header:
             continue

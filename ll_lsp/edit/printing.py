@@ -8,7 +8,7 @@ from ll_lsp.edit import edits, new_text, respelling
 from ll_lsp.edit.changes import Change, Edit, FunctionChange, Move, Removal
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.model import Block, Document, Instruction, Module
-from ll_lsp.pausing import checkpoint
+from ll_lsp.pausing import checkpoint, one_by_one
 from ll_lsp.syntax import Chunk, Span, Statement, names
 from ll_lsp.syntax.buffer import LINE_END
 
@@ -17,7 +17,7 @@ def printed(document: Document, changes: Iterable[Change]) -> list[Edit]:
     """Edits that do not overlap, in the order of the text."""
     changes = list(changes)
     by_function: dict[Statement, list[FunctionChange]] = {}
-    for change in changes:
+    for change in one_by_one(changes):
         if not isinstance(change, Edit):
             by_function.setdefault(change.function.header, []).append(change)
     numberings: dict[Module | None, list[Numbering]] = defaultdict(list)
@@ -109,7 +109,7 @@ def edited(span: Span, edits: Iterable[Edit]) -> str:
 def disjoint(edits: Iterable[Edit]) -> list[Edit]:
     """In order within each chunk, and without those that lie in text that another replaces."""
     by_chunk: dict[Chunk, list[Edit]] = {}
-    for edit in edits:
+    for edit in one_by_one(edits):
         by_chunk.setdefault(edit.span.chunk, []).append(edit)
     kept = []
     for chunk, own in by_chunk.items():

@@ -6,6 +6,7 @@ from ll_lsp.analysis.reachability import flood
 from ll_lsp.edit import Change, Edit, edits
 from ll_lsp.model import Module
 from ll_lsp.model.bodies import statements_in
+from ll_lsp.pausing import checkpoint
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Statement, ast
 
@@ -33,6 +34,7 @@ def without_debug_info(module: Module) -> list[Change]:
 
 
 def _named_by(statement: Statement) -> list[str]:
+    checkpoint()
     return [slot for slot in statement.slots if slot[0] == "!"]
 
 

@@ -7,6 +7,7 @@ from ll_lsp.edit import Edit, edits
 from ll_lsp.edit.printing import edited
 from ll_lsp.model import Function, function_of
 from ll_lsp.model.mentions import Mention, mentions_in
+from ll_lsp.pausing import one_by_one
 from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Chunk, Span, Statement, ast, names
 from ll_lsp.syntax.banners import BANNER_START
@@ -22,7 +23,7 @@ _ABOUT_THE_FILE = re.compile(
 
 def extracted(function: Function) -> str:
     """Other functions with external linkage are only declared. All else is copied as it is."""
-    return "".join(extracting(function))
+    return "".join(one_by_one(extracting(function)))
 
 
 def extracting(
