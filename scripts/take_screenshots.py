@@ -17,7 +17,7 @@ from ll_lsp.llvm import DEFAULT
 from tests.editors.editor import Position, eventually
 from tests.editors.graph_panel import GraphPanel
 from tests.editors.programs import find_program
-from tests.editors.vscode import VSCode, start_vscode
+from tests.editors.vscode import VSCode, install_extension, start_vscode
 
 EXAMPLE = ROOT / "examples" / "lost-fastcc.ll"
 THEMES = {"light": "Default Light Modern", "dark": "Default Dark Modern"}
@@ -96,6 +96,7 @@ def main() -> None:
         scratch = Path(name)
         vsix = scratch / "ll-lsp.vsix"
         package(vsix)
+        installed = install_extension(programs[0], vsix, scratch / "installed")
         (scratch / "examples").mkdir()
         file = Path(shutil.copy(EXAMPLE, scratch / "examples"))
         loop = Path(shutil.copy(EXAMPLE.with_name("find-loop.ll"), file.parent))
@@ -104,19 +105,25 @@ def main() -> None:
         cart = compiled(file.with_name("cart.cpp"), CART, "-g", "-O1", "-fdebug-compilation-dir=.")
         plain = look | {"editor.codeLens": False}
         with start_vscode(
-            *programs, vsix, scratch / "reading", cart, look=plain, size=READING_SIZE
+            *programs, installed, scratch / "reading", cart, look=plain, size=READING_SIZE
         ) as vscode:
             photograph_reading(vscode, cart, out)
         if arguments.reading:
             return
         with start_vscode(
-            *programs, vsix, scratch / "tour", loop, look=look, size=TOUR_SIZE
+            *programs, installed, scratch / "tour", loop, look=look, size=TOUR_SIZE
         ) as vscode:
             photograph_tour(vscode, out)
         scale = file.with_name("scale.ll")
         scale.write_text(SCALE, encoding="utf-8")
         with start_vscode(
-            *programs, vsix, scratch / "preview", scale, look=plain, size=PREVIEW_SIZE, scale=2
+            *programs,
+            extensions,
+            scratch / "preview",
+            scale,
+            look=plain,
+            size=PREVIEW_SIZE,
+            scale=2,
         ) as vscode:
             photograph_preview(vscode, out / "preview.png")
         for name, theme in () if arguments.tour else THEMES.items():
@@ -125,7 +132,7 @@ def main() -> None:
             profile.mkdir(parents=True)
             (profile / "keybindings.json").write_text(json.dumps([SHOW_HOVER]))
             with start_vscode(
-                *programs, vsix, scratch / name, file, look=look, size=SIZE, scale=2
+                *programs, installed, scratch / name, file, look=look, size=SIZE, scale=2
             ) as vscode:
                 image = out / f"quick-fix-{name}.png"
                 photograph(vscode, image)

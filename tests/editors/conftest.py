@@ -1,3 +1,4 @@
+import fcntl
 import os
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from tests.editors.editor import ROOT
 from tests.editors.emacs import start_emacs
 from tests.editors.neovim import start_neovim
 from tests.editors.programs import MissingProgramError, find_program
-from tests.editors.vscode import start_vscode
+from tests.editors.vscode import install_extension, start_vscode
 
 
 @pytest.fixture(scope="session")
@@ -30,12 +31,22 @@ def program():
 
 @pytest.fixture(scope="session")
 def vsix(program, tmp_path_factory):
-    """Tests that use this share one build folder, so they belong to the xdist group `vscode`."""
-    path = tmp_path_factory.mktemp("vsix") / "ll-lsp.vsix"
+    """All of pytest's workers share it, as they would share the folder that it is built in."""
+    own = tmp_path_factory.getbasetemp()
+    path = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "ll-lsp.vsix"
     search_path = os.pathsep.join([os.environ["PATH"], str(program("npm").parent)])
     command = [sys.executable, ROOT / "scripts" / "package_vscode.py", "--out", path]
-    subprocess.run(command, env=os.environ | {"PATH": search_path}, check=True)
+    with path.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            subprocess.run(command, env=os.environ | {"PATH": search_path}, check=True)
     return path
+
+
+@pytest.fixture(scope="session")
+def extensions(program, vsix, tmp_path_factory):
+    """The .vsix is installed once, so that its Python is compiled once, as it is for a user."""
+    return install_extension(program("code-server"), vsix, tmp_path_factory.mktemp("installed"))
 
 
 @pytest.fixture
@@ -63,8 +74,8 @@ def _server_on_path(monkeypatch):
 
 
 @pytest.fixture
-def open_in_vscode(program, vsix, _launch):
-    programs = [program("code-server"), program("chromium"), vsix]
+def open_in_vscode(program, extensions, _launch):
+    programs = [program("code-server"), program("chromium"), extensions]
     return lambda text, **options: _launch(start_vscode, programs, text, options)
 
 

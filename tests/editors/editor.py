@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
+import platformdirs
+
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT = 180
 """Seconds. Only a failing test waits this long."""
@@ -52,7 +54,10 @@ def eventually(read: Callable[[], T], accept: Callable[[T], object] = bool) -> T
 
 def private_environment(home: Path) -> dict[str, str]:
     """This process's environment, without the user's own editor configuration."""
-    home.mkdir(exist_ok=True)
+    (home / ".cache").mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):  # Without it, each server would make the parser's tables anew.
+        cache = platformdirs.user_cache_path("ll-lsp", ensure_exists=True)
+        (home / ".cache" / "ll-lsp").symlink_to(cache)
     private = ("XDG_", "NVIM", "VIM", "EMACS", "VSCODE_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(private)}
     return kept | {"HOME": str(home), "LC_ALL": "C.UTF-8"}

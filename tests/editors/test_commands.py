@@ -9,7 +9,7 @@ from tests.passes.support import log
 
 pytestmark = pytest.mark.editor
 
-EDITORS = [pytest.param("vscode", marks=pytest.mark.xdist_group("vscode")), "neovim", "emacs"]
+EDITORS = ["vscode", "neovim", "emacs"]
 SINKABLE = """\
 declare void @sink(i32)
 define internal void @f(i32 %x, i1 %c) {

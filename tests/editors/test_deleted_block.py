@@ -12,9 +12,7 @@ from tests.llvm_tools import llvm_as
 pytestmark = pytest.mark.editor
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param("vscode", marks=pytest.mark.xdist_group("vscode")), "neovim"]
-)
+@pytest.mark.parametrize("name", ["vscode", "neovim"])
 def test_quick_fixes_mend_a_deleted_numbered_block(name, request, workspace):
     whole = clang("pick.c", "-O1")
     text = whole[whole.index("define ") :]

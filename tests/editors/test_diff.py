@@ -75,7 +75,6 @@ def check_lit(vscode, title, before, after):
     eventually(lambda: lit_lines(vscode, "modified", "insert"), lambda lines: lines == after)
 
 
-@pytest.mark.xdist_group("vscode")
 def test_vscode(older, workspace, open_in_vscode):
     text = log("operands-swapped")
     (workspace / "opt.log").write_text(text)

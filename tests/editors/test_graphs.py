@@ -14,7 +14,6 @@ pytestmark = pytest.mark.editor
 NEXT, RETURN, IN_RELAY = Position(14, 3), Position(20, 11), Position(4, 3)
 
 
-@pytest.mark.xdist_group("vscode")
 def test_the_panel_follows_the_cursor_and_edits(open_in_vscode):
     vscode = open_in_vscode(LOOP)
     eventually(vscode.status_text, lambda text: text.startswith("LLVM"))
@@ -68,7 +67,6 @@ def test_the_panel_follows_the_cursor_and_edits(open_in_vscode):
     eventually(lambda: panel.texts("#title") == ["Where %more can go"])
 
 
-@pytest.mark.xdist_group("vscode")
 def test_a_pinned_graph_opens_folds_and_outlives_its_file_and_window(open_in_vscode, workspace):
     (workspace / "ll-lsp.toml").write_text('linked = [["*.ll"]]\n')
     (workspace / "io.ll").write_text("\n\ndefine void @puts() {\n  ret void\n}\n")
@@ -113,7 +111,6 @@ def test_a_pinned_graph_opens_folds_and_outlives_its_file_and_window(open_in_vsc
     assert page.locator(".tab", has_text="Calls").count() == 1
 
 
-@pytest.mark.xdist_group("vscode")
 def test_a_hundred_blocks_pan_zoom_and_take_the_theme(open_in_vscode, workspace, tmp_path):
     vscode = open_in_vscode(many_blocks(25), look={"workbench.colorTheme": "Monokai"})
     eventually(vscode.status_text, lambda text: text.startswith("LLVM"))

@@ -9,7 +9,7 @@ from tests.linked_program import output_of
 
 pytestmark = pytest.mark.editor
 
-EDITORS = [pytest.param("vscode", marks=pytest.mark.xdist_group("vscode")), "neovim"]
+EDITORS = ["vscode", "neovim"]
 LIBRARY = "define i32 @step(i32 %x) {\n  ret i32 %x\n}\n"
 MAIN = (
     "declare i32 @step(i32)\ndefine i32 @main() {\n  %r = call i32 @step(i32 0)\n  ret i32 %r\n}\n"

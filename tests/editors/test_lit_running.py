@@ -6,7 +6,6 @@ from tests.editors.editor import Position, eventually
 from tests.lit_projects import NOTE, TEST, checkout, write
 
 pytestmark = pytest.mark.editor
-in_vscode = pytest.mark.xdist_group("vscode")
 
 TEXT = NOTE + TEST
 UPDATED = "; CHECK-NEXT: %r = shl i32 %x, 7"
@@ -53,7 +52,6 @@ def test_emacs(open_in_emacs, workspace):
     assert editor.value("(buffer-string)") == TEXT.replace("8", "128")
 
 
-@in_vscode
 def test_vscode(open_in_vscode, workspace):
     checkout(workspace)
     write(workspace / "sub/passing.ll", TEST)
@@ -77,7 +75,6 @@ def test_vscode(open_in_vscode, workspace):
     page.locator(".test-explorer .result-summary", has_text="1/3").wait_for()
 
 
-@in_vscode
 def test_vscode_runs_nothing_in_an_untrusted_workspace(open_in_vscode, workspace):
     editor = open_in_vscode(f"; RUN: touch {workspace}/ran\n", trusted=False)
     editor.page.locator(".codelens-decoration a").get_by_text("Run test").click()

@@ -6,7 +6,7 @@ from tests.compilers import clang
 from tests.editors.editor import eventually
 from tests.editors.samples import CLEAN
 
-pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode")]
+pytestmark = pytest.mark.editor
 
 
 def search(vscode, query):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.editors.editor import Position, eventually
 
-pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode")]
+pytestmark = pytest.mark.editor
 
 LOOP = """\
 define void @f(i32 %index) {

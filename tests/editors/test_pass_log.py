@@ -21,9 +21,7 @@ NEXT_CHANGE = {
 }
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param("vscode", marks=pytest.mark.xdist_group("vscode")), "neovim", "emacs"]
-)
+@pytest.mark.parametrize("name", ["vscode", "neovim", "emacs"])
 def test_a_log_shows_its_culprit(name, request):
     editor = request.getfixturevalue(f"open_in_{name}")(TEXT, name="opt.log")
     [culprit] = eventually(editor.diagnostics)
@@ -40,7 +38,6 @@ def test_a_log_shows_its_culprit(name, request):
     eventually(editor.cursor_line, lambda line: line == punished)
 
 
-@pytest.mark.xdist_group("vscode")
 def test_vscode_keeps_the_culprit_marked(workspace, open_in_vscode):
     (workspace / "opt.log").write_text(TEXT, encoding="utf-8")
     vscode = open_in_vscode("declare void @f()\n")

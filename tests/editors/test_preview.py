@@ -12,10 +12,7 @@ from tests.fake_tools import fake_tool
 from tests.llvm_tools import tool
 
 pytestmark = pytest.mark.editor
-in_vscode = pytest.mark.xdist_group("vscode")
-each_editor = pytest.mark.parametrize(
-    "name", [pytest.param("vscode", marks=in_vscode), "neovim", "emacs"]
-)
+each_editor = pytest.mark.parametrize("name", ["vscode", "neovim", "emacs"])
 
 SAVED = "define i32 @f(i32 %x) {\n  %r = mul i32 %x, 6\n  ret i32 %r\n}\n"
 CALLER = "define i32 @g() {\n  %c = call i32 @f(i32 1)\n  ret i32 %c\n}\n"
@@ -159,7 +156,6 @@ def test_bitcode_opens_as_read_only_ir(user, workspace):
     eventually(user.text, lambda text: "@rebuilt" in text)
 
 
-@in_vscode
 def test_a_workspace_names_no_program_or_plugin_until_it_is_trusted(open_in_vscode, workspace):
     record = workspace / "ran"
     fake = workspace / "llvm" / "opt"

@@ -39,7 +39,6 @@ def test_emacs(open_in_emacs):
     assert emacs.value('(key-binding (kbd "RET"))') != "ll-lsp-show-in-file"
 
 
-@pytest.mark.xdist_group("vscode")
 def test_vscode(open_in_vscode, workspace):
     write_sources(workspace)
     vscode = open_in_vscode(NOISY, look={"editor.codeLens": False})

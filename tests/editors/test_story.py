@@ -8,9 +8,7 @@ from tests.editors.samples import CLEAN, LOST_CONVENTION, position_of
 pytestmark = pytest.mark.editor
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param("vscode", marks=pytest.mark.xdist_group("vscode")), "neovim", "emacs"]
-)
+@pytest.mark.parametrize("name", ["vscode", "neovim", "emacs"])
 def test_a_lost_convention_is_shown_explained_and_fixed(name, request, workspace):
     editor = request.getfixturevalue(f"open_in_{name}")(LOST_CONVENTION)
     callee = position_of("@double(i32 %count)", LOST_CONVENTION)

@@ -7,7 +7,7 @@ import pytest
 from tests.editors.editor import run
 from tests.editors.samples import LAYOUT
 
-pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode")]
+pytestmark = pytest.mark.editor
 
 COMMENT = "comment.line.semicolon"
 DIRECTIVE = "keyword.control.directive"

@@ -8,7 +8,7 @@ import pytest
 from tests.editors.editor import eventually, run
 from tests.editors.samples import CLEAN, LOST_CONVENTION, position_of
 
-pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode")]
+pytestmark = pytest.mark.editor
 
 
 @pytest.fixture

@@ -36,11 +36,22 @@ SERVE = [
 ]
 
 
+def install_extension(code_server: Path, vsix: Path, home: Path) -> Path:
+    """Gives the folder of extensions that has it."""
+    environment = private_environment(home) | {"EXTENSIONS_GALLERY": "{}"}
+    folder = home / "extensions"
+    run(
+        [*_launcher(code_server), "--extensions-dir", folder, "--install-extension", vsix],
+        environment,
+    )
+    return folder
+
+
 @contextmanager
 def start_vscode(
     code_server: Path,
     chromium: Path,
-    vsix: Path,
+    extensions: Path,
     home: Path,
     file: Path,
     *,
@@ -51,16 +62,16 @@ def start_vscode(
     size: tuple[int, int] = (1400, 900),
     scale: float = 1,
 ) -> Iterator["VSCode"]:
-    """Installs the .vsix in a new profile, then opens `file` and its folder."""
+    """Opens `file` and its folder in a new profile."""
     # With VSCODE_CLI, extensions get this PATH rather than a login shell's.
     environment = private_environment(home) | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
     if search_path is not None:
         environment["PATH"] = search_path
     command = [*_launcher(code_server), "--user-data-dir", home / "data"]
-    run([*command, "--install-extension", vsix], environment)
+    command += ["--extensions-dir", extensions]
     # A window on a server takes the paths of programs from that machine's settings alone.
     for scope, values in ("User", {**QUIET_SETTINGS, **(look or {})}), ("Machine", settings or {}):
-        (home / "data" / scope).mkdir(exist_ok=True)
+        (home / "data" / scope).mkdir(parents=True, exist_ok=True)
         (home / "data" / scope / "settings.json").write_text(json.dumps(values))
 
     command += SERVE + ["--disable-workspace-trust"] * trusted
