@@ -25,8 +25,8 @@ def sarif(folder, files, *more):
     return ll_lsp("check", "--format=sarif", *files, *more, cwd=folder).json
 
 
-def after(text, fix):
-    starts = [0, *(end.end() for end in re.finditer("\n", text))]
+def after(text, fix, newlines=("\r\n", "\n")):
+    starts = [0, *(end.end() for end in re.finditer("|".join(newlines), text))]
     (change,) = fix["artifactChanges"]
     for replacement in reversed(change["replacements"]):
         region = replacement["deletedRegion"]
@@ -57,7 +57,11 @@ def test_braces_are_doubled(tmp_path):
         assert not re.search("[{}]", re.sub("{{|}}", "", page))
 
 
-@pytest.mark.parametrize("text", [MISMATCH, SHIFTING, UNENDED], ids=["safe", "numbers", "CRLF"])
+@pytest.mark.parametrize(
+    "text",
+    [MISMATCH, SHIFTING, UNENDED, UNENDED.replace("\n", "")],
+    ids=["safe", "numbers", "CRLF", "CR"],
+)
 def test_a_fix_gives_what_the_command_would_write(tmp_path, text):
     (run,) = sarif(tmp_path, {"a.ll": text})["runs"]
     (result,) = [result for result in run["results"] if result["level"] != "note"]
@@ -68,7 +72,7 @@ def test_a_fix_gives_what_the_command_would_write(tmp_path, text):
     ]
     assert [fix["properties"]["safe"] for fix in result["fixes"]] == [f["safe"] for f in listed]
     fixed = ll_lsp("check", "--fix", "--unsafe-fixes", "-", stdin=text).out
-    assert after(text, result["fixes"][0]) == fixed != text
+    assert after(text, result["fixes"][0], run["newlineSequences"]) == fixed != text
 
 
 def test_no_fix_is_given_that_the_format_cannot_say(tmp_path):
