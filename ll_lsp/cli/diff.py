@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Iterator
 
-from ll_lsp.cli import bitcode, options, terminal
+from ll_lsp.cli import bitcode, one_function, options, terminal
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.diff import Change, Diff, DiffLine, Status, compare, unified
 from ll_lsp.ide.short_names import with_short_names
@@ -70,9 +70,16 @@ def _changes_of(diff: Diff, given: str) -> list[Change]:
     bare = given.removeprefix("@")
     is_spelled = bare.isdigit() or bare.startswith('"')
     changes = diff.changes_of(names.canonical(f"@{bare}") if is_spelled else names.spell("@", bare))
+    if changes is None and (name := one_function.chosen(_functions(diff), given)):
+        changes = diff.changes_of(name)
     if changes is None:
         raise CannotRun(f"neither file has a function @{bare}")
     return changes
+
+
+def _functions(diff: Diff) -> set[str]:
+    sides = diff.old.entities, diff.new.entities
+    return {name for side in sides for name, entity in side.items() if entity.is_function}
 
 
 def _json(change: Change) -> dict[str, object]:
@@ -103,7 +110,7 @@ def _summary(diff: Diff, changes: list[Change], arguments: argparse.Namespace) -
     for change in changes:
         kind = _NUMBERED.get(change.entity[0]) if names.is_numbered(change.entity) else None
         rows.setdefault(kind or change.entity, []).append(change)
-    labels = with_short_names(rows)
+    labels = with_short_names(rows, among=_functions(diff))
     for name, own in rows.items():
         statuses = {change.status for change in own}
         status = statuses.pop() if len(statuses) == 1 else Status.CHANGED

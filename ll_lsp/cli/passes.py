@@ -3,19 +3,21 @@
 import argparse
 import io
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import BinaryIO
 
-from ll_lsp.cli import options, terminal, timeline
+from ll_lsp.cli import one_function, options, terminal, timeline
 from ll_lsp.cli.errors import CannotRun
-from ll_lsp.model.logs.dumps import global_name
+from ll_lsp.ide.reading.choosing import may_be_called
 from ll_lsp.model.logs.history import History
 from ll_lsp.model.logs.log import Log
 from ll_lsp.passlog.investigation import Investigation
 from ll_lsp.passlog.tally import Tally
 from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.store import collector
-from ll_lsp.syntax import Buffer, banners, names
+from ll_lsp.syntax import Buffer, banners
 from ll_lsp.workspace import files
 from ll_lsp.workspace.display import printable
 
@@ -40,9 +42,10 @@ def run(arguments: argparse.Namespace) -> int:
     path, wanted = arguments.log, arguments.function
     if arguments.extract is not None:
         return _extract(arguments)
-    function = wanted and global_name(names.bare(wanted) if wanted[0] == "@" else wanted)
     investigation = Investigation(options.pinned_release(path, arguments.llvm_version))
-    history, rows, tally = History(), [], Tally()
+    history, fits = History(), cache(lambda name: may_be_called(name, wanted))
+    # What a short name means is known only at the end, so each candidate gets a timeline.
+    timelines = defaultdict[str | None, tuple[list[timeline.Row], Tally]](lambda: ([], Tally()))
     with files.standard_input() if path == files.STANDARD_INPUT else open(path, "rb") as stream:
         entries = banners.entries(_blocks(stream))
         for entry in terminal.with_progress(entries, None, "dumps"):
@@ -50,16 +53,20 @@ def run(arguments: argparse.Namespace) -> int:
                 raise CannotRun(f"{path}: {reason}")
             step = history.take(entry)
             investigation.take(step, entry.text)
-            if row := timeline.row_of(step, function, arguments.diff):
-                rows.append(row)
-                tally.count(step, investigation.passed_over)
-    faults = [fault for fault in investigation.finish() if function in (None, fault.function)]
+            for name in filter(fits, timeline.names_in(step)) if wanted else [None]:
+                if row := timeline.row_of(step, name, arguments.diff):
+                    rows, tally = timelines[name]
+                    rows.append(row)
+                    tally.count(step, investigation.passed_over)
+    faults, function = investigation.finish(), None
+    if wanted:
+        known = filter(None, [*timelines, *(fault.function for fault in faults)])
+        if not (function := one_function.chosen(set(known), wanted)):
+            raise CannotRun(f"{path} has no dump of `{wanted}`; give the name as the log has it")
+        faults = [fault for fault in faults if fault.function == function]
+    rows, tally = timelines[function]
     if not rows and not faults:
-        raise CannotRun(
-            f"{path} has no dump of `{function}`; give the name as the log has it"
-            if function
-            else f"{path} has no IR dumps; write one with `opt -print-changed … 2> LOG`"
-        )
+        raise CannotRun(f"{path} has no IR dumps; write one with `opt -print-changed … 2> LOG`")
     report = timeline.Report(faults, rows, tally, history.bisection.first_skipped)
     if arguments.format == "json":
         sys.stdout.write(timeline.as_json(report))

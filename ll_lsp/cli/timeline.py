@@ -54,6 +54,14 @@ class Report(NamedTuple):
     first_skipped: Announcement | None
 
 
+def names_in(step: Step) -> set[str]:
+    """The globals for which `row_of` may give a row."""
+    named = map(global_name, step.banner.functions if step.banner else ())
+    changed = (change.name for change in step.changes)
+    every = (step.function or "", *named, *changed, *step.dump.pieces)
+    return {name for name in every if name.startswith("@")}
+
+
 def row_of(step: Step, function: str | None, with_diff: bool) -> Row | None:
     banner = step.banner
     if banner is None or not step.is_listed:

@@ -37,10 +37,10 @@ def distinct_names(names: Iterable[str]) -> dict[str, str]:
     }
 
 
-def with_short_names(names: Collection[str]) -> dict[str, str]:
+def with_short_names(names: Collection[str], among: Iterable[str] = ()) -> dict[str, str]:
     """`f (@_Z1fv)` for each mangled name, for text that has no tooltip. Others stay as they are."""
-    shorts = distinct_names(filter(demangled, names))
-    return {name: f"{shorts[name]} ({name})" if name in shorts else name for name in names}
+    shorts = ShortNames([*names, *among])
+    return {name: f"{shorts[name]} ({name})" if demangled(name) else name for name in names}
 
 
 class ShortNames:
