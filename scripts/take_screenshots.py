@@ -118,7 +118,7 @@ def main() -> None:
         scale.write_text(SCALE, encoding="utf-8")
         with start_vscode(
             *programs,
-            extensions,
+            installed,
             scratch / "preview",
             scale,
             look=plain,
