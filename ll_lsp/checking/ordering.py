@@ -44,10 +44,14 @@ def settled(chunk: Chunk, found: list[Diagnostic]) -> list[Diagnostic]:
 
 def together(by_chunk: list[list[Diagnostic]]) -> list[Diagnostic]:
     """The findings of a module's chunks, given in order, as one step."""
-    runs = [each for each in by_chunk if type(each) is _Settled]
-    others = [found for each in by_chunk if type(each) is not _Settled for found in each]
-    whole = _Together(chain.from_iterable(by_chunk))
-    whole.runs, whole.others = runs, others
+    whole = _Together()
+    whole.runs, whole.others = [], []
+    for found in by_chunk:
+        whole += found
+        if type(found) is _Settled:
+            whole.runs.append(found)
+        else:
+            whole.others += found
     return whole
 
 

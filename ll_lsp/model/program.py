@@ -138,7 +138,8 @@ class Program:
 
     def module_with(self, chunk: Chunk, default: Module) -> Module:
         """The module of a statement's chunk; `default` where a module stands alone."""
-        return default if chunk in default else next(m for m in self._loaded if chunk in m)
+        others = () if chunk in default else self._loaded
+        return next((module for module in others if chunk in module), default)
 
     def definition(self, module: Module, name: str) -> Definition | None:
         """The definition that the linker would give a module's global, which may be its own.

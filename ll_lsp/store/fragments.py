@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 
+from ll_lsp.pausing import unbroken
 from ll_lsp.store.dating import Dating
 from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies, _Entry
 from ll_lsp.store.eviction import HeldSections
@@ -23,6 +24,7 @@ class FragmentStore(ModuleStore):
         is_loop = any(mark in chunk.text for mark in _LOOP_MARKS)
         return (_LoopSection if is_loop else Section)(chunk, self.dialect)
 
+    @unbroken()
     def borrow(self, chunk: Chunk) -> tuple[Section, SymbolTable]:
         if chunk not in self._borrowed:
             self._borrowed[chunk] = self._read_alone(chunk)

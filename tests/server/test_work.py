@@ -24,6 +24,7 @@ from ll_lsp.syntax import Position, Range
 from tests.compilers import clang
 from tests.ide import sweep
 from tests.model.test_incremental import answers
+from tests.passes.support import log
 
 SMALL = "@a = global i8 0\n@b = global i8 0\ndefine void @f() {\n  ret void\n}\n"
 
@@ -65,8 +66,8 @@ async def turns(count):
         await asyncio.sleep(0)
 
 
-def everything(document):
-    places = [Position(line, 12) for line in range(30, document.buffer.line_count, 97)]
+def everything(document, every=97):
+    places = [Position(line, 12) for line in range(30, document.buffer.line_count, every)]
     return sweep._answers(document, places), answers(document)
 
 
@@ -89,6 +90,14 @@ async def test_interleaved_and_abandoned_work_leaves_the_answers_of_a_fresh_open
     both = [started(lambda: everything(file.document)) for _ in range(2)]
     fresh = everything(Document(file.document.buffer.text))
     assert await asyncio.gather(first, *both) == [fresh[1], fresh, fresh]
+
+
+async def test_interleaved_work_on_a_pass_log(checkpoints_per_slice):
+    checkpoints_per_slice(3)
+    text = log("convention-dropped")
+    file = opened(text)
+    tasks = [started(lambda: everything(file.document, every=7)) for _ in range(2)]
+    assert await asyncio.gather(*tasks) == [everything(Document(text), every=7)] * 2
 
 
 async def test_each_computation_records_its_own_reads():

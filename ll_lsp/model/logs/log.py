@@ -2,15 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, partial
 
 from ll_lsp.model.logs.dumps import Piece, global_name
 from ll_lsp.model.logs.fragment import Fragment
 from ll_lsp.model.logs.history import History
 from ll_lsp.model.logs.steps import Step
 from ll_lsp.model.module import Module
-from ll_lsp.pausing import checkpoint
+from ll_lsp.pausing import Resumable, checkpoint
 from ll_lsp.store.fragments import FragmentStore
 from ll_lsp.syntax import Buffer, Chunk, Position, banners, names
 
@@ -36,25 +36,34 @@ def is_log(chunks: list[Chunk]) -> bool:
     return False
 
 
+def _replayed(chunks: list[Chunk]) -> Iterator[tuple[Step, str]]:
+    history = History()
+    for entry in banners.entries(chunk.text for chunk in chunks):
+        checkpoint()
+        yield history.take(entry), entry.text
+
+
+def _steps_of(buffer: Buffer) -> list[Step]:
+    return [step for step, _ in _replayed(buffer.chunks)]
+
+
 class Log:
     """A view of a buffer, valid until its next edit."""
 
     def __init__(self, buffer: Buffer, pinned: int | None) -> None:
         self.buffer = buffer
         self.pinned = pinned
-        self._module_at = lru_cache(_HELD_MODULES)(self._read_module)
+        self._following = Resumable(partial(_steps_of, buffer))
+        self._held: Callable[[int], list[Module]] = lru_cache(_HELD_MODULES)(lambda index: [])
 
     def replay(self) -> Iterator[tuple[Step, str]]:
         """Each step with its text, while its run is as it was at that step."""
-        history = History()
-        for entry in banners.entries(chunk.text for chunk in self.buffer.chunks):
-            checkpoint()
-            yield history.take(entry), entry.text
+        return _replayed(self.buffer.chunks)
 
     @cached_property
     def steps(self) -> list[Step]:
         """The log's steps, which cover every line."""
-        return [step for step, _ in self.replay()]
+        return self._following.result()
 
     def index_at(self, line: int) -> int:
         return bisect_right(self.steps, line, key=lambda step: step.line) - 1
@@ -70,6 +79,12 @@ class Log:
         index = self.index_at(self.buffer.first_line(chunk))
         dump = self.steps[index].dump
         return self._module_at(index) if dump.pieces or dump.loop else None
+
+    def _module_at(self, index: int) -> Module:
+        held = self._held(index)
+        if not held:
+            held.append(self._read_module(index))
+        return held[0]  # Other work may have read it too, during a pause.
 
     def _read_module(self, index: int) -> Module:
         step, chunks, first_line = self.steps[index], self.buffer.chunks, self.buffer.first_line
