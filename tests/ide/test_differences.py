@@ -17,3 +17,10 @@ def test_the_edits_turn_one_text_into_the_other():
 def test_lines_that_stay_are_not_touched():
     edits = edits_between(Document("a\nb\nc\nd\n").buffer, "A\nb\nc\nD\n")
     assert [(edit.span.text, edit.text) for edit in edits] == [("a\n", "A\n"), ("d\n", "D\n")]
+
+
+def test_changes_far_apart_stay_small():
+    old = "".join(f"define void @f{n}() {{\n  ret void\n}}\n" for n in range(3000))
+    new = old.replace("@f1(", "@first(").replace("@f2998(", "@last(")
+    edits = edits_between(Document(old).buffer, new)
+    assert [edit.text for edit in edits] == ["define void @first() {\n", "define void @last() {\n"]

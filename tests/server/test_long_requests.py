@@ -2,6 +2,10 @@
 
 from lsprotocol import types
 
+from ll_lsp.edit.printing import applied
+from ll_lsp.ide.formatting import formatted
+from ll_lsp.model import Document
+from ll_lsp.server.features.formatting import _merged_if_many
 from tests.server.asking import ask_about
 from tests.server.session import PULL
 
@@ -46,6 +50,13 @@ async def test_a_plain_handler_lets_others_by_and_ends_at_an_edit_or_a_cancellat
     file.replace("define", "\ndefine")
     await session.until(overtaken.done)
     assert overtaken.exception().code == types.LSPErrorCodes.ContentModified
+
+
+def test_formatting_with_many_edits_merges_them_to_the_same_effect():
+    document = Document(UNFORMATTED)
+    exact = list(formatted(document))
+    merged = list(_merged_if_many(iter(exact)))
+    assert len(merged) < len(exact) and applied(document, merged) == applied(document, exact)
 
 
 async def test_outline_folding_and_lenses_after_edits_are_those_of_a_fresh_open(start):
