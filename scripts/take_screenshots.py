@@ -243,6 +243,7 @@ def photograph_tour(vscode: VSCode, out: Path) -> None:
     page.locator(".tab.active", has_text="Forward Trace").click(button="middle")
     vscode.move_to(Position(17, 20))
     vscode.show_hover()
+    page.locator(".monaco-hover:visible", has_text="Quick Fix").wait_for()
     take("hover")
 
 
