@@ -37,13 +37,13 @@ def _light(module: Module, chunk: Chunk, found: Diagnostic, lists: Lists) -> Dia
     light = engine.light(module, chunk, found)
     if not found.find_fixes or not lists(found):
         return light
-    offers = [(fix.title, fix.safe) for fix in found.fixes()]
+    offers = [Fix(fix.title, (), fix.safe, fix.key) for fix in found.fixes()]
     return light._replace(find_fixes=partial(_fixes, light, offers))
 
 
-def _fixes(light: Diagnostic, offers: list[tuple[str, bool]]) -> Iterator[Fix]:
-    for rank, (title, safe) in enumerate(offers):
-        yield Fix(title, _edits(light, rank), safe)
+def _fixes(light: Diagnostic, offers: list[Fix]) -> Iterator[Fix]:
+    for rank, fix in enumerate(offers):
+        yield fix._replace(edits=_edits(light, rank))
 
 
 def _edits(light: Diagnostic, rank: int) -> Iterator[Change]:

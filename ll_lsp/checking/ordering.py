@@ -108,6 +108,10 @@ def _summarised(
         summarise = RULES[code].summarise
         if module and summarise and (finding := summarise(module, places)):
             replaced |= dict.fromkeys(indices) | {indices[0]: judged(module, finding, None)}
-    if not replaced:
-        return ordered
-    return [kept for index, found in enumerate(ordered) if (kept := replaced.get(index, found))]
+    kept: list[Diagnostic] = []
+    done = 0
+    for index in sorted(replaced):
+        kept += ordered[done:index]
+        kept += filter(None, [replaced[index]])
+        done = index + 1
+    return kept + ordered[done:] if replaced else ordered
