@@ -1,6 +1,7 @@
 """The `ll-lsp` command."""
 
 import argparse
+import atexit
 import importlib
 import io
 import os
@@ -32,6 +33,7 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     collector.set_pace(collector.BULK)
+    atexit.register(collector.freeze)  # Python's last collection would only delay the exit.
     _prepare_streams()
     if sys.stdout is None:
         complain("standard output is closed")

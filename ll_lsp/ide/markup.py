@@ -12,7 +12,8 @@ from ll_lsp.model.program import other_file_with
 from ll_lsp.syntax import Buffer, Position, Span
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#$!]|^[-+=]|(?<=:)/|(?<=www)\.|(?<=\d)[.)](?= )")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
+"""It is slow to compile, and most commands need not."""
 _BACKTICKS = re.compile("`+")
 _WINDOWS_ROOT = re.compile(r"[a-zA-Z]:[\\/]")
 
@@ -193,7 +194,7 @@ def _with_items(block: Paragraph, inline: Callable[[Inline], str], bullet: str) 
 
 
 def _separated(texts: Iterable[str]) -> str:
-    return _UNPRINTABLE.sub("\ufffd", "\n\n".join(texts))
+    return re.sub(_UNPRINTABLE, "\ufffd", "\n\n".join(texts))
 
 
 def _escaped(text: str) -> str:

@@ -34,7 +34,6 @@ _RUN_BREAK = re.compile(
     rf"|(?:{NAME_CHARACTER}++|{slots.STRING}):|(?:{'|'.join(sorted(_STARTERS))})\b))",
     re.ASCII,
 )
-_BREAK_AMONG_PROSE = re.compile(rf"{_RUN_BREAK.pattern}|\n(?= ?[^ \t\n])", re.ASCII)
 _BREAK_IN_LINE = re.compile(
     rf"[ \t](?={NAMED}|(?:store|br|ret|switch|fence|define|declare|(?<![=l] )call)[ \t])", re.ASCII
 )
@@ -143,7 +142,8 @@ def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
 
 def read_among_prose(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
     """A line that is not indented starts afresh, or words after a call would be its attributes."""
-    return _read(chunk, dialect, *slots.split(chunk.text), _BREAK_AMONG_PROSE)
+    breaks = re.compile(rf"{_RUN_BREAK.pattern}|\n(?= ?[^ \t\n])", re.ASCII)
+    return _read(chunk, dialect, *slots.split(chunk.text), breaks)
 
 
 def read_in_stretches(chunk: Chunk, dialect: Dialect) -> list[Stretch]:
