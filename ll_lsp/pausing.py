@@ -22,6 +22,8 @@ T = TypeVar("T")
 _deadline: float | None = None
 _running: "list[_Stack]" = []
 """Each has handed over to the next, and waits for it."""
+_dropped: "list[_Stack]" = []
+"""Nobody can resume these. They wait for their turn to end, as the collector runs in any thread."""
 
 
 def checkpoint() -> None:
@@ -76,6 +78,8 @@ class Resumable(Generic[T]):
 
     def run_for(self, seconds: float, interruption: BaseException | None = None) -> bool:
         """Whether it has ended. `interruption` is raised from the checkpoint where it paused."""
+        while _dropped:
+            _dropped.pop().unwind()
         with _until(monotonic() + seconds):
             return self._advance(interruption)
 
@@ -87,7 +91,7 @@ class Resumable(Generic[T]):
             return True
         if self._stack is None:
             self._stack = _Stack(self._outcome.compute)
-            weakref.finalize(self, self._stack.unwind).atexit = False
+            weakref.finalize(self, self._stack.drop).atexit = False
         self._stack.resume(interruption)
         return self._outcome.is_known
 
@@ -138,8 +142,11 @@ class _Stack:
         if self._interruption:
             raise self._interruption
 
+    def drop(self) -> None:
+        if not self._has_ended:
+            _dropped.append(self)
+
     def unwind(self) -> None:
         """Ends a computation that nobody can resume any more, which frees what it holds."""
-        if not self._has_ended:
-            with unbroken():
-                self.resume(GeneratorExit())
+        with unbroken():
+            self.resume(GeneratorExit())

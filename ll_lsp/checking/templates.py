@@ -9,6 +9,7 @@ from ll_lsp.checking.finding import Fix
 from ll_lsp.edit import Edit
 from ll_lsp.lit.templates import Template
 from ll_lsp.model import Document
+from ll_lsp.pausing import unbroken
 from ll_lsp.syntax import Position, Range, Span
 
 _FILLED: WeakKeyDictionary[Document, Document] = WeakKeyDictionary()
@@ -21,10 +22,11 @@ class FilledTemplate:
     def __init__(self, test: Document, template: Template) -> None:
         self._buffer, self._template = test.buffer, template
         text = template.applied(test.buffer.text)
-        if test in _FILLED:
-            _FILLED[test].edit(None, text)
-        else:
-            _FILLED[test] = Document(text, test.pinned)
+        with unbroken():  # Other work shares the document.
+            if test in _FILLED:
+                _FILLED[test].edit(None, text)
+            else:
+                _FILLED[test] = Document(text, test.pinned)
         self.document = _FILLED[test]
 
     def in_test(self, found: Diagnostic) -> Diagnostic:

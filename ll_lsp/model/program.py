@@ -26,6 +26,7 @@ from ll_lsp.model.name_index import Role, roles_in
 from ll_lsp.model.operands import Callee, as_kind
 from ll_lsp.model.pointer_casts import Through, passed_through, stripped
 from ll_lsp.pausing import Resumable
+from ll_lsp.store.dependencies import forget_memos
 from ll_lsp.syntax import Chunk, Statement, ast, names, per_chunk
 from ll_lsp.syntax.name_search import may_mention
 
@@ -112,23 +113,24 @@ class Program:
         self.results: dict[Hashable, Any] = {}
         """What `@per_program` keeps."""
         self._loaded: dict[Module, LinkedFile] = {}
+        self._caches: dict[Module, object] = {}
+        """Those that `results` rest on. A check that overturns skimming gives a module another."""
         self._roles: dict[str, dict[LinkedFile, Role]] = {}
 
     @contextmanager
     def linked(self) -> Iterator[None]:
         """Makes `program_of` give this program. Do not `await` within it."""
         self._modules_in(self.files[:1])
-        self._forget_memos()
+        if any(module.store.cache is not old for module, old in self._caches.items()):
+            self.results.clear()
+            self._caches = {module: module.store.cache for module in self._loaded}
+        forget_memos()  # Other work may link any module during a pause.
         token = _linked.set(self)
         try:
             yield
         finally:
             _linked.reset(token)
-            self._forget_memos()
-
-    def _forget_memos(self) -> None:
-        for module in self._loaded:
-            module.store.cache.outer_memo.clear()
+            forget_memos()
 
     def __contains__(self, module: Module) -> bool:
         return module in self._loaded
@@ -223,6 +225,7 @@ class Program:
                 if modules[0] not in self._loaded:
                     modules[0].store.cache.outer_memo.clear()
                     self._loaded[modules[0]] = file
+                    self._caches[modules[0]] = modules[0].store.cache
                 found += modules
         return found
 

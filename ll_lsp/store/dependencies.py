@@ -175,6 +175,12 @@ def cached_by_arguments(compute: Callable[..., T]) -> Callable[..., T]:
 _CACHES: WeakSet[Dependencies] = WeakSet()
 
 
+def forget_memos() -> None:
+    """Those of the running work, in every module."""
+    for cache in _CACHES:
+        cache.outer_memo.clear()
+
+
 @contextmanager
 def set_aside() -> Iterator[None]:
     """Around a pause: other work neither adds to this work's reads nor sees its memos.

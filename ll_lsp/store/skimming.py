@@ -61,16 +61,17 @@ class NodeRun(Section):
 
     def read(self) -> list[Statement]:
         if self.held is None:
-            self.held = read(self.chunk, self._dialect)
-            forms = {statement.form for statement in self.held}
+            held = read(self.chunk, self._dialect)
+            forms = {statement.form for statement in held}
             self.evidence = Evidence.combined(map(evidence_of, forms))
             if not all(isinstance(form.node, ast.MetadataDefinition) for form in forms):
                 whole = Section(self.chunk, self._dialect)
-                self.held, self.strays = whole.entities, whole.strays
-                names = list(map(key_of, self.held))
+                held, self.strays = whole.entities, whole.strays
+                names = list(map(key_of, held))
             else:
-                names = [statement.slots[0] for statement in self.held]
-            self.is_read, self.misled = True, names != self.names
+                names = [statement.slots[0] for statement in held]
+            if self.held is None:  # Other work may have read it during a pause.
+                self.held, self.is_read, self.misled = held, True, names != self.names
         return self.held
 
     @property

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import itertools
 import random
+import threading
 import weakref
 from functools import cached_property, partial
 
@@ -11,16 +12,21 @@ import pytest
 from lsprotocol import types
 
 from ll_lsp import pausing
+from ll_lsp.checking.registry import checks_for
 from ll_lsp.model import Document, derived
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.memos import per_function
+from ll_lsp.model.program import LinkedFile, Program, per_program, program_of
 from ll_lsp.pausing import Resumable, checkpoint
 from ll_lsp.server import memory, work
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
 from ll_lsp.server.work import ContentModified, in_slices
 from ll_lsp.store import collector, read_ahead
-from ll_lsp.syntax import Position, Range
+from ll_lsp.store.skimming import skim
+from ll_lsp.syntax import Chunk, Position, Range
+from ll_lsp.syntax.dialect import Dialect
+from ll_lsp.workspace import checker
 from tests.compilers import clang
 from tests.ide import sweep
 from tests.model.test_incremental import answers
@@ -195,13 +201,81 @@ def test_reading_that_was_left_half_done_is_finished_by_the_next_to_ask():
     assert sorted(document.modules[0].names("@")) == ["@a", "@b", "@c", "@f"]
 
 
-def test_a_computation_that_nobody_can_resume_is_freed():
+def test_a_computation_that_nobody_can_resume_is_freed_in_its_turn():
+    ended = []
+
     def hold(document):
-        checkpoint()
+        try:
+            checkpoint()
+        finally:
+            ended.append(True)
 
     document = Document(SMALL)
-    left, held = Resumable(partial(hold, document)), weakref.ref(document)
-    assert not left.run_for(0)
-    del left, document
+    left, held = [Resumable(partial(hold, document))], weakref.ref(document)
+    assert not left[0].run_for(0)
+    del document
+    collecting = threading.Thread(target=left.clear)  # The collector runs in any thread.
+    collecting.start()
+    collecting.join()
+    assert not ended
+    assert Resumable(list).run_for(0) and ended
     gc.collect()
     assert held() is None
+
+
+def test_skimmed_metadata_is_never_left_half_read():
+    for count in itertools.count(1):
+        run = skim(Chunk("!0 = !{}\n!1 = !{} @hidden = global i8 0\n"), Dialect())
+        reading = Resumable(run.read)
+        if any(reading.run_for(0) for _ in range(count)):
+            break
+        reading.run_for(0, work.Edited())
+        assert len(run.read()) == 3 and run.is_read and run.misled
+    assert count > 2
+
+
+async def test_two_can_fill_in_one_template_at_once():
+    def codes(document):
+        steps = checker.check_in_steps(document, checks_for(None))
+        return sorted(found.code for step in steps for found in step)
+
+    text = "; RUN: sed 's/TYPE/i8/' %s | opt\n"
+    file = opened(text)
+    assert codes(file.document) == []
+    insert(file, 1, "".join(f"define TYPE @{name}() {{\n  ret TYPE %x\n}}\n" for name in "fg"))
+    fresh = codes(Document(file.document.buffer.text))
+    assert len(fresh) == 2
+    assert (
+        await asyncio.gather(*(started(lambda: codes(file.document)) for _ in "ab")) == [fresh] * 2
+    )
+
+
+async def test_a_linked_question_reuses_no_memo_of_a_module_that_other_work_linked():
+    documents = [Document(SMALL), Document(SMALL)]
+    [main], [other] = (document.modules for document in documents)
+    program = Program([LinkedFile.of_document("", document) for document in documents])
+    is_linked = per_function(lambda function: program_of(function.module) is program)
+    function = function_named(other, "@f")
+    assert not is_linked(function)
+
+    def wait_and_ask():
+        with program.linked():
+            while other not in program:
+                checkpoint()
+            return is_linked(function)
+
+    task = started(wait_and_ask)
+    await turns(3)
+    assert list(program.modules(main)) == [main, other]
+    assert await task
+
+
+def test_a_program_forgets_what_skimming_misjudged():
+    document = Document("define void @f() {\n  ret void\n} @hidden = global i8 0\n", skims=True)
+    program = Program([LinkedFile.of_document("", document)])
+    has_it = per_program(lambda module: module.lookup("@hidden") is not None)
+    with program.linked():
+        assert not has_it(document.modules[0])
+    answers(document)
+    with program.linked():
+        assert has_it(document.modules[0])
