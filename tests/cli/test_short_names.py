@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.cli.command import ll_lsp
@@ -65,3 +67,10 @@ def test_a_name_that_fits_several_functions_lists_them(tmp_path):
     told = ll_lsp("diff", "a.ll", "a.ll", "--function", "area", cwd=tmp_path).err
     assert "`area` fits 2 functions" in told
     assert f"geo::area(int) ({AREA})" in told
+
+
+def test_a_long_name_that_lost_its_middle_can_be_given_back():
+    name = f'@"example.com/{"package/" * 20}Run"'
+    log = "".join(f"; *** IR Dump After P{n} ***\n{returning(name, n)}" for n in (0, 1))
+    (label,) = re.findall(r"P1  (.*….*) 1 -> 1", ll_lsp("passes", "-", stdin=log).out)
+    assert f"P1  {label}" in ll_lsp("passes", "-", "--function", label, stdin=log).out

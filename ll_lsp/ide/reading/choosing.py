@@ -31,6 +31,7 @@ def called(known: Collection[str], typed: str, labels: ShortNames) -> set[str]:
         {name for name in known if names.bare(name) == bare}
         or {name for name in known if short_name(name) == wanted}
         or {name for name in known if wanted in (demangled(name), labels[name])}
+        or {name for name in known if labels[name] == typed}  # A long one that is not mangled.
         or {name for name in known if "<" not in ending and _has_ending(name, ending)}
         or {name for name in known if f"::{short_name(name)}".endswith("::" + wanted)}
     )
@@ -46,7 +47,7 @@ def best_called(known: Collection[str], typed: str) -> set[str]:
 def may_be_called(name: str, typed: str) -> bool:
     """Without knowing the other names: whether `typed` has the last word of this one's own."""
     own = _WORD.findall(_without_arguments(short_name(name)))[-1:]
-    return names.bare(name) == _bare(typed) or bool(demangled(name) and "".join(own) in typed)
+    return names.bare(name) == _bare(typed) or (short_name(name) != name and "".join(own) in typed)
 
 
 def names_like(document: Document, typed: str) -> list[str]:
