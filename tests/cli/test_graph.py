@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.cli.command import ll_lsp, write
@@ -25,7 +27,7 @@ def test_calls_run_left_to_right_with_short_names_and_nothing_folded(tmp_path):
     write(tmp_path, {"a.ll": SORTING})
     out = ll_lsp("graph", "a.ll:1", "--kind=calls", cwd=tmp_path).out
     assert "\n  rankdir=LR\n" in out
-    assert '[label="std::swap\\l"]' in out
+    assert re.search(r'\[label="std::swap\\l", tooltip="std::swap\(\).*@_ZSt4swapv"]', out)
     out = ll_lsp("graph", "a.ll:1", "--kind=calls", "--format=mermaid", cwd=tmp_path).out
     assert "\nflowchart LR\n" in out
 

@@ -8,6 +8,8 @@ from ll_lsp.ide.graphs.graph import Direction, Fault, Graph, Node, shown
 
 _ERROR, _WARNING, _BACK = "#d1242f", "#bf8700", "#0969da"
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_MAX_TOOLTIP = 2000
+"""Some releases of Graphviz read no string of over 16 KB."""
 _MERMAID_START = """\
 ---
 config:
@@ -32,6 +34,8 @@ def dot(graph: Graph) -> str:
         colour = _node_colour(node)
         style = f', color="{colour}", penwidth=2' if colour else ""
         style += ", style=dashed" * node.faint
+        if node.rows and (detail := node.rows[0].detail):
+            style += f', tooltip="{shown(detail, _MAX_TOOLTIP).translate(_DOT_ESCAPES)}"'
         lines.append(f"n{number} [label={label}{style}]")
     for edge in graph.edges:
         colour = _colour(edge.faults) or _BACK * edge.back
