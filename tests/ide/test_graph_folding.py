@@ -83,9 +83,9 @@ def test_a_large_graph_keeps_the_nearest_and_says_so():
     text = calling({f"f{n}": [f"f{(n + 1) % 200}"] for n in range(200)})
     graph = calls(text, '@"f100"() {')
     assert boxes(graph) == [*(f"@f{n}" for n in range(71, 131)), "More functions"]
-    assert graph.note == "60 of 200 functions."
+    assert graph.note == "60 of 200 functions. Others do not fit, and calls to them are not drawn."
     more = calls(text, '@"f100"() {', unfolded=graph.nodes[-1].unfolds)
-    assert more.note == "90 of 200 functions."
+    assert more.note.startswith("90 of 200 functions.")
     assert boxes(calls(text))[-2:] == ["@f59", "140 more"]
 
 

@@ -56,6 +56,7 @@ def _note(folding: Folding, folded: int, total: int) -> str:
         return ""
     note = f"{len(folding.shown):,} of {total:,} functions."
     note += f" {folded:,} more are folded as library code." * bool(folded)
+    note += " Others do not fit, and calls to them are not drawn." * bool(folding.beyond)
     return note + " There is too much of it to follow every call." * folding.is_cut_short
 
 
