@@ -19,11 +19,14 @@ const VIEWS: Record<Kind, { title: string; hint: string }> = {
   "backward-trace": { title: "Backward Trace", hint: NO_VALUE },
 };
 const PAUSE_MS = 120;
+const PATIENCE_MS = 500;
 
 export class GraphPanel {
   private graph = notice("");
   /** The text and kind that the graph is of. */
   private drawn = "";
+  /** The file and kind of the graph on the page. */
+  private onPage = "";
   /** The last editor of IR that was used. */
   private editor: vscode.TextEditor | undefined;
   private hasMoved = false;
@@ -188,6 +191,9 @@ export class GraphPanel {
     if (source?.languageId === "llvm") {
       const { kind, whole, unfolded } = state;
       subject = JSON.stringify([state.uri, source.version, kind]);
+      if (this.onPage !== kind + state.uri) {
+        this.timer = setTimeout(() => void this.showWaiting(uri), PATIENCE_MS);
+      }
       try {
         // Between two functions or values, the last graph stays for as long as it is true.
         graph =
@@ -202,10 +208,19 @@ export class GraphPanel {
     }
     // Closing or editing the file starts another turn, so what the server says to that is dropped.
     if (turn === this.turn) {
+      clearTimeout(this.timer);
       [this.graph, this.drawn, this.mayOpen] = [graph, subject, false];
+      this.onPage = state.kind + state.uri;
       const warning = source?.languageId === "llvm" ? "" : `${posix.basename(uri.path)} is closed.`;
       await this.post({ type: "graph", graph, state, warning, cursor: this.cursor() });
     }
+  }
+
+  /** A large file's graph takes a while, and the last one must not pass for it. */
+  private async showWaiting(uri: vscode.Uri): Promise<void> {
+    [this.graph, this.drawn, this.onPage] = [notice(""), "", ""];
+    const warning = `Reading ${posix.basename(uri.path)}…`;
+    await this.post({ type: "graph", graph: this.graph, state: this.state, warning });
   }
 
   /** The anchor is where the graph is asked for. */
