@@ -150,8 +150,10 @@ class VSCode:
         panel = self.page.locator(".markers-panel")
         if not panel.is_visible():
             self.status("status.problems").click()
-            panel.wait_for()
+            # It takes the focus some time after it shows, and our commands need it in the editor.
+            self.page.locator(".markers-panel:focus-within").wait_for()
             self.page.keyboard.press("Control+1")
+            self.page.locator(".editor-group-container:focus-within").wait_for()
         rows = panel.locator(".marker-message-details-container").all_text_contents()
         lines = self.lines()
         found = []
