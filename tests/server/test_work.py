@@ -99,7 +99,7 @@ async def test_interleaved_and_abandoned_work_leaves_the_answers_of_a_fresh_open
 
 
 async def test_interleaved_work_on_a_pass_log(checkpoints_per_slice):
-    checkpoints_per_slice(3)
+    checkpoints_per_slice(20)
     text = log("convention-dropped")
     file = opened(text)
     tasks = [started(lambda: everything(file.document, every=7)) for _ in range(2)]
