@@ -19,6 +19,7 @@ from pygls.protocol import LanguageServerProtocol
 
 from ll_lsp.server import encoding
 from ll_lsp.server.encoding import Encoded
+from ll_lsp.server.slices import note_message
 from ll_lsp.server.work import in_slices
 
 T = TypeVar("T")
@@ -67,6 +68,7 @@ class Protocol(LanguageServerProtocol):
         return self._structure(plain, kind)
 
     def receive(self, body: bytes) -> None:
+        note_message()
         try:
             data = json.loads(body.decode("utf-8", "surrogateescape"))
         except (ValueError, RecursionError) as error:

@@ -6,6 +6,21 @@ import time
 SLICE_SECONDS = 0.005
 PAUSE_SECONDS = 0.001
 """With no pause at all, the thread that reads requests would seldom get its turn."""
+_QUIET_SLICE_SECONDS = 0.025
+_BURST_SECONDS = 0.1
+"""How soon after a message another is likely."""
+
+_burst_ends = 0.0
+
+
+def note_message() -> None:
+    global _burst_ends
+    _burst_ends = time.monotonic() + _BURST_SECONDS
+
+
+def is_quiet() -> bool:
+    """Slices are then longer, as pausing after each short one costs a fifth of the time."""
+    return time.monotonic() > _burst_ends
 
 
 class Slices:
@@ -19,4 +34,4 @@ class Slices:
 
     async def pause(self) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
-        self._end = time.monotonic() + SLICE_SECONDS
+        self._end = time.monotonic() + (_QUIET_SLICE_SECONDS if is_quiet() else SLICE_SECONDS)

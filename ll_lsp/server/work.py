@@ -19,7 +19,7 @@ from pygls.exceptions import JsonRpcException
 
 from ll_lsp.pausing import Resumable
 from ll_lsp.server import memory
-from ll_lsp.server.slices import PAUSE_SECONDS, SLICE_SECONDS
+from ll_lsp.server.slices import PAUSE_SECONDS, SLICE_SECONDS, is_quiet
 from ll_lsp.store.dependencies import set_aside
 
 T = TypeVar("T")
@@ -110,7 +110,7 @@ class _Work:
         global _running
         _running = self
         try:
-            seconds = SLICE_SECONDS if self._is_long else _FIRST_SLICE_SECONDS
+            seconds = SLICE_SECONDS if self._is_long and not is_quiet() else _FIRST_SLICE_SECONDS
             return step.run_for(seconds, interruption)
         finally:
             _running = None
