@@ -4,16 +4,14 @@ if vim.fn.has("nvim-0.11") == 0 then
   return
 end
 
-local function warn(message)
-  vim.notify("ll-lsp: " .. message, vim.log.levels.WARN)
-end
+local warn = require("ll_lsp.client").warn
 
 ---@param is_narrow boolean Whether it is about the RUN line or the function at the cursor.
 local function define(name, command, is_narrow, description)
   vim.api.nvim_create_user_command(name, function(given)
-    local client = vim.lsp.get_clients({ name = "ll_lsp", bufnr = 0 })[1]
+    local client = require("ll_lsp.client").attached()
     if not client then
-      return warn("the server is not attached to this buffer")
+      return
     end
     local options = { uri = vim.uri_from_bufnr(0), output = given.bang }
     options.line = is_narrow and vim.fn.line(".") - 1 or nil

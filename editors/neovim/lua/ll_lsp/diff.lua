@@ -2,9 +2,7 @@
 
 local M = {}
 
-local function warn(message)
-  vim.notify("ll-lsp: " .. message, vim.log.levels.WARN)
-end
+local warn = require("ll_lsp.client").warn
 
 --- In a tab page of its own, so that closing that leaves no window in diff mode.
 local function open(buffer, comparison)
@@ -23,9 +21,9 @@ end
 
 ---@param path string? Without it, the version in git.
 function M.show(path)
-  local client = vim.lsp.get_clients({ name = "ll_lsp", bufnr = 0 })[1]
+  local client = require("ll_lsp.client").attached()
   if not client then
-    return warn("the server is not attached to this buffer")
+    return
   end
   local buffer = vim.api.nvim_get_current_buf()
   local old = path and vim.uri_from_fname(vim.fn.fnamemodify(path, ":p"))

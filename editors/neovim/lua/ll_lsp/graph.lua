@@ -6,9 +6,7 @@ local kinds = { "control-flow", "calls", "forward-trace", "backward-trace" }
 local formats = { "dot", "mermaid" }
 local words = vim.list_extend(vim.list_slice(kinds), formats)
 
-local function warn(message)
-  vim.notify("ll-lsp: " .. message, vim.log.levels.WARN)
-end
+local warn = require("ll_lsp.client").warn
 
 local function open(text, format)
   local buffer = vim.api.nvim_create_buf(false, true)
@@ -21,9 +19,9 @@ end
 
 ---@param arguments string[]
 function M.show(arguments)
-  local client = vim.lsp.get_clients({ name = "ll_lsp", bufnr = 0 })[1]
+  local client = require("ll_lsp.client").attached()
   if not client then
-    return warn("the server is not attached to this buffer")
+    return
   end
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
   params.kind, params.format = kinds[1], formats[1]

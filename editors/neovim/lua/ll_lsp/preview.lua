@@ -4,9 +4,7 @@ local M = {}
 
 local COMPLETION_TIMEOUT_MS = 5000
 
-local function warn(message)
-  vim.notify("ll-lsp: " .. message, vim.log.levels.WARN)
-end
+local warn = require("ll_lsp.client").warn
 
 local function attached()
   return vim.lsp.get_clients({ name = "ll_lsp", bufnr = 0 })[1]

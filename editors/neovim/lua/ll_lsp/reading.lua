@@ -2,16 +2,14 @@
 
 local M = {}
 
-local function warn(message)
-  vim.notify("ll-lsp: " .. message, vim.log.levels.WARN)
-end
+local warn = require("ll_lsp.client").warn
 
 --- Runs one of the server's commands at the cursor.
 ---@param command string
 function M.run(command)
-  local client = vim.lsp.get_clients({ name = "ll_lsp", bufnr = 0 })[1]
+  local client = require("ll_lsp.client").attached()
   if not client then
-    return warn("the server is not attached to this buffer")
+    return
   end
   local at = vim.lsp.util.make_position_params(0, client.offset_encoding)
   local place = { uri = at.textDocument.uri, position = at.position }

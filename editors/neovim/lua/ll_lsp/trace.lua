@@ -2,9 +2,7 @@
 
 local M = {}
 
-local function warn(message)
-  vim.notify("ll-lsp: " .. message, vim.log.levels.WARN)
-end
+local warn = require("ll_lsp.client").warn
 
 local function items_of(routes, encoding)
   local items = {}
@@ -22,9 +20,9 @@ end
 
 ---@param backward boolean
 function M.show(backward)
-  local client = vim.lsp.get_clients({ name = "ll_lsp", bufnr = 0 })[1]
+  local client = require("ll_lsp.client").attached()
   if not client then
-    return warn("the server is not attached to this buffer")
+    return
   end
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
   params.backward = backward
