@@ -7,6 +7,7 @@ import pytest
 
 from tests.editors.editor import eventually, run
 from tests.editors.samples import CLEAN, LOST_CONVENTION, position_of
+from tests.editors.vscode import install_extension, start_vscode
 
 pytestmark = pytest.mark.editor
 
@@ -152,8 +153,7 @@ def test_indentation_words_comments_and_snippets(open_in_vscode):
         vscode.command("Reindent Lines")
         return vscode.lines()
 
-    # VS Code loads a language's settings and rules some time after it shows the file. Lines that
-    # were indented by 4 before the settings came would make it take 4 for the file's own style.
+    # VS Code loads a language's settings and rules some time after it shows the file.
     vscode.status("status.editor.indentation").get_by_text("Spaces: 2").wait_for()
     eventually(reindent, lambda lines: lines == indented)
 
@@ -169,6 +169,24 @@ def test_indentation_words_comments_and_snippets(open_in_vscode):
     vscode.page.keyboard.press("Control+/")
     lines = eventually(vscode.lines, lambda lines: lines[-1].startswith(";"))
     assert lines[-1] == "; declare void @name(ptr)"
+
+
+def test_a_file_that_was_open_before_the_extension_came_gets_the_settings_of_ir(
+    program, vsix, workspace, tmp_path
+):
+    file, installed = workspace / "module.ll", tmp_path / "installed"
+    file.write_text("declare void @a.b()\n")
+    programs = program("code-server"), program("chromium"), installed / "extensions"
+    with start_vscode(*programs, tmp_path / "home", file, language="Plain Text") as vscode:
+        indentation = vscode.status("status.editor.indentation")
+        indentation.get_by_text("Spaces: 4").wait_for()
+        install_extension(program("code-server"), vsix, installed)
+        vscode.status("status.editor.mode").get_by_text("LLVM IR").wait_for()
+        indentation.get_by_text("Spaces: 2").wait_for()
+        vscode.move_to(position_of("b(", file.read_text()))
+        vscode.page.keyboard.press("Control+D")
+        vscode.paste("@whole")
+        eventually(vscode.lines, lambda lines: lines[0] == "declare void @whole()")
 
 
 def test_semantic_tokens_add_to_the_grammar_and_spare_its_directives(open_in_vscode):

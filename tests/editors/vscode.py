@@ -61,8 +61,9 @@ def start_vscode(
     search_path: str | None = None,
     size: tuple[int, int] = (1400, 900),
     scale: float = 1,
+    language: str = "LLVM IR",
 ) -> Iterator["VSCode"]:
-    """Opens `file` and its folder in a new profile."""
+    """Opens `file` and its folder in a new profile, and waits until it is shown as `language`."""
     # With VSCODE_CLI, extensions get this PATH rather than a login shell's.
     environment = private_environment(home) | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
     if search_path is not None:
@@ -91,7 +92,7 @@ def start_vscode(
         )
         try:
             editor = VSCode(page)
-            editor.status("status.editor.mode").get_by_text("LLVM IR").wait_for()
+            editor.status("status.editor.mode").get_by_text(language).wait_for()
             yield editor
         finally:
             page.screenshot(path=home / "last.png")

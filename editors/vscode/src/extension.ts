@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { bitcodeViewer } from "./bitcode";
 import { diffCommands } from "./diffs";
 import { graphCommands } from "./graphCommands";
+import { indentEarlyFiles } from "./indentation";
 import { litCommands } from "./litTests";
 import { adoptLogs, onceThereIsIr } from "./logs";
 import { optStatus } from "./optStatus";
@@ -48,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     onceThereIsIr(() => void current.restart()),
     adoptLogs(),
+    indentEarlyFiles(),
   );
 }
 
