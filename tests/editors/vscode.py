@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from tests.editors.editor import (
     TIMEOUT,
@@ -130,14 +131,28 @@ class VSCode:
         self._quick_open(f">{title}", re.escape(title))
 
     def _quick_open(self, query: str, entry: str) -> None:
-        self.page.keyboard.press("F1")
-        self.page.locator(".quick-input-box input").fill(query)
+        def is_listed() -> bool:
+            """The list has the commands that were enabled as it opened. A window that has just
+            started may not know yet that it is trusted."""
+            self.page.keyboard.press("F1")
+            self.page.locator(".quick-input-box input").fill(query)
+            try:
+                self._entry(entry).wait_for(timeout=10_000)
+            except PlaywrightTimeout:
+                self.page.keyboard.press("Escape")
+                return False
+            return True
+
+        eventually(is_listed)
         self.pick(entry)
 
     def pick(self, entry: str) -> None:
         """Chooses the entry of the open list that a regular expression matches."""
+        self._entry(entry).click()
+
+    def _entry(self, entry: str) -> Locator:
         label = re.compile(rf"^\s*{entry}\s*$")
-        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+        return self.page.locator(".quick-input-list .label-name", has_text=label).first
 
     def lines(self) -> list[str]:
         """The visible lines of the editor."""
