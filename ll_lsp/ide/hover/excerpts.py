@@ -1,10 +1,10 @@
 """Pieces of IR, cut to a size that a hover can show."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ll_lsp.ide.markup import Code, Line, Link, clipped
-from ll_lsp.ide.short_names import short_names_in
+from ll_lsp.ide.short_names import short_names_at_hand
 from ll_lsp.model import Instruction, Module, attributes
 from ll_lsp.syntax import Statement, ast, slots
 
@@ -80,12 +80,17 @@ def signature(module: Module, header: Statement[ast.FunctionHeader]) -> str:
     return f"{text}\n{wrapped('    ' + tail)}".rstrip()
 
 
-def site(statement: Statement, node: ast.Node | None, with_function: bool) -> Line:
-    """A link to a statement, and what it says."""
-    where: Line = (Link(statement.span(node)),)
-    if with_function and isinstance(statement, Instruction):
-        where += (" in ", Code(short_names_in(statement.module)[statement.function.name]))
-    return (*where, ": ", Code(brief(statement)))
+def sites(places: Sequence[tuple[Statement, ast.Node]], with_functions: bool) -> Iterator[Line]:
+    """For each of the first few, a link to it and what its statement says."""
+    shown = places[:MAX_ITEMS]
+    inner = [each for each, _ in shown if with_functions and isinstance(each, Instruction)]
+    names = [each.function.name for each in inner]
+    shorts = short_names_at_hand(inner[0].module, *names) if inner else None
+    for statement, node in shown:
+        where: Line = (Link(statement.span(node)),)
+        if shorts and isinstance(statement, Instruction):
+            where += (" in ", Code(shorts[statement.function.name]))
+        yield (*where, ": ", Code(brief(statement)))
 
 
 def capped(lines: Iterable[Line], total: int, about: str = "") -> Sequence[Line]:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from ll_lsp.analysis.call_targets import calls_reaching, chunks_that_may_call
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.hover.calls import called_at
-from ll_lsp.ide.hover.excerpts import MAX_ITEMS, capped, site
+from ll_lsp.ide.hover.excerpts import MAX_ITEMS, capped, sites
 from ll_lsp.ide.markup import Block, counted, paragraph
 from ll_lsp.model import Module
 from ll_lsp.model.mentions import (
@@ -56,7 +56,7 @@ def uses(cursor: Cursor) -> Iterator[Block]:
     others = [use for use in found if not _is_within(use, callees)]
     if calls:
         callers = counted(len({call.function.header for call in calls}), "function")
-        lines = capped((site(call, call.node.callee, True) for call in calls), len(calls))
+        lines = capped(sites([(call, call.node.callee) for call in calls], True), len(calls))
         yield paragraph(f"{counted(len(calls), 'call')} from {callers}:", items=lines)
     if others:
         yield _listed(others, "other use" if calls else "use")
@@ -90,7 +90,9 @@ def _uses_in(module: Module, symbol: Symbol, chunks: list[Chunk]) -> list[Mentio
 
 def _listed(found: list[Mention], noun: str, unread: int = 0) -> Block:
     total = len(found) + unread
-    lines = (site(use.statement, use.node, not use.symbol.scope) for use in found)
+    lines = sites(
+        [(use.statement, use.node) for use in found], not any(u.symbol.scope for u in found)
+    )
     about = "about " if unread else ""
     title = f"{about.capitalize()}{counted(total, noun)}{':' if found else '.'}"
     return paragraph(title, items=capped(lines, total, about) if found else ())
