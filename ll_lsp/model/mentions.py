@@ -115,13 +115,24 @@ def local_of(module: Module, symbol: Symbol) -> Local | None:
 def definitions(module: Module, symbol: Symbol) -> list[Mention]:
     """Where a name is defined, which may be several places. It reads no other function."""
     if symbol.scope:
-        return [each for each in occurrences(module, symbol, [symbol.scope.chunk]) if each.defines]
+        found = _of_sole_instruction(module, symbol)
+        return [m for m in found or occurrences(module, symbol, [symbol.scope.chunk]) if m.defines]
     return [
         mention
         for entity in module.find_all(symbol.name, ast.Node)
         for mention in mentions_in(module, entity, None)
         if mention.defines and mention.symbol == symbol
     ]
+
+
+def _of_sole_instruction(module: Module, symbol: Symbol) -> list[Mention]:
+    """The mentions in the one instruction that defines a name, which spares a long function."""
+    local = local_of(module, symbol)
+    if not isinstance(local, Instruction) or not local.name_node:
+        return []
+    if local.function.damaged or local.function.redefinitions:
+        return []
+    return [each for each in mentions_in(module, local, local.function) if each.symbol == symbol]
 
 
 def occurrences(
