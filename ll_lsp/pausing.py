@@ -14,6 +14,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from queue import SimpleQueue
 from time import monotonic
 from typing import Generic, TypeVar
 
@@ -24,6 +25,9 @@ _running: "list[_Stack]" = []
 """Each has handed over to the next, and waits for it."""
 _dropped: "list[_Stack]" = []
 """Nobody can resume these. They wait for their turn to end, as the collector runs in any thread."""
+_idle: "list[SimpleQueue[_Stack]]" = []
+"""Each leads to a thread that has nothing to run. Starting one costs as much as a usual request."""
+_MAX_IDLE = 4
 
 
 def checkpoint() -> None:
@@ -121,13 +125,24 @@ class _Stack:
         self._has_stopped.acquire()
         self._interruption: BaseException | None = None
         self._has_ended = False
-        threading.Thread(target=self._main, args=(run,), daemon=True).start()
+        self._run = run
+        if _idle:
+            _idle.pop().put(self)
+        else:
+            stacks: SimpleQueue[_Stack] = SimpleQueue()
+            stacks.put(self)
+            threading.Thread(target=_serve, args=(stacks,), daemon=True).start()
 
-    def _main(self, run: Callable[[], None]) -> None:
+    def run_in_thread(self, stacks: "SimpleQueue[_Stack]") -> bool:
+        """Whether the thread is to wait for another."""
         self._may_run.acquire()
-        run()
+        self._run()
+        del self._run
         self._has_ended = True
+        if is_kept := len(_idle) < _MAX_IDLE:
+            _idle.append(stacks)
         self._has_stopped.release()
+        return is_kept
 
     def resume(self, interruption: BaseException | None) -> None:
         self._interruption = interruption
@@ -150,3 +165,8 @@ class _Stack:
         """Ends a computation that nobody can resume any more, which frees what it holds."""
         with unbroken():
             self.resume(GeneratorExit())
+
+
+def _serve(stacks: "SimpleQueue[_Stack]") -> None:
+    while stacks.get().run_in_thread(stacks):
+        pass

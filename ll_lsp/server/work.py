@@ -142,9 +142,13 @@ def _step(task: asyncio.Task[Any], resume: Callable[[], object]) -> object:
     It runs in a thread of its own, as part of the task, while the loop's thread waits.
     """
     asyncio._set_running_loop(task.get_loop())
-    if asyncio.current_task() is None:  # From Python 3.14 on, each thread has its own.
+    if enters := asyncio.current_task() is None:  # From Python 3.14 on, each thread has its own.
         asyncio._enter_task(task.get_loop(), task)
     try:
         return resume()
     except StopIteration as stop:
         return _Done(stop.value)
+    finally:
+        if enters:
+            asyncio._leave_task(task.get_loop(), task)
+        asyncio._set_running_loop(None)
