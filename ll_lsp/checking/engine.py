@@ -9,7 +9,7 @@ from operator import not_
 from ll_lsp.checking.checks import Check, Scope
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix, judged
 from ll_lsp.checking.finding import RULES, Finding, Fix
-from ll_lsp.checking.ordering import settled, together
+from ll_lsp.checking.ordering import Step, Together, settled
 from ll_lsp.checking.registry import Checks, Groups, checks_for
 from ll_lsp.edit import Change
 from ll_lsp.edit.changes import Place
@@ -29,7 +29,7 @@ def check_whole(module: Module, checks: Checks) -> Iterator[list[Diagnostic]]:
         yield module.store.cache.result(check.run, _check_module, module, check)
 
 
-def check_chunks(module: Module, checks: Checks) -> Iterator[list[Diagnostic]]:
+def check_chunks(module: Module, checks: Checks) -> Iterator[Step]:
     """Findings wait for the last steps, as reading all of a skimmed module may overturn them."""
     while True:
         cache, keys = module.store.cache, _keys(checks, module.chunks)
@@ -42,7 +42,7 @@ def check_chunks(module: Module, checks: Checks) -> Iterator[list[Diagnostic]]:
                 cache.result(key, check, module, chunk, checks)
                 yield []
         if module.store.confirm() and module.store.cache is cache:
-            yield together(cache.results(keys))
+            yield Together(cache.results(keys))
             return
 
 
@@ -123,7 +123,7 @@ def _check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnosti
         if shared := _check_form(module, form, checks):
             findings += product(shared, group)
         if plan := for_statements(form):
-            findings += _check_statements(module, group, plan)
+            _check_statements(module, group, plan, findings)
     findings += zip(_run_all(checks.for_chunks, Span(chunk, 0, 0), module, chunk), repeat(None))
     for function in functions_in(module, chunk):
         if not function.is_excerpt:
@@ -154,17 +154,20 @@ def _run_all(groups: Groups, place: Place, *arguments: object) -> list[Finding]:
 
 
 def _check_statements(
-    module: Module, group: list[Statement], plan: list[tuple[Check, ast.Node | None]]
-) -> Iterator[tuple[Finding, Statement]]:
+    module: Module,
+    group: list[Statement],
+    plan: list[tuple[Check, ast.Node | None]],
+    findings: list[tuple[Finding, Statement | None]],
+) -> None:
     """This is `run_check`, written out for the innermost loop."""
     for check, node in plan:
         run = check.run
         for statement in group:
             try:
                 for finding in run(module, statement, node) if node else run(statement):
-                    yield _declared(check, finding), statement
+                    findings.append((_declared(check, finding), statement))
             except Exception as error:
-                yield _internal_error(run, node or statement.node, error), statement
+                findings.append((_internal_error(run, node or statement.node, error), statement))
 
 
 def _check_intrinsics(
@@ -195,7 +198,8 @@ def _check_form(module: Module, form: Form, checks: Checks) -> list[Finding]:
         for check in on_kind[type(subject)]:
             try:
                 for finding in check.run(module, subject):
-                    found.append(_declared(check, finding))
+                    if module.release in _declared(check, finding).releases:
+                        found.append(finding)
             except Exception as error:
                 place = subject if isinstance(subject, ast.Node) else form.node
                 found.append(_internal_error(check.run, place, error))

@@ -10,6 +10,7 @@ from functools import partial
 from ll_lsp.checking import engine
 from ll_lsp.checking.diagnostic import Diagnostic
 from ll_lsp.checking.finding import Fix
+from ll_lsp.checking.ordering import Step
 from ll_lsp.checking.registry import Checks
 from ll_lsp.edit import Change
 from ll_lsp.model import Module
@@ -19,7 +20,7 @@ Lists = Callable[[Diagnostic], bool]
 """Whether the report will list a finding's fixes."""
 
 
-def check_chunks(module: Module, checks: Checks, lists: Lists) -> Iterator[list[Diagnostic]]:
+def check_chunks(module: Module, checks: Checks, lists: Lists) -> Iterator[Step]:
     store, cache = module.store, module.store.cache
     steps: dict[Chunk, list[Diagnostic]] = {}
     for chunk in store.in_reading_order(module.chunks):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from ll_lsp.checking.combining import combined
@@ -12,6 +12,9 @@ from ll_lsp.checking.late_spans import LateSpan
 from ll_lsp.model import Document, Module
 from ll_lsp.syntax import Chunk
 
+Step = Iterable[Diagnostic]
+"""What one step of a check found."""
+
 
 class _Settled(list[Diagnostic]):
     """Findings in one chunk that are in order already, and that no summary can stand for."""
@@ -20,12 +23,19 @@ class _Settled(list[Diagnostic]):
     chunk: Chunk
 
 
-class _Together(list[Diagnostic]):
-    """The findings of many chunks, so that a keystroke does next to no work for each."""
+class Together:
+    """The findings of a module's chunks, given in order, as one step.
 
-    __slots__ = ("others", "runs")
-    runs: list[_Settled]
-    others: list[Diagnostic]
+    A keystroke does next to no work for each, as only `in_order` makes one list of them.
+    """
+
+    def __init__(self, by_chunk: list[list[Diagnostic]]) -> None:
+        self._by_chunk = by_chunk
+        self.runs = [found for found in by_chunk if type(found) is _Settled]
+        self.others = [each for found in by_chunk if type(found) is not _Settled for each in found]
+
+    def __iter__(self) -> Iterator[Diagnostic]:
+        return chain.from_iterable(self._by_chunk)
 
 
 def is_summarised(found: Diagnostic) -> bool:
@@ -42,20 +52,7 @@ def settled(chunk: Chunk, found: list[Diagnostic]) -> list[Diagnostic]:
     return ordered
 
 
-def together(by_chunk: list[list[Diagnostic]]) -> list[Diagnostic]:
-    """The findings of a module's chunks, given in order, as one step."""
-    whole = _Together()
-    whole.runs, whole.others = [], []
-    for found in by_chunk:
-        whole += found
-        if type(found) is _Settled:
-            whole.runs.append(found)
-        else:
-            whole.others += found
-    return whole
-
-
-def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diagnostic]:
+def in_order(document: Document, steps: Iterable[Step]) -> list[Diagnostic]:
     """All findings in the order of the text, with a rule's summary in place of its findings."""
     index_of = document.buffer.index
 
@@ -69,9 +66,9 @@ def in_order(document: Document, steps: Iterable[list[Diagnostic]]) -> list[Diag
         if isinstance(step, _Settled):
             single.append(step)
             continue
-        if isinstance(step, _Together):
+        if isinstance(step, Together):
             runs += step.runs
-        for found in step.others if isinstance(step, _Together) else step:
+        for found in step.others if isinstance(step, Together) else step:
             loose[found.span.chunk].append(found)
     if single:
         runs = sorted(runs + single, key=place)
@@ -108,10 +105,8 @@ def _summarised(
         summarise = RULES[code].summarise
         if module and summarise and (finding := summarise(module, places)):
             replaced |= dict.fromkeys(indices) | {indices[0]: judged(module, finding, None)}
-    kept: list[Diagnostic] = []
-    done = 0
-    for index in sorted(replaced):
-        kept += ordered[done:index]
-        kept += filter(None, [replaced[index]])
-        done = index + 1
-    return kept + ordered[done:] if replaced else ordered
+    if not replaced:
+        return ordered
+    first, stop = min(replaced), max(replaced) + 1
+    ordered[first:stop] = filter(None, map(replaced.get, range(first, stop), ordered[first:stop]))
+    return ordered

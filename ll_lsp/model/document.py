@@ -89,7 +89,7 @@ class Document:
     def pack_unread(self) -> None:
         """Compresses the text of the functions that were only skimmed, until it is needed."""
         for module in self.modules:
-            sections = module.store.sections.values()
+            sections = module.store.in_order
             pack(each.chunk for each in sections if each.has_bodies and not each.is_read)
 
     def _parts(self) -> list[Part]:

@@ -106,7 +106,7 @@ class Module:
         """The defined names of one kind, in no particular order."""
         self.store.cache.places.add(OUTLINE)
         found = [name for name in self.store.symbols.first if name[0] == sigil]
-        for section in self.store.sections.values() if sigil == "!" else ():
+        for section in self.store.in_order if sigil == "!" else ():
             if isinstance(section, NodeRun):
                 found += section.names
         return found
@@ -122,7 +122,7 @@ class Module:
     def outline(self) -> Iterator[Entity]:
         """The top-level statements in order, but for most numbered metadata of a large module."""
         self.store.cache.places.add(OUTLINE)
-        for section in self.store.sections.values():
+        for section in self.store.in_order:
             if not isinstance(section, NodeRun):
                 yield from section.entities
 
@@ -149,7 +149,7 @@ class Module:
         self.store.cache.places.add(EVERYTHING)
         if not self.store.unconfirmed and not sign(self.store.evidence):
             return []
-        return [chunk for chunk, section in self.store.sections.items() if sign(section.evidence)]
+        return [section.chunk for section in self.store.in_order if sign(section.evidence)]
 
     def all_chunks(self) -> list[Chunk]:
         """The chunks, for a computation that depends on all of the text."""

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from ll_lsp.store.outline import Section
 from ll_lsp.store.release import Evidence, apparent_release, has_typed_pointers, in_context
-from ll_lsp.syntax import Chunk
 
 _OPENING = 500
 """How far into a module its `RUN` lines are looked for."""
@@ -21,6 +20,6 @@ def dated(evidence: Evidence, pinned: int | None) -> Dating:
     return Dating(release, has_typed_pointers(evidence, release), evidence.newest)
 
 
-def evidence_in(sections: dict[Chunk, Section]) -> Evidence:
-    found = Evidence.combined([section.evidence for section in sections.values()])
-    return in_context(found, next(iter(sections)).text[:_OPENING] if sections else "")
+def evidence_in(sections: list[Section]) -> Evidence:
+    found = Evidence.combined([section.evidence for section in sections])
+    return in_context(found, sections[0].chunk.text[:_OPENING] if sections else "")

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from itertools import compress
+from operator import itemgetter, not_
 from typing import Any, NamedTuple, TypeGuard, TypeVar
 from weakref import WeakSet
 
@@ -15,6 +17,11 @@ OUTLINE = "the list of entities"
 """The place that is read by whatever goes through a module's entities."""
 EVERYTHING = "all of the text"
 """The place that is read by whatever goes through a module's function bodies."""
+
+
+def entities_of(kind: type) -> Hashable:
+    """The part of `OUTLINE` that is read by going through the entities of one kind."""
+    return OUTLINE, kind
 
 
 def existence_of(type_name: str) -> str:
@@ -127,7 +134,8 @@ class Dependencies:
         stale = [key for place in _with_existence(places) for key in self._readers.pop(place, ())]
         if names:
             unaffected = set(_with_existence(names)).isdisjoint
-            stale += [key for key, (_, read, _) in self._entries.items() if not unaffected(read)]
+            reads = map(itemgetter(1), self._entries.values())
+            stale += compress(self._entries, map(not_, map(unaffected, reads)))
         for key in stale:
             self.forget(key)
 

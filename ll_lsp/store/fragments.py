@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 
 from ll_lsp.pausing import unbroken
 from ll_lsp.store.dating import Dating
-from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies, _Entry
+from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies, _Entry, entities_of
 from ll_lsp.store.eviction import HeldSections
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.store.outline import Body, Section
@@ -67,9 +67,10 @@ class StageStore(FragmentStore):
         gone = [*self.chunks, *self.symbols.first]
         section, self.symbols = self._read_alone(chunk)
         self.rare.replace(self.chunks, [chunk])
-        self.chunks, self.sections = [chunk], {chunk: section}
+        self.chunks, self.in_order, self.sections = [chunk], [section], {chunk: section}
         self.held = HeldSections(0, lambda: self.cache)
-        self.cache.invalidate(set(), [EVERYTHING, OUTLINE, *gone, *self.symbols.first])
+        outline = OUTLINE, *map(entities_of, self._listed_kinds)
+        self.cache.invalidate(set(), [EVERYTHING, *outline, *gone, *self.symbols.first])
 
     def forget(self, name: str, borrowed: Chunk | None) -> None:
         """Call it when there is a new earlier definition of a name."""

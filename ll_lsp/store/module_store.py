@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import compress, count
 from operator import is_not
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.pausing import checkpoint, unbroken
 from ll_lsp.store.dating import Dating, dated, evidence_in
-from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies
+from ll_lsp.store.dependencies import EVERYTHING, OUTLINE, Dependencies, entities_of
 from ll_lsp.store.dialects import dialect_for
 from ll_lsp.store.eviction import HeldSections
 from ll_lsp.store.excerpts import as_excerpt
@@ -32,6 +32,8 @@ class ModuleStore:
         self.dating = Dating(0, False, False)
         self._unskimmed: set[Chunk] = set()
         """The chunks that skimming would misjudge, or learn too little of."""
+        self._listed_kinds: set[type[ast.Node]] = set()
+        """Those that `entities` has been asked for."""
         self._load(chunks, Dialect())
         self._settle()
 
@@ -43,16 +45,19 @@ class ModuleStore:
         self._skims = self.is_large = self._always_skims or is_large(chunks)
         self.held = HeldSections(text_to_hold(self.is_large), lambda: self.cache)
         self.cache = Dependencies()
-        self.sections = {chunk: self._read(chunk) for chunk in chunks}
+        self.in_order = [self._read(chunk) for chunk in chunks]
+        """The section of each chunk. An edit makes a new list."""
+        self.sections = dict(zip(chunks, self.in_order, strict=True))
+        """In no particular order."""
         self._skims = False
         self.symbols = symbols = SymbolTable()
         clashing = set()
-        for section in self.sections.values():
+        for section in self.in_order:
             if not isinstance(section, NodeRun):
                 symbols.add(section.entities)
             elif not symbols.add_run(section):
                 clashing.add(section.chunk)
-        self.unconfirmed = [s for s in self.sections.values() if not s.is_read]
+        self.unconfirmed = [s for s in self.in_order if not s.is_read]
         if self.unconfirmed and (clashing := clashing | self._runs_with(symbols.first)):
             self._unskimmed |= clashing
             self._load(chunks, dialect)
@@ -70,7 +75,7 @@ class ModuleStore:
 
     def _settle(self) -> None:
         """Dates the text, and reads it again if that changes what its types mean."""
-        evidence = self.evidence = evidence_in(self.sections)
+        evidence = self.evidence = evidence_in(self.in_order)
         if (dating := dated(evidence, self.pinned)) != self.dating:
             self.dating = dating
             self.cache = Dependencies()
@@ -103,7 +108,7 @@ class ModuleStore:
             return
         self.confirm()
         known, (start, stop, new_stop) = self.sections, _changed_stretch(self.chunks, chunks)
-        stretch, sections = dict.fromkeys(chunks[start:new_stop]), list(known.values())
+        stretch, sections = dict.fromkeys(chunks[start:new_stop]), self.in_order.copy()
         before = sections[start:stop]
         gone = [section for section in before if section.chunk not in stretch]
         self._unskimmed.difference_update(section.chunk for section in gone)
@@ -116,15 +121,20 @@ class ModuleStore:
         self.rare.replace(self.chunks[start:stop], stretch)
         self.chunks = chunks
         after = sections[start:stop] = [known.get(chunk) or self._read(chunk) for chunk in stretch]
-        self.sections = dict(zip(chunks, sections, strict=True))
-        names = self.symbols.replace(gone, [s for s in after if s.chunk not in known])
+        new = {section.chunk: section for section in after if section.chunk not in known}
+        for section in gone:
+            del known[section.chunk]
+        known |= new
+        self.in_order = sections
+        names = self.symbols.replace(gone, list(new.values()))
         places: list[Hashable] = []
         if len(before) != len(after) or any(
-            old is not new and (NodeRun in (type(old), type(new)) or old.entities != new.entities)
-            for old, new in zip(before, after, strict=True)
+            old is not now and (NodeRun in (type(old), type(now)) or old.entities != now.entities)
+            for old, now in zip(before, after, strict=True)
         ):
             names |= self.symbols.put_in_order(sections)
-            places.append(OUTLINE)
+            changed = [k for k in self._listed_kinds if any(holding([*before, *after], k))]
+            places += [OUTLINE, *map(entities_of, changed)]
         self.cache.invalidate(names, places)
         clashing = self._runs_with(names)
         self._unskimmed |= clashing
@@ -132,7 +142,7 @@ class ModuleStore:
             clashing
             or (
                 (start == 0 or {s.evidence for s in before} != {s.evidence for s in after})
-                and evidence_in(self.sections) != self.evidence
+                and evidence_in(self.in_order) != self.evidence
             )
             or "datalayout" in names
             or any(name[0] == "%" for name in names)
@@ -157,13 +167,14 @@ class ModuleStore:
                     yield run
 
     def entities(self, kind: type[N]) -> Iterator[Statement[N]]:
-        self.cache.places.add(OUTLINE)
-        for section in holding(self.sections.values(), kind):
+        self._listed_kinds.add(kind)
+        self.cache.places.add(entities_of(kind))
+        for section in holding(self.in_order, kind):
             if isinstance(section, NodeRun):
                 self.held.use(section)
             for entity in section.entities:
                 if isinstance(entity.node, kind):
-                    yield cast("Statement[N]", entity)
+                    yield entity  # type: ignore[misc]
 
     def section(self, chunk: Chunk) -> Section:
         checkpoint()

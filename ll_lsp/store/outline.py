@@ -95,10 +95,10 @@ class Section:
                     bodies.append(Body(len(self.entities) - 1, [(0, body)], None))
 
 
-def holding(sections: Iterable[Section], kind: type[ast.Node]) -> list[Section]:
+def holding(sections: Iterable[Section], kind: type[ast.Node]) -> Iterator[Section]:
     """The sections that `may_hold` a kind, found quickly among thousands."""
     lacks = ast.exact_kinds(cast(type, kind)).isdisjoint
-    return [section for section in sections if not lacks(section.kinds)]
+    return (section for section in sections if not lacks(section.kinds))
 
 
 @per_pattern

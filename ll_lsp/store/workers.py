@@ -8,7 +8,7 @@ from ll_lsp.store.skimming import chunks_with_new_evidence
 def export_release_evidence(store: ModuleStore) -> dict[int, Evidence | None]:
     """What the chunks that a worker has read show, by index. None is for one that misled."""
     wanted = chunks_with_new_evidence([s for s in store.unconfirmed if s.is_read])
-    sections = enumerate(store.sections.values())
+    sections = enumerate(store.in_order)
     return {i: None if s.misled else s.evidence for i, s in sections if s.chunk in wanted}
 
 

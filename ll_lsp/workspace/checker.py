@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ll_lsp.checking import Diagnostic, engine, listing
 from ll_lsp.checking.lit_checks import check_test
-from ll_lsp.checking.ordering import in_order
+from ll_lsp.checking.ordering import Step, in_order
 from ll_lsp.checking.registry import Checks, checks_for
 from ll_lsp.checking.selection import Selection
 from ll_lsp.checking.templates import FilledTemplate
@@ -39,7 +39,7 @@ def check(document: Document, checks: Checks | None = None) -> list[Diagnostic]:
 
 def check_in_steps(
     document: Document, checks: Checks, lists: listing.Lists | None = None
-) -> Iterator[list[Diagnostic]]:
+) -> Iterator[Step]:
     """The same, one short step at a time. An edit to the document ends the iterator's use."""
     if log := document.log:
         from ll_lsp.passlog.investigation import introduced_faults  # Only a log pays for it.
@@ -64,7 +64,7 @@ def check_in_steps(
 
 def _check_modules(
     document: Document, checks: Checks, lists: listing.Lists | None = None
-) -> Iterator[list[Diagnostic]]:
+) -> Iterator[Step]:
     for module in document.modules:
         if lists and module.is_large:
             yield from listing.check_chunks(module, checks, lists)
