@@ -17,6 +17,7 @@ from ll_lsp.ide.file_index import entries_in
 from ll_lsp.model.name_index import Role
 from ll_lsp.rules.lint.declaration_mismatch import DECLARATION_MISMATCH
 from ll_lsp.server import linking, other_files, publishing
+from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.server.slices import Slices
@@ -26,6 +27,7 @@ from ll_lsp.workspace.linking import Definitions
 from ll_lsp.workspace.settings import Settings
 
 _POLL_SECONDS = 1
+_NONE = Encoded.array([])
 
 _log = logging.getLogger(__name__)
 
@@ -38,14 +40,14 @@ class _Inputs(NamedTuple):
     definitions: Definitions
 
 
-_Checked = dict[Path, tuple[_Inputs, list[publishing.Plain]]]
+_Checked = dict[Path, tuple[_Inputs, Encoded]]
 
 
 def take_over(server: Server, file: OpenFile) -> None:
     """Call it when a file is opened: from then on, its own check reports on it."""
     if file.path:
         server.visited[file.path] += 1
-        _show(server, file.path, [])
+        _show(server, file.path, _NONE)
 
 
 async def follow(server: Server) -> None:
@@ -103,7 +105,7 @@ async def _report(server: Server, groups: dict[Path, list[Path]], before: _Check
         if slices.is_over():
             await slices.pause()
     for path in server.reported_closed.keys() - checked.keys():
-        _show(server, path, [])
+        _show(server, path, _NONE)
     return checked
 
 
@@ -126,7 +128,7 @@ async def _inputs(server: Server, path: Path, names: set[str]) -> _Inputs | None
     return _Inputs(indexed.stamp, settings, definitions)
 
 
-def _check(server: Server, path: Path, inputs: _Inputs) -> list[publishing.Plain]:
+def _check(server: Server, path: Path, inputs: _Inputs) -> Encoded:
     file = other_files.file_at(server, path)
     file.configure(inputs.settings, False)
     document = file.document
@@ -135,11 +137,11 @@ def _check(server: Server, path: Path, inputs: _Inputs) -> list[publishing.Plain
     return publishing.for_client(server, file, selected)
 
 
-def _show(server: Server, path: Path, diagnostics: list[publishing.Plain]) -> None:
-    if diagnostics == server.reported_closed.get(path, []):
+def _show(server: Server, path: Path, diagnostics: Encoded) -> None:
+    if diagnostics == server.reported_closed.get(path, _NONE):
         return
     server.reported_closed[path] = diagnostics
-    if not diagnostics:
+    if diagnostics == _NONE:
         del server.reported_closed[path]
     params = {"uri": path.as_uri(), "diagnostics": diagnostics}
     server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)

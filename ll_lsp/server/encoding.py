@@ -14,7 +14,7 @@ _BATCH = 5_000
 
 @dataclass(frozen=True)
 class Encoded:
-    """A result that is JSON already. Only a whole result can be one."""
+    """A result that is JSON already. Only a whole result, or a field of a `dict`, can be one."""
 
     text: str
 
@@ -44,12 +44,12 @@ def plain_range(where: types.Range) -> dict[str, dict[str, int]]:
 
 def encoded(result: object, make_plain: Callable[[Any], object] = plain_range) -> Encoded:
     """`make_plain` takes apart an object that JSON does not have."""
-    if isinstance(result, Encoded):
-        return result
     encode = json.JSONEncoder(default=make_plain, check_circular=False).encode
 
     def text_of(value: object) -> str:
         checkpoint()
+        if isinstance(value, Encoded):
+            return value.text
         if isinstance(value, dict):
             fields = [f"{encode(str(key))}:{text_of(each)}" for key, each in value.items()]
             return f"{{{','.join(fields)}}}"

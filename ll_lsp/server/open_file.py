@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -57,6 +58,8 @@ class OpenFile:
         """The run of the external verifier on the present text."""
         self.external: dict[str, list[Diagnostic]] = {}
         """What the user's programs said of the present text, by who ran them."""
+        self.last_shown: dict[int, Any] = {}
+        """What `publishing.py` keeps of the diagnostics that it sent last."""
         self.followers: list[Callable[[], None]] = []
         """Each is called when the text or the settings change, and when the file is closed."""
         self.linked_state: dict[Path, object] = {}

@@ -17,6 +17,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
+from ll_lsp.pausing import unbroken
 from ll_lsp.server import encoding
 from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.slices import note_message
@@ -59,7 +60,9 @@ class Protocol(LanguageServerProtocol):
             del self.fm.builtin_features[method]
 
     def notify_plainly(self, method: str, params: dict[str, Any]) -> None:
-        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+        with unbroken():  # Or a later notification could overtake it.
+            text = self.encoded(params).text
+        self._write(f'{{"jsonrpc":"2.0","method":"{method}","params":{text}}}')
 
     def encoded(self, result: object) -> Encoded:
         return encoding.encoded(result, self._serialize_message)
@@ -159,6 +162,9 @@ class Protocol(LanguageServerProtocol):
         if not isinstance(result, Encoded):
             super()._send_response(msg_id, result, error)
             return
+        self._write(f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"result":{result.text}}}')
+
+    def _write(self, message: str) -> None:
         assert self.writer
-        body = f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"result":{result.text}}}'.encode()
+        body = message.encode()
         self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))

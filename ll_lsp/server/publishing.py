@@ -1,14 +1,15 @@
 """Diagnostics in the form, the number and the way that the client can take."""
 
+import json
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.checking.finding import RULES
+from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
 from ll_lsp.syntax import Chunk
@@ -35,11 +36,11 @@ class _Shown(NamedTuple):
     """Held, so that no other takes its `id`."""
     chunk: Chunk
     first_line: int
-    """Where that chunk began when `plain` was made."""
-    plain: Plain
-
-
-_last_shown: WeakKeyDictionary[OpenFile, dict[int, _Shown]] = WeakKeyDictionary()
+    """Where that chunk began when the rest was made."""
+    where: dict[str, dict[str, int]]
+    rest: str
+    """Its other fields as JSON, without the opening brace."""
+    text: str
 
 
 def is_pulled(server: Server) -> bool:
@@ -73,10 +74,10 @@ def out_of_step_note(server: Server, uri: str) -> Plain:
     }
 
 
-def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[Plain]:
+def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> Encoded:
     """Diagnostics as JSON. Of too many: the gravest, and a note of how many more there are."""
     if len(diagnostics) <= MAX_SHOWN:
-        return _each_plain(server, file, diagnostics)
+        return Encoded.array(_each_encoded(server, file, diagnostics))
     hint = Severity.HINT
     grave = [d for d in diagnostics if d.severity is not hint]
     grave.sort(key=lambda d: _SEVERITIES[d.severity])
@@ -89,28 +90,34 @@ def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]
         "message": f"{len(diagnostics) - count:,} more not shown, from here on; "
         "`ll-lsp check` lists every finding",
     }
-    return [*_each_plain(server, file, ranked[:count]), note]
+    return Encoded.array([*_each_encoded(server, file, ranked[:count]), json.dumps(note)])
 
 
-def _each_plain(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[Plain]:
+def _each_encoded(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[str]:
     """An edit leaves most of them as they were last time, or moves them by whole lines."""
-    before, now = _last_shown.get(file, {}), {}
-    first_line_of, plains = file.document.buffer.first_line, []
+    before: dict[int, _Shown] = file.last_shown
+    now = {}
+    first_line_of, texts = file.document.buffer.first_line, []
     for diagnostic in diagnostics:
         chunk, shown = diagnostic.span.chunk, before.get(id(diagnostic))
         line = first_line_of(chunk)
         if shown is None or shown.chunk is not chunk or diagnostic.related:
-            shown = _Shown(diagnostic, chunk, line, _plain(server, file, diagnostic))
+            plain = _plain(server, file, diagnostic)
+            where, rest = plain.pop("range"), json.dumps(plain)[1:]
+            shown = _Shown(diagnostic, chunk, line, where, rest, _moved(where, 0, rest))
         now[id(diagnostic)] = shown
-        plains.append(shown.plain if shown.first_line == line else _moved(shown, line))
-    _last_shown[file] = now
-    return plains
+        lines = line - shown.first_line
+        texts.append(_moved(shown.where, lines, shown.rest) if lines else shown.text)
+    file.last_shown = now
+    return texts
 
 
-def _moved(shown: _Shown, first_line: int) -> Plain:
-    lines = first_line - shown.first_line
-    ends = shown.plain["range"].items()
-    return shown.plain | {"range": {end: at | {"line": at["line"] + lines} for end, at in ends}}
+def _moved(where: dict[str, dict[str, int]], lines: int, rest: str) -> str:
+    start, end = where["start"], where["end"]
+    return (
+        f'{{"range":{{"start":{{"line":{start["line"] + lines},"character":{start["character"]}}},'
+        f'"end":{{"line":{end["line"] + lines},"character":{end["character"]}}}}},{rest}'
+    )
 
 
 def converted(server: Server, file: OpenFile, diagnostic: Diagnostic) -> types.Diagnostic:

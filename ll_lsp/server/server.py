@@ -15,6 +15,7 @@ from pygls.uris import to_fs_path
 from ll_lsp import __version__
 from ll_lsp.edit import Change
 from ll_lsp.server import conversion, protocol
+from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.index import Index
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.work import ContentModified as ContentModified
@@ -55,7 +56,7 @@ class Server(LanguageServer):
         self.index = Index()
         self.visited: Counter[Path] = Counter()
         """How often each file has been opened. Their definitions may have been edited."""
-        self.reported_closed: dict[Path, list[dict[str, Any]]] = {}
+        self.reported_closed: dict[Path, Encoded] = {}
         """The diagnostics that the client shows for files that are not open."""
         self.editor_settings = Settings()
         self.settings_known = asyncio.Event()
