@@ -99,6 +99,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def _serve(arguments: argparse.Namespace) -> int:
+    collector.set_pace(collector.STARTING)
     from ll_lsp.server.main import serve  # Importing lsprotocol takes 0.4 s.
     from ll_lsp.workspace.files import standard_input
 

@@ -7,8 +7,11 @@ from contextlib import contextmanager
 from ll_lsp.store import collector
 
 _IDLE_SECONDS = 1
+_CLOSING_SECONDS = 0.2
+"""Long enough for a closed file's work to end, and for other tabs to be closed with it."""
 
 _relaxing: asyncio.TimerHandle | None = None
+_tidying: asyncio.TimerHandle | None = None
 _hurried = 0
 
 
@@ -46,3 +49,14 @@ def hurrying() -> Iterator[None]:
 def release() -> None:
     """Call it on dropping a large document: it is full of cycles, and has been hidden."""
     asyncio.get_running_loop().call_later(1, collector.collect_frozen)
+
+
+def tidy() -> None:
+    """Call it on dropping a small document, which would otherwise wait for a full collection.
+
+    It takes as long as what is in use is large, so call it only while that is little.
+    """
+    global _tidying
+    if _tidying:
+        _tidying.cancel()
+    _tidying = asyncio.get_running_loop().call_later(_CLOSING_SECONDS, collector.collect)

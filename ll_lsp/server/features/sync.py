@@ -105,5 +105,7 @@ def _forget(server: Server, uri: str) -> None:
         memory.release()
     if not any(other.is_large for other in server.files.values()):
         forget_shapes()
+        if not server.index.program:
+            memory.tidy()
     if file.is_large or file.was_checked:
         memory.release()
