@@ -4,6 +4,7 @@ Editors ask for them again after every edit, which changes one chunk and may mov
 """
 
 import re
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
@@ -22,17 +23,21 @@ Listing = Callable[..., Iterable[object]]
 
 
 class _Kept:
-    __slots__ = ("first_line", "options", "text")
+    """A chunk's items as JSON, with their lines counted from its first."""
+
+    __slots__ = ("lines", "options", "template")
 
     def __init__(self) -> None:
         self.options: tuple[object, ...] | None = None
-        self.text, self.first_line = "", 0
+        self.template, self.lines = "", array("i")
 
-    def move_to(self, first_line: int) -> None:
-        if shift := first_line - self.first_line:
-            parts = _LINE.split(self.text)
-            parts[1::2] = [str(int(line) + shift) for line in parts[1::2]]
-            self.text, self.first_line = "".join(parts), first_line
+    def take(self, text: str, first_line: int) -> None:
+        parts = _LINE.split(text.replace("%", "%%"))
+        self.template = "%d".join(parts[::2])
+        self.lines = array("i", [int(line) - first_line for line in parts[1::2]])
+
+    def at(self, first_line: int) -> str:
+        return self.template % tuple(map(first_line.__add__, self.lines))
 
 
 def by_chunk(
@@ -51,10 +56,10 @@ def by_chunk(
         kept, options = _kept(module, chunk, listing), options_for(entities)
         if kept.options != options:
             text = encoded(list(listing(file, module, chunk, *options))).text[1:-1]
-            kept.options, kept.text, kept.first_line = options, text, first_line_of(chunk)
-        kept.move_to(first_line_of(chunk))
-        if kept.text:
-            yield kept.text
+            kept.options = options
+            kept.take(text, first_line_of(chunk))
+        if kept.template:
+            yield kept.at(first_line_of(chunk))
 
 
 @derived
