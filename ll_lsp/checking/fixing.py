@@ -8,6 +8,7 @@ from ll_lsp.checking.finding import Severity
 from ll_lsp.edit.batches import Batch
 from ll_lsp.edit.printing import applied
 from ll_lsp.model import Document
+from ll_lsp.pausing import checkpoint
 
 _PATIENCE = 50
 """How many rounds in a row may fail to bring the number of faults to a new low."""
@@ -27,11 +28,13 @@ def fix_all(
     text: str, pinned: int | None, unsafe: bool, check: Callable[[Document], list[Diagnostic]]
 ) -> Fixed:
     """Applies the preferred fix of each error and warning, if that is safe or `unsafe` is set."""
+    checkpoint()  # Joining or hashing a large text is a long step by itself.
     document = Document(text, pinned)
     diagnostics = check(document)
     count, seen, fewest, idle = 0, {hash(text)}, len(_faults(diagnostics)), 0
     while (batch := _batch(document, diagnostics, unsafe)).count and idle < _PATIENCE:
         changed = applied(document, batch.changes, text)
+        checkpoint()
         if hash(changed) in seen:
             break
         seen.add(hash(changed))
