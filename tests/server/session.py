@@ -11,8 +11,9 @@ import asyncio
 import json
 import re
 import sys
+from functools import cache
 
-from lsprotocol import converters, types
+from lsprotocol import types
 from pygls.protocol import default_converter
 from pytest_lsp import LanguageClient
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
@@ -55,8 +56,12 @@ def framed(message):
     return b"Content-Length: %d\r\n\r\n%s" % (len(message), message)
 
 
+@cache
 def _converter():
-    """lsprotocol takes a code action that has a command for a bare command."""
+    """lsprotocol takes a code action that has a command for a bare command.
+
+    Sessions share it, as making its hooks takes longer than most tests.
+    """
     converter = default_converter()
     converter.register_structure_hook(
         types.Command | types.CodeAction, lambda it, _: converter.structure(it, types.CodeAction)
@@ -97,7 +102,7 @@ class Session:
         await self.client.start_io(*command or [sys.executable, "-m", "ll_lsp"], cwd=self.folder)
         capabilities = capabilities | {"general": {"positionEncodings": [encoding]}}
         params = types.InitializeParams(
-            converters.get_converter().structure(capabilities, types.ClientCapabilities),
+            _converter().structure(capabilities, types.ClientCapabilities),
             root_uri=self.folder.as_uri(),
             initialization_options=options,
         )
