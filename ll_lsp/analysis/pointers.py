@@ -1,7 +1,7 @@
 """The objects that pointers are derived from, as far as arithmetic and casts show."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ll_lsp.analysis.gep_steps import steps_of
 from ll_lsp.llvm import types
@@ -42,7 +42,8 @@ UNKNOWN = Address(None, None)
 
 def address_of(user: Instruction, value: ast.Value) -> Address:
     """Looks through `getelementptr`, pointer casts and aliases."""
-    function, holder = user.block.function, cast(Statement, user)
+    function = user.block.function
+    holder: Statement = user
     module = function.module
     memo = memo_of(module)
     pending: list[tuple[Local | None, int | None]] = []

@@ -61,22 +61,20 @@ def unwritten_loads(function: Function) -> Iterator[UnwrittenLoad]:
 
 def _suspects(function: Function) -> Iterator[Instruction]:
     """The allocations, less the many allocas that are stored whole before each load."""
-    accesses = [
-        (access, root)
-        for access, root in (traceable_accesses(function) if ast.Alloca in function.by_kind else ())
-        if type(root) is Instruction and type(root.node) is ast.Alloca
-    ]
     first_stores: dict[Instruction, Instruction] = {}
-    for access, root in accesses:
-        node = access.node
-        whole = cast(ast.Alloca, root.node).allocated.type
-        if type(node) is ast.Store and node.value.type is whole:
-            first_stores.setdefault(root, access)
+    loads = []
+    for access, root in traceable_accesses(function) if ast.Alloca in function.by_kind else ():
+        if type(root) is Instruction and type(slot := root.node) is ast.Alloca:
+            node = access.node
+            if type(node) is ast.Load:
+                loads.append((access, root))
+            elif type(node) is ast.Store and node.value.type is slot.allocated.type:
+                first_stores.setdefault(root, access)
     found: dict[Instruction, None] = {}
-    for access, root in accesses:
-        if type(access.node) is ast.Load and root not in found:
+    for load, root in loads:
+        if root not in found:
             store = first_stores.get(root)
-            if not store or not _surely_precedes(store, access):
+            if not store or not _surely_precedes(store, load):
                 found[root] = None
     yield from found
     for call in calls_of(function, c_library.UNINITIALISED_ALLOCATORS):

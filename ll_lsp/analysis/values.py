@@ -81,6 +81,7 @@ def traceable_accesses(function: Function) -> list[tuple[Instruction, Local | No
     from resolving the many that only lead to an argument or to the heap.
     """
     holding: set[Local | None] = set()
+    locals_ = function.locals
 
     def is_traceable(root: Local | None) -> bool:
         if type(root) is not Instruction:
@@ -95,20 +96,21 @@ def traceable_accesses(function: Function) -> list[tuple[Instruction, Local | No
         if type(value.type) is types.PointerType and is_traceable(root_of(store, value)):
             holding.add(root_of(store, store.node.pointer))
     found: list[tuple[Instruction, Local | None]] = []
-    roots: dict[str, Local | None] = {}
     plain: list[Instruction[ast.Load | ast.Store]]
     plain = [*function.all(ast.Load), *function.all(ast.Store)]
     for access in plain:
         pointer = access.node.pointer
         name = access.slots[pointer.slot] if type(pointer) is ast.LocalRef else ""
-        if name in roots:
-            found.append((access, roots[name]))
-        elif is_traceable(root := root_of(access, pointer)):
-            roots[name] = root
+        root = locals_.get(name)
+        is_plain_slot = type(root) is Instruction and type(root.node) is ast.Alloca
+        if is_plain_slot or is_traceable(root := root_of(access, pointer)):
             found.append((access, root))
     for kind in (ast.AtomicRmw, ast.CmpXchg, ast.VaArg):
-        found += [(access, None) for access in function.all(kind)]
-    return found + [(call, None) for n, call in memory_intrinsics(function) if "lifetime" not in n]
+        if kind in function.by_kind:
+            found += [(access, None) for access in function.all(kind)]
+    if calls := memory_intrinsics(function):
+        found += [(call, None) for name, call in calls if "lifetime" not in name]
+    return found
 
 
 def original(holder: Instruction, value: ast.Value) -> Operand:

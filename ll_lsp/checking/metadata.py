@@ -13,8 +13,9 @@ from ll_lsp.checking.finding import Finding, Fix, Fixes, Related, Rule, Severity
 from ll_lsp.edit import edits
 from ll_lsp.llvm import ALL, Releases
 from ll_lsp.model import Module, derived
+from ll_lsp.model.bodies import statements_by_form
 from ll_lsp.model.metadata.nodes import Metadata, Unresolved, named
-from ll_lsp.syntax import Span, Statement, ast
+from ll_lsp.syntax import Chunk, Form, Span, Statement, ast, per_pattern
 
 
 class Fault(NamedTuple):
@@ -61,6 +62,16 @@ def named_fault(module: Module, check: Callable[[Metadata], Faults], name: str) 
     except Unresolved:
         return None
     return first(module, check(node))
+
+
+def has_specialised_nodes(module: Module, chunk: Chunk) -> bool:
+    """The `when` of a chunk check that is about nodes such as `!DIFile`."""
+    return any(map(_has_specialised_node, statements_by_form(module, chunk)))
+
+
+@per_pattern
+def _has_specialised_node(form: Form) -> bool:
+    return ast.SpecialisedNode in map(type, form.nodes)
 
 
 def attachment_removal(statement: Statement, attachment: ast.Attachment) -> Fixes:

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, repeat
-from typing import NamedTuple, cast
+from typing import Any
 
 from ll_lsp.llvm import features, keywords, opcodes
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.model.function import Argument, Block, Function, Instruction, Local, Misnumbered
 from ll_lsp.model.module import Module, derived, while_held
-from ll_lsp.model.value_types import result_type
+from ll_lsp.model.value_types import NEEDING_THE_MODULE, evident_type, result_type
 from ll_lsp.store.outline import Body, key_of
-from ll_lsp.syntax import Chunk, Form, Statement, ast, per_chunk
+from ll_lsp.syntax import Chunk, Form, Statement, ast, per_chunk, per_form, per_pattern
 from ll_lsp.syntax.name_search import digest_bit, globals_digest, may_mention
 
 HIGHEST_NUMBER = 2**32 - 1
@@ -110,21 +110,32 @@ def _build(module: Module, chunk: Chunk, body: Body) -> Function:
     return _Builder(module, module.section(chunk).entities[body.header], body).function
 
 
-class _Role(NamedTuple):
-    """What the statements of one form are to their function."""
-
-    name_slot: int | None = None
-    type: Type | None = VOID
-    takes_number: bool = False
-    is_instruction: bool = True
-    terminates: bool = False
+_Role = tuple[int | None, Type | None, bool, bool, bool]
+"""What the statements of one form are to their function: the slot of their name, their type, and
+whether they take a number, are instructions and end a block. A plain tuple is quickest to unpack.
+"""
+_NO_INSTRUCTION: _Role = None, VOID, False, False, False
 
 
-@derived
-def _role_of(module: Module, node: ast.Instruction) -> _Role:
-    type_ = result_type(module, node)
+def _role_with(node: ast.Instruction, type_: Type | None) -> _Role:
     slot = node.result.slot if node.result else None
-    return _Role(slot, type_, type_ is not VOID, True, node.is_terminator)
+    return slot, type_, type_ is not VOID, True, node.is_terminator
+
+
+@per_form
+def _evident_role(form: Form) -> _Role | None:
+    node = form.node
+    if isinstance(node, ast.Instruction):
+        return None if type(node) in NEEDING_THE_MODULE else _role_with(node, evident_type(node))
+    return None if isinstance(node, ast.Broken) else _NO_INSTRUCTION
+
+
+@per_pattern
+def _target_slots(form: Form) -> list[int | None]:
+    """For each edge of a terminator; None where its target is not known."""
+    if not isinstance(form.node, ast.Instruction):
+        return [None]
+    return [each.slot if isinstance(each, ast.LocalRef) else None for each in form.node.targets]
 
 
 class _Builder:
@@ -135,8 +146,7 @@ class _Builder:
         self._counted = True
         """False after a broken statement, which may or may not have taken a number."""
         self._implicit: set[str] = set()
-        self._roles: dict[Form, tuple[int | None, Type | None, bool, bool, bool]] = {}
-        """Each form's `_Role`, as a plain tuple, which is quicker to unpack."""
+        self._roles: dict[Form, _Role] = {}
         spare, module.store.held.spare = module.store.held.spare, []
         self._blanks: Iterator[Instruction] = chain(spare, map(object.__new__, repeat(Instruction)))
         self._take_parameters()
@@ -165,11 +175,12 @@ class _Builder:
         for statement in statements:
             kind = type(statement.node)
             if kind is ast.Label:
-                label = statement if statement.chunk is chunk else statement.placed(chunk, start)
-                block = self._open(cast("Statement[ast.Label]", label))
+                label: Statement[Any] = statement
+                block = self._open(label if label.chunk is chunk else label.placed(chunk, start))
                 continue
             form = statement.form
-            role = roles.get(form) or roles.setdefault(form, (*self._role(form),))
+            if not (role := roles.get(form)):
+                role = roles[form] = _evident_role(form) or self._role(form)
             name_slot, type_, takes_number, is_instruction, terminates = role
             if block is None or (block.terminated and self._starts_block(statement.node)):
                 block = self._open(None)
@@ -185,9 +196,10 @@ class _Builder:
                 name = new.name = statement.slots[name_slot]
                 if locals_.setdefault(name, new) is not new:
                     self._define(name, new)
-                elif name[1] in "0123456789":
+                elif name < "%:":  # Digits come before `:`, and letters after it.
                     if name == f"%{self._next}":
-                        self._next, self._counted = self._next + 1, True
+                        self._next += 1
+                        self._counted = True
                     else:
                         self._count(name, new)
             elif takes_number:
@@ -206,9 +218,8 @@ class _Builder:
     def _role(self, form: Form) -> _Role:
         node = form.node
         if isinstance(node, ast.Instruction):
-            return _role_of(self._module, node)
-        if not isinstance(node, ast.Broken):
-            return _Role(is_instruction=False)
+            return _role_with(node, result_type(self._module, node))
+        assert isinstance(node, ast.Broken)
         function = self.function
         function.damaged = True
         recognised = node.opening in opcodes.OPCODES | keywords.TAIL_MARKERS
@@ -217,7 +228,7 @@ class _Builder:
             function.names_known = False
         if terminates or not (recognised or node.name):
             function.edges_known = False
-        return _Role(node.name.slot if node.name else None, None, False, True, terminates)
+        return node.name.slot if node.name else None, None, False, True, terminates
 
     def _open(self, label: Statement[ast.Label] | None) -> Block:
         block = Block(self.function, "", label, len(self.function.blocks))
@@ -260,13 +271,13 @@ class _Builder:
         if any(isinstance(local, Block) for local in function.redefinitions):
             function.edges_known = False
         for block in function.blocks:
-            last = block.terminator
-            if last is None or not isinstance(last.node, ast.Instruction):
+            if not block.terminated:
                 function.edges_known = False
                 continue
-            for target in last.node.targets:
-                found = locals_.get(last[target]) if isinstance(target, ast.LocalRef) else None
-                if isinstance(found, Block):
+            last = block.instructions[-1]
+            for slot in _target_slots(last.form):
+                found = None if slot is None else locals_.get(last.slots[slot])
+                if type(found) is Block:
                     block.successors.append(found)
                     found.predecessors.append(block)
                 else:

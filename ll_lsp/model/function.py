@@ -105,9 +105,11 @@ class Instruction(Statement[N_co], _Used):
     @property
     def called_function(self: Instruction[ast.Call]) -> Header | None:
         """A direct callee of the call's own type. Only its attributes count for the verifier."""
-        name = self.callee_name
-        header = self.module.find(name, ast.FunctionHeader) if name else None
-        return header if header and header.node.signature is self.node.signature else None
+        node = self.node
+        if type(node.callee) is not ast.GlobalRef:
+            return None
+        header = self.block.function.module.find(self.slots[node.callee.slot], ast.FunctionHeader)
+        return header if header and header.node.signature is node.signature else None
 
     @property
     def function_attributes(self: Instruction[ast.Call]) -> AttributeSet:
@@ -284,9 +286,10 @@ class Function:
     def uses(self) -> dict[str, list[Use]]:
         """The uses of each name, defined or not, with those in metadata and debug records."""
         uses: dict[str, list[Use]] = defaultdict(list)
+        new = tuple.__new__  # A named tuple's own constructor takes twice as long.
         for user in self.statements:
             for ref in user.form.local_uses:
-                uses[user.slots[ref.slot]].append(Operand(user, ref))
+                uses[user.slots[ref.slot]].append(new(Operand, (user, ref)))
         return dict(uses)
 
     @cached_property

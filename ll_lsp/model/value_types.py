@@ -7,17 +7,34 @@ from ll_lsp.llvm.types import Type
 from ll_lsp.model.module import Module, derived
 from ll_lsp.syntax import ast
 
+NEEDING_THE_MODULE = frozenset({ast.GetElementPtr, ast.Alloca, ast.ExtractValue})
+"""The instructions that have no `evident_type`."""
 
-@derived
+
 def result_type(module: Module, node: ast.Instruction) -> Type | None:
     """The type that an instruction or a constant expression gives; `void` for nothing."""
+    return _type_in(module, node) if type(node) in NEEDING_THE_MODULE else evident_type(node)
+
+
+@derived
+def _type_in(module: Module, node: ast.Instruction) -> Type | None:
+    if isinstance(node, ast.GetElementPtr):
+        return _address_type(module, node)
+    if isinstance(node, ast.Alloca):
+        return module.pointer_to(node.allocated.type, node.space.value if node.space else 0)
+    assert isinstance(node, ast.ExtractValue)
+    return member_type(module, node.aggregate.type, [index.value for index in node.indices])
+
+
+def evident_type(node: ast.Instruction) -> Type | None:
+    """The `result_type` of an instruction whose own text gives it."""
     match node:
-        case ast.Load() | ast.Phi() | ast.VaArg() | ast.LandingPad() | ast.BitExtract():
-            return node.type_ref.type
         case ast.Call():
             return node.signature.result
-        case ast.GetElementPtr():
-            return _address_type(module, node)
+        case ast.Store() | ast.Br() | ast.Ret():
+            return types.VOID
+        case ast.Load() | ast.Phi() | ast.VaArg() | ast.LandingPad() | ast.BitExtract():
+            return node.type_ref.type
         case ast.Cast():
             return node.to.type
         case ast.Binary():
@@ -26,12 +43,8 @@ def result_type(module: Module, node: ast.Instruction) -> Type | None:
             return node.operand.type
         case ast.Compare():
             return node.left.type and types.with_scalar(node.left.type, types.I1)
-        case ast.Alloca():
-            return module.pointer_to(node.allocated.type, node.space.value if node.space else 0)
         case ast.Select():
             return node.if_true.type if node.if_true.type is node.if_false.type else None
-        case ast.ExtractValue():
-            return member_type(module, node.aggregate.type, [i.value for i in node.indices])
         case ast.InsertValue():
             return node.aggregate.type
         case ast.ExtractElement():

@@ -118,7 +118,8 @@ def _instruction(node: ast.Instruction) -> Iterator[Construct]:
 def _attribute(node: ast.Attribute) -> Iterator[Construct]:
     """`attribute-argument` reports the arguments that the default release reads."""
     info = ATTRIBUTES[node.name]
-    yield Construct(node.word, f"`{node.name}`", info.releases)
+    if node.name not in _AGELESS_ATTRIBUTES:
+        yield Construct(node.word, f"`{node.name}`", info.releases)
     if node.arguments and info.bare and is_newer(info.with_argument):
         yield Construct(node, f"an argument to `{node.name}`", info.with_argument)
     for word in node.arguments.inner if node.arguments else ():

@@ -702,7 +702,10 @@ class Global(Definition):
         return any(word.text == modifier for word in self.modifiers)
 
     def find(self, keyword: str) -> Property | None:
-        return next((item for item in self.properties if item.keyword.text == keyword), None)
+        for item in self.properties:
+            if item.keyword.text == keyword:
+                return item
+        return None
 
     @property
     def linkage(self) -> str:

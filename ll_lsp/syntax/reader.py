@@ -66,7 +66,7 @@ class _Shape:
             written = [own[slot] for slot in self.fixed]
             first = self.patterns.setdefault(tuple(map(written.index, written)), form)
             if first is not form:
-                form.pattern, form.type_names = first, written
+                form.follow(first, written)
 
 
 class _Cache:

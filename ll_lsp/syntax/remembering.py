@@ -24,6 +24,11 @@ class _Fact(Generic[S, T]):
 
 def remembered_on(owner: type[S], compute: Callable[[S], T]) -> Callable[[S], T]:
     """Makes `compute` a cached attribute of a class. Reading one back runs no Python code."""
+    return attrgetter(new_attribute(owner, compute))
+
+
+def new_attribute(owner: type[S], compute: Callable[[S], object]) -> str:
+    """The same, but it gives the attribute's name."""
     fact = _Fact(compute)
     setattr(owner, fact.name, fact)
-    return attrgetter(fact.name)
+    return fact.name

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk
-from ll_lsp.syntax.remembering import remembered_on
+from ll_lsp.syntax.remembering import new_attribute, remembered_on
 
 T = TypeVar("T")
 N = TypeVar("N", bound=ast.Node)
@@ -19,6 +20,9 @@ if TYPE_CHECKING:  # `typing` has defaults only from Python 3.13.
     N_co = typing_extensions.TypeVar("N_co", bound=ast.Node, covariant=True, default=ast.Node)
 else:
     N_co = TypeVar("N_co", bound=ast.Node, covariant=True)
+
+_OF_PATTERNS: set[str] = set()
+"""The attributes that hold the `per_pattern` facts."""
 
 
 class Form:
@@ -40,6 +44,12 @@ class Form:
         """
         self.type_names: Sequence[str] = ()
         """Those that it has in place of its pattern's."""
+
+    def follow(self, pattern: Form, type_names: Sequence[str]) -> None:
+        """Makes it a copy of a pattern, with all the `per_pattern` facts that are known of that."""
+        self.pattern, self.type_names = pattern, type_names
+        known = vars(pattern)
+        vars(self).update({name: known[name] for name in _OF_PATTERNS.intersection(known)})
 
     def all(self, kind: type[N]) -> list[N]:
         kinds = ast.exact_kinds(kind)  # type: ignore[arg-type]
@@ -73,7 +83,9 @@ def per_form(compute: Callable[[Form], T]) -> Callable[[Form], T]:
 
 def per_pattern(compute: Callable[[Form], T]) -> Callable[[Form], T]:
     """Like `per_form`, for a fact that holds no node and that renaming a type cannot change."""
-    fact: Callable[[Form], T] = per_form(lambda f: fact(f.pattern) if f.pattern else compute(f))
+    name = new_attribute(Form, lambda form: fact(form.pattern) if form.pattern else compute(form))
+    _OF_PATTERNS.add(name)
+    fact: Callable[[Form], T] = attrgetter(name)
     return fact
 
 

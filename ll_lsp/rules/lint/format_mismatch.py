@@ -59,10 +59,10 @@ class _Wanted(NamedTuple):
 
 @instruction_check(FORMAT_MISMATCH, on=ast.Call, when=pointer_arguments)
 def formats(call: Instruction[ast.Call]) -> Findings:
-    module, node = call.module, call.node
     position = c_library.FORMAT_POSITIONS.get(call.callee_name)
-    if position is None or position >= len(node.arguments):
+    if position is None or position >= len(call.node.arguments):
         return
+    module, node = call.module, call.node
     callee = module.find(call.callee_name, ast.FunctionHeader)
     if not callee or not callee.node.is_declaration or module.triple.startswith(_OWN_CONVENTIONS):
         return

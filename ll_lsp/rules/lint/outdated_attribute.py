@@ -27,7 +27,7 @@ OUTDATED_ATTRIBUTE = Rule(
 
 @form_check(OUTDATED_ATTRIBUTE, on=Form)
 def outdated_attributes(module: Module, form: Form) -> Findings:
-    for site in sites(form):
+    for site in sites(form) if module.release in features.MEMORY_ATTRIBUTE else ():
         if site.position is AttrPosition.FUNCTION:
             yield from _memory_effects(module, form, site)
         elif "nocapture" in site.keywords and "captures" not in site.keywords:

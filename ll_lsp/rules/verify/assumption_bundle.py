@@ -1,5 +1,7 @@
 """The operand bundles of `llvm.assume`. Mirrors `Verifier::visitIntrinsicCall`."""
 
+from functools import cache
+
 from ll_lsp.checking import Findings, Rule, Severity, intrinsic_check
 from ll_lsp.checking.fixes.spelling import respellings
 from ll_lsp.llvm import ALL, features
@@ -60,15 +62,19 @@ def assumptions(assume: IntrinsicCall) -> Findings:
             return  # LLVM looks no further after these.
 
 
-def _assumption(module: Module, bundle: ast.Bundle) -> Findings:
-    tag, releases = bundle.tag.value, features.ASSUME_BUNDLES
-    known = [
+@cache
+def _known_tags(release: int) -> list[str]:
+    if release in features.FIXED_ASSUMPTIONS:
+        return _ASSUMABLE
+    return [
         name
         for name, info in ATTRIBUTES.items()
-        if module.release in _REPLACED_ATTRIBUTES.get(name, info.releases)
+        if release in _REPLACED_ATTRIBUTES.get(name, info.releases)
     ]
-    if module.release in features.FIXED_ASSUMPTIONS:
-        known = _ASSUMABLE
+
+
+def _assumption(module: Module, bundle: ast.Bundle) -> Findings:
+    tag, releases, known = bundle.tag.value, features.ASSUME_BUNDLES, _known_tags(module.release)
     if tag in known or tag in ("ignore", "separate_storage"):
         if wanted := _unmet_operands(module, tag, bundle.operands):
             message = f'an assumption of `"{tag}"` takes {wanted}'

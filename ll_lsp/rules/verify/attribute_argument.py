@@ -76,7 +76,7 @@ def _alignment_notation(attribute: ast.Attribute, in_group: bool) -> Findings:
 
 def _without_argument(site: Site, attribute: ast.Attribute) -> Findings:
     info = ATTRIBUTES[attribute.name]
-    if info.bare == info.releases:
+    if info.with_argument <= info.bare:
         return
     if info.argument is not Argument.TYPE:
         example = f"{info.name}{info.argument.value}"

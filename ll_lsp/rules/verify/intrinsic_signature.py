@@ -115,7 +115,9 @@ def _is_judged(module: Module, name: str, signature: FunctionType) -> bool:
 @instruction_check(INTRINSIC_SIGNATURE, on=ast.Call, when=names_a_global)
 def undeclared(call: Instruction[ast.Call]) -> Findings:
     name = call.callee_name
-    if not _is_judged(call.module, name, call.node.signature) or call.module.lookup(name):
+    if not name.startswith(INTRINSIC_PREFIX) or call.module.lookup(name):
+        return ()
+    if not _is_judged(call.module, name, call.node.signature):
         return ()
     identity = identify(call.module, name, call.node.signature)
     if identity.mismatch and call.module.release in features.IMPLICIT_DECLARATIONS:

@@ -24,6 +24,7 @@ from ll_lsp.checking import (
     statement_check,
 )
 from ll_lsp.checking.fixes.spelling import respellings
+from ll_lsp.checking.metadata import has_specialised_nodes
 from ll_lsp.edit import Edit
 from ll_lsp.llvm import features
 from ll_lsp.llvm.metadata import LIMITS, Field, node_kinds, words
@@ -140,7 +141,7 @@ class _Limit(NamedTuple):
     node: ast.Node
 
 
-@chunk_check(INVALID_METADATA)
+@chunk_check(INVALID_METADATA, when=has_specialised_nodes)
 def slot_limits(module: Module, chunk: Chunk) -> Findings:
     for group, limits in planned_groups(module, chunk, _limits):
         for slot, safe_lengths, field, node in limits:

@@ -45,7 +45,10 @@ INVALID_TYPE = Rule(
 )
 
 
-_TYPED = (ast.TypeRef, ast.Value, ast.Parameter, ast.Argument, ast.Instruction, ast.FunctionHeader)
+_TYPED = ast.exact_kinds(
+    (ast.TypeRef, ast.Value, ast.Parameter, ast.Argument, ast.Instruction, ast.FunctionHeader)
+)
+_USUAL = {types.PTR, types.I1, types.I8, types.I16, types.I32, types.I64}
 _LIMITED = (types.IntType, types.TargetType)
 _CARRIERS = (ast.Parameter, ast.Argument)
 _NAMING_THEIR_TYPE = (ast.Phi, ast.Load, ast.VaArg, ast.LandingPad)
@@ -73,9 +76,13 @@ def written_types(module: Module, form: Form) -> Findings:
 
 def _faults(module: Module, form: Form) -> Findings:
     voids, judged = [], set[ast.TypeRef]()
-    for node in [node for node in form.nodes if isinstance(node, _TYPED)]:
+    for node in form.nodes:
+        if type(node) not in _TYPED:
+            continue
         if isinstance(node, ast.TypeRef):
-            if node.type is types.VOID:
+            if node.type in _USUAL and not node.parts:
+                pass
+            elif node.type is types.VOID:
                 voids.append(node)
             elif node.parts or isinstance(node.type, _LIMITED):
                 yield from _composition(module, node)
@@ -84,7 +91,8 @@ def _faults(module: Module, form: Form) -> Findings:
             if node.type_ref and isinstance(node.type, types.FunctionType):
                 yield _function_as_value(module, node.type_ref)
         elif isinstance(node, _CARRIERS):
-            yield from _parameter(module, node.type_ref, _is_whole_list(form, node))
+            if node.type_ref.type not in _USUAL:
+                yield from _parameter(module, node.type_ref, _is_whole_list(form, node))
         elif isinstance(node, ast.FunctionHeader):
             yield from _result(node.result)
             judged.add(node.result)

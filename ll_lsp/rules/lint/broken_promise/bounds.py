@@ -31,11 +31,14 @@ def bounded_arguments(call: Call) -> Findings:
     own, theirs = _bounds(call.form), _bounds(callee.form) if callee else None
     if not (own or theirs) or memory_intrinsic(call.callee_name):
         return
+    asked, is_suspect = -1, False
     for (index, name), attribute in (own | theirs if theirs else own).items():
         if index >= len(arguments):
             continue
         value = arguments[index].value
-        if _is_number(value) or (name in _OF_POINTERS and _may_be_object(call, value)):
+        if index != asked:
+            asked, is_suspect = index, _may_be_object(call, value)
+        if is_suspect and (name in _OF_POINTERS or _is_number(value)):
             yield from _against(call, value, attribute, "parameter")
 
 

@@ -40,6 +40,7 @@ from ll_lsp.checking import (
     function_check,
     instruction_check,
 )
+from ll_lsp.checking.instructions import accessed_type
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.c_library import MALLOC_ALIGNMENT
@@ -163,17 +164,28 @@ def _returned_through(form: Form) -> list[tuple[ast.Value, types.Type]]:
 
 def _is_plainly_sound(instruction: Instruction, root: Instruction) -> bool:
     """Whether it loads or stores a whole alloca, or reads through a phi of different values."""
-    node, slot = cast("ast.Load | ast.Store", instruction.node), root.node
+    node, slot = instruction.node, root.node
     if type(slot) is ast.Phi and type(node) is ast.Load:
         return len(set(root.slots)) > len(slot.entries) + 2  # Its name, its blocks and one value.
-    if type(slot) is not ast.Alloca or slot.count or not slot.align or not node.align:
-        return False
-    type_ = node.value.type if type(node) is ast.Store else instruction.type
+    pointer, type_, alignment = _extent(instruction.form)
+    _, whole, limit = _extent(root.form)
     return (
-        type_ is slot.allocated.type
-        and node.align.literal.value <= slot.align.literal.value
-        and instruction.slots[cast(ast.LocalRef, node.pointer).slot] == root.name
+        type(slot) is ast.Alloca
+        and type_ is whole
+        and 0 < alignment <= limit
+        and instruction.slots[pointer] == root.name
     )
+
+
+@per_form
+def _extent(form: Form) -> tuple[int, types.Type | None, int]:
+    """Of an access or a single alloca: its pointer's slot, its type, and its alignment or 0."""
+    node = form.node
+    if isinstance(node, ast.Alloca) and node.align and not node.count:
+        return 0, node.allocated.type, node.align.literal.value
+    if isinstance(node, ast.Load | ast.Store) and type(node.pointer) is ast.LocalRef and node.align:
+        return node.pointer.slot, accessed_type(node).type, node.align.literal.value
+    return 0, None, 0
 
 
 def _finding(instruction: Instruction, access: Access, address: Address, fault: _Fault) -> Finding:

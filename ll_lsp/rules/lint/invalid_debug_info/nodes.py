@@ -16,7 +16,14 @@ from ll_lsp.analysis.debug_info.scopes import DECLARATION, verified_kind
 from ll_lsp.analysis.debug_info.summaries import NodeSummaries
 from ll_lsp.analysis.debug_info.version import is_verified
 from ll_lsp.checking import Findings, Related, Severity, chunk_check
-from ll_lsp.checking.metadata import Fault, Faults, discarding, first, holding
+from ll_lsp.checking.metadata import (
+    Fault,
+    Faults,
+    discarding,
+    first,
+    has_specialised_nodes,
+    holding,
+)
 from ll_lsp.model import Module, derived
 from ll_lsp.model.metadata.nodes import TUPLE, Metadata
 from ll_lsp.model.metadata.parsing import is_sound
@@ -36,7 +43,7 @@ class _Plan(NamedTuple):
     """Whatever else could find a fault."""
 
 
-@chunk_check(INVALID_DEBUG_INFO)
+@chunk_check(INVALID_DEBUG_INFO, when=has_specialised_nodes)
 def debug_nodes(module: Module, chunk: Chunk) -> Findings:
     work = [
         (alike, plan)
