@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from ll_lsp.ide.demangling import demangled
@@ -224,6 +226,18 @@ def test_in_a_vast_module_only_a_nodes_nearby_uses_are_listed(monkeypatch):
     text = "".join(f"define void @f{n}() {{\n  ret void, !note !0\n}}\n" for n in range(50))
     # The first function and the next two, and the two before the definition.
     assert "5 nearby uses:" in plain_hover(text.replace("!0", "!<|>0", 1) + "!0 = !{}\n")
+
+
+def test_in_a_vast_module_the_callers_that_are_listed_are_told_apart(monkeypatch):
+    monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 1000)
+    monkeypatch.setattr(mentions, "_NEARBY", 2)
+    others = [f"define void @f{n}() {{\n  ret void\n}}\n" for n in range(50)]
+    names = "_Z4areai", "_Z4aread", "_Z4sizei"
+    callers = [f"define void @{name}() {{\n  call void @g()\n  ret void\n}}\n" for name in names]
+    shown = plain_hover(
+        "".join(["declare void @<|>g()\ndeclare void @_Z4sized()\n", *others, *callers])
+    )
+    assert re.findall(r" in (.*?): call", shown) == ["area(int)", "area(double)", "size"]
 
 
 def test_a_name_is_never_markup():

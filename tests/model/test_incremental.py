@@ -9,10 +9,11 @@ import pytest
 from ll_lsp.checking.checks import Check, Scope
 from ll_lsp.checking.registry import checks_for
 from ll_lsp.edit.printing import printed
+from ll_lsp.model import derived
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.document import Document
 from ll_lsp.store import read_ahead
-from ll_lsp.syntax import chunks, pieces, reader
+from ll_lsp.syntax import ast, chunks, pieces, reader
 from ll_lsp.syntax.buffer import Position, Range
 from ll_lsp.workspace import checker
 from tests.compilers import clang
@@ -213,3 +214,18 @@ def test_an_edit_to_a_body_rechecks_that_function_alone(rechecked):
 
 def test_an_edit_to_a_signature_rechecks_its_callers(rechecked):
     assert rechecked("fastcc ", "") == ["@callee", "@caller"]
+
+
+def test_a_list_of_one_kind_of_entity_outlives_an_edit_to_another_kind():
+    @derived
+    def functions(module):
+        return [header[header.node.name] for header in module.entities(ast.FunctionHeader)]
+
+    document = Document("define void @f() {\n  ret void\n}\n!0 = !{}\n")
+    before = functions(document.modules[0])
+    document.edit(Range(Position(3, 7), Position(3, 7)), "!0")
+    assert functions(document.modules[0]) is before
+    document.edit(Range(Position(4, 0), Position(4, 0)), "declare void @g()\n")
+    assert functions(document.modules[0]) == ["@f", "@g"]
+    document.edit(Range(Position(4, 0), Position(5, 0)), "")
+    assert functions(document.modules[0]) == ["@f"]
