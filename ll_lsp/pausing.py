@@ -150,6 +150,7 @@ class _Stack:
         self._may_run.release()
         self._has_stopped.acquire()
         _running.pop()
+        self._interruption = None  # Its traceback holds the `Resumable`, whose end frees this.
 
     def pause(self) -> None:
         self._has_stopped.release()

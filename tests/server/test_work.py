@@ -279,3 +279,22 @@ def test_a_program_forgets_what_skimming_misjudged():
     answers(document)
     with program.linked():
         assert has_it(document.modules[0])
+
+
+async def test_one_request_after_another_starts_no_further_thread():
+    await started(checkpoint)
+    threads = set(threading.enumerate())
+    assert {await started(threading.current_thread) for _ in range(10)} <= threads
+
+
+async def test_work_that_was_cancelled_in_a_pause_holds_nothing():
+    file = opened(SMALL)
+    task = started(partial(lambda file: checker.check(file.document), file))
+    await turns(3)
+    task.cancel()
+    await asyncio.wait([task])
+    assert task.cancelled()
+    held, file, task = weakref.ref(file), None, None
+    await turns(1)
+    gc.collect()
+    assert held() is None
