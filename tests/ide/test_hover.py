@@ -228,7 +228,7 @@ def test_in_a_vast_module_only_a_nodes_nearby_uses_are_listed(monkeypatch):
     assert "5 nearby uses:" in plain_hover(text.replace("!0", "!<|>0", 1) + "!0 = !{}\n")
 
 
-def test_in_a_vast_module_the_callers_that_are_listed_are_told_apart(monkeypatch):
+def test_in_a_vast_module_the_names_in_one_hover_are_told_apart(monkeypatch):
     monkeypatch.setattr(read_ahead, "MAX_HELD_TEXT", 1000)
     monkeypatch.setattr(mentions, "_NEARBY", 2)
     others = [f"define void @f{n}() {{\n  ret void\n}}\n" for n in range(50)]
@@ -238,6 +238,10 @@ def test_in_a_vast_module_the_callers_that_are_listed_are_told_apart(monkeypatch
         "".join(["declare void @<|>g()\ndeclare void @_Z4sized()\n", *others, *callers])
     )
     assert re.findall(r" in (.*?): call", shown) == ["area(int)", "area(double)", "size"]
+    passing = "define void @_Z4areal(i8 %x) {\n  call void @_Z4areac(i8 %<|>x)\n  ret void\n}\n"
+    shown = plain_hover("".join([passing, "declare void @_Z4areac(i8)\n", *others]))
+    assert "of area(long)" in shown
+    assert "Passed to area(char)" in shown
 
 
 def test_a_name_is_never_markup():

@@ -7,10 +7,17 @@ from ll_lsp.analysis.call_mismatches import RESULT, Kind, Mismatch, convention_o
 from ll_lsp.analysis.call_targets import targets_of
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.demangling import MAX_SPELLING, demangled
-from ll_lsp.ide.hover.excerpts import MAX_ITEMS, attribute_text, capped, one_line, signature
+from ll_lsp.ide.hover.excerpts import (
+    MAX_ITEMS,
+    attribute_text,
+    capped,
+    one_line,
+    short_names,
+    signature,
+)
 from ll_lsp.ide.markup import Block, Code, Line, Link, Listing, Strong, paragraph
 from ll_lsp.ide.navigation import callees_at, is_on_call_head, parameter_span
-from ll_lsp.ide.short_names import ShortNames, short_names_at_hand
+from ll_lsp.ide.short_names import ShortNames
 from ll_lsp.llvm import conventions
 from ll_lsp.model import Callee, Header, Instruction, Module
 from ll_lsp.syntax import Statement, ast
@@ -52,7 +59,7 @@ def callee(cursor: Cursor) -> Iterator[Block]:
     if len(headers) == 1 and complete:
         yield from function_summary(cursor.module, headers[0])
     elif headers:
-        shorts = short_names_at_hand(cursor.module, *(each[each.node.name] for each in headers))
+        shorts = short_names(cursor, (each[each.node.name] for each in headers))
         lines = (_target(cursor.call, header, shorts) for header in headers)
         title = "Calls one of:" if complete else "Calls, among others:"
         yield paragraph(title, items=capped(lines, len(headers)))
@@ -71,7 +78,7 @@ def comparison(cursor: Cursor) -> Iterator[Block]:
     target = call.callee or Callee(module, headers[0])
     if rows := _warnings_in_sight(list(_rows(call, target.header, mismatches(call, target)))):
         more = [(f"and {len(rows) - _MAX_ROWS:,} more",)] if rows[_MAX_ROWS:] else []
-        name = Code(short_names_at_hand(module)[target.name])
+        name = Code(short_names(cursor, [target.name])[target.name])
         yield paragraph("This call → ", name, ":", items=[*rows[:_MAX_ROWS], *more])
 
 
@@ -182,5 +189,5 @@ def receiving_parameter(cursor: Cursor) -> Iterator[Block]:
         if mismatch.position == index and mismatch.kind in (Kind.ARGUMENT_TYPE, Kind.ATTRIBUTE)
     ]
     parameter = _parameter(target.header, index)
-    function = Code(short_names_at_hand(cursor.module)[target.name])
+    function = Code(short_names(cursor)[target.name])
     yield paragraph("Passed to ", function, " as ", parameter, *_marks(differences))

@@ -1,11 +1,13 @@
 """Pieces of IR, cut to a size that a hover can show."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
+from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import Code, Line, Link, clipped
-from ll_lsp.ide.short_names import short_names_at_hand
+from ll_lsp.ide.short_names import ShortNames, short_names_in
 from ll_lsp.model import Instruction, Module, attributes
+from ll_lsp.model.mentions import is_vast
 from ll_lsp.syntax import Statement, ast, slots
 
 WIDTH = 100
@@ -80,17 +82,23 @@ def signature(module: Module, header: Statement[ast.FunctionHeader]) -> str:
     return f"{text}\n{wrapped('    ' + tail)}".rstrip()
 
 
-def sites(places: Sequence[tuple[Statement, ast.Node]], with_functions: bool) -> Iterator[Line]:
-    """For each of the first few, a link to it and what its statement says."""
-    shown = places[:MAX_ITEMS]
-    inner = [each for each, _ in shown if with_functions and isinstance(each, Instruction)]
-    names = [each.function.name for each in inner]
-    shorts = short_names_at_hand(inner[0].module, *names) if inner else None
-    for statement, node in shown:
-        where: Line = (Link(statement.span(node)),)
-        if shorts and isinstance(statement, Instruction):
-            where += (" in ", Code(shorts[statement.function.name]))
-        yield (*where, ": ", Code(brief(statement)))
+def short_names(cursor: Cursor, others: Iterable[str] = ()) -> ShortNames:
+    """In a vast module, they differ only among `others` and the functions at the cursor.
+
+    Else hundreds of instances of one template would have to be demangled.
+    """
+    if not is_vast(cursor.module):
+        return short_names_in(cursor.module)
+    callee = cursor.call.callee if cursor.call else None
+    return ShortNames([*others, *(each.name for each in (cursor.function, callee) if each)])
+
+
+def site(statement: Statement, node: ast.Node | None, shorts: ShortNames | None) -> Line:
+    """A link to a statement, and what it says; with `shorts`, its function too."""
+    where: Line = (Link(statement.span(node)),)
+    if shorts and isinstance(statement, Instruction):
+        where += (" in ", Code(shorts[statement.function.name]))
+    return (*where, ": ", Code(brief(statement)))
 
 
 def capped(lines: Iterable[Line], total: int, about: str = "") -> Sequence[Line]:

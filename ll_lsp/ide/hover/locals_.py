@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from ll_lsp.ide import markup
 from ll_lsp.ide.cursor import Cursor
-from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, wrapped
+from ll_lsp.ide.hover.excerpts import MAX_ITEMS, brief, one_line, short_names, wrapped
 from ll_lsp.ide.markup import Code, Line, Link, Listing, counted, first_few, paragraph
-from ll_lsp.ide.short_names import short_names_at_hand
 from ll_lsp.model import Argument, Block
 
 
@@ -17,7 +16,7 @@ def value(cursor: Cursor) -> Iterator[markup.Block]:
     typed = Code(f"{local.type or ''} {local.name}".lstrip())
     place = Link(local.name_span)
     if isinstance(local, Argument):
-        function = Code(short_names_at_hand(cursor.module)[local.function.name])
+        function = Code(short_names(cursor)[local.function.name])
         yield paragraph(typed, f", parameter {local.index + 1} of ", function, " on ", place)
         if local.node.attributes:
             yield Listing(wrapped(one_line(local.header, local.node)))

@@ -18,17 +18,9 @@ from ll_lsp.ide.short_names.folding import short_name
 from ll_lsp.ide.short_names.signs import signs_of
 from ll_lsp.ide.short_names.telling_apart import told_apart
 from ll_lsp.model import Module
-from ll_lsp.model.mentions import is_vast
 from ll_lsp.model.module import derived
 
-__all__ = [
-    "ShortNames",
-    "distinct_names",
-    "short_name",
-    "short_names_at_hand",
-    "short_names_in",
-    "with_short_names",
-]
+__all__ = ["ShortNames", "distinct_names", "short_name", "short_names_in", "with_short_names"]
 
 _READ_AHEAD = 32
 
@@ -83,10 +75,3 @@ class ShortNames:
 def short_names_in(module: Module) -> ShortNames:
     """`short_names_in(module)[name]` is distinct among the module's globals."""
     return ShortNames(module.names("@"))
-
-
-def short_names_at_hand(module: Module, *shown: str) -> ShortNames:
-    """For a hover. In a vast module they differ only from those shown with them, since hundreds of
-    instances of one template would have to be demangled.
-    """
-    return ShortNames(shown) if is_vast(module) else short_names_in(module)
