@@ -70,8 +70,13 @@ def pattern_for(typed: str) -> re.Pattern[str]:
 
 def best(typed: str, labels: Iterable[str]) -> list[str]:
     """The labels that match, the closest first and otherwise in their order."""
-    matching = filter(pattern_for(typed).match, labels)
-    return sorted(matching, key=lambda label: distance(typed, label))[:MAX_ITEMS]
+    closest: list[str] = []
+    others: list[str] = []
+    for label in filter(pattern_for(typed).match, labels):
+        (closest if label.startswith(typed) else others).append(label)
+        if len(closest) == MAX_ITEMS:
+            return closest
+    return [*closest, *sorted(others, key=lambda label: distance(typed, label))][:MAX_ITEMS]
 
 
 def distance(typed: str, label: str) -> int:

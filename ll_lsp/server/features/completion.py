@@ -101,7 +101,7 @@ def _item(
         filter_text=as_unicode(item.filter_text(typed)),
         insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
         text_edit=types.TextEdit(word, as_unicode(_snippet(item) if is_snippet else item.text)),
-        additional_text_edits=file.text_edits(item.also) or None,
+        additional_text_edits=(item.also and file.text_edits(item.also)) or None,
     )
 
 
