@@ -94,3 +94,10 @@ class _IndexedByName(Dependencies):
         for name in names:
             self._readers.setdefault(name, set()).add(key)
         return entry
+
+    def forget(self, key: Hashable) -> None:
+        entry = self._entries.get(key)
+        for name in entry[1] if entry else ():
+            if readers := self._readers.get(name):
+                readers.discard(key)
+        super().forget(key)

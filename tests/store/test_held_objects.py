@@ -9,10 +9,14 @@ from pathlib import Path
 import pytest
 
 import ll_lsp
+from ll_lsp.checking import engine
+from ll_lsp.checking.registry import checks_for
 from ll_lsp.model.bodies import all_functions, function_named
 from ll_lsp.model.document import Document
+from ll_lsp.model.logs.fragment import Stage
 from ll_lsp.store import read_ahead
-from ll_lsp.syntax import pieces
+from ll_lsp.store.fragments import StageStore
+from ll_lsp.syntax import Chunk, pieces
 from ll_lsp.syntax.buffer import Position, Range
 from ll_lsp.workspace import checker
 
@@ -142,4 +146,17 @@ def test_the_library_leaves_the_collector_alone():
     sources = Path(ll_lsp.__file__).parent.rglob("*.py")
     assert [path.name for path in sources if b"import gc\n" in path.read_bytes()] == [
         "collector.py"
+    ]
+
+
+def test_a_stage_holds_nothing_of_what_it_showed_before():
+    store = StageStore(22, False)
+    stage = Stage(store, lambda name: None)
+    text = "define void @f() {\n  call void @g()\n  ret void\n}\n"
+    for _ in range(3):
+        store.show(chunk := Chunk(text))
+        engine.check_chunk(stage, chunk, checks_for(None))
+    gc.collect()
+    assert [each for each in gc.get_objects() if type(each) is Chunk and each.text is text] == [
+        chunk
     ]
