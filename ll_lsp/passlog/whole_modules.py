@@ -5,6 +5,7 @@ checked, and each finding is then followed back to the first dump that has it.
 """
 
 import re
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,7 +51,9 @@ class _Found(NamedTuple):
 @dataclass(eq=False)
 class _Held:
     step: Step
-    text: str
+    packed: bytes
+    """Its text, compressed: most are never read again."""
+    size: int
     passes: tuple[str, ...]
     """Those that have run since the previous dump of the module."""
     is_first: bool
@@ -78,7 +81,8 @@ class ModuleWatch:
             if text != self._text:
                 passes = self._coverage.suspects(_MODULE, banner, is_new=False)
                 is_bracketed = self._previous == banner._replace(when=When.BEFORE)
-                self._hold(_Held(step, text, passes, not self._text, is_bracketed))
+                packed = zlib.compress(text.encode("utf-8", "surrogatepass"), 1)
+                self._hold(_Held(step, packed, len(text), passes, not self._text, is_bracketed))
             self._text, self._previous = text, banner
             self._coverage.saw_everything()
         self._coverage.note(banner, [], banner.when is When.AFTER and not is_whole)
@@ -101,7 +105,7 @@ class ModuleWatch:
 
     def _hold(self, held: _Held) -> None:
         self._held.append(held)
-        size, count = len(held.text), len(self._held)
+        size, count = held.size, len(self._held)
         if self._checked + size < _ALWAYS_CHECKED or count >= _STRIDE or count * size > _MAX_HELD:
             self._check_held()
 
@@ -113,7 +117,7 @@ class ModuleWatch:
 
     def _findings(self, held: _Held) -> dict[_Key, _Found]:
         if held.findings is None:
-            self._checked += len(held.text)
+            self._checked += held.size
             newest, oldest = self._examiner.releases
             held.findings = _check(held, newest)
             if held.findings and oldest != newest:
@@ -138,7 +142,8 @@ class ModuleWatch:
 
 
 def _check(held: _Held, release: int) -> dict[_Key, _Found]:
-    document, checks = Document(held.text, release), checks_for(_CODES)
+    text = zlib.decompress(held.packed).decode("utf-8", "surrogatepass")
+    document, checks = Document(text, release), checks_for(_CODES)
     functions = [p for p in held.step.dump.pieces.values() if p.version.is_definition]
     findings: dict[_Key, _Found] = {}
     for module in document.modules:
@@ -146,7 +151,7 @@ def _check(held: _Held, release: int) -> dict[_Key, _Found]:
         for found in filter(_counts, (each for step in steps for each in step)):
             start, end = document.buffer.range(found.span)
             columns = (start.column, end.column) if start.line == end.line else None
-            place = LogRange.within(held.text, held.step.line, start.line, columns)
+            place = LogRange.within(text, held.step.line, start.line, columns)
             around = (p for p in functions if 0 <= place.line - p.line <= p.text.count("\n"))
             function = next((piece.version.name for piece in around), None)
             key = _Key(function, found.code, _LOCAL.sub("%", loosely(found.message)))

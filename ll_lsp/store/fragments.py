@@ -100,4 +100,6 @@ class _IndexedByName(Dependencies):
         for name in entry[1] if entry else ():
             if readers := self._readers.get(name):
                 readers.discard(key)
+                if not readers:
+                    del self._readers[name]
         super().forget(key)

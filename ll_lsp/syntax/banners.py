@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from sys import intern
 from typing import NamedTuple
 
 BANNER_START = r"(?:[;#] )?\*\*\* (?:IR (?:Dump|Pass|Deleted) |Dump of (?:Module )?IR )"
@@ -115,7 +116,7 @@ def _banner(found: re.Match[str]) -> Banner:
     when = When.BEFORE if found["when"] == "Before" else When.AFTER
     if found["remark"]:
         when = When.UNCHANGED if found["remark"].startswith("omitted") else When.HIDDEN
-    return Banner(when, name, unit or found["function"] or "", mark)
+    return Banner(when, intern(name), intern(unit or found["function"] or ""), mark)
 
 
 def _subject(text: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ nothing, so that a repeated function costs one comparison."""
 import re
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
+from sys import intern
 from typing import NamedTuple
 
 from ll_lsp.syntax import names
@@ -30,13 +31,17 @@ _GROUP = re.compile(r" #\d+(?= |$)")
 class Version:
     """One state of an entity or loop, shared by the dumps that repeat it."""
 
-    def __init__(self, name: str, text: str, attributes: str, key: str) -> None:
+    def __init__(self, name: str, text: str, attributes: str, key: str | None = None) -> None:
         self.name = name
         self.text = text
         self.attributes = attributes
         """A function's, from the comment above it: only a whole module has the groups."""
-        self.key = key
+        self._key = key
+
+    @property
+    def key(self) -> str:
         """The text without the numbers of groups and metadata, which shift between dumps."""
+        return _recent_key(self.text) if self._key is None else self._key
 
     @property
     def is_definition(self) -> bool:
@@ -91,7 +96,7 @@ class Dump(NamedTuple):
 
 
 def globals_in(text: str) -> frozenset[str]:
-    return frozenset(found for found in _STRING_OR_GLOBAL.findall(text) if found[0] == "@")
+    return frozenset(intern(found) for found in _STRING_OR_GLOBAL.findall(text) if found[0] == "@")
 
 
 def without_numbers(text: str) -> str:
@@ -100,6 +105,10 @@ def without_numbers(text: str) -> str:
     if _UNSTABLE_NUMBER.search(strings):
         return _STRING_OR_UNSTABLE_NUMBER.sub(lambda found: found[1] or "!", text)
     return _UNSTABLE_NUMBER.sub("!", text)
+
+
+_recent_key = lru_cache(64)(without_numbers)
+"""Passes work on a few functions at a time. Keeping every key would hold each text twice."""
 
 
 def loosely(text: str) -> str:
@@ -178,7 +187,7 @@ class _Reader:
         if old and old.version.attributes == attributes and old.text == text:
             self.pieces[name] = Piece(old.version, self._line, old.text)
             return
-        key = without_numbers(text)
-        same = old and (old.version.attributes, old.version.key) == (attributes, key)
-        version = old.version if old and same else Version(name, text, attributes, key)
+        version = Version(name, text, attributes)
+        if old and old.version.attributes == attributes and old.version.key == version.key:
+            version = old.version
         self.pieces[name] = Piece(version, self._line, text)
