@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -31,6 +31,8 @@ QUIET_SETTINGS = {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
+_BRIEFLY = 10_000
+"""Milliseconds, for what may never come and need not."""
 SERVE = [
     *("--bind-addr", "127.0.0.1:0", "--auth", "none"),
     *("--disable-telemetry", "--disable-update-check", "--disable-proxy"),
@@ -137,7 +139,7 @@ class VSCode:
             self.page.keyboard.press("F1")
             self.page.locator(".quick-input-box input").fill(query)
             try:
-                self._entry(entry).wait_for(timeout=10_000)
+                self._entry(entry).wait_for(timeout=_BRIEFLY)
             except PlaywrightTimeout:
                 self.page.keyboard.press("Escape")
                 return False
@@ -167,7 +169,10 @@ class VSCode:
         if not panel.is_visible():
             self.status("status.problems").click()
             # It takes the focus some time after it shows, and our commands need it in the editor.
-            self.page.locator(".markers-panel:focus-within").wait_for()
+            # It loses the focus again if the first row replaces its "no problems" meanwhile.
+            panel.wait_for()
+            with suppress(PlaywrightTimeout):
+                self.page.locator(".markers-panel:focus-within").wait_for(timeout=_BRIEFLY)
             self.page.keyboard.press("Control+1")
             self.page.locator(".editor-group-container:focus-within").wait_for()
         rows = panel.locator(".marker-message-details-container").all_text_contents()
