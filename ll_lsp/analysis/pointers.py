@@ -208,6 +208,18 @@ def object_size(module: Module, base: Base) -> int | None:
     return size.allocated * count
 
 
+@derived
+def bytes_to_spare(module: Module, accessed: types.Type, allocated: types.Type) -> int | None:
+    """How much of an object an access at its start leaves; negative if it goes past the end.
+
+    rustc gives every stack slot an array of bytes for its type, so types alone cannot tell.
+    """
+    part, whole = size_of(module, accessed), size_of(module, allocated)
+    if part is None or whole is None or part.scalable or whole.scalable:
+        return None
+    return whole.allocated - part.stored
+
+
 def is_definitive(variable: ast.Variable) -> bool:
     """Whether the program is sure to use this definition, or one like it."""
     return not variable.is_declaration and variable.linkage not in (*REPLACEABLE, "appending")

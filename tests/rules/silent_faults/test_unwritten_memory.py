@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fixture import findings
+from tests.fixture import codes, findings
 from tests.rules.silent_faults.support import (
     COMPILED,
     assert_marked,
@@ -154,3 +154,23 @@ def test_a_conditional_use_is_a_hint_only_in_optimised_output():
     found = [d for d in findings(text, hints=True) if d.code == "uninitialised-read"]
     assert [d.severity for d in found] == ["hint"]
     assert_marked(text.replace("%i) {", "%i) noinline optnone {"), "uninitialised-read")
+
+
+@pytest.mark.parametrize(
+    ("stored", "offset", "expected"),
+    [
+        ("i64", 4, []),
+        ("i32", 0, []),
+        ("i32", 4, ["uninitialised-read"]),
+        ("i128", 4, ["invalid-access"]),
+    ],
+)
+def test_a_slot_of_bytes_is_judged_by_sizes(stored, offset, expected):
+    text = module(
+        "%s = alloca [8 x i8], align 8",
+        f"store {stored} 1, ptr %s, align 8",
+        f"%at = getelementptr i8, ptr %s, i64 {offset}",
+        "%v = load i32, ptr %at, align 4",
+        "call void @strict(i32 %v)",
+    )
+    assert codes(text) == expected

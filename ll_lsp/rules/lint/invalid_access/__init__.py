@@ -16,6 +16,7 @@ from ll_lsp.analysis.alignment import misalignment
 from ll_lsp.analysis.offsets import offset_of
 from ll_lsp.analysis.pointers import (
     Address,
+    bytes_to_spare,
     is_constant,
     name_of,
     node_of,
@@ -163,29 +164,29 @@ def _returned_through(form: Form) -> list[tuple[ast.Value, types.Type]]:
 
 
 def _is_plainly_sound(instruction: Instruction, root: Instruction) -> bool:
-    """Whether it loads or stores a whole alloca, or reads through a phi of different values."""
+    """Whether it fits the alloca that it names, or reads through a phi of different values."""
     node, slot = instruction.node, root.node
     if type(slot) is ast.Phi and type(node) is ast.Load:
         return len(set(root.slots)) > len(slot.entries) + 2  # Its name, its blocks and one value.
     pointer, type_, alignment = _extent(instruction.form)
     _, whole, limit = _extent(root.form)
-    return (
-        type(slot) is ast.Alloca
-        and type_ is whole
-        and 0 < alignment <= limit
-        and instruction.slots[pointer] == root.name
-    )
+    if type(slot) is not ast.Alloca or not 0 < alignment <= limit:
+        return False
+    if instruction.slots[pointer] != root.name:
+        return False
+    spare = 0 if type_ is whole else bytes_to_spare(root.module, type_, whole)
+    return spare is not None and spare >= 0
 
 
 @per_form
-def _extent(form: Form) -> tuple[int, types.Type | None, int]:
+def _extent(form: Form) -> tuple[int, types.Type, int]:
     """Of an access or a single alloca: its pointer's slot, its type, and its alignment or 0."""
     node = form.node
     if isinstance(node, ast.Alloca) and node.align and not node.count:
         return 0, node.allocated.type, node.align.literal.value
     if isinstance(node, ast.Load | ast.Store) and type(node.pointer) is ast.LocalRef and node.align:
         return node.pointer.slot, accessed_type(node).type, node.align.literal.value
-    return 0, None, 0
+    return 0, types.VOID, 0
 
 
 def _finding(instruction: Instruction, access: Access, address: Address, fault: _Fault) -> Finding:
