@@ -29,16 +29,20 @@ _LOOK_AHEAD = 16 * 1024
 MODULE_MARKER = (
     r";--- (?P<part>[^\n]+)|; __CLANG_OFFLOAD_BUNDLE____(?P<edge>START|END)__ (?P<bundle>[^\n]*)"
 )
-_DEFINE = r"[ \t]*define[ \t]"
-_OTHER_ENTITY = rf"[ \t]*(?:[@!$^]{LOOSE_NAME}[ \t]*=|declare[ \t]|attributes[ \t])"
+_DEFINE = r"[ \t]*+define[ \t]"
+_OTHER_ENTITY = rf"[ \t]*+(?:[@!$^]{LOOSE_NAME}[ \t]*=|declare[ \t]|attributes[ \t])"
 YAML_EDGE = r"---(?:\s|\Z)|\.\.\.[ \t]*+(?:\n|\Z)(?!\s*\))"
 """A line that starts or ends one of the YAML documents in a `.mir` file."""
-_REQUIRED_CUT = re.compile(rf"\n(?={_DEFINE}|{MODULE_MARKER}|{BANNER_START}|{YAML_EDGE})", re.ASCII)
+_NO_INSTRUCTION = "(?!  [%bcirs])"
+"""Most lines start so, and no cut falls before them. Asking that first halves a search."""
+_REQUIRED_CUT = re.compile(
+    rf"\n(?!!){_NO_INSTRUCTION}(?={_DEFINE}|{MODULE_MARKER}|{BANNER_START}|{YAML_EDGE})", re.ASCII
+)
 EMBEDDED_IR = re.compile(r"--- \|(?<![^\n]--- \|).*\n")
 """The line before the IR of a `.mir` file."""
 _COMPILERS_MESSAGE = re.compile(r"^[^\s;/].*:[0-9]+:[0-9]+: (?:warning|remark): ", re.MULTILINE)
 _BANNER = re.compile(rf"\n{BANNER_START}")
-_AFTER_FUNCTION = re.compile(rf"\n(?={_OTHER_ENTITY})", re.ASCII)
+_AFTER_FUNCTION = re.compile(rf"\n{_NO_INSTRUCTION}(?={_OTHER_ENTITY})", re.ASCII)
 _OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{LOOSE_NAME} = type )", re.ASCII)
 _CLOSING = re.compile(r"\*/")
 _STARTS_FUNCTION = re.compile(_DEFINE)
@@ -62,6 +66,9 @@ class Chunk:
         self.unpack: Callable[[], None] | None = None
         """Set while `packing` holds its text."""
 
+    shape = ""
+    """Set while its statements are held, to find a few places quickly."""
+
     @cached_property
     def pieces(self) -> Pieces | None:
         return Pieces(self.text, []) if is_long(self.text) else None
@@ -73,12 +80,12 @@ class Chunk:
 
     def let_go(self) -> None:
         """Forgets what is large, and needed only along with its statements."""
-        for name in ("offsets", "pieces"):
+        for name in ("offsets", "pieces", "shape"):
             vars(self).pop(name, None)
 
     @cached_property
     def offsets(self) -> slots.OffsetMap | Pieces:
-        return self.pieces or slots.OffsetMap(self.text)
+        return self.pieces or slots.OffsetMap(self.text, self.shape)
 
     @cached_property
     def line_starts(self) -> "array[int]":

@@ -137,7 +137,8 @@ class Stretch(NamedTuple):
 
 
 def read(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:
-    return _read(chunk, dialect, *slots.split(chunk.text))
+    chunk.shape, values = slots.split(chunk.text)
+    return _read(chunk, dialect, chunk.shape, values)
 
 
 def read_among_prose(chunk: Chunk, dialect: Dialect) -> list[Statement[ast.Node]]:

@@ -63,6 +63,7 @@ SLOT = re.compile(
     re.ASCII,
 )
 _MARK = re.compile(f"[{MARKS}]")
+_MAPPED_SINGLY = 8
 _QUOTED_NAME = re.compile(r'"(?<=[%@$]")')
 _LEADING_ZERO = re.compile(r"0(?<=[%@!#^]0)[0-9]")
 
@@ -113,9 +114,13 @@ def count(shape: str, start: int, end: int) -> int:
 class OffsetMap:
     """Turns an offset in a text's shape into the offset in the text."""
 
-    def __init__(self, text: str) -> None:
-        """Maps only the first line until more is asked for: often only a header's place is."""
-        self._text = text
+    def __init__(self, text: str, shape: str = "") -> None:
+        """Maps only the first line until more is asked for: often only a header's place is.
+
+        Given the shape, it maps the next few offsets by their own lines, if no slot spans lines.
+        """
+        self._text, self._shape = text, shape
+        self._singly = _MAPPED_SINGLY if shape and shape.count("\n") == text.count("\n") else 0
         line = text[: text.find("\n") + 1]
         is_closed = line.count('"') % 2 == 0 and not may_open_comment(line)
         self._map(line if is_closed else "")
@@ -129,5 +134,13 @@ class OffsetMap:
 
     def real(self, offset: int) -> int:
         if offset >= self._mapped:
+            if self._singly:
+                self._singly -= 1
+                return self._by_its_line(offset)
             self._map(self._text)
         return offset + self._growth[bisect_right(self._ends, offset)]
+
+    def _by_its_line(self, offset: int) -> int:
+        rest = self._text.split("\n", self._shape.count("\n", 0, offset))[-1]
+        column = offset - self._shape.rfind("\n", 0, offset) - 1
+        return len(self._text) - len(rest) + OffsetMap(rest.partition("\n")[0]).real(column)
