@@ -47,9 +47,9 @@ def encoded(result: object, make_plain: Callable[[Any], object] = plain_range) -
     encode = json.JSONEncoder(default=make_plain, check_circular=False).encode
 
     def text_of(value: object) -> str:
-        checkpoint()
         if isinstance(value, Encoded):
             return value.text
+        checkpoint()
         if isinstance(value, dict):
             fields = [f"{encode(str(key))}:{text_of(each)}" for key, each in value.items()]
             return f"{{{','.join(fields)}}}"

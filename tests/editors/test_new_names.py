@@ -21,9 +21,7 @@ def test_enter_keeps_a_new_name(open_in_vscode):
     keyboard = editor.page.keyboard
 
     def wait_for_row(label):
-        editor.page.locator(".suggest-widget .monaco-list-row", has_text=label).wait_for(
-            timeout=15000
-        )
+        editor.page.locator(".suggest-widget .monaco-list-row", has_text=label).wait_for()
 
     def wait_for_lines(*expected):
         def written():

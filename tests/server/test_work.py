@@ -19,6 +19,7 @@ from ll_lsp.model.memos import per_function
 from ll_lsp.model.program import LinkedFile, Program, per_program, program_of
 from ll_lsp.pausing import Resumable, checkpoint
 from ll_lsp.server import memory, work
+from ll_lsp.server.main import create_server
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
 from ll_lsp.server.work import ContentModified, in_slices
@@ -298,3 +299,17 @@ async def test_work_that_was_cancelled_in_a_pause_holds_nothing():
     await turns(1)
     gc.collect()
     assert held() is None
+
+
+async def test_the_next_keystroke_does_not_end_a_completion(monkeypatch):
+    server = create_server()
+    monkeypatch.setattr(server, "capability", lambda path: None)
+    file = opened("@first = global i8 0\n@p = global ptr @f\n")
+    server.files[file.uri] = file
+    params = types.CompletionParams(types.TextDocumentIdentifier(file.uri), types.Position(1, 18))
+    handler = server.protocol.fm.features[types.TEXT_DOCUMENT_COMPLETION]
+    answer = partial(server.protocol._encoded_result, handler, params)
+    task = asyncio.create_task(in_slices(answer))
+    await turns(1)
+    insert(file, 0, "\n")
+    assert '"@first"' in (await task).text

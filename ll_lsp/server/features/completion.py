@@ -1,7 +1,7 @@
 """Completion, as snippets for a client that takes them, and signature help."""
 
 import re
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from lsprotocol import types
 
@@ -9,7 +9,9 @@ from ll_lsp.ide.completion import completions
 from ll_lsp.ide.completion.items import Item, Kind
 from ll_lsp.ide.filecheck.completion import check_completions, is_in_pipeline, pass_completions
 from ll_lsp.ide.signature_help import signature_at
+from ll_lsp.pausing import unbroken
 from ll_lsp.server.cursors import cursor_of
+from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import ContentModified, Server
 from ll_lsp.syntax.names import as_unicode
@@ -33,31 +35,18 @@ _SPECIAL_IN_SNIPPETS = re.compile(r"[\\$}]")
 
 def register(server: Server) -> None:
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions([*"%@!#"]))
-    async def completion(params: types.CompletionParams) -> types.CompletionList | None:
-        file, cursor = cursor_of(server, params)
-        position = file.position(params.position)
-        pops_up = bool(params.context and params.context.trigger_character)
-        if is_in_pipeline(file.document, position):
-            passes = await _passes(server, file)
-            found = pass_completions(file.document, position, passes)
-        else:
-            found = check_completions(file.document, position)
-            found = found or (completions(cursor, pops_up) if cursor else None)
-        if found is None:
-            return None
-        snippets = server.capability("text_document.completion.completion_item.snippet_support")
-        word = file.range(found.word)
-        start = file.document.buffer.range(found.word).start
-        typed = file.document.buffer.line(start.line)[start.column : position.column]
-        items = [
-            _item(file, word, typed, *ranked, bool(snippets)) for ranked in enumerate(found.items)
-        ]
-        return types.CompletionList(is_incomplete=True, items=items)
+    async def completion(params: types.CompletionParams) -> Encoded | None:
+        file = server.file(params.text_document.uri)
+        with _typing_in(file):
+            if not is_in_pipeline(file.document, file.position(params.position)):
+                return _completion(server, params, None)
+        return _completion(server, params, await _passes(server, file))
 
     @server.feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions([*"(,"]))
     def signature_help(params: types.SignatureHelpParams) -> types.SignatureHelp | None:
-        file, cursor = cursor_of(server, params)
-        found = signature_at(cursor) if cursor else None
+        with _typing_in(server.file(params.text_document.uri)):
+            file, cursor = cursor_of(server, params)
+            found = signature_at(cursor) if cursor else None
         if found is None:
             return None
         offsets = server.capability(
@@ -74,6 +63,33 @@ def register(server: Server) -> None:
             parameters.append(types.ParameterInformation(where if offsets else text))
         signature = types.SignatureInformation(f"{label})", found.documentation or None, parameters)
         return types.SignatureHelp([signature], 0, found.active)
+
+
+def _typing_in(file: OpenFile) -> AbstractContextManager[None]:
+    """The next keystroke would end a paused request, and VS Code would then show no list at all."""
+    return nullcontext() if file.is_large else unbroken()
+
+
+def _completion(
+    server: Server, params: types.CompletionParams, passes: list[PassName] | None
+) -> Encoded | None:
+    """`passes` is given in a pipeline."""
+    file, cursor = cursor_of(server, params)
+    position = file.position(params.position)
+    pops_up = bool(params.context and params.context.trigger_character)
+    if passes is not None:
+        found = pass_completions(file.document, position, passes)
+    else:
+        found = check_completions(file.document, position)
+        found = found or (completions(cursor, pops_up) if cursor else None)
+    if found is None:
+        return None
+    snippets = server.capability("text_document.completion.completion_item.snippet_support")
+    word = file.range(found.word)
+    start = file.document.buffer.range(found.word).start
+    typed = file.document.buffer.line(start.line)[start.column : position.column]
+    items = [_item(file, word, typed, *ranked, bool(snippets)) for ranked in enumerate(found.items)]
+    return server.protocol.encoded(types.CompletionList(is_incomplete=True, items=items))
 
 
 async def _passes(server: Server, file: OpenFile) -> list[PassName]:
