@@ -7,7 +7,7 @@ from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import definite_accesses
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.named_calls import calls_of
-from ll_lsp.analysis.pointers import Address, bytes_to_spare, derivation, object_size
+from ll_lsp.analysis.pointers import Address, derivation, object_size
 from ll_lsp.analysis.reloads import Load, is_marker, slot_of
 from ll_lsp.analysis.values import traceable_accesses
 from ll_lsp.llvm import c_library
@@ -68,10 +68,8 @@ def _suspects(function: Function) -> Iterator[Instruction]:
             node = access.node
             if type(node) is ast.Load:
                 loads.append((access, root))
-            elif type(node) is ast.Store and root not in first_stores:
-                is_whole = node.value.type is slot.allocated.type
-                if is_whole or (not slot.count and _fills(access, node, root, slot)):
-                    first_stores[root] = access
+            elif type(node) is ast.Store and node.value.type is slot.allocated.type:
+                first_stores.setdefault(root, access)
     found: dict[Instruction, None] = {}
     for load, root in loads:
         if root not in found:
@@ -82,13 +80,6 @@ def _suspects(function: Function) -> Iterator[Instruction]:
     for call in calls_of(function, c_library.UNINITIALISED_ALLOCATORS):
         if (callee := call.callee) and callee.header.node.is_declaration:
             yield call
-
-
-def _fills(store: Instruction, node: ast.Store, root: Instruction, slot: ast.Alloca) -> bool:
-    stored = node.value.type
-    if stored is None or store.function.definition(store, node.pointer) is not root:
-        return False
-    return bytes_to_spare(store.module, stored, slot.allocated.type) == 0
 
 
 def _surely_precedes(first: Instruction, second: Instruction) -> bool:
