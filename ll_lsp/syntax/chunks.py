@@ -34,7 +34,7 @@ _OTHER_ENTITY = rf"[ \t]*+(?:[@!$^]{LOOSE_NAME}[ \t]*=|declare[ \t]|attributes[ 
 YAML_EDGE = r"---(?:\s|\Z)|\.\.\.[ \t]*+(?:\n|\Z)(?!\s*\))"
 """A line that starts or ends one of the YAML documents in a `.mir` file."""
 _NO_INSTRUCTION = "(?!  [%bcirs])"
-"""Most lines start so, and no cut falls before them. Asking that first halves a search."""
+"""Most lines start so, and no cut falls before them. Asking that first spares the other tests."""
 _REQUIRED_CUT = re.compile(
     rf"\n(?!!){_NO_INSTRUCTION}(?={_DEFINE}|{MODULE_MARKER}|{BANNER_START}|{YAML_EDGE})", re.ASCII
 )
