@@ -325,18 +325,15 @@ class Function:
             for ref in user.form.local_uses:
                 found = find(user.slots[ref.slot])
                 if type(found) is not Instruction:
-                    if found is not None and found.type is ref.type:
-                        continue
+                    is_in_time = True
                 else:
                     counts[found.index] += 1
-                    if found.type is not ref.type:
-                        pass
-                    elif found.block is not user.block:
-                        if found.block is entry and found is not invoke:
-                            continue
-                    elif found.index < user.index and type(user.node) is not ast.Phi:
-                        continue
-                doubtful.append(Operand(user, ref))
+                    if found.block is user.block:
+                        is_in_time = found.index < user.index and type(user.node) is not ast.Phi
+                    else:
+                        is_in_time = found.block is entry and found is not invoke
+                if not (is_in_time and found is not None and found.type is ref.type):
+                    doubtful.append(Operand(user, ref))
         return doubtful, counts
 
     @cached_property
