@@ -1,10 +1,13 @@
 """Parses one statement's tokens by lark's tables.
 
-lark's own loop makes a tree for each inlined rule, and takes three times as long.
+lark's own loop makes a tree for each inlined rule, and takes three times as long. What to build
+follows from the terminals alone, so that is worked out once for the many statements that differ
+only in numbers, types or attributes.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ll_lsp.syntax import ast, tables
@@ -14,9 +17,14 @@ from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import Lexer
 from ll_lsp.syntax.statement import Form
 
-END = ast.Word(tables.END, "", 0, 0)
+_MAX_PLANS = 1024
+_MAX_REMEMBERED = 100
+"""In tokens."""
+_TERMINAL = attrgetter("type")
 
 _State = dict[str, int]
+_Reduction = tuple[int, int, Callable[[Parts], Any], bool]
+"""After how many tokens it comes, its first part, what builds it, and whether it spans them all."""
 
 
 class Parsed(NamedTuple):
@@ -40,45 +48,60 @@ class Parser:
             (size, name, getattr(self._builder, method) if method else None, method in SPANNING)
             for size, name, method in rules
         ]
+        self._known_plan = lru_cache(_MAX_PLANS)(self._plan)
 
     def parse(
         self, tokens: list[ast.Word], slots: list[str], first: int, dialect: Dialect
     ) -> Parsed | Failure:
         """Parses all of `tokens`, whose slots count from `slots[first]`."""
-        builder, states, rules = self._builder, self._states, self._rules
+        plan_for = self._known_plan if len(tokens) <= _MAX_REMEMBERED else self._plan
+        reductions, stuck = plan_for((*map(_TERMINAL, tokens), tables.END))
+        builder = self._builder
         builder.begin(slots, first, dialect)
-        nodes, state = builder.nodes, states[self._start]
+        nodes, taken = builder.nodes, 0
         parts: list[Any] = []
+        for index, start, build, is_spanning in reductions:
+            parts += tokens[taken:index]
+            taken = index
+            own = Parts(parts[start:])
+            try:
+                node = build(own)
+            except Malformed as malformed:
+                return Failure(index, malformed)
+            if is_spanning:
+                node.start, node.end = own[0].start, own[-1].end
+                nodes.append(node)
+            parts[start:] = (node,)
+        if stuck is not None:
+            return Failure(stuck)
+        return Parsed(Form(parts[0], nodes, tokens), builder.fixed)
+
+    def _plan(self, terminals: tuple[str, ...]) -> tuple[list[_Reduction], int | None]:
+        """What to build, in order, and then the token that cannot be taken, if there is one."""
+        states, rules = self._states, self._rules
+        state, parts = states[self._start], 0
+        reductions: list[_Reduction] = []
         # Each state, with where its symbol's parts begin. An inlined rule leaves them as they are.
         stack, starts = [state], [0]
-        for index, token in enumerate([*tokens, END]):
-            terminal = token.type
+        for index, terminal in enumerate(terminals):
             while (action := state.get(terminal)) is not None and action < 0:
                 size, name, build, is_spanning = rules[~action]
                 if size > 1:
                     del stack[1 - size :], starts[1 - size :]
                 elif not size:
                     stack.append(state)
-                    starts.append(len(parts))
+                    starts.append(parts)
                 state = stack[-1] = states[stack[-2][name]]
                 if build:
-                    start = starts[-1]
-                    own = Parts(parts[start:])
-                    try:
-                        node = build(own)
-                    except Malformed as malformed:
-                        return Failure(index, malformed)
-                    if is_spanning:
-                        node.start, node.end = own[0].start, own[-1].end
-                        nodes.append(node)
-                    parts[start:] = (node,)
+                    reductions.append((index, starts[-1], build, is_spanning))
+                    parts = starts[-1] + 1
             if action is None:
-                return Failure(index)
+                return reductions, index
             state = states[action]
             stack.append(state)
-            starts.append(len(parts))
-            parts.append(token)
-        return Parsed(Form(parts[0], nodes, tokens), builder.fixed)
+            starts.append(parts)
+            parts += 1
+        return reductions, None
 
     def expected(self, tokens: list[ast.Word]) -> set[str]:
         """The terminals that can follow `tokens`; none if they begin no statement."""
