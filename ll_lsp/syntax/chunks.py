@@ -8,15 +8,16 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TypeVar
 
 from ll_lsp.pausing import checkpoint, one_by_one
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
+from ll_lsp.syntax.offsets import OffsetMap, line_starts
 from ll_lsp.syntax.patterns import LOOSE_NAME
-from ll_lsp.syntax.pieces import Pieces, is_long, line_starts
+from ll_lsp.syntax.pieces import Pieces, is_long
 from ll_lsp.syntax.remembering import remembered_on
 
 T = TypeVar("T")
@@ -84,8 +85,8 @@ class Chunk:
             vars(self).pop(name, None)
 
     @cached_property
-    def offsets(self) -> slots.OffsetMap | Pieces:
-        return self.pieces or slots.OffsetMap(self.text, self.shape)
+    def offsets(self) -> OffsetMap | Pieces:
+        return self.pieces or OffsetMap(self.text, self.shape)
 
     @cached_property
     def line_starts(self) -> "array[int]":
@@ -130,7 +131,8 @@ def has_banner(text: str) -> bool:
 
 def _cuts(text: str) -> Iterator[int]:
     required = list(_match_ends(_REQUIRED_CUT, text))
-    if embedded := [end for end in _match_ends(EMBEDDED_IR, text) if end < len(text)]:
+    openings = filter(None, map(partial(EMBEDDED_IR.match, text), [0, *required]))
+    if embedded := [found.end() for found in openings if found.end() < len(text)]:
         required = sorted({*required, *embedded})
     for start, end in zip([0, *required], [*required, len(text)], strict=True):
         checkpoint()

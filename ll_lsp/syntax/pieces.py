@@ -9,10 +9,11 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, count, repeat
+from itertools import accumulate, repeat
 from operator import add
 
 from ll_lsp.syntax import slots
+from ll_lsp.syntax.offsets import OffsetMap, line_starts
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 
 _SIZE = 16 * 1024
@@ -31,17 +32,12 @@ class Piece:
         return len(slots.split(self.text)[0])
 
     @cached_property
-    def offsets(self) -> slots.OffsetMap:
-        return slots.OffsetMap(self.text)
+    def offsets(self) -> OffsetMap:
+        return OffsetMap(self.text)
 
     @cached_property
     def later_line_starts(self) -> "array[int]":
         return line_starts(self.text)[1:]
-
-
-def line_starts(text: str) -> "array[int]":
-    lengths = map(len, text.split("\n")[:-1])
-    return array("q", list(map(add, accumulate(lengths, initial=0), count())))
 
 
 def is_long(text: str) -> bool:
@@ -80,7 +76,7 @@ class Pieces:
         return starts
 
     def real(self, offset: int) -> int:
-        """As `slots.OffsetMap` of the whole text would give it."""
+        """As `OffsetMap` of the whole text would give it."""
         if offset < self.each[0].shape_length:  # A header's place needs no more to be read.
             return self.each[0].offsets.real(offset)
         index = bisect_right(self.shape_starts, offset) - 1

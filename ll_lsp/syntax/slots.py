@@ -5,11 +5,6 @@ one mark in place of each. Statements that differ only in their slots share one 
 """
 
 import re
-import sys
-from array import array
-from bisect import bisect_right
-from itertools import accumulate
-from operator import add, sub
 
 from ll_lsp.syntax import names, patterns
 from ll_lsp.syntax.patterns import BARE, DIGITS, NAME, STRING_LITERAL
@@ -63,7 +58,6 @@ SLOT = re.compile(
     re.ASCII,
 )
 _MARK = re.compile(f"[{MARKS}]")
-_MAPPED_SINGLY = 8
 _QUOTED_NAME = re.compile(r'"(?<=[%@$]")')
 _LEADING_ZERO = re.compile(r"0(?<=[%@!#^]0)[0-9]")
 
@@ -109,38 +103,3 @@ def unclosed_comments(text: str) -> list[int]:
 def count(shape: str, start: int, end: int) -> int:
     """How many slots lie between two offsets of a shape."""
     return len(_MARK.findall(shape, start, end))
-
-
-class OffsetMap:
-    """Turns an offset in a text's shape into the offset in the text."""
-
-    def __init__(self, text: str, shape: str = "") -> None:
-        """Maps only the first line until more is asked for: often only a header's place is.
-
-        Given the shape, it maps the next few offsets by their own lines, if no slot spans lines.
-        """
-        self._text, self._shape = text, shape
-        self._singly = _MAPPED_SINGLY if shape and shape.count("\n") == text.count("\n") else 0
-        line = text[: text.find("\n") + 1]
-        is_closed = line.count('"') % 2 == 0 and not may_open_comment(line)
-        self._map(line if is_closed else "")
-
-    def _map(self, text: str) -> None:
-        parts = SLOT.split(text)
-        widths = [3 if slot[0] == ":" else 1 for slot in parts[1::2]]
-        self._growth = array("q", [0, *accumulate(map(sub, map(len, parts[1::2]), widths))])
-        self._ends = array("q", list(accumulate(map(add, map(len, parts[::2]), widths))))
-        self._mapped = sys.maxsize if text is self._text else len(text) - self._growth[-1]
-
-    def real(self, offset: int) -> int:
-        if offset >= self._mapped:
-            if self._singly:
-                self._singly -= 1
-                return self._by_its_line(offset)
-            self._map(self._text)
-        return offset + self._growth[bisect_right(self._ends, offset)]
-
-    def _by_its_line(self, offset: int) -> int:
-        rest = self._text.split("\n", self._shape.count("\n", 0, offset))[-1]
-        column = offset - self._shape.rfind("\n", 0, offset) - 1
-        return len(self._text) - len(rest) + OffsetMap(rest.partition("\n")[0]).real(column)

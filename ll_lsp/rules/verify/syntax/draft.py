@@ -11,6 +11,7 @@ from ll_lsp.llvm.types import Type
 from ll_lsp.syntax import ast, slots
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.lexer import CLOSERS, OPENERS
+from ll_lsp.syntax.offsets import OffsetMap
 from ll_lsp.syntax.parser import Failure, shared_parser
 
 EVIDENT, LIKELY, GUESSED = 1, 10, 20
@@ -68,7 +69,7 @@ class Draft:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        real = slots.OffsetMap(self.text).real
+        real = OffsetMap(self.text).real
         tokens = []
         for word in self._words:
             start, end = real(word.start), real(word.end)
