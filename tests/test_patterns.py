@@ -1,22 +1,34 @@
-"""Before 3.11.5, and so on Debian 12, Python misplaces the end of `(?:…)*+`. Write `(?>(?:…)*)`."""
+"""The regular expressions that are constants of a module."""
 
 import importlib
 import pkgutil
 import re
+
+import pytest
 
 import ll_lsp
 
 POSSESSIVE_GROUP = re.compile(r"(?<!\\)\)(?:[*+?]|\{[0-9,]+\})\+")
 
 
-def test_no_pattern_repeats_a_group_possessively():
+@pytest.fixture(scope="module")
+def patterns():
     names = [found.name for found in pkgutil.walk_packages(ll_lsp.__path__, "ll_lsp.")]
     modules = [importlib.import_module(name) for name in names if not name.endswith("__main__")]
-    patterns = {
-        f"{module.__name__}.{name}": value.pattern
+    found = {
+        f"{module.__name__}.{name}": value
         for module in modules
         for name, value in vars(module).items()
         if isinstance(getattr(value, "pattern", None), str)
     }
-    assert len(patterns) > 100
-    assert [name for name, pattern in patterns.items() if POSSESSIVE_GROUP.search(pattern)] == []
+    assert len(found) > 100
+    return found
+
+
+def test_no_pattern_repeats_a_group_possessively(patterns):
+    """Before 3.11.5, as on Debian 12, Python misplaces the end of `(?:…)*+`. Write `(?>(?:…)*)`."""
+    assert [name for name, each in patterns.items() if POSSESSIVE_GROUP.search(each.pattern)] == []
+
+
+def test_each_lazy_pattern_compiles(patterns):
+    assert all(isinstance(each.search.__self__, re.Pattern) for each in patterns.values())

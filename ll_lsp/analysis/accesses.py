@@ -1,9 +1,9 @@
 """The memory that one instruction reads and writes."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple, cast
 
+from ll_lsp import lazy
 from ll_lsp.analysis import contracts
 from ll_lsp.llvm import types
 from ll_lsp.llvm.memory_effects import ANYTHING, BOTH, NOTHING, READ, WRITE, MemoryEffects
@@ -17,7 +17,7 @@ _Plain = ast.Load | ast.Store | ast.AtomicRmw | ast.CmpXchg | ast.VaArg
 _PLAIN_KINDS = (ast.Load, ast.Store, ast.AtomicRmw, ast.CmpXchg, ast.VaArg)
 ACCESSING = (*_PLAIN_KINDS, ast.Call, ast.Fence)
 
-_MEMORY_INTRINSIC = re.compile(
+_MEMORY_INTRINSIC = lazy.regex(
     r"@llvm\.(mem(?:cpy|move|set)|va_(?:start|copy|end)|lifetime\.(?:start|end)|stackrestore)\b"
 )
 _POINTER_ARGUMENTS = {

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.api.source import InputError, read, reading_linked_files
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm import conventions
 from ll_lsp.llvm.types import Type
 from ll_lsp.model import Document, Header, Operand, as_kind

@@ -4,10 +4,11 @@ import re
 from collections import deque
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.syntax.banners import Banner, When
 
-_LINE = re.compile(
+_LINE = lazy.regex(
     r"""(?:[^@! ].*?)??(?:  # A pass may leave its own last line unfinished.
           BISECT:\ running\ pass\ \((?P<bisect>[0-9]+)\)\ .*
         | \ Running\ pass\ (?P<number>[0-9]+)\ .*
@@ -18,13 +19,13 @@ _LINE = re.compile(
         )\r?\n""",
     re.VERBOSE,
 )
-_BEFORE = re.compile(r"(?:; )?\*\*\* IR Dump Before (.*?) \*\*\*")
+_BEFORE = lazy.regex(r"(?:; )?\*\*\* IR Dump Before (.*?) \*\*\*")
 _VERIFIERS = ("VerifierPass", "Module Verifier")
-_NO_TRANSFORM = re.compile(
+_NO_TRANSFORM = lazy.regex(
     r"(?:Print\w+Pass|BitcodeWriterPass|DevirtSCCRepeatedPass|ModuleInlinerWrapperPass)$"
     r"|(?:\w*PassManager|\w+PassAdaptor)\b|Print [\w ]+ IR$|Bitcode Writer$"
 )
-_BOOKKEEPING = re.compile(
+_BOOKKEEPING = lazy.regex(
     r"(?:Running|Invalidating|Clearing all) analysis|Skipping pass|BISECT: |\[[-0-9]+ [0-9:.]+\] "
 )
 _STACK = ("PLEASE submit a bug report", "Stack dump:")

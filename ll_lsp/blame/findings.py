@@ -4,6 +4,7 @@ import asyncio
 import re
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.checking.ordering import in_order
 from ll_lsp.checking.registry import checks_for
@@ -14,8 +15,8 @@ from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.workspace import checker
 from ll_lsp.workspace.report import Entry, entry_of
 
-_DEFINITION = re.compile(rf"^define [^@\n]*(@{LOOSE_NAME})", re.MULTILINE)
-_LOCAL = re.compile(f"%{LOOSE_NAME}")
+_DEFINITION = lazy.regex(rf"^define [^@\n]*(@{LOOSE_NAME})", re.MULTILINE)
+_LOCAL = lazy.regex(f"%{LOOSE_NAME}")
 
 
 class Finding(NamedTuple):

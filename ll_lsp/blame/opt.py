@@ -5,7 +5,6 @@ import contextlib
 import io
 import math
 import os
-import re
 import shlex
 import shutil
 import tempfile
@@ -13,6 +12,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.blame.executions import Execution, Reader
 from ll_lsp.blame.output_flags import without_output
 from ll_lsp.blame.request import Request
@@ -29,7 +29,7 @@ _BLOCK = 2**12
 """How much of a log is read before other tasks get a turn."""
 _DUMPS = "[0-9]*-before.ll"
 """`-ir-dump-directory` starts a file's name with the number of its pass."""
-_NEW_MANAGER = re.compile(r"--?enable-new-pm(?:=(.*))?")
+_NEW_MANAGER = lazy.regex(r"--?enable-new-pm(?:=(.*))?")
 _IGNORED_PLUGIN = "Request ignored."
 """An old `opt` carries on without a plugin that it cannot load."""
 

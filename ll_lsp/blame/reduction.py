@@ -11,6 +11,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from ll_lsp import lazy
 from ll_lsp.blame import interesting, report
 from ll_lsp.blame.findings import findings_in
 from ll_lsp.blame.opt import Opt
@@ -27,7 +28,7 @@ from ll_lsp.workspace.files import encoded, read_text
 _LEAST_SECONDS, _SLOWDOWN = 2, 10
 """Many candidates never end, so they get less time than the input did."""
 _MAX_ROUNDS = 5
-_COMMENT = re.compile(r"^;.*\n| +; preds = .*", re.MULTILINE)
+_COMMENT = lazy.regex(r"^;.*\n| +; preds = .*", re.MULTILINE)
 _LEFTOVERS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (

@@ -1,11 +1,11 @@
 """What the user asks `blame` to look into."""
 
-import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ll_lsp import lazy
 from ll_lsp.toolchain import Toolchain, ToolError
 
 SECONDS = 30
@@ -13,7 +13,7 @@ SECONDS = 30
 Progress = Callable[[str], None]
 """Takes a short description of the present step."""
 
-_LEVEL = re.compile(r"--?O[0-3sz]")
+_LEVEL = lazy.regex(r"--?O[0-3sz]")
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from ll_lsp import lazy
 from ll_lsp.blame.opt import Opt
 from ll_lsp.toolchain.pass_names import pass_names
 
-_TOKEN = re.compile(r"(?P<name>[^(),<>\s]+)(?P<parameters><[^()]*?>+(?=[(),]|$))?(?P<opens>\()?|\)")
+_TOKEN = lazy.regex(r"(?P<name>[^(),<>\s]+)(?P<parameters><[^()]*?>+(?=[(),]|$))?(?P<opens>\()?|\)")
 _MAX_GUESSES = 20
 _PLUGIN_BONUS = 0.5
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Hashable, Iterable
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from ll_lsp.checking.late_spans import LateSpan
 from ll_lsp.edit import Change, Edit
 from ll_lsp.edit.changes import Place
 from ll_lsp.edit.numbering import titled
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm import DEFAULT
 from ll_lsp.model import Instruction, Module
 from ll_lsp.syntax import Span, Statement, ast

@@ -1,9 +1,9 @@
 """The comments `; ll-lsp: ignore[code]` and `; ll-lsp: ignore-file[code]`."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix
 from ll_lsp.checking.finding import RULES
 from ll_lsp.edit import Edit
@@ -12,11 +12,11 @@ from ll_lsp.syntax import Buffer, Chunk, Position, Span, per_chunk
 from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.slots import SLOT
 
-_DIRECTIVE = re.compile(r";[ \t]*ll-lsp:[ \t]*ignore(?P<file>-file)?\[(?P<codes>[-\w, \t]*)\]")
-_CODE = re.compile(r"[-\w]+")
+_DIRECTIVE = lazy.regex(r";[ \t]*ll-lsp:[ \t]*ignore(?P<file>-file)?\[(?P<codes>[-\w, \t]*)\]")
+_CODE = lazy.regex(r"[-\w]+")
 _ABOUT_COMMENTS = "filecheck-"
 """How the codes start whose findings are in comments."""
-_NO_CODE = re.compile(r"[ \t]*(?:;|$)")
+_NO_CODE = lazy.regex(r"[ \t]*(?:;|$)")
 
 
 class _Directive(NamedTuple):

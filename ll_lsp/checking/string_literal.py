@@ -1,9 +1,9 @@
 """Rewrites a string constant that was written as in C, with its type."""
 
-import re
 from collections.abc import Iterator
 from typing import TypeGuard
 
+from ll_lsp import lazy
 from ll_lsp.checking.finding import Fix
 from ll_lsp.checking.wording import show
 from ll_lsp.edit import Edit, edits
@@ -12,7 +12,7 @@ from ll_lsp.model import Module
 from ll_lsp.model.bodies import chunks_mentioning, statements_in
 from ll_lsp.syntax import Span, Statement, ast, c_escapes, names
 
-_TYPED_STRING = re.compile(
+_TYPED_STRING = lazy.regex(
     rf"(\[\s*([0-9]{{1,9}})\s*x\s*i8\s*\])\s*c({c_escapes.C_STRING.pattern})"
 )
 _SHOWN_ESCAPES = 3

@@ -1,13 +1,13 @@
 """Prints changed IR, whole or as a patch."""
 
 import difflib
-import re
 import sys
 from pathlib import Path
 
+from ll_lsp import lazy
 from ll_lsp.workspace import display, files
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE = lazy.regex(r"[^\n]*\n|[^\n]+")
 
 
 def diff(path: str, old: str, new: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.cli import bitcode, options
 from ll_lsp.cli.errors import CannotRun
 from ll_lsp.cli.inputs import Inputs
@@ -16,7 +17,7 @@ from ll_lsp.rules.verify.unreadable_file import why_not_text
 from ll_lsp.syntax import Position, Span
 from ll_lsp.workspace.programs import program_on_disk
 
-_PLACE = re.compile(r"(.+?):([0-9]{1,18})(?::([0-9]{1,18}))?", re.DOTALL)
+_PLACE = lazy.regex(r"(.+?):([0-9]{1,18})(?::([0-9]{1,18}))?", re.DOTALL)
 _MAX_EXCERPT = 100
 
 

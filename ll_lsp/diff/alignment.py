@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from ll_lsp import lazy
 from ll_lsp.diff import code
 from ll_lsp.diff.bodies import LABEL, Body
 from ll_lsp.diff.comparison import Diff
@@ -14,8 +15,8 @@ GONE = "old."
 """`%old.5` was `%5`, and the new text has nothing that is the same."""
 
 _COMMENT_COLUMN = 50
-_LABEL_NAME = re.compile(rf"([ \t]*)({LOOSE_NAME}):", re.ASCII)
-_LABEL_LINE = re.compile(rf"({LOOSE_NAME}:) +{PREDECESSORS}(.*)", re.ASCII)
+_LABEL_NAME = lazy.regex(rf"([ \t]*)({LOOSE_NAME}):", re.ASCII)
+_LABEL_LINE = lazy.regex(rf"({LOOSE_NAME}:) +{PREDECESSORS}(.*)", re.ASCII)
 
 _Meaning = Callable[[str], str | None]
 

@@ -1,21 +1,22 @@
 """An entity's lines as shapes and references, and which line defines each local."""
 
 import re
-from functools import cached_property
 
+from ll_lsp import lazy
 from ll_lsp.diff import code
 from ll_lsp.diff.source import Entity, Source
+from ll_lsp.lazy import cached_property
 from ll_lsp.model import Document, Function, all_functions
 from ll_lsp.syntax import Statement, ast, names
 from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.patterns import LOOSE_NAME
 
-LABEL = re.compile(rf"\n[ \t]*+(?={LOOSE_NAME}:)", re.ASCII)
-_DEFINITION = re.compile(rf"\n[ \t]*+(%{LOOSE_NAME})[ \t]*[=:]", re.ASCII)
-_HEADER = re.compile(r"(?:;.*\n)?(.*)")
-_ENTRY = re.compile(rf"(\n(?>(?:;.*\n)?).*+\s*+)(%{LOOSE_NAME}):", re.ASCII)
-_LOCAL = re.compile(f"%{LOOSE_NAME}", re.ASCII)
-_OPCODE = re.compile(r"(?:\S+ = )?(?:tail )?(\S+)")
+LABEL = lazy.regex(rf"\n[ \t]*+(?={LOOSE_NAME}:)", re.ASCII)
+_DEFINITION = lazy.regex(rf"\n[ \t]*+(%{LOOSE_NAME})[ \t]*[=:]", re.ASCII)
+_HEADER = lazy.regex(r"(?:;.*\n)?(.*)")
+_ENTRY = lazy.regex(rf"(\n(?>(?:;.*\n)?).*+\s*+)(%{LOOSE_NAME}):", re.ASCII)
+_LOCAL = lazy.regex(f"%{LOOSE_NAME}", re.ASCII)
+_OPCODE = lazy.regex(r"(?:\S+ = )?(?:tail )?(\S+)")
 _LABEL_SHAPE = f"{code.HOLE} :"
 
 

@@ -7,6 +7,7 @@ Comments are gone, and the sigils in strings are masked, so that simple patterns
 import re
 from functools import lru_cache
 
+from ll_lsp import lazy
 from ll_lsp.pausing import one_by_one
 from ll_lsp.syntax import names, patterns
 from ll_lsp.syntax.patterns import LOOSE_NAME, NAME_CHARACTER
@@ -23,28 +24,28 @@ ATTRIBUTES_COMMENT = "; Function Attrs: "
 _NUMBER = rf"[0-9]++(?!{NAME_CHARACTER})"
 _BLOCK = rf"{ADDRESS}{LOOSE_NAME}[ \t]*,[ \t]*%{LOOSE_NAME}"
 _OF_MODULE = rf"!{_NUMBER}|#{_NUMBER}|@{_NUMBER}|\^{_NUMBER}|{TYPE}{_NUMBER}|{_BLOCK}"
-MODULE_REFERENCE = re.compile(f"({_OF_MODULE})", re.ASCII)
-REFERENCE = re.compile(f"(%{_NUMBER}|{_OF_MODULE})", re.ASCII)
-REFERENCE_OR_LOCAL = re.compile(f"(%{LOOSE_NAME}|{_OF_MODULE})", re.ASCII)
+MODULE_REFERENCE = lazy.regex(f"({_OF_MODULE})", re.ASCII)
+REFERENCE = lazy.regex(f"(%{_NUMBER}|{_OF_MODULE})", re.ASCII)
+REFERENCE_OR_LOCAL = lazy.regex(f"(%{LOOSE_NAME}|{_OF_MODULE})", re.ASCII)
 """For a comparison in which the names of locals are no more than their numbers."""
-TOKEN = re.compile(rf"{_BLOCK}|[%@!#^{TYPE}]?{LOOSE_NAME}|\S", re.ASCII)
+TOKEN = lazy.regex(rf"{_BLOCK}|[%@!#^{TYPE}]?{LOOSE_NAME}|\S", re.ASCII)
 
 _MASKED = "%@!#^ \t"
 _MASKS = "\x12\x13\x14\x15\x16\x17\x18"
 _MASK = str.maketrans(_MASKED, _MASKS)
 _UNMASK = str.maketrans(_MASKS + TYPE + ADDRESS, _MASKED + "%@")
 _OUR_CHARACTERS = HOLE + TYPE + ADDRESS + _MASKS
-_PLAIN_THEN_SPECIAL = re.compile(
+_PLAIN_THEN_SPECIAL = lazy.regex(
     # Before 3.11.5, Python misplaces the end of a group with `*+` whose last attempt failed.
     rf'((?>(?:[^";/]++|"[^"\n%@!#^]*+"|/(?!\*))*))'
     rf'(?:({patterns.STRING_LITERAL})|({patterns.COMMENT})|(".*)|\Z)',
     re.ASCII,
 )
-_EMPTY_LINE = re.compile(r"(?<=\n)(?=\n)")
-_BLOCK_ADDRESS = re.compile(
+_EMPTY_LINE = lazy.regex(r"(?<=\n)(?=\n)")
+_BLOCK_ADDRESS = lazy.regex(
     rf"(blockaddress[ \t]*\([ \t]*)@(?={LOOSE_NAME}[ \t]*,[ \t]*%)", re.ASCII
 )
-_HEADER_WITH_GROUP = re.compile(r"\n(?:define|declare) .* #[0-9]")
+_HEADER_WITH_GROUP = lazy.regex(r"\n(?:define|declare) .* #[0-9]")
 
 
 def code_of(text: str, keeps_attributes: bool) -> str:

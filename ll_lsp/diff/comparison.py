@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator
 from enum import StrEnum, auto
-from functools import cached_property
 
+from ll_lsp import lazy
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.diff import code, locals_
 from ll_lsp.diff.bodies import Body
 from ll_lsp.diff.numbered import Numbered, Side
 from ll_lsp.diff.sequences import Pair, gaps, line_up
 from ll_lsp.diff.source import Source
+from ll_lsp.lazy import cached_property
 from ll_lsp.pausing import one_by_one
 from ll_lsp.syntax import names as spelling
 from ll_lsp.syntax.patterns import BARE, QUOTED
 
-_GROUP_DEFINITION = re.compile(r"attributes[ \t]+#")
-_NAMED = re.compile(f"%(?:{BARE}|{QUOTED})")
+_GROUP_DEFINITION = lazy.regex(r"attributes[ \t]+#")
+_NAMED = lazy.regex(f"%(?:{BARE}|{QUOTED})")
 
 
 class Status(StrEnum):

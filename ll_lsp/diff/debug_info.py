@@ -2,21 +2,22 @@
 
 import re
 
+from ll_lsp import lazy
 from ll_lsp.analysis.reachability import flood
 
-_NODE = re.compile(r"![0-9]++")
-_DEBUG_NODE = re.compile(r"[^=]*= *(?:distinct +)?!(?:DI|GenericDINode)")
-_DEBUG_FLAG = re.compile(
+_NODE = lazy.regex(r"![0-9]++")
+_DEBUG_NODE = lazy.regex(r"[^=]*= *(?:distinct +)?!(?:DI|GenericDINode)")
+_DEBUG_FLAG = lazy.regex(
     r'[^=]*= *!\{ *i32 \d+, *!"(?:Debug Info Version|Dwarf Version|DWARF64|CodeView'
     r'|debug-info-assignment-tracking)"'
 )
-_DEBUG_ENTITY = re.compile(r"[@!]llvm\.(?:dbg\.|debugify|gcov$)")
-_DEBUG_CODE = re.compile(
+_DEBUG_ENTITY = lazy.regex(r"[@!]llvm\.(?:dbg\.|debugify|gcov$)")
+_DEBUG_CODE = lazy.regex(
     r"#dbg_\w+\(.*|(?:tail )?call [^@\n]*@llvm\.dbg\..*|,? *!dbg +(?:![0-9]+|!DI\w+\([^()\n]*\))"
 )
-_ATTACHMENT = re.compile(r",? *![a-zA-Z][\w.]* +(![0-9]++)")
-_ELEMENT = re.compile(r", *(![0-9]++)|(?<=\{)(![0-9]++)")
-_GROUP = re.compile(r"#[0-9]++")
+_ATTACHMENT = lazy.regex(r",? *![a-zA-Z][\w.]* +(![0-9]++)")
+_ELEMENT = lazy.regex(r", *(![0-9]++)|(?<=\{)(![0-9]++)")
+_GROUP = lazy.regex(r"#[0-9]++")
 
 
 def without_debug_info(entities: list[tuple[str, str]]) -> list[str]:

@@ -4,10 +4,10 @@ An attribute group is its content. The others form a graph with cycles, and are 
 content that no other has, and then by where they are used.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
+from ll_lsp import lazy
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.diff import code
 from ll_lsp.diff.bodies import Body
@@ -16,10 +16,10 @@ from ll_lsp.diff.source import Source
 from ll_lsp.pausing import checkpoint, one_by_one
 
 _MAX_ROUNDS = 8
-_NUMBERED = re.compile(rf"[!#@^{code.TYPE}][0-9]+")
-_GROUP = re.compile(r"attributes \S+ = \{(.*)\}")
-_ATTRIBUTE = re.compile(r'("[^"]*"|\S+)( = (?:"[^"]*"|\S+)| \([^)]*\))?')
-_KIND = re.compile(r"[\s=]*(?:distinct)?\s*(!\w*)")
+_NUMBERED = lazy.regex(rf"[!#@^{code.TYPE}][0-9]+")
+_GROUP = lazy.regex(r"attributes \S+ = \{(.*)\}")
+_ATTRIBUTE = lazy.regex(r'("[^"]*"|\S+)( = (?:"[^"]*"|\S+)| \([^)]*\))?')
+_KIND = lazy.regex(r"[\s=]*(?:distinct)?\s*(!\w*)")
 _PARTS_OF_THEIR_USERS = ("!", "!DILocation")
 """A change in such a node is a change to each line and each such node that refers to it."""
 

@@ -1,11 +1,12 @@
 """One side of a comparison, cut into entities. Nothing is parsed, so any text will do."""
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.diff import code
 from ll_lsp.diff.debug_info import without_debug_info
+from ll_lsp.lazy import cached_property
 from ll_lsp.pausing import one_by_one
 from ll_lsp.syntax import names
 from ll_lsp.syntax.buffer import LINE_END
@@ -14,7 +15,7 @@ from ll_lsp.syntax.patterns import LOOSE_NAME, METADATA_NAME
 FRAGMENT = "(fragment)"
 """The name of what comes before the first entity, such as the blocks of a loop."""
 
-_ENTITY = re.compile(
+_ENTITY = lazy.regex(
     rf"""\n(?=[ \t]*+(?:
         (?P<name>{METADATA_NAME}|[@$^]{LOOSE_NAME})[ \t]*=
       | (?P<type>%{LOOSE_NAME})[ \t]*=[ \t]*type\b
@@ -24,7 +25,7 @@ _ENTITY = re.compile(
     ))""",
     re.VERBOSE | re.ASCII,
 )
-_GLOBAL = re.compile(f"@{LOOSE_NAME}", re.ASCII)
+_GLOBAL = lazy.regex(f"@{LOOSE_NAME}", re.ASCII)
 
 
 class Entity(NamedTuple):

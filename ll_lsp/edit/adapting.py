@@ -1,7 +1,6 @@
 """Rewrites a call for a callee that takes or returns its values in another way."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from ll_lsp.analysis.call_mismatches import convention_of
@@ -11,6 +10,7 @@ from ll_lsp.edit import casts, edits, headers
 from ll_lsp.edit.changes import Change, Edit, Renaming
 from ll_lsp.edit.naming import fresh_name
 from ll_lsp.edit.refusal import Refusal
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import VOID, FunctionType, PointerType, Type
 from ll_lsp.model import Block, Instruction

@@ -1,10 +1,10 @@
 """Rewrites the function attributes of one header or call, and of nothing that shares its groups."""
 
-import re
 from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
+from ll_lsp import lazy
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
 from ll_lsp.llvm.memory_effects import MODE_WORDS
@@ -14,7 +14,7 @@ from ll_lsp.syntax import Statement, ast
 
 Owner = Statement[ast.FunctionHeader] | Statement[ast.Call]
 
-_GROUP_NUMBER = re.compile(r"#0*([0-9]{1,10})\b")
+_GROUP_NUMBER = lazy.regex(r"#0*([0-9]{1,10})\b")
 
 
 def rewritten(module: Module, owner: Owner, changes: Mapping[Located, str]) -> list[Edit]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from ll_lsp import lazy
 from ll_lsp.edit.changes import Change, Edit, Removal, Renaming
 from ll_lsp.edit.naming import is_in_use
 from ll_lsp.edit.numbering import compacts
@@ -12,7 +13,7 @@ from ll_lsp.model.bindings import definitions_of
 from ll_lsp.syntax import Chunk, Statement, ast, names, slots
 from ll_lsp.syntax.patterns import NAME
 
-_LABEL = re.compile(rf"^({NAME}):", re.MULTILINE)
+_LABEL = lazy.regex(rf"^({NAME}):", re.MULTILINE)
 
 _Claim = tuple[object, ...]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import count
 
+from ll_lsp import lazy
 from ll_lsp.analysis.interfaces import Struct, contents_of
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Edit
@@ -12,7 +13,7 @@ from ll_lsp.llvm.types import NamedType, PointerType, Type
 from ll_lsp.model import Module
 from ll_lsp.syntax import Span, ast, names
 
-_OPAQUE_POINTER = re.compile(r'^(?:[^;"\n]|"[^"\n]*")*?(?<![-\w$.%@!])ptr\b(?!:)', re.MULTILINE)
+_OPAQUE_POINTER = lazy.regex(r'^(?:[^;"\n]|"[^"\n]*")*?(?<![-\w$.%@!])ptr\b(?!:)', re.MULTILINE)
 
 
 class ForeignTypes:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
+from ll_lsp import lazy
+from ll_lsp.lazy import cached_property
 from ll_lsp.model import Document, Function, Instruction, Local, Module, as_call, functions_in
 from ll_lsp.model.mentions import Mention, Symbol, local_of, mentions_in
 from ll_lsp.syntax import Chunk, Position, Span, Statement, ast, comments
@@ -16,7 +16,7 @@ from ll_lsp.syntax import Chunk, Position, Span, Statement, ast, comments
 N = TypeVar("N", bound=ast.Node)
 S = TypeVar("S", bound=Statement)
 
-_PART_OF_WORD = re.compile(r'[-+\w$.%@!#^"]')
+_PART_OF_WORD = lazy.regex(r'[-+\w$.%@!#^"]')
 
 
 def cursor_at(document: Document, position: Position) -> Cursor | None:

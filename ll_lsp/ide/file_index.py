@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from ll_lsp import lazy
 from ll_lsp.ide.demangling import MAX_SPELLING, demangled, in_full
 from ll_lsp.ide.markup import clipped
 from ll_lsp.ide.short_names import distinct_names, short_name
@@ -15,8 +16,8 @@ from ll_lsp.syntax import Chunk, names, per_chunk
 
 K = TypeVar("K")
 
-_ARGUMENTS = re.compile(r"!?[<(]…[>)]")
-_SEPARATOR = re.compile(r"::|[.#]")
+_ARGUMENTS = lazy.regex(r"!?[<(]…[>)]")
+_SEPARATOR = lazy.regex(r"::|[.#]")
 _MAX_RIVALS = 8
 """A name that more files than this define outright is just a common one, like a test's `@f`."""
 

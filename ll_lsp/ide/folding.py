@@ -7,10 +7,11 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.syntax import Buffer, Chunk, per_chunk
 from ll_lsp.syntax.patterns import LOOSE_NAME
 
-_LINE_START = re.compile(
+_LINE_START = lazy.regex(
     rf"""[ \t]*+(?:
         (?P<whole>define[ \t][^;\n]*\}}[ \t]*(?:;.*)?$) | (?P<define>define[ \t])
       | (?P<close>\}})[ \t]*(?:;.*)?$

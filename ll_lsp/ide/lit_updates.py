@@ -2,10 +2,11 @@
 
 import re
 
+from ll_lsp import lazy
 from ll_lsp.edit import Refusal
 from ll_lsp.model import Document, Function
 
-_DEFINITION = re.compile(r".*?^[ \t]*\}[ \t]*$", re.MULTILINE | re.DOTALL)
+_DEFINITION = lazy.regex(r".*?^[ \t]*\}[ \t]*$", re.MULTILINE | re.DOTALL)
 """The scripts end a function at the first brace that is alone on its line."""
 
 

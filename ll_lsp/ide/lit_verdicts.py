@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.checking.diagnostic import Note
 from ll_lsp.lit import lit_test
@@ -13,19 +14,19 @@ from ll_lsp.toolchain.lit_tests.running import TRACEBACK
 
 _MAX_ERRORS = 100
 _MAX_QUOTED = 300
-_RUN_LINE = re.compile(r"^(?:# |[+$] : ['\"])?RUN: at line (\d+)|# RUN: at line (\d+)$", re.M)
-_COMMAND = re.compile(r"^(?:# executed command:|\$) (.*)\n", re.MULTILINE)
-_FAILED = re.compile(r"^(?:# )?error: command failed with exit status: (.*)", re.MULTILINE)
-_STDERR = re.compile(r"^# (?:\.---)?command stderr.*\n|^Command Output \(stderr\):\n--\n", re.M)
-_FRAME = re.compile(r"^# \| ?|^# `---.*\n|^\+ .*\n|^--$", re.MULTILINE)
-_LOCATED = re.compile(
+_RUN_LINE = lazy.regex(r"^(?:# |[+$] : ['\"])?RUN: at line (\d+)|# RUN: at line (\d+)$", re.M)
+_COMMAND = lazy.regex(r"^(?:# executed command:|\$) (.*)\n", re.MULTILINE)
+_FAILED = lazy.regex(r"^(?:# )?error: command failed with exit status: (.*)", re.MULTILINE)
+_STDERR = lazy.regex(r"^# (?:\.---)?command stderr.*\n|^Command Output \(stderr\):\n--\n", re.M)
+_FRAME = lazy.regex(r"^# \| ?|^# `---.*\n|^\+ .*\n|^--$", re.MULTILINE)
+_LOCATED = lazy.regex(
     r"^(?:\S+: (?:error: )?)*?(?P<path>(?:(?!: ).)+):(?P<line>\d+):(?P<column>\d+): "
     r"(?P<kind>error|note|remark): (?P<text>.*)\n(?=(?P<shown>.*))",
     re.MULTILINE,
 )
-_DUMP = re.compile(r"^Input was:\n<<<<<<\n((?s:.*?))^>>>>>>", re.MULTILINE)
-_XFAIL = re.compile(r"XFAIL:.*")
-_BEFORE_DIRECTIVE = re.compile(r"[\s;]*")
+_DUMP = lazy.regex(r"^Input was:\n<<<<<<\n((?s:.*?))^>>>>>>", re.MULTILINE)
+_XFAIL = lazy.regex(r"XFAIL:.*")
+_BEFORE_DIRECTIVE = lazy.regex(r"[\s;]*")
 _NEAREST = {
     "found here": "the output has",
     "non-matching line after previous match is here": "the next line of output is",

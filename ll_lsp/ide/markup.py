@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import quote, urljoin
 
+from ll_lsp import lazy
 from ll_lsp.model.program import other_file_with
 from ll_lsp.syntax import Buffer, Position, Span
 
-_SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#$!]|^[-+=]|(?<=:)/|(?<=www)\.|(?<=\d)[.)](?= )")
+_SPECIAL = lazy.regex(r"[\\`*_\[\]<>&~|#$!]|^[-+=]|(?<=:)/|(?<=www)\.|(?<=\d)[.)](?= )")
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 """It is slow to compile, and most commands need not."""
-_BACKTICKS = re.compile("`+")
-_WINDOWS_ROOT = re.compile(r"[a-zA-Z]:[\\/]")
+_BACKTICKS = lazy.regex("`+")
+_WINDOWS_ROOT = lazy.regex(r"[a-zA-Z]:[\\/]")
 
 
 @dataclass(frozen=True)

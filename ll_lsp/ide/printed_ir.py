@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from ll_lsp import lazy
 from ll_lsp.syntax import Chunk, Span
 from ll_lsp.syntax.patterns import LOOSE_NAME
 
 _MAX_CANDIDATES = 5_000
 _MIN_LIKENESS = 0.5
-_OPERAND = re.compile(
+_OPERAND = lazy.regex(
     rf"(?:label %(?P<label>{LOOSE_NAME})|[^\s!@][^=]* (?P<global>@{LOOSE_NAME}))\s*$"
 )
-_RENUMBERED = re.compile(r"(?<=[!#])[0-9]+|<0x[0-9a-f]+>")
-_CODE = re.compile(r'[ \t]*((?>(?:[ \t]*+(?:"[^"\n]*"|[^;\s]))*))')
-_WORD = re.compile(rf"[%@!]?{LOOSE_NAME}")
+_RENUMBERED = lazy.regex(r"(?<=[!#])[0-9]+|<0x[0-9a-f]+>")
+_CODE = lazy.regex(r'[ \t]*((?>(?:[ \t]*+(?:"[^"\n]*"|[^;\s]))*))')
+_WORD = lazy.regex(rf"[%@!]?{LOOSE_NAME}")
 
 
 def lines_like(chunks: Sequence[Chunk], printed: str) -> list[Span]:

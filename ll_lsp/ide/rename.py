@@ -1,8 +1,8 @@
 """Renames a value, block, global, type, comdat, attribute group or metadata node."""
 
-import re
 from collections.abc import Callable, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.edit import Change, Edit, Refusal, Renaming
 from ll_lsp.edit.changes import Rebinding
 from ll_lsp.edit.numbering import Numbering, replacing
@@ -15,11 +15,11 @@ from ll_lsp.model.bindings import definitions_of
 from ll_lsp.model.mentions import Symbol, chunks_with, definitions, occurrences
 from ll_lsp.syntax import Chunk, Span, ast, names, slots
 
-_NUMBER = re.compile(r"[0-9]+")
-_QUOTED = re.compile(r'"[^"]*"')
-_NUMBERED_GLOBAL = re.compile(r"@[0-9]")
-_ESCAPED_IN_METADATA = re.compile(rb"^[0-9]|[^-\w$.]")
-_IN_SUMMARY = re.compile(r'gv:\s*\(\s*name:\s*("[^"]*")')
+_NUMBER = lazy.regex(r"[0-9]+")
+_QUOTED = lazy.regex(r'"[^"]*"')
+_NUMBERED_GLOBAL = lazy.regex(r"@[0-9]")
+_ESCAPED_IN_METADATA = lazy.regex(rb"^[0-9]|[^-\w$.]")
+_IN_SUMMARY = lazy.regex(r'gv:\s*\(\s*name:\s*("[^"]*")')
 _ATTACHED_CALL = "clang.arc.attachedcall"
 _MAX_NUMBER = 2**32 - 2
 _MAX_LOCAL_BYTES = 1024

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
 
+from ll_lsp import lazy
 from ll_lsp.llvm import keywords
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
@@ -55,14 +56,14 @@ _WORDS = (
     | dict.fromkeys((*KEYWORD_TYPES, "ptr", "void", "label", "metadata"), Kind.TYPE)
     | dict.fromkeys(keywords.CONSTANTS, Kind.CONSTANT)
 )
-_LINE = re.compile(r"[^\n]+")
-_LINE_WITH_LOCAL = re.compile(
+_LINE = lazy.regex(r"[^\n]+")
+_LINE_WITH_LOCAL = lazy.regex(
     rf"^[ \t]*+(?:(?P<label>{LOOSE_NAME}):|(?P<value>%{LOOSE_NAME})[ \t]*=(?![ \t]*type\b)"
     r"|(?:define|declare)[ \t](?P<header>[^{\n]*+(?>(?:\n[ \t]++[^{\n]*+)*)[^\n]*+))",
     re.MULTILINE | re.ASCII,
 )
-_PARAMETER = re.compile(rf'[\w*)\]}}>"][ \t]++(%{LOOSE_NAME})\s*+[,)]', re.ASCII)
-_AFTER_TYPE = re.compile(r"[ \t]*+(?:[*%@({]|= type\b|(?:zeroinitializer|poison|undef)\b)")
+_PARAMETER = lazy.regex(rf'[\w*)\]}}>"][ \t]++(%{LOOSE_NAME})\s*+[,)]', re.ASCII)
+_AFTER_TYPE = lazy.regex(r"[ \t]*+(?:[*%@({]|= type\b|(?:zeroinitializer|poison|undef)\b)")
 
 
 def tokens_in(module: Module, chunk: Chunk) -> Iterator[Token]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.checking.diagnostic import Note
 from ll_lsp.ide.printed_ir import lines_like
@@ -12,18 +13,18 @@ from ll_lsp.rules.verify.external_verifier import EXTERNAL_VERIFIER
 from ll_lsp.syntax import Buffer, Chunk, Position, Span
 
 _MAX_MESSAGES = 100
-_LOCATED = re.compile(r"<stdin>:(\d{1,9}):(\d{1,9}): (error|warning): (.*)")
-_FRAME = re.compile(
+_LOCATED = lazy.regex(r"<stdin>:(\d{1,9}):(\d{1,9}): (error|warning): (.*)")
+_FRAME = lazy.regex(
     r"does not verify as correct|input module is broken|ignoring invalid debug info"
 )
-_CRASH = re.compile(r"^(?:PLEASE submit a bug report|Stack dump)", re.MULTILINE)
-_PRINTED_IR = re.compile(
+_CRASH = lazy.regex(r"^(?:PLEASE submit a bug report|Stack dump)", re.MULTILINE)
+_PRINTED_IR = lazy.regex(
     r'\s|![0-9{"]|![A-Z]\w+\(|<0x|[@$%]|(?:label|ptr|i\d+|half|float|double|void)\b[^a-z]|[<\[{]'
 )
-_FUNCTION = re.compile(r"[Ff]unction '([^']+)'")
-_WORD = re.compile(r"[-\w$.%@!#]+|\S")
-_METADATA_NAME = re.compile(r"\s*(![0-9]+) *=")
-_NO_CODE = re.compile(r"[ \t]*(?:;|$)")
+_FUNCTION = lazy.regex(r"[Ff]unction '([^']+)'")
+_WORD = lazy.regex(r"[-\w$.%@!#]+|\S")
+_METADATA_NAME = lazy.regex(r"\s*(![0-9]+) *=")
+_NO_CODE = lazy.regex(r"[ \t]*(?:;|$)")
 
 
 class _Message(NamedTuple):

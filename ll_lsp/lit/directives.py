@@ -9,6 +9,7 @@ from enum import StrEnum
 from itertools import chain
 from operator import attrgetter
 
+from ll_lsp import lazy
 from ll_lsp.lit.patterns import Block, blocks_in
 from ll_lsp.syntax import Chunk, Span, per_chunk
 
@@ -27,7 +28,7 @@ class Suffix(StrEnum):
 SUFFIX = r"-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-0*[1-9][0-9]*)"
 MODIFIERS = r"\{[ \t]*LITERAL[ \t]*(?:,[ \t]*LITERAL[ \t]*)*\}"
 
-_AFTER_PREFIX = re.compile(
+_AFTER_PREFIX = lazy.regex(
     rf"(?P<suffix>{SUFFIX}|)(?P<modifiers>{MODIFIERS})?:[ \t]*+(?P<pattern>.*)"
 )
 _SUFFIXES = {suffix.value: suffix for suffix in Suffix}

@@ -5,43 +5,44 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.lit.directives import MODIFIERS, SUFFIX, Suffix
 from ll_lsp.lit.runs import DEFAULT_PREFIX
 from ll_lsp.llvm.opcodes import OPCODES
 from ll_lsp.syntax import Chunk, Span
 
-_ANY_COMMENT = re.compile(";.*")
-_ANY_LINE = re.compile(".+")
-_COMMENT = re.compile(
+_ANY_COMMENT = lazy.regex(";.*")
+_ANY_LINE = lazy.regex(".+")
+_COMMENT = lazy.regex(
     r"[ \t;/#]*+(?P<head>(?P<word>[-\w]{0,200}+"
     r"(?:[ \t]++-?(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY)(?=:))?)"
     r"(?P<modifiers>\{[\w, \t]*\})?(?P<colon>[ \t]*:(?!:)|[;.,](?=\s))?)(?P<rest>.*)",
     re.ASCII,
 )
-_WITH_SUFFIX = re.compile(rf"(.+?)({SUFFIX})?")
-_MODIFIERS = re.compile(MODIFIERS)
-_SEPARATOR = re.compile(r"[-_\s]+")
-_DIGITS = re.compile(r"[0-9]+")
-_REMARK = re.compile(
+_WITH_SUFFIX = lazy.regex(rf"(.+?)({SUFFIX})?")
+_MODIFIERS = lazy.regex(MODIFIERS)
+_SEPARATOR = lazy.regex(r"[-_\s]+")
+_DIGITS = lazy.regex(r"[0-9]+")
+_REMARK = lazy.regex(
     r"(?:.*[-_])?(?:NOTES?|TODO|FIXME|XXX+|HACK|BUG|NB|DISABLED?|XFAIL|WARNING|IMPORTANT)(?:[-_].*)?"
     r"|BEFORE|AFTER|EXAMPLE|ORIGINAL|SOURCE|LHS|RHS|DO|UTC_ARGS"
     r"|COM|.?RUN.?|RUN-.*|.UN|(?:RE)?DEFINE|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|PR[0-9]+|(?-i:[-A-Z_]{5,}x)",
     re.IGNORECASE,
 )
 """Words that mark prose, lit's keywords, and directives that are switched off on purpose."""
-_HEADING = re.compile(
+_HEADING = lazy.regex(
     r"INFO|GOAL|AIM|PURPOSE|REASON|WHY|CAUTION|ATTENTION|CAVEAT|HINT|SEE|REF|URL|LINK|ISSUE"
     r"|GH[0-9]+|CMD|COMMAND|USAGE|TEST|CASE|STEP|INPUT|OUTPUT|EXPECTED|ACTUAL|RESULT|ORIG|CHECKING"
 )
 """Words that often start prose about code, but that some tests do have as prefixes."""
-_ABOUT_DIRECTIVES = re.compile(
+_ABOUT_DIRECTIVES = lazy.regex(
     r"\s+(?:lines?|directives?|checks|patterns|is|are|because|would|will|can|cannot|does|should"
     r"|here|below|above)[ ,.]+[A-Za-z]"
 )
 """How a sentence goes on whose subject is a directive: `CHECK-NOT lines make sure…`."""
-_BLOCK = re.compile(r"\{\{|\[\[")
-_CODE = re.compile(r'[%@!#$][\w."{]|\w:\s*$|^\s*[}\].]|^\s*[a-z][\w.]*\s+[\w.]*[0-9]\w*\s*(?:,|$)')
-_ENGLISH = re.compile(
+_BLOCK = lazy.regex(r"\{\{|\[\[")
+_CODE = lazy.regex(r'[%@!#$][\w."{]|\w:\s*$|^\s*[}\].]|^\s*[a-z][\w.]*\s+[\w.]*[0-9]\w*\s*(?:,|$)')
+_ENGLISH = lazy.regex(
     r"(?<![-%@.\w])(?:that|the|this|these|is|are|an|we|it|if|of|for|has|have|does|should|when|be"
     r"|whether|because|with|can|will|may|must|was|which|since|but|only|fold(?:s|ed)?"
     r"|in|on|no|a(?= [a-z]))(?![-.:\w])",

@@ -1,8 +1,8 @@
 """Reduces a test to one of its RUN lines, and the earlier ones that prepare for it."""
 
-import re
 from itertools import pairwise
 
+from ll_lsp import lazy
 from ll_lsp.lit.reading import LitTest
 from ll_lsp.lit.script import RunLine
 from ll_lsp.lit.shell import Command, is_hidden
@@ -10,9 +10,9 @@ from ll_lsp.lit.text import Text
 
 _MOVING = ("cd", "pushd", "popd")
 _SETTING = (*_MOVING, "export", "unset", "umask", "ulimit")
-_TEMPORARY = re.compile(r"%\{?[/:]?[tT]")
-_OUTPUT_FLAG = re.compile(r"-[-\w]*(?<!disable-)(?:output|file|dir)")
-_REDIRECTION = re.compile(r"(?<![\w>])[0-9&]?>>?\s*(?!&|/dev/null)[^\s>]")
+_TEMPORARY = lazy.regex(r"%\{?[/:]?[tT]")
+_OUTPUT_FLAG = lazy.regex(r"-[-\w]*(?<!disable-)(?:output|file|dir)")
+_REDIRECTION = lazy.regex(r"(?<![\w>])[0-9&]?>>?\s*(?!&|/dev/null)[^\s>]")
 
 
 def with_one_line(test: LitTest, chosen: RunLine) -> str:

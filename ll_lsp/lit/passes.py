@@ -1,14 +1,14 @@
 """The pass pipelines that a test's RUN lines give to `opt`."""
 
-import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.lit.reading import LitTest
 from ll_lsp.lit.shell import is_hidden
 
 PASS_FLAGS = ("passes", "p")
 
-_LEVEL = re.compile(r"--?(O[0-3sz])")
+_LEVEL = lazy.regex(r"--?(O[0-3sz])")
 
 
 def pass_pipelines(test: LitTest) -> list[str]:

@@ -7,25 +7,26 @@ import re
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.lit.regexes import regex_fault
 
-VARIABLE_NAME = re.compile(r"\$?[A-Za-z_]\w*+", re.ASCII)
+VARIABLE_NAME = lazy.regex(r"\$?[A-Za-z_]\w*+", re.ASCII)
 
 _NOT_BRACKET = r"[^\[\]\\\n]++|\\."
 _BALANCED = reduce(lambda inner, _: rf"(?>(?:{_NOT_BRACKET}|\[{inner}\])*)", range(8), "")
-_BLOCK = re.compile(rf"\{{\{{(?:.*?\}}\}}|.*)|\[\[(?!\[)(?:({_BALANCED})\]\]|.*)")
-_LEGACY_LINE = re.compile(r"@LINE(?:[-+][0-9]+)?")
-_NUMERIC = re.compile(
+_BLOCK = lazy.regex(rf"\{{\{{(?:.*?\}}\}}|.*)|\[\[(?!\[)(?:({_BALANCED})\]\]|.*)")
+_LEGACY_LINE = lazy.regex(r"@LINE(?:[-+][0-9]+)?")
+_NUMERIC = lazy.regex(
     r"#(?:\s*%(?:#(?=[.0-9]*[xX]))?(?:\.[0-9]+)?[udxX]?\s*,)?"
     rf"(?:\s*(?P<name>{VARIABLE_NAME.pattern})\s*:)?(?:\s*==(?=\s*\S))?(?P<expression>.*)",
     re.ASCII,
 )
-_OPERAND = re.compile(
+_OPERAND = lazy.regex(
     rf"(?P<function>(?:add|sub|mul|div|min|max)(?=\s*\())|(?P<name>{VARIABLE_NAME.pattern})"
     r"|@LINE\b|0[xX][0-9a-fA-F]+|0[bo][0-9]+|[0-9]+",
     re.ASCII,
 )
-_REDUCIBLE = re.compile(r"[v1][-+](?:v|-?1)|f\([v1],[v1]\)|(?<!f)\([v1]\)|(?<![v1)])-1")
+_REDUCIBLE = lazy.regex(r"[v1][-+](?:v|-?1)|f\([v1],[v1]\)|(?<!f)\([v1]\)|(?<![v1)])-1")
 """In an expression whose numbers are `1`, whose functions are `f` and whose values are `v`."""
 
 

@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from ll_lsp import lazy
+from ll_lsp.lazy import cached_property
 from ll_lsp.lit.directives import Directive, directives_in
 from ll_lsp.lit.near_misses import NearMiss, near_misses_in
 from ll_lsp.lit.runs import DEFAULT_PREFIX, PREFIX, Run, may_hide_filecheck, runs_in
@@ -12,7 +13,7 @@ from ll_lsp.lit.script import Line, RunLine, lines_in, run_lines
 from ll_lsp.lit.shell import Command, is_own_path
 from ll_lsp.syntax import Buffer, Chunk, per_chunk
 
-_CHECK_LINE = re.compile(r"^[ \t]*+;[ \t;]*+CHECK(?:-[-\w]++)?:", re.MULTILINE)
+_CHECK_LINE = lazy.regex(r"^[ \t]*+;[ \t;]*+CHECK(?:-[-\w]++)?:", re.MULTILINE)
 
 
 class LitTest:

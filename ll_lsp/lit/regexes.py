@@ -3,15 +3,17 @@
 import re
 from functools import lru_cache
 
-_TOKEN = re.compile(
+from ll_lsp import lazy
+
+_TOKEN = lazy.regex(
     r"(?P<repetition>[*+?]|\{(?P<least>[0-9]+)(?:,(?P<most>[0-9]*))?(?P<brace>\})?)"
     r"|\[\[:[<>]:\]\]"
     r"|\[\^?+(?P<set>\]?+(?>(?:\[([:.=]).{0,32}?\6\]|[^\]])*))(?P<bracket>\])?"
     r"|\\?."
 )
-_IN_SET = re.compile(r"\[:(?P<class>.{0,32}?):\]|\[([.=]).{0,32}?\2\]|(?P<low>.)-(?P<high>.)|.")
-_CLASS = re.compile("alnum|alpha|blank|cntrl|graph|lower|print|punct|space|upper|x?digit")
-_BACKREFERENCE = re.compile(r"\\[1-9]")
+_IN_SET = lazy.regex(r"\[:(?P<class>.{0,32}?):\]|\[([.=]).{0,32}?\2\]|(?P<low>.)-(?P<high>.)|.")
+_CLASS = lazy.regex("alnum|alpha|blank|cntrl|graph|lower|print|punct|space|upper|x?digit")
+_BACKREFERENCE = lazy.regex(r"\\[1-9]")
 _MAX_COUNT = 255
 
 

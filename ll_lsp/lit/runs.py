@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ll_lsp import lazy
 from ll_lsp.lit.script import RunLine
 from ll_lsp.lit.shell import Command, Pipeline, is_hidden, is_own_path
 from ll_lsp.lit.text import Text
@@ -13,7 +14,7 @@ ALLOW_UNUSED_PREFIXES = "allow-unused-prefixes"
 IMPLICIT_CHECK_NOT = "implicit-check-not"
 VARIABLE_SCOPE = "enable-var-scope"
 COMMENT_PREFIXES = ("COM", "RUN")
-PREFIX = re.compile(r"[-\w]+", re.ASCII)
+PREFIX = lazy.regex(r"[-\w]+", re.ASCII)
 PREFIX_FLAGS = ("check-prefix", "check-prefixes")
 
 _TAKING_VALUES = (
@@ -21,14 +22,14 @@ _TAKING_VALUES = (
     *("comment-prefixes", IMPLICIT_CHECK_NOT, "input-file", "D"),
     *("dump-input", "dump-input-context", "dump-input-filter"),
 )
-_ITEM = re.compile(r"[^,]+")
-_DEFINED = re.compile(r"(#)?(?:%[^,]*,)?\s*(\$?\w+)")
-_FILECHECK = re.compile(r"%?\{?\w*filecheck\w*\}?", re.IGNORECASE)
-_INTERPRETERS = re.compile(
+_ITEM = lazy.regex(r"[^,]+")
+_DEFINED = lazy.regex(r"(#)?(?:%[^,]*,)?\s*(\$?\w+)")
+_FILECHECK = lazy.regex(r"%?\{?\w*filecheck\w*\}?", re.IGNORECASE)
+_INTERPRETERS = lazy.regex(
     r"(?:ba|z)?sh|python[0-9.]*|perl|xargs|eval|for|do|if|then|.*\.(?:sh|py)"
 )
-_KNOWN_SUBSTITUTED_TOOLS = re.compile(r"%(?:lli|llc|opt|clang|ptxas|gold|ld64)(?![-\w]*check).*")
-_CODE_GENERATOR = re.compile(r"%?llc(?:_\w+)?")
+_KNOWN_SUBSTITUTED_TOOLS = lazy.regex(r"%(?:lli|llc|opt|clang|ptxas|gold|ld64)(?![-\w]*check).*")
+_CODE_GENERATOR = lazy.regex(r"%?llc(?:_\w+)?")
 _MAX_PRODUCERS = 50
 _FALSE = ("false", "False", "FALSE", "0")
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.lit.shell import Pipeline, pipelines_in
 from ll_lsp.lit.text import Text
 from ll_lsp.syntax import Chunk, Span, per_chunk
@@ -23,14 +24,14 @@ KEYWORDS = (
     "ALLOW_RETRIES:",
 )
 
-_KEYWORD = re.compile(f"({'|'.join(map(re.escape, KEYWORDS))})(.*)")
-_OUTSIDE_STRINGS = re.compile(r'(?>(?:[^";]|"[^"]*+")*)(?:;.*)?')
-_AFTER_LABEL = re.compile(r"\s*(?:;|$)")
+_KEYWORD = lazy.regex(f"({'|'.join(map(re.escape, KEYWORDS))})(.*)")
+_OUTSIDE_STRINGS = lazy.regex(r'(?>(?:[^";]|"[^"]*+")*)(?:;.*)?')
+_AFTER_LABEL = lazy.regex(r"\s*(?:;|$)")
 _NAME = r"%\{[A-Za-z_][-\w:]*\}"
-_DEFINITION = re.compile(rf"\s*({_NAME})\s*=")
-_USE = re.compile(f"%%|{_NAME}")
-_CONDITION = re.compile(r"%%|%if (?P<condition>.*?)%\{|(?P<otherwise>%\}\s*%else\s*%\{)|%\}")
-_NEGATED = re.compile(r"!\s*([^\s&|()]+)")
+_DEFINITION = lazy.regex(rf"\s*({_NAME})\s*=")
+_USE = lazy.regex(f"%%|{_NAME}")
+_CONDITION = lazy.regex(r"%%|%if (?P<condition>.*?)%\{|(?P<otherwise>%\}\s*%else\s*%\{)|%\}")
+_NEGATED = lazy.regex(r"!\s*([^\s&|()]+)")
 _MAX_CASES = 16
 _MAX_DEPTH = 10
 _MAX_USES = 200

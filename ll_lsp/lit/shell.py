@@ -4,22 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.lit.text import Text
 
-BESIDE_TEST = re.compile(r"%/?[Sp]\b")
+BESIDE_TEST = lazy.regex(r"%/?[Sp]\b")
 """The test's folder, with which a word names another input."""
 
 _QUOTED = r"""'([^']*+)'?|"((?>(?:[^"\\]|\\.)*))"?|\\(.)"""
-_TOKEN = re.compile(
+_TOKEN = lazy.regex(
     r"(?P<redirection>[0-9]*+(?:>>|>&|<&|<<|[<>])|&>)|(?P<pipe>\|&|\|(?!\|))|(?P<end>[|&;()]++)"
     rf"""|(?>(?:[^\s|&;<>'"\\()]++|(?<=[^\s|&;(])\([^\s|&;<>'"]*|{_QUOTED})+)"""
 )
-_QUOTING = re.compile(_QUOTED)
-_ESCAPE_IN_QUOTES = re.compile(r'\\(["\\])')
-_WRAPPER = re.compile(r"not|env|!|--crash|\w+=.*")
-_VERSIONED = re.compile(r"(?:-[0-9]+)?(?:\.exe)?$")
-_OWN_PATH = re.compile(r"%[/:]?s|%\{/?s:real\}")
-_SUBSTITUTION = re.compile(r"%%|%[/:]?[sSptT](?![A-Za-z]{2})|%\{/?[sSpt]:\w+\}|(%[{A-Za-z_])|(\$)")
+_QUOTING = lazy.regex(_QUOTED)
+_ESCAPE_IN_QUOTES = lazy.regex(r'\\(["\\])')
+_WRAPPER = lazy.regex(r"not|env|!|--crash|\w+=.*")
+_VERSIONED = lazy.regex(r"(?:-[0-9]+)?(?:\.exe)?$")
+_OWN_PATH = lazy.regex(r"%[/:]?s|%\{/?s:real\}")
+_SUBSTITUTION = lazy.regex(r"%%|%[/:]?[sSptT](?![A-Za-z]{2})|%\{/?[sSpt]:\w+\}|(%[{A-Za-z_])|(\$)")
 
 
 class Command(NamedTuple):

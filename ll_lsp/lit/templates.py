@@ -1,17 +1,17 @@
 """The text that `sed` makes of a test which is a template, and the way back to the test's own."""
 
-import re
 from collections.abc import Iterator
 from itertools import takewhile
 from math import prod
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.lit.reading import LitTest
 from ll_lsp.lit.shell import Command, is_hidden, is_own_path
 
-_SUBSTITUTE = re.compile(r"\s*s([^\w\s\\])((?:(?!\1).)+)\1((?:(?!\1).)*)\1(g?)\s*(?:;|$)")
-_PLAIN = re.compile(r"(\^?)((?:[^\\.*\[^$]|\\[].*\[^$])+)")
-_PLAIN_IF_EXTENDED = re.compile(r"(\^?)((?:[^\\.*\[^$+?(){|]|\\[].*\[^$+?(){}|])+)")
+_SUBSTITUTE = lazy.regex(r"\s*s([^\w\s\\])((?:(?!\1).)+)\1((?:(?!\1).)*)\1(g?)\s*(?:;|$)")
+_PLAIN = lazy.regex(r"(\^?)((?:[^\\.*\[^$]|\\[].*\[^$])+)")
+_PLAIN_IF_EXTENDED = lazy.regex(r"(\^?)((?:[^\\.*\[^$+?(){|]|\\[].*\[^$+?(){}|])+)")
 """Text in which each character that sed would treat specially is escaped, but for a first `^`."""
 _MAX_GROWTH = 10_000
 """Substitutions that feed each other could otherwise fill the memory."""

@@ -4,6 +4,8 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
+from ll_lsp import lazy
+
 
 class Role(Enum):
     OUTPUT = "="
@@ -31,8 +33,8 @@ class BadConstraint(Exception):
     """The error's text says what is wrong."""
 
 
-_PARTS = re.compile(r"([~=!]?)(\*?)([&%]*)(.*)", re.DOTALL)
-_CODE = re.compile(
+_PARTS = lazy.regex(r"([~=!]?)(\*?)([&%]*)(.*)", re.DOTALL)
+_CODE = lazy.regex(
     r"\{[^}]*\}|[0-9]+|\^.{0,2}|" + "".join(f"@{n}.{{0,{n}}}|" for n in range(1, 10)) + ".",
     re.DOTALL,
 )

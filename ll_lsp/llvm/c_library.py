@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.llvm import types
 from ll_lsp.llvm.data_layout import DataLayout
 from ll_lsp.llvm.types import FunctionType, IntType, Type
@@ -81,7 +82,7 @@ _RETURNING_TWICE = (
     "__intrinsic_setjmpex savectx getcontext vfork"
 )
 RETURNS_TWICE = frozenset(f"@{name}" for name in _RETURNING_TWICE.split())
-CONVERSION = re.compile(
+CONVERSION = lazy.regex(
     r"%[-+ #0']*(\*|[0-9]*)(?:\.(\*|[0-9]*))?(hh|ll|[hljztL]|)([diouxXcfFeEgGaAspnm%])|%"
 )
 """One conversion of a `printf` format: its width, precision, length and letter."""
@@ -93,7 +94,7 @@ MALLOC_ALIGNMENT = 16
 """The most that any common C library gives every block."""
 _WITHOUT_LIBRARY = ("spir", "amdgcn", "r600", "nvptx", "dxil", "bpf")
 _NARROW_INT = ("avr", "msp430")
-_NARROW_LONG = re.compile(r"-(?:windows(?!-cygnus)|win32|mingw|uefi)")
+_NARROW_LONG = lazy.regex(r"-(?:windows(?!-cygnus)|win32|mingw|uefi)")
 
 
 class Prototype(NamedTuple):

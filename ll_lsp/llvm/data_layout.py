@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_ITEM = re.compile(r"([a-zA-Z]+)([0-9]{0,9})(?:\(([^)]*)\))?((?::[0-9]{1,9})*)")
+from ll_lsp import lazy
+
+_ITEM = lazy.regex(r"([a-zA-Z]+)([0-9]{0,9})(?:\(([^)]*)\))?((?::[0-9]{1,9})*)")
 
 
 class Alignments(NamedTuple):

@@ -1,9 +1,9 @@
 """Floating-point literals. All but the lettered hexadecimal ones are read as a `double` first."""
 
 import math
-import re
 import struct
 
+from ll_lsp import lazy
 from ll_lsp.llvm import types
 
 LETTERS = {
@@ -21,8 +21,8 @@ FROM_DOUBLE = frozenset([*_FORMATS, types.DOUBLE])
 """The types that take a decimal or plain hexadecimal literal."""
 
 _DOUBLE_FRACTION = 52
-_SIGNIFICAND = re.compile(r"[-+]?(?:0x)?([0-9.]+(?=[eE][-+]?[0-9]+$|$)|[0-9a-fA-F.]+(?=[pP]))")
-_CLASSIC = re.compile(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9a-fA-F]+")
+_SIGNIFICAND = lazy.regex(r"[-+]?(?:0x)?([0-9.]+(?=[eE][-+]?[0-9]+$|$)|[0-9a-fA-F.]+(?=[pP]))")
+_CLASSIC = lazy.regex(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9a-fA-F]+")
 
 
 def is_classic(literal: str) -> bool:

@@ -1,8 +1,8 @@
 """The globals that LLVM's own sanitizers and profilers add to a program."""
 
-import re
+from ll_lsp import lazy
 
-_NAME = re.compile(
+_NAME = lazy.regex(
     r"@__(?:[a-z]+san_|san(?:cov|itizer)_|memprof_|safestack_|llvm_(?:gcov|profile)_|prof(?:c|bm)_)"
 )
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm import features
 from ll_lsp.llvm.mangling import mangle
 from ll_lsp.llvm.memory_effects import ANYTHING, NOTHING, READ, WRITE, MemoryEffects

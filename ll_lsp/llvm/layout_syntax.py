@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.llvm import features
 from ll_lsp.llvm.releases import ALL, Releases, since, until
 
@@ -12,8 +13,8 @@ _STRICT = since(20)
 _SIZE_LIMIT = 1 << 24
 _ALIGNMENT_LIMIT = 1 << 16
 _MANGLINGS = {**dict.fromkeys("emoxw", frozenset[int]()), "a": until(10), "l": until(13)}
-_POINTER = re.compile(r"p([uezo]*)([^(]*)(?:\((.*)\))?")
-_NUMBER = re.compile(r"[0-9]{1,20}")
+_POINTER = lazy.regex(r"p([uezo]*)([^(]*)(?:\((.*)\))?")
+_NUMBER = lazy.regex(r"[0-9]{1,20}")
 
 _Problems = Iterator[tuple[str, Releases]]
 

@@ -1,7 +1,8 @@
 """How pointers pass through the functions of the C and C++ libraries."""
 
-import re
 from typing import NamedTuple
+
+from ll_lsp import lazy
 
 _TABLE = {
     "new": "malloc calloc aligned_alloc memalign valloc pvalloc __rust_alloc __rust_alloc_zeroed",
@@ -42,11 +43,11 @@ _TABLE = {
 """A number is an argument, `r` is the result, and `*` is the memory that one points to. `a > b`
 passes `a` to `b` as it is, and `a ~ b` at some other offset. `for` names the length of a copy.
 `f calls a b` calls back with those arguments. The words are the flags of `Behaviour`."""
-_NEW = re.compile(
+_NEW = lazy.regex(
     r"@(_Zn[wa][mjy](St11align_val_t)?(RKSt9nothrow_t)?$|\"\?\?(2|_U)@YAPE?AX(_K|I)@Z)"
 )
-_DELETE = re.compile(r"@(_Zd[la]Pv[mjy]?(St11align_val_t)?(RKSt9nothrow_t)?$|\"\?\?(3|_V)@YAX)")
-_PASSAGE = re.compile(r"(\*?)(\d) ([>~]) (\*?)(\d|r)(?: for (\d))?")
+_DELETE = lazy.regex(r"@(_Zd[la]Pv[mjy]?(St11align_val_t)?(RKSt9nothrow_t)?$|\"\?\?(3|_V)@YAX)")
+_PASSAGE = lazy.regex(r"(\*?)(\d) ([>~]) (\*?)(\d|r)(?: for (\d))?")
 NEVER_CALLED = frozenset({"@__cxa_pure_virtual", "@__cxa_deleted_virtual", "@_purecall"})
 """What fills the slots of a vtable that no correct program calls."""
 

@@ -2,6 +2,7 @@
 
 import re
 
+from ll_lsp import lazy
 from ll_lsp.llvm import types
 from ll_lsp.llvm.types import (
     ArrayType,
@@ -30,10 +31,10 @@ _KEYWORDS: dict[str, Type] = {
     "ppcf128": types.PPC_FP128,
 }
 _SPELLINGS = {type_: spelling for spelling, type_ in _KEYWORDS.items()}
-_HEAD = re.compile(rf"({'|'.join(_KEYWORDS)})|(i|p|a|v|nxv)(\d{{1,10}})|sl_|s_|f_|t")
-_CLOSED_NAME = re.compile(r"([\w.$-]+?)s(?=\.|$)")
-_CLOSED_TARGET = re.compile(r"([A-Za-z][A-Za-z\d.]*?)(?=_|t(?:\.|$))")
-_TARGET_INTEGER = re.compile(r"_(\d{1,10})")
+_HEAD = lazy.regex(rf"({'|'.join(_KEYWORDS)})|(i|p|a|v|nxv)(\d{{1,10}})|sl_|s_|f_|t")
+_CLOSED_NAME = lazy.regex(r"([\w.$-]+?)s(?=\.|$)")
+_CLOSED_TARGET = lazy.regex(r"([A-Za-z][A-Za-z\d.]*?)(?=_|t(?:\.|$))")
+_TARGET_INTEGER = lazy.regex(r"_(\d{1,10})")
 
 
 def mangle(type_: Type) -> str:

@@ -7,9 +7,11 @@ sizes) is in `ll_lsp.model`.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 from weakref import ref
+
+from ll_lsp.lazy import cached_property
 
 _INSTANCES: dict[tuple[object, ...], ref[Type]] = {}
 """A `WeakValueDictionary` would double the cost of making a type."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, reduce
+from functools import reduce
 from typing import NamedTuple
 
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.memory_effects import ANYTHING, OLDER_ATTRIBUTES, MemoryEffects
 from ll_lsp.model import attribute_arguments as arguments

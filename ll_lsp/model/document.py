@@ -1,10 +1,12 @@
 """A buffer and the modules in it."""
 
 import re
-from functools import cached_property, partial
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
+from ll_lsp import lazy
+from ll_lsp.lazy import cached_property
 from ll_lsp.model.logs.log import Log, is_log
 from ll_lsp.model.mir import Mir, as_mir
 from ll_lsp.model.module import Module
@@ -13,7 +15,7 @@ from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.syntax import Buffer, Chunk, Range
 from ll_lsp.syntax.packing import pack
 
-_LOOKS_LIKE_IR = re.compile(r"^(?:define|declare) ", re.MULTILINE)
+_LOOKS_LIKE_IR = lazy.regex(r"^(?:define|declare) ", re.MULTILINE)
 _marker = attrgetter("marker")
 
 

@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Generic, Protocol, Self, TypeVar
+
+from ll_lsp.lazy import cached_property
 
 
 class Vertex(Protocol):

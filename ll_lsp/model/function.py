@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar, cast
 
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm.opcodes import Opcode
 from ll_lsp.llvm.types import LABEL, Type
 from ll_lsp.model import attributes

@@ -1,15 +1,15 @@
 """A `.mir` file: YAML documents, of which the first may be a module of IR."""
 
-import re
 from itertools import takewhile
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.syntax import Chunk
 from ll_lsp.syntax.chunks import EMBEDDED_IR, YAML_EDGE
 
-_COMMENTS = re.compile(r"(?>(?:[ \t]*+(?:#.*+)?\n)*)")
-_EDGE = re.compile(YAML_EDGE)
-_FUNCTION = re.compile(rf"---.*+\n{_COMMENTS.pattern}\w+:")
+_COMMENTS = lazy.regex(r"(?>(?:[ \t]*+(?:#.*+)?\n)*)")
+_EDGE = lazy.regex(YAML_EDGE)
+_FUNCTION = lazy.regex(rf"---.*+\n{_COMMENTS.pattern}\w+:")
 
 
 class Mir(NamedTuple):

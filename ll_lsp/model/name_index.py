@@ -3,10 +3,11 @@
 import re
 from enum import Enum, auto
 
+from ll_lsp import lazy
 from ll_lsp.syntax import names
 from ll_lsp.syntax.patterns import LOOSE_NAME, QUOTED
 
-ENTITY = re.compile(
+ENTITY = lazy.regex(
     rf"""\n[ \t]*+(?:
         (?P<head>(?:define|declare)\b(?>(?:[^@";\n]|{QUOTED}){{0,2000}}))(?P<function>@{LOOSE_NAME})
       | (?P<variable>@{LOOSE_NAME})[ \t]*=(?P<words>[^;"\n]{{0,300}}?)

@@ -15,9 +15,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, cached_property, wraps
+from functools import cache, wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm.keywords import REPLACEABLE
 from ll_lsp.model.document import Document
 from ll_lsp.model.function import Instruction

@@ -1,17 +1,16 @@
 """What later passes did with a fault."""
 
-import re
-
+from ll_lsp import lazy
 from ll_lsp.model.logs.dumps import Piece
 from ll_lsp.model.logs.steps import Change
 from ll_lsp.passlog.certainty import MISMATCHES
 from ll_lsp.passlog.faults import LogRange, Remark
 from ll_lsp.passlog.suspicion import row_of
 
-_MARKER = re.compile(r"\n  store i1 true, (?:ptr|i1\*) (?:poison|undef)")
+_MARKER = lazy.regex(r"\n  store i1 true, (?:ptr|i1\*) (?:poison|undef)")
 """How InstCombine, which may not change a branch, says that a point cannot be reached."""
 _UNREACHABLE = "\n  unreachable"
-_ONLY_UNREACHABLE = re.compile(r"[^\n]*\n(?:[^ \n][^\n]*\n)?(?:    #dbg_.*\n)*  unreachable.*\n\}")
+_ONLY_UNREACHABLE = lazy.regex(r"[^\n]*\n(?:[^ \n][^\n]*\n)?(?:    #dbg_.*\n)*  unreachable.*\n\}")
 
 
 def punishment(change: Change, code: str) -> Remark | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.checking import Severity
 from ll_lsp.model.logs.dumps import Piece, global_name, without_numbers
 from ll_lsp.model.logs.steps import Run, Step
@@ -20,27 +21,27 @@ _CLUES = (
     "' failed.\n",
     "UNREACHABLE executed",
 )
-_SIGN = re.compile(
+_SIGN = lazy.regex(
     r"^(?:(?P<reason>While deleting: .*|(?:rustc-|fatal error: )?LLVM ERROR: .*"
     r"|[^\s@!;].*: Assertion `.*' failed\.|UNREACHABLE executed.*)|Stack dump:)$",
     re.MULTILINE,
 )
-_FRAME = re.compile(
+_FRAME = lazy.regex(
     r"""^[0-9]+\.\tRunning\ pass\ ["'](?P<name>.*?)["']\ on\ """
     r"""(?:function\ ["']@?(?P<function>.*)["']|.*)""",
     re.MULTILINE | re.VERBOSE,
 )
-_SYMBOL = re.compile(
+_SYMBOL = lazy.regex(
     r"::PassModel<[^,\n]*, (?:llvm::|\(anonymous namespace\)::)?(\w+)|\b(\w+Pass)::run\("
 )
 _LOOP_PIPELINE = ("loop(", "loop-mssa(")
-_CONTAINER = re.compile("Manager|Adaptor|Wrapper|Repeated")
-_DELETED = re.compile(r"^While deleting: .* (?P<name>%\S*)$", re.MULTILINE)
-_STUCK = re.compile(r"^Use still stuck around after Def is destroyed: *(.*)$", re.MULTILINE)
+_CONTAINER = lazy.regex("Manager|Adaptor|Wrapper|Repeated")
+_DELETED = lazy.regex(r"^While deleting: .* (?P<name>%\S*)$", re.MULTILINE)
+_STUCK = lazy.regex(r"^Use still stuck around after Def is destroyed: *(.*)$", re.MULTILINE)
 _VERIFIERS = ("verify", "VerifierPass", "Module Verifier")
-_BROKEN = re.compile(r"Broken (?:module|function) found")
-_VERIFIED_AFTER = re.compile(r'Broken (?:module|function) found after pass "(.*)", ')
-_UNNAMED = re.compile(r"<badref>")
+_BROKEN = lazy.regex(r"Broken (?:module|function) found")
+_VERIFIED_AFTER = lazy.regex(r'Broken (?:module|function) found after pass "(.*)", ')
+_UNNAMED = lazy.regex(r"<badref>")
 
 
 class CrashWatch:

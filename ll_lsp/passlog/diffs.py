@@ -4,8 +4,7 @@ Both sides of a diff are checked alike, and a pass is blamed for what only the n
 earlier header may be out of date, since such a log does not show a change to one.
 """
 
-import re
-
+from ll_lsp import lazy
 from ll_lsp.model.logs.dumps import Piece, Version
 from ll_lsp.model.logs.patches import Side
 from ll_lsp.model.logs.steps import Change, Step
@@ -25,10 +24,10 @@ _WITHOUT_HEADER = frozenset(
     }
 )
 """The codes whose findings hold whatever the parameters and the result are."""
-_LABEL = re.compile(rf"\n({LOOSE_NAME}):")
-_PREDECESSORS = re.compile(r"; preds = (.*)")
-_TARGET = re.compile(r"\blabel %([0-9]+)\b")
-_NUMBERED = re.compile(r"%([0-9]+)\b")
+_LABEL = lazy.regex(rf"\n({LOOSE_NAME}):")
+_PREDECESSORS = lazy.regex(r"; preds = (.*)")
+_TARGET = lazy.regex(r"\blabel %([0-9]+)\b")
+_NUMBERED = lazy.regex(r"%([0-9]+)\b")
 
 
 class DiffWatch:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES, convention_of
 from ll_lsp.checking import Diagnostic, Severity, engine
 from ll_lsp.checking.registry import Checks, all_rules, checks_for
@@ -27,12 +28,12 @@ WHOLE_MODULE = ""
 
 _UNDEFINED = UNDEFINED_BEHAVIOUR - MISMATCHES - {"optimised-away"}
 """`optimised-away` is left out: the optimiser treats dead code as it does a fault."""
-_LOCAL = re.compile(f"%{LOOSE_NAME}")
-_NUMBERED = re.compile(r"%[0-9]+\b")
-_NUMBERED_PARAMETER = re.compile(r"(?<=[^,] )%[0-9]+(?=[,)])")
-_ABOUT_LEAVING = re.compile("`(?:nounwind|noreturn)`")
+_LOCAL = lazy.regex(f"%{LOOSE_NAME}")
+_NUMBERED = lazy.regex(r"%[0-9]+\b")
+_NUMBERED_PARAMETER = lazy.regex(r"(?<=[^,] )%[0-9]+(?=[,)])")
+_ABOUT_LEAVING = lazy.regex("`(?:nounwind|noreturn)`")
 _LOOP_HEADER = "define void @0() {"
-_WORTH_READING_IN_LOOP = re.compile(r"<badref>|<null|(?:call|invoke) [^@\n]*@(?!llvm\.)")
+_WORTH_READING_IN_LOOP = lazy.regex(r"<badref>|<null|(?:call|invoke) [^@\n]*@(?!llvm\.)")
 
 Key = tuple[str, str]
 """The same for one fault in every dump, however its values are numbered."""

@@ -2,6 +2,7 @@
 
 import re
 
+from ll_lsp import lazy
 from ll_lsp.model.logs.dumps import global_name
 from ll_lsp.model.logs.steps import Run
 from ll_lsp.passlog.faults import Fault, LogRange, Origin, Remark
@@ -9,11 +10,11 @@ from ll_lsp.passlog.suspicion import row_of
 from ll_lsp.rules.verify.pass_crash import PASS_CRASH
 from ll_lsp.syntax.banners import BAD_MACHINE_CODE
 
-_COMPLAINT = re.compile(
+_COMPLAINT = lazy.regex(
     rf"{re.escape(BAD_MACHINE_CODE)}(?P<what>.*) \*\*\*\n(?:- function: +(?P<function>.*)\n)?"
     r"(?:- basic block: .*\n)?(?:- instruction: (?:[0-9]+B\t)?(?P<instruction>.*))?"
 )
-_TITLE = re.compile(
+_TITLE = lazy.regex(
     r"""^\#\ (?: Broken\ machine\ function\ found\ after\ pass\ "(?P<quoted>.*)".*
                | After\ (?P<after>.*?)\.? | Before\ (?P<before>.*?)\.? )
         \n(?:\#\ Machine\ code\ for\ |\*+\ INTERVALS\ )""",

@@ -4,13 +4,13 @@ Checking a module costs far more than reading its dump. So a long log has only s
 checked, and each finding is then followed back to the first dump that has it.
 """
 
-import re
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Severity, engine
 from ll_lsp.checking.registry import checks_for
 from ll_lsp.model import Document
@@ -31,7 +31,7 @@ _STRIDE = 100
 """After that, one dump is checked in this many, and the last."""
 _MAX_HELD = 100_000_000
 _ADVICE = "`-print-changed -print-module-scope` would name the pass"
-_LOCAL = re.compile(f"%{LOOSE_NAME}")
+_LOCAL = lazy.regex(f"%{LOOSE_NAME}")
 _MODULE = ""
 """The one name that this file's `Coverage` knows."""
 

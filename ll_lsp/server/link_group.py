@@ -1,13 +1,13 @@
 """The workspace's files, as a change that starts in one of them sees them."""
 
 import os
-from functools import cached_property
 from pathlib import Path
 
 from lsprotocol import types
 
 from ll_lsp.edit.linked_files import HERE, LinkedChanges, LinkedFiles, Reach
 from ll_lsp.ide.file_index import Entry, same_symbol
+from ll_lsp.lazy import cached_property
 from ll_lsp.model import Document, Module
 from ll_lsp.server import configuration, indexing, other_files
 from ll_lsp.server.open_file import OpenFile

@@ -1,9 +1,8 @@
 """The one place where a client's columns become code points, and back."""
 
-import re
-
 from lsprotocol import types
 
+from ll_lsp import lazy
 from ll_lsp.syntax import Buffer, Chunk, Position, Span
 
 _CODECS: dict[str, tuple[str, int]] = {
@@ -11,7 +10,7 @@ _CODECS: dict[str, tuple[str, int]] = {
     types.PositionEncodingKind.Utf16: ("utf-16-le", 2),
     types.PositionEncodingKind.Utf32: ("utf-32-le", 4),
 }
-_HALF_CHARACTER = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
+_HALF_CHARACTER = lazy.regex(r"[\ud800-\udc7f\udd00-\udfff]")
 """The surrogates that stand for no stray byte."""
 
 

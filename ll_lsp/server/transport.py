@@ -13,9 +13,10 @@ from typing import BinaryIO
 
 from pygls.io_ import StdoutWriter
 
+from ll_lsp import lazy
 from ll_lsp.server.protocol import Protocol
 
-_CONTENT_LENGTH = re.compile(rb"content-length:[ \t]*([0-9]{1,10})\s*$", re.IGNORECASE)
+_CONTENT_LENGTH = lazy.regex(rb"content-length:[ \t]*([0-9]{1,10})\s*$", re.IGNORECASE)
 
 
 async def converse(protocol: Protocol, incoming: BinaryIO, outgoing: BinaryIO) -> int:

@@ -3,19 +3,19 @@
 Editors ask for them again after every edit, which changes one chunk and may move the others.
 """
 
-import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 
+from ll_lsp import lazy
 from ll_lsp.model import Module, derived
 from ll_lsp.pausing import checkpoint
 from ll_lsp.server.encoding import encoded
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.syntax import Chunk, Statement
 
-_LINE = re.compile(r'(?<="line": )([0-9]+)')
+_LINE = lazy.regex(r'(?<="line": )([0-9]+)')
 """It matches in no string, where the quotes would be escaped."""
 
 Listing = Callable[..., Iterable[object]]

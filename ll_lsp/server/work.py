@@ -7,10 +7,9 @@ an `await` of its own, a handler still has to see for itself whether its file ha
 
 import asyncio
 import contextvars
-import functools
 import types
 from collections.abc import Callable, Coroutine, Generator
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -26,12 +25,6 @@ T = TypeVar("T")
 
 _FIRST_SLICE_SECONDS = 0.025
 """Most work ends within it, and so is never overtaken by the next keystroke."""
-
-# In Python 3.11, a `cached_property` holds one lock for all objects while it computes. Paused work
-# would keep it from the others for ever. This hides the lock, which later releases do not have.
-functools.cached_property.lock = property(  # type: ignore[attr-defined]
-    lambda self: nullcontext(), lambda self, lock: None
-)
 
 
 class ContentModified(JsonRpcException):

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable
 from functools import lru_cache
 
+from ll_lsp import lazy
 from ll_lsp.store.module_store import ModuleStore
 from ll_lsp.syntax import Chunk, per_chunk
 from ll_lsp.syntax.patterns import QUOTED
@@ -20,14 +21,14 @@ TUPLE_KIND = "!"
 DECLARATION_KIND = "!DISubprogram declaration"
 
 _VALUE = rf"(?:{QUOTED}|[!\w| ]++)"
-_OPENING = re.compile(
+_OPENING = lazy.regex(
     rf"\n!(?:[0-9]++ = |)(distinct (?=!DISubprogram\((?:\w++: {_VALUE}, )*?"
     r"spFlags: (?:\w++ \| )*?DISPFlagDefinition\b)!DISubprogram"
     r"|distinct (?=!DISubprogram)|(?:distinct )?!\w*+(?=[({])|)",
     re.ASCII,
 )
 _NODE = "!(?:[1-9][0-9]{0,8}+|0)"
-_SCOPED = re.compile(
+_SCOPED = lazy.regex(
     r"\n(![0-9]++) = (?:distinct )?(!DI(?:Location|LocalVariable|LexicalBlock(?:File)?))\("
     rf"(?>(?:(?:line|column): [0-9]++, |name: {QUOTED}, )*)(?:arg: ([0-9]{{1,9}}+), )?"
     rf"scope: ({_NODE})(?:, inlinedAt: ({_NODE}))?(?:, atomGroup: ([0-9]++))?"

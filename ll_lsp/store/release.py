@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.llvm import ALL, DEFAULT, NEWEST, Releases, features, floats
 from ll_lsp.llvm.releases import is_newer, since
 from ll_lsp.llvm.types import FloatType
@@ -12,11 +13,11 @@ from ll_lsp.store.constructs import Construct, constructs
 from ll_lsp.store.implied_pointees import releases_implying
 from ll_lsp.syntax import Form, ast, per_pattern
 
-_LLVMLITE = re.compile(r'^; ModuleID = "|%"\.[0-9]+"', re.MULTILINE)
+_LLVMLITE = lazy.regex(r'^; ModuleID = "|%"\.[0-9]+"', re.MULTILINE)
 """LLVM itself puts a module's name in single quotes, and a name such as `%.1` in none."""
 _XLA = "; ModuleID = '__compute_module"
 """XLA follows LLVM's main branch, so an inexact decimal in its dump is no slip of a hand."""
-_EXPECTS_REJECTION = re.compile(r"RUN: *not +(?:--crash +)?(?:llvm-as|opt)\b")
+_EXPECTS_REJECTION = lazy.regex(r"RUN: *not +(?:--crash +)?(?:llvm-as|opt)\b")
 
 
 class Evidence(NamedTuple):

@@ -3,16 +3,16 @@
 Skimming trusts that a chunk is what it looks like. Reading it in full, later, tells whether it was.
 """
 
-import re
 import sys
 
+from ll_lsp import lazy
 from ll_lsp.store.outline import Body, Section, key_of
 from ll_lsp.store.release import Evidence, evidence_of
 from ll_lsp.syntax import Chunk, Statement, ast
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.reader import read, read_line
 
-_FIRST_NODE = re.compile(r"!([1-9][0-9]{0,6}|0) = ")
+_FIRST_NODE = lazy.regex(r"!([1-9][0-9]{0,6}|0) = ")
 _READ_SINGLY = 24
 """How many of a run's nodes are read one by one before all of it is."""
 # Thousands of sections share these, and replace rather than change them.

@@ -6,12 +6,14 @@ from enum import StrEnum
 from sys import intern
 from typing import NamedTuple
 
+from ll_lsp import lazy
+
 BANNER_START = r"(?:[;#] )?\*\*\* (?:IR (?:Dump|Pass|Deleted) |Dump of (?:Module )?IR )"
 BAD_MACHINE_CODE = "\n*** Bad machine code: "
 """How the machine verifier starts each complaint."""
 
-_BOUNDARY = re.compile(rf"\n(?={BANNER_START}| Running pass [0-9]+ )")
-_BANNER = re.compile(
+_BOUNDARY = lazy.regex(rf"\n(?={BANNER_START}| Running pass [0-9]+ )")
+_BANNER = lazy.regex(
     r"""(?P<mark>[;#]\ )?\*\*\*\ (?:
           IR\ Dump\ At\ (?P<start>Start):?
         | IR\ (?:Dump|Deleted)\ (?P<when>Before|After)\ (?:[0-9]+-)?(?P<subject>.*?)
@@ -22,7 +24,7 @@ _BANNER = re.compile(
     | \ Running\ pass\ (?P<number>[0-9]{1,18})\ (?P<running>.*)""",
     re.VERBOSE,
 )
-_LEGACY = re.compile(r"(?P<name>.* \([-\w]*\))(?: on (?P<unit>.*))?")
+_LEGACY = lazy.regex(r"(?P<name>.* \([-\w]*\))(?: on (?P<unit>.*))?")
 
 
 class When(StrEnum):

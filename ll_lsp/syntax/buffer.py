@@ -1,17 +1,17 @@
 """A text as a list of chunks, with edits and line arithmetic."""
 
-import re
 from bisect import bisect_right
 from itertools import accumulate, count
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.pausing import checkpoint, one_by_one
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.chunks import Chunk, cut, has_banner, line_of, per_chunk, stays_one_function
 from ll_lsp.syntax.rare_facts import Fact, RareFacts
 from ll_lsp.syntax.statement import Span
 
-LINE_END = re.compile(r"\r\n?|\n")
+LINE_END = lazy.regex(r"\r\n?|\n")
 
 
 class Position(NamedTuple):

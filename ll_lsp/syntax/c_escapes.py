@@ -1,7 +1,8 @@
 r"""C's escapes in a string. IR has only `\\` and `\XX`, and keeps any other backslash as a byte."""
 
-import re
 from functools import lru_cache
+
+from ll_lsp import lazy
 
 
 def _batch(alternatives: str) -> str:
@@ -9,11 +10,11 @@ def _batch(alternatives: str) -> str:
     return f"(?>(?:{alternatives}){{1,999}})"
 
 
-C_STRING = re.compile('"(?>(?:' + _batch(r'[^"\\\n]++|\\.') + ')*)"')
+C_STRING = lazy.regex('"(?>(?:' + _batch(r'[^"\\\n]++|\\.') + ')*)"')
 """A string as C reads it, in which `\\"` is not the end."""
 
 _NAMED = dict(zip("0abefnrtv\"'?", b"\0\a\b\x1b\f\n\r\t\v\"'?", strict=True))
-_PIECE = re.compile(
+_PIECE = lazy.regex(
     _batch(r"[^\\]++|\\\\|\\(?![0-3][0-7]{2})[0-9a-fA-F]{2}")
     + r"|(\\(?:[0-3][0-7]{2}|x[0-9a-fA-F]{1,2}|.))"
 )

@@ -8,10 +8,12 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
+from ll_lsp import lazy
+from ll_lsp.lazy import cached_property
 from ll_lsp.pausing import checkpoint, one_by_one
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
@@ -36,18 +38,18 @@ YAML_EDGE = r"---(?:\s|\Z)|\.\.\.[ \t]*+(?:\n|\Z)(?!\s*\))"
 """A line that starts or ends one of the YAML documents in a `.mir` file."""
 _NO_INSTRUCTION = "(?!  [%bcirs])"
 """Most lines start so, and no cut falls before them. Asking that first spares the other tests."""
-_REQUIRED_CUT = re.compile(
+_REQUIRED_CUT = lazy.regex(
     rf"\n(?!!){_NO_INSTRUCTION}(?={_DEFINE}|{MODULE_MARKER}|{BANNER_START}|{YAML_EDGE})", re.ASCII
 )
-EMBEDDED_IR = re.compile(r"--- \|(?<![^\n]--- \|).*\n")
+EMBEDDED_IR = lazy.regex(r"--- \|(?<![^\n]--- \|).*\n")
 """The line before the IR of a `.mir` file."""
-_COMPILERS_MESSAGE = re.compile(r"^[^\s;/].*:[0-9]+:[0-9]+: (?:warning|remark): ", re.MULTILINE)
-_BANNER = re.compile(rf"\n{BANNER_START}")
-_AFTER_FUNCTION = re.compile(rf"\n{_NO_INSTRUCTION}(?={_OTHER_ENTITY})", re.ASCII)
-_OPTIONAL_CUT = re.compile(rf"\n(?={_OTHER_ENTITY}|%{LOOSE_NAME} = type )", re.ASCII)
-_CLOSING = re.compile(r"\*/")
-_STARTS_FUNCTION = re.compile(_DEFINE)
-_MARKER = re.compile(MODULE_MARKER)
+_COMPILERS_MESSAGE = lazy.regex(r"^[^\s;/].*:[0-9]+:[0-9]+: (?:warning|remark): ", re.MULTILINE)
+_BANNER = lazy.regex(rf"\n{BANNER_START}")
+_AFTER_FUNCTION = lazy.regex(rf"\n{_NO_INSTRUCTION}(?={_OTHER_ENTITY})", re.ASCII)
+_OPTIONAL_CUT = lazy.regex(rf"\n(?={_OTHER_ENTITY}|%{LOOSE_NAME} = type )", re.ASCII)
+_CLOSING = lazy.regex(r"\*/")
+_STARTS_FUNCTION = lazy.regex(_DEFINE)
+_MARKER = lazy.regex(MODULE_MARKER)
 
 
 class Chunk:

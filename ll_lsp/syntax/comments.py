@@ -1,8 +1,8 @@
 """Finds comments as the lexer does, so that the text of a string is never taken for one."""
 
-import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.syntax import names, slots
 from ll_lsp.syntax.patterns import NAME
 from ll_lsp.syntax.statement import Span
@@ -13,7 +13,7 @@ OLD_LABEL = "; <label>:"
 """Before LLVM 9, this was all that showed where an unnamed block began."""
 
 _NAMES_BLOCKS = (PREDECESSORS, OLD_LABEL)
-_BLOCK = re.compile(f"(?:%|{OLD_LABEL})({NAME})")
+_BLOCK = lazy.regex(f"(?:%|{OLD_LABEL})({NAME})")
 
 
 def comments_in(span: Span) -> Iterator[Span]:

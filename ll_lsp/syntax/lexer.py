@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from math import log10
 
+from ll_lsp import lazy
 from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.attributes import TYPE_ATTRIBUTES
 from ll_lsp.llvm.conventions import CONVENTIONS
@@ -49,11 +50,11 @@ _KINDS = {
 """Tried in this order. A late sign may also begin a token of one of the kinds before it."""
 _SIGNS = ("SIGN", "LATE_SIGN")
 _SPACE = r"[ \t\n\0]*+"
-_TOKEN = re.compile(
+_TOKEN = lazy.regex(
     f"{_SPACE}(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})",
     re.ASCII,
 )
-_SPACE_AND_TEXT = re.compile(f"({_SPACE})({'|'.join(_KINDS.values())})", re.ASCII)
+_SPACE_AND_TEXT = lazy.regex(f"({_SPACE})({'|'.join(_KINDS.values())})", re.ASCII)
 _MAX_SPELLINGS = 10_000
 
 _MARK_TYPES = {

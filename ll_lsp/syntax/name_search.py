@@ -3,16 +3,17 @@
 import re
 from functools import lru_cache
 
+from ll_lsp import lazy
 from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import names
 from ll_lsp.syntax.chunks import Chunk, per_chunk
 from ll_lsp.syntax.patterns import COMMENT, NAME, NAME_CHARACTER, STRING_LITERAL
 
 _DIGEST_BITS = 1024
-_GLOBAL = re.compile(f"@(?=({NAME}))", re.ASCII)
+_GLOBAL = lazy.regex(f"@(?=({NAME}))", re.ASCII)
 """It consumes only the sigil, as one that ends a string would seem to open a quoted name."""
-_ESCAPED_NAME = re.compile(r'"(?<=[@%$]")[^"\n\\]*+\\')
-_GLOBAL_OR_TEXT = re.compile(f"@{NAME}|{STRING_LITERAL}|{COMMENT}", re.ASCII)
+_ESCAPED_NAME = lazy.regex(r'"(?<=[@%$]")[^"\n\\]*+\\')
+_GLOBAL_OR_TEXT = lazy.regex(f"@{NAME}|{STRING_LITERAL}|{COMMENT}", re.ASCII)
 
 
 def may_mention(chunk: Chunk, name: str) -> bool:

@@ -3,18 +3,18 @@
 A name is held with its sigil and in one canonical spelling, so `@"f"` and `@f` are equal strings.
 """
 
-import re
 from functools import lru_cache
 
+from ll_lsp import lazy
 from ll_lsp.syntax.patterns import BARE
 
 DELETED = "deleted."
 """`%deleted.3` is what an edit calls a dangling `%3` whose number it needs."""
 
-_BARE = re.compile(BARE)
-_LONE_BACKSLASH = re.compile(rb"\\(?![0-9a-fA-F]{2})")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
-_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
+_BARE = lazy.regex(BARE)
+_LONE_BACKSLASH = lazy.regex(rb"\\(?![0-9a-fA-F]{2})")
+_SURROGATE = lazy.regex(r"[\ud800-\udfff]")
+_NEEDS_ESCAPE = lazy.regex(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
 
 
 def string_bytes(quoted: str) -> bytes:

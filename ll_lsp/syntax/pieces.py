@@ -8,17 +8,18 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import accumulate, repeat
 from operator import add
 
+from ll_lsp import lazy
+from ll_lsp.lazy import cached_property
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.offsets import OffsetMap, line_starts
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 
 _SIZE = 16 * 1024
 _FEWEST = 16
-_CUT = re.compile(rf"\n(?=[ \t]+%{NAME_CHARACTER}+ = )", re.ASCII)
+_CUT = lazy.regex(rf"\n(?=[ \t]+%{NAME_CHARACTER}+ = )", re.ASCII)
 
 
 class Piece:

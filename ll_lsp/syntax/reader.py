@@ -12,6 +12,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import ast, names, slots
@@ -29,17 +30,17 @@ _FEW_SHAPES = 1_000
 _MAX_CACHED_LENGTH = 4_000
 
 _STARTERS = opcodes.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS
-_RUN_BREAK = re.compile(
+_RUN_BREAK = lazy.regex(
     rf"\n(?=[ \t]*+(?:{NAMED}|store |br |call |\}}|#dbg_"
     rf"|(?:{NAME_CHARACTER}++|{slots.STRING}):|(?:{'|'.join(sorted(_STARTERS))})\b))",
     re.ASCII,
 )
-_BREAK_IN_LINE = re.compile(
+_BREAK_IN_LINE = lazy.regex(
     rf"[ \t](?={NAMED}|(?:store|br|ret|switch|fence|define|declare|(?<![=l] )call)[ \t])", re.ASCII
 )
 """For a very long run, whose statements would otherwise each hold the slots of all before them."""
 _BLANK = f" \t\n{slots.COMMENT}"
-_LABEL = re.compile(rf"([ \t]*)({NAME_CHARACTER}{{1,{MAX_DIGITS}}}+):", re.ASCII)
+_LABEL = lazy.regex(rf"([ \t]*)({NAME_CHARACTER}{{1,{MAX_DIGITS}}}+):", re.ASCII)
 
 
 class _Shape:

@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from ll_lsp import lazy
 from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.syntax import ast, names, slots
 from ll_lsp.syntax.chunks import Chunk
@@ -19,7 +20,7 @@ NAMED = (
 )
 """The start of a statement that defines a name."""
 
-_UNJOINABLE = re.compile(rf"[ \t]*(?:{NAMED}|(?:define|declare|attributes)[ \t])", re.ASCII)
+_UNJOINABLE = lazy.regex(rf"[ \t]*(?:{NAMED}|(?:define|declare|attributes)[ \t])", re.ASCII)
 _STARTING_WORDS = (
     opcodes.OPCODES | keywords.TAIL_MARKERS | keywords.TOP_LEVEL | keywords.USE_LIST_ORDERS | {"}"}
 )

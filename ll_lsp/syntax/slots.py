@@ -6,6 +6,7 @@ one mark in place of each. Statements that differ only in their slots share one 
 
 import re
 
+from ll_lsp import lazy
 from ll_lsp.syntax import names, patterns
 from ll_lsp.syntax.patterns import BARE, DIGITS, NAME, STRING_LITERAL
 
@@ -19,7 +20,7 @@ LATIN_1_SPACE = "\udca0"
 """The byte A0, as the command line escapes it."""
 ZERO_WIDTH_SPACE = "\u200b"
 IDEOGRAPHIC_SPACE = "\u3000"
-_INVISIBLE = re.compile(
+_INVISIBLE = lazy.regex(
     f"[{BYTE_ORDER_MARK}{NO_BREAK_SPACES}{LATIN_1_SPACE}{ZERO_WIDTH_SPACE}{IDEOGRAPHIC_SPACE}]"
 )
 """LLVM rejects these. A rule says so; to the parser they are spaces."""
@@ -38,7 +39,7 @@ _MARK_BY_FIRST_CHARACTER = dict.fromkeys(MARKS, STRAY) | {
 }
 
 # Every alternative starts with a literal, which lets the regex engine skip all other characters.
-SLOT = re.compile(
+SLOT = lazy.regex(
     "("
     + "|".join(
         [
@@ -57,9 +58,9 @@ SLOT = re.compile(
     + ")",
     re.ASCII,
 )
-_MARK = re.compile(f"[{MARKS}]")
-_QUOTED_NAME = re.compile(r'"(?<=[%@$]")')
-_LEADING_ZERO = re.compile(r"0(?<=[%@!#^]0)[0-9]")
+_MARK = lazy.regex(f"[{MARKS}]")
+_QUOTED_NAME = lazy.regex(r'"(?<=[%@$]")')
+_LEADING_ZERO = lazy.regex(r"0(?<=[%@!#^]0)[0-9]")
 
 
 def split(text: str) -> tuple[str, list[str]]:

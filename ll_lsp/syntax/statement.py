@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from ll_lsp.lazy import cached_property
 from ll_lsp.pausing import checkpoint
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.chunks import Chunk

@@ -3,6 +3,7 @@
 import re
 import string
 
+from ll_lsp import lazy
 from ll_lsp.toolchain.finding import Toolchain
 from ll_lsp.toolchain.running import ToolError, run
 
@@ -13,7 +14,7 @@ _PRODUCER_BIT = 123
 """Where the record that names the producer starts, counted from the magic number."""
 _UNABBREVIATED = 3
 _CHAR6 = string.ascii_lowercase + string.ascii_uppercase + string.digits + "._"
-_LATER_MODULE = re.compile(r"\n; ModuleID = .*")
+_LATER_MODULE = lazy.regex(r"\n; ModuleID = .*")
 """A file can hold several. A `split-file` marker in place of this line keeps them apart."""
 
 

@@ -2,12 +2,12 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.llvm import DEFAULT
 from ll_lsp.toolchain.running import ToolError, run
 from ll_lsp.workspace.files import Stamp, stamp_of
@@ -21,8 +21,8 @@ PACKAGE_FOLDERS = (
 """Debian and Homebrew keep these off `PATH`."""
 
 _VERSION_SECONDS = 10
-_RELEASE_IN_PATH = re.compile(r"^/usr/lib/llvm-(\d+)/bin/|/Cellar/llvm[^/]*/(\d+)\.")
-_RELEASE_IN_VERSION = re.compile(r"LLVM version (\d+)\.")
+_RELEASE_IN_PATH = lazy.regex(r"^/usr/lib/llvm-(\d+)/bin/|/Cellar/llvm[^/]*/(\d+)\.")
+_RELEASE_IN_VERSION = lazy.regex(r"LLVM version (\d+)\.")
 
 _releases: dict[tuple[str, Stamp | None], int | None] = {}
 

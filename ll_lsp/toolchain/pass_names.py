@@ -1,15 +1,15 @@
 """The passes that the user's `opt` knows. A plugin cannot add its own to that list."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.toolchain.finding import Tool
 from ll_lsp.toolchain.running import run
 from ll_lsp.workspace.files import Stamp, stamp_of
 
 _SECONDS = 10
-_HEADING = re.compile(r"(\w+) passes( with params)?:")
+_HEADING = lazy.regex(r"(\w+) passes( with params)?:")
 
 
 class PassName(NamedTuple):

@@ -1,15 +1,16 @@
 """Users' text made harmless for a terminal, and the styles of a report."""
 
-import re
 import unicodedata
 from collections.abc import Callable
+
+from ll_lsp import lazy
 
 BOLD, RED, GREEN, YELLOW, BLUE, CYAN = "1", "1;31", "1;32", "1;33", "1;34", "1;36"
 
 Paint = Callable[[str, str], str]
 """Takes a style and a text."""
 
-_UNSAFE = re.compile(
+_UNSAFE = lazy.regex(
     "[\x00-\x08\x0a-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 )
 _CONTROL_PICTURES = 0x2400

@@ -5,11 +5,12 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from ll_lsp import lazy
 from ll_lsp.lit.runs import ALLOW_UNUSED_PREFIXES
 
 _LOCAL = ("lit.local.cfg", "lit.local.cfg.py")
 _OF_SUITE = ("lit.cfg", "lit.cfg.py")
-_FLAG = re.compile(rf"^[^#\n]*-{ALLOW_UNUSED_PREFIXES}(?P<off>=(?:false|0))?", re.I | re.MULTILINE)
+_FLAG = lazy.regex(rf"^[^#\n]*-{ALLOW_UNUSED_PREFIXES}(?P<off>=(?:false|0))?", re.I | re.MULTILINE)
 
 
 def allows_unused_prefixes(folder: Path) -> bool:

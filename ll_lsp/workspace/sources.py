@@ -6,12 +6,12 @@ Nothing here starts a program. Asking `rustc` for its folder would let a reposit
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.workspace.files import Stamp, stamp_of
 from ll_lsp.workspace.settings import SourceMap
 
@@ -21,8 +21,8 @@ SYSTEM_SOURCES = Path("/usr/src")
 _MAX_BYTES = 20_000_000
 _ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}
 """By the length of a checksum."""
-_RUST_LIBRARY = re.compile(r"/rustc/[0-9a-f]{40}/(library/.+)")
-_RUST_DEPENDENCY = re.compile(r"/rust/deps/(.+)")
+_RUST_LIBRARY = lazy.regex(r"/rustc/[0-9a-f]{40}/(library/.+)")
+_RUST_DEPENDENCY = lazy.regex(r"/rust/deps/(.+)")
 _RUST_SRC = "lib/rustlib/src/rust"
 
 

@@ -6,13 +6,14 @@ import itertools
 import random
 import threading
 import weakref
-from functools import cached_property, partial
+from functools import partial
 
 import pytest
 from lsprotocol import types
 
 from ll_lsp import pausing
 from ll_lsp.checking.registry import checks_for
+from ll_lsp.lazy import cached_property
 from ll_lsp.model import Document, derived
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.memos import per_function

@@ -1,10 +1,10 @@
 """Offers the changes of `ll_lsp.ide.refactoring` where each applies."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import cast
 
+from ll_lsp import lazy
 from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.edit import Change, Refusal, Removal, edits
 from ll_lsp.edit.linked_files import ALONE, HERE, LinkedFiles
@@ -25,8 +25,8 @@ REWRITE = "refactor.rewrite"
 _COMMON_CONVENTIONS = [conventions.CONVENTIONS[word].number for word in ("ccc", "fastcc", "coldcc")]
 _MAX_TEXT = 200_000
 """With more text to read than this, a change is offered untried, and may refuse when chosen."""
-_NUMBERED = re.compile(r"%[0-9]")
-_DEBUG_INFO = re.compile(r"!dbg !|!llvm\.dbg\.cu = ")
+_NUMBERED = lazy.regex(r"%[0-9]")
+_DEBUG_INFO = lazy.regex(r"!dbg !|!llvm\.dbg\.cu = ")
 
 
 def actions(document: Document, where: Range, files: LinkedFiles = ALONE) -> Iterator[Action]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from ll_lsp import lazy
 from ll_lsp.ide.cursor import Cursor
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm.opcodes import CALLS, OPCODES
 from ll_lsp.llvm.types import VOID, Type
 from ll_lsp.syntax import Chunk, Span, Statement, ast, slots
@@ -19,10 +20,10 @@ from ll_lsp.syntax.reader import read
 
 _MAX_LENGTH = 20_000
 """How much of a statement is read."""
-_WORD_BACKWARDS = re.compile(rf"{NAME_CHARACTER}*[%@!#^]?", re.ASCII)
-_REST_OF_WORD = re.compile(rf"{NAME_CHARACTER}*", re.ASCII)
-_REST_OF_QUOTED = re.compile(r'(?:[^"\n%@;]*")?')
-_CONTINUED = re.compile(r"^(?=[^;\n]*\b(?:switch|invoke|callbr|landingpad) )", re.MULTILINE)
+_WORD_BACKWARDS = lazy.regex(rf"{NAME_CHARACTER}*[%@!#^]?", re.ASCII)
+_REST_OF_WORD = lazy.regex(rf"{NAME_CHARACTER}*", re.ASCII)
+_REST_OF_QUOTED = lazy.regex(r'(?:[^"\n%@;]*")?')
+_CONTINUED = lazy.regex(r"^(?=[^;\n]*\b(?:switch|invoke|callbr|landingpad) )", re.MULTILINE)
 _STARTS_TYPE = {"ptr", "void", "label", "metadata", "target", "[", "<", "{"}
 
 

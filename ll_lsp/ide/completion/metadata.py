@@ -1,14 +1,14 @@
 """Kinds of attachment and of node, a node's fields and their words, and numbered nodes."""
 
-import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.ide.completion.context import Context
 from ll_lsp.ide.completion.items import Blank, Item, Kind, Template, joined
 from ll_lsp.llvm import metadata
 from ll_lsp.rules.verify.invalid_attachment.kinds import kinds_for
 
-_FIELD_NAME = re.compile(r"(\w+):")
+_FIELD_NAME = lazy.regex(r"(\w+):")
 _NUMBERS_OFFERED = 20
 
 

@@ -1,8 +1,8 @@
 """Values, blocks and phi entries."""
 
-import re
 from collections.abc import Iterable, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.analysis.call_mismatches import ABI_ATTRIBUTES
 from ll_lsp.edit import edits
 from ll_lsp.ide.completion.context import Context
@@ -21,7 +21,7 @@ _ON_INTEGERS = opcodes.INTEGER_BINARY | {
 }
 _ON_POINTERS = ("ptrtoint", "ptrtoaddr", "addrspacecast", "indirectbr")
 _STARTING_WITH_A_TYPE = ("load", "getelementptr", "alloca", "phi", "landingpad")
-_SOURCE_BLOCK = re.compile(r"\s*,\s*(?=%)")
+_SOURCE_BLOCK = lazy.regex(r"\s*,\s*(?=%)")
 
 
 def items(context: Context) -> Iterator[Item]:

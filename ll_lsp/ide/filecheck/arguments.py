@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.edit import Edit
 from ll_lsp.ide.filecheck.owners import is_about
 from ll_lsp.lit import Command, LitTest, Text
@@ -16,13 +17,13 @@ _TAKING_GLOBALS = (
 )
 _TAKING_FUNCTION_FIRST = ("bb", "force-attribute", "force-remove-attribute")
 """Their values are of the form `function:…`."""
-_WORD = re.compile(f"{NAME_CHARACTER}+")
-_BEFORE_COLON = re.compile(f"^{NAME_CHARACTER}+(?=:)")
-_BLOCK = re.compile(f"(?<=[:;]){NAME_CHARACTER}+")
-_RESOLVED = re.compile(f"(?<=,){NAME_CHARACTER}+(?=,[plrx]*$)")
+_WORD = lazy.regex(f"{NAME_CHARACTER}+")
+_BEFORE_COLON = lazy.regex(f"^{NAME_CHARACTER}+(?=:)")
+_BLOCK = lazy.regex(f"(?<=[:;]){NAME_CHARACTER}+")
+_RESOLVED = lazy.regex(f"(?<=,){NAME_CHARACTER}+(?=,[plrx]*$)")
 """In `llvm-lto2 -r=FILE,SYMBOL,FLAGS`."""
-_WITH_SIGIL = re.compile(f"(?<=@){NAME_CHARACTER}+")
-_NEEDS_NO_QUOTES = re.compile(r"[A-Za-z_.][-\w.]*", re.ASCII)
+_WITH_SIGIL = lazy.regex(f"(?<=@){NAME_CHARACTER}+")
+_NEEDS_NO_QUOTES = lazy.regex(r"[A-Za-z_.][-\w.]*", re.ASCII)
 
 
 def of_global(test: LitTest, module: Module, old: str, new: str) -> Iterator[Edit]:

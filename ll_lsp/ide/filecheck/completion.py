@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.ide.completion import Completions
 from ll_lsp.ide.completion.items import MAX_ITEMS, Blank, Item, Kind, best
 from ll_lsp.ide.filecheck.prefixes import prefixes_in
@@ -14,15 +15,15 @@ from ll_lsp.syntax import Position, Span
 from ll_lsp.toolchain.pass_names import PassName
 
 _IN_COMMAND = r".*?(?:RUN|DEFINE):"
-_IN_PREFIX_FLAG = re.compile(
+_IN_PREFIX_FLAG = lazy.regex(
     rf"""{_IN_COMMAND}.*-check-prefix(?:es)?[= ]['"]?(?P<listed>(?:[-\w]+,)*)(?P<word>[-\w]*)"""
 )
-_IN_PIPELINE = re.compile(
+_IN_PIPELINE = lazy.regex(
     rf"""{_IN_COMMAND}.*(?:-passes|\bopt\b[^|]* -p)[= ]['"]?(?:[^\s'"]*[(,])?"""
     r"(?P<word>[-\w]*(?:<[-\w;=]*)?)"
 )
-_AT_START = re.compile(r"[ \t]*;[ \t;]*(?P<word>[-\w]*)")
-_IN_VARIABLE = re.compile(r".*\[\[#?(?P<word>\$?\w*)")
+_AT_START = lazy.regex(r"[ \t]*;[ \t;]*(?P<word>[-\w]*)")
+_IN_VARIABLE = lazy.regex(r".*\[\[#?(?P<word>\$?\w*)")
 _MAX_COLUMN = 2000
 _ADAPTORS = ("module", "cgscc", "function", "loop", "loop-mssa")
 _MEANINGS = {

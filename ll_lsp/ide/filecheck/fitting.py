@@ -5,12 +5,13 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ll_lsp import lazy
 from ll_lsp.lit.patterns import Block, blocks_in
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 
-_WORD = re.compile(rf"\0*[%@]?(?:{NAME_CHARACTER}|\0)+")
+_WORD = lazy.regex(rf"\0*[%@]?(?:{NAME_CHARACTER}|\0)+")
 """In a pattern whose blocks are zero bytes."""
-_TELLING = re.compile("[A-Za-z_]{3}")
+_TELLING = lazy.regex("[A-Za-z_]{3}")
 """Without a sigil, a shorter piece is in too many names."""
 _CLASSES = {
     "[:alnum:]": "A-Za-z0-9",
@@ -20,8 +21,8 @@ _CLASSES = {
     "[:upper:]": "A-Z",
     "[:space:]": r"\s",
 }
-_REPETITION = re.compile(r"(?<!\\)[*+{?]")
-_REPEATED_GROUP = re.compile(r"\)[*+{]")
+_REPETITION = lazy.regex(r"(?<!\\)[*+{?]")
+_REPEATED_GROUP = lazy.regex(r"\)[*+{]")
 _MAX_REPETITIONS = 3
 """With more, or with a repeated group, Python's matcher could take for ever on a long name."""
 

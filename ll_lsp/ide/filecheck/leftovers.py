@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.edit import Change, Edit
 from ll_lsp.ide.filecheck.arguments import commands_about
 from ll_lsp.ide.filecheck.fitting import words_fitting
@@ -25,7 +26,7 @@ from ll_lsp.syntax.patterns import NAME_CHARACTER
 
 _SYNTAX = OPCODES | {"x", "label", "define", "declare", "align", "global", "ptr", "to"}
 """Words that a check line has whatever the names are."""
-_TYPE = re.compile(r"i[0-9]+|void|half|float|double")
+_TYPE = lazy.regex(r"i[0-9]+|void|half|float|double")
 _MAX_LINES = 8
 
 

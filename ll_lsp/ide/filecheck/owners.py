@@ -1,17 +1,17 @@
 """Which module and which function a check line is about."""
 
-import re
 from collections.abc import Iterable
 from itertools import takewhile
 
+from ll_lsp import lazy
 from ll_lsp.lit import Command, Directive, LitTest, Run, Suffix
 from ll_lsp.model import Function, Module, all_functions
 from ll_lsp.syntax import Chunk, Span, names
 from ll_lsp.syntax.patterns import LOOSE_NAME, NAME_CHARACTER
 
-_GLOBAL = re.compile(f"@{LOOSE_NAME}")
-_WORD = re.compile(f"{NAME_CHARACTER}+")
-_COMMENTS_BELOW = re.compile(r"[^\n]*\n(?>(?:[ \t]*;[^\n]*\n)*)(?=[ \t]*\n|\Z)")
+_GLOBAL = lazy.regex(f"@{LOOSE_NAME}")
+_WORD = lazy.regex(f"{NAME_CHARACTER}+")
+_COMMENTS_BELOW = lazy.regex(r"[^\n]*\n(?>(?:[ \t]*;[^\n]*\n)*)(?=[ \t]*\n|\Z)")
 
 
 def is_about(test: LitTest, commands: Iterable[Command], module: Module) -> bool:

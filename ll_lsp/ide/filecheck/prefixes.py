@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.edit import Edit, Refusal
 from ll_lsp.edit.printing import applied
 from ll_lsp.lit import LitTest, lit_test
@@ -12,7 +13,7 @@ from ll_lsp.lit.script import KEYWORDS
 from ll_lsp.model import Document
 from ll_lsp.syntax import Buffer, Chunk, Span
 
-_VALID = re.compile(r"[A-Za-z][-\w]*", re.ASCII)
+_VALID = lazy.regex(r"[A-Za-z][-\w]*", re.ASCII)
 
 
 class Prefix(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.edit import Edit
 from ll_lsp.ide.filecheck import arguments
 from ll_lsp.ide.filecheck.owners import directives_about, directives_by_function, is_of_llc
@@ -14,23 +15,23 @@ from ll_lsp.syntax.patterns import LOOSE_NAME, NAME_CHARACTER
 
 NewName = Callable[[str], str]
 
-_NAME = re.compile(f"[%@$]{LOOSE_NAME}|!{NAME_CHARACTER}+")
-_NAME_OR_WORD = re.compile(rf'[%@]{LOOSE_NAME}|"[^"]*"|DEBUG_VALUE:.*|([A-Za-z_.][\w$.]*)')
+_NAME = lazy.regex(f"[%@$]{LOOSE_NAME}|!{NAME_CHARACTER}+")
+_NAME_OR_WORD = lazy.regex(rf'[%@]{LOOSE_NAME}|"[^"]*"|DEBUG_VALUE:.*|([A-Za-z_.][\w$.]*)')
 """A string or a `DEBUG_VALUE` in assembly has the names of the debug info, which stay."""
-_IN_MACHINE_IR = re.compile(
+_IN_MACHINE_IR = lazy.regex(
     rf"(?:%ir\.|(?P<block>%ir-block\.)|(?P<plain>(?<![\w.])(?:bb|stack)\.(?:[0-9]+|\0+)\.))"
     rf"(?P<name>{LOOSE_NAME})"
 )
-_LABEL = re.compile(rf"[ \t]*({LOOSE_NAME}):(?=\s|\{{\{{|$)")
-_BEFORE_TYPE = re.compile(
+_LABEL = lazy.regex(rf"[ \t]*({LOOSE_NAME}):(?=\s|\{{\{{|$)")
+_BEFORE_TYPE = lazy.regex(
     r"(?:\b(?:load|volatile|atomic|alloca|getelementptr|inbounds|nuw|phi|to|x)|[({])\s*$"
 )
-_AFTER_TYPE = re.compile(r"\*|\s+(?:[%@]|\[\[|undef|poison|zeroinitializer|= type)")
+_AFTER_TYPE = lazy.regex(r"\*|\s+(?:[%@]|\[\[|undef|poison|zeroinitializer|= type)")
 _COMMENT_MARKS = ("# ", "; ", "// ", "@ ")
-_SYMBOL = re.compile(r"[A-Za-z_.][\w$.]*", re.ASCII)
+_SYMBOL = lazy.regex(r"[A-Za-z_.][\w$.]*", re.ASCII)
 """Targets differ in how they print any other name."""
-_PRINTED_BARE = re.compile(r"[-\w.]+", re.ASCII)
-_PRINTED_ESCAPED = re.compile(rb'[^ !#-~]|"')
+_PRINTED_BARE = lazy.regex(r"[-\w.]+", re.ASCII)
+_PRINTED_ESCAPED = lazy.regex(rb'[^ !#-~]|"')
 
 
 def of_locals(document: Document, function: Function, new_name: NewName) -> Iterator[Edit]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.edit import Edit
 from ll_lsp.ide.formatting.spacing import Gap, gaps
 from ll_lsp.model import Document
@@ -13,10 +14,10 @@ from ll_lsp.syntax.reader import read
 _Change = tuple[int, int, str]
 
 _BLANK = " \t\n"
-_ENDS_LINE = re.compile(r"[ \t]+(?=\n|\Z)")
-_MORE_ON_LINE = re.compile(r"[ \t]*[^;\s]")
-_ONLY_SPACES = re.compile(r"^[ \t]+(?=\n)", re.MULTILINE)
-_BEFORE_PREDECESSORS = re.compile(r"[ \t]*(?=; (?:preds = |No predecessors!))")
+_ENDS_LINE = lazy.regex(r"[ \t]+(?=\n|\Z)")
+_MORE_ON_LINE = lazy.regex(r"[ \t]*[^;\s]")
+_ONLY_SPACES = lazy.regex(r"^[ \t]+(?=\n)", re.MULTILINE)
+_BEFORE_PREDECESSORS = lazy.regex(r"[ \t]*(?=; (?:preds = |No predecessors!))")
 _PREDECESSORS_COLUMN = 50
 
 

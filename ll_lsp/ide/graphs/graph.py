@@ -1,11 +1,11 @@
 """What a graph is made of. Its texts are single lines of printable characters."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.ide.demangling import in_full
 from ll_lsp.ide.markup import buffer_with, clipped
@@ -19,7 +19,7 @@ from ll_lsp.syntax import Buffer, Range, Span, Statement, ast
 MAX_WIDTH = 90
 _MAX_NAME = MAX_LENGTH + 20
 """What tells two long names apart comes last."""
-_LINE_BREAK = re.compile(r"\n[ \t]*|\t")
+_LINE_BREAK = lazy.regex(r"\n[ \t]*|\t")
 
 Token = tuple[str, str]
 """A piece of a row's text, and its type as a semantic token, if it has one."""

@@ -1,8 +1,8 @@
 """Which functions are a library's or the compiler's, and not the module's own. Names decide."""
 
-import re
 from functools import lru_cache
 
+from ll_lsp import lazy
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.graphs.vertices import Vertex
 from ll_lsp.ide.short_names.folding import path_of
@@ -10,13 +10,13 @@ from ll_lsp.ide.short_names.pieces import is_group, pieces_of
 from ll_lsp.model import as_kind
 from ll_lsp.syntax import ast, names
 
-_RUNTIME = re.compile(r"llvm\.|__|_Unwind_|rust_eh_")
-_STANDARD = re.compile(r"std|Swift|_[_A-Z]\w*|operator (?:new|delete).*")
+_RUNTIME = lazy.regex(r"llvm\.|__|_Unwind_|rust_eh_")
+_STANDARD = lazy.regex(r"std|Swift|_[_A-Z]\w*|operator (?:new|delete).*")
 """C++ reserves names such as `__gnu_cxx`."""
 _RUST_STANDARD = frozenset(("std", "core", "alloc", "hashbrown", "__rustc"))
 _D_STANDARD = frozenset(("std", "core", "object"))
-_RUST = re.compile(r"_?_R|_?_ZN.*17h[0-9a-f]{16}E")
-_CRATE = re.compile(r"(\w+)\.[0-9a-f]+-cgu\.")
+_RUST = lazy.regex(r"_?_R|_?_ZN.*17h[0-9a-f]{16}E")
+_CRATE = lazy.regex(r"(\w+)\.[0-9a-f]+-cgu\.")
 
 
 def is_library(function: Vertex) -> bool:

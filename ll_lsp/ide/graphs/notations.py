@@ -1,8 +1,8 @@
 """A graph as DOT or Mermaid. Nodes are numbered, so users' text is only ever in a quoted label."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.checking import Severity
 from ll_lsp.ide.graphs.graph import Direction, Fault, Graph, Node, shown
 
@@ -17,7 +17,7 @@ config:
   themeCSS: ".nodeLabel p { text-align: left }"
 ---
 """
-_MERMAID_SYNTAX = re.compile(r"[^A-Za-z0-9 ,.=\x80-\U0010ffff]")
+_MERMAID_SYNTAX = lazy.regex(r"[^A-Za-z0-9 ,.=\x80-\U0010ffff]")
 """A label may hold HTML, Markdown, icons and formulas."""
 
 

@@ -1,8 +1,8 @@
 """Hover on literals that are hard to read: hexadecimal floats, escaped strings, the data layout."""
 
-import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.ide.cursor import Cursor
 from ll_lsp.ide.markup import Block, Code, Listing, clipped, counted, paragraph
 from ll_lsp.llvm.float_values import in_decimal
@@ -10,8 +10,8 @@ from ll_lsp.syntax import Statement, ast, names
 
 _MAX_STRING = 2000
 _MAX_LAYOUT_ITEMS = 40
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\udc80-\udcff]")
-_LAYOUT_ITEM = re.compile(r"(F[in]|p[uezo]*|ni|[a-zA-Z])([0-9]*)(?:\([^)]*\))?((?::[0-9]+)*)")
+_UNPRINTABLE = lazy.regex("[\x00-\x08\x0b-\x1f\x7f\udc80-\udcff]")
+_LAYOUT_ITEM = lazy.regex(r"(F[in]|p[uezo]*|ni|[a-zA-Z])([0-9]*)(?:\([^)]*\))?((?::[0-9]+)*)")
 _MANGLINGS = {
     "e": "ELF",
     "l": "GOFF",

@@ -3,6 +3,7 @@
 import difflib
 import re
 
+from ll_lsp import lazy
 from ll_lsp.analysis.reachability import flood
 from ll_lsp.diff import DiffLine, aligned, compare, unified
 from ll_lsp.ide.passes.changes import first_line
@@ -13,9 +14,9 @@ from ll_lsp.model.logs.steps import Change
 _MAX_COMPARED = 10_000
 """Matching lines takes quadratic time, so a longer function is shown as replaced."""
 _UNSEEN = " attributes or metadata have changed: `-print-module-scope` would show how"
-_LOOP_COMMENT = re.compile(r"^; (?:Preheader:|Loop:|Exit blocks)$")
-_DEFINITION = re.compile(r"^(?:attributes )?([#!][0-9]+) = .*", re.MULTILINE)
-_NUMBERED = re.compile(r"[#!][0-9]+\b")
+_LOOP_COMMENT = lazy.regex(r"^; (?:Preheader:|Loop:|Exit blocks)$")
+_DEFINITION = lazy.regex(r"^(?:attributes )?([#!][0-9]+) = .*", re.MULTILINE)
+_NUMBERED = lazy.regex(r"[#!][0-9]+\b")
 
 
 def passes_of(change: Change) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Severity
 from ll_lsp.edit.declaring import declaration_as_used
 from ll_lsp.llvm.types import VOID, FunctionType
@@ -16,12 +17,12 @@ from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.workspace import checker
 
 _ADVICE = "write the log again with `-print-module-scope`"
-_NOT_IR = re.compile(
+_NOT_IR = lazy.regex(
     rf"""^(?![\s;@%$!^}}]|(?:define|declare|attributes|target|module|source_filename|uselistorder)\b
        |{LOOSE_NAME}:(?:\ +;.*)?$).""",
     re.MULTILINE | re.VERBOSE,
 )
-_STRING_OR_NUMBERED_GLOBAL = re.compile(r'"[^"\n]*"|@([0-9]+)\b')
+_STRING_OR_NUMBERED_GLOBAL = lazy.regex(r'"[^"\n]*"|@([0-9]+)\b')
 _MAX_NAMED = 5
 
 

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.model import Function, Instruction
 from ll_lsp.syntax import ast, names
 from ll_lsp.syntax.patterns import LOOSE_NAME
 
 PASS = "print<scalar-evolution>"
 
-_OPTNONE = re.compile(r"^([ \t]*(?:attributes|define) .*?[{\s])optnone\b", re.MULTILINE)
-_LOCAL = re.compile(rf"%{LOOSE_NAME}")
-_VALUE = re.compile(rf"^  (%{LOOSE_NAME}) = .*\n(?:[ ]{{3,}}.*\n)*  -->  (.*)", re.MULTILINE)
-_LOOP = re.compile(rf"^Loop (%{LOOSE_NAME}): (.*(?:\n .*)*)", re.MULTILINE)
-_FIELD = re.compile(r"\s+(U:|S:|-->|Exits:|LoopDispositions:) ")
+_OPTNONE = lazy.regex(r"^([ \t]*(?:attributes|define) .*?[{\s])optnone\b", re.MULTILINE)
+_LOCAL = lazy.regex(rf"%{LOOSE_NAME}")
+_VALUE = lazy.regex(rf"^  (%{LOOSE_NAME}) = .*\n(?:[ ]{{3,}}.*\n)*  -->  (.*)", re.MULTILINE)
+_LOOP = lazy.regex(rf"^Loop (%{LOOSE_NAME}): (.*(?:\n .*)*)", re.MULTILINE)
+_FIELD = lazy.regex(r"\s+(U:|S:|-->|Exits:|LoopDispositions:) ")
 _LABELS = {
     "U:": "unsigned range",
     "S:": "signed range",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.ide import verifier_messages
 from ll_lsp.ide.preview.subject import Subject
@@ -10,11 +11,11 @@ from ll_lsp.rules.verify.external_verifier import EXTERNAL_VERIFIER
 from ll_lsp.syntax import names
 from ll_lsp.toolchain import Outcome
 
-_LINE = re.compile(r"<stdin>:(\d{1,9}):")
-_REJECTED = re.compile(r"<stdin>:\d|input module (?:is broken|cannot be verified)")
-_REASON = re.compile(r"(?:LLVM ERROR|error): (.*)|(Assertion .*)")
-_FUNCTION = re.compile(r"""on function (?:"(.+)"|'@(.+)')|[Ii]n function:? ([^\s,:]+)""")
-_FRAME = re.compile(r"^(?:Stack dump without symbol names|PLEASE submit| *#?\d+ .*\b0x).*\n?", re.M)
+_LINE = lazy.regex(r"<stdin>:(\d{1,9}):")
+_REJECTED = lazy.regex(r"<stdin>:\d|input module (?:is broken|cannot be verified)")
+_REASON = lazy.regex(r"(?:LLVM ERROR|error): (.*)|(Assertion .*)")
+_FUNCTION = lazy.regex(r"""on function (?:"(.+)"|'@(.+)')|[Ii]n function:? ([^\s,:]+)""")
+_FRAME = lazy.regex(r"^(?:Stack dump without symbol names|PLEASE submit| *#?\d+ .*\b0x).*\n?", re.M)
 
 
 def messages(subject: Subject, outcome: Outcome) -> str:

@@ -1,15 +1,15 @@
 """A pipeline as the user types it: `sroa,licm`, perhaps with flags, or `-sroa -licm`."""
 
-import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.edit import Refusal
 from ll_lsp.toolchain.pass_names import PassName
 
-_SPACED = re.compile(r"(?<=[,(<;])\s+|\s+(?=[,)>;])")
-_UNFINISHED = re.compile(r"(?P<before>(?:.*[,(])?\s*)(?P<name>[^,(<)]*)(?P<options><[^,()>]*)?")
+_SPACED = lazy.regex(r"(?<=[,(<;])\s+|\s+(?=[,)>;])")
+_UNFINISHED = lazy.regex(r"(?P<before>(?:.*[,(])?\s*)(?P<name>[^,(<)]*)(?P<options><[^,()>]*)?")
 _ADAPTORS = ("module", "cgscc", "function", "loop", "loop-mssa")
 _LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz")
 

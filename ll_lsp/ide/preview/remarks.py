@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.edit import Change, Edit, Refusal, edits
 from ll_lsp.edit.printing import applied
@@ -17,9 +18,9 @@ from ll_lsp.syntax import Span, ast, names
 
 PASSED = "Passed"
 
-_RECORD = re.compile(r"^--- !(\w+)[ \t]*\r?\n((?>(?:(?!---|\.\.\.).*\n?)*))", re.MULTILINE)
-_NODE_NUMBER = re.compile(r"!([0-9]{1,9})\s*=")
-_CALL_SITE = re.compile(r" at callsite .*;$")
+_RECORD = lazy.regex(r"^--- !(\w+)[ \t]*\r?\n((?>(?:(?!---|\.\.\.).*\n?)*))", re.MULTILINE)
+_NODE_NUMBER = lazy.regex(r"!([0-9]{1,9})\s*=")
+_CALL_SITE = lazy.regex(r" at callsite .*;$")
 _VERSION_FLAG = '!"Debug Info Version"'
 _OWN_FILE = "ll-lsp"
 

@@ -1,12 +1,12 @@
 """The text that a program is given: a module, or one function with what it reaches."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
+from ll_lsp import lazy
 from ll_lsp.edit import Edit, Refusal, edits
 from ll_lsp.ide.printed_ir import lines_like
 from ll_lsp.ide.refactoring.extraction import extracting
+from ll_lsp.lazy import cached_property
 from ll_lsp.model import Document, Function, Module, function_of, functions_in
 from ll_lsp.model.bodies import function_named
 from ll_lsp.syntax import Position, Span, Statement, names
@@ -21,7 +21,7 @@ _LASTING_LINKAGES = {
 """LLVM drops a function with one of the first kind if nothing uses it."""
 _MAX_CALLEE_CHARACTERS = 200_000
 """Through a panic handler or a vtable, one function can reach a whole program."""
-_CODE = re.compile(r"[ \t]*(.*)")
+_CODE = lazy.regex(r"[ \t]*(.*)")
 
 
 class Subject:

@@ -1,8 +1,8 @@
 """Finds functions by a name that a person typed."""
 
-import re
 from collections.abc import Collection, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.reading.view import short_names_of
 from ll_lsp.ide.short_names import ShortNames, short_name
@@ -11,8 +11,8 @@ from ll_lsp.store.outline import key_of
 from ll_lsp.syntax import Span, Statement, ast, names
 from ll_lsp.syntax.lookalikes import nearest
 
-_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(?:::)?<[^<>]*>")
-_WORD = re.compile(r"\w+")
+_ARGUMENTS = lazy.regex(r"(?<=\w)(?<!operator)(?:::)?<[^<>]*>")
+_WORD = lazy.regex(r"\w+")
 _MAX_GUESSES = 3
 
 

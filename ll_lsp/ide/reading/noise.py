@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.analysis.debug_info.records import readings
 from ll_lsp.model import Document, Module, functions_in
 from ll_lsp.pausing import checkpoint
@@ -15,7 +16,7 @@ from ll_lsp.syntax import Form, Range, Span, Statement, ast, per_form
 from ll_lsp.syntax.chunks import line_of
 
 _WHOLE = ast.MetadataDefinition | ast.NamedMetadata | ast.AttributeGroup
-_GROUP_IN_WORDS = re.compile(r"^; Function Attrs: .*", re.MULTILINE)
+_GROUP_IN_WORDS = lazy.regex(r"^; Function Attrs: .*", re.MULTILINE)
 
 
 class Part(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from ll_lsp import lazy
 from ll_lsp.analysis.debug_info.scopes import debug_attachment
 from ll_lsp.ide import source_places
 from ll_lsp.ide.cursor import cursor_at
@@ -17,7 +18,7 @@ from ll_lsp.syntax import Chunk, Position, Range, Span, Statement, ast
 IsWanted = Callable[[SourceLink], bool]
 
 _MAX_LOOK_BACK = 1000
-_DEFINED = re.compile(r"[ \t]*(![0-9]+)\s*=\s*(?:distinct\s+)?(!DI\w+)")
+_DEFINED = lazy.regex(r"[ \t]*(![0-9]+)\s*=\s*(?:distinct\s+)?(!DI\w+)")
 
 
 def places_at(document: Document, line: int) -> list[SourceLink]:

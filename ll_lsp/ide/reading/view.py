@@ -1,6 +1,5 @@
 """The reading view: a text without its noise and with short names, tied to the original's lines."""
 
-import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -9,6 +8,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.ide.reading.noise import Part, parts_of
 from ll_lsp.ide.short_names import ShortNames
@@ -18,8 +18,8 @@ from ll_lsp.syntax import Buffer, Chunk, Position, Span, names, per_chunk
 from ll_lsp.syntax.chunks import line_of
 from ll_lsp.syntax.patterns import LOOSE_NAME
 
-_GLOBAL = re.compile(f"@{LOOSE_NAME}")
-_GAP = re.compile(r"[ \t]*\n?[ \t]*")
+_GLOBAL = lazy.regex(f"@{LOOSE_NAME}")
+_GAP = lazy.regex(r"[ \t]*\n?[ \t]*")
 
 
 class Cut(NamedTuple):

@@ -1,8 +1,8 @@
 """Makes a module of one function and what it needs."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 
+from ll_lsp import lazy
 from ll_lsp.edit import Edit, edits
 from ll_lsp.edit.printing import edited
 from ll_lsp.model import Function, function_of
@@ -14,8 +14,8 @@ from ll_lsp.syntax.banners import BANNER_START
 from ll_lsp.syntax.chunks import MODULE_MARKER
 
 _UNITS = "!llvm.dbg.cu"
-_COMMENTS = re.compile(r"(?>(?:[ \t]*(?:;.*|(?>/\*.*?\*/)))+)[ \t]*")
-_ABOUT_THE_FILE = re.compile(
+_COMMENTS = lazy.regex(r"(?>(?:[ \t]*(?:;.*|(?>/\*.*?\*/)))+)[ \t]*")
+_ABOUT_THE_FILE = lazy.regex(
     r"\b(?:RUN|REQUIRES|UNSUPPORTED|XFAIL|(?:RE)?DEFINE):|; ModuleID\b|; NOTE: Assertions have"
     rf"|{MODULE_MARKER}|{BANNER_START}"
 )

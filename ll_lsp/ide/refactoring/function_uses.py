@@ -1,9 +1,9 @@
 """Finds every use of a function whose signature is to change, or says why it cannot change."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple, cast
 
+from ll_lsp import lazy
 from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.analysis.interfaces import of_header
 from ll_lsp.edit import Refusal, edits
@@ -18,7 +18,7 @@ from ll_lsp.syntax import Chunk, Statement, ast, names, per_chunk
 Call = Instruction[ast.Call]
 
 _KEEPERS = ("@llvm.used", "@llvm.compiler.used", "@llvm.global.annotations")
-_USE_LIST_ORDER = re.compile(r"\n[ \t]*uselistorder")
+_USE_LIST_ORDER = lazy.regex(r"\n[ \t]*uselistorder")
 _INTERRUPT = conventions.CONVENTIONS["x86_intrcc"].number
 
 

@@ -5,6 +5,7 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.ide.demangling import MAX_SPELLING, demangled
 from ll_lsp.ide.short_names.pieces import Pieces, is_group, items_in, pieces_of, split
 from ll_lsp.pausing import checkpoint
@@ -14,17 +15,17 @@ MAX_LENGTH = 100
 """VS Code matches only a label's first 128 characters."""
 
 _MAX_NESTING = 8
-_SUFFIX = re.compile(r"(?:\.(?:[a-z_]+|\d+|[0-9A-F]{8,}))+$")
-_UNIQUE_SUFFIX = re.compile(r"\.(?:llvm|__uniq)\.\w+")
-_PHRASE = re.compile(r"[A-Za-z][A-Za-z#\d -]*? (?:for|to|of) ")
-_NOISE = re.compile(r"\b(?:__cxx11|__1|__ndk1|_V2)::|\(anonymous namespace\)::|\[abi:\w+\]")
-_MSVC_NOISE = re.compile(r"\b(?:class|struct|union|enum) |`anonymous namespace'::|`\d+'::")
-_NAMELESS = re.compile(r"\$_\d|'(?:lambda|unnamed)|\{|<lambda|__lambda|\*")
-_NAME = re.compile(r"~?[\w$'`]")
-_TYPE_PARAMETER = re.compile(r"(?:&|\*const |\*)?(?:mut )?[A-Z]")
-_MSVC_FUNCTION = re.compile(r"`.*__(?:cdecl|\w+call) .*\(")
-_AROUND = re.compile(r"\((?:__\w+ )?[*&]")
-_CRYSTAL = re.compile(
+_SUFFIX = lazy.regex(r"(?:\.(?:[a-z_]+|\d+|[0-9A-F]{8,}))+$")
+_UNIQUE_SUFFIX = lazy.regex(r"\.(?:llvm|__uniq)\.\w+")
+_PHRASE = lazy.regex(r"[A-Za-z][A-Za-z#\d -]*? (?:for|to|of) ")
+_NOISE = lazy.regex(r"\b(?:__cxx11|__1|__ndk1|_V2)::|\(anonymous namespace\)::|\[abi:\w+\]")
+_MSVC_NOISE = lazy.regex(r"\b(?:class|struct|union|enum) |`anonymous namespace'::|`\d+'::")
+_NAMELESS = lazy.regex(r"\$_\d|'(?:lambda|unnamed)|\{|<lambda|__lambda|\*")
+_NAME = lazy.regex(r"~?[\w$'`]")
+_TYPE_PARAMETER = lazy.regex(r"(?:&|\*const |\*)?(?:mut )?[A-Z]")
+_MSVC_FUNCTION = lazy.regex(r"`.*__(?:cdecl|\w+call) .*\(")
+_AROUND = lazy.regex(r"\((?:__\w+ )?[*&]")
+_CRYSTAL = lazy.regex(
     r"""\*(?:(?P<owner>[A-Z/][^#]*?)(?P<origin>@[A-Z][^#]*?)?(?P<sign>\#|::))?
     (?P<own>[a-z_]\w*[?!=]?|<<(?=[<:])|<=>?|<|[^\w\s:<]+)(?P<parameters><.*>)?(?P<result>:[^:].*)?""",
     re.VERBOSE,

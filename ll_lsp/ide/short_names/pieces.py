@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from ll_lsp import lazy
+
 Pieces = Sequence[str]
 
 _OPERATOR = r"""\boperator(?:\(\)|\[\]|\ (?:new|delete)(?:\[\])?|""\ ?\w+|<=>|<<(?=[<(\[]|$)|->\*?
     |<<=|>>=?|[<>]=?|[-+*/%^&|~!=,]+)"""
-_BRACKET = re.compile(rf"{_OPERATOR}|->|[<>()\[\]{{}}]", re.VERBOSE)
-_PIECE = re.compile(rf"{_OPERATOR}|::|->|`[^`']*'|~?[\w$']+|.", re.VERBOSE | re.DOTALL)
+_BRACKET = lazy.regex(rf"{_OPERATOR}|->|[<>()\[\]{{}}]", re.VERBOSE)
+_PIECE = lazy.regex(rf"{_OPERATOR}|::|->|`[^`']*'|~?[\w$']+|.", re.VERBOSE | re.DOTALL)
 _OPENERS = {">": "<", ")": "(", "]": "[", "}": "{"}
 _OPENING = frozenset(_OPENERS.values())
 

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.ide.demangling import demangled
 
-_WORD = re.compile(r"[A-Za-z_]\w+", re.ASCII)
-_ABBREVIATED = re.compile(r"allocator|std|(basic_)?(string|[io]+stream)")
+_WORD = lazy.regex(r"[A-Za-z_]\w+", re.ASCII)
+_ABBREVIATED = lazy.regex(r"allocator|std|(basic_)?(string|[io]+stream)")
 """Words that another mangled name can mean without spelling them out."""
-_OPERATOR = re.compile(r"operator(?: (?:new|delete)(?:\[\])?|[^\w ]+?)(?= ?(?:<…>)?$)")
-_TWO_LETTERS = re.compile(r"(?=([a-z][a-zA-Z]))")
+_OPERATOR = lazy.regex(r"operator(?: (?:new|delete)(?:\[\])?|[^\w ]+?)(?= ?(?:<…>)?$)")
+_TWO_LETTERS = lazy.regex(r"(?=([a-z][a-zA-Z]))")
 _TWINS = ("ps", "pl", "ng", "mi", "de", "ml", "ad", "an")
-_STRUCTOR = re.compile(r"(\w+)(?:<…>)?::~?\1(?:<…>)?")
-_STRUCTOR_CODE = re.compile(r"[CD][0-5][EIB]|CI[12]")
+_STRUCTOR = lazy.regex(r"(\w+)(?:<…>)?::~?\1(?:<…>)?")
+_STRUCTOR_CODE = lazy.regex(r"[CD][0-5][EIB]|CI[12]")
 
 
 def signs_of(name: str, short: str) -> Iterator[re.Pattern[str]]:

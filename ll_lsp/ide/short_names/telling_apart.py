@@ -1,11 +1,11 @@
 """Different labels for names that have the same short form."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 
+from ll_lsp import lazy
 from ll_lsp.ide.demangling import demangled
 from ll_lsp.ide.markup import clipped
 from ll_lsp.ide.short_names.folding import (
@@ -31,8 +31,8 @@ _Place = tuple[Part, int, int]
 _MAX_WHOLE_PARAMETERS = 30
 _MAX_OPENINGS = 24
 _MAX_WORD = 24
-_WORD = re.compile(r"(?<!\.)\b[\w$#]++(?!::)")
-_RUST_HASH = re.compile(r"17h([0-9a-f]{4})[0-9a-f]{12}E")
+_WORD = lazy.regex(r"(?<!\.)\b[\w$#]++(?!::)")
+_RUST_HASH = lazy.regex(r"17h([0-9a-f]{4})[0-9a-f]{12}E")
 _VARIANTS = {
     "C1": "complete",
     "C2": "base",

@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.syntax.banners import Banner, When
 
 _MARK = "BISECT: "
-_LINE = re.compile(
+_LINE = lazy.regex(
     r"BISECT: (?P<skipped>NOT )?running pass \((?P<number>[0-9]{1,18})\) (?P<subject>.*)"
 )
 _CLASSES = {"mem2reg": "promote", "function-attrs": "post-order-function-attrs"}

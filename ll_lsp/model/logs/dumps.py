@@ -3,29 +3,31 @@ nothing, so that a repeated function costs one comparison."""
 
 import re
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from sys import intern
 from typing import NamedTuple
 
+from ll_lsp import lazy
+from ll_lsp.lazy import cached_property
 from ll_lsp.syntax import names
 from ll_lsp.syntax.patterns import LOOSE_NAME, QUOTED
 
-_GLOBAL = re.compile(f"@{LOOSE_NAME}", re.ASCII)
-_STRING_OR_GLOBAL = re.compile(f"@{LOOSE_NAME}|{QUOTED}", re.ASCII)
+_GLOBAL = lazy.regex(f"@{LOOSE_NAME}", re.ASCII)
+_STRING_OR_GLOBAL = lazy.regex(f"@{LOOSE_NAME}|{QUOTED}", re.ASCII)
 _ATTRIBUTES = "; Function Attrs: "
-_ENTITY = re.compile(
+_ENTITY = lazy.regex(
     rf"\n(?:{_ATTRIBUTES}(?P<attributes>.*)\n)?(?P<text>(?:(?P<name>[@%$]{LOOSE_NAME}) = "
     rf"|declare [^@\n]*(?P<declared>@{LOOSE_NAME})|target (?P<directive>\w+) = ).*)(?=\n)",
     re.ASCII,
 )
-_MODULE_ID = re.compile(r"\s*; ModuleID = (.*)")
-_LOOP = re.compile(r"\s*(?:<Loop .*\n)?; (?:Preheader|Loop):")
-_LOOP_LINES = re.compile(rf"(?:\n(?:  .*|; .*|{LOOSE_NAME}:(?: +;.*)?|<badref>:.*|(?=\n)))*(?=\n)")
-_UNSTABLE_NUMBER = re.compile(r"!\d+|#\d+|<0x[0-9a-f]+>")
-_STRING_OR_UNSTABLE_NUMBER = re.compile(f"({QUOTED})|{_UNSTABLE_NUMBER.pattern}")
-_LOCAL_NUMBER = re.compile(r"(?<=%)[0-9]+\b|^[0-9]+(?=:)| +; preds = .*", re.MULTILINE)
-_INSTRUCTION = re.compile(r"\n  [^ \]]")
-_GROUP = re.compile(r" #\d+(?= |$)")
+_MODULE_ID = lazy.regex(r"\s*; ModuleID = (.*)")
+_LOOP = lazy.regex(r"\s*(?:<Loop .*\n)?; (?:Preheader|Loop):")
+_LOOP_LINES = lazy.regex(rf"(?:\n(?:  .*|; .*|{LOOSE_NAME}:(?: +;.*)?|<badref>:.*|(?=\n)))*(?=\n)")
+_UNSTABLE_NUMBER = lazy.regex(r"!\d+|#\d+|<0x[0-9a-f]+>")
+_STRING_OR_UNSTABLE_NUMBER = lazy.regex(f"({QUOTED})|{_UNSTABLE_NUMBER.pattern}")
+_LOCAL_NUMBER = lazy.regex(r"(?<=%)[0-9]+\b|^[0-9]+(?=:)| +; preds = .*", re.MULTILINE)
+_INSTRUCTION = lazy.regex(r"\n  [^ \]]")
+_GROUP = lazy.regex(r" #\d+(?= |$)")
 
 
 class Version:

@@ -1,7 +1,6 @@
 """Follows a log from dump to dump: which module each is of, what it changed, and who did that."""
 
-import re
-
+from ll_lsp import lazy
 from ll_lsp.model.logs import machine_code, patches
 from ll_lsp.model.logs.bisection import Bisection
 from ll_lsp.model.logs.dumps import Dump, Piece, global_name, read_dump
@@ -12,9 +11,9 @@ from ll_lsp.syntax.patterns import LOOSE_NAME
 _OPENING_PASSES = ("Annotation2MetadataPass", "MemProfRemoveInfo")
 """The standard pipelines start with one of these, and do not run it again."""
 _MACHINE_CODE = f"\n{machine_code.HEADER}"
-_MACHINE_PATCH = re.compile(rf"\n(?:\x1b\[3[12]m)?[-+ ]{machine_code.HEADER}")
-_SELECTS_INSTRUCTIONS = re.compile(r"Instruction Selection|IRTranslator|ISel|-isel\)")
-_LOOP_LABEL = re.compile(rf"\n; (Preheader|Loop):\n({LOOSE_NAME}):")
+_MACHINE_PATCH = lazy.regex(rf"\n(?:\x1b\[3[12]m)?[-+ ]{machine_code.HEADER}")
+_SELECTS_INSTRUCTIONS = lazy.regex(r"Instruction Selection|IRTranslator|ISel|-isel\)")
+_LOOP_LABEL = lazy.regex(rf"\n; (Preheader|Loop):\n({LOOSE_NAME}):")
 _CRASH = "Stack dump:\n"
 
 

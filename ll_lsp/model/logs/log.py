@@ -3,8 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
+from ll_lsp import lazy
+from ll_lsp.lazy import cached_property
 from ll_lsp.model.logs.dumps import Piece, global_name
 from ll_lsp.model.logs.fragment import Fragment
 from ll_lsp.model.logs.history import History
@@ -14,9 +16,9 @@ from ll_lsp.pausing import Resumable, checkpoint
 from ll_lsp.store.fragments import FragmentStore
 from ll_lsp.syntax import Buffer, Chunk, Position, banners, names
 
-_BANNER = re.compile(banners.BANNER_START)
-_EVIDENTLY_IR = re.compile(r"^(?:define |declare |target \w+ = |[@!]\w+ = |; RUN:)", re.MULTILINE)
-_CRASH = re.compile(r"Stack dump:\n|\nLLVM ERROR: ")
+_BANNER = lazy.regex(banners.BANNER_START)
+_EVIDENTLY_IR = lazy.regex(r"^(?:define |declare |target \w+ = |[@!]\w+ = |; RUN:)", re.MULTILINE)
+_CRASH = lazy.regex(r"Stack dump:\n|\nLLVM ERROR: ")
 _HELD_MODULES = 8
 
 

@@ -1,16 +1,15 @@
 """Dumps of machine IR. They are compared as text, and never parsed."""
 
-import re
-from functools import cached_property
-
+from ll_lsp import lazy
+from ll_lsp.lazy import cached_property
 from ll_lsp.model.logs.dumps import Piece, Version, global_name
 
 HEADER = "# Machine code for function "
 FOOTER = "\n# End machine code for function "
 
-_SLOT_INDEX = re.compile(r"\n[0-9]*B?\t")
+_SLOT_INDEX = lazy.regex(r"\n[0-9]*B?\t")
 """It starts each line of a block for as long as an analysis that numbers them is alive."""
-_INSTRUCTION = re.compile(r"\n  (?!successors: |liveins: |; )\S")
+_INSTRUCTION = lazy.regex(r"\n  (?!successors: |liveins: |; )\S")
 
 
 class MachineVersion(Version):

@@ -4,10 +4,10 @@ Such an entry has every line of a function's body, marked as kept, removed or ad
 versions can be rebuilt. It has no header, and a pass over several functions does not name them.
 """
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.model.logs.dumps import Piece, Version, without_numbers
 from ll_lsp.model.logs.machine_code import FOOTER
 
@@ -15,8 +15,8 @@ UNNAMED = ""
 """The name of a function that the log does not identify."""
 
 _SECTION = "*** IR for function "
-_START = re.compile(r"\n+(?:\*\*\* IR for function |(?:\x1b\[3[12]m)?[-+ ](?:[\n\x1b]|# Machine ))")
-_COLOUR = re.compile(r"\x1b\[(?:3[12]|0)m")
+_START = lazy.regex(r"\n+(?:\*\*\* IR for function |(?:\x1b\[3[12]m)?[-+ ](?:[\n\x1b]|# Machine ))")
+_COLOUR = lazy.regex(r"\x1b\[(?:3[12]|0)m")
 
 
 class Body(Version):

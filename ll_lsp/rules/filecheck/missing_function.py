@@ -1,9 +1,9 @@
 """Labels that name a function which is not in the test."""
 
-import re
 from collections.abc import Iterable
 from functools import partial
 
+from ll_lsp import lazy
 from ll_lsp.checking import Findings, Fix, Rule, Severity, lit_check
 from ll_lsp.checking.fixes.spelling import changes_to, similar_symbols
 from ll_lsp.checking.lit_examples import example_test
@@ -24,12 +24,12 @@ MISSING_FUNCTION = Rule(
     fix="Changes to a similar name. Unsafe: it guesses at intent.",
 )
 
-_IN_IR = re.compile(rf"@({BARE})\(")
-_DEFINED_AT_END = re.compile(rf"define\b.*@({BARE})$")
+_IN_IR = lazy.regex(rf"@({BARE})\(")
+_DEFINED_AT_END = lazy.regex(rf"define\b.*@({BARE})$")
 """`update_test_checks.py` writes this, and leaves the parameters to a `-SAME`."""
-_IN_ASSEMBLY = re.compile(r"(\w+):$")
-_IN_MACHINE_IR = re.compile(r"name:\s+(\w+)$")
-_PIECE = re.compile(r"[^.]+")
+_IN_ASSEMBLY = lazy.regex(r"(\w+):$")
+_IN_MACHINE_IR = lazy.regex(r"name:\s+(\w+)$")
+_PIECE = lazy.regex(r"[^.]+")
 
 
 @lit_check(MISSING_FUNCTION)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.analysis.call_mismatches import Kind, surplus_positions
 from ll_lsp.analysis.mismatched_calls import has_musttail_calls, mismatched_calls
 from ll_lsp.checking import Finding, Findings, Fix, Rule, Severity, counted, function_check
@@ -27,7 +28,7 @@ ARGUMENT_COUNT = Rule(
     "drops the surplus argument, or adds the parameter. Unsafe: it guesses.",
 )
 
-_GLOBAL = re.compile(f"@(?=({NAME}))", re.ASCII)
+_GLOBAL = lazy.regex(f"@(?=({NAME}))", re.ASCII)
 
 
 @function_check(ARGUMENT_COUNT, when=mismatched_calls)

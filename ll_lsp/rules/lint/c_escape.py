@@ -1,7 +1,6 @@
 """C's escapes in a string constant, which IR reads as plain bytes."""
 
-import re
-
+from ll_lsp import lazy
 from ll_lsp.checking import Findings, Rule, Severity, statement_check
 from ll_lsp.checking.string_literal import StringLiteral, is_byte_array, length_bounds
 from ll_lsp.model import Module
@@ -20,7 +19,7 @@ C_ESCAPE = Rule(
     "meant.",
 )
 
-_MAYBE_C_ESCAPE = re.compile(r"\\(?![0-9a-fA-F]{2})")
+_MAYBE_C_ESCAPE = lazy.regex(r"\\(?![0-9a-fA-F]{2})")
 
 
 @statement_check(C_ESCAPE, on=ast.CString)

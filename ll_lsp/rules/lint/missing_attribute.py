@@ -1,9 +1,9 @@
 """Function attributes that LLVM relies on, but neither infers nor checks."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
+from ll_lsp import lazy
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.named_calls import Call, calls_by_name, calls_of, coroutine_calls
 from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, function_check
@@ -42,7 +42,7 @@ _OLDER_PRESPLIT = '"coroutine.presplit"'
 _REMOVED_BY_SPLITTING = ("suspend", "save", "size", "align", "end")
 _GPUS = ("spir", "amdgcn", "r600", "nvptx", "dxil", "air")
 _SPIR_CONVENTIONS = {conventions.CONVENTIONS[name].number for name in ("spir_func", "spir_kernel")}
-_BARRIER = re.compile(
+_BARRIER = lazy.regex(
     r"_Z[0-9]+(?:(?:work_group_|sub_group_)?barrier[ji].*|__spirv_ControlBarrier.*"
     r"|__sync(?:threads|warp).*)"
     r"|(?:work_group_|sub_group_)barrier|__spirv_ControlBarrier|__syncthreads(?:_and|_or|_count)?"
@@ -50,8 +50,8 @@ _BARRIER = re.compile(
     r"|air\.(?:wg|simdgroup)\.barrier|dx\.op\.barrier"
 )
 """Those of OpenCL, SPIR-V, CUDA, OpenMP, Metal and DirectX."""
-_BARRIER_INTRINSIC = re.compile(r"@llvm\.(?:nvvm\.bar(?:rier|\.)|amdgcn\.s\.barrier)")
-_BARRIER_ASSEMBLY = re.compile(r"\b(?:bar(?:rier)?(?:\.cta|\.warp)?\.sync|s_barrier)\b")
+_BARRIER_INTRINSIC = lazy.regex(r"@llvm\.(?:nvvm\.bar(?:rier|\.)|amdgcn\.s\.barrier)")
+_BARRIER_ASSEMBLY = lazy.regex(r"\b(?:bar(?:rier)?(?:\.cta|\.warp)?\.sync|s_barrier)\b")
 _NOT_COPIED = frozenset({"convergent", "noduplicate"})
 
 

@@ -1,11 +1,11 @@
 """Accesses to a stack object while its lifetime markers say that it is dead."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
+from ll_lsp import lazy
 from ll_lsp.analysis.accesses import (
     Access,
     definite_accesses,
@@ -67,7 +67,7 @@ OUTSIDE_LIFETIME = Rule(
 _MAX_NOTES = 3
 _MAX_PER_MARKER = 20
 """One fix mends all the accesses that follow a marker, so the rest would say nothing new."""
-_TAKES_NOTE_OF_ADDRESS = re.compile(
+_TAKES_NOTE_OF_ADDRESS = lazy.regex(
     r"@(?:llvm\.(?:localescape|gcroot|stackprotector|coro\.|var\.annotation|fake\.use"
     r"|aarch64\.settag)|__[a-z]+san_)"
 )

@@ -1,7 +1,6 @@
 """Large structs that are passed to a C function, or returned from one, as IR values."""
 
-import re
-
+from ll_lsp import lazy
 from ll_lsp.checking import Findings, Rule, Severity, show, statement_check
 from ll_lsp.llvm import conventions, types
 from ll_lsp.model import Header, Module
@@ -25,7 +24,7 @@ _IN_REGISTERS = 16
 _MAX_FLOATS = 4
 _TARGETS = ("x86_64", "aarch64", "arm64", "riscv", "loongarch", "wasm")
 """On others, a C compiler may pass a large struct much as LLVM does."""
-_C_NAME = re.compile(r"@(?!_[ZRD])[A-Za-z_]\w*")
+_C_NAME = lazy.regex(r"@(?!_[ZRD])[A-Za-z_]\w*")
 
 
 def _may_pass_struct(node: ast.FunctionHeader) -> bool:

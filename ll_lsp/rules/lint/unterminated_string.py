@@ -1,10 +1,10 @@
 """Constant strings without a zero byte, given to a C function that looks for one."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.analysis.accesses import definite_accesses, memory_intrinsic
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.named_calls import Call, calls_by_name, calls_of
@@ -59,8 +59,8 @@ UNTERMINATED_STRING = Rule(
     fix="Adds the zero byte and lengthens the array. Unsafe: other code may rely on its size.",
 )
 
-_INTEGER = re.compile(r"\s*[-+]?[0-9]*")
-_ANY_NUMBER = re.compile(r"\s*[-+]?[0-9a-zA-Z.]*")
+_INTEGER = lazy.regex(r"\s*[-+]?[0-9]*")
+_ANY_NUMBER = lazy.regex(r"\s*[-+]?[0-9a-zA-Z.]*")
 
 
 class _Contents(NamedTuple):

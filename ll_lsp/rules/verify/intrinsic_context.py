@@ -4,9 +4,9 @@ Mirrors `Verifier::visitIntrinsicCall`, `verifyFrameRecoverIndices` and
 `verifyDeoptimizeCallingConvs`.
 """
 
-import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.analysis.call_mismatches import convention_of
 from ll_lsp.checking import Findings, Fix, Rule, Severity, intrinsic_check, statement_check
 from ll_lsp.edit import Edit
@@ -39,7 +39,7 @@ INTRINSIC_CONTEXT = Rule(
 )
 
 _DEOPTIMIZE = "@llvm.experimental.deoptimize"
-_FUNCLET_PERSONALITIES = re.compile(
+_FUNCLET_PERSONALITIES = lazy.regex(
     r"@(__CxxFrameHandler3|_except_handler[34]|__C_specific_handler|ProcessCLRException"
     r"|__gxx_wasm_personality_v0)"
 )

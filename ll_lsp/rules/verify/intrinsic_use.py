@@ -2,6 +2,7 @@
 
 import re
 
+from ll_lsp import lazy
 from ll_lsp.checking import Findings, Rule, Severity, instruction_check, statement_check
 from ll_lsp.llvm import ALL, DEFAULT, features
 from ll_lsp.llvm.intrinsics import lookup
@@ -23,7 +24,7 @@ INTRINSIC_USE = Rule(
         @handler = global ptr @abort""",
 )
 
-_INVOKABLE = re.compile(
+_INVOKABLE = lazy.regex(
     r"""llvm\.(donothing | seh\.(try|scope)\.(begin|end) | wasm\.(re)?throw(\.in\.catch)?
         | coro\.(resume | destroy | await\.suspend\.(void|bool|handle))
         | experimental\.(patchpoint(\.void|\.i64)? | gc\.statepoint))""",

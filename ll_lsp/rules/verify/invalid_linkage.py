@@ -3,11 +3,11 @@
 Mirrors `LLParser::parseFunctionHeader`, and `Verifier::visitGlobalValue` and `visitComdat`.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Findings, Fix, Related, Rule, Severity, statement_check
 from ll_lsp.edit import Edit, edits
 from ll_lsp.llvm import ALL, Releases, features, types
@@ -29,7 +29,7 @@ INVALID_LINKAGE = Rule(
 
 _LOCAL = ("private", "internal")
 _NOT_ZERO = "a `common` variable must start as zero"
-_COFF = re.compile(r"^[^-]*-[^-]*-(?:(?:windows|win32|uefi)(?!.*(?:elf|macho)$)|.*-\w*(?<!x)coff$)")
+_COFF = lazy.regex(r"^[^-]*-[^-]*-(?:(?:windows|win32|uefi)(?!.*(?:elf|macho)$)|.*-\w*(?<!x)coff$)")
 
 
 class _Conflict(NamedTuple):

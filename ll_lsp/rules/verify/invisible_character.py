@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.checking import Finding, Findings, Fix, Related, Rule, Severity, module_check
 from ll_lsp.edit import Edit
 from ll_lsp.llvm.opcodes import OPCODES
@@ -36,7 +37,7 @@ _MAX_RELATED = 5
 _NO_BREAK = NO_BREAK_SPACES + LATIN_1_SPACE
 _WITHOUT_WIDTH = (BYTE_ORDER_MARK, ZERO_WIDTH_SPACE)
 _LONGEST_OPCODE = max(map(len, OPCODES))
-_TYPE = re.compile(rf"(?:i[0-9]+|{'|'.join(KEYWORD_TYPES)})\b")
+_TYPE = lazy.regex(rf"(?:i[0-9]+|{'|'.join(KEYWORD_TYPES)})\b")
 _PUNCTUATION = frozenset(",=*()[]{}<>|;")
 _KINDS = (
     (BYTE_ORDER_MARK, "byte-order mark", "Remove the byte-order mark"),

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from ll_lsp import lazy
 from ll_lsp.checking import Findings, Fix, Rule, Severity, form_check
 from ll_lsp.checking.attributes import (
     Fault,
@@ -38,7 +39,7 @@ STRING_ATTRIBUTE_VALUE = Rule(
 
 _JUDGED = {*SYNTAXES, *NUMBERS}
 _VECTOR_PARAMETER = r"(?:[vu]|[lRLU](?:s\d+|n?\d*))(?:a\d+)?"
-_VECTOR_VARIANT = re.compile(
+_VECTOR_VARIANT = lazy.regex(
     r"_ZGV(?P<isa>_LLVM_|.)[MN](?P<lanes>x|0*[1-9]\d*)"
     rf"(?P<parameters>(?>(?:{_VECTOR_PARAMETER})+))_[^(]+(?P<redirection>\(.+\))?"
 )

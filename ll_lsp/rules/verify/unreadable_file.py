@@ -7,6 +7,7 @@ import re
 from itertools import chain
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.checking import Diagnostic, Fix, Rule, Severity
 from ll_lsp.edit import Edit
 from ll_lsp.lit import lit_test
@@ -35,29 +36,29 @@ UNREADABLE_FILE = Rule(
 # A byte that is not UTF-8 comes escaped from the command line, and from an editor either replaced
 # or as Latin-1.
 _C0, _DE, _FE, _FF = (f"[{chr(b)}{chr(0xDC00 + b)}\ufffd]" for b in b"\xc0\xde\xfe\xff")
-_BITCODE = re.compile(f"BC{_C0}{_DE}|{_DE}{_C0}\x17\x0b")
+_BITCODE = lazy.regex(f"BC{_C0}{_DE}|{_DE}{_C0}\x17\x0b")
 _SIGNATURES = (
     (
         _BITCODE,
         "this is LLVM bitcode, not text: run `llvm-dis FILE -o NEW.ll` and check the result",
     ),
     (
-        re.compile(f"{_FF}{_FE}|{_FE}{_FF}|\0?(?:[^\0]\0){{4}}"),
+        lazy.regex(f"{_FF}{_FE}|{_FE}{_FF}|\0?(?:[^\0]\0){{4}}"),
         "this file is UTF-16 or UTF-32, which LLVM does not read: save it as UTF-8",
     ),
     (
-        re.compile("\x7fELF|\x1f[\x8b\udc8b\ufffd]\x08|PK\x03\x04|!<arch>\n"),
+        lazy.regex("\x7fELF|\x1f[\x8b\udc8b\ufffd]\x08|PK\x03\x04|!<arch>\n"),
         "this is an object file, an archive or compressed data, not LLVM IR",
     ),
 )
-_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
-_COLOUR_OR_SLOT = re.compile(f"(?P<colour>{_COLOUR.pattern})|{SLOT.pattern}", SLOT.flags)
-_FLEX_DIVIDER = re.compile(r"^%%(?=[ \t]*(?:$|/\*))", re.MULTILINE)
-_EVIDENTLY_IR = re.compile(
+_COLOUR = lazy.regex(r"\x1b\[[0-9;:]*[mK]")
+_COLOUR_OR_SLOT = lazy.regex(f"(?P<colour>{_COLOUR.pattern})|{SLOT.pattern}", SLOT.flags)
+_FLEX_DIVIDER = lazy.regex(r"^%%(?=[ \t]*(?:$|/\*))", re.MULTILINE)
+_EVIDENTLY_IR = lazy.regex(
     rf"^[ \t]*(?:(?:define|declare) [^@\n]*+@|target \w+ =|[@!]{NAME_CHARACTER}++ = |; RUN:)",
     re.MULTILINE,
 )
-_ACCESS = re.compile(
+_ACCESS = lazy.regex(
     rf"""^[ \t]*+(?:
         %{NAME_CHARACTER}++\ =\ (?P<opcode>load|getelementptr)\ (?:
             (?P<old>[^,;\n*]*+\*++\ [%@])
@@ -65,7 +66,7 @@ _ACCESS = re.compile(
       | ![0-9]++\ =\ (?P<metadata>metadata)\ !)""",
     re.MULTILINE | re.VERBOSE,
 )
-_SLOT_OR_CONSTANT = re.compile(
+_SLOT_OR_CONSTANT = lazy.regex(
     rf"{SLOT.pattern}|(?P<opcode>getelementptr) (?:inbounds )?\("
     r'(?:(?P<old>[^,;"\n(*]*+\*++ @)|[^,;\n{(<*]*+\**+,)',
     SLOT.flags,

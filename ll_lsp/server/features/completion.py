@@ -1,10 +1,10 @@
 """Completion, as snippets for a client that takes them, and signature help."""
 
-import re
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 from lsprotocol import types
 
+from ll_lsp import lazy
 from ll_lsp.ide.completion import completions
 from ll_lsp.ide.completion.items import Item, Kind
 from ll_lsp.ide.filecheck.completion import check_completions, is_in_pipeline, pass_completions
@@ -30,7 +30,7 @@ _KINDS = {
     Kind.REFERENCE: types.CompletionItemKind.Reference,
     Kind.TEMPLATE: types.CompletionItemKind.Snippet,
 }
-_SPECIAL_IN_SNIPPETS = re.compile(r"[\\$}]")
+_SPECIAL_IN_SNIPPETS = lazy.regex(r"[\\$}]")
 
 
 def register(server: Server) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from ll_lsp import lazy
 from ll_lsp.edit import Refusal
 from ll_lsp.ide.cursor import cursor_at
 from ll_lsp.ide.refactoring.extraction import extracted
@@ -21,7 +22,7 @@ from ll_lsp.syntax import Position, names
 COMMAND = "ll-lsp.extractFunction"
 KIND = "refactor.extract"
 
-_UNSAFE_IN_FILE_NAMES = re.compile(r"[^-\w.]+", re.ASCII)
+_UNSAFE_IN_FILE_NAMES = lazy.regex(r"[^-\w.]+", re.ASCII)
 
 
 def register(server: Server) -> None:

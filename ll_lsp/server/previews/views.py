@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.diff import compare, unified_text
 from ll_lsp.edit import Refusal
 from ll_lsp.ide.preview import evolution, remarks
@@ -17,7 +18,7 @@ from ll_lsp.syntax import names
 from ll_lsp.toolchain import Outcome
 
 _MAX_REMARKS = 2000
-_ABOUT_OTHERS = re.compile(
+_ABOUT_OTHERS = lazy.regex(
     r"^(?:; )?\*\*\* IR (?:Dump|Pass) .* (?:filtered out|ignored) \*\*\*\n", re.M
 )
 _MODULE_START = "; ModuleID = "

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.toolchain.finding import Toolchain
 from ll_lsp.workspace.files import text_on_disk
 
@@ -14,7 +15,7 @@ _SITE_CONFIGS = ("lit.site.cfg.py", "lit.site.cfg")
 _CONFIGS = (*_SITE_CONFIGS, "lit.cfg.py", "lit.cfg")
 """In the order in which lit prefers them."""
 _BUILD_FOLDERS = ("*/", "build/*/", "out/*/", "out/build/*/")
-_SOURCE_FOLDER = re.compile(r"^CMAKE_HOME_DIRECTORY:INTERNAL=(.+?)\r?$", re.MULTILINE)
+_SOURCE_FOLDER = lazy.regex(r"^CMAKE_HOME_DIRECTORY:INTERNAL=(.+?)\r?$", re.MULTILINE)
 
 
 class Suite(NamedTuple):

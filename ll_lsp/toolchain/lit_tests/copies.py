@@ -2,15 +2,15 @@
 
 import contextlib
 import os
-import re
 from pathlib import Path
 
+from ll_lsp import lazy
 from ll_lsp.workspace.files import encoded
 
-_UNSAFE_IN_COMMANDS = re.compile(r"[^-\w.+,@=:/\\~]" if os.name == "nt" else r"[^-\w.+,@=:/]")
-_MAY_NAME_FOLDER = re.compile(r"(?:RUN|DEFINE):.*%(?!t\b|s(?![-\w.])).*")
+_UNSAFE_IN_COMMANDS = lazy.regex(r"[^-\w.+,@=:/\\~]" if os.name == "nt" else r"[^-\w.+,@=:/]")
+_MAY_NAME_FOLDER = lazy.regex(r"(?:RUN|DEFINE):.*%(?!t\b|s(?![-\w.])).*")
 """`%s.bc` names a neighbour too."""
-_UPWARDS = re.compile(r"(?:\.\./?)+")
+_UPWARDS = lazy.regex(r"(?:\.\./?)+")
 
 
 def is_safe_in_commands(path: Path) -> bool:

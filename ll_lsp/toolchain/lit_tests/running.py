@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.toolchain.finding import Toolchain
 from ll_lsp.toolchain.lit_tests.builds import Suite, llvm_lit_of, suite_of
 from ll_lsp.toolchain.lit_tests.copies import copy_of, is_safe_in_commands
@@ -18,11 +19,11 @@ from ll_lsp.toolchain.running import ToolError, run
 from ll_lsp.workspace.files import text_on_disk
 
 SECONDS = 600
-TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*", re.MULTILINE)
+TRACEBACK = lazy.regex(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*", re.MULTILINE)
 """All that Python prints of an exception but its last line, which has the cause."""
 
 _INSIDE_LIT = Path(__file__).with_name("inside_lit.py")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_COLOUR = lazy.regex(r"\x1b\[[0-9;]*m")
 _MAX_OUTPUT = 1_000_000
 
 

@@ -1,9 +1,9 @@
 """What may use the `!DIAssignID` of an instruction. Mirrors `Verifier::visitDIAssignIDMetadata`."""
 
 import math
-import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.analysis.debug_info.records import readings
 from ll_lsp.analysis.debug_info.version import is_verified
 from ll_lsp.checking import Findings, Related, module_check, statement_check
@@ -14,8 +14,8 @@ from ll_lsp.model.bodies import chunks_mentioning
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
 from ll_lsp.syntax import Chunk, Span, ast, per_chunk
 
-_ATTACHED = re.compile(r"!DIAssignID\s+!([0-9]{1,10})")
-_LINKED = re.compile(r"\), (?:metadata )?!([0-9]{1,10}), (?:metadata )?ptr ")
+_ATTACHED = lazy.regex(r"!DIAssignID\s+!([0-9]{1,10})")
+_LINKED = lazy.regex(r"\), (?:metadata )?!([0-9]{1,10}), (?:metadata )?ptr ")
 """The identifier in a `#dbg_assign` as LLVM prints it: after an expression, before an address."""
 
 

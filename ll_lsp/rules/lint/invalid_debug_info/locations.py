@@ -1,10 +1,10 @@
 """The `!dbg` locations of a function's instructions."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from ll_lsp import lazy
 from ll_lsp.analysis.debug_info.locations import location_near
 from ll_lsp.analysis.debug_info.reach import is_debug_call
 from ll_lsp.analysis.debug_info.scopes import (
@@ -25,7 +25,7 @@ from ll_lsp.model.plans import planned
 from ll_lsp.rules.lint.invalid_debug_info.rule import INVALID_DEBUG_INFO
 from ll_lsp.syntax import Form, ast, per_form
 
-_MEMORY_INTRINSIC = re.compile(r"@llvm\.mem(cpy|move|set)\b(?!\.element)")
+_MEMORY_INTRINSIC = lazy.regex(r"@llvm\.mem(cpy|move|set)\b(?!\.element)")
 
 
 class _Uses(NamedTuple):

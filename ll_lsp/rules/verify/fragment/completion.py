@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.analysis.undefined import all_undefined_symbols
 from ll_lsp.edit import Edit, edits
 from ll_lsp.edit.declaring import declaration_as_used, function_declaration
@@ -15,8 +16,8 @@ from ll_lsp.rules.verify.fragment.structs import guessed_structs
 from ll_lsp.rules.verify.fragment.wrapping import wrapped
 from ll_lsp.syntax import Span, Statement, ast, names
 
-_ATTRIBUTES_COMMENT = re.compile(r"^; Function Attrs: (.*)\n\Z", re.MULTILINE)
-_ARGUMENTS = re.compile(r"\([^()]*\)")
+_ATTRIBUTES_COMMENT = lazy.regex(r"^; Function Attrs: (.*)\n\Z", re.MULTILINE)
+_ARGUMENTS = lazy.regex(r"\([^()]*\)")
 _Uses = list[tuple[Statement, ast.Symbol]]
 
 

@@ -1,10 +1,10 @@
 """Where pads stand, which edges lead to them, and what they are given."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
+from ll_lsp import lazy
 from ll_lsp.checking import (
     Findings,
     Fix,
@@ -25,7 +25,7 @@ from ll_lsp.model.value_types import global_type
 from ll_lsp.rules.verify.invalid_unwinding.rule import INVALID_UNWINDING
 from ll_lsp.syntax import ast
 
-_PERSONALITY = re.compile(r"personality|FrameHandler|_specific_handler|_except_handler")
+_PERSONALITY = lazy.regex(r"personality|FrameHandler|_specific_handler|_except_handler")
 _HANDLING = (*PADS, ast.Resume)
 
 

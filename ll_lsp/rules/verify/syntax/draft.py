@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import NamedTuple
 
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm import keywords, opcodes
 from ll_lsp.llvm.attributes import ATTRIBUTES
 from ll_lsp.llvm.types import Type

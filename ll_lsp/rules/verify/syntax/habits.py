@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ll_lsp import lazy
 from ll_lsp.llvm import types
 from ll_lsp.rules.verify.syntax.draft import EVIDENT, LIKELY, Draft, Slip, insertion, replacement
 from ll_lsp.rules.verify.syntax.scope import Scope
@@ -10,7 +11,7 @@ from ll_lsp.syntax import c_escapes, names
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 
 _OPERAND = rf"(%{NAME_CHARACTER}+|-?[0-9][\w.]*)"
-_INFIX = re.compile(
+_INFIX = lazy.regex(
     rf"(?:(\w+) +)?{_OPERAND} +([-+*/%&|^<>]|<<|>>|[=!<>]=) +{_OPERAND}\s*\Z", re.ASCII
 )
 _OPERATORS = {
@@ -32,8 +33,8 @@ _OPERATORS = {
     ">=": ("icmp sge", "fcmp oge"),
 }
 """The instruction for each, on signed integers and on floats."""
-_CHARACTER = re.compile(r"'(\\.[0-9a-fA-F]{0,2}|[ -&(-\[\]-~])'")
-_SUFFIX = re.compile(r"[fF]|[uU]?[lL]{0,2}")
+_CHARACTER = lazy.regex(r"'(\\.[0-9a-fA-F]{0,2}|[ -&(-\[\]-~])'")
+_SUFFIX = lazy.regex(r"[fF]|[uU]?[lL]{0,2}")
 _SCALARS = ("LOCAL", "GLOBAL_NAME", "INTEGER", "FLOAT", "CONSTANT", "NULL")
 
 

@@ -3,8 +3,7 @@
 Mirrors `LLParser::parseTopLevelEntities` and `parseFunctionBody`.
 """
 
-import re
-
+from ll_lsp import lazy
 from ll_lsp.checking import (
     Findings,
     Fix,
@@ -36,8 +35,8 @@ SYNTAX = Rule(
 )
 
 _ZERO_IN_NAME = [
-    re.compile(r'"(?<=[%@$]")[^"\n]*?(?:\\00|\0)'),
-    re.compile(r'\\00[^"\n\\]*+":'),
+    lazy.regex(r'"(?<=[%@$]")[^"\n]*?(?:\\00|\0)'),
+    lazy.regex(r'\\00[^"\n\\]*+":'),
 ]
 _MAX_FIXES = 3
 _MAX_TITLE = 60

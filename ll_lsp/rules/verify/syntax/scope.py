@@ -1,7 +1,6 @@
 """What the rest of a function and its module say about the names in a broken statement."""
 
-from functools import cached_property
-
+from ll_lsp.lazy import cached_property
 from ll_lsp.llvm import c_library, intrinsics, opcodes, types
 from ll_lsp.llvm.types import FunctionType, Type
 from ll_lsp.model import Function, Instruction, Module, function_of

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from ll_lsp import lazy
 from ll_lsp.llvm import c_library, keywords, opcodes
 from ll_lsp.llvm.types import KEYWORD_TYPES
 from ll_lsp.rules.verify.syntax.draft import GUESSED, LIKELY, Draft, Slip, replacement
@@ -13,8 +14,8 @@ from ll_lsp.syntax.lookalikes import nearest
 from ll_lsp.syntax.parser import shared_parser
 from ll_lsp.syntax.patterns import NAME_CHARACTER
 
-_BARE_NAME = re.compile(rf"[a-zA-Z_.]{NAME_CHARACTER}*", re.ASCII)
-_SIGN = re.compile(r"[=!<>]=|[<>]")
+_BARE_NAME = lazy.regex(rf"[a-zA-Z_.]{NAME_CHARACTER}*", re.ASCII)
+_SIGN = lazy.regex(r"[=!<>]=|[<>]")
 _FOREIGN = {
     word: meant.split()
     for words, meant in {
