@@ -105,6 +105,7 @@ class Outcome(NamedTuple):
 def run_all(jobs: Sequence[Job]) -> Iterator[Outcome]:
     """In the order of the jobs."""
     if len(jobs) < 2:
+        collector.set_pace(collector.WORKER)
         return (run(job, workers.cores()) for job in jobs)
     sendable = [job.read() if _is_ours_alone(job.path) else job for job in jobs]
     return _in_processes(sendable, min(workers.cores(), len(jobs)))

@@ -192,4 +192,5 @@ def is_lit_test(buffer: Buffer) -> bool:
 
 def _has_test_lines(chunk: Chunk) -> bool:
     has_command = any(line.keyword == "RUN:" for line in lines_in(chunk))
-    return has_command or bool(DEFAULT_PREFIX in chunk.text and _CHECK_LINE.search(chunk.text))
+    may_check = ";" in chunk.text and DEFAULT_PREFIX in chunk.text  # One character is found faster.
+    return has_command or bool(may_check and _CHECK_LINE.search(chunk.text))

@@ -8,7 +8,7 @@ STARTING = (0, 0, 0)
 BULK = (100_000, 20, 100)
 """Reading a module makes millions of objects that all stay alive: collecting finds nothing."""
 WORKER = (1_000_000, 20, 100)
-"""A worker frees most functions as it evicts them."""
+"""For one file, whose functions are mostly freed as they are evicted."""
 
 
 def set_pace(thresholds: tuple[int, int, int]) -> None:

@@ -21,7 +21,8 @@ class CheckName(NamedTuple):
 
 
 def check_name_at(document: Document, position: Position) -> CheckName | None:
-    if document.log or not is_lit_test(document.buffer):
+    is_plain = ":" not in document.buffer.line(position.line)  # This spares a search of the file.
+    if is_plain or document.log or not is_lit_test(document.buffer):
         return None
     test, (chunk, offset) = lit_test(document.buffer), document.buffer.locate(position)
 

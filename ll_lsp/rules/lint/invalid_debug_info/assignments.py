@@ -56,6 +56,8 @@ def _overlapping(module: Module) -> list[Chunk]:
 def _numbers(chunk: Chunk) -> tuple[float, float] | None:
     """The lowest and the highest number that its identifiers can have."""
     text = chunk.text
+    if "ssign" not in text:  # One quick pass in place of three.
+        return None
     records = text.count("#dbg_assign") + text.count("call void @llvm.dbg.assign")
     linked = _LINKED.findall(text) if records else []
     if len(linked) != records:
