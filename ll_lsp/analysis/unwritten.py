@@ -1,14 +1,16 @@
 """Loads of memory that a function allocates, and that nothing can have written yet."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import definite_accesses
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.named_calls import calls_of
-from ll_lsp.analysis.pointers import Address, derivation, object_size
-from ll_lsp.analysis.reloads import Load, is_marker, slot_of
+from ll_lsp.analysis.pointers import Address, bytes_to_spare, derivation, object_size, root_of
+from ll_lsp.analysis.reloads import Load, Store, is_marker, slot_of
 from ll_lsp.analysis.values import traceable_accesses
 from ll_lsp.llvm import c_library
 from ll_lsp.llvm.memory_effects import WRITE
@@ -60,26 +62,34 @@ def unwritten_loads(function: Function) -> Iterator[UnwrittenLoad]:
 
 
 def _suspects(function: Function) -> Iterator[Instruction]:
-    """The allocations, less the many allocas that are stored whole before each load."""
-    first_stores: dict[Instruction, Instruction] = {}
-    loads = []
+    """The allocations, less the many allocas that are stored whole before they can be read."""
+    loads: dict[Instruction, list[Instruction]] = defaultdict(list)
+    stores: dict[Instruction, list[Instruction]] = defaultdict(list)
     for access, root in traceable_accesses(function) if ast.Alloca in function.by_kind else ():
-        if type(root) is Instruction and type(slot := root.node) is ast.Alloca:
-            node = access.node
-            if type(node) is ast.Load:
-                loads.append((access, root))
-            elif type(node) is ast.Store and node.value.type is slot.allocated.type:
-                first_stores.setdefault(root, access)
-    found: dict[Instruction, None] = {}
-    for load, root in loads:
-        if root not in found:
-            store = first_stores.get(root)
-            if not store or not _surely_precedes(store, load):
-                found[root] = None
-    yield from found
+        if type(root) is Instruction and type(root.node) is ast.Alloca:
+            (loads if type(access.node) is ast.Load else stores)[root].append(access)
+    for holder in [each for each in loads if len(stores[each]) == 1]:
+        keeping = cast(Store, stores[holder][0])
+        kept = root_of(keeping, keeping.node.value)
+        if type(kept) is Instruction and type(kept.node) is ast.Alloca:
+            loads[kept].append(keeping)  # From there on, it can be read through `_copies`.
+    for alloca, reads in loads.items():
+        first = next((store for store in stores[alloca] if _fills(store, alloca)), None)
+        if not first or not all(map(partial(_surely_precedes, first), reads)):
+            yield alloca
     for call in calls_of(function, c_library.UNINITIALISED_ALLOCATORS):
         if (callee := call.callee) and callee.header.node.is_declaration:
             yield call
+
+
+def _fills(store: Instruction, alloca: Instruction) -> bool:
+    node, slot = cast(ast.Store, store.node), cast(ast.Alloca, alloca.node)
+    stored, whole = node.value.type, slot.allocated.type
+    if stored is whole:
+        return True
+    if stored is None or slot.count or store.function.definition(store, node.pointer) is not alloca:
+        return False
+    return bytes_to_spare(store.module, stored, whole) == 0
 
 
 def _surely_precedes(first: Instruction, second: Instruction) -> bool:

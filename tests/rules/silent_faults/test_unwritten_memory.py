@@ -176,16 +176,17 @@ def test_a_slot_of_bytes_is_judged_by_sizes(stored, offset, expected):
     assert codes(text) == expected
 
 
-def test_a_load_through_a_kept_pointer_before_the_slot_of_bytes_is_filled():
+@pytest.mark.parametrize("later", ["%later = load i32, ptr %s\ncall void @use(i32 %later)", ""])
+@pytest.mark.parametrize("type_", ["[8 x i8]", "i64"])
+def test_a_load_through_a_kept_pointer_before_the_slot_is_filled(type_, later):
     text = module(
-        "%s = alloca [8 x i8], align 8",
+        f"%s = alloca {type_}, align 8",
         "%kept = alloca ptr, align 8",
         "store ptr %s, ptr %kept, align 8",
         "%copy = load ptr, ptr %kept, align 8",
         "%v = load i32, ptr %copy, align 4",
         "call void @strict(i32 %v)",
         "store i64 1, ptr %s, align 8",
-        "%later = load i32, ptr %s, align 4",
-        "call void @use(i32 %later)",
+        later,
     )
     assert codes(text) == ["uninitialised-read"]
