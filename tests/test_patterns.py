@@ -7,6 +7,7 @@ import re
 import pytest
 
 import ll_lsp
+from ll_lsp import lazy
 
 POSSESSIVE_GROUP = re.compile(r"(?<!\\)\)(?:[*+?]|\{[0-9,]+\})\+")
 
@@ -31,4 +32,6 @@ def test_no_pattern_repeats_a_group_possessively(patterns):
 
 
 def test_each_lazy_pattern_compiles(patterns):
-    assert all(isinstance(each.search.__self__, re.Pattern) for each in patterns.values())
+    waiting = [each for each in patterns.values() if type(each) is type(lazy.regex(""))]
+    assert len(waiting) > 100
+    assert all(isinstance(each.search.__self__, re.Pattern) for each in waiting)

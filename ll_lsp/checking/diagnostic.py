@@ -1,9 +1,9 @@
 """A finding as it is reported: judged by its module's release, with every place a span."""
 
 import logging
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ll_lsp.checking.finding import Finding, Fixes, Severity
 from ll_lsp.checking.late_spans import LateSpan
@@ -71,6 +71,10 @@ class Diagnostic(NamedTuple):
         if isinstance(change, Edit):
             return Edit(_span(self.statement, change.place), change.text)
         return change
+
+
+Found = TypeVar("Found", bound=Collection[Diagnostic])
+"""Findings that are handed back as they came, unless some have to change."""
 
 
 def judged(module: Module, finding: Finding, statement: Statement | None) -> Diagnostic | None:

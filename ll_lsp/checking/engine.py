@@ -1,14 +1,14 @@
 """Runs the checks over a module, one chunk at a time, and caches what they find."""
 
 import logging
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from itertools import compress, product, repeat
-from operator import not_
+from itertools import product, repeat
 
 from ll_lsp.checking.checks import Check, Scope
 from ll_lsp.checking.diagnostic import Diagnostic, QuickFix, judged
 from ll_lsp.checking.finding import RULES, Finding, Fix
+from ll_lsp.checking.ledger import ledger_of
 from ll_lsp.checking.ordering import Step, Together, settled
 from ll_lsp.checking.registry import Checks, Groups, checks_for
 from ll_lsp.edit import Change
@@ -32,23 +32,19 @@ def check_whole(module: Module, checks: Checks) -> Iterator[list[Diagnostic]]:
 def check_chunks(module: Module, checks: Checks) -> Iterator[Step]:
     """Findings wait for the last steps, as reading all of a skimmed module may overturn them."""
     while True:
-        cache, keys = module.store.cache, _keys(checks, module.chunks)
-        unchecked = list(compress(module.chunks, map(not_, map(cache.keys.__contains__, keys))))
+        cache, ledger = module.store.cache, ledger_of(module, checks)
+        ledger.catch_up(module)
+        unchecked = list(ledger.unchecked)
         lightly = partial(_check_lightly, in_passing=is_large(unchecked))
         check = lightly if module.is_large else _check_chunk
         for chunk in module.store.in_reading_order(unchecked):
-            (key,) = _keys(checks, [chunk])
-            if key not in cache.keys:
-                cache.result(key, check, module, chunk, checks)
+            if chunk in ledger.unchecked:
+                cache.result(ledger.key(chunk), check, module, chunk, checks)
+                ledger.enter(chunk)
                 yield []
         if module.store.confirm() and module.store.cache is cache:
-            yield Together(cache.results(keys))
+            yield Together(ledger.found())
             return
-
-
-def _keys(checks: Checks, chunks: list[Chunk]) -> Sequence[Hashable]:
-    """What the findings of `check_chunks` are cached under. It runs on every keystroke."""
-    return chunks if checks is checks_for(None) else list(zip(chunks, repeat(checks)))
 
 
 def check_chunk(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnostic]:
@@ -67,7 +63,8 @@ def check_once(module: Module, chunk: Chunk, checks: Checks) -> list[Diagnostic]
 
 def _key_in_full(module: Module, chunk: Chunk, checks: Checks) -> Hashable:
     """In a large module, `check_chunks` keeps only light findings."""
-    return (_check_chunk, chunk, checks) if module.is_large else _keys(checks, [chunk])[0]
+    key = ledger_of(module, checks).key(chunk)
+    return (_check_chunk, key) if module.is_large else key
 
 
 def _check_lightly(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ll_lsp import lazy
-from ll_lsp.checking.diagnostic import Diagnostic, QuickFix
+from ll_lsp.checking.diagnostic import Diagnostic, Found, QuickFix
 from ll_lsp.checking.finding import RULES
 from ll_lsp.edit import Edit
 from ll_lsp.model import Document
@@ -27,7 +27,7 @@ class _Directive(NamedTuple):
     """Where each code is in the chunk."""
 
 
-def without_ignored(document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+def without_ignored(document: Document, diagnostics: Found) -> Found | list[Diagnostic]:
     ignored = set(_ignored(document.buffer)) if diagnostics else None
     if not ignored:
         return diagnostics

@@ -7,13 +7,13 @@ as it stands. Only running the test can show that they still hold after a fix.
 from collections.abc import Iterator
 from functools import partial
 
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.diagnostic import Diagnostic, Found
 from ll_lsp.checking.finding import Fix, Fixes
 from ll_lsp.lit import is_lit_test
 from ll_lsp.model import Document
 
 
-def unsafe_in_lit_test(document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+def unsafe_in_lit_test(document: Document, diagnostics: Found) -> Found | list[Diagnostic]:
     """The same findings, with every fix marked unsafe if any part of the document is a test."""
     if not diagnostics or not is_lit_test(document.buffer):
         return diagnostics

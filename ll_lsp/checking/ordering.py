@@ -2,31 +2,61 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
+from operator import attrgetter
 
-from ll_lsp.checking.combining import combined
+from ll_lsp.checking.combining import combined, may_combine
 from ll_lsp.checking.diagnostic import Diagnostic, judged
-from ll_lsp.checking.finding import RULES
+from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.checking.late_spans import LateSpan
 from ll_lsp.model import Document, Module
 from ll_lsp.syntax import Chunk
 
 Step = Iterable[Diagnostic]
 """What one step of a check found."""
+_Groups = dict[tuple[Module | None, str], list[tuple[int, Diagnostic]]]
+"""By module and code, the findings that a summary may stand for, each with its run's index."""
 
 
 class _Settled(list[Diagnostic]):
     """Findings in one chunk that are in order already, and that no summary can stand for."""
 
-    __slots__ = ("chunk",)
-    chunk: Chunk
+    __slots__ = ("chunk", "grave")
+
+    def __init__(self, chunk: Chunk, ordered: Iterable[Diagnostic]) -> None:
+        super().__init__(ordered)
+        self.chunk = chunk
+        self.grave = tuple(graver_than_hints(self))
+
+
+class _Runs(Collection[Diagnostic]):
+    """All findings in order. Most are hints that no editor is sent, and these are not visited."""
+
+    def __init__(self, runs: list[_Settled]) -> None:
+        self.runs = runs
+        self._length = sum(map(len, runs))
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Diagnostic]:
+        return chain.from_iterable(self.runs)
+
+    def __contains__(self, wanted: object) -> bool:
+        return any(wanted in run for run in self.runs)
+
+
+def graver_than_hints(found: Iterable[Diagnostic]) -> list[Diagnostic]:
+    if isinstance(found, _Runs):
+        return list(chain.from_iterable(filter(None, map(attrgetter("grave"), found.runs))))
+    return [each for each in found if each.severity is not Severity.HINT]
 
 
 class Together:
     """The findings of a module's chunks, given in order, as one step.
 
-    A keystroke does next to no work for each, as only `in_order` makes one list of them.
+    A keystroke does next to no work for each, as it makes no one list of them.
     """
 
     def __init__(self, by_chunk: list[list[Diagnostic]]) -> None:
@@ -47,13 +77,16 @@ def settled(chunk: Chunk, found: list[Diagnostic]) -> list[Diagnostic]:
     """Orders a chunk's findings beforehand, so that an edit elsewhere does no work for each."""
     if not found or any(d.span.chunk is not chunk or is_summarised(d) for d in found):
         return found
-    ordered = _Settled(_sorted(found))
-    ordered.chunk = chunk
-    return ordered
+    return _Settled(chunk, _sorted(found))
 
 
 def in_order(document: Document, steps: Iterable[Step]) -> list[Diagnostic]:
     """All findings in the order of the text, with a rule's summary in place of its findings."""
+    return list(lazily_in_order(document, steps))
+
+
+def lazily_in_order(document: Document, steps: Iterable[Step]) -> Collection[Diagnostic]:
+    """The same, at next to no cost for each finding that was `settled`."""
     index_of = document.buffer.index
 
     def place(run: _Settled) -> int:
@@ -72,19 +105,22 @@ def in_order(document: Document, steps: Iterable[Step]) -> list[Diagnostic]:
             loose[found.span.chunk].append(found)
     if single:
         runs = sorted(runs + single, key=place)
-    ordered: list[Diagnostic] = []
-    groups: dict[tuple[Module | None, str], list[int]] = defaultdict(list)
+    ordered: list[_Settled] = []
+    groups: _Groups = defaultdict(list)
     done = 0
     for chunk in sorted(loose, key=index_of):
         at = bisect_left(runs, index_of(chunk), done, key=place)
-        ordered += chain.from_iterable(runs[done:at])
+        ordered += runs[done:at]
         done = at + (at < len(runs) and runs[at].chunk is chunk)
-        for found in _sorted([*chain.from_iterable(runs[at:done]), *loose[chunk]]):
-            if is_summarised(found):
-                groups[document.module_of(chunk), found.code].append(len(ordered))
-            ordered.append(found)
-    ordered += chain.from_iterable(runs[done:])
-    return combined(document, _summarised(ordered, groups))
+        merged = _Settled(chunk, _sorted([*chain.from_iterable(runs[at:done]), *loose[chunk]]))
+        for found in filter(is_summarised, merged):
+            groups[document.module_of(chunk), found.code].append((len(ordered), found))
+        ordered.append(merged)
+    ordered += runs[done:]
+    _summarise(ordered, groups)
+    whole = _Runs(ordered)
+    may_have_parts = whole and any(map(may_combine, document.modules))
+    return combined(document, list(whole)) if may_have_parts else whole
 
 
 def _sorted(in_one_chunk: list[Diagnostic]) -> list[Diagnostic]:
@@ -96,17 +132,16 @@ def _sorted(in_one_chunk: list[Diagnostic]) -> list[Diagnostic]:
     return [distinct[key] for key in sorted(distinct)]
 
 
-def _summarised(
-    ordered: list[Diagnostic], groups: dict[tuple[Module | None, str], list[int]]
-) -> list[Diagnostic]:
+def _summarise(ordered: list[_Settled], groups: _Groups) -> None:
+    """Puts each summary in the place of the first finding that it stands for."""
     replaced: dict[int, Diagnostic | None] = {}
-    for (module, code), indices in groups.items():
-        places = [ordered[index].span for index in indices]
+    changed: set[int] = set()
+    for (module, code), group in groups.items():
         summarise = RULES[code].summarise
-        if module and summarise and (finding := summarise(module, places)):
-            replaced |= dict.fromkeys(indices) | {indices[0]: judged(module, finding, None)}
-    if not replaced:
-        return ordered
-    first, stop = min(replaced), max(replaced) + 1
-    ordered[first:stop] = filter(None, map(replaced.get, range(first, stop), ordered[first:stop]))
-    return ordered
+        if module and summarise and (finding := summarise(module, [d.span for _, d in group])):
+            replaced |= dict.fromkeys(id(found) for _, found in group)
+            replaced[id(group[0][1])] = judged(module, finding, None)
+            changed.update(index for index, _ in group)
+    for index in changed:
+        run = ordered[index]
+        ordered[index] = _Settled(run.chunk, filter(None, map(replaced.get, map(id, run), run)))

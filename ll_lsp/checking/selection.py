@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ll_lsp.checking.combining import COMBINATIONS, in_text_order, may_combine, of_parts
-from ll_lsp.checking.diagnostic import Diagnostic
+from ll_lsp.checking.diagnostic import Diagnostic, Found
 from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.checking.ignore_comments import without_ignored
 from ll_lsp.checking.lit_safety import unsafe_in_lit_test
@@ -28,16 +28,17 @@ class Selection(NamedTuple):
     def checks(self) -> Checks:
         return checks_for(self.codes)
 
-    def apply(self, document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    def apply(self, document: Document, diagnostics: Found) -> Found | list[Diagnostic]:
         """Drops what the settings or the document's comments ignore, and sets severities.
 
         Every finding that a user sees passes through here, so this has the last word on `safe`.
         """
+        kept: Found | list[Diagnostic] = diagnostics
         may_have_parts = diagnostics and any(map(may_combine, document.modules))
         if may_have_parts and any(found.parts for found in diagnostics):
             regrouped = [each for found in diagnostics for each in self._regrouped(document, found)]
-            diagnostics = in_text_order(document, regrouped)
-        return unsafe_in_lit_test(document, self._kept(document, diagnostics))
+            kept = in_text_order(document, regrouped)
+        return unsafe_in_lit_test(document, self._kept(document, kept))
 
     def _regrouped(self, document: Document, whole: Diagnostic) -> list[Diagnostic]:
         """A finding without its ignored parts or, if it is not selected, those parts themselves."""
@@ -49,15 +50,16 @@ class Selection(NamedTuple):
         kept = self._replace(select=None)._kept(document, list(whole.parts))
         return of_parts(module, whole.code, kept)
 
-    def _kept(self, document: Document, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    def _kept(self, document: Document, diagnostics: Found) -> Found | list[Diagnostic]:
+        kept: Found | list[Diagnostic] = diagnostics
         if self.select is not None or self.ignore:
-            diagnostics = [found for found in diagnostics if self.wants(found.code)]
+            kept = [found for found in kept if self.wants(found.code)]
         if severity := self.severity:
-            diagnostics = [
+            kept = [
                 found._replace(severity=severity[found.code]) if found.code in severity else found
-                for found in diagnostics
+                for found in kept
             ]
-        return without_ignored(document, diagnostics)
+        return without_ignored(document, kept)
 
     def _selects(self, code: str) -> bool:
         return self.select is None or code in self.select

@@ -2,13 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 
 from ll_lsp.checking import Diagnostic
-from ll_lsp.checking.ordering import in_order
+from ll_lsp.checking.ordering import lazily_in_order
 from ll_lsp.pausing import checkpoint
 from ll_lsp.rules.verify.internal_error import INTERNAL_ERROR
 from ll_lsp.rules.verify.unreadable_file import why_unreadable
@@ -60,7 +60,7 @@ async def show_external(
         publishing.publish(server, file, [*ours, *distinct.values()])
 
 
-async def current_diagnostics(file: OpenFile) -> list[Diagnostic]:
+async def current_diagnostics(file: OpenFile) -> Collection[Diagnostic]:
     """The diagnostics of the text as it is when this returns. A closed file has none."""
     while check := file.check:
         await asyncio.wait([check])  # Unlike `await check`, this passes no cancellation on.
@@ -69,7 +69,7 @@ async def current_diagnostics(file: OpenFile) -> list[Diagnostic]:
     return []
 
 
-async def _check_and_report(server: Server, file: OpenFile) -> list[Diagnostic]:
+async def _check_and_report(server: Server, file: OpenFile) -> Collection[Diagnostic]:
     await server.settings_known.wait()
     await Slices().pause()  # Further edits may be on their way.
     try:
@@ -85,7 +85,7 @@ async def _check_and_report(server: Server, file: OpenFile) -> list[Diagnostic]:
     return diagnostics
 
 
-async def _check(server: Server, file: OpenFile) -> list[Diagnostic]:
+async def _check(server: Server, file: OpenFile) -> Collection[Diagnostic]:
     if file.was_checked or not file.is_large:
         file.is_ready.set()
         with memory.hurrying() if file.is_large else nullcontext():
@@ -113,14 +113,14 @@ def _read_ahead(file: OpenFile, report: Callable[[float], None]) -> None:
 
 async def _check_in_slices(
     server: Server, file: OpenFile, report: Callable[[float], None]
-) -> list[Diagnostic]:
+) -> Collection[Diagnostic]:
     document, steps = file.document, []
     for step in checker.check_in_steps(document, file.checks):
         steps.append(step)
         report(len(steps) / len(document.buffer.chunks))
         checkpoint()
     steps.append(await linking.declaration_mismatches(server, file))
-    return file.settings.selection.apply(document, in_order(document, steps))
+    return file.settings.selection.apply(document, lazily_in_order(document, steps))
 
 
 def _internal_error(file: OpenFile, error: Exception) -> Diagnostic:

@@ -1,7 +1,7 @@
 """A document that the client has open, and conversions between its places and LSP's."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,7 @@ class OpenFile:
         self.origins: dict[str, str] = {}
         """Where its settings come from, for `status.py`."""
         self.is_closed = False
-        self.check: asyncio.Task[list[Diagnostic]] | None = None
+        self.check: asyncio.Task[Collection[Diagnostic]] | None = None
         """The check of the present text and settings."""
         self.verification: asyncio.Task[None] | None = None
         """The run of the external verifier on the present text."""

@@ -1,7 +1,7 @@
 """Diagnostics in the form, the number and the way that the client can take."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from ll_lsp.checking import Diagnostic, Severity
 from ll_lsp.checking.finding import RULES
+from ll_lsp.checking.ordering import graver_than_hints
 from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.server import Server
@@ -56,7 +57,7 @@ def ask_to_pull(server: Server) -> None:
         server.workspace_diagnostic_refresh(None)
 
 
-def publish(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> None:
+def publish(server: Server, file: OpenFile, diagnostics: Collection[Diagnostic]) -> None:
     if file.uri not in server.out_of_step:
         shown = for_client(server, file, diagnostics)
         params = {"uri": file.uri, "diagnostics": shown, "version": file.version}
@@ -74,12 +75,12 @@ def out_of_step_note(server: Server, uri: str) -> Plain:
     }
 
 
-def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> Encoded:
+def for_client(server: Server, file: OpenFile, diagnostics: Collection[Diagnostic]) -> Encoded:
     """Diagnostics as JSON. Of too many: the gravest, and a note of how many more there are."""
     if len(diagnostics) <= MAX_SHOWN:
         return Encoded.array(_each_encoded(server, file, diagnostics))
     hint = Severity.HINT
-    grave = [d for d in diagnostics if d.severity is not hint]
+    grave = graver_than_hints(diagnostics)
     grave.sort(key=lambda d: _SEVERITIES[d.severity])
     count = min(max(len(grave), MAX_FILLED_WITH_HINTS), MAX_SHOWN)
     ranked = [*grave, *islice((d for d in diagnostics if d.severity is hint), count + 1)]
@@ -93,7 +94,7 @@ def for_client(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]
     return Encoded.array([*_each_encoded(server, file, ranked[:count]), json.dumps(note)])
 
 
-def _each_encoded(server: Server, file: OpenFile, diagnostics: Sequence[Diagnostic]) -> list[str]:
+def _each_encoded(server: Server, file: OpenFile, diagnostics: Collection[Diagnostic]) -> list[str]:
     """An edit leaves most of them as they were last time, or moves them by whole lines."""
     before: dict[int, _Shown] = file.last_shown
     now = {}

@@ -1,6 +1,7 @@
 """Shows a file's reading view as a result that follows its edits, and finds the way back."""
 
 import asyncio
+from collections.abc import Collection
 
 from lsprotocol import types
 
@@ -58,7 +59,7 @@ class ReadingView:
         if faults or not is_early:
             await self._show(faults)
 
-    async def _show(self, faults: list[Diagnostic]) -> None:
+    async def _show(self, faults: Collection[Diagnostic]) -> None:
         file = self._file
         heading = f"; A reading view of {self._name}, without metadata or attribute groups.\n"
         found = await until_done(lambda: gathered(file, pieces(file.document, faults)))

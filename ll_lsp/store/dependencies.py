@@ -69,15 +69,10 @@ class Dependencies:
         self.outer_memo = self.memo
         """What `memo` is while no computation runs. An edit or an eviction empties it."""
         self._entries: dict[Hashable, _Entry] = {}
-        self.keys = self._entries.keys()
         self._readers: dict[Hashable, set[Hashable]] = {}
-        self._not_empty: dict[Hashable, Any] = {}
+        self._watchers: dict[Hashable, set[Any]] = {}
         self._invalidations = 0
         _CACHES.add(self)
-
-    def results(self, keys: Iterable[Hashable]) -> list[Any]:
-        """What `result` gave for each of many keys, but for the empty ones, which are most."""
-        return list(filter(None, map(self._not_empty.get, keys)))
 
     def get(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
         """The value for `key`. Its reads count as the caller's too."""
@@ -92,11 +87,15 @@ class Dependencies:
         return value
 
     def result(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
-        """Like `get`, for the engine: it is not itself cached, and asks for `results` later."""
+        """Like `get`, for the engine, which is not itself cached."""
         value: T = (self._entries.get(key) or self._compute(key, compute, arguments))[0]
-        if value:
-            self._not_empty[key] = value
         return value
+
+    def watch(self, key: R, lost: set[R]) -> Any:
+        """The value for `key`, or None. When that value goes, the key is added to `lost`."""
+        if entry := self._entries.get(key):
+            self._watchers[key] = lost
+        return entry and entry[0]
 
     @property
     def has_read_a_type(self) -> bool:
@@ -140,7 +139,8 @@ class Dependencies:
             self.forget(key)
 
     def forget(self, key: Hashable) -> None:
-        self._not_empty.pop(key, None)
+        if (lost := self._watchers.pop(key, None)) is not None:
+            lost.add(key)
         entry = self._entries.pop(key, None)
         for place in entry[2] if entry else ():
             if readers := self._readers.get(place):

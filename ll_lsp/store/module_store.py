@@ -1,8 +1,6 @@
 """Holds one module's chunks as sections and symbols, and keeps them up with its text."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import compress, count
-from operator import is_not
 from typing import TypeVar
 
 from ll_lsp.llvm.data_layout import DataLayout
@@ -17,6 +15,7 @@ from ll_lsp.store.read_ahead import is_cheaper_to_reload, is_large, section_of, 
 from ll_lsp.store.skimming import NodeRun, chunks_with_new_evidence
 from ll_lsp.store.symbols import SymbolTable, directive_string
 from ll_lsp.syntax import Chunk, Statement, ast
+from ll_lsp.syntax.chunks import changed_stretch
 from ll_lsp.syntax.dialect import Dialect
 from ll_lsp.syntax.rare_facts import RareFacts
 
@@ -107,7 +106,7 @@ class ModuleStore:
         if chunks == self.chunks:
             return
         self.confirm()
-        known, (start, stop, new_stop) = self.sections, _changed_stretch(self.chunks, chunks)
+        known, (start, stop, new_stop) = self.sections, changed_stretch(self.chunks, chunks)
         stretch, sections = dict.fromkeys(chunks[start:new_stop]), self.in_order.copy()
         before = sections[start:stop]
         gone = [section for section in before if section.chunk not in stretch]
@@ -203,12 +202,3 @@ class ModuleStore:
         if self.holds(chunk):
             self.cache.memo.clear()
             self.held.evict(self.sections[chunk])
-
-
-def _changed_stretch(old: list[Chunk], new: list[Chunk]) -> tuple[int, int, int]:
-    """Where the lists begin to differ, and where that ends in each."""
-    shorter = min(len(old), len(new))
-    start = next(compress(count(), map(is_not, old, new)), shorter)
-    alike = next(compress(count(), map(is_not, reversed(old), reversed(new))), shorter)
-    alike = min(alike, shorter - start)
-    return start, len(old) - alike, len(new) - alike

@@ -9,7 +9,8 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import compress, count, pairwise
+from operator import is_not
 from typing import TypeVar
 
 from ll_lsp import lazy
@@ -180,3 +181,12 @@ def _outside_block_comments(text: str, cuts: list[int]) -> list[int]:
 def line_of(chunk: Chunk, offset: int) -> int:
     """The line of `offset`, counted from the chunk's first."""
     return bisect_right(chunk.line_starts, offset) - 1
+
+
+def changed_stretch(old: list[Chunk], new: list[Chunk]) -> tuple[int, int, int]:
+    """Where the lists begin to differ, and where that ends in each."""
+    shorter = min(len(old), len(new))
+    start = next(compress(count(), map(is_not, old, new)), shorter)
+    alike = next(compress(count(), map(is_not, reversed(old), reversed(new))), shorter)
+    alike = min(alike, shorter - start)
+    return start, len(old) - alike, len(new) - alike

@@ -3,7 +3,7 @@
 import importlib
 import logging
 import pkgutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from itertools import chain
@@ -142,7 +142,7 @@ def _wants(only: Sequence[str] | None, kind: str) -> bool:
 
 
 def _nearby(
-    file: OpenFile, diagnostics: list[Diagnostic], where: Range
+    file: OpenFile, diagnostics: Collection[Diagnostic], where: Range
 ) -> tuple[list[Diagnostic], int]:
     """The diagnostics on a range's lines, and how many at the start of that list touch it."""
     buffer = file.document.buffer
