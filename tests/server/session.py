@@ -10,7 +10,6 @@ async def test_hover(session):
 import asyncio
 import json
 import re
-import sys
 from functools import cache
 
 from lsprotocol import types
@@ -19,6 +18,7 @@ from pytest_lsp import LanguageClient
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
 from tests.fixture import source
+from tests.server.forked import start_forked
 
 PATIENCE = 120
 """Seconds, after which a missing message fails the test."""
@@ -99,7 +99,10 @@ class Session:
         """
         self.encoding = encoding
         self.client.set_configuration(settings, section="ll-lsp")
-        await self.client.start_io(*command or [sys.executable, "-m", "ll_lsp"], cwd=self.folder)
+        if command:
+            await self.client.start_io(*command, cwd=self.folder)
+        else:
+            await start_forked(self.client, self.folder)
         capabilities = capabilities | {"general": {"positionEncodings": [encoding]}}
         params = types.InitializeParams(
             _converter().structure(capabilities, types.ClientCapabilities),
