@@ -54,7 +54,7 @@ async def refresh(server: Server) -> float:
     stamps = await _stamps(server)
     walked = time.monotonic() - started
     for path in index.files.keys() - stamps.keys():
-        del index.files[path]
+        index.drop(path)
     changed = {
         path: stamp
         for path, stamp in stamps.items()

@@ -39,7 +39,7 @@ class Edited(BaseException):
 
 
 class Remade(BaseException):
-    """The same, where the text is as it was, but a module has been made from it anew."""
+    """The same, where the text is as it was, but a module was made anew or a file is gone."""
 
 
 class Watched(Protocol):

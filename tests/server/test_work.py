@@ -7,6 +7,7 @@ import random
 import threading
 import weakref
 from functools import partial
+from pathlib import Path
 
 import pytest
 from lsprotocol import types
@@ -18,8 +19,9 @@ from ll_lsp.model import Document, derived
 from ll_lsp.model.bodies import function_named
 from ll_lsp.model.memos import per_function
 from ll_lsp.model.program import LinkedFile, Program, per_program, program_of
-from ll_lsp.pausing import Resumable, checkpoint
+from ll_lsp.pausing import Resumable, checkpoint, one_by_one
 from ll_lsp.server import memory, work
+from ll_lsp.server.index import Index, IndexedFile
 from ll_lsp.server.main import create_server
 from ll_lsp.server.open_file import OpenFile
 from ll_lsp.server.positions import Mapper
@@ -314,3 +316,12 @@ async def test_the_next_keystroke_does_not_end_a_completion(monkeypatch):
     await turns(1)
     insert(file, 0, "\n")
     assert '"@first"' in (await task).text
+
+
+async def test_work_starts_again_if_a_file_leaves_the_index_during_a_pause():
+    index, paths = Index(), [Path("a.ll"), Path("b.ll")]
+    index.files.update({path: IndexedFile((0, 0), {}) for path in paths})
+    task = started(lambda: [p for p in one_by_one(list(index.files)) if index.files[p].stamp])
+    await turns(1)
+    index.drop(paths[1])
+    assert await task == paths[:1]
