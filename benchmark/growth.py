@@ -61,6 +61,17 @@ def uses_after_lifetimes(count: int) -> str:
     return f"define void @f() {{\n{body}  ret void\n}}\n{declarations}"
 
 
+def undominated_values(count: int) -> str:
+    """Each is defined on one side of a branch of its own, and all are in one loop."""
+    step = (
+        "b{0}:\n  br i1 %c, label %t{0}, label %j{0}\nt{0}:\n  %v{0} = load i32, ptr %p\n"
+        "  br label %j{0}\nj{0}:\n  store i32 %v{0}, ptr %p\n  br label %b{1}\n"
+    )
+    last = count // 30
+    body = "".join(step.format(n, (n + 1) % last) for n in range(last))
+    return f"define void @f(i1 %c, ptr %p) {{\nentry:\n  br label %b0\n{body}}}\n"
+
+
 def tbaa_types(count: int) -> str:
     """Each is the parent of the next, and has an access."""
     types = range(2, count // 5, 2)
@@ -72,7 +83,7 @@ def tbaa_types(count: int) -> str:
 
 _GROWING: list[Callable[[int], str]] = [
     *(lines, blocks, uses, errors, mismatches, misspellings),
-    *(stale_phi_entries, uses_after_lifetimes, tbaa_types),
+    *(stale_phi_entries, uses_after_lifetimes, undominated_values, tbaa_types),
 ]
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ll_lsp.analysis.reachability import downstream, is_reducible, outermost
+from ll_lsp.analysis.reachability import cycles, downstream, is_reducible, outermost
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
 from ll_lsp.edit.naming import fresh_name
@@ -81,15 +81,25 @@ def replace_entries(
     return [Edit(phi.span(old[0]), _spelled(new)), *others]
 
 
+def comes_round(definition: Instruction, goal: Block) -> bool:
+    """Whether a loop surely brings a value to a block. This is quick, unlike finding the way."""
+    loop = cycles(goal.function).get(goal, ())
+    return definition.block in loop and definition is not definition.block.terminator
+
+
 def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[Edit]] | None:
-    """The name and the phis that bring a value to the start of `goal`; `filler` on other paths."""
+    """The name and the phis that bring a value to the start of `goal`; `filler` on other paths.
+
+    None if it cannot get there, or if that takes too many phis. Never so if it `comes_round`.
+    """
+    is_limited = not comes_round(definition, goal)
     if is_reducible(goal.function):  # Then no block below that one needs a phi.
         goal = outermost(definition.block, goal)
     incoming = _incoming(definition, goal, filler)
     if incoming is None:
         return None
     same = _drop_trivial(incoming)
-    if len(incoming) > _MAX_NEW_PHIS or _follow(goal, same) == filler:
+    if (is_limited and len(incoming) > _MAX_NEW_PHIS) or _follow(goal, same) == filler:
         return None
     taken: set[str] = set()
     base, function = definition.name or "%", goal.function

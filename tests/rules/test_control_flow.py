@@ -154,6 +154,17 @@ def test_phis_carry_a_value_round_a_loop():
     check_fix(loop([], [], "<|>%y"), loop(head, latch, "%y.phi"))
 
 
+def test_phis_carry_a_value_to_a_use_earlier_in_its_loop():
+    def loop(head, result):
+        return function(
+            *("br label %head", "head:", *head, f"store i32 {result}, ptr %p", "br label %latch"),
+            *("latch:", "%y = load i32, ptr %p", "br label %head"),
+        )
+
+    head = ["%y.phi = phi i32 [ poison, %entry ], [ %y, %latch ]"]
+    check_fix(loop([], "<|>%y"), loop(head, "%y.phi"))
+
+
 INVOKE = "%r = invoke i32 @f(i1 %c, i32 %x, ptr %p) to label %ok unwind label %pad"
 
 

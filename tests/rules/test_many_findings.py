@@ -95,6 +95,18 @@ SHAPES = {
         ),
         "use-not-dominated",
     ),
+    "undominated values in a loop": (
+        lambda n: function(
+            "br label %loop\nloop:",
+            each(
+                n,
+                "br i1 %c, label %tN, label %bN\ntN:\n%vN = load i32, ptr %p\n"
+                f"{NEXT}store i32 %vN, ptr %p",
+            ),
+            "br i1 %c, label %loop, label %end\nend:",
+        ),
+        "use-not-dominated",
+    ),
     "narrow indices": (
         lambda n: function(
             "%n = load i8, ptr %p", each(n, "%N = getelementptr [256 x i8], ptr %p, i64 0, i8 %n")

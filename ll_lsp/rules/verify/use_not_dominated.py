@@ -4,6 +4,7 @@ Mirrors `Verifier::verifyDominatesUse`.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ll_lsp.analysis.reachability import outermost
@@ -127,12 +128,18 @@ def _fixes(fault: _Fault) -> Iterator[Fix]:
         yield from _hoist(fault)
     type_ = definition.type
     filler = edits.filler(user.module, type_) if type_ and type_ is not TOKEN else None
-    if filler and (carried := phis.carry(definition, fault.block, filler)):
-        name, changes = carried
-        title = f"Insert a phi, with `{filler}` on the other paths"
-        yield Fix(title, [*changes, Edit(user.span(ref), name)])
+    title = f"Insert a phi, with `{filler}` on the other paths"
+    if filler and phis.comes_round(definition, fault.block):
+        yield Fix(title, edits.later(partial(_through_phis, fault, filler)))
+    elif filler and (changes := _through_phis(fault, filler)):
+        yield Fix(title, changes)
     for value in values.in_scope(user, ref, ref.type)[:1] if ref.type else ():
         yield Fix(f"Use `{value.name}` instead", [Edit(user.span(ref), value.name or "")])
+
+
+def _through_phis(fault: _Fault, filler: str) -> list[Edit]:
+    carried = phis.carry(fault.definition, fault.block, filler)
+    return [*carried[1], Edit(fault.user.span(fault.ref), carried[0])] if carried else []
 
 
 def _hoist(fault: _Fault) -> Iterator[Fix]:
