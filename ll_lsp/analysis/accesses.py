@@ -110,7 +110,7 @@ def all_definite_accesses(function: Function) -> list[tuple[Instruction, Access]
             node = instruction.node
             access = known.get(node)
             if access is None:
-                access = known[node] = _plain_access(function.module, node)
+                access = known[node] = plain_access(function.module, node)
             found.append((instruction, access))
     for name, call in memory_intrinsics(function):
         if name in _POINTER_ARGUMENTS:
@@ -136,14 +136,14 @@ def definite_accesses(instruction: Instruction) -> tuple[Access, ...]:
     """What an instruction does access when it runs, as opposed to what a callee might."""
     node = instruction.node
     if isinstance(node, _PLAIN_KINDS):
-        return (_plain_access(instruction.module, node),)
+        return (plain_access(instruction.module, node),)
     if isinstance(node, ast.Call):
         return _intrinsic_accesses(node, memory_intrinsic(instruction.callee_name))
     return ()
 
 
 @derived
-def _plain_access(module: Module, node: _Plain) -> Access:
+def plain_access(module: Module, node: _Plain) -> Access:
     if isinstance(node, ast.VaArg):
         return Access(node.list, BOTH)
     type_: types.Type | None

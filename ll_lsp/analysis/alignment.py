@@ -32,7 +32,9 @@ class Misalignment(NamedTuple):
 def misalignment(user: Instruction, access: Access, address: Address) -> Misalignment | None:
     base, claimed = address.base, access.alignment or 1
     own = alignment_of(user.module, base) if claimed > 1 else None
-    if own is None or (address.offset is not None and _common(own, address.offset) >= claimed):
+    if own is None or (
+        address.offset is not None and common_alignment(own, address.offset) >= claimed
+    ):
         return None
     # An alloca of variable size gets the stack's alignment, and MemorySanitizer relies on it.
     is_sure = (
@@ -40,13 +42,13 @@ def misalignment(user: Instruction, access: Access, address: Address) -> Misalig
     )
     name = f"`{name_of(base)}`"
     if address.offset is not None:
-        actual = _common(own, address.offset)
+        actual = common_alignment(own, address.offset)
         what = f"offset {address.offset} of {name}" if address.offset else name
         reason = f"{what} is aligned only to {actual}"
         return Misalignment(reason, actual, address, is_sure)
     offset = offset_of(user, access.pointer)
     loose = [term for term in offset.terms if term.stride % claimed]
-    actual = _common(own, offset.constant, *(term.stride for term in offset.terms))
+    actual = common_alignment(own, offset.constant, *(term.stride for term in offset.terms))
     start = Address(base, offset.constant)
     if offset.base is not base or actual >= claimed:
         return None
@@ -98,7 +100,7 @@ def _of_definition(module: Module, node: ast.Alloca | ast.Variable) -> int | Non
     return max(size.preferred_alignment, 1 if is_small else _DEFAULT_PREFERRED_ALIGNMENT)
 
 
-def _common(alignment: int, *offsets: int) -> int:
+def common_alignment(alignment: int, *offsets: int) -> int:
     return min([alignment, *(offset & -offset for offset in offsets if offset)])
 
 

@@ -75,7 +75,7 @@ def address_of(user: Instruction, value: ast.Value) -> Address:
                 aliases = _MAX_ALIASES
             source, step = entity, (node.target, 0) if aliases < _MAX_ALIASES else None
         elif isinstance(value, ast.ConstantExpression):
-            step = _step(module, value.operation)
+            step = step_of(module, value.operation)
         else:
             is_constant = isinstance(value, ast.Keyword | ast.Integer | ast.BlockAddress)
             found = Address(value) if is_constant else UNKNOWN  # type: ignore[arg-type]
@@ -116,7 +116,7 @@ def derivation(instruction: Instruction) -> tuple[ast.Value, int | None] | None:
     """The operand whose object an instruction's result points into, and the distance from it."""
     node = instruction.node
     if type(node) is ast.GetElementPtr or type(node) is ast.Cast:
-        return _step(instruction.module, node)
+        return step_of(instruction.module, node)
     if type(node) is ast.Call and node.arguments:
         name = instruction.callee_name
         if name.startswith(_SAME_ADDRESS):
@@ -126,7 +126,8 @@ def derivation(instruction: Instruction) -> tuple[ast.Value, int | None] | None:
     return None
 
 
-def _step(module: Module, node: ast.Instruction) -> tuple[ast.Value, int | None] | None:
+def step_of(module: Module, node: ast.Instruction) -> tuple[ast.Value, int | None] | None:
+    """The `derivation` of a `getelementptr` or a cast."""
     if isinstance(node, ast.GetElementPtr):
         return node.pointer, constant_offset(module, node)
     if isinstance(node, ast.Cast):
@@ -206,18 +207,6 @@ def object_size(module: Module, base: Base) -> int | None:
     if size is None or size.scalable or count is None or count >= BEYOND_MEMORY // 2:
         return None
     return size.allocated * count
-
-
-@derived
-def bytes_to_spare(module: Module, accessed: types.Type, allocated: types.Type) -> int | None:
-    """How much of an object an access at its start leaves; negative if it goes past the end.
-
-    rustc gives every stack slot an array of bytes for its type, so types alone cannot tell.
-    """
-    part, whole = size_of(module, accessed), size_of(module, allocated)
-    if part is None or whole is None or part.scalable or whole.scalable:
-        return None
-    return whole.allocated - part.stored
 
 
 def is_definitive(variable: ast.Variable) -> bool:

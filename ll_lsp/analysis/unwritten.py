@@ -2,24 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple, cast
 
 from ll_lsp.analysis import contracts
 from ll_lsp.analysis.accesses import definite_accesses
 from ll_lsp.analysis.aliasing import is_debug_statement
 from ll_lsp.analysis.named_calls import calls_of
-from ll_lsp.analysis.pointers import Address, bytes_to_spare, derivation, object_size, root_of
+from ll_lsp.analysis.pointers import Address, derivation, object_size, root_of
 from ll_lsp.analysis.reloads import Load, Store, is_marker, slot_of
+from ll_lsp.analysis.slot_parts import Part, sound_parts
 from ll_lsp.analysis.values import traceable_accesses
 from ll_lsp.llvm import c_library
 from ll_lsp.llvm.memory_effects import WRITE
-from ll_lsp.model import Block, Function, Instruction, Use, as_call
+from ll_lsp.model import Block, Function, Instruction, Local, Use, as_call
 from ll_lsp.model.availability import reaches
 from ll_lsp.syntax import ast
 
 _MAX_BLOCKS = 500
 _MAX_PAIRS = 50_000
+_MAX_STEPS = 8
 
 
 class _Touch(NamedTuple):
@@ -62,34 +63,62 @@ def unwritten_loads(function: Function) -> Iterator[UnwrittenLoad]:
 
 
 def _suspects(function: Function) -> Iterator[Instruction]:
-    """The allocations, less the many allocas that are stored whole before they can be read."""
+    """The allocations, less the many allocas that are evidently written before they are read."""
     loads: dict[Instruction, list[Instruction]] = defaultdict(list)
     stores: dict[Instruction, list[Instruction]] = defaultdict(list)
     for access, root in traceable_accesses(function) if ast.Alloca in function.by_kind else ():
         if type(root) is Instruction and type(root.node) is ast.Alloca:
             (loads if type(access.node) is ast.Load else stores)[root].append(access)
+        elif type(access.node) is ast.Load and (alloca := _alloca_behind(root)):
+            loads[alloca].append(access)
     for holder in [each for each in loads if len(stores[each]) == 1]:
         keeping = cast(Store, stores[holder][0])
-        kept = root_of(keeping, keeping.node.value)
-        if type(kept) is Instruction and type(kept.node) is ast.Alloca:
+        if kept := _alloca_behind(root_of(keeping, keeping.node.value)):
             loads[kept].append(keeping)  # From there on, it can be read through `_copies`.
+    parts = sound_parts(function)
     for alloca, reads in loads.items():
-        first = next((store for store in stores[alloca] if _fills(store, alloca)), None)
-        if not first or not all(map(partial(_surely_precedes, first), reads)):
+        if not _are_written(alloca, reads, stores[alloca], parts):
             yield alloca
     for call in calls_of(function, c_library.UNINITIALISED_ALLOCATORS):
         if (callee := call.callee) and callee.header.node.is_declaration:
             yield call
 
 
-def _fills(store: Instruction, alloca: Instruction) -> bool:
-    node, slot = cast(ast.Store, store.node), cast(ast.Alloca, alloca.node)
-    stored, whole = node.value.type, slot.allocated.type
-    if stored is whole:
-        return True
-    if stored is None or slot.count or store.function.definition(store, node.pointer) is not alloca:
-        return False
-    return bytes_to_spare(store.module, stored, whole) == 0
+def _alloca_behind(root: Local | None) -> Instruction | None:
+    """`root_of` stops at an `addrspacecast`, and at an intrinsic that gives its argument back."""
+    for _ in range(_MAX_STEPS):
+        if type(root) is not Instruction:
+            break
+        if type(root.node) is ast.Alloca:
+            return root
+        step = derivation(root)
+        root = root_of(root, step[0]) if step else None
+    return None
+
+
+def _are_written(
+    alloca: Instruction,
+    reads: list[Instruction],
+    stores: list[Instruction],
+    parts: dict[Instruction, Part],
+) -> bool:
+    """Whether each read evidently follows a store to all of the alloca, or to where it starts."""
+    type_ = cast(ast.Alloca, alloca.node).allocated.type
+    first: dict[int | None, Instruction] = {}
+    for store in reversed(stores):
+        part = parts.get(store)
+        if (part and part.is_whole) or cast(ast.Store, store.node).value.type is type_:
+            first[None] = store
+        elif part:
+            first[part.start] = store
+    whole = first.get(None)
+    for read in reads:
+        if whole and _surely_precedes(whole, read):
+            continue
+        part = parts.get(read) if type(read.node) is ast.Load else None
+        if not (part and part.start in first and _surely_precedes(first[part.start], read)):
+            return False
+    return True
 
 
 def _surely_precedes(first: Instruction, second: Instruction) -> bool:

@@ -190,3 +190,29 @@ def test_a_load_through_a_kept_pointer_before_the_slot_is_filled(type_, later):
         later,
     )
     assert codes(text) == ["uninitialised-read"]
+
+
+@pytest.mark.parametrize(
+    ("pointer", "is_unwritten"),
+    [
+        ("ptr %s", False),
+        ("ptr %first", False),
+        ("ptr %second", True),
+        ("ptr addrspace(1) %far.first", False),
+        ("ptr addrspace(1) %far.second", True),
+    ],
+)
+def test_one_field_is_stored_and_read_back_and_then_another_load(pointer, is_unwritten):
+    text = module(
+        "%s = alloca { i32, i32 }, align 4",
+        "%first = getelementptr i32, ptr %s, i64 0",
+        "%second = getelementptr i32, ptr %s, i64 1",
+        "%far.first = addrspacecast ptr %s to ptr addrspace(1)",
+        "%far.second = addrspacecast ptr %second to ptr addrspace(1)",
+        "store i32 1, ptr %first, align 4",
+        "%back = load i32, ptr %s, align 4",
+        "call void @strict(i32 %back)",
+        f"%v = load i32, {pointer}, align 4",
+        "call void @strict(i32 %v)",
+    )
+    assert codes(text) == ["uninitialised-read"] * is_unwritten

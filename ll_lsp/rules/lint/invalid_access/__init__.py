@@ -16,12 +16,12 @@ from ll_lsp.analysis.alignment import misalignment
 from ll_lsp.analysis.offsets import offset_of
 from ll_lsp.analysis.pointers import (
     Address,
-    bytes_to_spare,
     is_constant,
     name_of,
     node_of,
     object_size,
 )
+from ll_lsp.analysis.slot_parts import sound_parts
 from ll_lsp.analysis.values import (
     is_null,
     is_unreachable_marker,
@@ -41,12 +41,20 @@ from ll_lsp.checking import (
     function_check,
     instruction_check,
 )
-from ll_lsp.checking.instructions import accessed_type
 from ll_lsp.checking.when_run import defined_here, when_run
 from ll_lsp.llvm import types
 from ll_lsp.llvm.c_library import MALLOC_ALIGNMENT
 from ll_lsp.llvm.memory_effects import READ, WRITE
-from ll_lsp.model import Argument, Function, Instruction, Module, as_call, attributes, derived
+from ll_lsp.model import (
+    Argument,
+    Function,
+    Instruction,
+    Local,
+    Module,
+    as_call,
+    attributes,
+    derived,
+)
 from ll_lsp.model.constants import signed
 from ll_lsp.model.sizes import size_of
 from ll_lsp.rules.lint.invalid_access import absolute_addresses, realignment
@@ -143,8 +151,9 @@ def _is_for_amdgpu(module: Module) -> bool:
 
 
 def _suspects(function: Function) -> Iterator[tuple[Instruction, Access]]:
+    sound = sound_parts(function)
     for instruction, root in traceable_accesses(function):
-        if type(root) is not Instruction or not _is_plainly_sound(instruction, root):
+        if instruction not in sound and not _reads_through_merge(instruction, root):
             for access in definite_accesses(instruction):
                 yield instruction, access
     for call in function.all(ast.Call):
@@ -163,30 +172,12 @@ def _returned_through(form: Form) -> list[tuple[ast.Value, types.Type]]:
     ]
 
 
-def _is_plainly_sound(instruction: Instruction, root: Instruction) -> bool:
-    """Whether it fits the alloca that it names, or reads through a phi of different values."""
-    node, slot = instruction.node, root.node
-    if type(slot) is ast.Phi and type(node) is ast.Load:
-        return len(set(root.slots)) > len(slot.entries) + 2  # Its name, its blocks and one value.
-    pointer, type_, alignment = _extent(instruction.form)
-    _, whole, limit = _extent(root.form)
-    if type(slot) is not ast.Alloca or not 0 < alignment <= limit:
+def _reads_through_merge(instruction: Instruction, root: Local | None) -> bool:
+    """Whether it loads through a phi of different values, which leads to no one object."""
+    if type(root) is not Instruction or type(root.node) is not ast.Phi:
         return False
-    if instruction.slots[pointer] != root.name:
-        return False
-    spare = 0 if type_ is whole else bytes_to_spare(root.module, type_, whole)
-    return spare is not None and spare >= 0
-
-
-@per_form
-def _extent(form: Form) -> tuple[int, types.Type, int]:
-    """Of an access or a single alloca: its pointer's slot, its type, and its alignment or 0."""
-    node = form.node
-    if isinstance(node, ast.Alloca) and node.align and not node.count:
-        return 0, node.allocated.type, node.align.literal.value
-    if isinstance(node, ast.Load | ast.Store) and type(node.pointer) is ast.LocalRef and node.align:
-        return node.pointer.slot, accessed_type(node).type, node.align.literal.value
-    return 0, types.VOID, 0
+    names = len(root.node.entries) + 2  # Its own, its blocks' and one value's.
+    return type(instruction.node) is ast.Load and len(set(root.slots)) > names
 
 
 def _finding(instruction: Instruction, access: Access, address: Address, fault: _Fault) -> Finding:
