@@ -4,26 +4,29 @@ from ll_lsp.syntax import Chunk, Span, Statement
 
 
 class LateSpan(Span):
-    """A whole instruction. Its offsets wait for a reader, as they cost a pass over the chunk."""
+    """Statements of a body. Its offsets wait for a reader, as they cost a pass over the chunk."""
 
-    __slots__ = ("_is_located", "statement")
+    __slots__ = ("_first", "_is_located", "_last")
 
-    def __init__(self, instruction: Statement) -> None:
-        self.anchor = self.statement = instruction
+    def __init__(self, first: Statement, last: Statement | None = None) -> None:
+        self.anchor = self._first = first
+        self._last = last or first
         self._is_located = False
 
     @property
-    def rank(self) -> int:
-        """It grows with `start` within a chunk, and costs nothing."""
-        return self.statement.at + self.statement.node.start
+    def rank(self) -> tuple[int, int]:
+        """It grows with `start` and `end` within a chunk, and costs nothing."""
+        first, last = self._first, self._last
+        return first.at + first.node.start, last.at + last.node.end
 
     def locate(self) -> tuple[Chunk, int, int]:
         if not self._is_located:
-            statement, node = self.statement, self.statement.node
-            super().__init__(statement, statement.offset(node.start), statement.offset(node.end))
+            first, last = self._first, self._last
+            super().__init__(first, first.offset(first.node.start), last.offset(last.node.end))
             self._is_located = True
         return super().locate()
 
     def detached(self) -> "LateSpan":
         """The same, without a reference to the function."""
-        return LateSpan(self.statement.placed(self.chunk))
+        last = None if self._last is self._first else self._last.placed(self.chunk)
+        return LateSpan(self._first.placed(self.chunk), last)

@@ -125,7 +125,7 @@ def lazily_in_order(document: Document, steps: Iterable[Step]) -> Collection[Dia
 
 def _sorted(in_one_chunk: list[Diagnostic]) -> list[Diagnostic]:
     """Sorts findings and drops repeats: each user of a shared node finds the same fault in it."""
-    ranks = [(d.span.rank, 0) for d in in_one_chunk if isinstance(d.span, LateSpan)]
+    ranks = [d.span.rank for d in in_one_chunk if isinstance(d.span, LateSpan)]
     if len(ranks) < len(in_one_chunk):
         ranks = [found.span.locate()[1:] for found in in_one_chunk]
     distinct = {(rank, d.code, d.message): d for rank, d in zip(ranks, in_one_chunk, strict=True)}

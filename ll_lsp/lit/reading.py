@@ -180,7 +180,8 @@ def lit_test(buffer: Buffer) -> LitTest:
     """It is kept until the next edit."""
     test = _LATEST.get(buffer)
     if test is None or test.chunks != buffer.chunks:
-        lines = [line for chunk in buffer.having(lines_in) for line in lines_in(chunk)]
+        chunks = buffer.having(lines_in) if buffer.having(_has_command) else []
+        lines = [line for chunk in chunks for line in lines_in(chunk)]
         test = _LATEST[buffer] = LitTest(list(buffer.chunks), lines)
     return test
 
@@ -190,7 +191,12 @@ def is_lit_test(buffer: Buffer) -> bool:
     return bool(buffer.having(_has_test_lines))
 
 
+@per_chunk
+def _has_command(chunk: Chunk) -> bool:
+    """Without one, lit's other keywords mean nothing, and need not be searched for."""
+    return "RUN:" in chunk.text and any(line.keyword == "RUN:" for line in lines_in(chunk))
+
+
 def _has_test_lines(chunk: Chunk) -> bool:
-    has_command = any(line.keyword == "RUN:" for line in lines_in(chunk))
     may_check = ";" in chunk.text and DEFAULT_PREFIX in chunk.text  # One character is found faster.
-    return has_command or bool(may_check and _CHECK_LINE.search(chunk.text))
+    return _has_command(chunk) or bool(may_check and _CHECK_LINE.search(chunk.text))

@@ -18,7 +18,7 @@ from ll_lsp.lazy import cached_property
 from ll_lsp.pausing import checkpoint, one_by_one
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.banners import BANNER_START
-from ll_lsp.syntax.offsets import OffsetMap, line_starts
+from ll_lsp.syntax.offsets import OffsetMap, OffsetsByLine, line_starts
 from ll_lsp.syntax.patterns import LOOSE_NAME
 from ll_lsp.syntax.pieces import Pieces, is_long
 from ll_lsp.syntax.remembering import remembered_on
@@ -88,8 +88,10 @@ class Chunk:
             vars(self).pop(name, None)
 
     @cached_property
-    def offsets(self) -> OffsetMap | Pieces:
-        return self.pieces or OffsetMap(self.text, self.shape)
+    def offsets(self) -> OffsetMap | OffsetsByLine | Pieces:
+        if self.shape and not self.pieces:
+            return OffsetsByLine(self.text, self.shape, self.line_starts)
+        return self.pieces or OffsetMap(self.text)
 
     @cached_property
     def line_starts(self) -> "array[int]":

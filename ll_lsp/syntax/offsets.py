@@ -6,10 +6,12 @@ from bisect import bisect_right
 from itertools import accumulate, count
 from operator import add, sub
 
+from ll_lsp.lazy import cached_property
 from ll_lsp.syntax import slots
 
+# Costs are in characters that could be mapped in the same time.
 _COST_OF_A_LOOK_UP = 40
-"""By its line, beside that line's length: as much as mapping so many characters."""
+_COUNTED_FOR_ONE = 40
 
 
 def line_starts(text: str) -> "array[int]":
@@ -20,22 +22,12 @@ def line_starts(text: str) -> "array[int]":
 class OffsetMap:
     """Turns an offset in a text's shape into the offset in the text."""
 
-    def __init__(self, text: str, shape: str = "") -> None:
-        """Mapping costs as much as splitting the text again, and most callers ask for little.
-
-        Given the shape, it goes by single lines until that has cost as much. Without one, it maps
-        only the first line at first, as often only a header's place is asked for.
-        """
-        self._text, self._shape = text, shape
-        self._mapped = self._budget = 0
-        if shape:
-            self._lines, self._shape_lines = line_starts(text), line_starts(shape)
-            if len(self._lines) == len(self._shape_lines):  # Or else a slot spans lines.
-                self._budget = len(text)
-        else:
-            line = text[: text.find("\n") + 1]
-            if line.count('"') % 2 == 0 and not slots.may_open_comment(line):
-                self._map(line)
+    def __init__(self, text: str) -> None:
+        """Maps only the first line until more is asked for: often only a header's place is."""
+        self._text = text
+        line = text[: text.find("\n") + 1]
+        is_closed = line.count('"') % 2 == 0 and not slots.may_open_comment(line)
+        self._map(line if is_closed else "")
 
     def _map(self, text: str) -> None:
         parts = slots.SLOT.split(text)
@@ -46,15 +38,33 @@ class OffsetMap:
 
     def real(self, offset: int) -> int:
         if offset >= self._mapped:
-            if self._budget > 0:
-                return self._by_its_line(offset)
             self._map(self._text)
         return offset + self._growth[bisect_right(self._ends, offset)]
 
-    def _by_its_line(self, offset: int) -> int:
-        lines, line = self._lines, bisect_right(self._shape_lines, offset) - 1
-        start, before = lines[line], self._shape[self._shape_lines[line] : offset]
-        self._budget -= _COST_OF_A_LOOK_UP + len(before)
+
+class OffsetsByLine:
+    """The same, from one line at a time, until that has cost as much as an `OffsetMap` does.
+
+    A map costs more than splitting the text again, and most callers ask for only a few places.
+    """
+
+    def __init__(self, text: str, shape: str, lines: "array[int]") -> None:
+        """`lines` are the text's `line_starts`."""
+        self._text, self._shape, self._lines = text, shape, lines
+        has_same_lines = shape.count("\n") == len(lines) - 1  # Or else a slot spans lines.
+        self._budget = len(text) if has_same_lines else 0
+
+    @cached_property
+    def _whole(self) -> OffsetMap:
+        return OffsetMap(self._text)
+
+    def real(self, offset: int) -> int:
+        if self._budget <= 0:
+            return self._whole.real(offset)
+        shape, lines = self._shape, self._lines
+        line = shape.count("\n", 0, offset)
+        start, before = lines[line], shape[shape.rfind("\n", 0, offset) + 1 : offset]
+        self._budget -= _COST_OF_A_LOOK_UP + offset // _COUNTED_FOR_ONE
         if before.isprintable():  # No mark is.
             return start + len(before)
         end = lines[line + 1] if line + 1 < len(lines) else len(self._text)

@@ -79,7 +79,7 @@ def entry_of(path: str, buffer: Buffer, diagnostic: Diagnostic, with_fixes: bool
 def counted_entry(path: str, buffer: Buffer, diagnostic: Diagnostic) -> Entry:
     """For a finding that is counted and not shown. Its place only tells it from the others."""
     span = diagnostic.span
-    rank = span.rank if isinstance(span, LateSpan) else span.start
+    rank = span.rank[0] if isinstance(span, LateSpan) else span.start
     place = SourceRange(buffer.first_line(span.chunk), rank)
     return Entry(path, place, diagnostic.severity, diagnostic.code, message="")
 

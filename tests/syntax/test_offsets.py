@@ -3,7 +3,7 @@
 import pytest
 
 from ll_lsp.syntax import slots
-from ll_lsp.syntax.offsets import OffsetMap
+from ll_lsp.syntax.offsets import OffsetMap, OffsetsByLine, line_starts
 
 BODY = 'define void @"a b"() { ; note\nentry:\n\n  call void @f(i8 %x), !dbg !12 /* c */\n}\n'
 
@@ -23,7 +23,8 @@ BODY = 'define void @"a b"() { ; note\nentry:\n\n  call void @f(i8 %x), !dbg !12
 def test_by_its_line_as_by_the_whole_text(text):
     shape, whole = slots.shape_of(text)[0], OffsetMap(text)
     assert whole.real(len(shape)) == len(text)
+    given = text, shape, line_starts(text)
     offsets = range(len(shape) + 1)
-    assert [OffsetMap(text, shape).real(at) for at in offsets] == [*map(whole.real, offsets)]
-    one = OffsetMap(text, shape)  # It changes its method on the way.
+    assert [OffsetsByLine(*given).real(at) for at in offsets] == [*map(whole.real, offsets)]
+    one = OffsetsByLine(*given)  # It changes its method on the way.
     assert [*map(one.real, offsets)] == [*map(whole.real, offsets)]

@@ -6,6 +6,7 @@ from itertools import chain
 
 from ll_lsp.analysis.reachability import unreachable
 from ll_lsp.checking import Findings, Fix, Rule, Severity, function_check
+from ll_lsp.checking.late_spans import LateSpan
 from ll_lsp.edit import deletion
 from ll_lsp.edit.edits import later
 from ll_lsp.model import Function, Local, per_function
@@ -39,8 +40,7 @@ def unreachable_blocks(function: Function) -> Findings:
     if len(function.blocks) < 2 or function.damaged or not function.edges_known:
         return
     for block in unreachable(function):
-        first = block.label or block.instructions[0]
-        place = first.span().to(block.instructions[-1].span())
+        place = LateSpan(block.label or block.instructions[0], block.instructions[-1])
         message = f"no path from the entry leads to `{block.name}`"
         yield UNREACHABLE_BLOCK.at(place, message, fixes=partial(_prune, function))
 
