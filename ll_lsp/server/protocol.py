@@ -17,7 +17,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
-from ll_lsp.pausing import unbroken
+from ll_lsp.pausing import checkpoint, unbroken
 from ll_lsp.server import encoding
 from ll_lsp.server.encoding import Encoded
 from ll_lsp.server.slices import note_message
@@ -62,7 +62,7 @@ class Protocol(LanguageServerProtocol):
     def notify_plainly(self, method: str, params: dict[str, Any]) -> None:
         with unbroken():  # Or a later notification could overtake it.
             text = self.encoded(params).text
-        self._write(f'{{"jsonrpc":"2.0","method":"{method}","params":{text}}}')
+        self._write(f'"method":"{method}","params":', text)
 
     def encoded(self, result: object) -> Encoded:
         return encoding.encoded(result, self._serialize_message)
@@ -149,7 +149,10 @@ class Protocol(LanguageServerProtocol):
         result = handler(*params)
         if inspect.isawaitable(result):
             result = await result
-        return self.encoded(result)
+        text = self.encoded(result)
+        del result
+        checkpoint()  # Freeing a long result and sending it are each a long step.
+        return text
 
     def _serialize_message(self, data: Any) -> dict[str, Any]:
         if isinstance(data, types.Range):
@@ -162,9 +165,12 @@ class Protocol(LanguageServerProtocol):
         if not isinstance(result, Encoded):
             super()._send_response(msg_id, result, error)
             return
-        self._write(f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"result":{result.text}}}')
+        self._write(f'"id":{json.dumps(msg_id)},"result":', result.text)
 
-    def _write(self, message: str) -> None:
+    def _write(self, fields: str, last_value: str) -> None:
+        """The value may be many megabytes, and other requests wait while it is copied."""
         assert self.writer
-        body = message.encode()
-        self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        head, value = f'{{"jsonrpc":"2.0",{fields}'.encode(), last_value.encode()
+        self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(head) + len(value) + 1, head))
+        self.writer.write(value)
+        self.writer.write(b"}")
