@@ -36,7 +36,7 @@ def unquote(quoted: str) -> str:
 
 def as_unicode(text: str) -> str:
     """With U+FFFD for each byte that is not UTF-8, whose escape strict JSON readers refuse."""
-    return _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def quote(text: str) -> str:

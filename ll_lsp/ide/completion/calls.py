@@ -148,12 +148,14 @@ def _written_head(context: Context) -> Span | None:
 def _promises(context: Context, head: str, result: Type) -> str:
     """The written attributes that are the caller's own. They may not suit another type."""
     written = _written_result(context)
+    if result is types.VOID or (written or result) is not result:
+        return ""
     call = context.parsed(f"call {head} {'' if written else result} @f()")
-    if not isinstance(call.node, ast.Call) or (written or result) is not result:
+    if not isinstance(call.node, ast.Call):
         return ""
     return "".join(
         f"{call.text(attribute)} "
-        for attribute in (call.node.result_attributes if result is not types.VOID else ())
+        for attribute in call.node.result_attributes
         if not (isinstance(attribute, ast.Attribute) and attribute.name in ABI_ATTRIBUTES)
     )
 

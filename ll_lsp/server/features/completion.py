@@ -85,11 +85,11 @@ def _completion(
     if found is None:
         return None
     snippets = server.capability("text_document.completion.completion_item.snippet_support")
-    word = file.range(found.word)
+    word = file.plain_range(found.word)
     start = file.document.buffer.range(found.word).start
     typed = file.document.buffer.line(start.line)[start.column : position.column]
     items = [_item(file, word, typed, *ranked, bool(snippets)) for ranked in enumerate(found.items)]
-    return server.protocol.encoded(types.CompletionList(is_incomplete=True, items=items))
+    return server.protocol.encoded({"isIncomplete": True, "items": items})
 
 
 async def _passes(server: Server, file: OpenFile) -> list[PassName]:
@@ -105,20 +105,24 @@ async def _passes(server: Server, file: OpenFile) -> list[PassName]:
 
 
 def _item(
-    file: OpenFile, word: types.Range, typed: str, rank: int, item: Item, snippets: bool
-) -> types.CompletionItem:
+    file: OpenFile, word: object, typed: str, rank: int, item: Item, snippets: bool
+) -> dict[str, object]:
+    """A `CompletionItem` as JSON has it. Going through lsprotocol's class costs a third more."""
     is_snippet = snippets and not all(isinstance(part, str) for part in item.template)
-    return types.CompletionItem(
-        label=as_unicode(item.short_name or item.label),
-        kind=_KINDS[item.kind],
-        detail=as_unicode(item.detail) or None,
-        documentation=item.documentation or None,
-        sort_text=f"{rank:03}",
-        filter_text=as_unicode(item.filter_text(typed)),
-        insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
-        text_edit=types.TextEdit(word, as_unicode(_snippet(item) if is_snippet else item.text)),
-        additional_text_edits=(item.also and file.text_edits(item.also)) or None,
-    )
+    also = file.text_edits(item.also) if item.also else ()
+    text = as_unicode(_snippet(item) if is_snippet else item.text)
+    fields = {
+        "label": as_unicode(item.short_name or item.label),
+        "kind": _KINDS[item.kind],
+        "detail": as_unicode(item.detail) or None,
+        "documentation": item.documentation or None,
+        "sortText": f"{rank:03}",
+        "filterText": as_unicode(item.filter_text(typed)),
+        "insertTextFormat": types.InsertTextFormat.Snippet if is_snippet else None,
+        "textEdit": {"range": word, "newText": text},
+        "additionalTextEdits": [{"range": e.range, "newText": e.new_text} for e in also] or None,
+    }
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _snippet(item: Item) -> str:
