@@ -33,6 +33,7 @@ _OURS = (
     types.TEXT_DOCUMENT_DID_CHANGE,
     types.TEXT_DOCUMENT_DID_CLOSE,
 )
+_LONG_RESULT = 1_000_000
 _WITHOUT_PARAMETERS: dict[str, object] = {types.SHUTDOWN: None, types.INITIALIZED: {}}
 
 
@@ -150,8 +151,9 @@ class Protocol(LanguageServerProtocol):
         if inspect.isawaitable(result):
             result = await result
         text = self.encoded(result)
-        del result
-        checkpoint()  # Freeing a long result and sending it are each a long step.
+        if len(text.text) > _LONG_RESULT:  # Freeing it and sending it are each a long step.
+            del result
+            checkpoint()
         return text
 
     def _serialize_message(self, data: Any) -> dict[str, Any]:
