@@ -1,5 +1,6 @@
 """Keeps track of which chunks are checked, so that a keystroke need not ask about each."""
 
+import weakref
 from collections.abc import Hashable
 from itertools import compress, count
 
@@ -13,7 +14,9 @@ class Ledger:
     """What some checks found in a module's chunks. The cache says when an entry goes stale."""
 
     def __init__(self, module: Module, checks: Checks) -> None:
-        self._cache, self._checks = module.store.cache, checks
+        self._cache = weakref.proxy(module.store.cache)
+        """It holds the ledger. With a cycle, one that is replaced would wait for the collector."""
+        self._checks = checks
         self._chunks: list[Chunk] = []
         self._found: list[list[Diagnostic] | None] = []
         """For each of those chunks. None is for no findings, and is quicker to pass over."""

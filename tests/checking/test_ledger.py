@@ -1,6 +1,8 @@
 """Checks that end early, or run side by side, leave no chunk unchecked and no stale finding."""
 
+import gc
 import random
+import weakref
 from itertools import islice
 
 import pytest
@@ -56,3 +58,17 @@ def test_findings_are_those_of_a_fresh_open(seed, skims):
         assert graver_than_hints(found) == [d for d in found if d.severity is not Severity.HINT]
         codes.update(each.code for each in found)
     assert codes >= SELECTIONS[1]
+
+
+def test_a_cache_that_is_replaced_goes_at_once():
+    """The server hides a large file from the collector."""
+    document = Document("define void @f() {\n  ret void\n}\n")
+    checker.check(document)
+    old = weakref.ref(document.modules[0].store.cache)
+    gc.disable()
+    try:
+        document.edit(Range(Position(0, 0), Position(0, 0)), "%T = type i32\n")
+        checker.check(document)
+        assert old() is None
+    finally:
+        gc.enable()
