@@ -28,6 +28,8 @@ _dropped: "list[_Stack]" = []
 _idle: "list[SimpleQueue[_Stack]]" = []
 """Each leads to a thread that has nothing to run. Starting one costs as much as a usual request."""
 _MAX_IDLE = 4
+_MAX_JOINS = 16
+_JOINED_AT_ONCE = 256
 
 
 def checkpoint() -> None:
@@ -40,6 +42,15 @@ def one_by_one(items: Iterable[T]) -> Iterator[T]:
     for item in items:
         checkpoint()
         yield item
+
+
+def joined(pieces: list[str]) -> str:
+    """`"".join` in a few steps, as filling 100 MB of new memory can take a third of a second."""
+    step = max(len(pieces) // _MAX_JOINS, _JOINED_AT_ONCE)
+    text = "".join(pieces[:step])
+    for start in one_by_one(range(step, len(pieces), step)):
+        text += "".join(pieces[start : start + step])  # CPython extends it in place.
+    return text
 
 
 @contextmanager

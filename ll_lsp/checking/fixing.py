@@ -28,9 +28,9 @@ def fix_all(
     text: str, pinned: int | None, unsafe: bool, check: Callable[[Document], list[Diagnostic]]
 ) -> Fixed:
     """Applies the preferred fix of each error and warning, if that is safe or `unsafe` is set."""
-    checkpoint()  # Joining or hashing a large text is a long step by itself.
     document = Document(text, pinned)
     diagnostics = check(document)
+    checkpoint()  # Hashing a large text is a long step by itself.
     count, seen, fewest, idle = 0, {hash(text)}, len(_faults(diagnostics)), 0
     while (batch := _batch(document, diagnostics, unsafe)).count and idle < _PATIENCE:
         changed = applied(document, batch.changes, text)

@@ -8,7 +8,7 @@ from ll_lsp.edit import edits, new_text, respelling
 from ll_lsp.edit.changes import Change, Edit, FunctionChange, Move, Removal
 from ll_lsp.edit.numbering import Numbering
 from ll_lsp.model import Block, Document, Instruction, Module
-from ll_lsp.pausing import checkpoint, one_by_one
+from ll_lsp.pausing import checkpoint, joined, one_by_one
 from ll_lsp.syntax import Chunk, Span, Statement, names
 from ll_lsp.syntax.buffer import LINE_END
 
@@ -84,7 +84,7 @@ def applied(document: Document, changes: Iterable[Change], text: str | None = No
     if "\r" not in text:
         by_chunk = groupby(printed(document, changes), lambda edit: edit.span.chunk)
         new = {chunk: edited(Span(chunk, 0, len(chunk.text)), own) for chunk, own in by_chunk}
-        return "".join([new.get(chunk, chunk.text) for chunk in buffer.chunks])
+        return joined([new.get(chunk, chunk.text) for chunk in buffer.chunks])
     ends = list(LINE_END.finditer(text))
     starts = [0, *(end.end() for end in ends)]
     line_end = ends[0][0] if ends else "\n"

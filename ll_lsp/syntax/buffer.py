@@ -5,7 +5,7 @@ from itertools import accumulate, count
 from typing import NamedTuple
 
 from ll_lsp import lazy
-from ll_lsp.pausing import checkpoint, one_by_one
+from ll_lsp.pausing import checkpoint, joined, one_by_one
 from ll_lsp.syntax import slots
 from ll_lsp.syntax.chunks import Chunk, cut, has_banner, line_of, per_chunk, stays_one_function
 from ll_lsp.syntax.rare_facts import Fact, RareFacts
@@ -54,7 +54,7 @@ class Buffer:
 
     @property
     def text(self) -> str:
-        return self._text_of(0, len(self.chunks))
+        return joined([chunk.text for chunk in self.chunks])
 
     def replace(self, where: Range | None, text: str) -> None:
         """Replaces a range, or everything. Chunks whose text stays the same stay the same."""

@@ -325,3 +325,12 @@ async def test_work_starts_again_if_a_file_leaves_the_index_during_a_pause():
     await turns(1)
     index.drop(paths[1])
     assert await task == paths[:1]
+
+
+async def test_the_text_of_many_chunks_is_joined_between_pauses():
+    text = "".join(f"define void @f{n}() {{ ; é\n  ret void\n}}\n" for n in range(1_000))
+    buffer = Document(text).buffer
+    task = started(lambda: buffer.text)
+    await turns(2)
+    assert not task.done()
+    assert await task == text
