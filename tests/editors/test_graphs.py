@@ -91,7 +91,7 @@ def test_a_pinned_graph_opens_folds_and_outlives_its_file_and_window(open_in_vsc
     assert panel.texts("#title") == ["Calls around @main"]
 
     drawn = panel.texts(".row text")
-    page.locator(".tab", has_text="module.ll").click(button="middle")
+    vscode.close_saved("module.ll")
     eventually(lambda: panel.texts("#note")[0].startswith("module.ll is closed."))
     assert panel.texts(".row text") == drawn
     panel.row("@main").click()

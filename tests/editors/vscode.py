@@ -126,7 +126,7 @@ class VSCode:
         self.paste(json.dumps(settings))
         self.page.locator(".tab.active.dirty").wait_for()
         self.save()
-        self.command("View: Close Editor")
+        self.close_saved("settings.json")
         self.page.locator(".tab.active", has_text=".ll").wait_for()
 
     def command(self, title: str) -> None:
@@ -248,3 +248,19 @@ class VSCode:
     def save(self) -> None:
         self.page.keyboard.press("Control+S")
         self.page.locator(".tab.active:not(.dirty)").wait_for()
+
+    def close_saved(self, name: str) -> None:
+        """A tab looks saved once saving has begun, and closing it before the end brings a question."""
+        tab = self.page.locator(".tab", has_text=name)
+        answer = self.page.locator(".monaco-dialog-box").get_by_role(
+            "button", name="Save", exact=True
+        )
+        tab.click(button="middle")
+
+        def is_closed() -> bool:
+            if answer.is_visible():
+                with suppress(PlaywrightTimeout):
+                    answer.click(timeout=_BRIEFLY)
+            return tab.count() == 0
+
+        eventually(is_closed)
