@@ -33,6 +33,19 @@ QUIET_SETTINGS = {
 }
 _BRIEFLY = 10_000
 """Milliseconds, for what may never come and need not."""
+_LINES = """() => {
+  const shown = ".editor-group-container.active .editor-instance .monaco-editor";
+  const editor = document.querySelector(shown);
+  const parts = path => [...(editor?.querySelectorAll(`:scope > .overflow-guard > ${path}`) ?? [])];
+  const rows = parts(".editor-scrollable > .lines-content > .view-lines > .view-line");
+  const lines = [];
+  for (const number of parts(".margin .line-numbers")) {
+    const row = rows.find(row => row.offsetTop === number.parentElement.offsetTop);
+    lines[number.textContent - 1] = row?.textContent;
+  }
+  return Array.from(lines, line => line ?? "");
+}"""
+"""Pairs each row of text with the number in the margin beside it."""
 SERVE = [
     *("--bind-addr", "127.0.0.1:0", "--auth", "none"),
     *("--disable-telemetry", "--disable-update-check", "--disable-proxy"),
@@ -157,10 +170,9 @@ class VSCode:
         return self.page.locator(".quick-input-list .label-name", has_text=label).first
 
     def lines(self) -> list[str]:
-        """The visible lines of the editor."""
-        rows: list[str] = self.page.locator(".editor-instance .view-line").evaluate_all(
-            "rows => rows.sort((a, b) => a.offsetTop - b.offsetTop).map(row => row.textContent)"
-        )
+        """The lines of the active editor, up to the last that it shows. Any above the screen are
+        empty, so that a line keeps its index wherever the editor has scrolled to."""
+        rows: list[str] = self.page.evaluate(_LINES)
         return [row.replace("\N{NO-BREAK SPACE}", " ") for row in rows]
 
     def diagnostics(self) -> list[Diagnostic]:
@@ -188,7 +200,7 @@ class VSCode:
         return found
 
     def move_to(self, position: Position) -> None:
-        """Beyond column 1, the line must be on the file's first screen."""
+        """Beyond column 1, the line must be on the screen."""
         before = "".join(self.lines()[position.line - 1 : position.line])[: position.column - 1]
         offset = len(before.encode("utf-16-le")) // 2 + 1
         self._quick_open(f":{position.line}:{offset}", rf".*line {position.line}\b.*")
