@@ -3,23 +3,14 @@
 from collections.abc import Callable
 from itertools import count
 from operator import attrgetter
-from typing import Generic, TypeVar
+from typing import TypeVar
+
+from ll_lsp.lazy import cached_property
 
 S = TypeVar("S")
 T = TypeVar("T")
 
 _NAMES = (f"_fact_{number}" for number in count())
-
-
-class _Fact(Generic[S, T]):
-    def __init__(self, compute: Callable[[S], T]) -> None:
-        self.name = next(_NAMES)
-        self._compute = compute
-
-    def __get__(self, subject: S, owner: type) -> T:
-        known = self._compute(subject)
-        setattr(subject, self.name, known)
-        return known
 
 
 def remembered_on(owner: type[S], compute: Callable[[S], T]) -> Callable[[S], T]:
@@ -29,6 +20,7 @@ def remembered_on(owner: type[S], compute: Callable[[S], T]) -> Callable[[S], T]
 
 def new_attribute(owner: type[S], compute: Callable[[S], object]) -> str:
     """The same, but it gives the attribute's name."""
-    fact = _Fact(compute)
-    setattr(owner, fact.name, fact)
-    return fact.name
+    fact, name = cached_property(compute), next(_NAMES)
+    fact.__set_name__(owner, name)
+    setattr(owner, name, fact)
+    return name
