@@ -1,6 +1,6 @@
 """Lets one finding stand for the findings of several rules, which become its parts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ll_lsp.checking.diagnostic import Diagnostic, judged
@@ -30,7 +30,8 @@ def may_combine(module: Module) -> bool:
     return any(each.may_apply(module) for each in COMBINATIONS.values())
 
 
-def combined(document: Document, ordered: list[Diagnostic]) -> list[Diagnostic]:
+def combined(document: Document, ordered: Collection[Diagnostic]) -> Collection[Diagnostic]:
+    """It visits no finding unless a combination may apply."""
     for code, combination in COMBINATIONS.items() if ordered else ():
         for module in filter(combination.may_apply, document.modules):
             own = [d for d in ordered if d.code in combination.codes and d.span.chunk in module]

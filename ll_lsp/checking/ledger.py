@@ -46,7 +46,7 @@ class Ledger:
 
     def enter(self, chunk: Chunk) -> None:
         """Takes the chunk's findings from the cache, if they are there."""
-        key = chunk, self._checks
+        key = self.key(chunk)
         if chunk in self.unchecked and (found := self._cache.watch(key, self._lost)) is not None:
             self._found[self.unchecked.pop(chunk)] = found or None
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from operator import attrgetter
 
-from ll_lsp.checking.combining import combined, may_combine
+from ll_lsp.checking.combining import combined
 from ll_lsp.checking.diagnostic import Diagnostic, judged
 from ll_lsp.checking.finding import RULES, Severity
 from ll_lsp.checking.late_spans import LateSpan
@@ -20,7 +20,7 @@ _Groups = dict[tuple[Module | None, str], list[tuple[int, Diagnostic]]]
 
 
 class _Settled(list[Diagnostic]):
-    """Findings in one chunk that are in order already, and that no summary can stand for."""
+    """Findings in one chunk that are in order already, and need not be looked at again."""
 
     __slots__ = ("chunk", "grave")
 
@@ -118,9 +118,7 @@ def lazily_in_order(document: Document, steps: Iterable[Step]) -> Collection[Dia
         ordered.append(merged)
     ordered += runs[done:]
     _summarise(ordered, groups)
-    whole = _Runs(ordered)
-    may_have_parts = whole and any(map(may_combine, document.modules))
-    return combined(document, list(whole)) if may_have_parts else whole
+    return combined(document, _Runs(ordered))
 
 
 def _sorted(in_one_chunk: list[Diagnostic]) -> list[Diagnostic]:
