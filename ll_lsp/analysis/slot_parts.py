@@ -24,7 +24,6 @@ class Part(NamedTuple):
 def sound_parts(function: Function) -> dict[Instruction, Part]:
     """The accesses that are evidently inside their alloca, and no more aligned than it."""
     module, locals_, found = function.module, function.locals, {}
-    known: dict[object, Part | None] = {}
     for access, root in traceable_accesses(function):
         if type(root) is not Instruction or type(root.node) is not ast.Alloca:
             continue
@@ -36,10 +35,7 @@ def sound_parts(function: Function) -> dict[Instruction, Part]:
             operand: Any = step.pointer if type(step) is ast.GetElementPtr else step.operand
             if pointer.slots[operand.slot] != root.name:
                 continue
-        key = node, step, root.node
-        if key not in known:
-            known[key] = _part(module, *key)
-        if part := known[key]:
+        if part := _part(module, node, step, root.node):
             found[access] = part
     return found
 
