@@ -1,5 +1,8 @@
 """Names for what an edit adds or moves. A name, unlike a number, may stand anywhere."""
 
+from collections.abc import Iterator
+from itertools import count
+
 from ll_lsp.edit.changes import Change, Move, Renaming
 from ll_lsp.model import Function, Instruction
 from ll_lsp.syntax import names
@@ -7,15 +10,20 @@ from ll_lsp.syntax import names
 
 def fresh_name(function: Function, base: str, suffix: str, taken: set[str] | None = None) -> str:
     """An unused name such as `%n.ext`, which is added to `taken`. It shifts no number."""
-    stem = names.bare(base).removeprefix(names.DELETED)
-    stem = f"{suffix}{stem}" if stem.isdigit() else f"{stem}.{suffix}".strip(".")
     taken = set() if taken is None else taken
-    name, count = names.spell("%", stem), 0
-    while name in taken or is_in_use(function, name):
-        count += 1
-        name = names.spell("%", f"{stem}.{count}")
+    name = next(name for name in fresh_names(function, base, suffix) if name not in taken)
     taken.add(name)
     return name
+
+
+def fresh_names(function: Function, base: str, suffix: str) -> Iterator[str]:
+    """Unused names without end: `%n.ext`, `%n.ext.1` and so on."""
+    stem = names.bare(base).removeprefix(names.DELETED)
+    stem = f"{suffix}{stem}" if stem.isdigit() else f"{stem}.{suffix}".strip(".")
+    for number in count():
+        name = names.spell("%", f"{stem}.{number}" if number else stem)
+        if not is_in_use(function, name):
+            yield name
 
 
 def is_in_use(function: Function, name: str) -> bool:

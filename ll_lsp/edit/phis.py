@@ -5,7 +5,7 @@ from collections import Counter
 from ll_lsp.analysis.reachability import cycles, downstream, is_reducible, outermost
 from ll_lsp.edit import edits
 from ll_lsp.edit.changes import Change, Edit, removal
-from ll_lsp.edit.naming import fresh_name
+from ll_lsp.edit.naming import fresh_names
 from ll_lsp.model import Block, Instruction, per_function
 from ll_lsp.model.availability import reaches_edge
 from ll_lsp.syntax import Form, ast, per_form
@@ -101,9 +101,8 @@ def carry(definition: Instruction, goal: Block, filler: str) -> tuple[str, list[
     same = _drop_trivial(incoming)
     if (is_limited and len(incoming) > _MAX_NEW_PHIS) or _follow(goal, same) == filler:
         return None
-    taken: set[str] = set()
-    base, function = definition.name or "%", goal.function
-    names = {block: fresh_name(function, base, "phi", taken) for block in incoming}
+    fresh = fresh_names(goal.function, definition.name or "%", "phi")
+    names = {block: next(fresh) for block in incoming}
 
     def spell(source: str | Block) -> str:
         found = _follow(source, same)
