@@ -49,8 +49,7 @@ def choose_action(name, editor, title):
 
 def shown_text(name, editor):
     if name == "vscode":
-        rows = editor.page.locator(".editor-instance .view-line").all_text_contents()
-        return "\n".join(rows).replace("\N{NO-BREAK SPACE}", " ")
+        return editor.shown_text()
     if name == "neovim":
         return "\n".join(editor.lua('return vim.fn.getline(1, "$")'))
     return editor.value("(buffer-string)")

@@ -4,12 +4,20 @@ import re
 
 import pytest
 
+from ll_lsp.checking.ordering import graver_than_hints
+from ll_lsp.model import Document
+from ll_lsp.workspace import checker
 from tests.compilers import clang
 from tests.editors.editor import Position, eventually
-from tests.fixture import findings
 from tests.llvm_tools import llvm_as
 
 pytestmark = pytest.mark.editor
+
+
+def lines_of_findings(text):
+    document = Document(text)
+    grave = graver_than_hints(checker.check(document))
+    return [document.buffer.range(found.span).start.line + 1 for found in grave]
 
 
 @pytest.mark.parametrize("name", ["vscode", "neovim"])
@@ -24,17 +32,26 @@ def test_quick_fixes_mend_a_deleted_numbered_block(name, request, workspace):
     for _ in range(lines.index("", label) - label + 1):
         editor.press("dd") if name == "neovim" else editor.page.keyboard.press("Control+Shift+K")
     eventually(editor.diagnostics)
-    editor.save()
-    assert not llvm_as(file.read_text()).accepted
+
+    def save(before):
+        editor.save()
+        return eventually(file.read_text, lambda saved: saved not in ("", before))
+
+    def first_of(lines):
+        """Waits for the findings of this text, as those of the last may be as many."""
+        shown = eventually(
+            editor.diagnostics, lambda found: sorted(it.start.line for it in found) == lines
+        )
+        return min(shown).start
+
+    mended = save(text)
+    assert not llvm_as(mended).accepted
 
     for _ in range(3):
-        if faults := findings(file.read_text()):
-            count = len(faults)
-            shown = eventually(editor.diagnostics, lambda found, count=count: len(found) == count)
-            editor.move_to(min(shown).start)
+        if faults := lines_of_findings(mended):
+            editor.move_to(first_of(faults))
             editor.apply_preferred_fix()
-            editor.save()
-    mended = file.read_text()
+            mended = save(mended)
     assert llvm_as(mended).accepted
     # What is left is the other branch, with its own calls and value.
     assert "poison" not in mended and mended.count("call i32 @step") == 2

@@ -56,7 +56,7 @@ def test_the_panel_follows_the_cursor_and_edits(open_in_vscode):
     vscode.command("ll-lsp: Show Where This Value Goes")
     panel.row("passed to @sink").click()
     eventually(lambda: "call void @sink(i32 %value)" in panel.texts(".row.current text"))
-    assert vscode.cursor_line() == IN_RELAY.line
+    eventually(vscode.cursor_line, lambda line: line == IN_RELAY.line)
     assert panel.texts("#title") == ["Where %next can go"]
     vscode.move_to(Position(19, 25))  # Another value, on one of the trace's lines.
     eventually(lambda: "call void @relay(i32 %next)" in panel.texts(".row.current text"))
@@ -79,7 +79,8 @@ def test_a_pinned_graph_opens_folds_and_outlives_its_file_and_window(open_in_vsc
     panel.row("@puts in io.ll").click()
     page.locator(".tab.active", has_text="io.ll").wait_for()
     eventually(lambda: panel.texts(".row.current text") == ["@puts in io.ll"])
-    assert (vscode.cursor_line(), panel.texts("#title")) == (3, ["Calls around @main"])
+    eventually(vscode.cursor_line, lambda line: line == 3)
+    assert panel.texts("#title") == ["Calls around @main"]
 
     panel.switch_on("pinned")
     panel.row("std::sort").click()

@@ -47,9 +47,8 @@ def test_the_status_item_explains_itself_and_chooses_for_the_workspace(open_in_v
     item.click()
     vscode.pick("LLVM 17")
     wait_for("LLVM 17", "Set by the workspace setting")
-    assert json.loads((workspace / ".vscode/settings.json").read_text()) == {
-        "ll-lsp.llvmVersion": 17
-    }
+    saved = eventually((workspace / ".vscode/settings.json").read_text)
+    assert json.loads(saved) == {"ll-lsp.llvmVersion": 17}
     project.write_text("")
     item.click()
     vscode.pick("Unset")

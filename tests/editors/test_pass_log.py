@@ -72,4 +72,4 @@ def test_vscode_keeps_the_culprit_marked(workspace, open_in_vscode):
     page.locator(".quick-input-box input").fill("Plain Text")
     vscode.pick("Plain Text")
     eventually(is_listed, lambda rows: rows == [])
-    assert vscode.status_text("status.editor.mode") == "Plain Text"
+    language.get_by_text("Plain Text").wait_for()

@@ -28,7 +28,7 @@ def test_a_lost_convention_is_shown_explained_and_fixed(name, request, workspace
     editor.apply_preferred_fix()
     eventually(editor.diagnostics, lambda found: not found)
     editor.save()
-    assert (workspace / "module.ll").read_text(encoding="utf-8") == CLEAN
+    eventually((workspace / "module.ll").read_bytes, lambda saved: saved == CLEAN.encode())
 
     argument = position_of("%count)\n", CLEAN)
     editor.move_to(Position(argument.line, argument.column + len("%count")))

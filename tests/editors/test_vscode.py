@@ -204,4 +204,4 @@ def test_semantic_tokens_add_to_the_grammar_and_spare_its_directives(open_in_vsc
 
     # The grammar takes the second `%pair` for a value. Only the server knows that it is a type.
     eventually(lambda: len(set(colour("%pair"))) == 1 and colour("%pair")[:1] != colour("%value"))
-    assert colour("CHECK:") != colour("prose")
+    eventually(lambda: colour("CHECK:") != colour("prose"))

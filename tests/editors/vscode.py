@@ -38,7 +38,7 @@ _LINES = """() => {
   const editor = document.querySelector(shown);
   const parts = path => [...(editor?.querySelectorAll(`:scope > .overflow-guard > ${path}`) ?? [])];
   const rows = parts(".editor-scrollable > .lines-content > .view-lines > .view-line");
-  const lines = [];
+  const lines = [""];
   for (const number of parts(".margin .line-numbers")) {
     const row = rows.find(row => row.offsetTop === number.parentElement.offsetTop);
     lines[number.textContent - 1] = row?.textContent;
@@ -175,6 +175,13 @@ class VSCode:
         rows: list[str] = self.page.evaluate(_LINES)
         return [row.replace("\N{NO-BREAK SPACE}", " ") for row in rows]
 
+    def shown_text(self) -> str:
+        """What all editors show, such as both sides of a diff, from the top down."""
+        rows: list[str] = self.page.locator(".editor-instance .view-line").evaluate_all(
+            "rows => rows.sort((a, b) => a.offsetTop - b.offsetTop).map(row => row.textContent)"
+        )
+        return "\n".join(rows).replace("\N{NO-BREAK SPACE}", " ")
+
     def diagnostics(self) -> list[Diagnostic]:
         """The rows of the Problems panel."""
         panel = self.page.locator(".markers-panel")
@@ -200,11 +207,18 @@ class VSCode:
         return found
 
     def move_to(self, position: Position) -> None:
-        """Beyond column 1, the line must be on the screen."""
-        before = "".join(self.lines()[position.line - 1 : position.line])[: position.column - 1]
+        """VS Code counts columns in UTF-16, so the line must first be read from the screen."""
+        line, length = position.line, position.column - 1
+
+        def shown() -> str:
+            return "".join(self.lines()[line - 1 : line])[:length]
+
+        if len(before := shown()) < length:
+            self.move_to(Position(line, 1))
+            before = eventually(shown, lambda text: len(text) == length)
         offset = len(before.encode("utf-16-le")) // 2 + 1
-        self._quick_open(f":{position.line}:{offset}", rf".*line {position.line}\b.*")
-        eventually(self.cursor_line, lambda line: line == position.line)
+        self._quick_open(f":{line}:{offset}", rf".*line {line}\b.*")
+        eventually(self.cursor_line, lambda found: found == line)
 
     def cursor_line(self) -> int:
         """The status bar shows no position while a panel has the focus."""
@@ -245,10 +259,10 @@ class VSCode:
         return menu
 
     def apply_preferred_fix(self) -> None:
-        before = self.lines()
+        """The file must be saved beforehand."""
         self.show_fixes()
         self.page.keyboard.press("Enter")
-        eventually(self.lines, lambda lines: lines != before)
+        self.page.locator(".tab.active.dirty").wait_for()
 
     def type(self, text: str) -> None:
         self.page.keyboard.type(text)
@@ -258,6 +272,7 @@ class VSCode:
         self.page.keyboard.press("Control+V")
 
     def save(self) -> None:
+        """It returns once saving has begun: the file may change later."""
         self.page.keyboard.press("Control+S")
         self.page.locator(".tab.active:not(.dirty)").wait_for()
 
