@@ -32,7 +32,8 @@ class Coverage:
         when = banner.when
         self._kinds.add(when)
         self._has_comments |= banner.is_comment
-        if when is When.AFTER or (when is When.BEFORE and When.AFTER not in self._kinds):
+        is_dump = when is When.AFTER or (when is When.BEFORE and When.AFTER not in self._kinds)
+        if is_dump and len(self._passes) < _MANY_PASSES:  # Beyond, `is_selective` is settled.
             self._dumps += 1
             self._passes.add(banner.pass_name)
             self._dumped.add((banner.pass_name, " ".join(functions) + banner.unit))
