@@ -23,11 +23,11 @@ def test_enter_keeps_a_new_name(open_in_vscode):
     def wait_for_row(label):
         editor.page.locator(".suggest-widget .monaco-list-row", has_text=label).wait_for()
 
-    def wait_for_lines(*expected):
-        def written():
-            return [line.strip() for line in editor.lines()[4 : 4 + len(expected)]]
+    def written(count):
+        return [line.strip() for line in editor.lines()[4 : 4 + count]]
 
-        eventually(written, lambda lines: lines == list(expected))
+    def wait_for_lines(*expected):
+        eventually(lambda: written(len(expected)), lambda lines: lines == list(expected))
 
     eventually(editor.diagnostics)
     editor.move_to(Position(5, 1))
@@ -43,8 +43,18 @@ def test_enter_keeps_a_new_name(open_in_vscode):
     editor.type("l\n")
     wait_for_lines("br label %lo", "br label %l", "", "}")
 
+    def choose_the_second():
+        """If VS Code renews the list between the two keys, the first row is chosen again."""
+        editor.page.locator(".suggest-widget .focused", has_text="%loonew block").wait_for()
+        keyboard.press("ArrowDown")
+        keyboard.press("Enter")
+        last = eventually(lambda: written(4)[2:], lambda lines: lines != ["br label %loo", "}"])
+        if last == ["br label %loo", ""]:
+            keyboard.press("Backspace")
+            wait_for_lines("br label %lo", "br label %l", "br label %loo", "}")
+            keyboard.press("Control+Space")
+        return last[0]
+
     editor.type("br label %loo")
-    editor.page.locator(".suggest-widget .focused", has_text="%loonew block").wait_for()
-    keyboard.press("ArrowDown")
-    keyboard.press("Enter")
+    eventually(choose_the_second, lambda line: line != "br label %loo")
     wait_for_lines("br label %lo", "br label %l", "br label %loop", "}")
