@@ -101,14 +101,13 @@ def _measure(paths: list[Path]) -> _Figures:
     began = time.perf_counter()
     _trace(client, line, second)
     next_seconds = time.perf_counter() - began
-    after = _keystroke(client, line + 1)
-    memory = client.resident_bytes / sum(path.stat().st_size for path in paths)
-    client.close()
 
-    client = Client(paths[0])
-    client.open(text)
-    client.wait_until_checked()
-    before = _keystroke(client, line + 1)
+    untraced = Client(paths[0])
+    untraced.open(text)
+    untraced.wait_until_checked()
+    before, after = _keystrokes([untraced, client], line + 1)
+    memory = client.resident_bytes / sum(path.stat().st_size for path in paths)
+    untraced.close()
     client.close()
     return _Figures(
         command.seconds / peer, first_seconds / peer, next_seconds / peer, memory, after / before
@@ -123,6 +122,8 @@ def _trace(client: Client, line: int, column: int) -> None:
         raise RuntimeError(f"unexpected answer: {[route['message'] for route in routes]}")
 
 
-def _keystroke(client: Client, line: int) -> float:
+def _keystrokes(clients: list[Client], line: int) -> Iterator[float]:
+    """Each one's median. They take turns, so that a change of the machine's pace falls on all."""
     steps = [("", " "), (" ", "")] * (_KEYSTROKES // 2)
-    return statistics.median(client.time_edit(line, 0, *step) for step in steps)
+    rounds = [[client.time_edit(line, 0, *step) for client in clients] for step in steps]
+    return map(statistics.median, zip(*rounds, strict=True))
