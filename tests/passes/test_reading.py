@@ -122,5 +122,5 @@ def test_a_loop_cannot_be_extracted():
 
 
 def test_completion_where_there_is_no_callee():
-    offered = completions(at(" label", "define"), pops_up=False)
+    offered = completions(at(" label", "define"))
     assert "label" in [item.label for item in offered.items]

@@ -19,8 +19,7 @@ class Completions(NamedTuple):
     items: list[Item]
 
 
-def completions(cursor: Cursor, pops_up: bool = False) -> Completions | None:
-    """`pops_up` is whether typing a sigil brought the list up, so that nobody asked for it."""
+def completions(cursor: Cursor) -> Completions | None:
     context = context_at(cursor)
     if context is None or context.typed.lstrip("-")[:1].isdigit():
         return None
@@ -28,8 +27,9 @@ def completions(cursor: Cursor, pops_up: bool = False) -> Completions | None:
     found = [item for item in _candidates(context) if matches(item.label)]
     found.sort(key=lambda item: (item.label != typed, distance(typed, item.label)))
     is_listed = not found or found[0].label == typed
-    # A list that pops up at a bare `%` may still be showing when the name's Enter comes.
-    if not is_listed and (pops_up or typed != "%") and (new := _new_name(context)):
+    # Even at a bare `%`, whose list may still be showing when the name's Enter comes. A request
+    # does not tell whether the user asked: VS Code's own look the same.
+    if not is_listed and (new := _new_name(context)):
         found.insert(0, new)
     return Completions(context.word, _with_short_names(found[:MAX_ITEMS]))
 

@@ -76,12 +76,11 @@ def _completion(
     """`passes` is given in a pipeline."""
     file, cursor = cursor_of(server, params)
     position = file.position(params.position)
-    pops_up = bool(params.context and params.context.trigger_character)
     if passes is not None:
         found = pass_completions(file.document, position, passes)
     else:
         found = check_completions(file.document, position)
-        found = found or (completions(cursor, pops_up) if cursor else None)
+        found = found or (completions(cursor) if cursor else None)
     if found is None:
         return None
     snippets = server.capability("text_document.completion.completion_item.snippet_support")
