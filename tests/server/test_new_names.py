@@ -24,7 +24,7 @@ attributes #10 = { cold }
     [
         ("br label %lo", ["%lo", "%loop.end"]),
         ("br label %loop", ["%loop", "%loop.end"]),
-        ("br label %", ["%loop.end", "%loop"]),
+        ("br label %", ["%", "%loop.end"]),
         ("%i = phi i32 [ %in", ["%in", "%index"]),
         ("%i = phi i32 [ 0, %en", ["%en", "%entry"]),
         ("call void @f(i32 0) #1", ["#1", "#10"]),
