@@ -38,9 +38,12 @@ def with_cursor(text):
     return text.replace(CURSOR, "", 1), cursor
 
 
-def findings(text, release=None, hints=False):
-    document = Document(source(text), release)
+def findings_of(document, hints=False):
     return [d for d in checker.check(document) if hints or d.severity is not Severity.HINT]
+
+
+def findings(text, release=None, hints=False):
+    return findings_of(Document(source(text), release), hints)
 
 
 def codes(text, release=None, hints=False):
@@ -51,7 +54,7 @@ def check_diagnostics(text, release=None, hints=False, judge=True):
     """Demands exactly the marked findings. Of one that spans lines, only the first is marked."""
     text = source(text)
     document = Document(text, release)
-    diagnostics = [d for d in checker.check(document) if hints or d.severity is not Severity.HINT]
+    diagnostics = findings_of(document, hints)
     found = []
     for diagnostic in diagnostics:
         start, end = document.buffer.range(diagnostic.span)
@@ -66,7 +69,7 @@ def check_diagnostics(text, release=None, hints=False, judge=True):
 def check_code(text, code, release=None, judge=True):
     """Demands one error or warning, with this code, wherever it is."""
     document = Document(source(text), release)
-    diagnostics = [d for d in checker.check(document) if d.severity is not Severity.HINT]
+    diagnostics = findings_of(document)
     assert [d.code for d in diagnostics] == [code], [d.message for d in diagnostics]
     if judge:
         assert_llvm_agrees(document, diagnostics)

@@ -20,7 +20,7 @@ _Groups = dict[tuple[Module | None, str], list[tuple[int, Diagnostic]]]
 
 
 class _Settled(list[Diagnostic]):
-    """Findings in one chunk that are in order already, and need not be looked at again."""
+    """Findings in one chunk, in order. Only a merge or a summary goes through them again."""
 
     __slots__ = ("chunk", "grave")
 

@@ -4,11 +4,10 @@ import re
 
 import pytest
 
-from ll_lsp.checking.ordering import graver_than_hints
 from ll_lsp.model import Document
-from ll_lsp.workspace import checker
 from tests.compilers import clang
 from tests.editors.editor import Position, eventually
+from tests.fixture import findings_of
 from tests.llvm_tools import llvm_as
 
 pytestmark = pytest.mark.editor
@@ -16,8 +15,7 @@ pytestmark = pytest.mark.editor
 
 def lines_of_findings(text):
     document = Document(text)
-    grave = graver_than_hints(checker.check(document))
-    return [document.buffer.range(found.span).start.line + 1 for found in grave]
+    return [document.buffer.range(found.span).start.line + 1 for found in findings_of(document)]
 
 
 @pytest.mark.parametrize("name", ["vscode", "neovim"])

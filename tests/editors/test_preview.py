@@ -32,15 +32,11 @@ class InVSCode:
         self.page.get_by_placeholder("A pipeline").fill(typed)
         self.editor.pick(completed)
 
-    def _group(self, index):
-        rows = self.page.locator(".editor-group-container").nth(index).locator(".view-line")
-        return "\n".join(rows.all_text_contents()).replace("\N{NO-BREAK SPACE}", " ")
-
     def result(self):
-        return self._group(1)
+        return self.editor.shown_text(group=1)
 
     def text(self):
-        return self._group(0)
+        return self.editor.shown_text(group=0)
 
     def append_to_line(self, line, text):
         self.editor.move_to(Position(line, 1))

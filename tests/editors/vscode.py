@@ -175,9 +175,11 @@ class VSCode:
         rows: list[str] = self.page.evaluate(_LINES)
         return [row.replace("\N{NO-BREAK SPACE}", " ") for row in rows]
 
-    def shown_text(self) -> str:
-        """What all editors show, such as both sides of a diff, from the top down."""
-        rows: list[str] = self.page.locator(".editor-instance .view-line").evaluate_all(
+    def shown_text(self, group: int | None = None) -> str:
+        """What a group's editors show, or all, such as both sides of a diff, from the top down."""
+        groups = self.page.locator(".editor-group-container")
+        within = groups if group is None else groups.nth(group)
+        rows: list[str] = within.locator(".editor-instance .view-line").evaluate_all(
             "rows => rows.sort((a, b) => a.offsetTop - b.offsetTop).map(row => row.textContent)"
         )
         return "\n".join(rows).replace("\N{NO-BREAK SPACE}", " ")
