@@ -94,7 +94,7 @@ def address_of(user: Instruction, value: ast.Value) -> Address:
 
 
 def root_of(holder: Instruction, value: ast.Value) -> Local | None:
-    """A quick look through `getelementptr` and `bitcast`, without offsets. None for a constant."""
+    """A quick look through `getelementptr` and casts, without offsets. None for a constant."""
     locals_ = holder.block.function.locals
     for _ in range(_MAX_ALIASES):
         if type(value) is not ast.LocalRef:
@@ -105,7 +105,7 @@ def root_of(holder: Instruction, value: ast.Value) -> Local | None:
         holder, node = local, local.node
         if type(node) is ast.GetElementPtr:
             value = node.pointer
-        elif type(node) is ast.Cast and node.opcode == "bitcast":
+        elif type(node) is ast.Cast and node.opcode in POINTER_CASTS:
             value = node.operand
         else:
             return local

@@ -18,32 +18,54 @@ _MAX_BLOCKS = 2000
 
 
 class Slot(NamedTuple):
-    """An alloca that is only ever loaded and stored whole, like a variable."""
+    """An alloca that is only ever loaded and stored whole, like a variable.
+
+    All of that goes through one name: its own, or that of an `addrspacecast` of it.
+    """
 
     loads: list[Load]
     stores: list[Store]
 
 
-def slot_of(base: object) -> Slot | None:
-    return _slot_of(base) if type(base) is Instruction and type(base.node) is ast.Alloca else None
+def alloca_named(pointer: object) -> Instruction[ast.Alloca] | None:
+    """Where the stack has its own address space, as on a GPU, clang names each alloca by a cast."""
+    if type(pointer) is not Instruction:
+        return None
+    if type(node := pointer.node) is ast.Cast and node.opcode == "addrspacecast":
+        return pointer.function.defining(pointer, node.operand, ast.Alloca)
+    return pointer if type(node) is ast.Alloca else None
+
+
+def slot_of(pointer: object) -> Slot | None:
+    alloca = alloca_named(pointer)
+    return _slot_of(alloca) if alloca else None
 
 
 @per_function
 def _slot_of(alloca: Instruction[ast.Alloca]) -> Slot | None:
-    if alloca.name in alloca.function.names_in_broken or not alloca.function.edges_known:
+    return _accesses(alloca, alloca) if alloca.function.edges_known else None
+
+
+def _accesses(alloca: Instruction[ast.Alloca], pointer: Instruction) -> Slot | None:
+    if pointer.name in alloca.function.names_in_broken:
         return None
     slot, type_ = Slot([], []), alloca.node.allocated.type
-    for use in alloca.uses:
+    other_name = None
+    for use in pointer.uses:
         user, node = use.user, use.user.node
         if type(node) is ast.Load and node.type_ref.type is type_:
             slot.loads.append(cast(Load, user))
         elif type(node) is ast.Store and node.pointer is use.value and node.value.type is type_:
             slot.stores.append(cast(Store, user))
         elif type(node) is ast.Cast:
-            if not all(map(is_marker, user.users)):
-                return None
+            if user.name in alloca.function.names_in_broken or not all(map(is_marker, user.users)):
+                if other_name or alloca_named(user) is not alloca:
+                    return None
+                other_name = user
         elif not is_marker(user) and not is_debug_statement(use.user):
             return None
+    if other_name:
+        return None if slot.loads or slot.stores else _accesses(alloca, other_name)
     return slot
 
 

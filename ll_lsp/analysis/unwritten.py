@@ -85,7 +85,7 @@ def _suspects(function: Function) -> Iterator[Instruction]:
 
 
 def _alloca_behind(root: Local | None) -> Instruction | None:
-    """`root_of` stops at an `addrspacecast`, and at an intrinsic that gives its argument back."""
+    """`root_of` stops at an intrinsic that gives its argument back."""
     for _ in range(_MAX_STEPS):
         if type(root) is not Instruction:
             break

@@ -8,6 +8,7 @@ from ll_lsp.analysis.offsets import Offset, offset_of
 from ll_lsp.analysis.parameter_accesses import parameter_accesses
 from ll_lsp.analysis.pointers import name_of, root_of
 from ll_lsp.analysis.producers import is_compiled
+from ll_lsp.analysis.reloads import alloca_named
 from ll_lsp.analysis.summaries import MAX_DEPTH
 from ll_lsp.checking import Findings, instruction_check
 from ll_lsp.checking.when_run import when_run
@@ -57,7 +58,7 @@ def _likely_object(call: Call, value: ast.Value) -> object:
     """A quick look, which takes all that is loaded from one stack slot for one object."""
     root = root_of(call, value)
     if type(root) is Instruction and type(root.node) is ast.Load:
-        slot = call.function.defining(root, root.node.pointer, ast.Alloca)
+        slot = alloca_named(call.function.definition(root, root.node.pointer))
         return (slot,) if slot else root
     return root
 
