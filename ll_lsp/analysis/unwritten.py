@@ -103,11 +103,13 @@ def _are_written(
     parts: dict[Instruction, Part],
 ) -> bool:
     """Whether each read evidently follows a store to all of the alloca, or to where it starts."""
-    type_ = cast(ast.Alloca, alloca.node).allocated.type
+    node = cast(ast.Alloca, alloca.node)
+    type_ = node.allocated.type
     first: dict[int | None, Instruction] = {}
     for store in reversed(stores):
         part = parts.get(store)
-        if (part and part.is_whole) or cast(ast.Store, store.node).value.type is type_:
+        fills = cast(ast.Store, store.node).value.type is type_ and not node.count
+        if fills or (part and part.is_whole):
             first[None] = store
         elif part:
             first[part.start] = store

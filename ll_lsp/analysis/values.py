@@ -250,5 +250,9 @@ def _fold_null_test(instruction: Instruction, node: ast.Binary | ast.Compare) ->
     if not isinstance(node, ast.Compare) or node.predicate.text not in ("eq", "ne"):
         return None
     sides = [origin_of(instruction, side) for side in (node.left, node.right)]
-    both_null = all(is_null(node_of(side.base)) and side.offset == 0 for side in sides)
-    return int(node.predicate.text == "eq") if both_null else None
+    if not all(is_null(node_of(side.base)) and side.offset == 0 for side in sides):
+        return None
+    # An `addrspacecast` need not keep null null: on AMDGPU, it can give all ones.
+    written = [cast(ast.Value, node_of(side.base)).type for side in sides]
+    spaces = {t.space if isinstance(t, types.PointerType) else 0 for t in written}
+    return int(node.predicate.text == "eq") if len(spaces) == 1 else None

@@ -8,6 +8,7 @@ from tests.fixture import codes
 FAULTS = [
     "uninitialised-read",
     "uninitialised-read",
+    "uninitialised-read",
     "invalid-access",
     "undefined-operation",
     "invalid-access",
@@ -53,6 +54,25 @@ def test_a_write_through_any_name_of_a_slot_counts(between, expected):
           {between}
           %v = load i32, ptr %flat
           %q = udiv i32 1, %v
+          ret i32 %q
+        }}
+    """
+    assert codes(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("pointer", "expected"),
+    [
+        ("null", ["undefined-operation"]),
+        ("addrspacecast (ptr null to ptr addrspace(5))", []),
+    ],
+)
+def test_null_need_not_stay_null_in_another_space(pointer, expected):
+    text = f"""
+        define i32 @f() {{
+          %c = icmp ne ptr addrspace(5) {pointer}, null
+          %n = zext i1 %c to i32
+          %q = udiv i32 1, %n
           ret i32 %q
         }}
     """
