@@ -250,9 +250,9 @@ def _fold_null_test(instruction: Instruction, node: ast.Binary | ast.Compare) ->
     if not isinstance(node, ast.Compare) or node.predicate.text not in ("eq", "ne"):
         return None
     sides = [origin_of(instruction, side) for side in (node.left, node.right)]
-    if not all(is_null(node_of(side.base)) and side.offset == 0 for side in sides):
+    bases = [node_of(side.base) for side in sides]
+    if not all(map(is_null, bases)) or any(side.offset != 0 for side in sides):
         return None
     # An `addrspacecast` need not keep null null: on AMDGPU, it can give all ones.
-    written = [cast(ast.Value, node_of(side.base)).type for side in sides]
-    spaces = {t.space if isinstance(t, types.PointerType) else 0 for t in written}
-    return int(node.predicate.text == "eq") if len(spaces) == 1 else None
+    left, right = (types.space_of(cast(ast.Value, base).type) for base in bases)
+    return int(node.predicate.text == "eq") if left == right else None

@@ -240,3 +240,8 @@ def with_scalar(shape: Type, scalar: Type) -> Type:
     if isinstance(shape, VectorType):
         return VectorType(shape.count, scalar, shape.scalable)
     return scalar
+
+
+def space_of(type_: Type | None) -> int:
+    """A pointer's address space, and the default one for any other type."""
+    return type_.space if isinstance(type_, PointerType) else 0

@@ -18,7 +18,15 @@ from ll_lsp.model.bodies import function_named
 from ll_lsp.syntax import Position, Range
 from ll_lsp.workspace import checker
 from tests.compilers import clang, rustc
-from tests.fixture import check_code, check_diagnostics, check_fix, codes, findings, source
+from tests.fixture import (
+    check_code,
+    check_diagnostics,
+    check_fix,
+    codes,
+    findings,
+    findings_of,
+    source,
+)
 from tests.ide.sweep import sweep
 from tests.llvm_tools import llvm_as
 
@@ -61,7 +69,7 @@ PASTES = [DUMP, JULIA, TRIMMED, MESSAGE, MESSAGES, MESSAGE + DUMP, "%a = add i32
 
 def assert_one_finding_whose_fix_assembles(text, release=22):
     document = Document(text)
-    found = [each for each in checker.check(document) if each.severity is not Severity.HINT]
+    found = findings_of(document)
     assert [each.code for each in found] == ["fragment"], [each.message for each in found]
     assert (found[0].severity is Severity.WARNING) == llvm_as(text, release).accepted
     fixed = applied(document, found[0].fixes()[0].edits, text)

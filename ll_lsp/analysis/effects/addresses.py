@@ -45,8 +45,7 @@ class _Index(NamedTuple):
 
 def linear(user: Instruction, value: ast.Value) -> Linear:
     type_ = value.type
-    space = type_.space if isinstance(type_, types.PointerType) else 0
-    bits = user.module.layout.pointer(space).index_bits
+    bits = user.module.layout.pointer(types.space_of(type_)).index_bits
     constant, may_wrap, least, most = 0, False, cast(float, 0), cast(float, 0)
     terms: dict[_Term, int] = {}
     base: Base = None

@@ -134,7 +134,7 @@ def _read(use: Use) -> None:
 def _hides_a_pointer(user: Instruction, cast_: ast.Cast) -> bool:
     """All of a pointer may fit what is not followed: a float, pieces, or elsewhere an `i32`."""
     source = cast_.operand.type
-    is_foreign = isinstance(source, types.PointerType) and source.space != 0
+    is_foreign = types.space_of(source) != 0
     is_whole = is_foreign or cast_.opcode == "bitcast" or is_top_piece(user)
     return is_whole and not can_point(user.module, cast_.to.type)
 

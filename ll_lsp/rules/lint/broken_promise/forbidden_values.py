@@ -52,7 +52,7 @@ def _against(
     word = next(_words(value))
     forbidding = ["dereferenceable", "noundef", "dereferenceable_or_null"]
     if word == "null":
-        is_address = isinstance(value.type, types.PointerType) and value.type.space > 0
+        is_address = types.space_of(value.type) > 0
         properties = contracts.of_function(instruction.function).properties
         is_address |= "null_pointer_is_valid" in properties
         forbidding = ["nonnull"] if is_address else ["nonnull", "dereferenceable"]

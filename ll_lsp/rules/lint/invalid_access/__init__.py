@@ -139,8 +139,7 @@ def constant_spaces(function: Function) -> Findings:
         return
     for instruction, access in all_definite_accesses(function):
         pointer = access.pointer.type
-        space = pointer.space if isinstance(pointer, types.PointerType) else 0
-        if access.mode & WRITE and space in _AMDGPU_CONSTANT_SPACES:
+        if access.mode & WRITE and types.space_of(pointer) in _AMDGPU_CONSTANT_SPACES:
             message = f"this writes through `{pointer}`, which is constant memory on AMDGPU"
             yield when_run(INVALID_ACCESS, instruction, access.pointer, message)
 
@@ -241,7 +240,7 @@ def _constant_address(
             return _Fault(f"{action} the address {number}, which looks like a sentinel", hint=True)
         return None
     written = (pointer.type, cast(ast.Value, node).type)
-    if not is_null(node) or any(isinstance(t, types.PointerType) and t.space for t in written):
+    if not is_null(node) or any(map(types.space_of, written)):
         return None
     if contracts.of_function(user.function).properties & _NULL_IS_VALID:
         return None
